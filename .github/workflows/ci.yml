@@ -1,0 +1,24 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  test:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    strategy:
+      matrix:
+        node: [20, 24]
+    container:
+      image: node:${{ matrix.node }}-bookworm
+      # bubblewrap needs these to make its namespaces inside a container.
+      options: --security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined
+    steps:
+      - uses: actions/checkout@v5
+      - run: bash .ci/run

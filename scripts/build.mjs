@@ -1,0 +1,41 @@
+// Compiles src/ to dist/ file by file. Types are checked by `npm run typecheck`, which keeps this step quick.
+import {
+  chmodSync,
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+const [source, output] = [join(root, 'src'), join(root, 'dist')];
+const filesIn = (folder) =>
+  readdirSync(folder, { recursive: true }).filter((file) => statSync(join(folder, file)).isFile());
+const outputName = (file) => file.replace(/\.([cm]?)ts$/, '.$1js');
+
+function compile(file) {
+  const ts = createRequire(import.meta.url)('typescript');
+  const module = file.endsWith('.cts') ? ts.ModuleKind.CommonJS : ts.ModuleKind.ESNext;
+  const compilerOptions = { target: ts.ScriptTarget.ES2023, module };
+  return ts.transpileModule(readFileSync(file, 'utf8'), { fileName: file, compilerOptions }).outputText;
+}
+
+mkdirSync(output, { recursive: true });
+const files = filesIn(source).filter((file) => !file.endsWith('.d.ts'));
+for (const file of files) {
+  const [from, to] = [join(source, file), join(output, outputName(file))];
+  if (existsSync(to) && statSync(to).mtimeMs > statSync(from).ctimeMs) continue;
+  mkdirSync(dirname(to), { recursive: true });
+  if (outputName(file) === file) copyFileSync(from, to);
+  else writeFileSync(to, compile(from));
+}
+const wanted = new Set(files.map(outputName));
+for (const file of filesIn(output)) if (!wanted.has(file)) rmSync(join(output, file));
+chmodSync(join(output, 'cli/main.js'), 0o755);

@@ -1,0 +1,55 @@
+import type { Place } from './reports/measurement.js';
+import type { Suite } from './suite.js';
+
+/** One production file to write tests for. */
+export interface Task {
+  id: string;
+  file: string;
+  suite: Suite;
+  /** The lines asked for. Mutants on them are worth a test even where the line is covered. */
+  lines: number[];
+  /** Those of them that no test reaches yet. */
+  uncovered: number[];
+  /** Only these exports, when the user named some. */
+  exports?: string[];
+  blockedBy: string[];
+}
+
+export interface Plan {
+  tasks: Task[];
+}
+
+/** A name that a candidate's code uses. `from` is a repository file when `local`, else a package or built-in. */
+export interface Import {
+  from: string;
+  local: boolean;
+  /** An export's name, `default`, or `*` for the whole module, which in CommonJS is `module.exports`. */
+  name: string;
+  as: string;
+  typeOnly?: boolean;
+}
+
+/** One proposed test, before it is placed in a file. */
+export interface Candidate {
+  /** The production file under test. */
+  subject: string;
+  /** The function or class under test. Candidates that share one are grouped under it. */
+  group: string;
+  scenario: 'happy' | 'error' | 'edge' | 'integration';
+  name: string;
+  /** One whole test statement in the house style, such as `test('…', () => { … });`. */
+  code: string;
+  imports: Import[];
+  /** Top-level statements that it needs, such as a module mock or a clean-up hook. Equal ones are written once. */
+  preamble: string[];
+  /** The functions that its asserted values depend on, each at its first line. */
+  reaches: Place[];
+  /** The requirement that backs its expected value. Without one, the value is observed. */
+  requirement?: string;
+}
+
+/** Code that an author could not test, and why. */
+export interface Untestable extends Place {
+  name: string;
+  reason: string;
+}

@@ -1,0 +1,22 @@
+import { BASE_OPTION, type CommandDefinition, PATHS_OPERAND, SEARCH_OPTIONS } from './definition.js';
+import { LAYER_OPTIONS } from './layer.js';
+
+export const COVER: CommandDefinition = {
+  name: 'cover',
+  description: 'Propose tests on a branch. With no path: for the changed lines',
+  operand: PATHS_OPERAND,
+  options: [
+    BASE_OPTION,
+    { name: 'target', value: 'N', description: 'the percentage of the lines to cover' },
+    ...SEARCH_OPTIONS,
+    ...LAYER_OPTIONS,
+  ],
+  commentWord: '',
+};
+
+export const APPROVE: CommandDefinition = {
+  name: 'approve',
+  description: "Put a proposal's commit on your branch",
+  operand: { field: 'branch', value: 'BRANCH' },
+  options: [],
+};

@@ -1,0 +1,39 @@
+import { z } from 'zod';
+import { hostSchema } from './host.js';
+import { checkRequest, doctorRequest, gapsRequest } from './requests/measuring.js';
+import { approveRequest, coverRequest } from './requests/proposing.js';
+import { verifyRequest } from './requests/verifying.js';
+
+/** What the user asked for, in the same shape from argv and from a comment. */
+export const requestSchema = z.discriminatedUnion('command', [
+  checkRequest,
+  coverRequest,
+  approveRequest,
+  gapsRequest,
+  verifyRequest,
+  doctorRequest,
+]);
+export type Request = z.infer<typeof requestSchema>;
+export type RequestOf<Command extends Request['command']> = Extract<Request, { command: Command }>;
+
+export const jobSchema = z.object({
+  /** Short, and safe in a branch or folder name. */
+  id: z.string().regex(/^[\w-]+$/),
+  request: requestSchema,
+  /** A folder in the user's checkout, or the App's bare clone. Paths in the request are relative to it. */
+  directory: z.string(),
+  /** The commit to work on. Unset: the checkout as it stands, uncommitted and untracked files included. */
+  head: z.string().optional(),
+  /** The commit whose settings apply. Unset: the head's own. */
+  settingsRef: z.string().optional(),
+  pullRequest: z
+    .object({
+      number: z.number(),
+      title: z.string(),
+      body: z.string(),
+      linkedIssues: z.array(z.object({ number: z.number(), title: z.string(), body: z.string() })).default([]),
+    })
+    .optional(),
+  host: hostSchema,
+});
+export type Job = z.infer<typeof jobSchema>;

@@ -1,0 +1,24 @@
+export type RunnerName = 'vitest' | 'jest' | 'mocha' | 'node' | 'command';
+
+/** A shell command, and the repository folder that it runs in. */
+export interface Step {
+  folder: string;
+  command: string;
+}
+
+/** Tests that one runner runs. Folders are relative to the repository's root, which is ''. */
+export interface Suite {
+  name: string;
+  folder: string;
+  runner: RunnerName;
+  /** The test command as the repository has it. The `command` runner runs it whole. */
+  command: string;
+  /** The runner's own arguments, from that command. */
+  args: string[];
+  /** Options for Node itself, such as `--import tsx`. */
+  nodeArgs: string[];
+  /** Variables that the command sets. */
+  env: Record<string, string>;
+  /** What must run before the tests, in order. */
+  build: Step[];
+}

@@ -1,0 +1,50 @@
+import { z } from 'zod';
+
+export const testResultSchema = z.object({
+  /** The names of its groups and its own, joined by " > ". */
+  name: z.string(),
+  status: z.enum(['passed', 'failed', 'skipped']),
+  message: z.string().optional(),
+  /** The line of the test file where it failed. */
+  line: z.number().optional(),
+});
+export type TestResult = z.infer<typeof testResultSchema>;
+
+const effectSchema = z.object({
+  kind: z.enum(['write', 'spawn', 'socket']),
+  target: z.string(),
+  test: z.string().optional(),
+});
+/** Something that code did to the world outside its process. */
+export type Effect = z.infer<typeof effectSchema>;
+
+/** What the probe saw while one test file ran. Paths are relative to the repository's root. */
+export const traceSchema = z.object({
+  /** For each instrumented file, one character for each counter: 1 if it was reached, else 0. */
+  hits: z.record(z.string(), z.string()),
+  /** Files that were loaded as modules, or read by a tool. */
+  loaded: z.array(z.string()),
+  /** Files that the repository's code read or looked for, found or not. */
+  read: z.array(z.string()),
+  /** Folders that it listed. */
+  listed: z.array(z.string()),
+  /** Why the trace may lack something. */
+  incomplete: z.string().optional(),
+  /** The ids passed to `globalThis.__assayer.reach`, by test name. Under '' are those from imports and shared hooks. */
+  reached: z.record(z.string(), z.array(z.number())),
+  effects: z.array(effectSchema),
+});
+export type Trace = z.infer<typeof traceSchema>;
+
+export interface FileResult {
+  file: string;
+  /** `broken`: it failed outside any test, as on import. Any end but `finished` comes with a failed entry in `tests`. */
+  end: 'finished' | 'broken' | 'crashed' | 'timeout';
+  tests: TestResult[];
+  seconds: number;
+  trace: Trace;
+}
+
+export function hasFailure(result: { tests: readonly TestResult[] }): boolean {
+  return result.tests.some((test) => test.status === 'failed');
+}
