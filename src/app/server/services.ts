@@ -1,0 +1,21 @@
+import type { Probot } from 'probot';
+import type { Host } from '../../domain/host.js';
+import type { Job } from '../../domain/job.js';
+import type { JobControls } from '../../domain/progress.js';
+import type { Report } from '../../domain/report.js';
+import type { JobQueue } from '../../queue/queue.js';
+import type { Run, Store } from '../../store/store.js';
+
+/** What the server gives the App's handlers. */
+export interface Services {
+  probot: Probot;
+  queue: JobQueue;
+  store: Store;
+  log: Probot['log'];
+  /** What the operator allows this repository's jobs. Its folder is `<home>/repositories/<key>`. */
+  hostFor(repository: { key: string; name: string; untrusted: boolean }): Host;
+  /** Runs a job in a child process that has none of the App's secrets. Never rejects. */
+  executeJob(job: Job, controls: JobControls): Promise<Report>;
+  /** Undefined when the operator has set no public address. */
+  pageUrl(run: Run): string | undefined;
+}

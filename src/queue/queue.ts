@@ -1,0 +1,48 @@
+import { z } from 'zod';
+import type { StopReason } from './stop.js';
+
+export const queueItemSchema = z.object({
+  /** Adding an id again does nothing, for as long as deliveries can be repeated. */
+  id: z.string().min(1),
+  /** The repository's key. Repositories take turns. */
+  repository: z.string().min(1),
+  /** Orders one repository's items. `instant` ones run no repository code, and never wait behind those that do. */
+  priority: z.enum(['instant', 'high', 'normal', 'low']),
+  /** Of one repository's items with this key only the newest matters: the older ones are stopped, and end before it starts. */
+  newestKey: z.string().optional(),
+  /** When its event happened, in milliseconds, since events can arrive out of order. Default: when it is added. */
+  happenedAt: z.number().optional(),
+  /** Labels to cancel it by, such as `pull/7`. */
+  tags: z.array(z.string()).optional(),
+  payload: z.unknown(),
+});
+export type QueueItem = z.infer<typeof queueItemSchema>;
+
+/** A repository's unfinished items: those with the tag, or all. */
+export interface Cancellation {
+  repository: string;
+  tag?: string;
+  /** Spares this item, such as the one that asks. */
+  except?: string;
+  reason?: Extract<StopReason, 'cancelled' | 'superseded'>;
+}
+
+export interface JobQueue {
+  /** Resolves once the item is stored. False if its id was known. */
+  add(item: QueueItem): Promise<boolean>;
+  /** Stops the items on whichever worker they run, and says how many there were. */
+  cancel(which: Cancellation): Promise<number>;
+}
+
+export interface Attempt {
+  /** See `stopReasonOf`. An item that was stopped while it waited is still handled, with the signal already aborted. */
+  signal: AbortSignal;
+  /** From 1. */
+  number: number;
+}
+
+/**
+ * Does an item's work. It can run more than once for an item: after a crash, a shutdown or a throw.
+ * When the attempts are used up it is called with the signal aborted as `abandoned`, to finish what is left open.
+ */
+export type ItemHandler = (item: QueueItem, attempt: Attempt) => Promise<void>;
