@@ -1,0 +1,31 @@
+import type { Candidate, Task, Untestable } from '../domain/candidate.js';
+import type { Measurement } from '../selection/measure.js';
+import type { JobContext } from '../workspace/job-context.js';
+import type { HouseStyle } from './style/house-style.js';
+
+/** All the ready tasks that one author took, so that one search can span a library's files. */
+export interface Assignment {
+  context: JobContext;
+  tasks: readonly Task[];
+  /** What the existing tests reach in `context.head`. */
+  measurement: Measurement;
+  /** How to write tests for a production file, and where they will go. */
+  styleOf(file: string): HouseStyle;
+  seed: number;
+  /** When to hand in what there is, as `Date.now()` counts. Stop sooner when nothing is left. */
+  deadline: number;
+}
+
+export interface Authored {
+  /** In the order that a reader should meet them within each group and scenario. */
+  candidates: Candidate[];
+  untestable: Untestable[];
+}
+
+/** Turns tasks into candidate tests. It never places, formats or certifies them. */
+export interface Author {
+  name: string;
+  /** Whether it can do anything for this file, whose text is `source`. Several authors may take one task. */
+  takes(task: Task, source: string): boolean;
+  write(assignment: Assignment): Promise<Authored>;
+}

@@ -1,0 +1,135 @@
+import { arrow, member, objectOf, operand, patternFor, quote } from './code.js';
+import type { Assertions, ExpectedError } from './house-style.js';
+
+const OWN_MATCHERS: ReadonlyMap<string, string> = new Map([
+  ['undefined', 'toBeUndefined()'],
+  ['null', 'toBeNull()'],
+  ['NaN', 'toBeNaN()'],
+  ['Number.NaN', 'toBeNaN()'],
+]);
+
+const toleranceOf = (digits: number): string => `1e-${digits}`;
+
+/** `Error` itself says nothing that the message does not. */
+function partsOf({ type, message }: ExpectedError): ExpectedError {
+  return { type: type === 'Error' && message ? undefined : type, message: message || undefined };
+}
+
+/** What `toThrow` is given: the class and the message each need an assertion of their own. */
+function throwMatchers(error: ExpectedError): string[] {
+  const { type, message } = partsOf(error);
+  const matchers = [type, message && quote(message)].filter((matcher) => matcher !== undefined);
+  return matchers.length > 0 ? matchers : [''];
+}
+
+/** Vitest's and Jest's `expect`. */
+export const expectAssertions: Assertions = {
+  same: (actual, expected) => `expect(${actual}).${OWN_MATCHERS.get(expected) ?? `toBe(${expected})`};`,
+  equal: (actual, expected) => `expect(${actual}).toEqual(${expected});`,
+  has: (actual, properties) => [`expect(${actual}).toMatchObject(${objectOf(properties)});`],
+  closeTo: (actual, expected, digits) => `expect(${actual}).toBeCloseTo(${expected}, ${digits});`,
+  matches: (actual, pattern) => `expect(${actual}).toMatch(${pattern});`,
+  contains: (actual, part) => `expect(${actual}).toContain(${part});`,
+  instanceOf: (actual, type) => `expect(${actual}).toBeInstanceOf(${type});`,
+  throws(call, error) {
+    const matchers = throwMatchers(error);
+    if (matchers.length === 1) return [`expect(${arrow(call)}).toThrow(${matchers[0]});`];
+    return [`const attempt = ${arrow(call)};`, ...matchers.map((matcher) => `expect(attempt).toThrow(${matcher});`)];
+  },
+  rejects(promise, error) {
+    const matchers = throwMatchers(error);
+    if (matchers.length === 1) return [`await expect(${promise}).rejects.toThrow(${matchers[0]});`];
+    return [
+      `const attempt = ${promise};`,
+      ...matchers.map((matcher) => `await expect(attempt).rejects.toThrow(${matcher});`),
+    ];
+  },
+};
+
+const isPrimitive = (code: string): boolean => /^(-?[\d.]|['"]|(true|false|null|undefined|NaN)$)/.test(code);
+
+function eachProperty(library: Pick<Assertions, 'same' | 'equal'>): Assertions['has'] {
+  return (actual, properties) => {
+    const named = properties.size > 1 && /[(]/.test(actual);
+    const object = named ? 'outcome' : operand(actual);
+    const checks = [...properties].map(([key, value]) =>
+      (isPrimitive(value) ? library.same : library.equal)(member(object, key), value),
+    );
+    return named ? [`const outcome = ${actual};`, ...checks] : checks;
+  };
+}
+
+/** node:assert. From `node:assert/strict`, the short names are the strict ones. */
+export function nodeAssertions(strictModule: boolean): Assertions {
+  const same: Assertions['same'] = (actual, expected) =>
+    `assert.${strictModule ? 'equal' : 'strictEqual'}(${actual}, ${expected});`;
+  const equal: Assertions['equal'] = (actual, expected) =>
+    `assert.${strictModule ? 'deepEqual' : 'deepStrictEqual'}(${actual}, ${expected});`;
+  const failure = (method: string, subject: string, error: ExpectedError): string[] => {
+    const { type, message } = partsOf(error);
+    if (!message) return [`${method}(${subject}${type ? `, ${type}` : ''});`];
+    if (!type) return [`${method}(${subject}, ${patternFor(message)});`];
+    return [`${method}(${subject}, { constructor: ${type}, message: ${patternFor(message)} });`];
+  };
+  return {
+    same,
+    equal,
+    has: eachProperty({ same, equal }),
+    closeTo: (actual, expected, digits) =>
+      `assert.ok(Math.abs(${actual} - ${expected.startsWith('-') ? `(${expected})` : expected}) < ${toleranceOf(digits)});`,
+    matches: (actual, pattern) => `assert.match(${actual}, ${pattern});`,
+    contains: (actual, part) => `assert.ok(${operand(actual)}.includes(${part}));`,
+    instanceOf: (actual, type) => `assert.ok(${operand(actual)} instanceof ${type});`,
+    throws: (call, error) => failure('assert.throws', arrow(call), error),
+    rejects: (promise, error) => failure('await assert.rejects', promise, error),
+  };
+}
+
+function chaiErrorArguments(error: ExpectedError): string[] {
+  const { type, message } = partsOf(error);
+  return [type, message && quote(message)].filter((part) => part !== undefined);
+}
+
+/** Chai has no assertion on promises without a plug-in, so the rejection is turned into a value. */
+function chaiRejects(library: Pick<Assertions, 'instanceOf' | 'contains'>): Assertions['rejects'] {
+  return (promise, { type, message }) => [
+    `const error = await ${operand(promise)}.then(() => undefined, (reason) => reason);`,
+    library.instanceOf('error', type ?? 'Error'),
+    ...(message ? [library.contains('error.message', quote(message))] : []),
+  ];
+}
+
+const isNaNCode = (code: string): boolean => code === 'NaN' || code === 'Number.NaN';
+
+const chaiExpectBasics = {
+  same: (actual, expected) => `expect(${actual}).to.${isNaNCode(expected) ? 'deep.' : ''}equal(${expected});`,
+  equal: (actual, expected) => `expect(${actual}).to.deep.equal(${expected});`,
+  contains: (actual, part) => `expect(${actual}).to.include(${part});`,
+  instanceOf: (actual, type) => `expect(${actual}).to.be.instanceOf(${type});`,
+} satisfies Partial<Assertions>;
+
+export const chaiExpectAssertions: Assertions = {
+  ...chaiExpectBasics,
+  has: eachProperty(chaiExpectBasics),
+  closeTo: (actual, expected, digits) => `expect(${actual}).to.be.closeTo(${expected}, ${toleranceOf(digits)});`,
+  matches: (actual, pattern) => `expect(${actual}).to.match(${pattern});`,
+  throws: (call, error) => [`expect(${arrow(call)}).to.throw(${chaiErrorArguments(error).join(', ')});`],
+  rejects: chaiRejects(chaiExpectBasics),
+};
+
+const chaiAssertBasics = {
+  same: (actual, expected) =>
+    isNaNCode(expected) ? `assert.isNaN(${actual});` : `assert.strictEqual(${actual}, ${expected});`,
+  equal: (actual, expected) => `assert.deepEqual(${actual}, ${expected});`,
+  contains: (actual, part) => `assert.include(${actual}, ${part});`,
+  instanceOf: (actual, type) => `assert.instanceOf(${actual}, ${type});`,
+} satisfies Partial<Assertions>;
+
+export const chaiAssertAssertions: Assertions = {
+  ...chaiAssertBasics,
+  has: eachProperty(chaiAssertBasics),
+  closeTo: (actual, expected, digits) => `assert.closeTo(${actual}, ${expected}, ${toleranceOf(digits)});`,
+  matches: (actual, pattern) => `assert.match(${actual}, ${pattern});`,
+  throws: (call, error) => [`assert.throws(${[arrow(call), ...chaiErrorArguments(error)].join(', ')});`],
+  rejects: chaiRejects(chaiAssertBasics),
+};
