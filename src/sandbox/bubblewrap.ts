@@ -1,0 +1,109 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { delimiter, isAbsolute, join } from 'node:path';
+import { confinedEnvironment, superviseConfined } from './confinement.js';
+import { limits } from './limits.js';
+import { linksTo, planMounts, withPinnedParents } from './mounts.js';
+import { nodeFiles, ownFiles } from './own-files.js';
+import type { Command, Sandbox } from './sandbox.js';
+import { launcherDescriptor } from './supervise.js';
+
+const under = (folder: string, names: string): string[] => names.split(' ').map((name) => `${folder}/${name}`);
+
+// Named one by one, because /etc, /usr/src and /usr/local/etc are where operators keep keys.
+const systemFiles = [
+  ...under('', 'bin sbin lib lib32 lib64 nix/store'),
+  ...under('/usr', 'bin sbin lib lib32 lib64 libexec include share'),
+  ...under('/usr/local', 'bin lib include share'),
+  ...under('/etc', 'alternatives ld.so.cache passwd group hosts nsswitch.conf localtime os-release fonts'),
+  ...under('/etc', 'ssl/certs ssl/openssl.cnf pki/tls/certs pki/ca-trust chromium chromium.d'),
+];
+const folders = { home: '/run/home', temporary: '/tmp' };
+
+const isolation = [
+  ...['--unshare-all', '--die-with-parent', '--new-session', '--cap-drop', 'ALL', '--hostname', 'localhost'],
+  ...['--proc', '/proc', '--dev', '/dev'],
+  ...[folders.temporary, folders.home, '/dev/shm'].flatMap((path) => [
+    '--size',
+    String(limits.temporaryBytes),
+    '--tmpfs',
+    path,
+  ]),
+];
+
+function fileOptions({ readable = [], writable = [] }: Pick<Command, 'readable' | 'writable'>): string[] {
+  const visible = [...systemFiles, ...nodeFiles(), ...ownFiles(), ...readable];
+  const links = new Map([...visible, ...writable].filter((path) => existsSync(path)).flatMap(linksTo));
+  return [
+    // Links go first: where a mount covers one, it brings the same link along.
+    ...[...links].flatMap(([link, target]) => ['--symlink', target, link]),
+    ...withPinnedParents(planMounts(visible, writable)).flatMap(({ path, writable }) => [
+      writable ? '--bind' : '--ro-bind',
+      path,
+      path,
+    ]),
+    ...['--remount-ro', '/dev', '--remount-ro', '/'],
+  ];
+}
+
+function variableOptions(command: Command): string[] {
+  return Object.entries(confinedEnvironment(command, folders)).flatMap(([name, value = '']) => [
+    '--setenv',
+    name,
+    value,
+  ]);
+}
+
+function encode(options: readonly string[]): string {
+  // A NUL would end the option early, and make the rest of its text an option of its own.
+  if (options.some((option) => option.includes('\0'))) throw new Error('a variable or path contains a NUL character');
+  return options.map((option) => `${option}\0`).join('');
+}
+
+const limited = [
+  '/usr/bin/prlimit',
+  `--data=${limits.processMemoryBytes}`,
+  `--nproc=${limits.threads}`,
+  `--fsize=${limits.fileBytes}`,
+  '--core=0',
+  '--',
+];
+
+function sandboxOf(program: string, hardening: readonly string[]): Sandbox {
+  return {
+    kind: 'bubblewrap',
+    start: (command) =>
+      superviseConfined(command, () => ({
+        argv: [program, '--args', String(launcherDescriptor), '--', ...limited, ...command.argv],
+        // The launcher's own environment can be read from inside.
+        env: {},
+        launcherInput: encode([
+          ...hardening,
+          ...isolation,
+          ...fileOptions(command),
+          ...variableOptions(command),
+          ...['--chdir', command.cwd],
+        ]),
+        foldsSignals: true,
+      })),
+  };
+}
+
+/** Tries bubblewrap for real, since a container or a kernel setting can forbid what it needs. */
+export function openBubblewrap(): { sandbox: Sandbox } | { problem: string } {
+  if (process.platform !== 'linux') return { problem: 'bubblewrap runs only on Linux' };
+  const program = [...(process.env.PATH ?? '').split(delimiter), '/usr/bin']
+    .filter((folder) => isAbsolute(folder) && !folder.includes('node_modules'))
+    .map((folder) => join(folder, 'bwrap'))
+    .find((path) => existsSync(path));
+  if (!program) return { problem: 'bubblewrap (bwrap) is not installed' };
+  let problem = '';
+  // Forbidding nested user namespaces shields much of the kernel, but needs version 0.8 and no setuid.
+  for (const hardening of [['--unshare-user', '--disable-userns'], []]) {
+    const options = [...hardening, ...isolation, ...fileOptions({}), '--', ...limited, '/bin/sh', '-c', ':'];
+    const trial = spawnSync(program, options, { env: {}, encoding: 'utf8', timeout: 30_000 });
+    if (trial.status === 0) return { sandbox: sandboxOf(program, hardening) };
+    problem = trial.stderr?.trim() || trial.error?.message || `it exited with ${trial.status}`;
+  }
+  return { problem: `bubblewrap does not work here (${problem})` };
+}

@@ -1,0 +1,50 @@
+import { UserError } from '../domain/errors.js';
+import { openBubblewrap } from './bubblewrap.js';
+import { permissionsSandbox } from './permissions.js';
+import type { Sandbox } from './sandbox.js';
+import { supervise } from './supervise.js';
+
+/** Runs a command as `npm test` would. It still leaves no process behind. */
+export const trustedSandbox: Sandbox = {
+  kind: 'trusted',
+  start: (command) => supervise(command, () => ({ argv: command.argv, env: { ...process.env, ...command.env } })),
+};
+
+let tried: ReturnType<typeof openBubblewrap> | undefined;
+
+function bubblewrap(): ReturnType<typeof openBubblewrap> {
+  const choice = process.env.ASSAYER_SANDBOX?.trim().toLowerCase();
+  if (choice === 'permissions') return { problem: 'ASSAYER_SANDBOX=permissions turns bubblewrap off' };
+  if (choice && choice !== 'auto') {
+    throw new UserError('BAD_ENVIRONMENT', {
+      cause: `ASSAYER_SANDBOX is "${choice}", which names no choice of sandbox.`,
+      remedy: 'Set it to "auto" or "permissions", or unset it.',
+    });
+  }
+  tried ??= openBubblewrap();
+  return tried;
+}
+
+/** The strongest sandbox that works here. */
+export function confinedSandbox(): Sandbox {
+  const result = bubblewrap();
+  return 'sandbox' in result ? result.sandbox : permissionsSandbox;
+}
+
+/** Why bubblewrap cannot be used, if it cannot. */
+export function bubblewrapProblem(): string | undefined {
+  const result = bubblewrap();
+  return 'problem' in result ? result.problem : undefined;
+}
+
+/** The sandbox for other people's code, which the permission model cannot hold. */
+export function requireBubblewrap(): Sandbox {
+  const result = bubblewrap();
+  if ('sandbox' in result) return result.sandbox;
+  throw new UserError('NO_SANDBOX', {
+    cause: `Repositories' code cannot be confined: ${result.problem}.`,
+    remedy:
+      'Install bubblewrap and util-linux, and allow user namespaces (in Docker: seccomp, apparmor and systempaths unconfined). ' +
+      'If you trust everyone who can open a pull request, set ASSAYER_TRUST_ALL_REPOSITORIES=true instead.',
+  });
+}

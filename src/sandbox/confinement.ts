@@ -1,0 +1,34 @@
+import { delimiter, dirname } from 'node:path';
+import { inMiB, limits } from './limits.js';
+import { membersOf, type ProcessTree, readProc } from './process-tree.js';
+import type { Command, Running } from './sandbox.js';
+import { type Launch, supervise } from './supervise.js';
+
+/** The whole environment of a confined command. Only the time zone comes from the host, so that dates agree with it. */
+export function confinedEnvironment(command: Command, folders: { home: string; temporary: string }): NodeJS.ProcessEnv {
+  return {
+    PATH: [dirname(process.execPath), '/usr/local/bin', '/usr/bin', '/bin'].join(delimiter),
+    HOME: folders.home,
+    TMPDIR: folders.temporary,
+    LANG: 'C.UTF-8',
+    ...(process.env.TZ && { TZ: process.env.TZ }),
+    ...command.env,
+  };
+}
+
+function residentBytes(pid: number): number {
+  return Number(/^RssAnon:\s*(\d+) kB/m.exec(readProc(`${pid}/status`))?.[1] ?? 0) * 1024;
+}
+
+// The kernel's limits bind each process alone, and it does not count root's processes at all.
+function passedLimit(tree: ProcessTree): string | undefined {
+  const members = membersOf(tree);
+  if (members.length > limits.processes) return `${limits.processes} processes`;
+  const memory = members.reduce((sum, pid) => sum + residentBytes(pid), 0);
+  return memory > limits.totalMemoryBytes ? `${inMiB(limits.totalMemoryBytes)} of memory` : undefined;
+}
+
+export function superviseConfined(command: Command, prepare: () => Launch): Running {
+  const timeoutSeconds = command.timeoutSeconds ?? limits.seconds;
+  return supervise({ ...command, timeoutSeconds }, () => ({ ...prepare(), passedLimit }));
+}
