@@ -1,5 +1,6 @@
 import type { Import } from '../../domain/candidate.js';
 import type { RunnerName } from '../../domain/suite.js';
+import type { Conventions } from './conventions.js';
 
 // Unless a comment says otherwise, a string here is source code: an expression going in, a statement coming out.
 
@@ -68,6 +69,8 @@ export interface Table {
   columns: readonly string[];
   rows: readonly (readonly string[])[];
   body: readonly string[];
+  /** In TypeScript, keeps the rows' literal types, as a parameter of a union type needs. */
+  constant?: boolean;
 }
 
 /**
@@ -75,6 +78,7 @@ export interface Table {
  * `Candidate.imports`. Quotes, semicolons, indentation and line breaks are put right when candidates are placed.
  */
 export interface HouseStyle {
+  conventions: Conventions;
   runner: RunnerName;
   /** Where the tests will go. It may exist already. */
   testFile: string;

@@ -1,0 +1,37 @@
+import { posix } from 'node:path';
+import type { Conventions } from './conventions.js';
+
+const CODE_EXTENSION = /\.[cm]?[jt]sx?$/;
+
+/** A path or specifier without what an import may leave out. */
+export function moduleKey(path: string): string {
+  return posix
+    .normalize(path)
+    .replace(CODE_EXTENSION, '')
+    .replace(/(^|\/)index$|\/$/, '')
+    .replace(/^\.$/, '');
+}
+
+/** The `moduleKey` of the repository file that a specifier names, or undefined for a package. */
+export function localKey(specifier: string, importer: string, alias?: Conventions['alias']): string | undefined {
+  if (/^\.\.?(\/|$)/.test(specifier)) return moduleKey(posix.join(posix.dirname(importer), specifier));
+  if (alias && specifier.startsWith(alias.prefix))
+    return moduleKey(alias.folder + specifier.slice(alias.prefix.length));
+  return undefined;
+}
+
+function spell(file: string, extension: Conventions['extension']): string {
+  if (extension === 'source') return file;
+  const compiled = file.replace(/\.([cm]?)tsx?$/, '.$1js');
+  // No resolver tries .mjs or .cjs by itself.
+  return extension === 'compiled' ? compiled : compiled.replace(/\.jsx?$/, '');
+}
+
+export function specifierOf(file: string, { testFile, extension, alias }: Conventions): string {
+  const spelled = spell(file, extension);
+  if (alias && file.startsWith(alias.folder)) return alias.prefix + spelled.slice(alias.folder.length);
+  const relative = posix.relative(posix.join('/', posix.dirname(testFile)), posix.join('/', spelled));
+  // Without its extension, `a.ts` may have the name of a folder on the way to the test.
+  if (/(^|\/)\.\.$|^$/.test(relative)) return `${posix.join(relative, '..')}/${posix.basename(spelled)}`;
+  return relative.startsWith('../') ? relative : `./${relative}`;
+}
