@@ -6,7 +6,10 @@ export const queueItemSchema = z.object({
   id: z.string().min(1),
   /** The repository's key. Repositories take turns. */
   repository: z.string().min(1),
-  /** Orders one repository's items. `instant` ones run no repository code, and never wait behind those that do. */
+  /**
+   * Orders one repository's items. `instant` ones run no repository code and never wait behind those that do;
+   * a repository's run one at a time, in order.
+   */
   priority: z.enum(['instant', 'high', 'normal', 'low']),
   /** Of one repository's items with this key only the newest matters: the older ones are stopped, and end before it starts. */
   newestKey: z.string().optional(),
@@ -32,6 +35,8 @@ export interface JobQueue {
   add(item: QueueItem): Promise<boolean>;
   /** Stops the items on whichever worker they run, and says how many there were. */
   cancel(which: Cancellation): Promise<number>;
+  /** Whether the item waits or runs. */
+  isPending(id: string): Promise<boolean>;
 }
 
 export interface Attempt {

@@ -29,7 +29,7 @@ export interface Run extends NewRun {
 }
 
 export interface RunStore {
-  /** Starting an id again keeps its address and, if it has one, its report. */
+  /** Call it when the job is queued, so that its check can link to it. Starting an id again keeps its address and, if it has one, its report. */
   start(run: NewRun): Promise<Run>;
   get(id: string): Promise<Run | undefined>;
   /** Cheap to call often, and never rejects. */
@@ -48,6 +48,7 @@ export interface StateStore {
   set(repository: string, key: string, value: unknown, options?: { days?: number }): Promise<void>;
   /** In the order of their keys. */
   list<T>(repository: string, prefix: string, schema: z.ZodType<T>): Promise<{ key: string; value: T }[]>;
+  listEverywhere<T>(prefix: string, schema: z.ZodType<T>): Promise<{ repository: string; key: string; value: T }[]>;
   delete(repository: string, key: string): Promise<void>;
   /** Runs `work` while no other worker runs any under the same name, as around a read and a write of one comment. */
   exclusively<T>(repository: string, name: string, work: () => Promise<T>): Promise<T>;
