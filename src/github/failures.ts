@@ -1,0 +1,50 @@
+import { z } from 'zod';
+
+const headersSchema = z.record(z.string(), z.unknown()).optional();
+
+/** The parts that matter of what Octokit throws, for REST and for GraphQL. */
+const failureSchema = z.object({
+  message: z.string(),
+  status: z.number().optional(),
+  response: z.object({ headers: headersSchema }).optional(),
+  headers: headersSchema,
+  errors: z.array(z.object({ type: z.string().optional(), message: z.string() })).optional(),
+});
+
+export function hasStatus(error: unknown, status: number): boolean {
+  return failureSchema.safeParse(error).data?.status === status;
+}
+
+export function hasErrorType(error: unknown, type: string): boolean {
+  return failureSchema.safeParse(error).data?.errors?.some((entry) => entry.type === type) ?? false;
+}
+
+/** Seconds to wait, if the error is a rate limit. `strikes` counts the limits that the same work has met before. */
+export function rateLimitWait(error: unknown, strikes = 0): number | undefined {
+  const failure = failureSchema.safeParse(error).data;
+  if (!failure) return undefined;
+  const headers = failure.response?.headers ?? failure.headers ?? {};
+  const retryAfter = Number(headers['retry-after']);
+  const isExhausted = headers['x-ratelimit-remaining'] === '0';
+  const looksLimited = retryAfter >= 0 || isExhausted || /rate limit/i.test(failure.message);
+  const isLimit =
+    failure.status === 429 || (failure.status === 403 && looksLimited) || hasErrorType(error, 'RATE_LIMITED');
+  if (!isLimit) return undefined;
+  if (retryAfter >= 0) return Math.max(1, retryAfter);
+  const untilReset = Number(headers['x-ratelimit-reset']) - Date.now() / 1000;
+  return isExhausted && Number.isFinite(untilReset) ? Math.max(1, Math.ceil(untilReset)) : 60 * 2 ** strikes;
+}
+
+/** GitHub's reason, if it understood the request and said no, so that sending it again cannot help. */
+export function refusalOf(error: unknown): string | undefined {
+  const failure = failureSchema.safeParse(error).data;
+  if (!failure || rateLimitWait(error) !== undefined) return undefined;
+  if (failure.status === undefined) return failure.errors?.find((entry) => entry.type !== undefined)?.message;
+  return [403, 404, 410, 422].includes(failure.status) ? failure.message.replace(/ - https?:\S+$/, '') : undefined;
+}
+
+/** For `.catch`, where a refusal is an answer. Rate limits and outages are still thrown. */
+export function ignoreRefusal(error: unknown): undefined {
+  if (refusalOf(error) === undefined) throw error;
+  return undefined;
+}

@@ -1,0 +1,93 @@
+import type { Job } from '../domain/job.js';
+import { hasStatus, ignoreRefusal } from './failures.js';
+import type { Remote } from './remote.js';
+
+export interface PullRequest {
+  number: number;
+  title: string;
+  body: string;
+  url: string;
+  author: string;
+  head: string;
+  headBranch: string;
+  baseBranch: string;
+  isOpen: boolean;
+  isMerged: boolean;
+  isDraft: boolean;
+  isFork: boolean;
+  isByBot: boolean;
+  /** Nothing of the author's has been merged here yet. */
+  isByNewcomer: boolean;
+}
+
+type ListedPull = Awaited<ReturnType<Remote['octokit']['rest']['pulls']['list']>>['data'][number];
+type PullData = Pick<ListedPull, 'number' | 'title' | 'body' | 'html_url' | 'state' | 'draft' | 'merged_at'> & {
+  author_association: string;
+  user: { login: string; type: string } | null;
+  head: { sha: string; ref: string; repo: { id: number } | null };
+  base: { ref: string };
+};
+
+const NEWCOMERS = new Set(['FIRST_TIMER', 'FIRST_TIME_CONTRIBUTOR', 'NONE', 'MANNEQUIN']);
+const MOST_LINKED_ISSUES = 5;
+
+function toPullRequest({ repository }: Remote, data: PullData): PullRequest {
+  return {
+    number: data.number,
+    title: data.title,
+    body: data.body ?? '',
+    url: data.html_url,
+    author: data.user?.login ?? 'ghost',
+    head: data.head.sha,
+    headBranch: data.head.ref,
+    baseBranch: data.base.ref,
+    isOpen: data.state === 'open',
+    isMerged: data.merged_at !== null,
+    isDraft: data.draft ?? false,
+    isFork: data.head.repo?.id !== repository.id,
+    isByBot: data.user?.type === 'Bot',
+    isByNewcomer: NEWCOMERS.has(data.author_association),
+  };
+}
+
+export async function getPull(remote: Remote, number: number): Promise<PullRequest> {
+  const { data } = await remote.octokit.rest.pulls.get({ ...remote.at, pull_number: number });
+  return toPullRequest(remote, data);
+}
+
+/** The open pull requests, or those from one of the repository's own branches. */
+export async function openPulls(remote: Remote, branch?: string): Promise<PullRequest[]> {
+  const { octokit, at } = remote;
+  const filter = branch === undefined ? {} : { head: `${at.owner}:${branch}` };
+  const pulls = await octokit.paginate(octokit.rest.pulls.list, { ...at, ...filter, state: 'open', per_page: 100 });
+  return pulls.map((data) => toPullRequest(remote, data));
+}
+
+export type Role = 'admin' | 'write' | 'none';
+
+/** Asked each time, because `author_association` is a relationship and not a permission. */
+export async function roleOf({ octokit, at }: Remote, username: string): Promise<Role> {
+  try {
+    const { permission } = (await octokit.rest.repos.getCollaboratorPermissionLevel({ ...at, username })).data;
+    return permission === 'admin' || permission === 'write' ? permission : 'none';
+  } catch (error) {
+    if (hasStatus(error, 404)) return 'none';
+    throw error;
+  }
+}
+
+/** The issues of this repository that the description says it closes. */
+export async function linkedIssues(
+  { octokit, at, repository }: Remote,
+  description: string,
+): Promise<NonNullable<Job['pullRequest']>['linkedIssues']> {
+  const local = description.replaceAll(`${repository.url}/issues/`, '#').replaceAll(`${at.owner}/${at.repo}#`, '#');
+  const mentions = local.matchAll(/\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+#(\d{1,9})\b/gi);
+  const numbers = [...new Set([...mentions].map((match) => Number(match[1])))].slice(0, MOST_LINKED_ISSUES);
+  const replies = await Promise.all(
+    numbers.map((number) => octokit.rest.issues.get({ ...at, issue_number: number }).catch(ignoreRefusal)),
+  );
+  return replies.flatMap((reply) =>
+    reply ? [{ number: reply.data.number, title: reply.data.title, body: reply.data.body ?? '' }] : [],
+  );
+}

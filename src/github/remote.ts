@@ -1,0 +1,60 @@
+import type { Probot } from 'probot';
+import { z } from 'zod';
+import type { Octokit } from './probot.js';
+
+export const repositorySchema = z.object({
+  id: z.number(),
+  owner: z.string(),
+  name: z.string(),
+  url: z.string(),
+  cloneUrl: z.string(),
+  defaultBranch: z.string(),
+  /** Absent in a GitHub Action. */
+  installation: z.number().optional(),
+});
+export type RepositoryRef = z.infer<typeof repositorySchema>;
+
+/** Who we are on GitHub, and how we get to read a repository with git. */
+export interface Identity {
+  /** The author of our comments, such as `assayer[bot]`. */
+  login(): Promise<string>;
+  withGitToken<T>(repository: RepositoryRef, use: (token: string) => Promise<T>): Promise<T>;
+}
+
+/** One repository on GitHub, and the means to call it. */
+export interface Remote {
+  octokit: Octokit;
+  repository: RepositoryRef;
+  /** The parameters that every REST call about it starts with. */
+  at: { owner: string; repo: string };
+  identity: Identity;
+}
+
+export async function openRemote(probot: Probot, identity: Identity, repository: RepositoryRef): Promise<Remote> {
+  const octokit = await probot.auth(repository.installation);
+  return { octokit, repository, at: { owner: repository.owner, repo: repository.name }, identity };
+}
+
+export function appIdentity(probot: Probot): Identity {
+  let slug: string | undefined;
+  return {
+    async login() {
+      slug ??= (await (await probot.auth()).rest.apps.getAuthenticated()).data?.slug;
+      return `${slug}[bot]`;
+    },
+    async withGitToken({ id, installation }, use) {
+      if (installation === undefined) throw new Error('The event names no installation of the App.');
+      // `octokit.auth()` would send the App's JWT to api.github.com, whatever the base address is.
+      const { data } = await (await probot.auth()).rest.apps.createInstallationAccessToken({
+        installation_id: installation,
+        repository_ids: [id],
+        permissions: { contents: 'read' },
+      });
+      return use(data.token);
+    },
+  };
+}
+
+export function tokenIdentity(token: string, login: string): Identity {
+  return { login: async () => login, withGitToken: (_repository, use) => use(token) };
+}

@@ -1,0 +1,117 @@
+import type { Report } from '../../domain/report.js';
+import type { Count, Place, Totals } from '../../domain/reports/measurement.js';
+import { type Block, code, list, output, prose, table } from './text.js';
+
+/** What a report is about, for its links and its last line. */
+export interface Origin {
+  /** The repository's address on GitHub. */
+  repositoryUrl: string;
+  head: string;
+  pageUrl?: string;
+}
+
+export const TRIGGER = '/test-coverage';
+
+export function command(...words: string[]): string {
+  return code([TRIGGER, ...words].join(' '));
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+export function shortSha(sha: string): string {
+  return sha.slice(0, 7);
+}
+
+export function urlPath(path: string): string {
+  const encode = (character: string): string => `%${character.charCodeAt(0).toString(16)}`;
+  return encodeURI(path.replace(/\p{Surrogate}/gu, '')).replace(/[()#?&]/g, encode);
+}
+
+export function placeLink(origin: Origin, { file, line }: { file: string; line?: number }): string {
+  const [suffix, anchor] = line === undefined ? ['', ''] : [`:${line}`, `#L${line}`];
+  return `[${code(file + suffix)}](${origin.repositoryUrl}/blob/${origin.head}/${urlPath(file)}${anchor})`;
+}
+
+export interface Span {
+  file: string;
+  start: number;
+  end: number;
+}
+
+/** Joins neighboring lines. */
+export function spansOf(places: readonly Place[]): Span[] {
+  const spans: Span[] = [];
+  for (const { file, line } of places.toSorted((a, b) => a.file.localeCompare(b.file) || a.line - b.line)) {
+    const last = spans.at(-1);
+    if (last?.file === file && line <= last.end + 1) last.end = line;
+    else spans.push({ file, start: line, end: line });
+  }
+  return spans;
+}
+
+export function lineRanges(lines: readonly number[], limit = 12): string {
+  const spans = spansOf(lines.map((line) => ({ file: '', line })));
+  const shown = spans.slice(0, limit).map(({ start, end }) => (start === end ? `${start}` : `${start}–${end}`));
+  return [...shown, ...(spans.length > limit ? ['…'] : [])].join(', ');
+}
+
+export function placesByFile(origin: Origin, places: readonly Place[]): string {
+  const files = new Map<string, number[]>();
+  for (const { file, line } of places)
+    files
+      .set(file, files.get(file) ?? [])
+      .get(file)
+      ?.push(line);
+  return list([...files].map(([file, lines]) => `${placeLink(origin, { file })}: ${lineRanges(lines)}`));
+}
+
+const share = ({ covered, total }: Count): number => (total === 0 ? 100 : (100 * covered) / total);
+
+/** Rounded down, so that 100% means all. */
+export function percent(count: Count): string {
+  return count.total === 0 ? 'n/a' : `${Math.floor(share(count) * 100 + 1e-9) / 100}%`;
+}
+
+function delta(before: Count, after: Count): string {
+  if (before.total === 0 || after.total === 0) return 'n/a';
+  const points = share(after) - share(before);
+  if (points === 0) return '±0';
+  return `${points > 0 ? '+' : '−'}${Math.abs(points) < 0.005 ? '&lt;0.01' : Math.abs(points).toFixed(2)}`;
+}
+
+export function coverageTable(before: Totals | undefined, after: Totals): string {
+  const cell = (count: Count): string => `${percent(count)} (${count.covered}/${count.total})`;
+  const row = (name: string, kind: keyof Totals): string[] =>
+    before
+      ? [name, cell(before[kind]), cell(after[kind]), delta(before[kind], after[kind])]
+      : [name, cell(after[kind])];
+  const header = before ? ['Coverage', 'Before', 'After', 'Change'] : ['Coverage', 'Now'];
+  return table(header, [row('Lines', 'lines'), row('Branches', 'branches')]);
+}
+
+/** The cause, then any output that it quotes, then the remedy. */
+export function errorBlocks(message: string): Block[] {
+  const at = message.lastIndexOf('\nFix: ');
+  const [cause = '', ...quoted] = (at === -1 ? message : message.slice(0, at)).split('\n');
+  const remedy = at === -1 ? undefined : message.slice(at + '\nFix: '.length);
+  return [
+    prose(cause),
+    quoted.length > 0 && output(quoted.join('\n'), 'text', 6000),
+    remedy && `**Fix:** ${prose(remedy)}`,
+  ];
+}
+
+export function notesBlock(report: Report): Block {
+  return report.notes?.length ? list(report.notes.map(prose), 10) : undefined;
+}
+
+export function footer(origin: Origin, report: Report): string {
+  const parts = [
+    `Assayer on ${shortSha(origin.head)}`,
+    report.seconds !== undefined && `${report.seconds.toFixed(report.seconds < 10 ? 1 : 0)} s`,
+    origin.pageUrl && `[Full report](${origin.pageUrl})`,
+  ];
+  return `<sub>${parts.filter(Boolean).join(' · ')}</sub>`;
+}

@@ -1,0 +1,66 @@
+import { createHash } from 'node:crypto';
+import type { Report } from '../../domain/report.js';
+import type { Finding } from '../../domain/reports/verification.js';
+import { command, errorBlocks, footer, notesBlock, type Origin, placeLink, plural } from './common.js';
+import { type Block, fenced, folded, list, output, page, prose } from './text.js';
+
+export const FINDING_KINDS: Readonly<Record<Finding['kind'], string>> = {
+  'requirement-mismatch': 'The code contradicts a requirement',
+  'behavior-change': 'Behavior changed',
+  'surviving-mutant': 'No test would catch this fault',
+  'weak-test': 'Weak test',
+};
+
+/** Short enough to type, and as stable as the fingerprint. */
+export function findingId(finding: Finding): string {
+  return createHash('sha256').update(finding.fingerprint).digest('hex').slice(0, 8);
+}
+
+function evidence({ reproduce }: Finding): Block {
+  return reproduce && output(reproduce, 'ts', 3000);
+}
+
+export function findingComment(finding: Finding): string {
+  return page([
+    `**${FINDING_KINDS[finding.kind]}.** ${prose(finding.message)}`,
+    evidence(finding),
+    finding.suggestion !== undefined && fenced(finding.suggestion, 'suggestion'),
+  ]);
+}
+
+export function dismissHint(id: string): string {
+  return `<sub>Not a problem? Comment ${command('dismiss', id)} on the pull request.</sub>`;
+}
+
+export function findingsReview(posted: number, open: number): string {
+  const rest = open > posted ? ` All ${open} open ones are in the check "Assayer / verifier".` : '';
+  return `The Verifier has ${plural(posted, 'new finding')}.${rest}`;
+}
+
+/** One line for each, for findings that GitHub would not take as a review. */
+export function findingsList(findings: readonly Finding[], origin: Origin): string {
+  const lines = findings.map((finding) => `${placeLink(origin, finding)} ${prose(finding.message)}`);
+  return page(['**Verifier findings**', ...lines.map((line) => list([line]))], 8000);
+}
+
+export function findingsTitle(report: Report, open: readonly Finding[]): string {
+  if (report.error) return 'The change could not be verified';
+  return open.length === 0 ? 'No findings' : plural(open.length, 'finding');
+}
+
+export function findingsDetails(report: Report, open: readonly Finding[], origin: Origin): string {
+  const entry = (finding: Finding): string =>
+    page([
+      `**${FINDING_KINDS[finding.kind]}** at ${placeLink(origin, finding)} (${findingId(finding)})`,
+      prose(finding.message),
+      finding.reproduce && folded('Reproduce', evidence(finding) || ''),
+    ]);
+  const hidden = (report.findings?.length ?? 0) - open.length;
+  return page([
+    ...(report.error ? errorBlocks(report.error.message) : []),
+    notesBlock(report),
+    ...open.map(entry),
+    hidden > 0 && `${plural(hidden, 'finding')} dismissed or in ignored paths.`,
+    footer(origin, report),
+  ]);
+}

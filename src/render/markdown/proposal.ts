@@ -1,0 +1,67 @@
+import type { Report } from '../../domain/report.js';
+import type { GateResult, Proposal } from '../../domain/reports/proposal.js';
+import { command, coverageTable, footer, notesBlock, type Origin, placeLink, plural, urlPath } from './common.js';
+import { type Block, code, fenced, folded, list, page, prose, table, text } from './text.js';
+
+/** How a proposal reaches its pull request. */
+export type Delivery = { as: 'branch'; button: boolean } | { as: 'patch'; because: string };
+
+const VERDICTS: Readonly<Record<GateResult['verdict'], string>> = {
+  pass: '✅ pass',
+  fail: '❌ fail',
+  unknown: '❔ unknown',
+};
+const LARGEST_PATCH = 40_000;
+
+export function proposalTitle(proposal: Proposal): string {
+  const failed = proposal.gates.filter((gate) => gate.verdict === 'fail').length;
+  return `${plural(proposal.tests.length, 'test')} proposed${failed > 0 ? `, with ${plural(failed, 'gate')} failed` : ''}`;
+}
+
+export function gatesTable(gates: readonly GateResult[]): string {
+  const rows = gates.map((gate) => [code(gate.name), VERDICTS[gate.verdict], prose(gate.detail ?? '')]);
+  return table(['Gate', 'Verdict', 'Detail'], rows);
+}
+
+export function patchBlock(patch: string, origin: Origin): string {
+  const block = fenced(patch, 'diff');
+  if (Buffer.byteLength(block) <= LARGEST_PATCH) return folded('The diff', block);
+  const elsewhere = origin.pageUrl
+    ? `It is in the [full report](${origin.pageUrl})`
+    : '`assayer cover` makes it in a checkout';
+  return `The diff is too long to show here. ${elsewhere}.`;
+}
+
+export function unreachedBlock({ unreached = [] }: Report, origin: Origin): Block {
+  const lines = unreached.map((place) => `${placeLink(origin, place)} ${prose(place.reason)}`);
+  return lines.length > 0 && folded(`${plural(lines.length, 'line')} not reached`, list(lines));
+}
+
+export function proposalBlocks(report: Report, proposal: Proposal, origin: Origin): Block[] {
+  const rows = proposal.tests.map((test) => [`${test.number}`, text(test.name, 200), code(test.file), test.expected]);
+  const observed = proposal.tests.some((test) => test.expected === 'observed');
+  return [
+    table(['#', 'Test', 'File', 'Expected value'], rows, 40),
+    observed && 'An _observed_ value is what the code does today. Check that it is what the code should do.',
+    proposal.coverage && coverageTable(proposal.coverage.before, proposal.coverage.after),
+    gatesTable(proposal.gates),
+    patchBlock(proposal.patch, origin),
+    unreachedBlock(report, origin),
+    notesBlock(report),
+    footer(origin, report),
+  ];
+}
+
+export function nextSteps(proposal: Proposal, delivery: Delivery, origin: Origin): string {
+  if (delivery.as === 'patch') {
+    return `${prose(delivery.because)} To take the tests, save the diff as \`tests.patch\` and run \`git apply tests.patch\`.`;
+  }
+  const branch = `[${code(proposal.branch)}](${origin.repositoryUrl}/tree/${urlPath(proposal.branch)})`;
+  const button = delivery.button ? 'press **Commit tests** on the check "Assayer / proposal", or ' : '';
+  const some = proposal.tests.length > 1 ? ` ${command('approve', '1', '2')} takes only those tests.` : '';
+  return `The tests are on ${branch}. To commit them here, ${button}comment ${command('approve')}.${some} ${command('dismiss')} drops them.`;
+}
+
+export function unreachedComment(reason: string, lines: number): string {
+  return page([`**No proposed test reaches ${lines === 1 ? 'this line' : 'these lines'}.** ${prose(reason)}`]);
+}

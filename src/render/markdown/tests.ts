@@ -1,0 +1,103 @@
+import type { Report } from '../../domain/report.js';
+import type { Failure } from '../../domain/reports/measurement.js';
+import {
+  command,
+  coverageTable,
+  errorBlocks,
+  footer,
+  notesBlock,
+  type Origin,
+  percent,
+  placeLink,
+  placesByFile,
+  plural,
+} from './common.js';
+import { type Block, code, folded, list, oneLine, output, page, prose, table, text } from './text.js';
+
+/** A failure that this change is not blamed for. */
+export interface ExcusedFailure extends Failure {
+  excuse: string;
+}
+
+/** A `check` report, read by the repository's settings. */
+export interface TestsVerdict {
+  outcome: Report['outcome'];
+  blocking: Failure[];
+  excused: ExcusedFailure[];
+}
+
+const FAILURES_IN_VIEW = 5;
+const FAILURES_IN_FULL = 10;
+
+export function missesTarget(report: Report): boolean {
+  const patch = report.coverage?.patch;
+  return patch?.target !== undefined && patch.covered * 100 < patch.target * patch.total;
+}
+
+/** Plain text, for a check's title. */
+export function testsTitle(report: Report, { outcome, blocking, excused }: TestsVerdict): string {
+  if (outcome === 'error') return 'The tests could not run';
+  if (blocking.length > 0) return `${plural(blocking.length, 'test')} failed`;
+  const patch = report.coverage?.patch;
+  if (patch && missesTarget(report)) {
+    return `${percent(patch)} of the changed lines are tested, and the target is ${patch.target}%`;
+  }
+  if (outcome === 'fail') return 'The check failed';
+  const parts = [
+    report.selection?.ran.length === 0 ? 'No test is affected' : `${plural(report.tests?.passed ?? 0, 'test')} passed`,
+    excused.length > 0 && `${plural(excused.length, 'failure')} not blamed on this change`,
+    patch?.total && `${patch.covered} of ${plural(patch.total, 'changed line')} tested`,
+  ];
+  return parts.filter(Boolean).join(' · ');
+}
+
+function failureLine(origin: Origin, failure: Failure): string {
+  return `${placeLink(origin, failure)} ${text(failure.name, 200)}`;
+}
+
+function failureBlocks(origin: Origin, failures: readonly Failure[]): Block[] {
+  if (failures.length === 0) return [];
+  const gist = (failure: Failure): string => code(oneLine(failure.message.trim().split('\n')[0] ?? '', 160));
+  const inFull = failures
+    .slice(0, FAILURES_IN_FULL)
+    .flatMap((failure) => [failureLine(origin, failure), output(failure.message, 'text', 1200)]);
+  const lines = failures.map((failure) => `${failureLine(origin, failure)}: ${gist(failure)}`);
+  return [list(lines, FAILURES_IN_VIEW), folded('Failure messages', ...inFull)];
+}
+
+function selectionBlock({ selection }: Report): Block {
+  if (!selection?.ran.length) return undefined;
+  const rows = selection.ran.map(({ file, reason }) => [code(file), prose(reason)]);
+  return folded(`Ran ${selection.ran.length} of ${plural(selection.total, 'test file')}`, table(['File', 'Why'], rows));
+}
+
+/** Everything but the verdict, which a check shows as its title. */
+function testsBlocks(report: Report, verdict: TestsVerdict, origin: Origin, takesCommands: boolean): Block[] {
+  const { coverage } = report;
+  const untested = coverage?.patch?.uncovered ?? [];
+  const lost = coverage?.lost ?? [];
+  const excused = verdict.excused.map((failure) => `${failureLine(origin, failure)}: ${failure.excuse}`);
+  const offersTests = takesCommands && untested.length > 0 && verdict.blocking.length === 0;
+  return [
+    ...(report.error ? errorBlocks(report.error.message) : []),
+    ...failureBlocks(origin, verdict.blocking),
+    coverage && coverageTable(coverage.base, coverage.head),
+    offersTests && `Comment ${command()} to have tests written for the ${plural(untested.length, 'untested line')}.`,
+    untested.length > 0 && folded(plural(untested.length, 'untested changed line'), placesByFile(origin, untested)),
+    lost.length > 0 && folded(`${plural(lost.length, 'other line')} no longer tested`, placesByFile(origin, lost)),
+    excused.length > 0 && folded(`${plural(excused.length, 'failure')} not blamed on this change`, list(excused)),
+    selectionBlock(report),
+    notesBlock(report),
+    footer(origin, report),
+  ];
+}
+
+export function testsDetails(report: Report, verdict: TestsVerdict, origin: Origin, takesCommands: boolean): string {
+  return page(testsBlocks(report, verdict, origin, takesCommands));
+}
+
+export function testsSummary(report: Report, verdict: TestsVerdict, origin: Origin, takesCommands = true): string {
+  const passing = report.coverage?.patch?.uncovered.length ? '⚠️' : '✅';
+  const heading = `### ${verdict.outcome === 'pass' ? passing : '❌'} ${testsTitle(report, verdict)}`;
+  return page([heading, ...testsBlocks(report, verdict, origin, takesCommands)]);
+}
