@@ -34,6 +34,8 @@ export const jobSchema = z.object({
       linkedIssues: z.array(z.object({ number: z.number(), title: z.string(), body: z.string() })).default([]),
     })
     .optional(),
+  /** Someone can answer the report's choices, so a workflow may return them in place of taking defaults. */
+  interactive: z.boolean().optional(),
   host: hostSchema,
 });
 export type Job = z.infer<typeof jobSchema>;

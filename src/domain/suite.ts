@@ -21,4 +21,6 @@ export interface Suite {
   env: Record<string, string>;
   /** What must run before the tests, in order. */
   build: Step[];
+  /** Where the `command` runner finds its reports, from the folder. Unset: in the usual places. */
+  reports?: { coverage?: string; junit?: string };
 }

@@ -1,0 +1,51 @@
+import { z } from 'zod';
+import { percentSchema } from '../../domain/requests/shared.js';
+
+const SECONDS_IN: Readonly<Record<string, number>> = { s: 1, m: 60, h: 3600 };
+
+/** Seconds, as people type them: `90`, `90s` or `10 min`. */
+const secondsSchema = z.preprocess(
+  (value) => {
+    const match =
+      typeof value === 'string' &&
+      /^(\d+(?:\.\d+)?)\s*(s|secs?|seconds?|m|mins?|minutes?|h|hours?)?$/i.exec(value.trim());
+    return match ? Number(match[1]) * (SECONDS_IN[match[2]?.charAt(0).toLowerCase() ?? 's'] ?? 1) : value;
+  },
+  z
+    .number('expected seconds, such as 600 or 10m')
+    .positive('expected more than 0')
+    .max(86_400, 'expected at most a day'),
+);
+
+const pathSchema = z
+  .string()
+  .overwrite((path) => path.replaceAll('\\', '/').replace(/^\.(\/|$)|\/$/g, ''))
+  .refine((path) => !path.startsWith('/') && !path.split('/').includes('..'), 'expected a path inside the repository');
+
+const suiteSchema = z.strictObject({
+  name: z.string().min(1).describe('What reports call it.'),
+  command: z.string().min(1).describe('Its test command, such as `vitest run --project api` or `npm run test:e2e`.'),
+  folder: pathSchema.default('').describe("Where the command runs. Default: the repository's root."),
+  build: z.string().min(1).optional().describe('A command that must run there first.'),
+  coverage: pathSchema
+    .optional()
+    .describe('The LCOV or Istanbul JSON file that an unknown runner writes, from the folder.'),
+  junit: pathSchema.optional().describe('The JUnit XML file that an unknown runner writes, from the folder.'),
+});
+export type SuiteSettings = z.infer<typeof suiteSchema>;
+
+export const testSettings = {
+  patchTarget: percentSchema
+    .optional()
+    .describe('The percentage of changed lines that tests must cover. Unset: report only.'),
+  timeout: secondsSchema.default(1200).describe('Seconds for one test command.'),
+  suites: z
+    .array(suiteSchema)
+    .max(200)
+    .refine(
+      (suites) => new Set(suites.map(({ name }) => name)).size === suites.length,
+      'expected a different name for each',
+    )
+    .optional()
+    .describe("The test suites. Unset: found from package.json's scripts."),
+};

@@ -1,0 +1,19 @@
+const MIB = 2 ** 20;
+
+/** Sizes past which Assayer refuses or steps aside. docs/checks.md lists them. */
+export const LIMITS = {
+  settingsBytes: 64 * 1024,
+  /** A larger source file is treated as data: its tests are selected, and its coverage is not counted. */
+  sourceBytes: 2 * MIB,
+  fileBytes: 256 * MIB,
+  changedFiles: 20_000,
+  changedCodeBytes: 128 * MIB,
+  /** For each ignored folder that a terminal job copies, such as generated code. */
+  ignoredFiles: 2000,
+  ignoredBytes: 64 * MIB,
+  /** For the probe's log of one run, and for each report that a test command writes. */
+  reportBytes: 400 * MIB,
+  messageLength: 4000,
+} as const;
+
+export const inMebibytes = (bytes: number): string => `${Math.ceil(bytes / MIB)} MiB`;

@@ -1,0 +1,26 @@
+import type { Count } from './reports/measurement.js';
+
+export function plural(count: number, noun: string, many = `${noun}s`): string {
+  return `${count} ${count === 1 ? noun : many}`;
+}
+
+/** With nothing to cover, all of it is covered. */
+export function percentOf({ covered, total }: Count): number {
+  return total === 0 ? 100 : (covered * 100) / total;
+}
+
+/** Rounds down, so that 100% means every line. */
+export function formatPercent(count: Count): string {
+  return `${Math.floor(percentOf(count) * 100 + 1e-9) / 100}%`;
+}
+
+/** Sorted line numbers as "3, 7-9". */
+export function formatRanges(lines: readonly number[]): string {
+  const ranges: [number, number][] = [];
+  for (const line of lines) {
+    const last = ranges.at(-1);
+    if (last && line <= last[1] + 1) last[1] = line;
+    else ranges.push([line, line]);
+  }
+  return ranges.map(([from, to]) => (from === to ? `${from}` : `${from}-${to}`)).join(', ');
+}

@@ -1,0 +1,54 @@
+const CODE = /\.[cm]?[jt]sx?$/;
+const DECLARATION = /\.d\.[cm]?ts$/;
+const TEST_NAME = /(^|[./_-])(tests?|specs?|e2e|cy)(-d)?\.[cm]?[jt]sx?$/;
+const TEST_FOLDER =
+  /(^|\/)(tests?|specs?|e2e|cypress|fixtures?|test-?(utils|helpers)|__(tests?|mocks|fixtures|snapshots)__)\//;
+const TEST_SUPPORT =
+  /(^|\/)(setup-?tests?|tests?[.-]?(setup|utils|helpers?)|(jest|vitest|mocha)[.-]setup)\.[cm]?[jt]sx?$/i;
+const TOOL_CONFIG =
+  /(^|\/)(\.[^/]*|[\w-]+\.(config|conf|workspace)(\.[\w-]+)?|gulpfile(\.babel)?|gruntfile)\.[cm]?[jt]s$/i;
+const GENERATED = /(^|\/)(node_modules|vendor|\.[^/]+)\/|\.(min|stories|bench)\.[cm]?[jt]sx?$/;
+const BESIDE_SOURCE = /(^|\/)(dist|build|out|coverage|examples?|demos?|docs?|bench(marks?)?|scripts)\//;
+const PROSE = /\.(md|mdx|markdown|rst|adoc)$|(^|\/)(LICEN[CS]E|NOTICE|AUTHORS|CODEOWNERS)[^/]*$|^\.github\//i;
+
+/** JavaScript or TypeScript that can run. */
+export function isCode(path: string): boolean {
+  return CODE.test(path) && !DECLARATION.test(path);
+}
+
+export function isDeclaration(path: string): boolean {
+  return DECLARATION.test(path);
+}
+
+/** Named as a test, or in a folder that holds only tests. `latest.ts` is neither. */
+export function isTestFile(path: string): boolean {
+  return isCode(path) && (TEST_NAME.test(path) || /(^|\/)__tests__\//.test(path));
+}
+
+/** A test, or a helper, fixture or snapshot of one. */
+export function isTestSide(path: string): boolean {
+  return TEST_NAME.test(path) || TEST_FOLDER.test(path) || TEST_SUPPORT.test(path);
+}
+
+/** The part of a path above its source folder. Inside one, `build/` and `app.config.ts` are ordinary names. */
+function outsideSource(path: string): string {
+  return path.replace(/(^|\/)(src|lib|app|source)\/.*/, '$1');
+}
+
+export function isToolConfig(path: string): boolean {
+  return TOOL_CONFIG.test(outsideSource(path));
+}
+
+export function isProduction(path: string): boolean {
+  if (!isCode(path) || isTestSide(path) || isToolConfig(path)) return false;
+  return !GENERATED.test(path) && !BESIDE_SOURCE.test(outsideSource(path));
+}
+
+export function isProse(path: string): boolean {
+  return PROSE.test(path);
+}
+
+/** Whether `path` is `folder` or lies below it. The root is ''. */
+export function isWithin(folder: string, path: string): boolean {
+  return folder === '' || path === folder || path.startsWith(`${folder}/`);
+}

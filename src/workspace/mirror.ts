@@ -1,0 +1,105 @@
+import { lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { z } from 'zod';
+
+const stampsSchema = z.array(z.tuple([z.string(), z.string(), z.string()]));
+
+/**
+ * A folder that is brought to a wanted state by touching only what differs.
+ * Tests may have changed anything in it, so each file is checked on disk, and no link in it is ever followed.
+ */
+export class Mirror {
+  /** For each path, the key of its content and how the file looked once written. */
+  readonly #stamps = new Map<string, { key: string; look: string }>();
+  /** Every path written or removed, in order. Warm runners read it to drop what they have cached. */
+  readonly history: string[] = [];
+  #saved = 0;
+
+  constructor(
+    readonly root: string,
+    private readonly stampFile: string,
+  ) {
+    mkdirSync(root, { recursive: true });
+    try {
+      const stored = stampsSchema.parse(JSON.parse(readFileSync(stampFile, 'utf8')));
+      for (const [path, key, look] of stored) this.#stamps.set(path, { key, look });
+    } catch {
+      // With no usable stamps, every file is written again.
+    }
+  }
+
+  /** Removes all that is not wanted as it is, and returns the paths that must be written. Packages are left alone. */
+  prune(wanted: ReadonlyMap<string, string>): string[] {
+    const intact = new Set<string>();
+    const visit = (folder: string): boolean => {
+      let kept = false;
+      for (const entry of readdirSync(join(this.root, folder), { withFileTypes: true })) {
+        const path = folder + entry.name;
+        const stamp = this.#stamps.get(path);
+        const keep = entry.isDirectory()
+          ? entry.name === 'node_modules' || visit(`${path}/`)
+          : stamp !== undefined && stamp.key === wanted.get(path) && stamp.look === this.#lookOf(path);
+        if (keep) intact.add(path);
+        else this.#discard(path);
+        kept ||= keep;
+      }
+      return kept;
+    };
+    visit('');
+    for (const path of this.#stamps.keys()) {
+      if (!path.includes('node_modules/')) continue;
+      if (this.#stamps.get(path)?.key === wanted.get(path) && this.#stamps.get(path)?.look === this.#lookOf(path))
+        intact.add(path);
+      else if (!wanted.has(path)) this.remove(path);
+    }
+    return [...wanted.keys()].filter((path) => !intact.has(path));
+  }
+
+  write(path: string, key: string, content: string | Buffer, mode = '100644'): void {
+    const target = this.#clearWayTo(path);
+    if (mode === '120000') symlinkSync(content, target);
+    else writeFileSync(target, content, { mode: mode === '100755' ? 0o755 : 0o644, flag: 'wx' });
+    this.#stamps.set(path, { key, look: this.#lookOf(path) });
+    this.history.push(path);
+  }
+
+  remove(path: string): void {
+    this.#clearWayTo(path);
+    this.#discard(path);
+  }
+
+  save(): void {
+    if (this.#saved === this.history.length) return;
+    this.#saved = this.history.length;
+    writeFileSync(this.stampFile, JSON.stringify([...this.#stamps].map(([path, { key, look }]) => [path, key, look])));
+  }
+
+  #discard(path: string): void {
+    rmSync(join(this.root, path), { recursive: true, force: true });
+    this.#stamps.delete(path);
+    this.history.push(path);
+  }
+
+  #lookOf(path: string): string {
+    const stats = lstatSync(join(this.root, path), { throwIfNoEntry: false });
+    return stats ? `${stats.size}:${stats.ctimeMs}` : '';
+  }
+
+  /** Makes every folder above `path` a real one, and frees the name itself. */
+  #clearWayTo(path: string): string {
+    if (path.split('/').some((part) => part === '' || part === '..'))
+      throw new Error(`${path} is not a path in the worktree`);
+    const ensure = (folder: string): void => {
+      if (folder === '.') return;
+      ensure(dirname(folder));
+      const stats = lstatSync(join(this.root, folder), { throwIfNoEntry: false });
+      if (stats?.isDirectory()) return;
+      if (stats) rmSync(join(this.root, folder));
+      mkdirSync(join(this.root, folder));
+    };
+    ensure(dirname(path));
+    const target = join(this.root, path);
+    if (lstatSync(target, { throwIfNoEntry: false })) rmSync(target, { recursive: true });
+    return target;
+  }
+}

@@ -1,0 +1,182 @@
+import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, statSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
+import { digest } from '../domain/digest.js';
+import { UserError } from '../domain/errors.js';
+import type { Step, Suite } from '../domain/suite.js';
+import type { Edits, Snapshot } from '../git/snapshot.js';
+import { confinedSandbox, trustedSandbox } from '../sandbox/choose.js';
+import type { Command, Exit, Running } from '../sandbox/sandbox.js';
+import { provideDependencies } from './install/dependencies.js';
+import type { JobContext } from './job-context.js';
+import { localFiles } from './local-files.js';
+import { Mirror } from './mirror.js';
+import { type Slot, takeSlot } from './slot.js';
+
+const LFS_POINTER = 'version https://git-lfs.github.com/spec/';
+
+export interface WorktreeCommand extends Omit<Command, 'cwd'> {
+  /** Relative to the root. */
+  folder?: string;
+  /** It runs invented code. In the App, every command is confined. */
+  confined?: boolean;
+}
+
+/** Rewrites some files on their way to disk. Files already written under the same name are not read again. */
+export interface Transform {
+  name: string;
+  files: ReadonlySet<string>;
+  apply(path: string, text: string): string;
+}
+
+export class BuildError extends UserError {
+  constructor(
+    readonly step: Step,
+    readonly output: string,
+  ) {
+    super('BUILD_FAILED', {
+      cause: `"${step.command}" failed in ${step.folder || "the repository's root"}:\n${output.trim().slice(-2000)}`,
+      remedy: 'Make that command pass, or name the right one under "build" in the settings.',
+    });
+  }
+}
+
+/** A private folder with a snapshot's files and its packages. */
+export class Worktree {
+  readonly root: string;
+  /** Writable by every command, and emptied for each job. */
+  readonly scratch: string;
+  /** Writable too, and kept between jobs, for the runners' caches. */
+  readonly cache: string;
+  readonly #mirror: Mirror;
+  #packages: { readOnly: string[]; writable: string[] } = { readOnly: [], writable: [] };
+  /** For each build step, how long the history was when it last ran. */
+  readonly #built = new Map<string, number>();
+
+  constructor(
+    private readonly context: JobContext,
+    private readonly slot: Slot,
+  ) {
+    this.root = join(slot.folder, 'tree');
+    this.scratch = join(slot.folder, 'scratch');
+    this.cache = join(slot.folder, 'cache');
+    rmSync(this.scratch, { recursive: true, force: true });
+    for (const folder of [this.scratch, this.cache]) mkdirSync(folder, { recursive: true });
+    this.#mirror = new Mirror(this.root, join(slot.folder, 'stamps.json'));
+  }
+
+  /** Every path that this job has written or removed here, in order. */
+  get history(): readonly string[] {
+    return this.#mirror.history;
+  }
+
+  /** Makes the files exactly those of the snapshot, with the overlay on top. */
+  async sync(snapshot: Snapshot, overlay: Edits = new Map(), transform?: Transform): Promise<void> {
+    const { repository, signal } = this.context;
+    const local = await localFiles(this.context);
+    const wanted = new Map(local);
+    for (const [path, { blob, mode }] of snapshot.files) {
+      if (mode !== '160000') wanted.set(path, `${blob}${mode}${transform?.files.has(path) ? transform.name : ''}`);
+    }
+    for (const [path, text] of overlay) {
+      if (text === null) wanted.delete(path);
+      else wanted.set(path, digest(text));
+    }
+
+    const fromGit: string[] = [];
+    for (const path of this.#mirror.prune(wanted)) {
+      const text = overlay.get(path);
+      if (typeof text === 'string') this.write(path, text);
+      else if (snapshot.files.has(path)) fromGit.push(path);
+      else this.#copyFromCheckout(path, wanted.get(path) ?? '');
+    }
+    for await (const [path, content] of repository.readFiles(snapshot, fromGit)) {
+      signal.throwIfAborted();
+      const key = wanted.get(path) ?? '';
+      const isPointer = content.length < 200 && content.toString().startsWith(LFS_POINTER);
+      if (isPointer && !repository.bare && this.#copyFromCheckout(path, key)) continue;
+      const written = transform?.files.has(path) ? transform.apply(path, content.toString()) : content;
+      this.#mirror.write(path, key, written, snapshot.files.get(path)?.mode);
+    }
+    this.#mirror.save();
+    this.#packages = await provideDependencies(this.context, snapshot, this);
+  }
+
+  write(path: string, text: string | null): void {
+    if (text === null) this.#mirror.remove(path);
+    else this.#mirror.write(path, digest(text), text);
+  }
+
+  /** Refuses a link that leads outside, which the code under test could have made. */
+  read(path: string): string {
+    const real = realpathSync(join(this.root, path));
+    if (!real.startsWith(`${this.root}/`) || !statSync(real).isFile())
+      throw new Error(`${path} is no file of the worktree`);
+    return readFileSync(real, 'utf8');
+  }
+
+  start({ folder = '', confined, ...command }: WorktreeCommand): Running {
+    const { job, settings, signal } = this.context;
+    const sandbox = confined || job.host.confine === 'all' ? confinedSandbox() : trustedSandbox;
+    const cwd = join(this.root, folder);
+    const programs: string[] = [];
+    for (let at = cwd; at.startsWith(this.root); at = dirname(at)) programs.push(join(at, 'node_modules/.bin'));
+    const PATH = [...programs, dirname(process.execPath), process.env.PATH].join(delimiter);
+    const running = sandbox.start({
+      timeoutSeconds: settings.timeout,
+      ...command,
+      cwd,
+      signal: command.signal ? AbortSignal.any([signal, command.signal]) : signal,
+      env: { PATH, NO_COLOR: '1', ...job.host.testVariables, ...command.env },
+      readable: [...this.#packages.readOnly, ...(command.readable ?? [])],
+      writable: command.writable ?? [this.root, this.scratch, this.cache, ...this.#packages.writable],
+    });
+    this.context.defer(async () => void (await running.stop()));
+    return running;
+  }
+
+  async exec(command: WorktreeCommand): Promise<Exit> {
+    const exit = await this.start(command).exit;
+    this.context.signal.throwIfAborted();
+    return exit;
+  }
+
+  /** Runs the suite's build steps, unless they ran since the files last changed. */
+  async build(suite: Suite, options: { confined?: boolean } = {}): Promise<void> {
+    for (const step of suite.build) {
+      const key = `${step.folder}\0${step.command}`;
+      if (this.#built.get(key) === this.history.length || !existsSync(join(this.root, step.folder))) continue;
+      this.context.emit({ step: 'Building', detail: step.folder || step.command });
+      const exit = await this.exec({
+        ...options,
+        argv: ['sh', '-c', step.command],
+        folder: step.folder,
+        toolchain: true,
+      });
+      if (exit.code !== 0) throw new BuildError(step, exit.reason === 'timeout' ? 'It timed out.' : exit.output);
+      this.#built.set(key, this.history.length);
+    }
+  }
+
+  /** Lets another step take this folder. The job's end does it otherwise. */
+  release(): Promise<void> {
+    return this.slot.release();
+  }
+
+  #copyFromCheckout(path: string, key: string): boolean {
+    const source = join(this.context.repository.root, path);
+    const stats = statSync(source, { throwIfNoEntry: false });
+    if (stats) this.#mirror.write(path, key, readFileSync(source), stats.mode & 0o100 ? '100755' : '100644');
+    return stats !== undefined;
+  }
+}
+
+/** A worktree that holds whatever its last job left, until it is synced. */
+export async function takeWorktree(context: JobContext, purpose: string): Promise<Worktree> {
+  return new Worktree(context, await takeSlot(context, purpose));
+}
+
+export async function openWorktree(context: JobContext, snapshot: Snapshot, purpose: string): Promise<Worktree> {
+  const worktree = await takeWorktree(context, purpose);
+  await worktree.sync(snapshot);
+  return worktree;
+}

@@ -1,0 +1,28 @@
+import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+
+/** Installs packages once for each machine, and returns the folder with their node_modules and lockfile. */
+export function installedOnce(packages: { dependencies?: object; devDependencies?: object }): string {
+  const manifest = JSON.stringify({ name: 'sample', ...packages });
+  const parent = join(tmpdir(), 'assayer-test-packages');
+  const folder = join(parent, createHash('sha1').update(manifest).digest('hex').slice(0, 12));
+  if (existsSync(folder)) return folder;
+  mkdirSync(parent, { recursive: true });
+  const staging = mkdtempSync(`${folder}-`);
+  writeFileSync(join(staging, 'package.json'), manifest);
+  execFileSync('npm', ['install', '--ignore-scripts', '--no-audit', '--no-fund', '--prefer-offline'], {
+    cwd: staging,
+    stdio: 'pipe',
+  });
+  mkdirSync(join(staging, 'node_modules'), { recursive: true });
+  try {
+    renameSync(staging, folder);
+  } catch {
+    // Another test file finished the same install first.
+    rmSync(staging, { recursive: true });
+  }
+  return folder;
+}
