@@ -1,6 +1,9 @@
 import type { Place } from './reports/measurement.js';
 import type { Suite } from './suite.js';
 
+export const SCENARIOS = ['happy', 'error', 'edge', 'integration'] as const;
+export type Scenario = (typeof SCENARIOS)[number];
+
 /** One production file to write tests for. */
 export interface Task {
   id: string;
@@ -12,7 +15,12 @@ export interface Task {
   uncovered: number[];
   /** Only these exports, when the user named some. */
   exports?: string[];
+  /** The ids of the tasks that must be done first. */
   blockedBy: string[];
+  /** What to try, in words. */
+  scenarios?: { kind: Scenario; description: string }[];
+  /** When the task counts as done, in words. */
+  criteria?: string[];
 }
 
 export interface Plan {
@@ -35,7 +43,7 @@ export interface Candidate {
   subject: string;
   /** The function or class under test. Candidates that share one are grouped under it. */
   group: string;
-  scenario: 'happy' | 'error' | 'edge' | 'integration';
+  scenario: Scenario;
   name: string;
   /** One whole test statement in the house style, such as `test('…', () => { … });`. */
   code: string;
@@ -51,5 +59,29 @@ export interface Candidate {
 /** Code that an author could not test, and why. */
 export interface Untestable extends Place {
   name: string;
+  reason: string;
+}
+
+/** A candidate where it stands in a test file. */
+export interface PlacedTest {
+  candidate: Candidate;
+  file: string;
+  /** As `TestResult.name`. In a table's name, `$column` stands for any text. */
+  name: string;
+  firstLine: number;
+  lastLine: number;
+}
+
+/** Candidates written into test files. */
+export interface Draft {
+  /** The whole new text of each file. */
+  files: ReadonlyMap<string, string>;
+  tests: readonly PlacedTest[];
+}
+
+/** A candidate that is withheld, and the gate that it failed. */
+export interface Rejection {
+  candidate: Candidate;
+  gate: 'builds' | 'passes' | 'contained' | 'stable' | 'useful' | 'typecheck' | 'lint' | 'verified';
   reason: string;
 }

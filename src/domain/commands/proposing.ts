@@ -8,6 +8,8 @@ export const COVER: CommandDefinition = {
   options: [
     BASE_OPTION,
     { name: 'target', value: 'N', description: 'the percentage of the lines to cover' },
+    { name: 'strengthen', description: 'write tests for surviving mutants, even where every line is covered' },
+    { name: 'behavior', value: 'TEXT', description: 'a flow to test, such as "the checkout flow" (needs a model)' },
     ...SEARCH_OPTIONS,
     ...LAYER_OPTIONS,
   ],
@@ -18,5 +20,5 @@ export const APPROVE: CommandDefinition = {
   name: 'approve',
   description: "Put a proposal's commit on your branch",
   operand: { field: 'branch', value: 'BRANCH' },
-  options: [],
+  options: [{ name: 'tests', value: 'NUMBERS', description: 'only these tests, such as 1,3' }],
 };

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { layerFields } from './layer.js';
 import { placeSchema, totalsSchema } from './measurement.js';
 
 export const gateResultSchema = z.object({
@@ -25,12 +26,53 @@ export const proposalSchema = z.object({
   /** The commit as a unified diff. */
   patch: z.string(),
   coverage: z.object({ before: totalsSchema, after: totalsSchema }).optional(),
+  /** Of the `total` lines asked for, how many are covered before and after, and the percentage wanted. */
+  target: z.object({ percent: z.number(), before: z.number(), after: z.number(), total: z.number() }).optional(),
   /** Uncommitted files that the proposed tests need. */
   needs: z.array(z.string()),
 });
 export type Proposal = z.infer<typeof proposalSchema>;
 
+const taskSchema = z.object({
+  id: z.string(),
+  file: z.string(),
+  blockedBy: z.array(z.string()),
+  scenarios: z.array(z.string()),
+  criteria: z.array(z.string()),
+});
+
+/** How many of one author's candidates got past each gate in turn. */
+const funnelSchema = z.object({
+  author: z.string(),
+  written: z.number(),
+  built: z.number(),
+  passed: z.number(),
+  stable: z.number(),
+  useful: z.number(),
+  verified: z.number(),
+});
+export type Funnel = z.infer<typeof funnelSchema>;
+
+const modelUseSchema = z.object({
+  role: z.string(),
+  model: z.string(),
+  calls: z.number(),
+  cached: z.number(),
+  failed: z.number(),
+  inputTokens: z.number(),
+  outputTokens: z.number(),
+  seconds: z.number(),
+});
+export type ModelUse = z.infer<typeof modelUseSchema>;
+
 export const proposalFields = {
+  ...layerFields,
+  plan: z.array(taskSchema).optional(),
+  funnel: z.array(funnelSchema).optional(),
+  /** Tests that were written and are not proposed. `file` is the code under test. */
+  withheld: z.array(z.object({ file: z.string(), name: z.string(), gate: z.string(), reason: z.string() })).optional(),
+  /** What each role's model used. Absent when none is set. */
+  models: z.array(modelUseSchema).optional(),
   proposal: proposalSchema.optional(),
   /** Lines that were asked for and that no proposed test reaches. */
   unreached: z.array(placeSchema.extend({ reason: z.string() })).optional(),

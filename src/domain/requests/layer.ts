@@ -5,5 +5,8 @@ export const layerFields = {
   layer: z.string().optional(),
   playbook: z.string().optional(),
   strategy: z.string().optional(),
+  scope: z.enum(['business', 'all']).optional(),
+  skip: z.string().optional(),
   only: z.enum(['all', 'untested', 'partial']).optional(),
 };
+export type LayerOptions = z.infer<z.ZodObject<typeof layerFields>>;

@@ -1,0 +1,66 @@
+import type { Node } from 'oxc-parser';
+import { isFunction, type ParsedSource } from '../../source/ast.js';
+
+/** A test, a table of tests or a group, as it stands in a file. */
+export interface Entry {
+  kind: 'test' | 'group';
+  /** The titles of the groups around it, and then its own. What a template fills in reads `$value`. */
+  titles: string[];
+  /** The whole statement, which for a table may be a loop. */
+  statement: Node;
+  title: Node;
+  body: Node;
+}
+
+const KINDS: ReadonlyMap<string, Entry['kind']> = new Map([
+  ['test', 'test'],
+  ['it', 'test'],
+  ['specify', 'test'],
+  ['describe', 'group'],
+  ['suite', 'group'],
+  ['context', 'group'],
+]);
+
+/** The first word of a call such as `test.each(rows)(…)`. */
+function wordOf(callee: Node): string {
+  if (callee.type === 'MemberExpression') return wordOf(callee.object);
+  if (callee.type === 'CallExpression') return wordOf(callee.callee);
+  return callee.type === 'Identifier' ? callee.name : '';
+}
+
+function textOf(title: Node): string | undefined {
+  if (title.type === 'TemplateLiteral') return title.quasis.map(({ value }) => value.cooked).join('$value');
+  return title.type === 'Literal' && typeof title.value === 'string' ? title.value : undefined;
+}
+
+function entriesIn(statements: readonly Node[], above: string[]): Entry[] {
+  return statements.flatMap((statement): Entry[] => {
+    if (statement.type === 'ForOfStatement' && statement.body.type === 'BlockStatement') {
+      return entriesIn(statement.body.body, above).map((entry) => ({ ...entry, statement }));
+    }
+    if (statement.type !== 'ExpressionStatement' || statement.expression.type !== 'CallExpression') return [];
+    const { callee, arguments: args } = statement.expression;
+    const [kind, title, callback] = [KINDS.get(wordOf(callee)), args[0], args.find(isFunction)];
+    const text = title && textOf(title);
+    if (!kind || !title || text === undefined || !callback?.body) return [];
+    const { body } = callback;
+    const entry: Entry = { kind, titles: [...above, text], statement, title, body };
+    return kind === 'group' && body.type === 'BlockStatement'
+      ? [entry, ...entriesIn(body.body, entry.titles)]
+      : [entry];
+  });
+}
+
+export function outlineOf(source: ParsedSource): Entry[] {
+  return entriesIn(source.program.body, []);
+}
+
+export function fullNameOf(entry: Pick<Entry, 'titles'>): string {
+  return entry.titles.join(' > ');
+}
+
+/** The tests that `after` has and `before` lacks, in order. */
+export function addedTests(before: ParsedSource, after: ParsedSource): Entry[] {
+  const known = new Set(outlineOf(before).map(fullNameOf));
+  return outlineOf(after).filter((entry) => entry.kind === 'test' && !known.has(fullNameOf(entry)));
+}

@@ -1,0 +1,123 @@
+import { posix } from 'node:path';
+import type { Suite } from '../../domain/suite.js';
+
+const EXTENSION = /\.[cm]?[jt]sx?$/;
+const TEST_MARK = /[.\-_](test|spec)s?$/i;
+const SOURCE_ROOT = /^(src|source|lib|dist|build)(\/(cjs|esm))?(\/|$)/;
+const GENERATED = /(^|\/)(dist|build|out)\//;
+
+const folderOf = (file: string): string => posix.dirname(file).replace(/^\.$/, '');
+const partsOf = (folder: string): string[] => folder.split('/').filter(Boolean);
+const stemOf = (file: string): string => posix.basename(file).replace(EXTENSION, '');
+const plain = (name: string): string => name.toLowerCase().replace(/[-_.]/g, '');
+
+/** The name of what a test file is about: `price` for `price.test.ts` and `test-price.js`. */
+const topicOf = (testFile: string): string =>
+  plain(
+    stemOf(testFile)
+      .replace(TEST_MARK, '')
+      .replace(/^test[-_]/, ''),
+  );
+
+function sharedLength(left: readonly string[], right: readonly string[]): number {
+  const differs = left.findIndex((part, index) => part !== right[index]);
+  return differs === -1 ? left.length : differs;
+}
+
+/** Higher for files whose folders begin or end alike. */
+function closeness(left: string, right: string): number {
+  const [a, b] = [partsOf(folderOf(left)), partsOf(folderOf(right))];
+  return sharedLength(a, b) + sharedLength(a.toReversed(), b.toReversed()) - Math.abs(a.length - b.length) / 100;
+}
+
+export function closestFirst(files: readonly string[], to: string): string[] {
+  const score = (file: string): number => closeness(file, to) + (posix.extname(file) === posix.extname(to) ? 0.5 : 0);
+  return files
+    .map((file) => ({ file, score: score(file) }))
+    .sort((a, b) => b.score - a.score || (a.file < b.file ? -1 : 1))
+    .map(({ file }) => file);
+}
+
+/** Test files that are named after the subject, the closest first. */
+export function namesakes(subject: string, testFiles: readonly string[]): string[] {
+  const names = [stemOf(subject), ...(stemOf(subject) === 'index' ? [posix.basename(folderOf(subject))] : [])].map(
+    plain,
+  );
+  return closestFirst(
+    testFiles.filter((file) => names.includes(topicOf(file))),
+    subject,
+  );
+}
+
+/** The folder that stands to `subject` as an existing test's folder stands to its own subject's. */
+function folderLike(pair: { test: string; subject: string }, subject: string, suite: Suite): string | undefined {
+  const [tests, sources] = [partsOf(folderOf(pair.test)), partsOf(folderOf(pair.subject))];
+  const below = tests.slice(sources.length).join('/');
+  const beside = sharedLength(sources, tests) === sources.length;
+  if (beside && (below === '' || below === '__tests__' || folderOf(pair.subject) !== suite.folder)) {
+    return posix.join(folderOf(subject), below);
+  }
+  const mirrored = sharedLength(sources.toReversed(), tests.toReversed());
+  const [testRoot, sourceRoot] = [tests.slice(0, tests.length - mirrored), sources.slice(0, sources.length - mirrored)];
+  const own = partsOf(folderOf(subject));
+  if (sharedLength(sourceRoot, own) < sourceRoot.length) return undefined;
+  return [...testRoot, ...own.slice(sourceRoot.length)].join('/');
+}
+
+export interface Surroundings {
+  suite: Suite;
+  testFiles: readonly string[];
+  productionFiles: readonly string[];
+}
+
+/** Where a new test file could go, from the most to the least like the repository's own. */
+export function placesFor(subject: string, { suite, testFiles, productionFiles }: Surroundings): string[] {
+  const neighbors = closestFirst(testFiles, subject).slice(0, 20);
+  const learned = neighbors.flatMap((test) => {
+    const [paired] = closestFirst(
+      productionFiles.filter((file) => plain(stemOf(file)) === topicOf(test)),
+      test,
+    );
+    return (paired === undefined ? undefined : folderLike({ test, subject: paired }, subject, suite)) ?? [];
+  });
+  const inSuite = posix.relative(`/${suite.folder}`, `/${folderOf(subject)}`).replace(/^(\.\.\/?)+/, '');
+  const nested = inSuite.replace(SOURCE_ROOT, '');
+  const under = (root: string): string[] => [posix.join(suite.folder, root, nested), posix.join(suite.folder, root)];
+  const besideFirst = suite.runner !== 'mocha' && suite.runner !== 'node' && /^src(\/|$)/.test(inSuite);
+  const folders = [
+    ...learned.slice(0, 1),
+    ...neighbors.slice(0, 1).map(folderOf),
+    ...(besideFirst ? [folderOf(subject)] : []),
+    ...['test', 'tests', 'spec', '__tests__'].flatMap(under),
+    folderOf(subject),
+    posix.join(folderOf(subject), '__tests__'),
+  ].filter((folder) => !GENERATED.test(`${posix.relative(`/${suite.folder}`, `/${folder}`)}/`));
+
+  const [closest] = neighbors;
+  const marks = [...(closest ? [TEST_MARK.exec(stemOf(closest))?.[0] ?? ''] : []), '.test', '.spec'];
+  const stems = [stemOf(subject), [...partsOf(nested), stemOf(subject)].join('-')];
+  const places = extensionsFor(subject, closest).flatMap((extension) =>
+    folders.flatMap((folder) =>
+      marks.flatMap((mark) => stems.map((stem) => posix.join(folder, stem + mark + extension))),
+    ),
+  );
+  return [...new Set(places)];
+}
+
+function extensionsFor(subject: string, neighbor: string | undefined): string[] {
+  const own = posix.extname(subject);
+  if (own.endsWith('x') || own === '.mjs' || neighbor === undefined) return [own, own.replace('x', ''), '.js'];
+  const theirs = posix.extname(neighbor).replace('x', '');
+  // A TypeScript test cannot import untyped code without an error.
+  return theirs.endsWith('ts') && !own.endsWith('ts') ? [own, theirs] : [theirs, own];
+}
+
+/** A second file for a subject's tests, such as `price.mocked.test.ts`, which the same globs match. */
+export function siblingOf(testFile: string, word: string): string {
+  const stem = stemOf(testFile);
+  const mark = TEST_MARK.exec(stem)?.[0] ?? '';
+  return posix.join(
+    folderOf(testFile),
+    `${stem.slice(0, stem.length - mark.length)}.${word}${mark}${posix.extname(testFile)}`,
+  );
+}

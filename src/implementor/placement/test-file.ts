@@ -1,0 +1,170 @@
+import MagicString from 'magic-string';
+import { type Candidate, SCENARIOS, type Scenario } from '../../domain/candidate.js';
+import { type ParsedSource, parseSource } from '../../source/ast.js';
+import { topLevelNames, variablesIn } from '../style/bindings.js';
+import { block, quote } from '../style/code.js';
+import type { HouseStyle } from '../style/house-style.js';
+import { ImportList } from './imports.js';
+import { type Entry, fullNameOf, outlineOf } from './outline.js';
+import { print } from './print.js';
+
+/** A longer group is divided by scenario. */
+const LONGEST_FLAT_GROUP = 6;
+const SECTION_TITLES: Readonly<Record<Scenario, string | undefined>> = {
+  happy: undefined,
+  error: 'errors',
+  edge: 'edge cases',
+  integration: 'with its dependencies',
+};
+const HOOK = /^(afterEach|beforeEach|teardown)\(\(\) => \{\n([\s\S]*)\n\}\);$/;
+
+export interface WrittenFile {
+  text: string;
+  /** Each candidate's full name. */
+  names: Map<Candidate, string>;
+}
+
+/** A candidate with its imports' final names, and its final title. */
+interface Prepared {
+  candidate: Candidate;
+  code: string;
+  preamble: string[];
+}
+
+/** Adds candidates to a test file's text, which may be empty. What was there stays as it was. */
+export async function writeTestFile(
+  original: string,
+  candidates: readonly Candidate[],
+  style: HouseStyle,
+): Promise<WrittenFile> {
+  const crlf = original ? /^[^\n]*\r\n/.test(original) : style.conventions.layout.endOfLine === 'crlf';
+  const source = parseSource(style.testFile, original && !original.endsWith('\n') ? `${original}\n` : original);
+  const text = new MagicString(source.text);
+  const imports = new ImportList(source, style);
+  const prepared = withImports(candidates, imports, style);
+  const importsEnd = await imports.writeTo(text);
+
+  const existing = outlineOf(source);
+  const names = new Map<Candidate, string>();
+  const taken = new Set(existing.map(fullNameOf));
+  const declarations = newDeclarations(prepared, source);
+  // In a file that has tests, clean-up hooks stay inside the new groups, away from those tests.
+  const shared = [...declarations, ...(original ? [] : hooksOf(prepared))];
+  if (shared.length > 0) text.appendLeft(importsEnd, `\n${await print(shared.join('\n\n'), style.conventions)}`);
+
+  for (const title of new Set(candidates.map(({ group }) => group))) {
+    const members = prepared.filter(({ candidate }) => candidate.group === title);
+    const hooks = original ? hooksOf(members) : [];
+    const home = hooks.length === 0 ? existing.find((entry) => canJoin(entry, title, source)) : undefined;
+    const body = arrange(members, style, (member, section) => {
+      const titled = withFreeTitle(member.code, [...(home?.titles ?? [title]), ...section], taken, style);
+      names.set(member.candidate, titled.name);
+      return titled.code;
+    });
+    if (home) {
+      const closingLine = source.text.lastIndexOf('\n', home.body.end - 1) + 1;
+      text.appendLeft(closingLine, `\n${await print(body, style.conventions, home.titles.length)}`);
+    } else text.append(`\n${await print(group(title, [...hooks, body].join('\n\n'), style), style.conventions)}`);
+  }
+  const result = original ? text.toString() : text.toString().trimStart();
+  return { text: crlf ? result.replace(/\r?\n/g, '\r\n') : result, names };
+}
+
+function group(title: string, body: string, style: HouseStyle): string {
+  return `${style.conventions.words.group}(${quote(title)}, () => ${block([body])});`;
+}
+
+function withImports(candidates: readonly Candidate[], imports: ImportList, style: HouseStyle): Prepared[] {
+  const namesIn = ({ code, preamble }: Candidate): Set<string> =>
+    new Set(variablesIn(parseSource(style.testFile, [...preamble, code].join('\n')).program).map(({ name }) => name));
+  const used = new Map(candidates.map((candidate) => [candidate, namesIn(candidate)]));
+  const { words } = style.conventions;
+  const isFrameworkWord = (name: string): boolean =>
+    name === words.group ||
+    candidates.some((candidate) => used.get(candidate)?.has(name) && !candidate.imports.some(({ as }) => as === name));
+  for (const wanted of style.frameworkImports) if (isFrameworkWord(wanted.as)) imports.needUnlessDeclared(wanted);
+  for (const word of Object.values(words)) imports.reserve(word);
+  return candidates.map((candidate) => {
+    const needed = candidate.imports.filter(({ as }) => used.get(candidate)?.has(as));
+    const renamed = new Map(
+      needed.map((wanted) => [wanted.as, imports.need(wanted)] as const).filter(([from, to]) => from !== to),
+    );
+    const rename = (code: string): string => renameVariables(code, renamed, style.testFile);
+    return { candidate, code: rename(candidate.code), preamble: candidate.preamble.map(rename) };
+  });
+}
+
+function renameVariables(code: string, renamed: ReadonlyMap<string, string>, path: string): string {
+  if (renamed.size === 0) return code;
+  const text = new MagicString(code);
+  for (const { name, start, end, shorthand } of variablesIn(parseSource(path, code).program)) {
+    const to = renamed.get(name);
+    if (to) text.overwrite(start, end, shorthand ? `${name}: ${to}` : to);
+  }
+  return text.toString();
+}
+
+/** Preamble statements other than hooks, without those that the file has. */
+function newDeclarations(prepared: readonly Prepared[], source: ParsedSource): string[] {
+  const squeeze = (code: string): string => code.replace(/[\s;,]/g, '').replaceAll('"', "'");
+  const had = squeeze(source.text);
+  const declared = topLevelNames(source);
+  return [...new Set(prepared.flatMap(({ preamble }) => preamble))].filter((statement) => {
+    if (HOOK.test(statement) || had.includes(squeeze(statement))) return false;
+    const names = [...topLevelNames(parseSource(source.path, statement))];
+    const clashes = names.some((name) => declared.has(name));
+    for (const name of names) declared.add(name);
+    // A second declaration would break the whole file. Without it, at worst its own test fails.
+    return !clashes;
+  });
+}
+
+/** One hook of each kind, with every statement that the tests asked for. */
+function hooksOf(prepared: readonly Prepared[]): string[] {
+  const bodies = new Map<string, Set<string>>();
+  for (const statement of prepared.flatMap(({ preamble }) => preamble)) {
+    const [, word, body] = HOOK.exec(statement) ?? [];
+    if (word && body) bodies.set(word, (bodies.get(word) ?? new Set<string>()).add(body));
+  }
+  return [...bodies].map(([word, statements]) => `${word}(() => ${block([...statements])});`);
+}
+
+/** An existing group takes new tests if it has no set-up or variables that they were not written for. */
+function canJoin(entry: Entry, title: string, source: ParsedSource): boolean {
+  const { kind, titles, body, statement } = entry;
+  if (kind !== 'group' || titles.length > 1 || titles[0]?.replace(/\(\)$/, '') !== title) return false;
+  if (body.type !== 'BlockStatement' || !/^\w+\(/.test(source.text.slice(statement.start, body.start))) return false;
+  const entries = new Set(outlineOf(source).map((inner) => inner.statement));
+  return /\n\s*\}$/.test(source.text.slice(body.start, body.end)) && body.body.every((inner) => entries.has(inner));
+}
+
+function arrange(
+  members: readonly Prepared[],
+  style: HouseStyle,
+  write: (member: Prepared, section: string[]) => string,
+): string {
+  const divided =
+    members.length > LONGEST_FLAT_GROUP && new Set(members.map(({ candidate }) => candidate.scenario)).size > 1;
+  return SCENARIOS.flatMap((scenario) => {
+    const tests = members.filter(({ candidate }) => candidate.scenario === scenario);
+    const section = divided && tests.length > 1 ? SECTION_TITLES[scenario] : undefined;
+    const written = tests.map((member) => write(member, section ? [section] : []));
+    return section ? [group(section, written.join('\n\n'), style)] : written;
+  }).join('\n\n');
+}
+
+/** Results are matched to tests by name, so no two may share one. */
+function withFreeTitle(
+  code: string,
+  above: string[],
+  taken: Set<string>,
+  style: HouseStyle,
+): { code: string; name: string } {
+  const [entry] = outlineOf(parseSource(style.testFile, code));
+  const wanted = fullNameOf({ titles: [...above, ...(entry?.titles ?? [])] });
+  let suffix = '';
+  for (let count = 2; taken.has(wanted + suffix); count++) suffix = ` (${count})`;
+  taken.add(wanted + suffix);
+  const closingQuote = (entry?.title.end ?? 1) - 1;
+  return { code: code.slice(0, closingQuote) + suffix + code.slice(closingQuote), name: wanted + suffix };
+}
