@@ -1,0 +1,41 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { z } from 'zod';
+import { modulesIn, type PackageSource } from './link-packages.js';
+import { parseJson, requiredBy } from './manifest.js';
+import { ancestry, type Project } from './projects.js';
+
+const versionSchema = z.object({ version: z.string().optional() });
+const npmLockSchema = z.object({ packages: z.record(z.string(), z.unknown()) });
+
+function readOr<Value>(path: string, schema: z.ZodType<Value>): Value | undefined {
+  try {
+    return schema.parse(parseJson(readFileSync(path, 'utf8')));
+  } catch {
+    return undefined;
+  }
+}
+
+/** The user's installed packages for a project, if there are any. */
+export function checkoutPackages(root: string, project: Project): PackageSource | undefined {
+  const folders = [...project.manifests.keys()].filter((folder) => existsSync(modulesIn(root, folder)));
+  return folders.length > 0 ? { root, folders, installedAt: root, mayLeave: true } : undefined;
+}
+
+/** A direct dependency that the checkout lacks, or has at another version than npm's lockfile, as after a pull. */
+export function outdatedPackage(root: string, project: Project): string | undefined {
+  const onlyNpm = project.lockfiles.join() === 'package-lock.json';
+  const lock = onlyNpm ? readOr(join(root, project.folder, 'package-lock.json'), npmLockSchema) : undefined;
+  for (const [folder, manifest] of project.manifests) {
+    for (const [name] of requiredBy(manifest)) {
+      const path = ancestry(folder)
+        .map((place) => posix.join(place, 'node_modules', name))
+        .findLast((candidate) => existsSync(join(root, candidate)));
+      if (!path) return name;
+      const locked = versionSchema.safeParse(lock?.packages[posix.relative(`/${project.folder}`, `/${path}`)]).data
+        ?.version;
+      if (locked && locked !== readOr(join(root, path, 'package.json'), versionSchema)?.version) return name;
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,153 @@
+import { mkdirSync, realpathSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
+import { UserError } from '../../domain/errors.js';
+import { requireBubblewrap, trustedSandbox } from '../../sandbox/choose.js';
+import { runWithHosts } from '../../sandbox/network/run-with-hosts.js';
+import type { Command, Exit } from '../../sandbox/sandbox.js';
+import type { JobContext } from '../job-context.js';
+import { type Registries, registryHosts } from './registries.js';
+
+const installSeconds = 15 * 60;
+
+export interface InstallStep {
+  argv: Command['argv'];
+  cwd: string;
+  /** Only a download gets the credentials and the registries. Scripts reach only the hosts that the operator allows. */
+  phase: 'download' | 'scripts';
+  env?: Record<string, string>;
+}
+
+/** Runs the commands of one install in its staging folder. */
+export class InstallShell {
+  readonly tree: string;
+  readonly tools: string;
+  /** The home folder of each phase. The download's holds the credentials. */
+  readonly homes: Record<InstallStep['phase'], string>;
+  private readonly store: string;
+
+  constructor(
+    private readonly context: JobContext,
+    private readonly registries: Registries,
+    staging: string,
+  ) {
+    const folder = (name: string): string => {
+      mkdirSync(join(staging, name), { mode: 0o700 });
+      return join(staging, name);
+    };
+    [this.tree, this.tools, this.store] = [folder('tree'), folder('tools'), folder('store')];
+    this.homes = { download: folder('download'), scripts: folder('scripts') };
+  }
+
+  /** Returns the output of a step that succeeds. */
+  async run(step: InstallStep): Promise<string> {
+    const { signal, job } = this.context;
+    const command: Command = {
+      argv: step.argv,
+      cwd: step.cwd,
+      env: { ...this.variables(step), ...step.env },
+      timeoutSeconds: installSeconds,
+      signal,
+      readable: this.registries.authorities ? [this.registries.authorities] : [],
+      writable: [this.tree, this.tools, this.store, this.homes[step.phase]],
+      toolchain: true,
+    };
+    const hosts = [...job.host.allowedHosts, ...(step.phase === 'download' ? registryHosts(this.registries) : [])];
+    const { exit, blocked } = this.isConfined
+      ? await runWithHosts(requireBubblewrap(), command, hosts)
+      : { exit: await trustedSandbox.start(command).exit, blocked: [] };
+    signal.throwIfAborted();
+    if (exit.code !== 0) throw this.failure(step, exit, blocked);
+    return exit.output;
+  }
+
+  private get isConfined(): boolean {
+    return this.context.job.host.confine === 'all';
+  }
+
+  private variables({ phase, cwd }: InstallStep): Record<string, string> {
+    const home = this.homes[phase];
+    const secrets = Object.keys(process.env).filter((name) => /token|secret|passw|auth|_key$/i.test(name));
+    const bins = [this.tools, ...(phase === 'scripts' ? [cwd, this.tree] : [])].map((folder) =>
+      join(folder, 'node_modules/.bin'),
+    );
+    const system = this.isConfined ? '/usr/local/bin:/usr/bin:/bin' : (process.env.PATH ?? '');
+    return {
+      ...(phase === 'scripts' && !this.isConfined && Object.fromEntries(secrets.map((name) => [name, '']))),
+      // The user's own download keeps their home, with its package caches, git settings and SSH keys.
+      ...((this.isConfined || phase === 'scripts') && { HOME: home }),
+      ...(this.isConfined && { npm_config_cache: join(this.store, 'npm'), XDG_CACHE_HOME: this.store }),
+      ...(this.registries.authorities && { NODE_EXTRA_CA_CERTS: this.registries.authorities }),
+      PATH: [...bins, dirname(process.execPath), system].join(delimiter),
+      CI: 'true',
+      NO_COLOR: '1',
+      NODE_ENV: 'development',
+      GIT_CEILING_DIRECTORIES: dirname(this.tree),
+      GIT_TERMINAL_PROMPT: '0',
+      npm_config_userconfig: join(home, '.npmrc'),
+      npm_config_update_notifier: 'false',
+      npm_config_fetch_retries: '1',
+      npm_config_fetch_retry_mintimeout: '1000',
+      // Add-ons build against Node's own headers, and browsers come from the system.
+      ...(this.isConfined && { npm_config_nodedir: dirname(dirname(realpathSync(process.execPath))) }),
+      CYPRESS_INSTALL_BINARY: '0',
+      PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD: '1',
+      PUPPETEER_SKIP_DOWNLOAD: 'true',
+    };
+  }
+
+  /** What each manager needs to keep its files in the staging folder, and to run as the release that was chosen. */
+  managerVariables(kind: string): Record<string, string> {
+    const pnpm = {
+      store_dir: join(this.store, 'pnpm'),
+      manage_package_manager_versions: 'false',
+      package_manager_strict: 'false',
+      engine_strict: 'false',
+      enable_global_virtual_store: 'false',
+    };
+    if (kind === 'pnpm') {
+      return Object.fromEntries(
+        Object.entries(pnpm).flatMap(([name, value]) => [
+          [`npm_config_${name}`, value],
+          [`pnpm_config_${name}`, value],
+        ]),
+      );
+    }
+    if (kind === 'yarn')
+      return {
+        YARN_IGNORE_PATH: '1',
+        YARN_CACHE_FOLDER: join(this.store, 'yarn'),
+        YARN_REGISTRY: this.registries.main,
+      };
+    if (kind !== 'berry') return {};
+    return {
+      YARN_IGNORE_PATH: '1',
+      YARN_NODE_LINKER: 'node-modules',
+      YARN_GLOBAL_FOLDER: join(this.store, 'yarn'),
+      YARN_ENABLE_IMMUTABLE_INSTALLS: 'false',
+      YARN_ENABLE_TELEMETRY: 'false',
+    };
+  }
+
+  private failure(step: InstallStep, exit: Exit, blocked: readonly string[]): UserError {
+    const lines = this.withoutSecrets(exit.output).replaceAll(`${this.tree}/`, '').split('\n');
+    const telling = lines.filter(
+      (line) => line.trim() && !/^npm (warn|notice)|complete log of this run|^\s+at /i.test(line),
+    );
+    const output = telling.slice(-15).map((line) => `  ${line.slice(0, 300)}`);
+    const hosts = blocked.length > 0 ? ` It was kept from reaching ${blocked.join(', ')}.` : '';
+    const what = step.phase === 'download' ? 'The packages could not be installed' : 'An install script failed';
+    return new UserError('INSTALL_FAILED', {
+      cause: [`${what}: "${step.argv.slice(0, 2).join(' ')}" did not succeed.${hosts}`, ...output].join('\n'),
+      remedy: hosts
+        ? 'If the install needs that host, ask the operator to add it to ASSAYER_ALLOWED_HOSTS.'
+        : /\bE?40[13]\b/.test(exit.output) && this.isConfined
+          ? 'Ask the operator to supply credentials for the registry in ASSAYER_REPOSITORIES. Forks get none.'
+          : 'Make the install succeed in a fresh clone, and commit the manifest and the lockfile.',
+    });
+  }
+
+  private withoutSecrets(output: string): string {
+    const secrets = [...this.registries.npmrc.matchAll(/_(?:authToken|auth|password)\s*=\s*["']?([^\s"']+)/g)];
+    return secrets.reduce((text, [, secret = '']) => text.replaceAll(secret, '***'), output);
+  }
+}

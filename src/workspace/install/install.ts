@@ -1,0 +1,109 @@
+import { existsSync, lstatSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { UserError } from '../../domain/errors.js';
+import type { Snapshot } from '../../git/snapshot.js';
+import type { JobContext } from '../job-context.js';
+import { InstallShell } from './install-shell.js';
+import { type Manager, managerOf } from './managers.js';
+import { parseJson } from './manifest.js';
+import type { Project } from './projects.js';
+import { asYarnSettings, findRegistries, type Registries } from './registries.js';
+
+async function checkOut(context: JobContext, snapshot: Snapshot, tree: string, index: string): Promise<void> {
+  const env = { GIT_INDEX_FILE: index, GIT_WORK_TREE: tree, GIT_LFS_SKIP_SMUDGE: '1' };
+  await context.repository.git(['-c', 'core.sparseCheckout=false', 'read-tree', snapshot.tree], { env });
+  await context.repository.git(['checkout-index', '--all', '--force'], { env });
+}
+
+/** These files are read and rewritten outside the sandbox, so none may lead out of the tree. */
+function refuseLinks(tree: string, project: Project): void {
+  const manifests = [...project.manifests.keys()].map((folder) => join(folder, 'package.json'));
+  const files = [...manifests, ...project.lockfiles.map((name) => join(project.folder, name))];
+  const link = files.find((file) => !lstatSync(join(tree, file)).isFile());
+  if (link === undefined) return;
+  throw new UserError('INSTALL_FAILED', { cause: `${link} is a link.`, remedy: 'Commit it as an ordinary file.' });
+}
+
+/** Keeps the manager from running the repository's own `prepare`, which builds or installs git hooks. */
+function dropOwnScripts(tree: string, project: Project): void {
+  const lifecycle = /^(pnpm:)?(dev)?(pre|post)?(install|prepare|publish|dependencies)$/i;
+  for (const folder of project.manifests.keys()) {
+    const path = join(tree, folder, 'package.json');
+    const manifest = parseJson(readFileSync(path, 'utf8')) as { scripts?: object | null };
+    const scripts = Object.entries(manifest.scripts ?? {}).filter(([name]) => !lifecycle.test(name));
+    writeFileSync(path, JSON.stringify({ ...manifest, scripts: Object.fromEntries(scripts) }, null, 2));
+  }
+}
+
+async function fetchManager(shell: InstallShell, release: string): Promise<void> {
+  writeFileSync(join(shell.tools, 'package.json'), '{}');
+  // A manager's own script puts its native program in place, and no code of the repository's is involved.
+  await shell.run({
+    phase: 'download',
+    cwd: shell.tools,
+    argv: ['npm', 'install', '--no-audit', '--no-fund', release],
+  });
+}
+
+/** Yarn 1 writes its own mirror's address into lockfiles, and would go there whatever registry is set. */
+async function redirectYarnLock(shell: InstallShell, registries: Registries, lockfile: string): Promise<void> {
+  const argv = ['yarn', '--no-default-rc', 'config', 'get', 'registry'] as const;
+  const mirror = /^https:\S+/m.exec(await shell.run({ phase: 'scripts', cwd: shell.tools, argv }))?.[0];
+  if (!mirror || !existsSync(lockfile)) return;
+  const withSlash = (address: string): string => address.replace(/\/?$/, '/');
+  writeFileSync(lockfile, readFileSync(lockfile, 'utf8').split(withSlash(mirror)).join(withSlash(registries.main)));
+}
+
+function writeCredentials(shell: InstallShell, registries: Registries, manager: Manager): void {
+  writeFileSync(join(shell.homes.download, '.npmrc'), registries.npmrc);
+  if (manager.kind === 'berry') writeFileSync(join(shell.homes.download, '.yarnrc.yml'), asYarnSettings(registries));
+}
+
+/** They often patch or generate packages. They also often need git or the network, so a failure is only noted. */
+async function runOwnScripts(
+  context: JobContext,
+  shell: InstallShell,
+  project: Project,
+  env: Record<string, string>,
+): Promise<void> {
+  for (const [folder, { scripts }] of project.manifests) {
+    for (const script of scripts) {
+      try {
+        await shell.run({ phase: 'scripts', cwd: join(shell.tree, folder), argv: ['sh', '-c', script], env });
+      } catch (error) {
+        if (!(error instanceof UserError)) throw error;
+        context.note(
+          `The install script "${script.slice(0, 80)}" in ${join(folder, 'package.json')} failed; the job went on without it.`,
+        );
+      }
+    }
+  }
+}
+
+/** Installs a project in a copy of the snapshot under `staging`, and returns that copy's root. */
+export async function install(
+  context: JobContext,
+  snapshot: Snapshot,
+  project: Project,
+  staging: string,
+): Promise<string> {
+  context.emit({ step: 'Installing packages', ...(project.folder && { detail: project.folder }) });
+  const registries = await findRegistries(context, staging);
+  const shell = new InstallShell(context, registries, staging);
+  await checkOut(context, snapshot, shell.tree, join(staging, 'index'));
+  refuseLinks(shell.tree, project);
+  dropOwnScripts(shell.tree, project);
+
+  const cwd = join(shell.tree, project.folder);
+  const manager = managerOf(project, cwd);
+  writeCredentials(shell, registries, manager);
+  if (manager.release) await fetchManager(shell, manager.release);
+  if (manager.kind === 'yarn') await redirectYarnLock(shell, registries, join(cwd, 'yarn.lock'));
+
+  const env = shell.managerVariables(manager.kind);
+  await shell.run({ phase: 'download', cwd, env, argv: [manager.program, ...manager.download] });
+  rmSync(shell.homes.download, { recursive: true, force: true });
+  await shell.run({ phase: 'scripts', cwd, env, argv: [manager.program, ...manager.build] });
+  await runOwnScripts(context, shell, project, env);
+  return shell.tree;
+}

@@ -1,0 +1,80 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { UserError } from '../../domain/errors.js';
+import type { Project } from './projects.js';
+
+/** How to install with one package manager. */
+export interface Manager {
+  kind: 'npm' | 'pnpm' | 'yarn' | 'berry';
+  program: string;
+  /** The package that holds the program. npm comes with Node. */
+  release?: string;
+  /** Fetches and unpacks, running no script. It keeps to the lockfile, and tolerates one that lags behind. */
+  download: string[];
+  /** Runs the packages' install scripts. */
+  build: string[];
+}
+
+function pnpm(version: string): Manager {
+  // pnpm 11 needs Node 22, and writes the same lockfile as 10.
+  const usable = /^11\b/.test(version) && Number.parseInt(process.versions.node, 10) < 22 ? '10' : version;
+  return {
+    kind: 'pnpm',
+    program: 'pnpm',
+    release: `pnpm@${usable}`,
+    download: ['install', '--ignore-scripts', '--no-frozen-lockfile'],
+    build: ['rebuild', '--recursive', '--pending'],
+  };
+}
+
+function yarn(version: string): Manager {
+  if (/^[01]\b/.test(version)) {
+    const install = ['install', '--non-interactive', '--no-progress', '--ignore-engines', '--production=false'];
+    return {
+      kind: 'yarn',
+      program: 'yarn',
+      release: `yarn@${version}`,
+      download: [...install, '--ignore-scripts'],
+      build: [...install, '--offline', '--force'],
+    };
+  }
+  // Yarn 3 reads the lockfiles of 2, which cannot skip scripts.
+  const release = `@yarnpkg/cli-dist@${/^2\b/.test(version) ? '3' : version}`;
+  return { kind: 'berry', program: 'yarn', release, download: ['install', '--mode=skip-build'], build: ['rebuild'] };
+}
+
+const npm: Manager = {
+  kind: 'npm',
+  program: 'npm',
+  download: ['install', '--ignore-scripts', '--include=dev', '--no-audit', '--no-fund', '--engine-strict=false'],
+  build: ['rebuild'],
+};
+
+function declared(field: string): Manager | undefined {
+  const [, name, version] = /^(\w+)@[v^~]?(\d+(?:\.\d+){0,2}(?:-[\w.]+)?)(?:\+.*)?$/.exec(field.trim()) ?? [];
+  if (name === 'pnpm' && version) return pnpm(version);
+  if (name === 'yarn' && version) return yarn(version);
+  if (name === 'npm') return npm;
+  if (name === 'bun') return undefined;
+  throw new UserError('INSTALL_FAILED', {
+    cause: `The "packageManager" in package.json is ${JSON.stringify(field.slice(0, 80))}, which names no release of npm, pnpm or Yarn.`,
+    remedy: 'Write it as a name and a version, such as "pnpm@10.18.0", or remove it.',
+  });
+}
+
+/** The manager that the project names, else the one that wrote its lockfile, else npm. */
+export function managerOf(project: Project, directory: string): Manager {
+  const field = project.manifests.get(project.folder)?.packageManager;
+  const named = field ? declared(field) : undefined;
+  if (named) return named;
+  const [lockfile] = project.lockfiles;
+  const text = lockfile && !lockfile.endsWith('.json') ? readFileSync(join(directory, lockfile), 'utf8') : '';
+  if (lockfile === 'pnpm-lock.yaml' || project.usesPnpmWorkspaces) {
+    const format = /^\uFEFF?lockfileVersion: ['"]?(\d+)/m.exec(text)?.[1];
+    return pnpm(format === '5' ? '7' : format === '6' ? '8' : '10');
+  }
+  const berryFormat = /^__metadata:\s+version: (\d+)/m.exec(text)?.[1];
+  if (berryFormat) return yarn(Number(berryFormat) < 7 ? '3' : '4');
+  if (lockfile === 'yarn.lock') return yarn('1');
+  return !lockfile && existsSync(join(directory, '.yarnrc.yml')) ? yarn('4') : npm;
+}

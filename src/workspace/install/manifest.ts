@@ -1,0 +1,44 @@
+import { z } from 'zod';
+import { messageOf, UserError } from '../../domain/errors.js';
+
+const textMap = z.record(z.string(), z.string()).optional().catch(undefined);
+
+/** The fields of package.json that decide what is installed. Parsing drops the rest. */
+const manifestSchema = z.object({
+  name: z.string().optional().catch(undefined),
+  packageManager: z.string().optional().catch(undefined),
+  workspaces: z
+    .union([z.array(z.string()), z.object({ packages: z.array(z.string()) }).transform(({ packages }) => packages)])
+    .optional()
+    .catch(undefined),
+  dependencies: textMap,
+  devDependencies: textMap,
+  optionalDependencies: textMap,
+  peerDependencies: textMap,
+  scripts: textMap.transform((scripts = {}) => installScripts.flatMap((name) => scripts[name] ?? [])),
+  bin: z.unknown().optional(),
+  overrides: z.unknown().optional(),
+  resolutions: z.unknown().optional(),
+  dependenciesMeta: z.unknown().optional(),
+  pnpm: z.unknown().optional(),
+});
+export type Manifest = z.infer<typeof manifestSchema>;
+
+const installScripts = ['preinstall', 'install', 'postinstall'];
+
+export const parseJson = (text: string): unknown => JSON.parse(text.replace(/^\uFEFF/, ''));
+
+export function parseManifest(path: string, text: string): Manifest {
+  try {
+    return manifestSchema.parse(parseJson(text));
+  } catch (error) {
+    const detail = error instanceof z.ZodError ? 'it does not hold an object' : messageOf(error);
+    throw new UserError('BAD_MANIFEST', { cause: `${path} cannot be read: ${detail}.`, remedy: 'Correct its JSON.' });
+  }
+}
+
+/** What must be there after an install, with the version or place that each is asked from. */
+export const requiredBy = (manifest: Manifest): [name: string, wanted: string][] =>
+  Object.entries({ ...manifest.dependencies, ...manifest.devDependencies }).filter(
+    ([name]) => !manifest.optionalDependencies?.[name],
+  );

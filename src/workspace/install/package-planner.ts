@@ -1,0 +1,113 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { UserError } from '../../domain/errors.js';
+import type { Snapshot } from '../../git/snapshot.js';
+import type { JobContext } from '../job-context.js';
+import { checkoutPackages, outdatedPackage } from './checkout-packages.js';
+import { cachedPackages, installKey } from './install-cache.js';
+import { fingerprintOf, type PackageSource } from './link-packages.js';
+import { ancestry, findProjects, hasDependencies, type Project, packageFolders, parentOf } from './projects.js';
+
+/** Where a snapshot's packages come from. */
+export interface Plan {
+  /** A worktree that was filled under the same identity needs nothing. */
+  identity: string;
+  /** The folders whose node_modules get private caches. The root is always one. */
+  cacheFolders: string[];
+  sources(): Promise<PackageSource[]>;
+}
+
+interface Supply {
+  identity: string;
+  source(): Promise<PackageSource | undefined>;
+}
+
+function remember<Value>(memory: Map<string, Value>, key: string, make: () => Value): Value {
+  const value = memory.get(key) ?? make();
+  memory.set(key, value);
+  return value;
+}
+
+/** Decides once in a job, for each project, between the user's installed packages and an install of our own. */
+export class PackagePlanner {
+  private readonly projects = new Map<string, Promise<Project[]>>();
+  private readonly plans = new Map<string, Promise<Plan>>();
+  private readonly supplies = new Map<string, Promise<Supply>>();
+  private readonly installs = new Map<string, Promise<PackageSource>>();
+  private checkout: Promise<Project[]> | undefined;
+
+  constructor(private readonly context: JobContext) {}
+
+  planFor(snapshot: Snapshot): Promise<Plan> {
+    return remember(this.plans, snapshot.tree, async () => {
+      const projects = await this.projectsOf(snapshot);
+      const supplies = await Promise.all(
+        projects.map((project) => remember(this.supplies, project.key, () => this.supplyOf(snapshot, project))),
+      );
+      return {
+        identity: supplies.map((supply) => supply.identity).join(),
+        cacheFolders: this.cacheFoldersOf(snapshot, projects),
+        sources: async () => {
+          const sources: (PackageSource | undefined)[] = [];
+          for (const supply of supplies) sources.push(await supply.source());
+          return sources.filter((source) => source !== undefined);
+        },
+      };
+    });
+  }
+
+  private get suiteFolders(): string[] {
+    return ['', ...this.context.suites.map((suite) => suite.folder)];
+  }
+
+  /** With the suites' own, the projects that the user has installed: a test may import from one by its path. */
+  private projectsOf(snapshot: Snapshot): Promise<Project[]> {
+    const { repository, job } = this.context;
+    return remember(this.projects, snapshot.tree, () => {
+      const isInstalled = (folder: string): boolean =>
+        job.host.confine !== 'all' && existsSync(join(repository.root, folder, 'node_modules/.package-lock.json'));
+      const installed = packageFolders(snapshot).filter((folder) => !folder.includes('/') && isInstalled(folder));
+      return findProjects(repository, snapshot, [...this.suiteFolders, ...installed]);
+    });
+  }
+
+  private cacheFoldersOf(snapshot: Snapshot, projects: readonly Project[]): string[] {
+    const packages = new Set(projects.flatMap((project) => [...project.manifests.keys()]));
+    const configured = [...snapshot.files.keys()].filter((path) => /vite(st)?\.config\.\w+$/.test(path)).map(parentOf);
+    const nearest = (folder: string): string => ancestry(folder).findLast((place) => packages.has(place)) ?? '';
+    return [...new Set([...this.suiteFolders, ...projects.map(({ folder }) => folder), ...configured].map(nearest))];
+  }
+
+  private async usersPackages(project: Project): Promise<PackageSource | undefined> {
+    const { repository, job, head } = this.context;
+    const source = job.host.confine === 'all' ? undefined : checkoutPackages(repository.root, project);
+    if (!source) return undefined;
+    this.checkout ??= Promise.resolve(job.head ? repository.snapshotOf('HEAD') : head).then((snapshot) =>
+      this.projectsOf(snapshot),
+    );
+    return (await this.checkout).some(({ key }) => key === project.key) ? source : undefined;
+  }
+
+  private async supplyOf(snapshot: Snapshot, project: Project): Promise<Supply> {
+    const users = await this.usersPackages(project);
+    const usersIdentity = users && `checkout ${users.root} ${fingerprintOf(users.root, users.folders)}`;
+    const outdated = users && outdatedPackage(users.root, project);
+    if (usersIdentity && !outdated) return { identity: usersIdentity, source: async () => users };
+    if (!hasDependencies(project)) return { identity: 'none', source: async () => undefined };
+
+    const key = installKey(project);
+    const installed = (): Promise<PackageSource> =>
+      remember(this.installs, key, () => cachedPackages(this.context, snapshot, project));
+    if (!users) return { identity: key, source: installed };
+    const remark = `The checkout's copy of ${outdated} is missing or out of date`;
+    try {
+      await installed();
+      this.context.note(`${remark}, so Assayer installed the packages for itself.`);
+      return { identity: key, source: installed };
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      this.context.note(`${remark}, and a fresh install failed, so the tests ran with the checkout's packages.`);
+      return { identity: `${usersIdentity}`, source: async () => users };
+    }
+  }
+}

@@ -1,0 +1,157 @@
+import { createHash } from 'node:crypto';
+import { posix } from 'node:path';
+import picomatch from 'picomatch';
+import { z } from 'zod';
+import { messageOf, UserError } from '../../domain/errors.js';
+import type { Repository } from '../../git/repository.js';
+import type { Snapshot } from '../../git/snapshot.js';
+import { type Manifest, parseManifest, requiredBy } from './manifest.js';
+
+/** A folder that is installed as one, with its workspaces. Folders are relative to the repository's root. */
+export interface Project {
+  folder: string;
+  /** Its own manifest and its workspaces', by folder. */
+  manifests: Map<string, Manifest>;
+  /** The names of the lockfiles in its folder. */
+  lockfiles: string[];
+  usesPnpmWorkspaces: boolean;
+  /** Equal for snapshots that install the same packages. */
+  key: string;
+}
+
+const lockfileNames = ['pnpm-lock.yaml', 'yarn.lock', 'npm-shrinkwrap.json', 'package-lock.json'];
+const settingNames = ['.npmrc', '.yarnrc', '.yarnrc.yml', '.pnpmfile.cjs', 'pnpm-workspace.yaml'];
+const pnpmWorkspaceSchema = z.object({ packages: z.array(z.string()).catch([]) }).catch({ packages: [] });
+
+export const parentOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf('/')));
+export const ancestry = (folder: string): string[] => (folder ? [...ancestry(parentOf(folder)), folder] : ['']);
+const inFolder = (folder: string, name: string): string => posix.join(folder, name).replace(/^\.$|\/$/, '');
+
+/** The folders with a package.json. */
+export function packageFolders(snapshot: Snapshot): string[] {
+  const folders: string[] = [];
+  for (const path of snapshot.files.keys()) {
+    if (path.endsWith('package.json') && /^(?!(.*\/)?node_modules\/)(.*\/)?package\.json$/.test(path)) {
+      folders.push(parentOf(path));
+    }
+  }
+  return folders;
+}
+
+async function readManifests(
+  repository: Repository,
+  snapshot: Snapshot,
+  folders: string[],
+): Promise<[string, Manifest][]> {
+  if (folders.length === 0) return [];
+  const pathOf = (folder: string): string => inFolder(folder, 'package.json');
+  const texts = await repository.readTexts(snapshot, folders.map(pathOf));
+  return folders.map((folder) => [folder, parseManifest(pathOf(folder), texts.get(pathOf(folder)) ?? '{}')]);
+}
+
+async function pnpmPatterns(repository: Repository, snapshot: Snapshot, path: string): Promise<string[]> {
+  const { parse } = await import('yaml');
+  try {
+    return pnpmWorkspaceSchema.parse(parse((await repository.readText(snapshot, path)) ?? '')).packages;
+  } catch (error) {
+    throw new UserError('BAD_MANIFEST', {
+      cause: `${path} cannot be read: ${messageOf(error)}`,
+      remedy: 'Correct its YAML.',
+    });
+  }
+}
+
+function workspacesAmong(folders: readonly string[], root: string, patterns: readonly string[]): string[] {
+  const globs = (negated: boolean): string[] =>
+    patterns
+      .filter((pattern) => pattern.startsWith('!') === negated)
+      .map((pattern) => inFolder('', pattern.replace(/^!/, '')))
+      .filter(Boolean);
+  const matches = picomatch(globs(false), { ignore: globs(true) });
+  const prefix = root ? `${root}/` : '';
+  return folders.filter(
+    (folder) => folder !== root && folder.startsWith(prefix) && matches(folder.slice(prefix.length)),
+  );
+}
+
+/** The repository's own files and folders that a manifest depends on. */
+function localDependencies(folder: string, manifest: Manifest): string[] {
+  return requiredBy(manifest).flatMap(([, wanted]) => {
+    const path = /^(?:file:|link:|portal:|(?=\.\.?\/))(.+)/.exec(wanted)?.[1];
+    return path ? [inFolder(folder, path)] : [];
+  });
+}
+
+/** Besides the manifests, the files that an install reads: lockfiles, settings, patches, and what its scripts name. */
+function inputsOf(snapshot: Snapshot, project: Omit<Project, 'key'>): string[] {
+  const { folder, manifests, lockfiles } = project;
+  const scripts = [...manifests].flatMap(([place, { scripts }]) =>
+    scripts.flatMap((script) => script.split(/[\s"'=;&|]+/).map((word) => inFolder(place, word))),
+  );
+  const local = [...manifests].flatMap(([place, manifest]) => localDependencies(place, manifest));
+  const named = new Set([
+    ...[...lockfiles, ...settingNames].map((name) => inFolder(folder, name)),
+    ...scripts,
+    ...local,
+  ]);
+  // npm links a local folder, where pnpm and Yarn copy it.
+  const copied = lockfiles.some((name) => !name.endsWith('.json')) ? local.map((path) => `${path}/`) : [];
+  return [...snapshot.files.keys()].filter(
+    (path) => named.has(path) || /\.(patch|prisma)$/.test(path) || copied.some((prefix) => path.startsWith(prefix)),
+  );
+}
+
+async function readProject(
+  repository: Repository,
+  snapshot: Snapshot,
+  folder: string,
+  packages: readonly string[],
+): Promise<Project> {
+  const own = await readManifests(repository, snapshot, [folder]);
+  const pnpmFile = inFolder(folder, 'pnpm-workspace.yaml');
+  const usesPnpmWorkspaces = snapshot.files.has(pnpmFile);
+  const patterns = usesPnpmWorkspaces ? await pnpmPatterns(repository, snapshot, pnpmFile) : own[0]?.[1].workspaces;
+  const members = await readManifests(
+    repository,
+    snapshot,
+    patterns ? workspacesAmong(packages, folder, patterns) : [],
+  );
+  const lockfiles = lockfileNames.filter((name) => snapshot.files.has(inFolder(folder, name)));
+  const project = { folder, manifests: new Map([...own, ...members]), lockfiles, usesPnpmWorkspaces };
+  const inputs = inputsOf(snapshot, project).map((path) => [path, snapshot.files.get(path)?.blob]);
+  const key = createHash('sha256').update(JSON.stringify([[...project.manifests], inputs]));
+  return { ...project, key: key.digest('hex') };
+}
+
+/** The projects that hold the given folders, and those that they link to. Fixtures and examples are left alone. */
+export async function findProjects(
+  repository: Repository,
+  snapshot: Snapshot,
+  folders: readonly string[],
+): Promise<Project[]> {
+  const packages = packageFolders(snapshot);
+  const unclaimed = new Set(packages);
+  const projects: Project[] = [];
+  const queue = new Set(folders.flatMap(ancestry));
+  for (const folder of queue) {
+    if (!unclaimed.has(folder)) continue;
+    const project = await readProject(repository, snapshot, folder, packages);
+    projects.push(project);
+    for (const [member, manifest] of project.manifests) {
+      unclaimed.delete(member);
+      for (const linked of localDependencies(member, manifest)) queue.add(linked);
+    }
+  }
+  return projects;
+}
+
+export function hasDependencies({ manifests }: Project): boolean {
+  return (
+    manifests.size > 1 ||
+    [...manifests.values()].some(
+      (manifest) =>
+        Object.keys({ ...manifest.optionalDependencies, ...manifest.peerDependencies }).length > 0 ||
+        requiredBy(manifest).length > 0,
+    )
+  );
+}
