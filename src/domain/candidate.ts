@@ -54,6 +54,13 @@ export interface Candidate {
   reaches: Place[];
   /** The requirement that backs its expected value. Without one, the value is observed. */
   requirement?: string;
+  /** What its author saw it add. Without this, the gates measure it, at the cost of a run of its own. */
+  gain?: {
+    /** It reaches a line or branch that the existing tests do not. */
+    coverage: boolean;
+    /** The mutants that it was kept for. It is dropped if the existing tests kill them all and it adds no coverage. */
+    kills: { file: string; start: number; end: number; replacement: string }[];
+  };
 }
 
 /** Code that an author could not test, and why. */

@@ -3,7 +3,7 @@ import { isFunction, parseSource, walk } from '../../source/ast.js';
 import { chaiAssertAssertions, chaiExpectAssertions, expectAssertions, nodeAssertions } from './assertions.js';
 import { block, objectOf, quote } from './code.js';
 import { type Conventions, isTypeScript } from './conventions.js';
-import { doublesFor } from './doubles.js';
+import { doublesFor } from './doubles/doubles.js';
 import type { Assertions, HouseStyle, Table } from './house-style.js';
 import { specifierOf } from './specifier.js';
 

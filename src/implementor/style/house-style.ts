@@ -28,7 +28,11 @@ export interface Assertions {
 }
 
 /** What a spy does when it is called. With none, it returns undefined. */
-export type Behavior = { returns: string } | { resolves: string } | { rejects: string } | { implementation: string };
+export type Answer =
+  { returns: string } | { throws: string } | { resolves: string } | { rejects: string } | { implementation: string };
+
+/** A lasting answer, after the `first` ones, which are each given once. */
+export type Behavior = Answer & { first?: readonly Answer[] };
 
 /** Part of a test's arrangement. Put `lines` in the body, and the rest in the candidate. */
 export interface Stub {
@@ -48,13 +52,17 @@ export interface Doubles {
   /** Call number `index`, from 0, had these arguments. Leave it out for a spy that was called once. */
   calledWith(spy: string, args: readonly string[], index?: number): string;
   calledTimes(spy: string, count: number): string;
+  /** An expression for one argument of one call, both counted from 0. */
+  argument(spy: string, call: number, index: number): string;
+  /** Declares `binding`, such as `{ a, b }`, from a new copy of a repository file. Undefined where that cannot be had. */
+  freshImport(file: string, binding: string): string[] | undefined;
   /** Replaces a method until the test ends, as `Math`, `random`. With `as`, the spy gets that variable. */
   spyOn(object: string, method: string, behavior?: Behavior, as?: string): SpyStub;
   /** Replaces a function that the code under test imports. Undefined where the runner has no way to. */
   mockExport(target: Import, behavior?: Behavior): SpyStub | undefined;
   /** Stops the clock at the `Date` expression `now`, and takes over the timers. */
   fakeClock(now: string): Stub;
-  /** Needs `fakeClock`. The statement may begin with `await`. */
+  /** Needs `fakeClock`. It awaits, so that the promises which timers settle go on. */
   advanceClock(milliseconds: number): string;
   /** `name` and `value` are plain text. Undefined unsets the variable. */
   stubEnv(name: string, value: string | undefined): Stub;
