@@ -1,0 +1,36 @@
+// The child process in which a worker runs one job.
+import type { Job } from '../../../domain/job.js';
+import { type FromJob, toJobSchema } from './messages.js';
+
+/** How long a job may take to clean up after its worker has died. */
+const ORPHAN_MS = 10_000;
+const controller = new AbortController();
+
+function send(message: FromJob): Promise<unknown> {
+  return new Promise((resolve) => process.send?.(message, resolve));
+}
+
+async function runAndReport(job: Job): Promise<never> {
+  const [{ run }, { keepSources }] = await Promise.all([import('../../../workflows/run.js'), import('./sources.js')]);
+  const report = await run(job, {
+    signal: controller.signal,
+    emit: (progress) => void send({ type: 'progress', progress }),
+  });
+  if (!controller.signal.aborted) await keepSources(job, report);
+  await send({ type: 'report', report });
+  process.exit();
+}
+
+process.on('message', (data) => {
+  const message = toJobSchema.parse(data);
+  if (message.type === 'run') void runAndReport(message.job);
+  else controller.abort();
+});
+process.on('disconnect', () => {
+  controller.abort();
+  setTimeout(() => process.exit(1), ORPHAN_MS).unref();
+});
+// A service manager signals the whole group. The worker decides what becomes of the job.
+process.on('SIGTERM', () => {});
+// With the worker gone, nobody reads these.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});

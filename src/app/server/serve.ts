@@ -1,0 +1,202 @@
+import { randomUUID } from 'node:crypto';
+import { mkdir } from 'node:fs/promises';
+import type { DestinationStream, Logger } from 'pino';
+import { checkHostEnvironment, hostFromEnvironment, trustsAllRepositories } from '../../config/host.js';
+import { messageOf, UserError } from '../../domain/errors.js';
+import { createProbot } from '../../github/probot.js';
+import { DurableQueue } from '../../queue/durable-queue.js';
+import { type AttemptEnd, QueueWorker } from '../../queue/queue-worker.js';
+import { requireBubblewrap } from '../../sandbox/choose.js';
+import { sweepCaches } from '../../store/cache-sweep.js';
+import { expireRows } from '../../store/expire.js';
+import { openDatabase } from '../../store/open-database.js';
+import { sqlStore } from '../../store/sql-store.js';
+import * as handlers from '../index.js';
+import { Chore } from './chore.js';
+import { githubAddresses, type Role, readConfig } from './config.js';
+import { withEnvFile } from './environment.js';
+import { listen, within } from './http/listen.js';
+import { operationsRoute } from './http/operations.js';
+import { runPageRoute } from './http/run-page.js';
+import { webhookRoute } from './http/webhooks.js';
+import { executeJob } from './job/execute-job.js';
+import { recording } from './job/recording.js';
+import { createLog } from './log.js';
+import { Metrics } from './metrics.js';
+import type { Services } from './services.js';
+
+const INSTANT_SLOTS = 8;
+const RECOVERY_MINUTES = 5;
+const HOUSEKEEPING_MINUTES = 10;
+
+export interface ServerOptions {
+  /** Default: `serve`. */
+  role?: Role;
+  /** Default: standard output. */
+  logTo?: DestinationStream;
+  /** Default: the App's own. */
+  app?: Pick<typeof handlers, 'registerHandlers' | 'createItemHandler' | 'recover'>;
+  /** Default: a child process. */
+  executeJob?: Services['executeJob'];
+}
+
+export interface Server {
+  /** Empty for a worker without ASSAYER_WORKER_PORT. */
+  url: string;
+  services: Services;
+  /** How long `close` lets running jobs go on. */
+  drainSeconds: number;
+  /** Stops taking work, and hands what is unfinished back to the queue. */
+  close(): Promise<void>;
+}
+
+/** Starts the App, or with the role `worker` only its jobs. What cannot work is refused before anything is opened. */
+export async function startServer(variables: NodeJS.ProcessEnv, options: ServerOptions = {}): Promise<Server> {
+  const closers: (() => Promise<unknown> | unknown)[] = [];
+  let closed: Promise<void> | undefined;
+  const close = (): Promise<void> => {
+    closed ??= (async () => {
+      for (const closer of closers.toReversed()) await closer();
+    })();
+    return closed;
+  };
+  try {
+    return { ...(await assemble(withEnvFile(variables), options, (closer) => closers.push(closer))), close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+async function assemble(
+  env: NodeJS.ProcessEnv,
+  { role = 'serve', app = handlers, ...options }: ServerOptions,
+  onClose: (closer: () => Promise<unknown> | unknown) => void,
+): Promise<Omit<Server, 'close'>> {
+  const config = readConfig(env, role);
+  checkHostEnvironment(env);
+  if (config.ASSAYER_JOBS > 0 && !trustsAllRepositories(env)) requireBubblewrap();
+  await prepareHome(config.home);
+
+  const log = createLog(config, env, options.logTo);
+  const logError =
+    (message: string) =>
+    (error: unknown): void =>
+      log.error({ err: error }, message);
+  const database = await openDatabase({
+    url: config.DATABASE_URL,
+    home: config.home,
+    onError: logError('A database connection broke'),
+  });
+  onClose(() => database.driver.close());
+  const queue = await DurableQueue.open(database, logError('The queue failed'));
+  onClose(() => queue.close());
+  const store = sqlStore(database, { runDays: config.ASSAYER_RUN_DAYS });
+  const metrics = new Metrics(queue.backlog);
+
+  const probot = await createProbot({
+    appId: config.APP_ID,
+    privateKey: config.PRIVATE_KEY,
+    secret: config.WEBHOOK_SECRET ?? randomUUID(),
+    baseUrl: githubAddresses(env).api,
+    log,
+  }).ready();
+  const inChild: Services['executeJob'] = (job, controls) =>
+    executeJob(job, controls, {
+      env,
+      minutes: config.ASSAYER_JOB_MINUTES,
+      onCrash: (output) => log.error({ job: job.id, output }, "A job's process ended without a report"),
+    });
+  const forget = async (repository: string): Promise<void> => {
+    await store.repositories.forget(repository);
+    housekeeping.soon();
+  };
+  const services: Services = {
+    probot,
+    queue,
+    store: { ...store, repositories: { ...store.repositories, forget } },
+    log,
+    hostFor: ({ key, name, untrusted }) =>
+      hostFromEnvironment(env, { repository: name, repositoryKey: key, untrusted }),
+    executeJob: recording(options.executeJob ?? inChild, { runs: store.runs, metrics, log }),
+    pageUrl: (run) => config.ASSAYER_PUBLIC_URL && `${config.ASSAYER_PUBLIC_URL}/runs/${run.token}/`,
+  };
+
+  const stopping = new AbortController();
+  const routes = [
+    operationsRoute({ database, metrics, metricsToken: config.ASSAYER_METRICS_TOKEN, stopping: stopping.signal }),
+  ];
+  if (role === 'serve') {
+    app.registerHandlers(services);
+    routes.push(webhookRoute(services, metrics), runPageRoute(store.runs));
+  }
+  const variable = role === 'serve' ? 'PORT' : 'ASSAYER_WORKER_PORT';
+  const port = config[variable];
+  const listener =
+    port === undefined
+      ? undefined
+      : await listen({ host: config.HOST, port, variable }, routes, logError('A request failed'));
+  onClose(() => listener?.close());
+
+  const keepHouse = async (): Promise<void> => {
+    const { bytes, removed } = await sweepCaches(config.home, {
+      days: config.ASSAYER_CACHE_DAYS,
+      bytes: config.ASSAYER_CACHE_QUOTA,
+      forgotten: await store.repositories.forgotten(),
+      ifIdle: (repository, work) => queue.backlog.ifIdle(repository, work),
+    });
+    metrics.cacheBytes.set(bytes);
+    if (removed.length > 0) log.info({ removed, bytes }, 'Removed caches');
+    if (bytes > config.ASSAYER_CACHE_QUOTA) log.warn({ bytes }, 'The caches in use exceed ASSAYER_CACHE_QUOTA');
+    if (role === 'serve') await expireRows(database, config.ASSAYER_ARTIFACT_QUOTA);
+  };
+  const housekeeping = new Chore(HOUSEKEEPING_MINUTES, keepHouse, logError('Housekeeping failed'));
+  const recover = (): Promise<void> => database.driver.exclusively('recovery', () => app.recover(services));
+  const recovery = role === 'serve' ? new Chore(RECOVERY_MINUTES, recover, logError('Recovery failed')) : undefined;
+  onClose(() => within(3, 'A chore', Promise.all([housekeeping.stop(), recovery?.stop()])).catch(() => {}));
+
+  const worker = new QueueWorker(database, queue.backlog, app.createItemHandler(services), {
+    slots: { instant: INSTANT_SLOTS, jobs: config.ASSAYER_JOBS },
+    leaseSeconds: config.ASSAYER_LEASE_SECONDS,
+    onError: logError('The queue failed'),
+    onEnd: (end) => {
+      metrics.attempt(end);
+      logAttempt(log, end);
+    },
+  });
+  onClose(() => {
+    stopping.abort();
+    log.info({ running: worker.running }, 'Shutting down');
+    return worker.close(config.ASSAYER_DRAIN_SECONDS);
+  });
+
+  if (!config.ASSAYER_PUBLIC_URL) log.warn('ASSAYER_PUBLIC_URL is not set, so checks will not link to run pages');
+  log.info(
+    { role, url: listener?.url, database: database.driver.kind, jobs: config.ASSAYER_JOBS, home: config.home },
+    'Ready',
+  );
+  return { url: listener?.url ?? '', services, drainSeconds: config.ASSAYER_DRAIN_SECONDS };
+}
+
+async function prepareHome(home: string): Promise<void> {
+  await mkdir(home, { recursive: true, mode: 0o700 }).catch((error: unknown) => {
+    throw new UserError('BAD_ENVIRONMENT', {
+      cause: `Cannot use ${home} as Assayer's folder: ${messageOf(error)}.`,
+      remedy: 'Set ASSAYER_HOME to a folder that this user may write.',
+    });
+  });
+}
+
+function logAttempt(log: Logger, { claim, result, seconds, error }: AttemptEnd): void {
+  const { item, lane, attempt } = claim;
+  const level = ['failed', 'abandoned', 'dropped'].includes(result) ? 'error' : 'info';
+  const fields = {
+    item: item.id,
+    repository: item.repository,
+    lane,
+    attempt,
+    result,
+    seconds: Number(seconds.toFixed(3)),
+  };
+  log[level](error === undefined ? fields : { ...fields, err: error }, 'An attempt ended');
+}

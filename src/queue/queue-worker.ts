@@ -1,0 +1,108 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { createPostgresBackend, DelayedError, type Job as Ticket, Worker } from 'bullmq';
+import type { Database } from '../store/database.js';
+import { type Backlog, type Claim, LANES, type Lane } from './backlog.js';
+import { ClaimWatch } from './claim-watch.js';
+import type { ItemHandler } from './queue.js';
+import { RetryLater, type StopReason, stopReasonOf } from './stop.js';
+
+/** The wait after each failed attempt. A crash counts as an attempt too, and a shutdown does not. */
+const RETRY_SECONDS = [5, 15, 45, 135];
+/** How often an abandoned item's handler may fail to close what is open. */
+const CLOSING_ATTEMPTS = 3;
+
+export interface AttemptEnd {
+  claim: Claim;
+  result: 'done' | 'failed' | 'postponed' | 'dropped' | StopReason;
+  seconds: number;
+  error?: unknown;
+}
+
+export interface WorkerOptions {
+  slots: Record<Lane, number>;
+  /** How long a silent worker keeps its items before others take them over. */
+  leaseSeconds: number;
+  retrySeconds?: readonly number[];
+  onEnd(end: AttemptEnd): void;
+  onError(error: Error): void;
+}
+
+/** Takes tickets from BullMQ, and hands the item that each one claims to the handler. */
+export class QueueWorker {
+  readonly #workers: { close(force?: boolean): Promise<void> }[];
+  readonly #watch: ClaimWatch;
+  readonly #retrySeconds: readonly number[];
+  #closing = false;
+
+  constructor(
+    database: Database,
+    private readonly backlog: Backlog,
+    private readonly handler: ItemHandler,
+    private readonly options: WorkerOptions,
+  ) {
+    const leaseMs = Math.round(options.leaseSeconds * 1000);
+    // With the embedded database there is no other worker to lose an item to.
+    this.#watch = new ClaimWatch(backlog, database.driver.kind === 'embedded' ? Infinity : leaseMs);
+    this.#retrySeconds = options.retrySeconds ?? RETRY_SECONDS;
+    this.#workers = LANES.filter((lane) => options.slots[lane] > 0).map((lane) => {
+      const settings = {
+        connection: database.pool,
+        concurrency: options.slots[lane],
+        lockDuration: database.driver.kind === 'embedded' ? 3_600_000 : leaseMs,
+        stalledInterval: Math.ceil(leaseMs / 4),
+        maxStalledCount: 2 ** 30,
+      };
+      const redeem = (ticket: Ticket, token?: string): Promise<void> => this.#redeem(lane, ticket, token);
+      return new Worker(lane, redeem, settings, createPostgresBackend).on('error', options.onError);
+    });
+  }
+
+  get running(): number {
+    return this.#watch.size;
+  }
+
+  /** Takes no more items, lets the running ones go on for a while, then interrupts them for another worker to resume. */
+  async close(graceSeconds: number): Promise<void> {
+    this.#closing = true;
+    const closed = Promise.all(this.#workers.map((worker) => worker.close()));
+    await Promise.race([closed, sleep(graceSeconds * 1000, undefined, { ref: false })]);
+    this.#watch.abortAll();
+    await closed;
+    this.#watch.close();
+  }
+
+  async #redeem(lane: Lane, ticket: Ticket, token: string | undefined): Promise<void> {
+    const claim = await this.backlog.claim(String(ticket.id), lane);
+    if (!claim) return;
+    const began = performance.now();
+    const { retryIn, ...end } = await this.#attempt(claim);
+    this.options.onEnd({ ...end, claim, seconds: (performance.now() - began) / 1000 });
+    if (retryIn === undefined) return this.backlog.finish(claim);
+    await this.backlog.postpone(claim, { countAttempt: end.result === 'failed' });
+    await ticket.moveToDelayed(Date.now() + Math.round(retryIn * 1000), token);
+    throw new DelayedError();
+  }
+
+  async #attempt(claim: Claim): Promise<Pick<AttemptEnd, 'result' | 'error'> & { retryIn?: number }> {
+    const attemptsLeft = this.#retrySeconds.length + 1 - claim.attempt;
+    if (attemptsLeft < -CLOSING_ATTEMPTS) return { result: 'dropped' };
+    if (this.#closing) return { result: 'shutdown', retryIn: 0 };
+    const signal = this.#watch.watch(claim, claim.stop ?? (attemptsLeft < 0 ? 'abandoned' : undefined));
+    try {
+      await this.handler(claim.item, { signal, number: claim.attempt });
+      const stop = stopReasonOf(signal);
+      return { result: stop ?? 'done', retryIn: stop === 'shutdown' ? 0 : undefined };
+    } catch (error) {
+      if (stopReasonOf(signal) === 'shutdown') return { result: 'shutdown', retryIn: 0 };
+      if (error instanceof RetryLater) return { result: 'postponed', retryIn: error.seconds };
+      const waits = this.#retrySeconds;
+      return {
+        result: 'failed',
+        error,
+        retryIn: attemptsLeft === 0 ? 0 : (waits[claim.attempt - 1] ?? waits.at(-1) ?? 0),
+      };
+    } finally {
+      this.#watch.forget(claim);
+    }
+  }
+}

@@ -1,0 +1,74 @@
+import { EventEmitter } from 'node:events';
+import { existsSync } from 'node:fs';
+import { mkdir, rename, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import { PGlite, type Results } from '@electric-sql/pglite';
+import type { PgPool, PgPoolClient, PgQueryable, PgQueryResult } from 'bullmq';
+import PQueue from 'p-queue';
+import type { Driver } from './database.js';
+import { lockFolder } from './folder-lock.js';
+import { KeyedMutex } from './keyed-mutex.js';
+
+/** PGlite, made to look like a `pg.Pool`. It has one connection, which callers take in turn. */
+export async function openEmbedded(folder: string): Promise<Driver> {
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+  const unlock = await lockFolder(folder);
+  const lite = await start(join(folder, 'data')).catch(async (error: unknown) => {
+    await unlock();
+    throw error;
+  });
+
+  const turns = new PQueue({ concurrency: 1 });
+  const connection: PgQueryable = { query: (text, values) => query(lite, text, values) };
+  const withConnection = <T>(work: (connection: PgQueryable) => Promise<T>): Promise<T> =>
+    turns.add(async () => {
+      // PGlite's queries never yield, so a backlog of them would keep sockets and timers waiting.
+      await setImmediate();
+      return work(connection);
+    });
+  const queryInTurn: PgQueryable['query'] = (text, values) => withConnection((own) => own.query(text, values));
+
+  const pool: PgPool = Object.assign(new EventEmitter(), {
+    query: queryInTurn,
+    connect: async (): Promise<PgPoolClient> => {
+      const client = new EventEmitter();
+      const stopListening = lite.onNotification((channel, payload) =>
+        client.emit('notification', { channel, payload }),
+      );
+      return Object.assign(client, { query: queryInTurn, release: stopListening });
+    },
+    end: async () => {},
+  });
+  const locks = new KeyedMutex();
+  return {
+    kind: 'embedded',
+    pool,
+    withConnection,
+    exclusively: (name, work) => locks.run(name, work),
+    close: async () => {
+      await withConnection(() => lite.close());
+      await unlock();
+    },
+  };
+}
+
+async function start(data: string): Promise<PGlite> {
+  if (!existsSync(data)) {
+    // Made under another name, so that a crash during the first start leaves no half of a database.
+    const fresh = `${data}.new`;
+    await rm(fresh, { recursive: true, force: true });
+    await (await PGlite.create(fresh)).close();
+    await rename(fresh, data);
+  }
+  const lite = await PGlite.create(data);
+  await lite.exec('SET search_path TO bullmq');
+  return lite;
+}
+
+async function query<Row>(lite: PGlite, text: string, values?: readonly unknown[]): Promise<PgQueryResult<Row>> {
+  // As in `pg`, only text without values may hold several statements.
+  const result = values?.length ? await lite.query(text, [...values]) : (await lite.exec(text)).at(-1);
+  const { rows = [], affectedRows } = (result ?? {}) as Partial<Results<Row>>;
+  return { rows, rowCount: affectedRows || rows.length };
+}

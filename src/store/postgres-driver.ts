@@ -1,0 +1,68 @@
+import type { PgPool } from 'bullmq';
+import pg from 'pg';
+import { messageOf, UserError } from '../domain/errors.js';
+import type { Driver } from './database.js';
+import { KeyedMutex } from './keyed-mutex.js';
+
+export async function openPostgres(url: string, onError: (error: Error) => void): Promise<Driver> {
+  const pool = createPool(url, 10, onError);
+  // A lock holds its connection while the work queries, so locks must not use up the connections for queries.
+  const lockPool = createPool(url, 100, onError);
+  const close = async (): Promise<void> => void (await Promise.all([pool.end(), lockPool.end()]));
+  try {
+    await pool.query('SELECT 1');
+  } catch (error) {
+    await close();
+    const reason = messageOf(error instanceof AggregateError ? error.errors[0] : error);
+    throw new UserError('NO_DATABASE', {
+      cause: `Cannot use the PostgreSQL database in DATABASE_URL: ${reason}.`,
+      remedy:
+        'Start the server and check the address, user and password. Unset DATABASE_URL for the embedded database.',
+    });
+  }
+  const local = new KeyedMutex();
+  return {
+    kind: 'postgresql',
+    pool: pool as PgPool,
+    withConnection: (work) => borrow(pool, work),
+    exclusively: (name, work) =>
+      local.run(name, () =>
+        borrow(lockPool, async (connection) => {
+          await connection.query('SELECT pg_advisory_lock(hashtextextended($1, 1))', [name]);
+          const result = await work();
+          await connection.query('SELECT pg_advisory_unlock_all()');
+          return result;
+        }),
+      ),
+    close,
+  };
+}
+
+function createPool(connectionString: string, max: number, onError: (error: Error) => void): pg.Pool {
+  const pool = new pg.Pool({
+    connectionString,
+    max,
+    keepAlive: true,
+    connectionTimeoutMillis: 8000,
+    application_name: 'assayer',
+    // BullMQ's statements name its tables without their schema. Ours always have it.
+    options: '-c search_path=bullmq -c idle_in_transaction_session_timeout=60000',
+  });
+  // Without listeners, a server that restarts would end this process.
+  pool.on('error', () => {});
+  pool.on('connect', (client) => client.on('error', onError));
+  return pool;
+}
+
+/** After a throw the connection is closed, and with it go any locks that it holds. */
+async function borrow<T>(pool: pg.Pool, work: (connection: pg.PoolClient) => Promise<T>): Promise<T> {
+  const connection = await pool.connect();
+  try {
+    const result = await work(connection);
+    connection.release();
+    return result;
+  } catch (error) {
+    connection.release(true);
+    throw error;
+  }
+}
