@@ -4,8 +4,8 @@ import { chmod, lstat, mkdir, readdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 
 const DAY_MS = 86_400_000;
-/** A worktree's lock is touched every few seconds while it is held. */
-const LOCK_FRESH_MS = 120_000;
+/** As long as jobs themselves respect a worktree's lock. */
+const LOCK_FRESH_MS = 10 * 60_000;
 /** Folders whose entries can be deleted one by one, in the order in which they are given up: cheapest to lose first. */
 const PARTS = ['artifacts', 'worktrees', 'installs'];
 

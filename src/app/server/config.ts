@@ -41,15 +41,6 @@ export const publicUrlSchema = z
   .regex(/^[^?#@\s"'`]+$/, 'must have no query, fragment or password')
   .transform((url) => url.replace(/(\/api\/github\/webhooks)?\/*$/, ''));
 
-const githubFields = {
-  GHE_HOST: z
-    .string()
-    .transform((host) => host.replace(/^https:\/\/|(\/api\/v3)?\/*$/g, ''))
-    .pipe(z.string().regex(/^[\w.-]+(:\d+)?$/, 'must be a host, such as github.example.com'))
-    .optional(),
-  GHE_PROTOCOL: z.enum(['https', 'http'], 'must be https or http').default('https'),
-};
-
 const required = z.string('is not set');
 const serverSchema = z.object({
   APP_ID: required.regex(/^[1-9]\d*$/, "must be the App's numeric id").transform(Number),
@@ -58,7 +49,12 @@ const serverSchema = z.object({
     (secret) => secret !== 'development',
     'must not be "development", which anyone can guess',
   ),
-  ...githubFields,
+  GHE_HOST: z
+    .string()
+    .transform((host) => host.replace(/^https:\/\/|(\/api\/v3)?\/*$/g, ''))
+    .pipe(z.string().regex(/^[\w.-]+(:\d+)?$/, 'must be a host, such as github.example.com'))
+    .optional(),
+  GHE_PROTOCOL: z.enum(['https', 'http'], 'must be https or http').default('https'),
   HOST: z.string().default('localhost'),
   PORT: integer(0, 65_535).default(3000),
   DATABASE_URL: z
@@ -90,6 +86,14 @@ const workerSchema = serverSchema.extend({
   ASSAYER_JOBS: serverSchema.shape.ASSAYER_JOBS.refine((jobs) => jobs > 0, 'must be at least 1 for a worker'),
 });
 
+const setupSchema = serverSchema.pick({
+  GHE_HOST: true,
+  GHE_PROTOCOL: true,
+  HOST: true,
+  PORT: true,
+  ASSAYER_PUBLIC_URL: true,
+});
+
 export type Role = 'serve' | 'worker';
 export type ServerConfig = Omit<z.infer<typeof serverSchema>, 'WEBHOOK_SECRET'> & {
   WEBHOOK_SECRET?: string;
@@ -109,11 +113,19 @@ export function readConfig(env: NodeJS.ProcessEnv, role: Role): ServerConfig {
   return { ...config, home: homeFromEnvironment(env) };
 }
 
+/** What `assayer setup` needs, which is no credentials. */
+export function readSetupConfig(env: NodeJS.ProcessEnv): z.infer<typeof setupSchema> {
+  return parse(setupSchema, env);
+}
+
 /** GitHub's addresses. Without `api`, Octokit's default applies. */
-export function githubAddresses(env: NodeJS.ProcessEnv): { web: string; api?: string } {
-  const { GHE_HOST, GHE_PROTOCOL } = parse(z.object(githubFields), env);
-  const web = `${GHE_PROTOCOL}://${GHE_HOST ?? 'github.com'}`;
-  return GHE_HOST && GHE_HOST !== 'github.com' ? { web, api: `${web}/api/v3` } : { web };
+export function githubAddresses(config: Pick<ServerConfig, 'GHE_HOST' | 'GHE_PROTOCOL'>): {
+  web: string;
+  api?: string;
+} {
+  const { GHE_HOST = 'github.com', GHE_PROTOCOL } = config;
+  if (GHE_HOST === 'github.com') return { web: 'https://github.com' };
+  return { web: `${GHE_PROTOCOL}://${GHE_HOST}`, api: `${GHE_PROTOCOL}://${GHE_HOST}/api/v3` };
 }
 
 function parse<T>(schema: z.ZodType<T>, env: NodeJS.ProcessEnv): T {

@@ -2,6 +2,7 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { parseEnv } from 'node:util';
 import { homeFromEnvironment } from '../../config/host.js';
+import { decodeText } from '../../config/typed-text.js';
 import { messageOf, UserError } from '../../domain/errors.js';
 
 const LARGEST_FILE = 2 ** 20;
@@ -28,9 +29,7 @@ function tidy(text: string): string {
 export function readOperatorFile(file: string, variable: string): string {
   try {
     if (statSync(file).size > LARGEST_FILE) throw new Error('it is larger than 1 MiB');
-    const bytes = readFileSync(file);
-    const encoding = bytes[0] === 0xff ? 'utf-16le' : bytes[0] === 0xfe ? 'utf-16be' : 'utf-8';
-    return new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, '\n');
+    return decodeText(readFileSync(file));
   } catch (error) {
     throw new UserError('BAD_ENVIRONMENT', {
       cause: `Cannot read ${file}: ${messageOf(error)}.`,

@@ -98,7 +98,7 @@ async function assemble(
     appId: config.APP_ID,
     privateKey: config.PRIVATE_KEY,
     secret: config.WEBHOOK_SECRET ?? randomUUID(),
-    baseUrl: githubAddresses(env).api,
+    baseUrl: githubAddresses(config).api,
     log,
   }).ready();
   const inChild: Services['executeJob'] = (job, controls) =>

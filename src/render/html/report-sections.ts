@@ -1,0 +1,148 @@
+import type { Report } from '../../domain/report.js';
+import type { Count } from '../../domain/reports/measurement.js';
+import { formatPercent, formatRanges, plural } from '../../domain/words.js';
+import { diffView } from './diff-view.js';
+import { type Content, html } from './html.js';
+import { badge, block, code, folded, section, some, type Tone, table } from './parts.js';
+
+/** Draws `file:line`, as a link where the run has the file. */
+export type PlaceLink = (place: { file: string; line?: number }) => Content;
+
+const TONES: Record<string, Tone> = {
+  pass: 'good',
+  ok: 'good',
+  covered: 'good',
+  fail: 'bad',
+  problem: 'bad',
+  untested: 'bad',
+  unknown: 'warn',
+  warning: 'warn',
+  partial: 'warn',
+};
+const stateBadge = (state: string): Content => badge(TONES[state] ?? 'plain', state);
+
+export function figures({ tests, selection, coverage, findings, proposal }: Report): Content {
+  const tile = (name: string, value: string, note?: string): Content =>
+    html`<div><dt>${name}</dt><dd>${value}<small>${note}</small></dd></div>`;
+  const share = (name: string, now: Count, before?: Count): Content =>
+    tile(name, formatPercent(now), before ? `was ${formatPercent(before)}` : `${now.covered} of ${now.total}`);
+  const [before, after] = proposal?.coverage
+    ? [proposal.coverage.before, proposal.coverage.after]
+    : [coverage?.base, coverage?.head];
+  const patch = coverage?.patch;
+  const tiles = [
+    tests &&
+      tile(
+        'Tests',
+        tests.failed > 0 ? `${tests.failed} failed` : `${tests.passed} passed`,
+        selection && `${selection.ran.length} of ${plural(selection.total, 'file')} ran`,
+      ),
+    proposal && tile('Proposed', plural(proposal.tests.length, 'test'), `in ${plural(proposal.files.length, 'file')}`),
+    patch && patch.total > 0 && share('Changed lines', patch),
+    after && share('Lines', after.lines, before?.lines),
+    after && share('Branches', after.branches, before?.branches),
+    findings && tile('Findings', String(findings.length)),
+  ];
+  return tiles.some(Boolean) && html`<dl class="tiles">${tiles}</dl>`;
+}
+
+export function problemSections({ tests, findings, checkups }: Report, link: PlaceLink): Content {
+  return [
+    section(
+      'failures',
+      'Failures',
+      some(
+        tests?.failures,
+        (failure) => html`<article><strong>${failure.name}</strong> ${link(failure)}
+          ${failure.alsoOnBase && badge('warn', 'also fails on the base')}${block(failure.message)}</article>`,
+        50,
+      ),
+    ),
+    section(
+      'findings',
+      'Findings',
+      some(
+        findings,
+        (
+          finding,
+        ) => html`<article>${badge('warn', finding.kind.replaceAll('-', ' '))} ${link(finding)}<p>${finding.message}</p>
+          ${finding.reproduce && block(finding.reproduce)}${folded('Suggested line', finding.suggestion && block(finding.suggestion))}</article>`,
+        50,
+      ),
+    ),
+    section(
+      'checkups',
+      'Set-up',
+      table(['Check', 'State', 'Detail'], checkups, ({ name, state, detail, remedy }) => [
+        name,
+        stateBadge(state),
+        [detail, remedy && html`<p class="muted">Fix: ${remedy}</p>`],
+      ]),
+    ),
+  ];
+}
+
+export function proposalSection({ proposal, withheld, unreached }: Report, link: PlaceLink): Content {
+  return section(
+    'proposal',
+    'Proposal',
+    proposal && [
+      html`<p>Branch ${code(proposal.branch)} · <a href="proposal.patch">Download the patch</a></p>`,
+      table(['Gate', 'Verdict', 'Detail'], proposal.gates, (gate) => [
+        gate.name,
+        stateBadge(gate.verdict),
+        gate.detail,
+      ]),
+      folded(
+        plural(proposal.tests.length, 'test'),
+        table(['#', 'Test', 'Expected value'], proposal.tests, (test) => [test.number, test.name, test.expected]),
+      ),
+      diffView(proposal.patch),
+    ],
+    folded(
+      `${plural(withheld?.length ?? 0, 'test')} withheld`,
+      table(['Test', 'Gate', 'Why'], withheld, ({ name, gate, reason }) => [name, gate, reason]),
+    ),
+    folded(
+      `${plural(unreached?.length ?? 0, 'line')} not reached`,
+      table(['Line', 'Why'], unreached, (place) => [link(place), place.reason]),
+    ),
+  );
+}
+
+export function planSection({ plan, selection }: Report): Content {
+  const list = (items: readonly string[]): Content => items.map((item) => html`<div>${item}</div>`);
+  const fileOf = (id: string): string => plan?.find((task) => task.id === id)?.file ?? id;
+  return section(
+    'plan',
+    'Plan',
+    table(['Task', 'Scenarios', 'Done when'], plan, (task) => [
+      [
+        code(task.file),
+        task.blockedBy.length > 0 && html`<div class="muted">after ${task.blockedBy.map(fileOf).join(', ')}</div>`,
+      ],
+      list(task.scenarios),
+      list(task.criteria),
+    ]),
+    selection &&
+      folded(
+        `${selection.ran.length} of ${plural(selection.total, 'test file')} selected`,
+        table(['Test file', 'Why'], selection.ran, ({ file, reason }) => [code(file), reason]),
+        selection.ran.length <= 10,
+      ),
+  );
+}
+
+export function gapSection({ gaps, suggestions }: Report, link: PlaceLink): Content {
+  return section(
+    'gaps',
+    'Untested code',
+    table(['Worth a test', 'Where', 'Why'], suggestions, (place) => [code(place.name), link(place), place.reason]),
+    table(['File', 'State', 'Uncovered lines', 'Why'], gaps, (gap) => [
+      link({ file: gap.file }),
+      stateBadge(gap.state),
+      formatRanges(gap.uncovered).replace(/^(.{60,}?,).*/, '$1 …'),
+      gap.reason,
+    ]),
+  );
+}

@@ -1,0 +1,140 @@
+import { plural } from '../../domain/words.js';
+import type { RunDetails } from '../../store/run-details.js';
+import { coverageChart } from './coverage-chart.js';
+import { renderDocument } from './document.js';
+import { addressOf, type Content, html } from './html.js';
+import { badge, block, code, folded, formatDuration, formatTime, section, some, type Tone, table } from './parts.js';
+import {
+  figures,
+  gapSection,
+  type PlaceLink,
+  planSection,
+  problemSections,
+  proposalSection,
+} from './report-sections.js';
+import { LEGEND, type SourceFile, sourceExcerpt, wholeSource } from './source-view.js';
+
+/** The artifacts that a page shows in place. */
+export interface PageFiles {
+  lcov: string;
+  sources: SourceFile[];
+  logs: { path: string; text: string }[];
+}
+
+const LOG_END = 6000;
+
+export function renderRunPage(run: RunDetails, files: PageFiles): string {
+  const { report } = run;
+  const link: PlaceLink = ({ file, line }) => {
+    const label = code(line ? `${file}:${line}` : file);
+    const kept = run.artifacts.some(({ path }) => path === `sources/${file}`);
+    return kept ? html`<a href="${addressOf('source', file)}${line ? `#L${line}` : ''}">${label}</a>` : label;
+  };
+  const { tone, label, headline } = verdictOf(run);
+  const content = [
+    subjectOf(run),
+    html`<h1>${headline} ${badge(tone, label)}</h1>`,
+    timesOf(run),
+    report && [
+      report.error && block(report.error.message),
+      figures(report),
+      some(report.notes, (note) => html`<p>${note}</p>`),
+      problemSections(report, link),
+      proposalSection(report, link),
+      gapSection(report, link),
+      section(
+        'source',
+        'Source',
+        files.sources.length > 0 && LEGEND,
+        files.sources.map((file) => sourceExcerpt(file, report, files.lcov)),
+      ),
+      planSection(report),
+    ],
+    section('screenshots', 'Screenshots', screenshots(run)),
+    section('progress', 'Progress', steps(run)),
+    section('logs', 'Logs', logs(run, files)),
+    section('history', 'Coverage of the default branch', coverageChart(run.history)),
+    html`<footer class="muted">${files.lcov && html`<a href="files/lcov.info">Download lcov.info</a> · `}Anyone with this address can read the page until ${formatTime(run.expiresAt)}.</footer>`,
+  ];
+  return renderDocument(`${label}: ${run.command}, ${run.repositoryName}`, content, { live: run.state === 'running' });
+}
+
+export function renderSourcePage(run: RunDetails, file: SourceFile, lcov: string): string {
+  const back = '../'.repeat(file.path.split('/').length);
+  const content = html`${subjectOf(run)}<p><a href="${back}">← Back to the run</a></p>${LEGEND}${wholeSource(file, run.report, lcov)}`;
+  return renderDocument(file.path, content);
+}
+
+function verdictOf({ state, steps, report }: RunDetails): { tone: Tone; label: string; headline: string } {
+  if (state === 'running') {
+    const step = steps.at(-1)?.step;
+    return { tone: 'warn', label: step ? 'Running' : 'Queued', headline: step ?? 'Waiting to start' };
+  }
+  if (state === 'stopped') return { tone: 'plain', label: 'Stopped', headline: 'Stopped before it finished' };
+  if (!report) return { tone: 'plain', label: 'Finished', headline: 'This version of Assayer cannot read the report' };
+  if (report.outcome === 'error') return { tone: 'bad', label: 'Error', headline: 'The job could not be done' };
+  const { tests, proposal, findings, coverage } = report;
+  const patch = coverage?.patch;
+  const passed = report.outcome === 'pass';
+  const headlines = [
+    !!tests?.failed && `${plural(tests.failed, 'test')} failed`,
+    proposal && `${plural(proposal.tests.length, 'test')} proposed`,
+    !!findings?.length && plural(findings.length, 'finding'),
+    patch && patch.covered < patch.total && `${plural(patch.total - patch.covered, 'changed line')} untested`,
+    !!tests?.passed && passed && `${plural(tests.passed, 'test')} passed`,
+  ];
+  const headline = headlines.find(Boolean) || (passed ? 'Nothing failed' : 'A gate failed');
+  return passed ? { tone: 'good', label: 'Passed', headline } : { tone: 'bad', label: 'Failed', headline };
+}
+
+function subjectOf({ repositoryName, pullRequest, branch, head }: RunDetails): Content {
+  const title = pullRequest && `#${pullRequest.number} ${pullRequest.title}`;
+  const url = pullRequest?.url?.match(/^https?:\/\/.*/)?.[0];
+  const place = url ? html`<a href="${url}">${title}</a>` : (title ?? branch);
+  return html`<p class="muted">${repositoryName} · ${place && [place, ' · ']}${code(head.slice(0, 7))}</p>`;
+}
+
+function timesOf({ command, startedAt, report }: RunDetails): Content {
+  const took = report?.seconds !== undefined && ` · took ${formatDuration(report.seconds)}`;
+  return html`<p class="muted">${code(`assayer ${command}`)} · queued ${formatTime(startedAt)}${took}</p>`;
+}
+
+function steps({ steps, state, endedAt }: RunDetails): Content {
+  return table(['Step', 'Detail', 'Time'], steps, (step) => {
+    const next = steps[steps.indexOf(step) + 1];
+    const count = !!step.total && `${step.done ?? 0} of ${step.total}`;
+    const bar = count
+      ? html`<progress value="${step.done ?? 0}" max="${step.total}"></progress>`
+      : html`<progress></progress>`;
+    const seconds = ((next?.at ?? endedAt?.getTime() ?? Date.now()) - step.at) / 1000;
+    return [
+      step.step,
+      [state === 'running' && !next && bar, [count, step.detail].filter(Boolean).join(' · ')],
+      formatDuration(seconds),
+    ];
+  });
+}
+
+function screenshots({ artifacts }: RunDetails): Content {
+  const images = artifacts.filter(({ path }) => /^screenshots\/.*\.(png|jpe?g)$/i.test(path));
+  return some(
+    images,
+    ({ path }) => {
+      const name = path.slice('screenshots/'.length);
+      return html`<figure><img src="${addressOf('files', path)}" alt="Screenshot ${name}" loading="lazy"><figcaption class="muted">${name}</figcaption></figure>`;
+    },
+    30,
+  );
+}
+
+function logs({ artifacts }: RunDetails, files: PageFiles): Content {
+  return some(
+    artifacts.filter(({ path }) => path.startsWith('logs/')),
+    ({ path, size }) => {
+      const text = files.logs.find((log) => log.path === path)?.text;
+      const end = text && block(text.length > LOG_END ? `…${text.slice(-LOG_END)}` : text);
+      const summary = html`${code(path.slice('logs/'.length))} <span class="muted">${Math.ceil(size / 1000)} kB</span>`;
+      return folded(summary, [end, html`<p><a href="${addressOf('files', path)}">Open as text</a></p>`]);
+    },
+  );
+}
