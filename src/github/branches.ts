@@ -17,6 +17,10 @@ const COMMIT =
   'mutation ($input: CreateCommitOnBranchInput!) { createCommitOnBranch(input: $input) { commit { oid } } }';
 const commitReplySchema = z.object({ createCommitOnBranch: z.object({ commit: z.object({ oid: z.string() }) }) });
 
+export function proposalBranch(pull: number, runId: string): string {
+  return `test/pr-${pull}-${runId}`;
+}
+
 export function isProposalBranch(branch: string): boolean {
   return /^test\/pr-\d+-[0-9a-f]{10}$/.test(branch);
 }
@@ -28,6 +32,12 @@ export async function tipOf({ octokit, at }: Remote, branch: string): Promise<st
     if (hasStatus(error, 404)) return undefined;
     throw error;
   }
+}
+
+export async function containsCommit({ octokit, at }: Remote, head: string, commit: string): Promise<boolean> {
+  const comparison = { ...at, basehead: `${commit}...${head}`, per_page: 1 };
+  const reply = await octokit.rest.repos.compareCommitsWithBasehead(comparison).catch(ignoreRefusal);
+  return reply?.data.behind_by === 0;
 }
 
 function refused(error: unknown): CommitResult {

@@ -93,6 +93,10 @@ export async function showProgress({ octokit, at }: Remote, check: Check, step: 
   await octokit.rest.checks.update({ ...at, check_run_id: check.id, output });
 }
 
+export async function removeButtons({ octokit, at }: Remote, check: Check): Promise<void> {
+  await octokit.rest.checks.update({ ...at, check_run_id: check.id, actions: [] });
+}
+
 /** GitHub appends annotations, so this sends only those past the ones that the check already has. */
 export async function concludeCheck({ octokit, at }: Remote, check: Check, result: CheckResult): Promise<void> {
   const target = { ...at, check_run_id: check.id };

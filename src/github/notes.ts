@@ -13,6 +13,8 @@ const markerSchema = z.discriminatedUnion('kind', [
     kind: z.literal('proposal'),
     id: z.string(),
     branch: z.string(),
+    /** The pull request's head when it was made. */
+    head: z.string(),
     /** The branch's commit on GitHub. A patch has none. */
     commit: z.string().optional(),
     state: z.enum(['open', 'patch', 'committed', 'dismissed']),

@@ -1,3 +1,4 @@
+import type { RestEndpointMethodTypes } from '@octokit/rest';
 import type { Job } from '../domain/job.js';
 import { hasStatus, ignoreRefusal } from './failures.js';
 import type { Remote } from './remote.js';
@@ -20,7 +21,7 @@ export interface PullRequest {
   isByNewcomer: boolean;
 }
 
-type ListedPull = Awaited<ReturnType<Remote['octokit']['rest']['pulls']['list']>>['data'][number];
+type ListedPull = RestEndpointMethodTypes['pulls']['list']['response']['data'][number];
 type PullData = Pick<ListedPull, 'number' | 'title' | 'body' | 'html_url' | 'state' | 'draft' | 'merged_at'> & {
   author_association: string;
   user: { login: string; type: string } | null;

@@ -1,5 +1,6 @@
 import type { Report } from '../../domain/report.js';
 import type { Count, Place, Totals } from '../../domain/reports/measurement.js';
+import { formatPercent, percentOf } from '../../domain/words.js';
 import { type Block, code, list, output, prose, table } from './text.js';
 
 /** What a report is about, for its links and its last line. */
@@ -14,10 +15,6 @@ export const TRIGGER = '/test-coverage';
 
 export function command(...words: string[]): string {
   return code([TRIGGER, ...words].join(' '));
-}
-
-export function plural(count: number, noun: string): string {
-  return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 export function shortSha(sha: string): string {
@@ -67,16 +64,13 @@ export function placesByFile(origin: Origin, places: readonly Place[]): string {
   return list([...files].map(([file, lines]) => `${placeLink(origin, { file })}: ${lineRanges(lines)}`));
 }
 
-const share = ({ covered, total }: Count): number => (total === 0 ? 100 : (100 * covered) / total);
-
-/** Rounded down, so that 100% means all. */
 export function percent(count: Count): string {
-  return count.total === 0 ? 'n/a' : `${Math.floor(share(count) * 100 + 1e-9) / 100}%`;
+  return count.total === 0 ? 'n/a' : formatPercent(count);
 }
 
 function delta(before: Count, after: Count): string {
   if (before.total === 0 || after.total === 0) return 'n/a';
-  const points = share(after) - share(before);
+  const points = percentOf(after) - percentOf(before);
   if (points === 0) return '±0';
   return `${points > 0 ? '+' : '−'}${Math.abs(points) < 0.005 ? '&lt;0.01' : Math.abs(points).toFixed(2)}`;
 }

@@ -1,7 +1,8 @@
-import { createHash } from 'node:crypto';
+import { plural } from '../../domain/words.js';
+import { digest } from '../../domain/digest.js';
 import type { Report } from '../../domain/report.js';
 import type { Finding } from '../../domain/reports/verification.js';
-import { command, errorBlocks, footer, notesBlock, type Origin, placeLink, plural } from './common.js';
+import { command, errorBlocks, footer, notesBlock, type Origin, placeLink } from './common.js';
 import { type Block, fenced, folded, list, output, page, prose } from './text.js';
 
 export const FINDING_KINDS: Readonly<Record<Finding['kind'], string>> = {
@@ -13,7 +14,7 @@ export const FINDING_KINDS: Readonly<Record<Finding['kind'], string>> = {
 
 /** Short enough to type, and as stable as the fingerprint. */
 export function findingId(finding: Finding): string {
-  return createHash('sha256').update(finding.fingerprint).digest('hex').slice(0, 8);
+  return digest(finding.fingerprint, 8);
 }
 
 function evidence({ reproduce }: Finding): Block {

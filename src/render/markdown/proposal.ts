@@ -1,16 +1,18 @@
+import { plural } from '../../domain/words.js';
 import type { Report } from '../../domain/report.js';
 import type { GateResult, Proposal } from '../../domain/reports/proposal.js';
-import { command, coverageTable, footer, notesBlock, type Origin, placeLink, plural, urlPath } from './common.js';
+import { command, coverageTable, footer, notesBlock, type Origin, placeLink, urlPath } from './common.js';
 import { type Block, code, fenced, folded, list, page, prose, table, text } from './text.js';
 
 /** How a proposal reaches its pull request. */
-export type Delivery = { as: 'branch'; button: boolean } | { as: 'patch'; because: string };
+export type Delivery = { as: 'branch'; commit: string; button: boolean } | { as: 'patch'; because: string };
 
 const VERDICTS: Readonly<Record<GateResult['verdict'], string>> = {
   pass: '✅ pass',
   fail: '❌ fail',
   unknown: '❔ unknown',
 };
+export const APPLY_PATCH = 'To take the tests, save the diff as `tests.patch` and run `git apply tests.patch`.';
 const LARGEST_PATCH = 40_000;
 
 export function proposalTitle(proposal: Proposal): string {
@@ -53,9 +55,7 @@ export function proposalBlocks(report: Report, proposal: Proposal, origin: Origi
 }
 
 export function nextSteps(proposal: Proposal, delivery: Delivery, origin: Origin): string {
-  if (delivery.as === 'patch') {
-    return `${prose(delivery.because)} To take the tests, save the diff as \`tests.patch\` and run \`git apply tests.patch\`.`;
-  }
+  if (delivery.as === 'patch') return `${text(delivery.because, 800)} ${APPLY_PATCH}`;
   const branch = `[${code(proposal.branch)}](${origin.repositoryUrl}/tree/${urlPath(proposal.branch)})`;
   const button = delivery.button ? 'press **Commit tests** on the check "Assayer / proposal", or ' : '';
   const some = proposal.tests.length > 1 ? ` ${command('approve', '1', '2')} takes only those tests.` : '';

@@ -7,8 +7,8 @@ import { type Block, code, folded, list, page, prose, table } from './text.js';
 
 const STATES: Readonly<Record<Checkup['state'], string>> = { ok: '✅', warning: '⚠️', problem: '❌' };
 
-export function errorReply(heading: string, message: string): string {
-  return page([`### ❌ ${heading}`, ...errorBlocks(message)]);
+export function errorReply(message: string): string {
+  return page(errorBlocks(message));
 }
 
 function usage({ name, commentWord = name, operand }: CommandDefinition): string {

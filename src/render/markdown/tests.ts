@@ -1,3 +1,4 @@
+import { plural } from '../../domain/words.js';
 import type { Report } from '../../domain/report.js';
 import type { Failure } from '../../domain/reports/measurement.js';
 import {
@@ -10,7 +11,6 @@ import {
   percent,
   placeLink,
   placesByFile,
-  plural,
 } from './common.js';
 import { type Block, code, folded, list, oneLine, output, page, prose, table, text } from './text.js';
 

@@ -1,0 +1,49 @@
+import { tipOf } from '../../github/branches.js';
+import { getPull } from '../../github/pulls.js';
+import { readConversation } from '../conversation.js';
+import { closeProposal } from '../proposals.js';
+import { OPEN_CHECKS } from '../runs/check-run.js';
+import { recallRun } from '../runs/schedule.js';
+import { endStoppedRun } from '../runs/stopped.js';
+import type { Scope } from '../scope.js';
+import type { Services } from '../server/services.js';
+import { type EventOf, repositoryKey } from '../work.js';
+
+async function drop(scope: Scope, tag: string): Promise<void> {
+  await scope.services.queue.cancel({ repository: scope.key, tag });
+  await scope.forget(`latest/${tag}`);
+}
+
+export async function onPullClosed(scope: Scope, { pull }: EventOf<'pull-closed'>): Promise<void> {
+  if ((await getPull(scope, pull)).isOpen) return;
+  await drop(scope, `pull/${pull}`);
+  await scope.forget(`parent/${pull}`);
+  for (const note of (await readConversation(scope, pull)).proposals) {
+    if (note.marker.state === 'open') await closeProposal(scope, pull, note, 'dismissed', 'Dropped when the pull request closed.');
+  }
+}
+
+export async function onBranchDeleted(scope: Scope, { branch }: EventOf<'branch-deleted'>): Promise<void> {
+  if (!(await tipOf(scope, branch))) await drop(scope, `branch/${branch}`);
+}
+
+export async function onOverdue(scope: Scope, { runId }: EventOf<'overdue'>): Promise<void> {
+  const { queue } = scope.services;
+  const run = await recallRun(scope, runId);
+  if (!run) return scope.forget(OPEN_CHECKS + runId);
+  await endStoppedRun(scope, run, (await queue.isPending(runId)) ? 'overdue' : 'abandoned');
+  await queue.cancel({ repository: scope.key, tag: `run/${runId}` });
+}
+
+/** GitHub no longer answers for these repositories, so there is only our own data to delete. */
+export async function onRemoval(
+  { store, queue }: Services,
+  { installation, repositories }: { installation: number; repositories?: number[] },
+): Promise<void> {
+  const registered = await store.repositories.ofInstallation(installation);
+  const named = repositories?.map(repositoryKey);
+  for (const repository of registered.filter((key) => named?.includes(key) ?? true)) {
+    await queue.cancel({ repository });
+    await store.repositories.forget(repository);
+  }
+}

@@ -1,0 +1,3 @@
+export { registerHandlers } from './handlers.js';
+export { createItemHandler } from './item-handler.js';
+export { recover } from './recover.js';

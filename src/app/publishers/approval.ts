@@ -1,0 +1,73 @@
+import { z } from 'zod';
+import type { Report } from '../../domain/report.js';
+import { commitOnBranch } from '../../github/branches.js';
+import { contentOf } from '../../github/clone.js';
+import { getPull } from '../../github/pulls.js';
+import { approvalFailed, approvalRefused, askAgain, committedStatus } from '../../render/markdown/approval.js';
+import { type ProposalNote, readConversation, reply } from '../conversation.js';
+import { closeProposal } from '../proposals.js';
+import { concludeRunCheck } from '../runs/check-run.js';
+import { runIdOf, schedule } from '../runs/schedule.js';
+import type { Stage } from '../runs/stage.js';
+import { targetOfPull } from '../runs/targets.js';
+import type { Scope } from '../scope.js';
+import type { PullSubject, Run } from '../work.js';
+
+const claimOf = (run: Run): string => `approving/${run.proposal}`;
+
+/** Queues an approval, unless one of the same proposal is under way: that is a second click. */
+export async function beginApproval(scope: Scope, run: Run): Promise<void> {
+  const underWay = await scope.recall(claimOf(run), z.string());
+  if (underWay !== undefined && underWay !== run.id && (await scope.services.queue.isPending(underWay))) return;
+  await scope.remember(claimOf(run), run.id, 1);
+  await schedule(scope, run);
+}
+
+export async function endApproval(scope: Scope, run: Run): Promise<void> {
+  if (run.proposal && (await scope.recall(claimOf(run), z.string())) === run.id) await scope.forget(claimOf(run));
+}
+
+/** The approval was for a head that is no longer there, so it is verified on the new one and asked for again. */
+async function verifyAgain({ scope, run }: Stage, pull: number): Promise<void> {
+  const target = await targetOfPull(scope, await getPull(scope, pull));
+  const again: Run = { ...run, ...target, id: runIdOf(scope, `again ${run.id}`), asksAgain: true };
+  await scope.remember(claimOf(run), again.id, 1);
+  await schedule(scope, again);
+}
+
+async function settle(stage: Stage, subject: PullSubject, report: Report, note: ProposalNote): Promise<void> {
+  const { scope, run, clone, origin } = stage;
+  const { approval } = report;
+  const tests = run.request.command === 'approve' ? run.request.tests : undefined;
+  const say = (body: string): Promise<void> => reply(scope, subject.number, { id: run.id }, body);
+  const close = (commit: string): Promise<void> => {
+    const status = committedStatus({ commit, by: run.askedBy ?? '', tests, inAction: scope.inAction });
+    return closeProposal(scope, subject.number, note, 'committed', status);
+  };
+
+  if (!approval || report.outcome !== 'pass') {
+    const summary = approvalFailed(report, origin);
+    await say(summary);
+    return concludeRunCheck(scope, run, { conclusion: 'neutral', title: 'The tests no longer fit', summary });
+  }
+  if (approval.alreadyApplied) return close(run.head.commit);
+  if (run.asksAgain) {
+    const summary = askAgain(origin, [note.marker.branch, ...(tests ?? []).map(String)]);
+    await concludeRunCheck(scope, run, { conclusion: 'success', title: 'Verified on the new head', summary, button: 'commit' });
+    return say(summary);
+  }
+  const result = await commitOnBranch(scope, subject.branch, await contentOf(clone, approval.commit));
+  if (result.kind === 'committed') return close(result.commit);
+  if (result.kind === 'moved') return verifyAgain(stage, subject.number);
+  const patch = await clone.git(['diff-tree', '-p', '--no-ext-diff', '--no-textconv', `${approval.commit}^`, approval.commit]);
+  await say(approvalRefused(result.reason, patch, origin));
+}
+
+export async function publishApproval(stage: Stage, subject: PullSubject, report: Report): Promise<void> {
+  const { scope, run } = stage;
+  const { proposals } = await readConversation(scope, subject.number);
+  const note = proposals.find(({ marker }) => marker.commit === run.proposal && marker.state === 'open');
+  if (note && (await getPull(scope, subject.number)).isOpen) await settle(stage, subject, report, note);
+  await concludeRunCheck(scope, run, { conclusion: 'neutral', title: 'Nothing left to commit', summary: 'The proposal is closed.' });
+  await endApproval(scope, run);
+}

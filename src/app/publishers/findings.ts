@@ -1,0 +1,111 @@
+import type { Report } from '../../domain/report.js';
+import type { Finding } from '../../domain/reports/verification.js';
+import type { Conclusion } from '../../github/checks.js';
+import { isInDiff } from '../../github/diff-lines.js';
+import { type MarkerOf, ofKind, type PostedNote } from '../../github/notes.js';
+import { getPull } from '../../github/pulls.js';
+import { type LineNote, listLineNotes, postReview, updateLineNote } from '../../github/reviews.js';
+import { shortSha } from '../../render/markdown/common.js';
+import {
+  dismissHint,
+  findingComment,
+  findingId,
+  findingsDetails,
+  findingsList,
+  findingsReview,
+  findingsTitle,
+} from '../../render/markdown/findings.js';
+import { maySpeak, readConversation, updateSummary } from '../conversation.js';
+import { concludeRunCheck } from '../runs/check-run.js';
+import type { Stage } from '../runs/stage.js';
+import { matcherOf } from '../runs/verdict.js';
+import type { Scope } from '../scope.js';
+import type { PullSubject } from '../work.js';
+import { findingAnnotation } from './annotations.js';
+import { publishAnswer } from './answer.js';
+
+type FindingNote = PostedNote<MarkerOf<'finding'>>;
+
+/** On a pull request's lines at one time. The check has them all. */
+const MOST_SHOWN = 5;
+
+export async function postedFindings(scope: Scope, pull: number): Promise<FindingNote[]> {
+  return ofKind(await listLineNotes(scope, pull), 'finding');
+}
+
+export function markFinding(
+  scope: Scope,
+  pull: number,
+  note: FindingNote,
+  state: FindingNote['marker']['state'],
+  status: string,
+): Promise<void> {
+  return updateLineNote(scope, pull, { ...note, marker: { ...note.marker, state }, status }, state !== 'open');
+}
+
+/** Resolves those that are fixed, and reopens those that came back, so that none is ever posted twice. */
+async function updatePosted({ scope, run }: Stage, pull: number, posted: FindingNote[], report: Report): Promise<void> {
+  const found = new Set(report.findings?.map(findingId));
+  for (const note of posted) {
+    const { id, state } = note.marker;
+    if (state === 'fixed' && found.has(id)) await markFinding(scope, pull, note, 'open', dismissHint(id));
+    if (state === 'open' && !found.has(id) && isComplete(report)) {
+      await markFinding(scope, pull, note, 'fixed', `✅ **Resolved** in ${shortSha(run.head.commit)}.`);
+    }
+  }
+}
+
+/** A finding that is absent from a run that ran out of time may only not have been reached. */
+function isComplete(report: Report): boolean {
+  return report.outcome !== 'error';
+}
+
+function noteOf(finding: Finding): LineNote {
+  const id = findingId(finding);
+  const place = { file: finding.file, start: finding.line, end: finding.line };
+  return { ...place, marker: { kind: 'finding', id, state: 'open' }, body: findingComment(finding), status: dismissHint(id) };
+}
+
+async function postNew(stage: Stage, pull: number, posted: FindingNote[], open: Finding[]): Promise<void> {
+  const { scope, run, changes, origin } = stage;
+  const known = new Set(posted.map(({ marker }) => marker.id));
+  const unposted = open.filter((finding) => !known.has(findingId(finding)));
+  const room = Math.max(0, MOST_SHOWN - (open.length - unposted.length));
+  const chosen = unposted.slice(0, room);
+  const inline = chosen.filter((finding) => isInDiff(changes, noteOf(finding)));
+  const review = { pull, head: run.head.commit, body: findingsReview(inline.length, open.length), notes: inline.map(noteOf) };
+  const isReviewed = inline.length > 0 && (await postReview(scope, review));
+  const homeless = chosen.filter((finding) => !(isReviewed && inline.includes(finding)));
+  if (run.settings.comment === 'never') return;
+  await updateSummary(scope, pull, { status: homeless.length > 0 ? findingsList(homeless, origin) : '' }, homeless.length > 0);
+}
+
+function conclusionOf(report: Report, open: readonly Finding[], blocks: boolean): Conclusion {
+  if (report.outcome === 'error') return blocks ? 'action_required' : 'neutral';
+  if (open.length === 0) return 'success';
+  return blocks ? 'failure' : 'neutral';
+}
+
+export async function publishFindings(stage: Stage, subject: PullSubject, report: Report): Promise<void> {
+  const { scope, run, origin } = stage;
+  const conversation = await readConversation(scope, subject.number);
+  const isIgnored = matcherOf(run.settings.ignorePaths);
+  const distinct = (report.findings ?? []).filter(
+    (finding, index, all) => all.findIndex(({ fingerprint }) => fingerprint === finding.fingerprint) === index,
+  );
+  const open = distinct.filter((finding) => !conversation.dismissed.has(findingId(finding)) && !isIgnored(finding.file));
+  const blocks = run.settings.blockOn.includes('findings');
+  await concludeRunCheck(scope, run, {
+    conclusion: conclusionOf(report, open, blocks),
+    title: findingsTitle(report, open),
+    summary: findingsDetails(report, open, origin),
+    annotations: open.map((finding) => findingAnnotation(finding, blocks)),
+  });
+  if (run.askedBy !== undefined && open.length === 0) await publishAnswer(stage, subject, { ...report, findings: [] });
+
+  const pull = await getPull(scope, subject.number);
+  if (report.outcome === 'error' || !pull.isOpen || pull.head !== run.head.commit) return;
+  const posted = await postedFindings(scope, pull.number);
+  await updatePosted(stage, pull.number, posted, report);
+  if (maySpeak(run, conversation)) await postNew(stage, pull.number, posted, open);
+}

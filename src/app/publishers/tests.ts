@@ -1,0 +1,73 @@
+import { parseRequest } from '../../domain/parse-request.js';
+import type { Report } from '../../domain/report.js';
+import type { CheckResult } from '../../github/checks.js';
+import { getPull } from '../../github/pulls.js';
+import { type TestsVerdict, testsDetails, testsSummary, testsTitle } from '../../render/markdown/tests.js';
+import { maySpeak, readConversation, updateSummary } from '../conversation.js';
+import { concludeRunCheck } from '../runs/check-run.js';
+import { rememberRun, runIdOf, schedule } from '../runs/schedule.js';
+import type { Stage } from '../runs/stage.js';
+import { judgeTests, matcherOf } from '../runs/verdict.js';
+import type { Scope } from '../scope.js';
+import type { Run } from '../work.js';
+import { testAnnotations } from './annotations.js';
+
+/** The Verifier's run on the same commit. It is never urgent, and speaks only where a push may. */
+export function verifierRunAfter(scope: Scope, run: Run): Run {
+  return { ...run, id: runIdOf(scope, `verify ${run.id}`), request: parseRequest('verify', {}), askedBy: undefined };
+}
+
+/** Reports the Verifier's check without running it, since a branch rule may be waiting for that name. */
+export async function skipVerifier(scope: Scope, run: Run, result: CheckResult): Promise<void> {
+  if (run.subject.kind === 'branch') return;
+  const skipped = verifierRunAfter(scope, run);
+  if (run.subject.kind === 'pull') await rememberRun(scope, skipped);
+  await concludeRunCheck(scope, skipped, result);
+}
+
+function needsComment({ settings, askedBy }: Run, { coverage }: Report, verdict: TestsVerdict): boolean {
+  const isIgnored = matcherOf(settings.ignorePaths);
+  const untested = [...(coverage?.patch?.uncovered ?? []), ...(coverage?.lost ?? [])].filter(({ file }) => !isIgnored(file));
+  return settings.comment === 'always' || askedBy !== undefined || verdict.outcome !== 'pass' || untested.length > 0;
+}
+
+/** Concludes the check and updates the summary. Says whether the commit is still the pull request's head. */
+export async function postTests(
+  { scope, run, origin }: Pick<Stage, 'scope' | 'run' | 'origin'>,
+  report: Report,
+  verdict: TestsVerdict,
+): Promise<boolean> {
+  const { subject, settings } = run;
+  const takesCommands = subject.kind === 'pull' && !(scope.inAction && subject.isFork);
+  await concludeRunCheck(scope, run, {
+    conclusion: verdict.outcome === 'pass' ? 'success' : 'failure',
+    title: testsTitle(report, verdict),
+    summary: testsDetails(report, verdict, origin, takesCommands),
+    annotations: testAnnotations(report, verdict, settings.ignorePaths),
+  });
+  if (subject.kind !== 'pull') return false;
+  const pull = await getPull(scope, subject.number);
+  if (!pull.isOpen || pull.head !== run.head.commit) return false;
+  if (settings.comment !== 'never' && maySpeak(run, await readConversation(scope, pull.number))) {
+    const body = testsSummary(report, verdict, origin, takesCommands);
+    await updateSummary(scope, pull.number, { body }, needsComment(run, report, verdict));
+  }
+  return true;
+}
+
+export async function publishTests(stage: Stage, report: Report): Promise<void> {
+  const { scope, run } = stage;
+  const verdict = judgeTests(report, run.settings, stage.flakes);
+  const isCurrent = await postTests(stage, report, verdict);
+  if (run.subject.kind === 'merge-group') {
+    const summary = 'The Verifier judges each pull request before it enters the queue.';
+    return skipVerifier(scope, run, { conclusion: 'skipped', title: 'Judged on the pull request', summary });
+  }
+  if (!isCurrent) return;
+  if (verdict.outcome !== 'error' && verdict.blocking.length === 0) return schedule(scope, verifierRunAfter(scope, run));
+  await skipVerifier(scope, run, {
+    conclusion: run.settings.blockOn.includes('findings') ? 'action_required' : 'skipped',
+    title: 'Not verified, as the tests did not pass',
+    summary: 'The Verifier runs once "Assayer / tests" has no failing test.',
+  });
+}

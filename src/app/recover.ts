@@ -1,0 +1,41 @@
+import { z } from 'zod';
+import { missedDeliveries, redeliver } from '../github/deliveries.js';
+import { openCheckSchema, OPEN_CHECKS } from './runs/check-run.js';
+import type { Services } from './server/services.js';
+import type { Work } from './work.js';
+
+const MINUTE = 60_000;
+/** How far back GitHub redelivers. */
+const REDELIVERY_WINDOW = 3 * 24 * 60 * MINUTE;
+/** A delivery can be listed late. */
+const OVERLAP = 15 * MINUTE;
+/** A check is made just before its run is queued, and a failure in between is retried for a few minutes. */
+const QUEUEING_TIME = 5 * MINUTE;
+const OWN_STATE = 'app';
+
+async function endOverdueChecks({ store, queue }: Services, now: number): Promise<void> {
+  for (const { repository: key, value } of await store.state.listEverywhere(OPEN_CHECKS, openCheckSchema)) {
+    const { repository, runId, openedAt, deadline } = value;
+    const isOrphan = now > openedAt + QUEUEING_TIME && !(await queue.isPending(runId));
+    if (now < deadline && !isOrphan) continue;
+    const payload: Work = { version: 1, repository, event: { kind: 'overdue', runId } };
+    const id = `overdue-${runId}-${Math.floor(now / OVERLAP)}`;
+    await queue.add({ id, repository: key, priority: 'instant', payload });
+  }
+}
+
+async function redeliverMissed({ probot, store }: Services, now: number): Promise<void> {
+  const app = await probot.auth();
+  const lastLook = (await store.state.get(OWN_STATE, 'deliveries-listed', z.number())) ?? 0;
+  for (const delivery of await missedDeliveries(app, Math.max(lastLook - OVERLAP, now - REDELIVERY_WINDOW))) {
+    // GitHub also counts as failed a delivery that was stored and answered too late.
+    if (!(await store.deliveries.has(delivery.guid))) await redeliver(app, delivery);
+  }
+  await store.state.set(OWN_STATE, 'deliveries-listed', now);
+}
+
+/** For the start and a timer: ends checks that are orphaned or past their deadline, and asks for missed deliveries. */
+export async function recover(services: Services, now = Date.now()): Promise<void> {
+  await endOverdueChecks(services, now);
+  await redeliverMissed(services, now);
+}

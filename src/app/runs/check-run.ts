@@ -1,0 +1,65 @@
+import { z } from 'zod';
+import {
+  CHECK_NAMES,
+  type CheckKey,
+  type CheckResult,
+  type Conclusion,
+  concludeCheck,
+  ensureCheck,
+} from '../../github/checks.js';
+import { repositorySchema } from '../../github/remote.js';
+import type { Scope } from '../scope.js';
+import type { Run } from '../work.js';
+
+/** The checks that are not concluded yet are listed under this prefix, so that none is left running for ever. */
+export const OPEN_CHECKS = 'open-check/';
+export const openCheckSchema = z.object({
+  repository: repositorySchema,
+  runId: z.string(),
+  openedAt: z.number(),
+  deadline: z.number(),
+});
+
+const PASSABLE: ReadonlySet<Conclusion> = new Set(['success', 'neutral', 'skipped']);
+
+/** Whether it judges the whole change, and so may speak for the required check. */
+export function verifiesWholeChange({ request }: Run): boolean {
+  return request.command === 'verify' && request.paths.length === 0 && request.module === undefined;
+}
+
+/** Whether a newer push makes it pointless. */
+export function followsPushes(run: Run): boolean {
+  return run.request.command === 'check' || verifiesWholeChange(run);
+}
+
+function checkNameOf(run: Run): string | undefined {
+  if (run.request.command === 'check') return CHECK_NAMES.tests;
+  if (verifiesWholeChange(run)) return CHECK_NAMES.verifier;
+  return run.request.command === 'cover' || run.asksAgain ? CHECK_NAMES.proposal : undefined;
+}
+
+/** Undefined for a run that answers only with a comment. */
+export function checkKeyOf(run: Run): CheckKey | undefined {
+  const name = checkNameOf(run);
+  return name === undefined ? undefined : { name, head: run.head.commit, runId: run.id };
+}
+
+export async function openRunCheck(scope: Scope, run: Run, detailsUrl?: string): Promise<void> {
+  const key = checkKeyOf(run);
+  if (!key) return;
+  const openedAt = Date.now();
+  const open = { repository: scope.repository, runId: run.id, openedAt, deadline: openedAt + run.settings.deadline * 60_000 };
+  await scope.remember(OPEN_CHECKS + run.id, open, 3);
+  await ensureCheck(scope, key, detailsUrl);
+}
+
+/** The first conclusion stands, so a slow run cannot undo a deadline or an override. */
+export async function concludeRunCheck(scope: Scope, run: Run, result: CheckResult): Promise<void> {
+  const key = checkKeyOf(run);
+  if (!key) return;
+  const check = await ensureCheck(scope, key);
+  const isSoftened = run.settings.trial && !PASSABLE.has(result.conclusion);
+  const shown: CheckResult = isSoftened ? { ...result, conclusion: 'neutral', title: `Trial: ${result.title}` } : result;
+  if (!check.isCompleted) await concludeCheck(scope, check, scope.inAction ? { ...shown, button: undefined } : shown);
+  await scope.forget(OPEN_CHECKS + run.id);
+}

@@ -1,0 +1,88 @@
+import { z } from 'zod';
+import type { JobControls } from '../../domain/progress.js';
+import type { Report } from '../../domain/report.js';
+import { ensureCheck, startCheck } from '../../github/checks.js';
+import { hasCommit } from '../../github/clone.js';
+import { getPull } from '../../github/pulls.js';
+import { type StopReason, stopReasonOf } from '../../queue/stop.js';
+import { githubPublisher } from '../publishers/github-publisher.js';
+import { skipVerifier } from '../publishers/tests.js';
+import type { Scope } from '../scope.js';
+import type { Run } from '../work.js';
+import { checkKeyOf, concludeRunCheck, followsPushes } from './check-run.js';
+import { findFlakes } from './flakes.js';
+import { withoutSecrets } from './redact.js';
+import { pageOf } from './schedule.js';
+import { prepareStage, type Stage } from './stage.js';
+import { matcherOf } from './verdict.js';
+
+/** The report of an earlier attempt, or of the same check from before the pull request was opened or left draft. */
+async function earlierReport({ scope, run, clone }: Stage, sameCheck: string): Promise<Report | undefined> {
+  const { runs } = scope.services.store;
+  const own = (await runs.get(run.id))?.report;
+  const commit = own?.approval?.commit ?? own?.proposal?.commit;
+  // An attempt on another machine left its commit there.
+  if (own) return commit === undefined || (await hasCommit(clone, commit)) ? own : undefined;
+  if (run.request.command !== 'check' || run.askedBy !== undefined) return undefined;
+  const earlier = await scope.recall(sameCheck, z.string());
+  const report = earlier === undefined ? undefined : (await runs.get(earlier))?.report;
+  if (report) await runs.finish(run.id, report);
+  return report;
+}
+
+async function reportOf(stage: Stage, controls: JobControls): Promise<Report> {
+  const { scope, run, job, base } = stage;
+  const sameCheck = `passed/${job.head}/${base}/${job.settingsRef}`;
+  const report = (await earlierReport(stage, sameCheck)) ?? (await scope.services.executeJob(job, controls));
+  if (run.request.command === 'check' && report.outcome === 'pass' && !job.host.untrusted && !controls.signal.aborted) {
+    await scope.remember(sameCheck, run.id, 1);
+  }
+  return withoutSecrets(report, job.host);
+}
+
+function changesOnlyIgnoredPaths({ run, changes }: Stage): boolean {
+  const isIgnored = matcherOf(run.settings.ignorePaths);
+  const isAutomatic = run.request.command === 'check' && run.askedBy === undefined;
+  return isAutomatic && changes.length > 0 && changes.every(({ path, oldPath }) => isIgnored(path) && isIgnored(oldPath));
+}
+
+async function attempt(scope: Scope, run: Run, signal: AbortSignal): Promise<StopReason | undefined> {
+  const pull = run.subject.kind === 'pull' ? await getPull(scope, run.subject.number) : undefined;
+  if (pull && !pull.isOpen) return 'cancelled';
+  if (pull && followsPushes(run) && pull.head !== run.head.commit) return 'superseded';
+
+  const pageUrl = await pageOf(scope, run);
+  const key = checkKeyOf(run);
+  const check = key && (await ensureCheck(scope, key, pageUrl));
+  if (check && !check.isCompleted) await startCheck(scope, check);
+  const stage = await prepareStage(scope, run, { pull, pageUrl, signal });
+  if (changesOnlyIgnoredPaths(stage)) {
+    const result = { title: 'Only ignored paths changed', summary: 'The setting `ignorePaths` covers every changed file.' };
+    await scope.services.store.runs.stop(run.id);
+    await concludeRunCheck(scope, run, { conclusion: 'skipped', ...result });
+    await skipVerifier(scope, run, { conclusion: 'skipped', ...result });
+    return undefined;
+  }
+
+  const publisher = githubPublisher(stage, check?.isCompleted ? undefined : check);
+  const controls: JobControls = { signal, emit: publisher.progress };
+  try {
+    const report = await reportOf(stage, controls);
+    if (run.request.command === 'check') stage.flakes = await findFlakes(stage, report, controls);
+    if (signal.aborted) return stopReasonOf(signal);
+    await publisher.publish(report);
+    return undefined;
+  } finally {
+    await publisher.settled();
+  }
+}
+
+/** Fetches, executes and publishes a run, or says why it stopped first. It is safe to repeat from any point. */
+export async function performRun(scope: Scope, run: Run, signal: AbortSignal): Promise<StopReason | undefined> {
+  try {
+    return await attempt(scope, run, signal);
+  } catch (error) {
+    if (!signal.aborted) throw error;
+    return stopReasonOf(signal);
+  }
+}

@@ -1,0 +1,22 @@
+import type { Host } from '../../domain/host.js';
+import type { Report } from '../../domain/report.js';
+
+const SECRET_NAME = /token|secret|key|passw|credential|auth/i;
+const URL_PASSWORD = /\/\/[^/:@\s]*:([^/@\s]+)@/;
+/** Installation tokens have no fixed length, and may hold dots, dashes and underscores. */
+const GITHUB_TOKEN = /\b(?:gh[pousr]|github_pat)_[\w.-]{20,}/g;
+const SHORTEST_SECRET = 8;
+/** A commit is delivered as it is, so what describes it must stay true. */
+const VERBATIM = new Set(['patch', 'commit', 'branch', 'file', 'fingerprint']);
+
+/** A failing test may print a variable that the operator gave it, and a pull request may be public. */
+export function withoutSecrets(report: Report, { testVariables }: Host): Report {
+  const secrets = Object.entries(testVariables)
+    .map(([name, value]) => (SECRET_NAME.test(name) ? value : (URL_PASSWORD.exec(value)?.[1] ?? '')))
+    .filter((secret) => secret.length >= SHORTEST_SECRET);
+  const hide = (text: string): string =>
+    secrets.reduce((rest, secret) => rest.replaceAll(secret, '***'), text).replace(GITHUB_TOKEN, '***');
+  return JSON.parse(JSON.stringify(report), (key, value: unknown) =>
+    typeof value === 'string' && !VERBATIM.has(key) ? hide(value) : value,
+  );
+}

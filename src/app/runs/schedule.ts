@@ -1,0 +1,64 @@
+import { digest } from '../../domain/digest.js';
+import { UserError } from '../../domain/errors.js';
+import type { QueueItem } from '../../queue/queue.js';
+import type { Scope } from '../scope.js';
+import { type Run, runSchema, type Target, type Work } from '../work.js';
+import { openRunCheck, followsPushes } from './check-run.js';
+
+/** The same cause gives the same id, which is what makes handling an event twice harmless. */
+export function runIdOf(scope: Scope, cause: string): string {
+  return digest(`${scope.key} ${cause}`, 10);
+}
+
+/** Labels all of a subject's runs in the queue. */
+export function tagOf({ subject, head }: Pick<Target, 'subject' | 'head'>): string {
+  if (subject.kind === 'pull') return `pull/${subject.number}`;
+  return subject.kind === 'branch' ? `branch/${subject.branch}` : `merge/${head.commit}`;
+}
+
+function priorityOf({ subject, askedBy }: Run): QueueItem['priority'] {
+  if (askedBy !== undefined || subject.kind === 'merge-group') return 'high';
+  return subject.kind === 'pull' && subject.isMinor ? 'low' : 'normal';
+}
+
+/** A button names only its run, so each run is kept for a while. */
+export function rememberRun(scope: Scope, run: Run): Promise<void> {
+  return scope.remember(`run/${run.id}`, run);
+}
+
+export function recallRun(scope: Scope, id: string): Promise<Run | undefined> {
+  return scope.recall(`run/${id}`, runSchema);
+}
+
+/** Opens the run's page, and gives its address. */
+export async function pageOf({ services, key, repository }: Scope, run: Run): Promise<string | undefined> {
+  const { subject } = run;
+  const stored = await services.store.runs.start({
+    id: run.id,
+    repository: key,
+    repositoryName: `${repository.owner}/${repository.name}`,
+    command: run.request.command,
+    head: run.head.commit,
+    branch: subject.branch,
+    onDefaultBranch: subject.kind === 'branch' && subject.branch === repository.defaultBranch,
+    pullRequest: subject.kind === 'pull' ? { number: subject.number, title: subject.title, url: subject.url } : undefined,
+  });
+  return services.pageUrl(stored);
+}
+
+/** Shows the run's check as queued, and queues it. */
+export async function schedule(scope: Scope, run: Run): Promise<void> {
+  if (scope.inAction && run.subject.kind === 'pull' && run.subject.isFork) {
+    throw new UserError('FORK_IN_ACTION', {
+      cause: "This workflow holds a token that can write, so it runs no fork's code.",
+      remedy: 'Run the same command with the assayer CLI in a checkout, or install the App, which has a sandbox.',
+    });
+  }
+  await rememberRun(scope, run);
+  await openRunCheck(scope, run, await pageOf(scope, run));
+  const tag = tagOf(run);
+  const newestKey = followsPushes(run) ? `${tag}/${run.request.command}` : undefined;
+  const payload: Work = { version: 1, repository: scope.repository, run };
+  const tags = [tag, `run/${run.id}`, ...(newestKey ? [newestKey] : [])];
+  await scope.services.queue.add({ id: run.id, repository: scope.key, priority: priorityOf(run), newestKey, tags, payload });
+}

@@ -1,0 +1,71 @@
+import { join } from 'node:path';
+import type { Job } from '../../domain/job.js';
+import type { Repository } from '../../git/repository.js';
+import type { FileChange } from '../../git/snapshot.js';
+import { isAncestor, openClone, type Wanted } from '../../github/clone.js';
+import { changesBetween } from '../../github/diff-lines.js';
+import { linkedIssues, type PullRequest } from '../../github/pulls.js';
+import type { Origin } from '../../render/markdown/common.js';
+import type { Scope } from '../scope.js';
+import type { Run } from '../work.js';
+
+/** A run with its code fetched, ready to be executed and published. */
+export interface Stage {
+  scope: Scope;
+  run: Run;
+  clone: Repository;
+  job: Job;
+  /** The commit that the head is compared with. */
+  base: string;
+  changes: FileChange[];
+  origin: Origin;
+  /** For a check: how often each test that failed and then passed has done so lately, by `failureKey`. */
+  flakes?: ReadonlyMap<string, number>;
+}
+
+async function baseOf(clone: Repository, { head, base, startedFrom }: Run): Promise<string> {
+  const isUsable = startedFrom !== undefined && (await isAncestor(clone, startedFrom, head.commit));
+  // A push to the default branch is compared with what it replaced, which is unknown after a forced push.
+  if (base.commit === head.commit) return isUsable ? startedFrom : ((await clone.commitOf(`${head.commit}^`)) ?? head.commit);
+  return isUsable && !(await isAncestor(clone, startedFrom, base.commit)) ? startedFrom : base.commit;
+}
+
+function proposalOf({ request, proposal }: Run): Wanted | undefined {
+  return request.command === 'approve' && proposal ? { ref: `refs/heads/${request.branch}`, commit: proposal } : undefined;
+}
+
+export async function prepareStage(
+  scope: Scope,
+  run: Run,
+  { pull, pageUrl, signal }: { pull?: PullRequest; pageUrl?: string; signal: AbortSignal },
+): Promise<Stage> {
+  const { owner, name, url } = scope.repository;
+  const untrusted = run.subject.kind === 'pull' && run.subject.isFork;
+  const host = scope.services.hostFor({ key: scope.key, name: `${owner}/${name}`, untrusted });
+  const proposal = proposalOf(run);
+  const wanted = [run.head, run.base, run.settingsSource, ...(proposal ? [proposal] : [])];
+  const clone = await openClone(scope, join(host.home, 'repositories', scope.key, 'clone.git'), wanted, signal);
+  if (proposal) await clone.git(['update-ref', proposal.ref, proposal.commit]);
+
+  const head = run.head.commit;
+  const base = await baseOf(clone, run);
+  const { request } = run;
+  const takesBase = request.command === 'check' || request.command === 'cover' || request.command === 'verify';
+  const readsRequirements = request.command === 'cover' || request.command === 'verify';
+  const job: Job = {
+    id: run.id,
+    request: takesBase ? { ...request, base } : request,
+    directory: clone.root,
+    head,
+    settingsRef: run.settingsSource.commit,
+    pullRequest: pull && {
+      number: pull.number,
+      title: pull.title,
+      body: pull.body,
+      linkedIssues: readsRequirements ? await linkedIssues(scope, pull.body) : [],
+    },
+    host,
+  };
+  const changes = await changesBetween(clone, base, head);
+  return { scope, run, clone, job, base, changes, origin: { repositoryUrl: url, head, pageUrl } };
+}

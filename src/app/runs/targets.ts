@@ -1,0 +1,99 @@
+import { z } from 'zod';
+import { parseSettings } from '../../config/parse-settings.js';
+import { type GithubSettings, githubSettingsSchema } from '../../config/sections/github.js';
+import { SETTINGS_FILES } from '../../config/settings.js';
+import { UserError } from '../../domain/errors.js';
+import { containsCommit, tipOf } from '../../github/branches.js';
+import type { Wanted } from '../../github/clone.js';
+import { readPath } from '../../github/contents.js';
+import { getPull, openPulls, type PullRequest } from '../../github/pulls.js';
+import type { Scope } from '../scope.js';
+import type { EventOf, Target } from '../work.js';
+
+const TALLEST_STACK = 20;
+const parentSchema = z.object({ number: z.number(), head: z.string() });
+
+const onBranch = (branch: string, commit: string): Wanted => ({ ref: `refs/heads/${branch}`, commit });
+
+async function branchTip(scope: Scope, branch: string): Promise<Wanted> {
+  const commit = await tipOf(scope, branch);
+  if (!commit) throw new Error(`GitHub has no branch "${branch}".`);
+  return onBranch(branch, commit);
+}
+
+/** A faulty file gives the defaults here. The job reads it too, and its report names the fault. */
+async function settingsAt(scope: Scope, source: Wanted): Promise<Pick<Target, 'settings' | 'settingsSource'>> {
+  let settings: GithubSettings = githubSettingsSchema.parse({});
+  for (const path of SETTINGS_FILES) {
+    const content = await readPath(scope, source.commit, path);
+    if (!content) continue;
+    try {
+      settings = parseSettings(githubSettingsSchema, path, content);
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+    }
+    break;
+  }
+  return { settings, settingsSource: source };
+}
+
+/** The open pull requests that this one is stacked on, nearest first. */
+async function stackUnder(scope: Scope, pull: PullRequest): Promise<PullRequest[]> {
+  const stack: PullRequest[] = [];
+  for (let top = pull; top.baseBranch !== scope.repository.defaultBranch && stack.length < TALLEST_STACK; ) {
+    const [parent] = await openPulls(scope, top.baseBranch);
+    if (!parent) break;
+    stack.push(parent);
+    top = parent;
+  }
+  return stack;
+}
+
+/** After its parent is rewritten or squashed, a pull request still holds the parent's old commits, which are not its own. */
+async function parentHeadOf(scope: Scope, pull: PullRequest, parent: PullRequest | undefined): Promise<string | undefined> {
+  const name = `parent/${pull.number}`;
+  const known = await scope.recall(name, parentSchema);
+  if (parent) {
+    const isBuiltOnParent = await containsCommit(scope, pull.head, parent.head);
+    if (isBuiltOnParent) await scope.remember(name, { number: parent.number, head: parent.head });
+    return isBuiltOnParent || known?.number !== parent.number ? undefined : known.head;
+  }
+  return known && (await getPull(scope, known.number)).isMerged ? known.head : undefined;
+}
+
+export async function targetOfPull(scope: Scope, pull: PullRequest): Promise<Target> {
+  const { number, title, url, isFork } = pull;
+  const stack = await stackUnder(scope, pull);
+  const base = await branchTip(scope, pull.baseBranch);
+  const bottom = stack.at(-1);
+  return {
+    subject: { kind: 'pull', number, title, url, branch: pull.headBranch, isFork, isMinor: pull.isDraft || pull.isByBot },
+    head: { ref: `refs/pull/${number}/head`, commit: pull.head },
+    base,
+    startedFrom: await parentHeadOf(scope, pull, stack[0]),
+    ...(await settingsAt(scope, bottom ? await branchTip(scope, bottom.baseBranch) : base)),
+  };
+}
+
+export async function targetOfPush(scope: Scope, { branch, head, before }: EventOf<'pushed'>): Promise<Target> {
+  const { defaultBranch } = scope.repository;
+  const isDefault = branch === defaultBranch;
+  const base = isDefault ? onBranch(branch, head) : await branchTip(scope, defaultBranch);
+  return {
+    subject: { kind: 'branch', branch },
+    head: onBranch(branch, head),
+    base,
+    startedFrom: isDefault ? before : undefined,
+    ...(await settingsAt(scope, base)),
+  };
+}
+
+export async function targetOfMergeGroup(scope: Scope, group: EventOf<'merge-queued'>): Promise<Target> {
+  return {
+    subject: { kind: 'merge-group', branch: group.branch },
+    head: onBranch(group.branch, group.head),
+    base: onBranch(group.baseBranch, group.base),
+    // The base can be an earlier entry of the queue, which is not merged yet.
+    ...(await settingsAt(scope, await branchTip(scope, group.baseBranch))),
+  };
+}

@@ -1,0 +1,31 @@
+import type { z } from 'zod';
+import { type Identity, openRemote, type Remote, type RepositoryRef } from '../github/remote.js';
+import type { Services } from './server/services.js';
+import { repositoryKey } from './work.js';
+
+/** What the work on one repository needs. */
+export interface Scope extends Remote {
+  services: Services;
+  key: string;
+  /** In a GitHub Action, buttons reach nobody, and a fork's code must not run beside the token. */
+  inAction: boolean;
+  recall<T>(name: string, schema: z.ZodType<T>): Promise<T | undefined>;
+  remember(name: string, value: unknown, days?: number): Promise<void>;
+  forget(name: string): Promise<void>;
+}
+
+const DAYS_REMEMBERED = 90;
+
+export async function openScope(services: Services, identity: Identity, repository: RepositoryRef): Promise<Scope> {
+  const key = repositoryKey(repository.id);
+  const { state } = services.store;
+  return {
+    ...(await openRemote(services.probot, identity, repository)),
+    services,
+    key,
+    inAction: repository.installation === undefined,
+    recall: (name, schema) => state.get(key, name, schema),
+    remember: (name, value, days = DAYS_REMEMBERED) => state.set(key, name, value, { days }),
+    forget: (name) => state.delete(key, name),
+  };
+}

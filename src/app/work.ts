@@ -1,0 +1,91 @@
+import { z } from 'zod';
+import { githubSettingsSchema } from '../config/sections/github.js';
+import { requestSchema } from '../domain/job.js';
+import { repositorySchema } from '../github/remote.js';
+
+const commitSchema = z.string().regex(/^[0-9a-f]{40,64}$/);
+const wantedSchema = z.object({ ref: z.string(), commit: commitSchema });
+
+/** What happened on GitHub, in the few words that the App needs. Acting on one runs no repository code. */
+export const eventSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('pull-changed'), pull: z.number() }),
+  z.object({ kind: z.literal('pull-closed'), pull: z.number() }),
+  z.object({ kind: z.literal('pushed'), branch: z.string(), head: commitSchema, before: commitSchema }),
+  z.object({ kind: z.literal('branch-deleted'), branch: z.string() }),
+  z.object({
+    kind: z.literal('merge-queued'),
+    branch: z.string(),
+    head: commitSchema,
+    baseBranch: z.string(),
+    base: commitSchema,
+  }),
+  z.object({ kind: z.literal('merge-dropped'), head: commitSchema }),
+  z.object({ kind: z.literal('commented'), pull: z.number(), comment: z.number(), line: z.string(), sender: z.string() }),
+  z.object({
+    kind: z.literal('pressed'),
+    button: z.enum(['commit', 'rerun']),
+    head: commitSchema,
+    /** Absent for a whole check suite. */
+    runId: z.string().optional(),
+    sender: z.string(),
+  }),
+  z.object({ kind: z.literal('overdue'), runId: z.string() }),
+]);
+export type Event = z.infer<typeof eventSchema>;
+export type EventOf<Kind extends Event['kind']> = Extract<Event, { kind: Kind }>;
+
+/** The code that a run works on, and what it is compared with. */
+const targetSchema = z.object({
+  subject: z.discriminatedUnion('kind', [
+    z.object({
+      kind: z.literal('pull'),
+      number: z.number(),
+      title: z.string(),
+      url: z.string(),
+      branch: z.string(),
+      isFork: z.boolean(),
+      /** A draft, or a bot's: it gets checks only, and waits behind the others. */
+      isMinor: z.boolean(),
+    }),
+    z.object({ kind: z.literal('branch'), branch: z.string() }),
+    z.object({ kind: z.literal('merge-group'), branch: z.string() }),
+  ]),
+  head: wantedSchema,
+  base: wantedSchema,
+  /** Where a stacked pull request left its parent, or what the default branch was before a push. It may be gone. */
+  startedFrom: commitSchema.optional(),
+  /** The protected commit whose settings apply. */
+  settingsSource: wantedSchema,
+  settings: githubSettingsSchema,
+});
+export type Target = z.infer<typeof targetSchema>;
+
+export type PullSubject = Extract<Target['subject'], { kind: 'pull' }>;
+
+export const runSchema = targetSchema.extend({
+  id: z.string(),
+  request: requestSchema,
+  /** The writer who asked for it. Absent when a push started it. */
+  askedBy: z.string().optional(),
+  /** For `approve`: the proposal's commit on GitHub. */
+  proposal: commitSchema.optional(),
+  /** For `approve`: the head moved after the approval, so verify and ask again. */
+  asksAgain: z.boolean().optional(),
+});
+export type Run = z.infer<typeof runSchema>;
+
+/** The payload of a queue item. */
+export const workSchema = z.intersection(
+  z.object({ version: z.literal(1) }),
+  z.union([
+    z.object({ repository: repositorySchema, event: eventSchema }),
+    z.object({ repository: repositorySchema, run: runSchema }),
+    /** The App lost access to these repositories, or without any, to the whole installation. */
+    z.object({ removal: z.object({ installation: z.number(), repositories: z.array(z.number()).optional() }) }),
+  ]),
+);
+export type Work = z.infer<typeof workSchema>;
+
+export function repositoryKey(id: number): string {
+  return `github-${id}`;
+}

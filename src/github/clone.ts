@@ -1,0 +1,102 @@
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { lock } from 'proper-lockfile';
+import { simpleGit } from 'simple-git';
+import { digest } from '../domain/digest.js';
+import { Repository } from '../git/repository.js';
+import type { CommitContent } from './branches.js';
+import type { Remote } from './remote.js';
+
+/** A commit, and the ref on GitHub that leads to it or did so lately. */
+export interface Wanted {
+  ref: string;
+  commit: string;
+}
+
+const FETCH_SILENCE = 10 * 60_000;
+const INHERITED = /^(PATH|HOME|TMPDIR|SSL_CERT_(FILE|DIR)|GIT_SSL_CA(INFO|PATH)|(https?|no|all)_proxy)$/i;
+
+/** A branch `a` can be followed by a branch `a/b`, and git cannot hold both names. */
+const localRef = (ref: string): string => `refs/fetched/${digest(ref)}`;
+
+/** With all its history and files, which a fetch that was killed may have left incomplete. */
+export async function hasCommit(clone: Repository, commit: string): Promise<boolean> {
+  return (await clone.tryGit(['rev-list', '--quiet', '--objects', commit, '--not', '--all'])) !== undefined;
+}
+
+export async function isAncestor(clone: Repository, ancestor: string, commit: string): Promise<boolean> {
+  return (await clone.tryGit(['merge-base', '--is-ancestor', ancestor, commit])) !== undefined;
+}
+
+async function missingOf(clone: Repository, wanted: readonly Wanted[]): Promise<Wanted[]> {
+  const present = await Promise.all(wanted.map(({ commit }) => hasCommit(clone, commit)));
+  return wanted.filter((_, index) => !present[index]);
+}
+
+/** The token travels in the environment, and so is in no address, argument or file. */
+function fetchEnvironment(url: string, token: string): Record<string, string | undefined> {
+  return {
+    ...Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))),
+    GIT_TERMINAL_PROMPT: '0',
+    GIT_ALLOW_PROTOCOL: 'http:https',
+    GIT_CONFIG_COUNT: '1',
+    GIT_CONFIG_KEY_0: `http.${url}.extraHeader`,
+    GIT_CONFIG_VALUE_0: `Authorization: Basic ${Buffer.from(`x-access-token:${token}`).toString('base64')}`,
+  };
+}
+
+async function fetchMissing(remote: Remote, clone: Repository, wanted: readonly Wanted[], signal: AbortSignal): Promise<void> {
+  const missing = await missingOf(clone, wanted);
+  if (missing.length === 0) return;
+  const { repository, identity } = remote;
+  await identity.withGitToken(repository, async (token) => {
+    const env = fetchEnvironment(repository.cloneUrl, token);
+    const git = simpleGit({
+      baseDir: clone.root,
+      abort: signal,
+      timeout: { block: FETCH_SILENCE },
+      allowEnvironment: Object.keys(env),
+    }).env(env);
+    const fetch = async (sources: Wanted[], by: keyof Wanted): Promise<void> => {
+      const refspecs = new Map(sources.map((source) => [localRef(source.ref), source[by]]));
+      // Only a fetch that was killed can have left these, since we hold the clone's lock.
+      for (const ref of refspecs.keys()) rmSync(join(clone.root, `${ref}.lock`), { force: true });
+      const specs = [...refspecs].map(([ref, source]) => `+${source}:${ref}`);
+      await git.raw(['fetch', '--no-tags', '--no-write-fetch-head', '--progress', '--', repository.cloneUrl, ...specs]);
+    };
+    // A ref may have moved on or gone since the event. Its commit can then still be had by id.
+    await fetch(missing, 'ref').catch(() => signal.throwIfAborted());
+    for (const left of await missingOf(clone, missing)) await fetch([left], 'commit');
+  });
+}
+
+/** The repository's bare clone in `folder`, made if need be, with the wanted commits and their whole history. */
+export async function openClone(remote: Remote, folder: string, wanted: readonly Wanted[], signal: AbortSignal): Promise<Repository> {
+  mkdirSync(folder, { recursive: true });
+  const retries = { retries: 2 * FETCH_SILENCE / 1000, factor: 1, minTimeout: 500 };
+  // Losing the lock on a stalled machine is harmless: git guards its own files.
+  const release = await lock(folder, { retries, stale: 5000, onCompromised: () => undefined });
+  try {
+    if (!existsSync(join(folder, 'objects'))) await simpleGit(folder).init(true, ['--template=']);
+    const clone = await Repository.open(folder);
+    await fetchMissing(remote, clone, wanted, signal);
+    return clone;
+  } finally {
+    await release().catch(() => undefined);
+  }
+}
+
+export async function contentOf(clone: Repository, commit: string): Promise<CommitContent> {
+  const [before, after] = await Promise.all([clone.snapshotOf(`${commit}^`), clone.snapshotOf(commit)]);
+  const written = [...after.files].filter(([path, { blob }]) => before.files.get(path)?.blob !== blob).map(([path]) => path);
+  const additions: CommitContent['additions'] = [];
+  for await (const [path, content] of clone.readFiles(after, written)) {
+    additions.push({ path, contents: content.toString('base64') });
+  }
+  return {
+    parent: before.commit,
+    message: await clone.git(['log', '-1', '--format=%B', commit]),
+    additions,
+    deletions: [...before.files.keys()].filter((path) => !after.files.has(path)).map((path) => ({ path })),
+  };
+}
