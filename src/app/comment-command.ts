@@ -45,14 +45,22 @@ export function commandLineOf(body: string): string | undefined {
     const marks = /^\s*(`{3,}(?!.*`)|~{3,})/.exec(line)?.[1];
     if (marks && (!fence || marks.startsWith(fence))) fence = fence ? undefined : marks;
     const rest = fence ? undefined : COMMAND_LINE.exec(line)?.[1];
-    if (rest !== undefined) return rest.replaceAll('\0', '').trim().slice(0, LONGEST_LINE + 1);
+    if (rest !== undefined)
+      return rest
+        .replaceAll('\0', '')
+        .trim()
+        .slice(0, LONGEST_LINE + 1);
   }
   return undefined;
 }
 
 /** Splits on spaces outside quotes, and undoes what phones do to quotes and dashes. */
 function wordsOf(line: string): string[] {
-  const plain = line.replace(/[“”„]/g, '"').replace(/[‘’]/g, "'").replace(/(?<=^|\s)[–—](?=\w)/g, '--').replace(/\s*=\s*/g, '=');
+  const plain = line
+    .replace(/[“”„]/g, '"')
+    .replace(/[‘’]/g, "'")
+    .replace(/(?<=^|\s)[–—](?=\w)/g, '--')
+    .replace(/\s*=\s*/g, '=');
   const words = plain.match(/(?:[\w-]+=)?(?:"[^"]*"|'[^']*'|`[^`]*`)(?=,?(?:\s|$))|\S+/g) ?? [];
   return words.map((word) => word.replace(/,$/, '').replace(/^([\w-]+=)?(["'`])(.*)\2$/, '$1$3')).filter(Boolean);
 }
@@ -81,16 +89,22 @@ function valuesOf(definition: CommandDefinition, words: string[]): Record<string
     }
     const option = options.find((known) => known.name === name.toLowerCase());
     if (!option) {
-      const guess = didYouMean(name, options.map((known) => known.name));
-      throw refuse(`"${name}" is no option of ${definition.name} in a comment.${guess ? ` Did you mean "${guess}"?` : ''}`);
+      const guess = didYouMean(
+        name,
+        options.map((known) => known.name),
+      );
+      throw refuse(
+        `"${name}" is no option of ${definition.name} in a comment.${guess ? ` Did you mean "${guess}"?` : ''}`,
+      );
     }
     const value = option.value ? (given ?? words.shift()) : !/^(false|no|off|0)$/i.test(given ?? '');
-    if (value === undefined || value === '') throw refuse(`${option.name} needs a value, as in ${option.name}=${option.value}.`);
+    if (value === undefined || value === '')
+      throw refuse(`${option.name} needs a value, as in ${option.name}=${option.value}.`);
     values[fieldOf(option.name)] = value;
   }
   // "approve 1 3" picks a proposal's tests by their numbers.
-  const numbers = definition.name === 'approve' ? operands.filter((word) => /^#?\d+$/.test(word)) : [];
-  if (numbers.length > 0) values.tests = numbers.map((word) => Number(word.replace('#', '')));
+  const numbers = definition.name === 'approve' ? operands.filter((word) => /^#?\d+(,\d+)*$/.test(word)) : [];
+  if (numbers.length > 0) values.tests = [values.tests ?? '', ...numbers].join(' ').replaceAll('#', '');
   const rest = operands.filter((word) => !numbers.includes(word));
   const { operand } = definition;
   if (!operand && rest.length > 0) throw refuse(`${definition.name} takes no "${rest.join(' ')}".`);
@@ -108,11 +122,12 @@ export function parseCommandLine(line: string): CommentCommand {
   const [first = '', ...others] = words;
   const typed = first.toLowerCase().replace(/^--(?=help$)|[.!]$/g, '');
   const control = CONTROLS.find(({ name }) => name === typed);
-  if (control) return { control: control.name, words: control.name === 'override' ? line.split(/\s+/).slice(1) : others };
+  if (control)
+    return { control: control.name, words: control.name === 'override' ? line.split(/\s+/).slice(1) : others };
 
   const named = COMMANDS.find((definition) => typed !== '' && [definition.name, wordFor(definition)].includes(typed));
   const definition = named ?? COMMANDS.find((candidate) => wordFor(candidate) === '');
   if (!definition) throw unknownCommand(first);
   const maybePath = !named && /^\w[\w-]*$/.test(first) ? first : undefined;
-  return { request: parseRequest(definition.name, valuesOf(definition, named ? others : words), HELP), maybePath };
+  return { request: parseRequest(definition.name, valuesOf(definition, named ? others : words)), maybePath };
 }
