@@ -6,7 +6,7 @@ import { join } from 'node:path';
 const DAY_MS = 86_400_000;
 /** As long as jobs themselves respect a worktree's lock. */
 const LOCK_FRESH_MS = 10 * 60_000;
-/** Folders whose entries can be deleted one by one, in the order in which they are given up: cheapest to lose first. */
+/** Folders whose entries can be deleted one by one. */
 const PARTS = ['artifacts', 'worktrees', 'installs'];
 
 export interface SweepRules {
