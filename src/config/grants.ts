@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import { z } from 'zod';
 import { messageOf, UserError } from '../domain/errors.js';
 import type { Host } from '../domain/host.js';
+import { decodeText } from './typed-text.js';
 
 const maxFileBytes = 2 ** 20;
 
@@ -48,11 +49,6 @@ export function parseHosts(text: string, source: string): string[] {
   });
 }
 
-function decode(bytes: Buffer): string {
-  const encoding = bytes[0] === 0xff ? 'utf-16le' : bytes[0] === 0xfe ? 'utf-16be' : 'utf-8';
-  return new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, '\n');
-}
-
 function parseYaml(text: string): unknown {
   // Loaded late: the terminal never has this file.
   const { parseDocument, LineCounter } = createRequire(import.meta.url)('yaml') as typeof import('yaml');
@@ -68,7 +64,7 @@ function parseYaml(text: string): unknown {
 export function readGrants(file: string): Grants {
   try {
     if (statSync(file).size > maxFileBytes) throw new Error('it is larger than 1 MiB');
-    const grants = grantsSchema.safeParse(parseYaml(decode(readFileSync(file))) || {});
+    const grants = grantsSchema.safeParse(parseYaml(decodeText(readFileSync(file))) || {});
     if (grants.success) return grants.data;
     throw new Error(grants.error.issues.map(({ path, message }) => `${path.join(' > ')}: ${message}`).join('; '));
   } catch (error) {

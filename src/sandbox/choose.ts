@@ -4,10 +4,19 @@ import { permissionsSandbox } from './permissions.js';
 import type { Sandbox } from './sandbox.js';
 import { supervise } from './supervise.js';
 
+/** The user's environment, without the secrets that are there for Assayer. */
+function inheritedEnvironment(): NodeJS.ProcessEnv {
+  const { env } = process;
+  const usesModel = Object.keys(env).some((name) => name.startsWith('ASSAYER_MODEL'));
+  const ours = ['ASSAYER_MODEL_KEY', ...(usesModel ? ['ANTHROPIC_API_KEY', 'OPENAI_API_KEY'] : [])];
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !ours.includes(name)));
+}
+
 /** Runs a command as `npm test` would. It still leaves no process behind. */
 export const trustedSandbox: Sandbox = {
   kind: 'trusted',
-  start: (command) => supervise(command, () => ({ argv: command.argv, env: { ...process.env, ...command.env } })),
+  start: (command) =>
+    supervise(command, () => ({ argv: command.argv, env: { ...inheritedEnvironment(), ...command.env } })),
 };
 
 let tried: ReturnType<typeof openBubblewrap> | undefined;

@@ -1,5 +1,6 @@
 import { delimiter, dirname } from 'node:path';
-import { inMiB, limits } from './limits.js';
+import { inMebibytes } from '../domain/limits.js';
+import { limits } from './limits.js';
 import { membersOf, type ProcessTree, readProc } from './process-tree.js';
 import type { Command, Running } from './sandbox.js';
 import { type Launch, supervise } from './supervise.js';
@@ -25,7 +26,7 @@ function passedLimit(tree: ProcessTree): string | undefined {
   const members = membersOf(tree);
   if (members.length > limits.processes) return `${limits.processes} processes`;
   const memory = members.reduce((sum, pid) => sum + residentBytes(pid), 0);
-  return memory > limits.totalMemoryBytes ? `${inMiB(limits.totalMemoryBytes)} of memory` : undefined;
+  return memory > limits.totalMemoryBytes ? `${inMebibytes(limits.totalMemoryBytes)} of memory` : undefined;
 }
 
 export function superviseConfined(command: Command, prepare: () => Launch): Running {

@@ -15,5 +15,3 @@ export const limits = {
   fileBytes: 2048 * MiB,
   temporaryBytes: 1024 * MiB,
 } as const;
-
-export const inMiB = (bytes: number): string => `${Math.round(bytes / MiB)} MiB`;

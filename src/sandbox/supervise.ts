@@ -2,7 +2,8 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { type Duplex, PassThrough, type Readable } from 'node:stream';
 import { messageOf } from '../domain/errors.js';
-import { inMiB, limits } from './limits.js';
+import { inMebibytes } from '../domain/limits.js';
+import { limits } from './limits.js';
 import { OutputLog } from './output-log.js';
 import { killTree, type ProcessTree } from './process-tree.js';
 import type { Command, Exit, Running } from './sandbox.js';
@@ -88,7 +89,7 @@ export function supervise(command: Command, prepare: () => Launch): Running {
 
   const record = (chunk: Buffer): void => {
     log.add(chunk);
-    if (log.bytes > limits.outputBytes) end('output-limit', `${inMiB(limits.outputBytes)} of output`);
+    if (log.bytes > limits.outputBytes) end('output-limit', `${inMebibytes(limits.outputBytes)} of output`);
   };
   child.stdout?.on('data', record);
   child.stderr?.on('data', record);

@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { lstatSync, mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { UserError } from '../../domain/errors.js';
@@ -13,7 +13,7 @@ export interface PackagePaths {
   writable: string[];
 }
 
-/** What a worktree holds. It lies in node_modules, where confined code cannot write. */
+/** What a worktree holds. It lies beside the worktree, where neither a commit nor confined code can write. */
 const stampSchema = z.object({
   version: z.literal(1),
   identity: z.string(),
@@ -23,7 +23,7 @@ const stampSchema = z.object({
 });
 type Stamp = z.infer<typeof stampSchema>;
 
-const stampFile = (root: string): string => join(modulesIn(root, ''), '.assayer-packages.json');
+const stampFile = (root: string): string => `${root}.packages.json`;
 const planners = new WeakMap<JobContext, PackagePlanner>();
 
 function readStamp(root: string): Stamp | undefined {
@@ -53,16 +53,21 @@ async function relink(context: JobContext, plan: Plan, root: string, old: Stamp 
       remedy: 'Have it leave the folders that hold a package.json in place.',
     });
   }
+  const supplied = new Set(sources.flatMap((source) => source.folders));
   const all = [...new Set([...folders, ...(old?.folders ?? [])])];
-  for (const folder of all) {
-    if (isRealFolder(root, folder)) rmSync(modulesIn(root, folder), { recursive: true, force: true });
-  }
-  for (const folder of folders) mkdirSync(modulesIn(root, folder));
   // Should the job die now, the next one learns from this which folders to clear.
-  const stamp: Stamp = { version: 1, identity: '', folders, outside: [] };
+  const stamp: Stamp = { version: 1, identity: '', folders: all, outside: [] };
   writeFileSync(stampFile(root), JSON.stringify(stamp));
+  for (const folder of all) {
+    const keep =
+      plan.committedFolders.includes(folder) &&
+      !supplied.has(folder) &&
+      isRealFolder(root, join(folder, 'node_modules'));
+    if (!keep && isRealFolder(root, folder)) rmSync(modulesIn(root, folder), { recursive: true, force: true });
+  }
+  for (const folder of folders) mkdirSync(modulesIn(root, folder), { recursive: true });
   for (const source of sources) stamp.outside.push(...(await linkPackages(source, root, context.signal)));
-  const done = { ...stamp, identity: plan.identity, fingerprint: fingerprintOf(root, folders) };
+  const done = { ...stamp, folders, identity: plan.identity, fingerprint: fingerprintOf(root, folders) };
   writeFileSync(stampFile(root), JSON.stringify(done));
   return done;
 }
@@ -80,11 +85,16 @@ export async function provideDependencies(
   const isCurrent =
     old?.identity === plan.identity &&
     plan.cacheFolders.every((folder) => old.folders.includes(folder)) &&
+    old.folders.every((folder) => isRealFolder(root, join(folder, 'node_modules'))) &&
     old.fingerprint === fingerprintOf(root, old.folders);
   const stamp = isCurrent ? old : await relink(context, plan, root, old);
   const writable = plan.cacheFolders.flatMap((folder) =>
     privateFolders.map((name) => join(modulesIn(root, folder), name)),
   );
-  for (const path of writable) mkdirSync(path, { recursive: true });
+  for (const path of writable) {
+    if (lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) continue;
+    rmSync(path, { force: true });
+    mkdirSync(path);
+  }
   return { readOnly: [...stamp.folders.map((folder) => modulesIn(root, folder)), ...stamp.outside], writable };
 }

@@ -1,11 +1,13 @@
-import { mkdirSync, realpathSync } from 'node:fs';
+import { existsSync, mkdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { UserError } from '../../domain/errors.js';
 import { requireBubblewrap, trustedSandbox } from '../../sandbox/choose.js';
 import { runWithHosts } from '../../sandbox/network/run-with-hosts.js';
 import type { Command, Exit } from '../../sandbox/sandbox.js';
 import type { JobContext } from '../job-context.js';
-import { type Registries, registryHosts } from './registries.js';
+import type { Manager } from './managers.js';
+import { asYarnSettings, type Registries, registryHosts, withoutCredentials } from './registries.js';
 
 const installSeconds = 15 * 60;
 
@@ -22,8 +24,10 @@ export class InstallShell {
   readonly tree: string;
   readonly tools: string;
   /** The home folder of each phase. The download's holds the credentials. */
-  readonly homes: Record<InstallStep['phase'], string>;
-  private readonly store: string;
+  private readonly homes: Record<InstallStep['phase'], string>;
+  readonly store: string;
+  /** Yarn 2 and later also read settings from the folders above a project. */
+  private readonly yarnSettings: string;
 
   constructor(
     private readonly context: JobContext,
@@ -36,6 +40,18 @@ export class InstallShell {
     };
     [this.tree, this.tools, this.store] = [folder('tree'), folder('tools'), folder('store')];
     this.homes = { download: folder('download'), scripts: folder('scripts') };
+    this.yarnSettings = join(staging, '.yarnrc.yml');
+  }
+
+  /** Writes the registries' settings for a phase. Once the scripts' turn has come, no credential is left on disk. */
+  configure(phase: InstallStep['phase'], manager: Manager): void {
+    const registries = phase === 'download' ? this.registries : withoutCredentials(this.registries);
+    if (phase === 'scripts') rmSync(this.homes.download, { recursive: true, force: true });
+    const npmrc = join(this.homes[phase], '.npmrc');
+    rmSync(npmrc, { recursive: true, force: true });
+    writeFileSync(npmrc, registries.npmrc);
+    const usersOwn = !this.isConfined && existsSync(join(homedir(), '.yarnrc.yml'));
+    if (manager.kind === 'berry' && !usersOwn) writeFileSync(this.yarnSettings, asYarnSettings(registries));
   }
 
   /** Returns the output of a step that succeeds. */
@@ -47,7 +63,7 @@ export class InstallShell {
       env: { ...this.variables(step), ...step.env },
       timeoutSeconds: installSeconds,
       signal,
-      readable: this.registries.authorities ? [this.registries.authorities] : [],
+      readable: [this.yarnSettings, this.registries.authorities ?? []].flat(),
       writable: [this.tree, this.tools, this.store, this.homes[step.phase]],
       toolchain: true,
     };
@@ -92,39 +108,6 @@ export class InstallShell {
       CYPRESS_INSTALL_BINARY: '0',
       PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD: '1',
       PUPPETEER_SKIP_DOWNLOAD: 'true',
-    };
-  }
-
-  /** What each manager needs to keep its files in the staging folder, and to run as the release that was chosen. */
-  managerVariables(kind: string): Record<string, string> {
-    const pnpm = {
-      store_dir: join(this.store, 'pnpm'),
-      manage_package_manager_versions: 'false',
-      package_manager_strict: 'false',
-      engine_strict: 'false',
-      enable_global_virtual_store: 'false',
-    };
-    if (kind === 'pnpm') {
-      return Object.fromEntries(
-        Object.entries(pnpm).flatMap(([name, value]) => [
-          [`npm_config_${name}`, value],
-          [`pnpm_config_${name}`, value],
-        ]),
-      );
-    }
-    if (kind === 'yarn')
-      return {
-        YARN_IGNORE_PATH: '1',
-        YARN_CACHE_FOLDER: join(this.store, 'yarn'),
-        YARN_REGISTRY: this.registries.main,
-      };
-    if (kind !== 'berry') return {};
-    return {
-      YARN_IGNORE_PATH: '1',
-      YARN_NODE_LINKER: 'node-modules',
-      YARN_GLOBAL_FOLDER: join(this.store, 'yarn'),
-      YARN_ENABLE_IMMUTABLE_INSTALLS: 'false',
-      YARN_ENABLE_TELEMETRY: 'false',
     };
   }
 

@@ -1,13 +1,13 @@
-import { existsSync, lstatSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, lstatSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { UserError } from '../../domain/errors.js';
 import type { Snapshot } from '../../git/snapshot.js';
 import type { JobContext } from '../job-context.js';
 import { InstallShell } from './install-shell.js';
-import { type Manager, managerOf } from './managers.js';
+import { installVariables, type Manager, managerOf, runVariables } from './managers.js';
 import { parseJson } from './manifest.js';
 import type { Project } from './projects.js';
-import { asYarnSettings, findRegistries, type Registries } from './registries.js';
+import { findRegistries, type Registries } from './registries.js';
 
 async function checkOut(context: JobContext, snapshot: Snapshot, tree: string, index: string): Promise<void> {
   const env = { GIT_INDEX_FILE: index, GIT_WORK_TREE: tree, GIT_LFS_SKIP_SMUDGE: '1' };
@@ -54,9 +54,17 @@ async function redirectYarnLock(shell: InstallShell, registries: Registries, loc
   writeFileSync(lockfile, readFileSync(lockfile, 'utf8').split(withSlash(mirror)).join(withSlash(registries.main)));
 }
 
-function writeCredentials(shell: InstallShell, registries: Registries, manager: Manager): void {
-  writeFileSync(join(shell.homes.download, '.npmrc'), registries.npmrc);
-  if (manager.kind === 'berry') writeFileSync(join(shell.homes.download, '.yarnrc.yml'), asYarnSettings(registries));
+/** Scripts such as `pnpm -r build` need the manager too, so it goes into node_modules with a launcher. */
+async function keepManager(shell: InstallShell, manager: Manager, cwd: string): Promise<void> {
+  const launcher = [
+    '#!/bin/sh',
+    ...Object.entries(runVariables(manager)).map(([name, value]) => `export ${name}=${value}`),
+    `exec "$(dirname "$0")/../.manager/.bin/${manager.program}" "$@"`,
+  ].join('\n');
+  const script =
+    'mkdir -p node_modules/.bin && cd node_modules && cp -RP "$0" .manager && rm -f "$1" && echo "$2" > "$1" && chmod +x "$1"';
+  const argv = ['sh', '-c', script, join(shell.tools, 'node_modules'), `.bin/${manager.program}`, launcher] as const;
+  await shell.run({ phase: 'scripts', cwd, argv });
 }
 
 /** They often patch or generate packages. They also often need git or the network, so a failure is only noted. */
@@ -96,14 +104,15 @@ export async function install(
 
   const cwd = join(shell.tree, project.folder);
   const manager = managerOf(project, cwd);
-  writeCredentials(shell, registries, manager);
+  shell.configure('download', manager);
   if (manager.release) await fetchManager(shell, manager.release);
   if (manager.kind === 'yarn') await redirectYarnLock(shell, registries, join(cwd, 'yarn.lock'));
 
-  const env = shell.managerVariables(manager.kind);
-  await shell.run({ phase: 'download', cwd, env, argv: [manager.program, ...manager.download] });
-  rmSync(shell.homes.download, { recursive: true, force: true });
-  await shell.run({ phase: 'scripts', cwd, env, argv: [manager.program, ...manager.build] });
+  const env = installVariables(manager, shell.store, registries.main);
+  await shell.run({ phase: 'download', cwd, env, argv: manager.download });
+  shell.configure('scripts', manager);
+  await shell.run({ phase: 'scripts', cwd, env, argv: manager.build });
   await runOwnScripts(context, shell, project, env);
+  if (manager.release) await keepManager(shell, manager, cwd);
   return shell.tree;
 }

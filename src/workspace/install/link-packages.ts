@@ -19,7 +19,7 @@ export interface PackageSource {
 export const privateFolders = ['.assayer', '.cache', '.tmp', '.vite', '.vite-temp', '.vitest'];
 export const modulesIn = (root: string, folder: string): string => join(root, folder, 'node_modules');
 const sharedNames = (modules: string): string[] =>
-  fs.readdirSync(modules).filter((name) => !name.startsWith('.assayer') && !privateFolders.includes(name));
+  fs.readdirSync(modules).filter((name) => !privateFolders.includes(name));
 
 /** Changes when a package is added, removed or installed again. Undefined if a folder is missing. */
 export function fingerprintOf(root: string, folders: readonly string[]): string | undefined {
@@ -125,7 +125,7 @@ export async function linkPackages(source: PackageSource, root: string, signal: 
     fs.mkdirSync(to, { recursive: true });
     for (const name of sharedNames(from)) {
       // Package managers and generators such as Prisma rewrite their hidden files in place.
-      const copy = name.startsWith('.') && !['.pnpm', '.store', '.bun'].includes(name);
+      const copy = name.startsWith('.') && !['.pnpm', '.store', '.bun', '.manager'].includes(name);
       mirror.place(join(from, name), join(to, name), fs.lstatSync(join(from, name)), copy);
       await nextTurn(undefined, { signal });
     }

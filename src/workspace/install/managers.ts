@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { UserError } from '../../domain/errors.js';
+import type { Command } from '../../sandbox/sandbox.js';
 import type { Project } from './projects.js';
 
 /** How to install with one package manager. */
@@ -10,9 +11,9 @@ export interface Manager {
   /** The package that holds the program. npm comes with Node. */
   release?: string;
   /** Fetches and unpacks, running no script. It keeps to the lockfile, and tolerates one that lags behind. */
-  download: string[];
+  download: Command['argv'];
   /** Runs the packages' install scripts. */
-  build: string[];
+  build: Command['argv'];
 }
 
 function pnpm(version: string): Manager {
@@ -22,32 +23,38 @@ function pnpm(version: string): Manager {
     kind: 'pnpm',
     program: 'pnpm',
     release: `pnpm@${usable}`,
-    download: ['install', '--ignore-scripts', '--no-frozen-lockfile'],
-    build: ['rebuild', '--recursive', '--pending'],
+    download: ['pnpm', 'install', '--ignore-scripts', '--no-frozen-lockfile'],
+    build: ['pnpm', 'rebuild', '--recursive', '--pending'],
   };
 }
 
 function yarn(version: string): Manager {
   if (/^[01]\b/.test(version)) {
-    const install = ['install', '--non-interactive', '--no-progress', '--ignore-engines', '--production=false'];
     return {
       kind: 'yarn',
       program: 'yarn',
       release: `yarn@${version}`,
-      download: [...install, '--ignore-scripts'],
-      build: [...install, '--offline', '--force'],
+      download: ['yarn', 'install', '--ignore-scripts', '--non-interactive', '--ignore-engines', '--production=false'],
+      // Yarn 1 runs scripts only while it fetches, and npm understands its layout.
+      build: ['npm', 'rebuild'],
     };
   }
   // Yarn 3 reads the lockfiles of 2, which cannot skip scripts.
   const release = `@yarnpkg/cli-dist@${/^2\b/.test(version) ? '3' : version}`;
-  return { kind: 'berry', program: 'yarn', release, download: ['install', '--mode=skip-build'], build: ['rebuild'] };
+  return {
+    kind: 'berry',
+    program: 'yarn',
+    release,
+    download: ['yarn', 'install', '--mode=skip-build'],
+    build: ['yarn', 'rebuild'],
+  };
 }
 
 const npm: Manager = {
   kind: 'npm',
   program: 'npm',
-  download: ['install', '--ignore-scripts', '--include=dev', '--no-audit', '--no-fund', '--engine-strict=false'],
-  build: ['rebuild'],
+  download: ['npm', 'install', '--ignore-scripts', '--include=dev', '--no-audit', '--no-fund', '--engine-strict=false'],
+  build: ['npm', 'rebuild'],
 };
 
 function declared(field: string): Manager | undefined {
@@ -77,4 +84,49 @@ export function managerOf(project: Project, directory: string): Manager {
   if (berryFormat) return yarn(Number(berryFormat) < 7 ? '3' : '4');
   if (lockfile === 'yarn.lock') return yarn('1');
   return !lockfile && existsSync(join(directory, '.yarnrc.yml')) ? yarn('4') : npm;
+}
+
+function pnpmVariables(settings: Record<string, string>): Record<string, string> {
+  // Release 11 changed the prefix.
+  return Object.fromEntries(
+    ['npm', 'pnpm'].flatMap((prefix) =>
+      Object.entries(settings).map(([name, value]) => [`${prefix}_config_${name}`, value]),
+    ),
+  );
+}
+
+/** What a manager needs to run as the chosen release, and to work with node_modules as it is. */
+export function runVariables({ kind }: Manager): Record<string, string> {
+  switch (kind) {
+    case 'npm':
+      return {};
+    case 'pnpm':
+      return pnpmVariables({
+        manage_package_manager_versions: 'false',
+        package_manager_strict: 'false',
+        pm_on_fail: 'ignore',
+        engine_strict: 'false',
+        verify_deps_before_run: 'false',
+      });
+    case 'yarn':
+      return { YARN_IGNORE_PATH: '1', SKIP_YARN_COREPACK_CHECK: '1' };
+    case 'berry':
+      return { YARN_IGNORE_PATH: '1', YARN_NODE_LINKER: 'node-modules', YARN_ENABLE_TELEMETRY: 'false' };
+  }
+}
+
+/** What it needs besides for an install, which keeps its downloads in `store`. */
+export function installVariables(manager: Manager, store: string, registry: string): Record<string, string> {
+  const own = {
+    npm: {},
+    // Checking the lockfile again would need the registry, which scripts cannot reach.
+    pnpm: pnpmVariables({
+      store_dir: join(store, 'pnpm'),
+      enable_global_virtual_store: 'false',
+      trust_lockfile: 'true',
+    }),
+    yarn: { YARN_CACHE_FOLDER: join(store, 'yarn'), YARN_REGISTRY: registry },
+    berry: { YARN_GLOBAL_FOLDER: join(store, 'yarn'), YARN_ENABLE_IMMUTABLE_INSTALLS: 'false' },
+  };
+  return { ...runVariables(manager), ...own[manager.kind] };
 }

@@ -14,6 +14,8 @@ export interface Plan {
   identity: string;
   /** The folders whose node_modules get private caches. The root is always one. */
   cacheFolders: string[];
+  /** The folders whose node_modules is in git. */
+  committedFolders: string[];
   sources(): Promise<PackageSource[]>;
 }
 
@@ -26,6 +28,11 @@ function remember<Value>(memory: Map<string, Value>, key: string, make: () => Va
   const value = memory.get(key) ?? make();
   memory.set(key, value);
   return value;
+}
+
+function committedFoldersOf(snapshot: Snapshot): string[] {
+  const paths = [...snapshot.files.keys()].filter((path) => path.includes('node_modules/'));
+  return [...new Set(paths.map((path) => parentOf(path.slice(0, path.indexOf('node_modules/')))))];
 }
 
 /** Decides once in a job, for each project, between the user's installed packages and an install of our own. */
@@ -47,6 +54,7 @@ export class PackagePlanner {
       return {
         identity: supplies.map((supply) => supply.identity).join(),
         cacheFolders: this.cacheFoldersOf(snapshot, projects),
+        committedFolders: committedFoldersOf(snapshot),
         sources: async () => {
           const sources: (PackageSource | undefined)[] = [];
           for (const supply of supplies) sources.push(await supply.source());

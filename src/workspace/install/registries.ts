@@ -82,3 +82,11 @@ export function asYarnSettings({ npmrc, main }: Registries): string {
     unsafeHttpWhitelist: plain,
   });
 }
+
+/** Only the addresses, with no user name or password in them. */
+export function withoutCredentials(registries: Registries): Registries {
+  const bare = (address: string): string => address.replace(/\/\/[^/]*@/, '//');
+  const addresses = [...npmrcEntries(registries.npmrc)].filter(([key]) => /(^|:)registry$/.test(key));
+  const npmrc = addresses.map(([key, address]) => `${key}=${bare(address)}\n`).join('');
+  return { ...registries, main: bare(registries.main), npmrc };
+}
