@@ -51,6 +51,7 @@ export class QueueWorker {
         lockDuration: database.driver.kind === 'embedded' ? 3_600_000 : leaseMs,
         stalledInterval: Math.ceil(leaseMs / 4),
         maxStalledCount: 2 ** 30,
+        runRetryDelay: 1000,
       };
       const redeem = (ticket: Ticket, token?: string): Promise<void> => this.#redeem(lane, ticket, token);
       return new Worker(lane, redeem, settings, createPostgresBackend).on('error', options.onError);
