@@ -49,6 +49,13 @@ function opensStatement(node: Node, parents: Parents): boolean {
   return outer?.start === node.start;
 }
 
+/** The innermost statement or function that holds a node. */
+function statementOf(node: Node, parents: Parents): Node {
+  const parent = parents.get(node);
+  if (!parent || /(?:Statement|Declaration|Definition)$/.test(node.type)) return node;
+  return isFunction(parent) ? node : statementOf(parent, parents);
+}
+
 function rangeOf(statements: readonly Node[]): Range | undefined {
   const running = statements.filter((statement) => !('directive' in statement && statement.directive));
   const [first, last] = [running[0], running.at(-1)];
@@ -68,6 +75,15 @@ function statementDrafts(node: Node, parent: Node, text: string, find: TokenFind
     return draft('BlockStatement', '{}', { ...range, form: isFunction(parent) ? 'body' : 'statements' });
   }
   return draft('ConditionalExpression', text.slice(node.start, range.start).trim(), { ...range, form: 'statements' });
+}
+
+/** Whether all of a mutant's lines are among these. No set stands for every line. */
+export function liesOn(
+  { line, endLine }: Pick<Mutant, 'line' | 'endLine'>,
+  lines: ReadonlySet<number> | undefined,
+): boolean {
+  for (let each = line; lines && each <= endLine; each++) if (!lines.has(each)) return false;
+  return true;
 }
 
 /** A file's mutants in source order. A file that does not compile has none. */
@@ -102,12 +118,13 @@ export function listMutants(source: ParsedSource, options: ListOptions = {}): Mu
     parents.set(node, parent);
     const { start, end } = node;
     const [line, endLine] = [lineAt(start), lineAt(end - 1)];
-    for (let each = line; wanted && each <= endLine; each++) if (!wanted.has(each)) return true;
+    if (!liesOn({ line, endLine }, wanted)) return true;
     const original = text.slice(start, end);
     for (const draft of [...statementDrafts(node, parent, text, find), ...expressionDrafts(node, parent)]) {
       if (draft.replacement === original || isDisabled(draft.kind, start)) continue;
       const id = (options.firstId ?? 1) + mutants.length;
-      mutants.push({ id, file: source.path, line, endLine, start, end, original, ...draft });
+      const runLine = lineAt(draft.site.form === 'expression' ? statementOf(node, parents).start : draft.site.start);
+      mutants.push({ id, file: source.path, line, endLine, runLine, start, end, original, ...draft });
     }
     return true;
   });

@@ -41,6 +41,8 @@ export interface Mutant extends Range {
   kind: MutantKind;
   line: number;
   endLine: number;
+  /** A line that runs whenever the mutant is reached: that of the statement around it. */
+  runLine: number;
   original: string;
   replacement: string;
   site: Site;

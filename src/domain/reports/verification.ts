@@ -14,7 +14,43 @@ export const findingSchema = z.object({
 });
 export type Finding = z.infer<typeof findingSchema>;
 
+const traceRowSchema = z.object({
+  /** In the words of its source. */
+  requirement: z.string(),
+  source: z.string(),
+  /** The name of the test that states it. Absent: no test does. */
+  test: z.string().optional(),
+  /** Whether the code meets it. `unknown`: it could not be checked. */
+  verdict: z.enum(['pass', 'fail', 'unknown']),
+  detail: z.string().optional(),
+});
+export type TraceRow = z.infer<typeof traceRowSchema>;
+
+const mutationSchema = z.object({
+  /** A test failed or hung. */
+  killed: z.number(),
+  survived: z.number(),
+  /** No test runs them. */
+  uncovered: z.number(),
+  /** They do not compile. */
+  invalid: z.number(),
+  /** The report's notes say why. */
+  unjudged: z.number(),
+  /** Each mutant's own verdict. */
+  mutants: z.array(
+    placeSchema.extend({
+      kind: z.string(),
+      replacement: z.string(),
+      verdict: z.enum(['killed', 'timeout', 'survived', 'uncovered', 'invalid', 'unjudged']),
+    }),
+  ),
+});
+export type MutationSummary = z.infer<typeof mutationSchema>;
+
 export const verificationFields = {
   /** Most serious first. */
   findings: z.array(findingSchema).optional(),
+  /** Requirement → test → verdict. */
+  traceability: z.array(traceRowSchema).optional(),
+  mutation: mutationSchema.optional(),
 };

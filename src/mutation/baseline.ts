@@ -1,0 +1,46 @@
+import type { FileResult } from '../domain/test-results.js';
+
+/** The key under which the probe reports what ran at import, or in a hook that tests share. */
+export const OUTSIDE_TESTS = '';
+
+/** How one test file runs with every mutant off. */
+export class Baseline {
+  readonly file: string;
+  readonly seconds: number;
+  /** Tests that have failed with no mutant on. Their failures prove nothing. */
+  readonly unreliable: Set<string>;
+  readonly #reachedBy = new Map<number, string[]>();
+  readonly #isBlind: boolean;
+  readonly #finished: boolean;
+
+  constructor({ file, seconds, tests, trace, end }: FileResult) {
+    this.file = file;
+    this.seconds = seconds;
+    this.unreliable = new Set(tests.filter((test) => test.status === 'failed').map((test) => test.name));
+    this.#finished = end === 'finished';
+    this.#isBlind = !this.#finished || trace.effects.some((effect) => effect.kind === 'spawn');
+    for (const [name, ids] of Object.entries(trace.reached)) {
+      for (const id of ids) {
+        const names = this.#reachedBy.get(id) ?? [];
+        names.push(name);
+        this.#reachedBy.set(id, names);
+      }
+    }
+  }
+
+  /** The tests that reach a mutant and can be believed. */
+  testsFor(id: number): string[] {
+    return this.#finished ? (this.#reachedBy.get(id) ?? []).filter((name) => !this.unreliable.has(name)) : [];
+  }
+
+  runsOutsideTests(id: number): boolean {
+    return this.testsFor(id).includes(OUTSIDE_TESTS);
+  }
+
+  /** Whether a test of this file might catch the mutant without a run showing it. */
+  mayHide(id: number): boolean {
+    if (this.#isBlind) return true;
+    const names = this.#reachedBy.get(id) ?? [];
+    return names.some((name) => this.unreliable.has(name) || (name === OUTSIDE_TESTS && this.unreliable.size > 0));
+  }
+}

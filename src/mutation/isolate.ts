@@ -1,0 +1,84 @@
+import type { FileResult, TestResult } from '../domain/test-results.js';
+import type { RunRequest } from '../runners/test-runner.js';
+import type { Baseline } from './baseline.js';
+import type { Bench } from './bench.js';
+import { ENDLESS } from './switch-mutants.js';
+import type { MutantVerdict } from './verdict.js';
+
+/** A file this quick runs whole, since a test may check what an earlier one left behind. */
+const QUICK_SECONDS = 1;
+
+export const OUT_OF_TIME: MutantVerdict = { kind: 'unjudged', reason: 'the budget ran out' };
+
+function failuresIn(result: FileResult | undefined, baseline: Baseline): TestResult[] {
+  return result?.tests.filter((test) => test.status === 'failed' && !baseline.unreliable.has(test.name)) ?? [];
+}
+
+/** A kill is a failure that comes twice with the mutant, and not without it. */
+async function confirm(
+  bench: Bench,
+  baseline: Baseline,
+  request: RunRequest,
+  result: FileResult,
+): Promise<MutantVerdict | undefined> {
+  const [failure] = failuresIn(result, baseline);
+  if (!failure) return undefined;
+  const failsIn = async (mutant: number | undefined): Promise<boolean> => {
+    const [again] = await bench.run({ ...request, files: [baseline.file], mutant }, baseline.seconds);
+    return again?.end === 'timeout' || failuresIn(again, baseline).some(({ name }) => name === failure.name);
+  };
+  const hangs = result.end === 'timeout' || failure.message?.includes(ENDLESS) === true;
+  const repeats = hangs || (await failsIn(request.mutant));
+  if (repeats && !(await failsIn(undefined))) {
+    return hangs ? { kind: 'timeout' } : { kind: 'killed', by: { file: baseline.file, name: failure.name } };
+  }
+  baseline.unreliable.add(failure.name);
+  return undefined;
+}
+
+async function tryFiles(
+  bench: Bench,
+  baselines: readonly Baseline[],
+  mutant: number,
+  byName: boolean,
+): Promise<MutantVerdict | undefined> {
+  const seconds = baselines.reduce((sum, baseline) => sum + baseline.seconds, 0);
+  const countUnreliable = (): number => baselines.reduce((sum, baseline) => sum + baseline.unreliable.size, 0);
+  for (let known = -1; baselines.length > 0 && known < countUnreliable(); ) {
+    known = countUnreliable();
+    const request: RunRequest = {
+      files: baselines.map((baseline) => baseline.file),
+      ...(byName && { testNames: baselines.flatMap((baseline) => baseline.testsFor(mutant)) }),
+      // Stopping at a failure that proves nothing would skip the tests after it.
+      failFast: known === 0,
+      mutant,
+    };
+    for (const result of await bench.run(request, seconds)) {
+      const baseline = baselines.find(({ file }) => file === result.file);
+      if (!bench.hasTime()) return OUT_OF_TIME;
+      const verdict = baseline && (await confirm(bench, baseline, request, result));
+      if (verdict) return verdict;
+    }
+  }
+  return undefined;
+}
+
+/** Runs the tests that reach a mutant, with it on from before any module loads. */
+export async function judgeAlone(bench: Bench, baselines: readonly Baseline[], id: number): Promise<MutantVerdict> {
+  const reaching = baselines.filter((baseline) => baseline.testsFor(id).length > 0);
+  const runsWhole = (baseline: Baseline): boolean => baseline.runsOutsideTests(id) || baseline.seconds < QUICK_SECONDS;
+  if (reaching.length > 0 && !bench.hasTime()) return OUT_OF_TIME;
+  const verdict =
+    (await tryFiles(bench, reaching.filter(runsWhole), id, false)) ??
+    (await tryFiles(
+      bench,
+      reaching.filter((baseline) => !runsWhole(baseline)),
+      id,
+      true,
+    ));
+  if (verdict) return verdict;
+  const doubtful = baselines.find((baseline) => baseline.mayHide(id));
+  if (doubtful) return { kind: 'unjudged', reason: `${doubtful.file} is flaky, or cannot pass in the sandbox` };
+  const tests = reaching.flatMap((baseline) => baseline.testsFor(id).map((name) => ({ file: baseline.file, name })));
+  return tests.length > 0 ? { kind: 'survived', tests } : { kind: 'uncovered' };
+}

@@ -1,0 +1,52 @@
+import type { Report } from '../../domain/report.js';
+import type { Finding, MutationSummary, TraceRow } from '../../domain/reports/verification.js';
+import { plural } from '../../domain/words.js';
+
+type Style = Record<'bold' | 'dim' | 'red' | 'green' | 'yellow', (text: string) => string>;
+
+const MAX_ROWS = 20;
+
+function findingLines({ kind, file, line, message, reproduce, suggestion }: Finding, style: Style): string[] {
+  const code = (text: string | undefined): string[] => text?.split('\n').map((each) => `    ${style.dim(each)}`) ?? [];
+  return [
+    `${style.bold(`${file}:${line}`)} ${style.yellow(kind.replace('-', ' '))}`,
+    `  ${message}`,
+    ...code(reproduce),
+    ...(suggestion === undefined ? [] : ['  Suggested:', ...code(suggestion.trim())]),
+    '',
+  ];
+}
+
+function traceLines(rows: readonly TraceRow[], style: Style): string[] {
+  const marks = { fail: style.red('fails    '), pass: style.green('holds    '), unknown: style.yellow('unchecked') };
+  const order = Object.keys(marks);
+  const shown = rows
+    .toSorted((one, other) => order.indexOf(one.verdict) - order.indexOf(other.verdict))
+    .slice(0, MAX_ROWS);
+  return [
+    style.bold('Requirements'),
+    ...shown.flatMap(({ requirement, source, test, verdict, detail }) => [
+      `  ${marks[verdict]} ${requirement.replace(/\s+/g, ' ').slice(0, 120)}`,
+      `            ${style.dim([source, test === undefined ? 'no test' : `test: ${test}`, detail].filter(Boolean).join(' · '))}`,
+    ]),
+    ...(rows.length > shown.length ? [style.dim(`  and ${rows.length - shown.length} more, which --json lists`)] : []),
+    '',
+  ];
+}
+
+function mutationLine({ mutants, killed, survived, uncovered, invalid, unjudged }: MutationSummary): string {
+  const counts = { caught: killed, survived, 'that no test runs': uncovered, 'that do not compile': invalid, unjudged };
+  const parts = Object.entries(counts).flatMap(([words, count]) => (count > 0 ? [`${count} ${words}`] : []));
+  return `${plural(mutants.length, 'mutant')}: ${parts.join(', ')}.`;
+}
+
+export function renderFindings({ findings, traceability, mutation }: Report, style: Style): string[] {
+  return [
+    ...(findings ?? []).flatMap((finding) => findingLines(finding, style)),
+    ...(traceability?.length ? traceLines(traceability, style) : []),
+    ...(mutation?.mutants.length ? [mutationLine(mutation)] : []),
+    ...(mutation
+      ? [findings?.length ? style.yellow(`${plural(findings.length, 'finding')}.`) : style.green('No findings.')]
+      : []),
+  ];
+}

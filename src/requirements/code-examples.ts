@@ -1,0 +1,159 @@
+import type { Comment, Node } from 'oxc-parser';
+import { type ParsedSource, parseSource } from '../source/ast.js';
+import { readExpectation } from './expectation.js';
+import { isValue, literalOf } from './expressions.js';
+import { type Binding, type Example, type Expectation, replayOf } from './requirement.js';
+import { exampleInSentence } from './sentences.js';
+
+const MARKER = /^\s*(?:=+>|-+>|→|⇒|>(?!=)|=(?!=)|(?:returns?|outputs?|prints?|logs?|results?|yields?|gives?)\b:?)\s*/i;
+const EQUALITY_MATCHER = /^(?:toBe|toEqual|toStrictEqual)$/;
+const EQUALITY_ASSERTION = /^assert\.(?:strict\.)?(?:deepStrictEqual|deepEqual|strictEqual|equal)$/;
+const MAX_BLOCK = 20_000;
+
+export interface QuotedExample {
+  quote: string;
+  /** Counted from 0 at the block's first line. */
+  line: number;
+  example: Example;
+}
+
+type Claim = Pick<Example, 'call' | 'expectation'> & { end: number };
+
+function requiredBy(node: Node | null): string | undefined {
+  if (node?.type !== 'CallExpression' || node.callee.type !== 'Identifier' || node.callee.name !== 'require')
+    return undefined;
+  return String(literalOf(node.arguments[0])?.value);
+}
+
+const nameOf = (node: Node): string => (node.type === 'Identifier' ? node.name : String(literalOf(node)?.value));
+
+function bindingsOf(statement: Node): Binding[] | undefined {
+  if (statement.type === 'ImportDeclaration') {
+    return statement.specifiers.map((specifier) => ({
+      from: statement.source.value,
+      name: specifier.type === 'ImportSpecifier' ? nameOf(specifier.imported) : 'default',
+      as: specifier.local.name,
+    }));
+  }
+  if (statement.type !== 'VariableDeclaration') return undefined;
+  const bindings = statement.declarations.flatMap(({ id, init }): Binding[] => {
+    const member = init?.type === 'MemberExpression' ? init : undefined;
+    const from = requiredBy(member?.object ?? init);
+    if (from === undefined) return [];
+    if (id.type !== 'ObjectPattern')
+      return [{ from, name: member ? nameOf(member.property) : 'default', as: nameOf(id) }];
+    return id.properties.flatMap((each) =>
+      each.type === 'Property' ? [{ from, name: nameOf(each.key), as: nameOf(each.value) }] : [],
+    );
+  });
+  return bindings.length > 0 ? bindings : undefined;
+}
+
+/** What the comments after a statement say that it gives. A value may run over several comments. */
+function commentedResult(
+  source: ParsedSource,
+  statement: Node,
+  comments: readonly Comment[],
+): Omit<Claim, 'call'> | undefined {
+  const [first] = comments;
+  const distance = first ? source.lineAt(first.start) - source.lineAt(statement.end) : 2;
+  if (!first || distance > 1) return undefined;
+  const isMarked = MARKER.test(first.value);
+  const readings = comments.slice(0, 40).map(({ end }, index) => {
+    const text = comments.slice(0, index + 1).map((comment) => comment.value);
+    return { end, expectation: readExpectation(text.join('\n').replace(MARKER, '')) };
+  });
+  const best = readings.find(({ expectation }) => expectation && expectation.kind !== 'text') ?? readings[0];
+  if (!best?.expectation) return undefined;
+  // A bare comment on the next line may be about what follows it.
+  const isTrusted =
+    isMarked || (best.expectation.kind === 'value' ? true : best.expectation.kind === 'throws' && distance === 0);
+  return isTrusted ? { end: best.end, expectation: best.expectation } : undefined;
+}
+
+function assertedClaim(node: Node, textOf: (node: Node) => string): Claim | undefined {
+  if (node.type !== 'CallExpression' || node.callee.type !== 'MemberExpression') return undefined;
+  const { object, property } = node.callee;
+  const isExpect =
+    object.type === 'CallExpression' && textOf(object.callee) === 'expect' && EQUALITY_MATCHER.test(textOf(property));
+  if (!isExpect && !EQUALITY_ASSERTION.test(textOf(node.callee))) return undefined;
+  const [actual, expected] = isExpect ? [object.arguments[0], node.arguments[0]] : node.arguments;
+  if (!actual || !expected || !isValue(textOf(expected))) return undefined;
+  const expectation: Expectation = { kind: 'value', expression: textOf(expected) };
+  return { call: textOf(actual), expectation, end: node.end };
+}
+
+/** The expression whose value a comment after this statement would show. */
+function shownBy(statement: Node, textOf: (node: Node) => string): Node | undefined {
+  if (statement.type === 'VariableDeclaration') {
+    const [only, second] = statement.declarations;
+    return only?.id.type === 'Identifier' && !second ? (only.init ?? undefined) : undefined;
+  }
+  if (statement.type !== 'ExpressionStatement') return undefined;
+  const { expression } = statement;
+  if (expression.type !== 'CallExpression' || !textOf(expression.callee).startsWith('console.')) return expression;
+  return expression.arguments.length === 1 ? expression.arguments[0] : undefined;
+}
+
+function examplesInProgram(
+  source: ParsedSource,
+  inherited: readonly Binding[],
+): { examples: QuotedExample[]; bindings: Binding[] } {
+  const textOf = ({ start, end }: Node): string => source.text.slice(start, end);
+  let bindings = [...inherited];
+  const setup: string[] = [];
+  const examples: QuotedExample[] = [];
+  for (const [index, statement] of source.program.body.entries()) {
+    const own = bindingsOf(statement);
+    if (own) {
+      bindings = [...bindings.filter((earlier) => !own.some(({ as }) => as === earlier.as)), ...own];
+      continue;
+    }
+    const limit = source.program.body[index + 1]?.start ?? source.text.length;
+    const comments = source.comments.filter(({ start }) => start >= statement.end && start < limit);
+    const shown = shownBy(statement, textOf);
+    const result = shown && commentedResult(source, statement, comments);
+    const claim = shown && (assertedClaim(shown, textOf) ?? (result && { ...result, call: textOf(shown) }));
+    if (claim) {
+      const { call, expectation, end } = claim;
+      const quote = source.text.slice(statement.start, end).trim();
+      examples.push({
+        quote,
+        line: source.lineAt(statement.start) - 1,
+        example: { bindings, setup: [...setup], call, expectation },
+      });
+    }
+    if (statement.type === 'ExpressionStatement')
+      setup.push(claim ? replayOf(claim.call) : `${textOf(shown ?? statement).replace(/;$/, '')};`);
+    else if (!statement.type.startsWith('Export')) setup.push(`${textOf(statement).replace(/;$/, '')};`);
+  }
+  return { examples, bindings };
+}
+
+/** A terminal session, as code with its results in comments. */
+function fromRepl(code: string): string {
+  if (!/^\s*> /.test(code)) return code;
+  return code
+    .split('\n')
+    .map((line, index, lines) => {
+      if (/^\s*(?:>|\.\.\.) /.test(line)) return line.replace(/^\s*\S+ /, ';').replace(/^;(?=\s)/, '');
+      return /^\s*(?:>|\.\.\.) /.test(lines[index - 1] ?? '') ? `// => ${line}` : `// ${line}`;
+    })
+    .join('\n');
+}
+
+/** The examples in a block of code, and the names that it imports, which later blocks may use. */
+export function examplesInCode(
+  code: string,
+  inherited: readonly Binding[] = [],
+): { examples: QuotedExample[]; bindings: Binding[] } {
+  if (code.length > MAX_BLOCK) return { examples: [], bindings: [...inherited] };
+  const source = parseSource('example.ts', fromRepl(code));
+  if (source.error === undefined) return examplesInProgram(source, inherited);
+  // Not a program: lines such as `add(1, 2) => 3` still stand alone.
+  const examples = code.split('\n').flatMap((text, line) => {
+    const example = /^\s*[\w$.]+\(/.test(text) && !text.includes('//') ? exampleInSentence(text.trim()) : undefined;
+    return example ? [{ quote: text.trim(), line, example: { ...example, bindings: [...inherited] } }] : [];
+  });
+  return { examples, bindings: [...inherited] };
+}

@@ -1,0 +1,103 @@
+import { readFileSync, statSync } from 'node:fs';
+import { posix, resolve } from 'node:path';
+import { decodeText } from '../config/typed-text.js';
+import { UserError } from '../domain/errors.js';
+import type { ParsedSource } from '../source/ast.js';
+import type { JobContext } from '../workspace/job-context.js';
+import { type Criterion, MAX_CRITERIA_CHARACTERS, readCriteria, readStatements } from './criteria.js';
+import { jsdocRequirements } from './jsdoc.js';
+import { readmeRequirements } from './readme.js';
+import { type Example, type Requirement, replayOf } from './requirement.js';
+import { exampleInSentence, examplesInSteps } from './sentences.js';
+
+/** Outside a list of criteria, a sentence may as well describe the bug. These words show that it asks for something. */
+const DEMAND = /\b(?:should|must|shall|now|expected)\b/i;
+const NEXT_CLAUSE = /(?:[;,.]\s+(?:and\s+|but\s+)?|\s+(?:and|but)\s+)(?=`[\w$.]+\([^`]*`\s)/;
+const MAX_README_BYTES = 1_000_000;
+
+export function requirementsOf(criteria: readonly Criterion[], name: string, numbered: boolean): Requirement[] {
+  return criteria.flatMap(({ text, line, steps }): Requirement[] => {
+    const requirement: Requirement = { quote: text, source: { kind: 'criteria', name, ...(numbered && { line }) } };
+    const examples = steps.length > 0 ? examplesInSteps(steps) : examplesInClauses(text);
+    return examples.length > 0 ? examples.map((example) => ({ ...requirement, example })) : [requirement];
+  });
+}
+
+/** One item may state several examples: "`f(1)` returns `2`, and `f(2)` returns `4`". */
+function examplesInClauses(text: string): Example[] {
+  const examples: Example[] = [];
+  for (const clause of text.split(NEXT_CLAUSE)) {
+    const example = exampleInSentence(clause);
+    if (!example) break;
+    examples.push({ ...example, setup: examples.map(({ call }) => replayOf(call)) });
+  }
+  return examples.length > 0 ? examples : [exampleInSentence(text) ?? []].flat();
+}
+
+/** A file that the user named, decoded as editors save it. In a terminal it may be ignored by git, or lie outside the repository. */
+export async function readNamedFile(context: JobContext, typed: string): Promise<string> {
+  const { repository, head, job } = context;
+  const refuse = (cause: string, remedy: string): UserError => new UserError('BAD_CRITERIA', { cause, remedy });
+  const onDisk = job.head === undefined ? resolve(job.directory, typed) : undefined;
+  const stats = onDisk === undefined ? undefined : statSync(onDisk, { throwIfNoEntry: false });
+  const size = stats?.isFile() ? stats.size : stats || onDisk ? undefined : head.files.get(context.pathOf(typed))?.size;
+  if (size === undefined)
+    throw refuse(`There is no file "${typed}".`, 'Name a Markdown or Gherkin file with the acceptance criteria.');
+  if (size > MAX_CRITERIA_CHARACTERS)
+    throw refuse(`"${typed}" is larger than 1 MB.`, 'Keep only the acceptance criteria in it.');
+  let content: Buffer = onDisk ? readFileSync(onDisk) : Buffer.alloc(0);
+  if (!onDisk) for await (const [, stored] of repository.readFiles(head, [context.pathOf(typed)])) content = stored;
+  const text = decodeText(content);
+  if (text.includes('\0')) throw refuse(`"${typed}" is not text.`, 'Save the criteria as Markdown or Gherkin.');
+  return text;
+}
+
+export async function readCriteriaFile(context: JobContext, typed: string): Promise<Criterion[]> {
+  const criteria = readCriteria(await readNamedFile(context, typed), typed);
+  if (criteria.length > 0) return criteria;
+  throw new UserError('BAD_CRITERIA', {
+    cause: `"${typed}" holds no acceptance criteria.`,
+    remedy: 'Write them as a Markdown list, or as Gherkin scenarios.',
+  });
+}
+
+/** The criteria in the pull request's body and in its linked issues, by the name of their source. */
+export function pullRequestCriteria({ job: { pullRequest } }: Pick<JobContext, 'job'>): Map<string, Criterion[]> {
+  if (!pullRequest) return new Map();
+  const bodies = [
+    { name: 'the pull request', body: pullRequest.body },
+    ...pullRequest.linkedIssues.map(({ number, body }) => ({ name: `issue #${number}`, body })),
+  ];
+  const isCriterion = ({ declared, text }: Criterion): boolean =>
+    declared || (DEMAND.test(text) && exampleInSentence(text) !== undefined);
+  return new Map(bodies.map(({ name, body }) => [name, readStatements(body, name).filter(isCriterion)]));
+}
+
+/** What the user asked of this change: `--criteria`, the pull request and its issues. */
+export async function statedRequirements(
+  context: JobContext,
+  criteriaFile: string | undefined,
+): Promise<Requirement[]> {
+  const named =
+    criteriaFile === undefined ? [] : requirementsOf(await readCriteriaFile(context, criteriaFile), criteriaFile, true);
+  return [
+    ...named,
+    ...[...pullRequestCriteria(context)].flatMap(([name, criteria]) => requirementsOf(criteria, name, false)),
+  ];
+}
+
+/** What the repository says of these files: their doc comments, and the READMEs in the folders above them. */
+export async function documentedRequirements(
+  { repository, head }: JobContext,
+  sources: readonly ParsedSource[],
+): Promise<Requirement[]> {
+  const readmes = [...head.files].flatMap(([path, { size }]) => {
+    const folder = posix.dirname(path);
+    const isAbove = (): boolean => sources.some((source) => folder === '.' || source.path.startsWith(`${folder}/`));
+    return /(?:^|\/)readme\.(?:md|markdown)$/i.test(path) && size <= MAX_README_BYTES && isAbove() ? [path] : [];
+  });
+  const requirements = sources.flatMap(jsdocRequirements);
+  for await (const [path, content] of repository.readFiles(head, readmes))
+    requirements.push(...readmeRequirements(path, decodeText(content)));
+  return requirements;
+}

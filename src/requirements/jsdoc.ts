@@ -1,0 +1,115 @@
+import type { Comment } from 'oxc-parser';
+import type { ParsedSource } from '../source/ast.js';
+import { examplesInCode } from './code-examples.js';
+import { argumentsFor, argumentsWhere, type Parameter } from './conditions.js';
+import { type Definition, definitionsOf } from './definitions.js';
+import { readExpectation } from './expectation.js';
+import type { Example, Expectation, Requirement } from './requirement.js';
+
+interface Tag {
+  name: string;
+  body: string;
+  line: number;
+}
+
+function tagsOf(comment: Comment, firstLine: number): Tag[] {
+  const tags: Tag[] = [];
+  for (const [index, raw] of comment.value.split(/\r?\n/).entries()) {
+    const text = raw.replace(/^\s*\* ?/, '');
+    const [, name, body = ''] = /^\s*@(\w+) ?(.*)$/.exec(text) ?? [];
+    const last = tags.at(-1);
+    if (name) tags.push({ name, body, line: firstLine + index });
+    else if (last) last.body += `\n${text}`;
+  }
+  return tags;
+}
+
+function parametersOf({ node }: Definition, tags: readonly Tag[], text: string): Parameter[] {
+  const documented = tags.flatMap(({ name, body }) => {
+    const match = name === 'param' ? /^\{(.*?)\}\s*(\[)?([\w$]+)(?![\w$.])/.exec(body.trim()) : null;
+    return match ? [{ name: match[3], type: match[1] ?? '', optional: match[2] !== undefined }] : [];
+  });
+  return (node?.params ?? []).map((parameter) => {
+    const written = text.slice(parameter.start, parameter.end);
+    const [, name = '', mark, type] = /^([\w$]+)(\?)?\s*(?::\s*([^=]+))?/.exec(written) ?? [];
+    const tag = documented.find((each) => each.name === name);
+    const optional = mark !== undefined || parameter.type === 'AssignmentPattern' || tag?.optional === true;
+    return { name, type: type?.trim() ?? tag?.type ?? '', optional };
+  });
+}
+
+/** The calls that a `@throws` or `@returns` tag says something definite about. */
+function claimsOf({ name, body }: Tag, parameters: readonly Parameter[]): [string, Expectation][] {
+  const [, type = '', words = ''] = /^(?:\{(?:@link\s+)?([^}]*)\})?[\s-]*(.*)$/s.exec(body.trim()) ?? [];
+  const [, result = '', condition = ''] =
+    /^(.*?),?\s*\b(?:if|when)\s+(.*?)(?:[,;]\s*(?:otherwise|else)\b.*|,[^,]*\botherwise\.?|\.\s.*)?$/is.exec(words) ??
+    [];
+  const where = (expectation: Expectation | undefined): [string, Expectation][] =>
+    expectation && expectation.kind !== 'text'
+      ? argumentsWhere(condition, parameters).map((list) => [list, expectation])
+      : [];
+  if (name !== 'returns' && name !== 'return') return where(readExpectation(`throws ${type} ${result}`));
+  const conditional = where(readExpectation(result.replace(/^.*(?:\bor|[;.])\s+|^returns\s+/is, '')));
+  const ordinary = /^(?:string|number|boolean)$/i.test(type) ? argumentsFor(parameters) : undefined;
+  return ordinary === undefined || conditional.length > 0
+    ? conditional
+    : [[ordinary, { kind: 'type', type: type.toLowerCase() }]];
+}
+
+function requirementsOf(definition: Definition, tags: readonly Tag[], source: ParsedSource): Requirement[] {
+  const parameters = parametersOf(definition, tags, source.text);
+  const at = (line: number, quote: string, example?: Example): Requirement => ({
+    quote,
+    source: { kind: 'jsdoc', name: source.path, line },
+    documents: definition.name,
+    ...(example && { example }),
+  });
+  return tags.flatMap((tag): Requirement[] => {
+    if (tag.name === 'example') {
+      const lines = tag.body.split('\n');
+      const fences = lines.flatMap((line, index) => (/^\s*```/.test(line) ? [index] : []));
+      const isCode = (index: number): boolean =>
+        fences.length === 0 || (!fences.includes(index) && fences.filter((fence) => fence < index).length % 2 === 1);
+      const code = lines.map((line, index) => (isCode(index) ? line.replace(/<caption>.*<\/caption>/, '') : ''));
+      // The rest of the tag's own line may be a title.
+      const read = (from: number): Requirement[] =>
+        examplesInCode(code.slice(from).join('\n')).examples.map(({ quote, line, example }) =>
+          at(tag.line + from + line, quote, example),
+        );
+      const whole = read(0);
+      return whole.length > 0 ? whole : read(1);
+    }
+    if (!/^(?:throws?|exception|returns?)$/.test(tag.name)) return [];
+    const quote = `@${tag.name} ${tag.body.replace(/\s+/g, ' ').trim()}`;
+    const callable = definition.node && definition.owner === undefined && definition.name !== 'default';
+    const claims = callable ? claimsOf(tag, parameters) : [];
+    if (claims.length === 0) return [at(tag.line, quote)];
+    return claims.map(([list, expectation]) => {
+      const invented = parameters.length > 1 || expectation.kind === 'type';
+      return at(tag.line, quote, {
+        bindings: [],
+        setup: [],
+        call: `${definition.name}(${list})`,
+        expectation,
+        invented,
+      });
+    });
+  });
+}
+
+/** What the doc comments of a file's functions promise in `@example`, `@throws` and `@returns`. */
+export function jsdocRequirements(source: ParsedSource): Requirement[] {
+  const definitions = definitionsOf(source);
+  return source.comments.flatMap((comment) => {
+    if (comment.type !== 'Block' || !comment.value.startsWith('*')) return [];
+    const next = definitions.find(({ start }) => start >= comment.end);
+    const between = source.text.slice(comment.end, next?.start).replace(/\/\/.*|\/\*(?!\*)[^*]*\*\//g, '');
+    // Overload signatures stand between a comment and the function's body.
+    const isOverload =
+      next &&
+      between.includes(`function ${next.name}`) &&
+      between.search(/\S/) === between.search(/(?:export )?function /);
+    if (!next || (between.trim() !== '' && !isOverload)) return [];
+    return requirementsOf(next, tagsOf(comment, source.lineAt(comment.start)), source);
+  });
+}

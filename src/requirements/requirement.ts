@@ -1,0 +1,56 @@
+/** What a call must do. Expressions are source text. */
+export type Expectation =
+  | { kind: 'value'; expression: string }
+  /** Text that may be the value as it prints, or may be prose. It can hold, and cannot fail. */
+  | { kind: 'text'; text: string }
+  | { kind: 'type'; type: string }
+  | { kind: 'throws'; type?: string; message?: string };
+
+/** A name that an example takes from a module. `name` is an export's, or `default` for the module's main value. */
+export interface Binding {
+  from: string;
+  name: string;
+  as: string;
+}
+
+/** The part of a requirement that can be run. */
+export interface Example {
+  bindings: Binding[];
+  /** Statements that come first. */
+  setup: string[];
+  call: string;
+  expectation: Expectation;
+  /** Some arguments are ours and not the author's, so an unexpected throw proves nothing. */
+  invented?: boolean;
+}
+
+export interface Source {
+  kind: 'jsdoc' | 'readme' | 'criteria';
+  /** A path, or a name such as "the pull request". */
+  name: string;
+  line?: number;
+}
+
+/** Something that the code should do, and who says so. */
+export interface Requirement {
+  /** The source's own words. */
+  quote: string;
+  source: Source;
+  /** The function that a doc comment stands on. */
+  documents?: string;
+  example?: Example;
+}
+
+export function describeSource({ name, line }: Source): string {
+  return line === undefined ? name : `${name}:${line}`;
+}
+
+/** An earlier example may change what a later one sees, so it is run again, and may fail as it likes. */
+export function replayOf(call: string): string {
+  return `try { ${call}; } catch {}`;
+}
+
+/** The statements of a set-up that a reader needs, which leaves out the replays. */
+export function withoutReplays(setup: readonly string[]): string[] {
+  return setup.filter((statement) => !statement.endsWith('; } catch {}'));
+}

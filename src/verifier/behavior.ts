@@ -1,0 +1,130 @@
+import type { Finding } from '../domain/reports/verification.js';
+import { compareVersions, type Difference, evaluateExamples } from '../explore/questions.js';
+import { definitionAt } from '../requirements/definitions.js';
+import type { Change } from '../workspace/change.js';
+import type { JobContext } from '../workspace/job-context.js';
+import { isCrash, makeFinding, outcomeWords, span, thrownIn } from './finding.js';
+import type { Questioner } from './requirements/check.js';
+import { lineToReport, type Subject, touches } from './subject.js';
+
+const KEEPING_TITLE =
+  /^\W*(?:refactor\w*|perf|style|clean ?-?up|tidy|simplif\w+|renam\w+|extract|inline|reformat|moderni[sz]e|optimi[sz]e|speed up|dedup\w*)\b(?!(?:\([^)]*\))?!)|^chore(?:\([^)]*\))?: *(?:refactor|clean|tidy|simplif|renam)/i;
+const KEEPING_WORDS =
+  /\b(?:no|without(?: any)?) (?:functional|behaviou?r(?:al)?|logic|user-facing) changes?\b|\bno changes? (?:in|to) behaviou?r\b|\bbehaviou?r (?:is |stays |remains )?(?:unchanged|the same|preserved)\b|\bpure refactor|\bNFC\b/i;
+
+/** The words by which a title and its body claim to keep behavior. */
+export function keepingClaim(title: string, body: string): string | undefined {
+  if (/\bBREAKING[ -]CHANGE\b/.test(body)) return undefined;
+  // A template's comments and unticked boxes claim nothing.
+  const said = `${title}\n${body}`.replace(/<!--[\s\S]*?-->|^\s*[-*] \[ \].*/gm, '');
+  return KEEPING_TITLE.test(title) && !/\b(?:and|&) (?:fix|add|support)/i.test(title)
+    ? title
+    : KEEPING_WORDS.exec(said)?.[0];
+}
+
+/** The pull request's claim, or that of the commits which touch a file, if they all make one. */
+async function claimFor(
+  { job, repository, head }: JobContext,
+  { base }: Change,
+  file: string,
+): Promise<string | undefined> {
+  const stated = job.pullRequest && keepingClaim(job.pullRequest.title, job.pullRequest.body);
+  if (stated) return stated;
+  // No message speaks for uncommitted edits.
+  if ((await repository.tryGit(['rev-parse', `${head.commit}:${file}`]))?.trim() !== head.files.get(file)?.blob)
+    return undefined;
+  const log = await repository.git([
+    'log',
+    '--no-merges',
+    '-z',
+    '--format=%s%n%b',
+    `${base.commit}..${head.commit}`,
+    '--',
+    `:(literal,top)${file}`,
+  ]);
+  const claims = log
+    .split('\0')
+    .filter((message) => message.trim() !== '')
+    .map((message) => keepingClaim(message.split('\n')[0] ?? '', message));
+  return claims.every(Boolean) ? claims[0] : undefined;
+}
+
+export interface Versions {
+  change: Change;
+  atHead(): Promise<Questioner>;
+  atBase(): Promise<Questioner>;
+  /** The lines that the change added to tests. */
+  newTestCode: string;
+}
+
+/** The author threw on purpose, and said so in a doc comment or a test. */
+function isAnnounced(
+  { source, definitions }: Subject,
+  { after, line, name }: Difference,
+  newTestCode: string,
+): boolean {
+  if (isCrash(after)) return false;
+  const start = definitionAt(definitions, line)?.start ?? 0;
+  const comment = source.comments.find(({ end }) => end <= start && source.text.slice(end, start).trim() === '');
+  const isTested =
+    /throw|reject/i.test(newTestCode) &&
+    [name.split('.').at(-1), thrownIn(after)?.message].some((word) => word && newTestCode.includes(word));
+  return isTested || comment?.value.includes('@throws') === true;
+}
+
+function behaviorFinding(
+  subject: Subject,
+  { name, line, call, before, after }: Difference,
+  claim: string | undefined,
+): Finding {
+  const definition = definitionAt(subject.definitions, line) ?? { line, endLine: line };
+  // The difference may come from a helper, whose lines are the ones in the diff.
+  const place = touches(subject, definition.line, definition.endLine)
+    ? lineToReport(subject, definition)
+    : ([...(subject.lines ?? [])][0] ?? line);
+  const why = claim === undefined ? '' : ` The change says "${claim}".`;
+  const message = `${span(call)} ${outcomeWords(before, 'past')} before this change, and now ${outcomeWords(after, 'present')}.${why}`;
+  const reproduce = `${call};\n// before: ${before}\n// now:    ${after}`;
+  return makeFinding({ kind: 'behavior-change', file: subject.source.path, line: place, message, reproduce }, [name]);
+}
+
+/** Calls whose result a changed file altered, where the change claims to keep behavior or a value became a throw. */
+export async function behaviorFindings(context: JobContext, subject: Subject, versions: Versions): Promise<Finding[]> {
+  const file = subject.source.path;
+  const { change } = versions;
+  const oldPath = change.files.find(({ path, status }) => path === file && status !== 'added')?.oldPath;
+  const oldText = oldPath === undefined ? undefined : await context.repository.readText(change.base, oldPath);
+  if (oldPath === undefined || oldText === undefined || oldText === subject.source.text) return [];
+
+  const claim = await claimFor(context, change, file);
+  const differences = await compareVersions({ ...(await versions.atHead()), file }, oldText, {
+    onlyNewThrows: claim === undefined,
+  });
+  const suspects = differences.filter((difference) => {
+    const { before, after } = difference;
+    if (thrownIn(before))
+      return claim !== undefined && !isCrash(before) && thrownIn(before)?.type !== thrownIn(after)?.type;
+    return (
+      claim !== undefined || (thrownIn(after) !== undefined && !isAnnounced(subject, difference, versions.newTestCode))
+    );
+  });
+  if (suspects.length === 0) return [];
+
+  // The search ran the old file among the head's other files. The base as a whole must agree.
+  const isAlone = change.files.length === 1;
+  const replays = isAlone
+    ? []
+    : await evaluateExamples(
+        { ...(await versions.atBase()), file: oldPath },
+        suspects.map(({ call, name }) => ({ code: call, alias: aliasFor(subject, name) })),
+      );
+  return suspects
+    .filter(({ before }, index) => isAlone || replays[index]?.text === before)
+    .map((difference) => behaviorFinding(subject, difference, claim));
+}
+
+function aliasFor({ definitions }: Subject, name: string): string | undefined {
+  const main = definitions.find(({ isDefault }) => isDefault);
+  const [root] = name.split('.');
+  return main && !definitions.some((each) => each.name === root && each !== main && each.isExported) ? root : undefined;
+}

@@ -1,0 +1,94 @@
+import { type Asking, type Evaluation, evaluateExamples } from '../../explore/questions.js';
+import { definitionAt } from '../../requirements/definitions.js';
+import { type OwnPackage, packageOf } from '../../requirements/entry.js';
+import type { Example, Requirement } from '../../requirements/requirement.js';
+import type { JobContext } from '../../workspace/job-context.js';
+import type { Subject } from '../subject.js';
+import { compare, type Judgement } from './compare.js';
+import { type Run, runOf, type Target, targetOf } from './locate.js';
+
+/** What a document shows for such code is one result among many. */
+const UNREPEATABLE =
+  /\bMath\.random\b|\bDate\.now\b|\bnew Date\(\)|\brandom(?:UUID|Bytes|Int|Fill)|getRandomValues|\bprocess\.(?:cwd|platform|env(?!\.NODE_ENV)|pid|argv|hrtime|stdout)|\bperformance\.now|\btoLocale\w+String\(\)|\bfetch\(|\b(?:fs|os)\.\w+\(|\w+Sync\(|\bget(?:Hours|TimezoneOffset)\(/;
+
+/** A requirement, and what became of it. */
+export type Checked = Judgement & {
+  requirement: Requirement;
+  target: Target | undefined;
+  run?: Run;
+  evaluation?: Evaluation;
+};
+
+export type Questioner = Omit<Asking, 'file'>;
+
+function isUnrepeatable(
+  { example }: Requirement,
+  target: Target | undefined,
+  subject: Subject | undefined,
+  { reaches }: Evaluation,
+): boolean {
+  const ran = reaches.map(({ line }) => subject && definitionAt(subject.definitions, line)?.text);
+  return UNREPEATABLE.test([example?.call, ...(example?.setup ?? []), target?.definition.text, ...ran].join('\n'));
+}
+
+/** Evaluates examples against one file. A throw counts only if the statements before the call do not throw by themselves. */
+async function evaluate(asking: Asking, items: readonly { run: Run; example: Example }[]): Promise<Evaluation[]> {
+  const evaluations = await evaluateExamples(
+    asking,
+    items.map(({ run: { setup, alias }, example: { call, expectation } }) => ({
+      code: [...setup, `(${call})`].join('\n'),
+      alias,
+      ...(expectation.kind === 'value' && { expected: expectation.expression }),
+    })),
+  );
+  const doubtful = items.filter(({ run }, index) => run.setup.length > 0 && evaluations[index]?.kind === 'threw');
+  if (doubtful.length === 0) return evaluations;
+  const setups = await evaluateExamples(
+    asking,
+    doubtful.map(({ run: { setup, alias } }) => ({ code: [...setup, '0'].join('\n'), alias })),
+  );
+  return evaluations.map((evaluation, index) => {
+    const setup = setups[doubtful.findIndex((item) => item === items[index])];
+    return setup && setup.kind !== 'value' ? { ...setup, kind: 'failed' } : evaluation;
+  });
+}
+
+/** Runs the requirements that can be run, in the questioner's worktree. The results keep their order. */
+export async function checkRequirements(
+  context: JobContext,
+  questioner: () => Promise<Questioner>,
+  requirements: readonly Requirement[],
+  subjects: readonly Subject[],
+): Promise<Checked[]> {
+  const packages = new Map<string, OwnPackage>();
+  const checked: Checked[] = [];
+  const pending = new Map<string, { run: Run; example: Example; index: number; requirement: Requirement }[]>();
+  for (const [index, requirement] of requirements.entries()) {
+    const { example, source } = requirement;
+    const document = source.kind === 'criteria' ? (subjects[0]?.source.path ?? '') : source.name;
+    const own = packages.get(document) ?? (await packageOf(context, document));
+    packages.set(document, own);
+    const run = example && runOf(requirement, example, own, subjects);
+    const detail = example ? 'the code that it calls was not found' : 'it states no call and result';
+    checked.push({ requirement, target: targetOf(requirement, subjects, run?.file), verdict: 'unknown', detail });
+    if (example && run) pending.set(run.file, [...(pending.get(run.file) ?? []), { run, example, index, requirement }]);
+  }
+
+  for (const [file, items] of pending) {
+    const evaluations = await evaluate({ ...(await questioner()), file }, items);
+    const subject = subjects.find(({ source }) => source.path === file);
+    for (const [position, { run, example, index, requirement }] of items.entries()) {
+      const evaluation = evaluations[position];
+      if (!evaluation) continue;
+      const first = subject && definitionAt(subject.definitions, evaluation.reaches[0]?.line ?? 0);
+      const target = checked[index]?.target ?? (subject && first && { subject, definition: first });
+      const judgement = compare(example, evaluation, requirement.source.kind !== 'criteria');
+      const varies = judgement.verdict === 'fail' && isUnrepeatable(requirement, target, subject, evaluation);
+      const result: Judgement = varies
+        ? { verdict: 'unknown', detail: 'its result depends on time, chance or the machine' }
+        : judgement;
+      checked[index] = { ...result, requirement, target, run, evaluation };
+    }
+  }
+  return checked;
+}

@@ -1,0 +1,73 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Evaluation } from '../../explore/questions.js';
+import { literalOf, parseExpression } from '../../requirements/expressions.js';
+import type { Example } from '../../requirements/requirement.js';
+import { isCrash, thrownIn } from '../finding.js';
+
+export type Judgement = { verdict: 'pass' | 'fail' } | { verdict: 'unknown'; detail: string };
+
+const unknown = (detail: string): Judgement => ({ verdict: 'unknown', detail });
+const holds = (condition: boolean): Judgement => ({ verdict: condition ? 'pass' : 'fail' });
+const isRecord = (value: unknown): value is Record<string, unknown> => typeof value === 'object' && value !== null;
+
+/** Whether a reader would take `written` for `actual`: documents round numbers, leave out properties and cut text short. */
+function reads(actual: unknown, written: unknown): boolean {
+  if (typeof actual === 'number' && typeof written === 'number' && !Number.isInteger(written)) {
+    const places = String(written).split('.')[1]?.length ?? 0;
+    return places > 1 ? Math.abs(actual - written) < 10 ** -places : Math.abs(actual - written) < 1e-9;
+  }
+  if (typeof actual === 'string' && typeof written === 'string' && /\.\.\.|…/.test(written)) {
+    return written.split(/\.\.\.|…/).every((part) => actual.includes(part.trim()));
+  }
+  if (!isRecord(actual) || !isRecord(written)) return actual === written || isDeepStrictEqual(actual, written);
+  if (Array.isArray(written) && (!Array.isArray(actual) || actual.length !== written.length)) return false;
+  const keys = Object.keys(written);
+  return keys.length === 0 ? Object.keys(actual).length === 0 : keys.every((key) => reads(actual[key], written[key]));
+}
+
+function compareValue(expression: string, { value, text, matches }: Evaluation, isPrinted: boolean): Judgement {
+  if (matches) return holds(true);
+  const written = literalOf(parseExpression(expression));
+  const actual = value === undefined ? literalOf(parseExpression(text)) : { value };
+  if (!actual) {
+    const isObject = !written || isRecord(written.value) || typeof written.value === 'string';
+    return isObject ? unknown('the result is no plain data') : holds(false);
+  }
+  // A comment may show a string without its quotes.
+  const printsAlike =
+    isPrinted && typeof actual.value === 'string' && actual.value.replace(/\s/g, '') === expression.replace(/\s/g, '');
+  return holds(written !== undefined && (printsAlike || reads(actual.value, written.value)));
+}
+
+/** `isPrinted`: the expected value was copied from a console, and was not stated as a criterion. */
+export function compare({ expectation, invented }: Example, evaluation: Evaluation, isPrinted: boolean): Judgement {
+  const { kind, text, value, reaches } = evaluation;
+  if (kind === 'failed') return unknown(`it could not be run: ${text}`);
+  if (kind === 'threw') {
+    const thrown = thrownIn(text) ?? { type: '', message: text };
+    if (thrown.type === 'ReferenceError' || (isCrash(text) && reaches.length === 0))
+      return unknown(`it could not be run: ${thrown.message}`);
+    if (expectation.kind !== 'throws')
+      return invented || expectation.kind === 'text' ? unknown(`it ${text}`) : holds(false);
+    // A class of the repository's own may extend the documented one.
+    const isOtherType =
+      /^(?:Type|Range|Syntax|URI)?Error$/.test(thrown.type) &&
+      ![undefined, 'Error', thrown.type].includes(expectation.type);
+    const fits =
+      !(isOtherType && (thrown.type !== 'Error' || /^(?:Type|Range|Syntax|URI)Error$/.test(expectation.type ?? ''))) &&
+      (isPrinted || thrown.message.includes(expectation.message ?? ''));
+    return fits || !invented ? holds(fits) : unknown(`it ${text}`);
+  }
+  switch (expectation.kind) {
+    case 'throws':
+      return holds(false);
+    case 'value':
+      return compareValue(expectation.expression, evaluation, isPrinted);
+    case 'text':
+      return [text, String(value)].includes(expectation.text) ? holds(true) : unknown('its expected result is prose');
+    case 'type':
+      return /^(?:string|number|boolean)$/.test(typeof value)
+        ? holds(typeof value === expectation.type)
+        : unknown(`it returns ${text}`);
+  }
+}

@@ -1,0 +1,159 @@
+import type { Finding, MutationSummary } from '../domain/reports/verification.js';
+import { plural } from '../domain/words.js';
+import { type Difference, distinguishMutants } from '../explore/questions.js';
+import { liesOn, listMutants } from '../mutation/list-mutants.js';
+import type { Mutant, MutantKind } from '../mutation/mutant.js';
+import { isCaught, type Verdicts } from '../mutation/verdict.js';
+import { definitionAt } from '../requirements/definitions.js';
+import { isValue } from '../requirements/expressions.js';
+import { isCrash, makeFinding, outcomeWords, span, thrownIn } from './finding.js';
+import type { Questioner } from './requirements/check.js';
+import type { Subject } from './subject.js';
+import { splitCall, type TestWriter, type WriterOf, writeTest } from './test-writer.js';
+
+/** The slips that people really make come first. Kinds that are not listed follow. */
+const MOST_TELLING: readonly MutantKind[] = [
+  'EqualityOperator',
+  'ArithmeticOperator',
+  'LogicalOperator',
+  'ConditionalExpression',
+  'MethodExpression',
+  'BooleanLiteral',
+];
+/** More would say the same thing again: this function needs better tests. */
+const FINDINGS_PER_FUNCTION = 2;
+
+/** The mutants on the judged lines of one file. Search knows them by `id - idOffset`. */
+export interface FileMutants {
+  subject: Subject;
+  mutants: Mutant[];
+  idOffset: number;
+}
+
+export function mutantsOf(subjects: readonly Subject[]): FileMutants[] {
+  let count = 0;
+  return subjects.map((subject) => {
+    const idOffset = count;
+    const all = listMutants(subject.source, { firstId: idOffset + 1 });
+    count += all.length;
+    return { subject, idOffset, mutants: all.filter((mutant) => liesOn(mutant, subject.lines)) };
+  });
+}
+
+/** "`>=` becomes `>`" where one operator changes, and else the whole of both. */
+function changeWords({ original, replacement, kind, site }: Mutant): string {
+  if (site.form !== 'expression')
+    return kind === 'BlockStatement' ? 'this block is emptied' : `${span(replacement)} is emptied`;
+  if (/^(?:true|false)$/.test(replacement) && kind === 'ConditionalExpression')
+    return `${span(original)} is always ${replacement}`;
+  const [before, after] = [original.split(/\s+/), replacement.split(/\s+/)];
+  const changed = before.flatMap((word, index) => (word === after[index] ? [] : [index]));
+  const [at = 0] = changed;
+  const isOperator =
+    before.length === after.length &&
+    changed.length === 1 &&
+    /^\W+$/.test(before[at] ?? '') &&
+    kind.endsWith('Operator');
+  return isOperator
+    ? `${span(before[at] ?? '')} becomes ${span(after[at] ?? '')} in ${span(original)}`
+    : `${span(original)} becomes ${span(replacement)}`;
+}
+
+/** No one wants a test that pins a crash on nonsense, or the wording of an error. */
+function isWorthATest({ before, after }: Difference): boolean {
+  const [thrown, thrownInstead] = [thrownIn(before), thrownIn(after)];
+  return !isCrash(before) && !(thrown && thrownInstead && thrown.type === thrownInstead.type);
+}
+
+function catchingTest(writer: TestWriter, { call: code, before }: Difference): string {
+  const thrown = thrownIn(before);
+  if (!thrown && !isValue(before)) return `${code}; // ${before}`;
+  const { setup, call } = splitCall(code);
+  const name = `${call} ${thrown ? 'throws' : `returns ${before}`}`.slice(0, 100);
+  return writeTest(writer, name, {
+    setup,
+    call,
+    expectation: thrown ? { kind: 'throws', ...thrown } : { kind: 'value', expression: before },
+  });
+}
+
+function survivorFinding(
+  { source, definitions }: Subject,
+  mutant: Mutant,
+  difference: Difference,
+  writer: TestWriter,
+): Finding {
+  const { call, before, after } = difference;
+  const message = `Every test still passes if ${changeWords(mutant)}. ${span(call)} tells them apart: it ${outcomeWords(before, 'present')}, and ${outcomeWords(after, 'would')}.`;
+  const identity = [definitionAt(definitions, mutant.line)?.name ?? '', source.text.split('\n')[mutant.line - 1] ?? ''];
+  return makeFinding(
+    {
+      kind: 'surviving-mutant',
+      file: mutant.file,
+      line: mutant.line,
+      message,
+      reproduce: catchingTest(writer, difference),
+    },
+    identity,
+  );
+}
+
+const rankOf = ({ kind }: Mutant): number =>
+  MOST_TELLING.includes(kind) ? MOST_TELLING.indexOf(kind) : MOST_TELLING.length;
+
+/** Findings for the survivors that some input tells from the original: one for each line and call, and few for each function. */
+export async function survivorFindings(
+  { subject, mutants, idOffset }: FileMutants,
+  questioner: Questioner,
+  writerOf: WriterOf,
+): Promise<Finding[]> {
+  const file = subject.source.path;
+  const differences = await distinguishMutants(
+    { ...questioner, file },
+    mutants.map(({ id }) => id - idOffset),
+  );
+  const posted: { mutant: Mutant; difference: Difference }[] = [];
+  for (const mutant of mutants.toSorted((one, other) => rankOf(one) - rankOf(other))) {
+    const difference = differences.get(mutant.id - idOffset);
+    if (!difference || !isWorthATest(difference)) continue;
+    const functionOf = ({ line }: Mutant): unknown => definitionAt(subject.definitions, line);
+    const isRepeat = posted.some(
+      (each) => each.mutant.line === mutant.line || each.difference.call === difference.call,
+    );
+    const inFunction = posted.filter((each) => functionOf(each.mutant) === functionOf(mutant));
+    if (!isRepeat && inFunction.length < FINDINGS_PER_FUNCTION) posted.push({ mutant, difference });
+  }
+  return posted.map(({ mutant, difference }) => survivorFinding(subject, mutant, difference, writerOf(file)));
+}
+
+export function summarize(mutants: readonly Mutant[], verdicts: Verdicts): MutationSummary {
+  const count = (kind: string): number => mutants.filter(({ id }) => verdicts.get(id)?.kind === kind).length;
+  return {
+    killed: mutants.filter(({ id }) => isCaught(verdicts.get(id))).length,
+    survived: count('survived'),
+    uncovered: count('uncovered'),
+    invalid: count('invalid'),
+    unjudged: count('unjudged'),
+    mutants: mutants.map(({ id, file, line, kind, replacement }) => ({
+      file,
+      line,
+      kind,
+      replacement: replacement.slice(0, 200),
+      verdict: verdicts.get(id)?.kind ?? 'unjudged',
+    })),
+  };
+}
+
+/** One sentence for each reason that left mutants unjudged. */
+export function unjudgedNotes(mutants: readonly Mutant[], verdicts: Verdicts): string[] {
+  const byReason = new Map<string, Mutant[]>();
+  for (const mutant of mutants) {
+    const verdict = verdicts.get(mutant.id);
+    if (verdict?.kind === 'unjudged') byReason.set(verdict.reason, [...(byReason.get(verdict.reason) ?? []), mutant]);
+  }
+  return [...byReason].map(([reason, left]) => {
+    const files = [...new Set(left.map(({ file }) => file))];
+    const where = files.length > 3 ? plural(files.length, 'file') : files.join(', ');
+    return `${plural(left.length, 'mutant')} in ${where} went unjudged: ${reason}.`;
+  });
+}

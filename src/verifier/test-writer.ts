@@ -1,0 +1,48 @@
+import type { Expectation } from '../requirements/requirement.js';
+import { parseSource } from '../source/ast.js';
+
+/** How to print a test for one production file. A house style is one. */
+export interface TestWriter {
+  test(name: string, body: readonly string[]): string;
+  assert: {
+    same(actual: string, expected: string): string;
+    equal(actual: string, expected: string): string;
+    throws(call: string, error: { type?: string; message?: string }): string[];
+    rejects(promise: string, error: { type?: string; message?: string }): string[];
+  };
+}
+
+export type WriterOf = (file: string) => TestWriter;
+
+const BUILT_IN_ERROR = /^(?:Type|Range|Syntax|URI|Reference)?Error$/;
+
+/** Code as its leading statements and its last expression. */
+export function splitCall(code: string): { setup: string[]; call: string } {
+  const statements = parseSource('call.ts', code).program.body.map(({ start, end }) => code.slice(start, end));
+  return { setup: statements.slice(0, -1), call: (statements.at(-1) ?? code).replace(/;$/, '') };
+}
+
+export function writeTest(
+  writer: TestWriter,
+  name: string,
+  {
+    setup,
+    call,
+    expectation,
+  }: { setup: readonly string[]; call: string; expectation: Extract<Expectation, { kind: 'value' | 'throws' }> },
+): string {
+  const { assert } = writer;
+  if (expectation.kind === 'value') {
+    const isObject = /^(?:[[{/]|new )/.test(expectation.expression);
+    return writer.test(name, [...setup, (isObject ? assert.equal : assert.same)(call, expectation.expression)]);
+  }
+  // Only the built-in classes are sure to be in scope.
+  const error = {
+    type: BUILT_IN_ERROR.test(expectation.type ?? '') ? expectation.type : undefined,
+    message: expectation.message,
+  };
+  return writer.test(name, [
+    ...setup,
+    ...(call.startsWith('await ') ? assert.rejects(call.slice(6), error) : assert.throws(call, error)),
+  ]);
+}

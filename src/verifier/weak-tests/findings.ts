@@ -1,0 +1,133 @@
+import type { Finding } from '../../domain/reports/verification.js';
+import { changedLines } from '../../git/snapshot.js';
+import type { Measurement } from '../../selection/measure.js';
+import { parseSource } from '../../source/ast.js';
+import { isCode, isTestSide } from '../../source/file-kind.js';
+import type { TestCall } from '../../source/test-calls.js';
+import type { Change } from '../../workspace/change.js';
+import type { JobContext } from '../../workspace/job-context.js';
+import { makeFinding } from '../finding.js';
+import { touches } from '../subject.js';
+import { lostStrength } from './lost-strength.js';
+import { liveAssertions, readTestFile, type TestFile, weaknessesIn } from './test-file.js';
+import { unreachedAssertions } from './unreached.js';
+import type { Weakness } from './weakness.js';
+
+/** A habit that runs through a file is said once or twice, not on every line. */
+const FINDINGS_PER_RULE = 2;
+
+/** A test file that is being judged. */
+export interface JudgedTests extends TestFile {
+  /** Unset: all of them. */
+  lines: ReadonlySet<number> | undefined;
+}
+
+export async function readTests(
+  { repository, head }: JobContext,
+  files: ReadonlyMap<string, readonly number[] | undefined>,
+): Promise<JudgedTests[]> {
+  return [...(await repository.readTexts(head, files.keys()))].map(([path, text]) => {
+    const lines = files.get(path);
+    return { ...readTestFile(parseSource(path, text)), lines: lines && new Set(lines) };
+  });
+}
+
+function toFindings({ source }: TestFile, weaknesses: readonly Weakness[]): Finding[] {
+  const lines = source.text.split(/\r?\n/);
+  return weaknesses.flatMap((weakness, index) => {
+    const { rule, test, at, mend, quote } = weakness;
+    const earlier = weaknesses.slice(0, index).filter((each) => each.rule === rule);
+    if (earlier.length >= FINDINGS_PER_RULE || earlier.some((each) => each.test === test)) return [];
+    const line = source.lineAt(at.start);
+    const text = lines[line - 1] ?? '';
+    const mended = mend?.(text);
+    const finding = {
+      kind: 'weak-test' as const,
+      file: source.path,
+      line,
+      message: weakness.message,
+      reproduce: quote ?? text.trim(),
+    };
+    return [
+      makeFinding({ ...finding, ...(mended !== undefined && mended !== text && { suggestion: mended }) }, [rule, test]),
+    ];
+  });
+}
+
+/** Compares each changed test file with its base version. */
+async function lostInChange(
+  context: JobContext,
+  change: Change,
+  files: readonly JudgedTests[],
+): Promise<Map<TestFile, Weakness[]>> {
+  const code = change.files.filter(({ path }) => isCode(path));
+  const before = await context.repository.readTexts(
+    change.base,
+    code.filter(({ status }) => status !== 'added').map(({ oldPath }) => oldPath),
+  );
+  const after = await context.repository.readTexts(
+    context.head,
+    code.filter(({ status }) => status !== 'deleted').map(({ path }) => path),
+  );
+  const wordsOf = (texts: ReadonlyMap<string, string>): Set<string> =>
+    new Set([...texts].flatMap(([path, text]) => (isTestSide(path) ? [] : (text.match(/[A-Za-z_$][\w$]{2,}/g) ?? []))));
+  const [had, has] = [wordsOf(before), wordsOf(after)];
+  const kept = new Set(files.flatMap(liveAssertions));
+  const isObsolete = (text: string): boolean =>
+    text.match(/[\w$]+/g)?.some((word) => had.has(word) && !has.has(word)) ?? false;
+  return new Map(
+    files.map((now) => {
+      const oldPath = code.find(({ path }) => path === now.source.path)?.oldPath ?? '';
+      const old = readTestFile(parseSource(now.source.path, before.get(oldPath) ?? ''));
+      return [
+        now,
+        now.source.error === undefined
+          ? lostStrength({ before: old, now, isKept: (text) => kept.has(text), isObsolete })
+          : [],
+      ];
+    }),
+  );
+}
+
+export async function weakTestFindings(
+  context: JobContext,
+  files: readonly JudgedTests[],
+  { change, measurement, deadline }: { change: Change | undefined; measurement: Measurement; deadline: number },
+): Promise<Finding[]> {
+  const isJudged = (file: JudgedTests, { start, end }: Weakness['at']): boolean =>
+    touches(file, file.source.lineAt(start), file.source.lineAt(end));
+  const lost = change ? await lostInChange(context, change, files) : undefined;
+  const visible = new Map(
+    files.map((file) => {
+      // An edit can take the force out of an assertion that it does not touch.
+      const scopeOf = ({ rule, test, at }: Weakness): Weakness['at'] =>
+        (rule === 'never-reached' && file.calls.find(({ name }) => name === test)?.call) || at;
+      const hasLost = ({ test }: Weakness): boolean => lost?.get(file)?.some((each) => each.test === test) ?? false;
+      return [file, weaknessesIn(file).filter((weakness) => isJudged(file, scopeOf(weakness)) && !hasLost(weakness))];
+    }),
+  );
+  const isOpen = (file: JudgedTests, test: TestCall): boolean =>
+    isJudged(file, test.call) && !visible.get(file)?.some((each) => each.test === test.name);
+  const unreached = await unreachedAssertions(
+    context,
+    measurement,
+    new Map(files.map((file) => [file, (test: TestCall) => isOpen(file, test)])),
+    deadline,
+  );
+  return files.flatMap((file) =>
+    toFindings(
+      file,
+      [visible, lost, unreached].flatMap((found) => found?.get(file) ?? []),
+    ),
+  );
+}
+
+export function addedCode(change: Change | undefined, files: readonly JudgedTests[]): string {
+  return files
+    .flatMap(({ source }) => {
+      const lines = source.text.split('\n');
+      const own = change?.files.find(({ path }) => path === source.path);
+      return own ? changedLines(own).map((line) => lines[line - 1]) : [];
+    })
+    .join('\n');
+}

@@ -1,0 +1,101 @@
+import type { TestCall } from '../../source/test-calls.js';
+import { type Assertion, plainText } from './assertions.js';
+import type { TestFile } from './test-file.js';
+import type { Weakness } from './weakness.js';
+
+const EXACT =
+  /^(?:toBe|toEqual|toStrictEqual|toHaveLength|toBeNull|toHaveBeenCalled(?:With|Times)|equals?|eql|is|same|(?:deep|strict|deepStrict)Equal)$/;
+const PARTIAL =
+  /^(?:toMatchObject|toContain(?:Equal)?|toMatch|toBeCloseTo|toBe(?:Greater|Less)Than(?:OrEqual)?|toHaveProperty|match|includes?|contains?)$/;
+const VAGUE = /^(?:toBeDefined|toBeTruthy|toBeFalsy|toHaveBeenCalled|toBeInstanceOf|toBeTypeOf|ok|exist|truthy)$/;
+const THROWS = /^(?:toThrow(?:Error)?|throws?|rejects)$/;
+
+/** How much an assertion pins down, from 1 to 3. Unknown matchers have no rank. */
+function strengthOf({ words, expected }: Assertion, text: string): number | undefined {
+  const matcher = words.at(-1) ?? '';
+  if (THROWS.test(matcher)) return words.includes('not') ? undefined : expected ? 3 : 1;
+  if (words.includes('not')) return EXACT.test(matcher) || matcher === 'toBeUndefined' ? 1 : undefined;
+  const wanted = plainText(text, expected);
+  // On a boolean, `ok(x)` says as much as `equal(x, true)`.
+  if (EXACT.test(matcher) && /^(?:true|false)$/.test(wanted)) return 1;
+  if (EXACT.test(matcher)) return /^expect\.any/.test(wanted) ? 1 : /\bexpect\.\w/.test(wanted) ? 2 : 3;
+  return PARTIAL.test(matcher) ? 2 : VAGUE.test(matcher) ? 1 : undefined;
+}
+
+function isLooser(now: Assertion, before: Assertion, texts: { now: string; before: string }): boolean {
+  const digitsOf = ({ node, words }: Assertion, text: string): number =>
+    words.at(-1) === 'toBeCloseTo' && node.type === 'CallExpression'
+      ? Number(plainText(text, node.arguments[1]) || 2)
+      : Number.NaN;
+  if (digitsOf(now, texts.now) < digitsOf(before, texts.before)) return true;
+  return (strengthOf(now, texts.now) ?? 3) < (strengthOf(before, texts.before) ?? 0);
+}
+
+export interface Comparison {
+  before: TestFile;
+  now: TestFile;
+  /** Whether this code stands in any changed test file, as when it was moved. */
+  isKept(code: string): boolean;
+  /** Whether this code names something that the change took out of the production code. */
+  isObsolete(code: string): boolean;
+}
+
+function compareTests({ before, now, isKept, isObsolete }: Comparison, old: TestCall, test: TestCall): Weakness[] {
+  const texts = { before: before.source.text, now: now.source.text };
+  const [had, has] = [before.assertions.get(old) ?? [], now.assertions.get(test) ?? []];
+  const quote = ({ node }: Assertion): string => texts.before.slice(node.start, node.end);
+  if (test.isSkipped) {
+    const message = `This change skips "${test.title}", so its assertions no longer run.`;
+    return had.length === 0 ? [] : [{ rule: 'removed', test: test.name, at: test.call.callee, message }];
+  }
+  const gone = had.filter((assertion) => !isKept(plainText(texts.before, assertion.node)));
+  const added = has.filter(
+    ({ node }) => !had.some((each) => plainText(texts.before, each.node) === plainText(texts.now, node)),
+  );
+  const loosened = gone.flatMap((earlier): Weakness[] => {
+    const subject = plainText(texts.before, earlier.actual);
+    const heirs = added.filter(({ actual }) => plainText(texts.now, actual).startsWith(subject));
+    const [heir] = heirs;
+    if (!heir || heirs.length > 1 || plainText(texts.now, heir.actual) !== subject || !isLooser(heir, earlier, texts))
+      return [];
+    const message = `This change loosened an assertion: it was \`${quote(earlier).replace(/\s+/g, ' ')}\`.`;
+    return [{ rule: 'loosened', test: test.name, at: heir.node, message }];
+  });
+  // New code in the test may check the same thing in another way, or through a helper.
+  const statementsOf = ({ body }: TestCall, text: string): string[] =>
+    text
+      .slice(body?.start, body?.end)
+      .split('\n')
+      .slice(1)
+      .map((line) => line.replace(/\/\/.*|[\s;'"]/g, ''));
+  const oldLines = new Set(statementsOf(old, texts.before));
+  const onlyShrank = statementsOf(test, texts.now).every((line) => line === '' || oldLines.has(line));
+  const [lost] = onlyShrank ? gone.filter((assertion) => !isObsolete(quote(assertion))) : [];
+  if (!lost) return loosened;
+  const message = `This change removed \`${quote(lost).replace(/\s+/g, ' ')}\` from "${test.title}", and nothing replaces it.`;
+  return [...loosened, { rule: 'removed', test: test.name, at: test.call.callee, message, quote: quote(lost) }];
+}
+
+/** Assertions that the base's version of a test file had, and that the head's has loosened or lost. */
+export function lostStrength(comparison: Comparison): Weakness[] {
+  const { before, now, isKept, isObsolete } = comparison;
+  const namesake = (file: TestFile, { name }: TestCall): TestCall[] =>
+    file.calls.filter((call) => call.kind === 'test' && call.name === name);
+  const hasNewTests = [...now.assertions.keys()].some((test) => namesake(before, test).length === 0);
+  return [...before.assertions].flatMap(([old, had]): Weakness[] => {
+    const [test, twin] = namesake(now, old);
+    if (old.isSkipped || twin || namesake(before, old).length > 1) return [];
+    if (test) return compareTests(comparison, old, test);
+    const code = before.source.text.slice(old.call.start, old.call.end);
+    const anchor = now.calls.find(({ name }) => name === old.parent?.name) ?? now.calls[0];
+    if (
+      !anchor ||
+      hasNewTests ||
+      isObsolete(code) ||
+      had.every(({ node }) => isKept(plainText(before.source.text, node)))
+    )
+      return [];
+    const message = `This change removed the test "${old.title}", and nothing replaces it.`;
+    return [{ rule: 'removed', test: old.name, at: anchor.call.callee, message, quote: code }];
+  });
+}

@@ -1,0 +1,138 @@
+import { posix } from 'node:path';
+import type { Node } from 'oxc-parser';
+import { isFunction, type ParsedSource, walk } from '../../source/ast.js';
+import { isTestSide } from '../../source/file-kind.js';
+import { chainOf, firstParameterOf, type TestCall } from '../../source/test-calls.js';
+import type { Assertion } from './assertions.js';
+import type { Weakness } from './weakness.js';
+
+/** Calls that fail by throwing, or that compilers and other libraries check. */
+const CHECKING_WORD =
+  /assert|expect|should|verif|check|valid|ensure|must|^(?:test|parse|satisfies|done|plan|(?:get|find)(?:All)?By\w+|waitFor\w*|run\w*Tests?|snapshot\w*)$/i;
+/** A test with such a name asks only that nothing is thrown. */
+const ABOUT_NOT_THROWING =
+  /\b(?:not|n't|never|no|without)\b.*(?:throw|crash|error|fail|hang|leak|break|reject|warn|block)|n't (?:throw|crash|fail)|\b(?:smoke|compiles?|types?|typings?|infer\w*|accepts?|allows?|pass(?:es|ing)?|valid)\b/i;
+const KEEPS_ORIGINAL = /importActual|importOriginal|requireActual|spy:\s*true/;
+
+/** Names through which a test may assert out of sight: the file's own functions, and what test helpers export. */
+export function helperNames({ program, path, text }: ParsedSource): Set<string> {
+  const names = new Set<string>();
+  const isHelper = (from: string): boolean =>
+    from.startsWith('.')
+      ? isTestSide(`${posix.join(posix.dirname(path), from)}.js`) && !/^\.\/?$/.test(from) && !isSubject(path, from)
+      : /test|spec|assert|chai/.test(from);
+  const addAll = (pattern: Node): void => walk(pattern, (part) => part.type === 'Identifier' && names.add(part.name));
+  const mayAssert = (node: Node): boolean =>
+    /expect|assert|should|throw|\bt\.|check|verify/i.test(text.slice(node.start, node.end)) ||
+    [...names].some((name) => text.slice(node.start, node.end).includes(`${name}(`));
+  walk(program, (node) => {
+    if (
+      node.type === 'ImportDeclaration' &&
+      isHelper(node.source.value) &&
+      !/^(?:vitest|node:test|@jest\/globals)$/.test(node.source.value)
+    ) {
+      for (const { local } of node.specifiers) names.add(local.name);
+    } else if (node.type === 'FunctionDeclaration' && node.id && mayAssert(node)) names.add(node.id.name);
+    else if (node.type === 'VariableDeclarator' && node.init) {
+      const from = /^require\(['"](.+?)['"]\)/.exec(text.slice(node.init.start, node.init.end))?.[1];
+      const isMade = node.init.type === 'CallExpression' && names.has(chainOf(node.init)[0] ?? '');
+      if (from === undefined ? isMade || (isFunction(node.init) && mayAssert(node.init)) : isHelper(from))
+        addAll(node.id);
+    }
+  });
+  return names;
+}
+
+function mayAssertElsewhere(test: TestCall, helpers: ReadonlySet<string>, text: string): boolean {
+  const context = firstParameterOf(test.body);
+  let found = /@ts-expect-error|\bthrow\b/.test(text.slice(test.call.start, test.call.end));
+  walk(test.body?.body ?? test.call, (node) => {
+    if (node.type !== 'Identifier') return;
+    found ||= node.name === context || helpers.has(node.name) || CHECKING_WORD.test(node.name);
+  });
+  return found;
+}
+
+export function lacksAssertion(test: TestCall, helpers: ReadonlySet<string>, text: string): Weakness | undefined {
+  if (ABOUT_NOT_THROWING.test(test.title) || test.modifiers.some((word) => word.startsWith('fail'))) return undefined;
+  if (mayAssertElsewhere(test, helpers, text)) return undefined;
+  const message = `The test "${test.title}" has no assertion, so it passes whatever the code returns.`;
+  return { rule: 'no-assertion', test: test.name, at: test.call, message };
+}
+
+export function strayOnly({ modifiers, call, name, kind }: TestCall): Weakness | undefined {
+  if (!modifiers.includes('only')) return undefined;
+  const mend = (line: string): string => line.replace(/\.only\b/, '').replace(/\bf(it|describe)\b/, '$1');
+  return {
+    rule: 'only',
+    test: name,
+    at: call.callee,
+    message: `This ${kind} is marked \`only\`, which switches off the tests around it.`,
+    mend,
+  };
+}
+
+/** Whether an import path names the module that the test file is named after. */
+function isSubject(testFile: string, from: string): boolean {
+  const stem = posix.basename(testFile).replace(/(?:[._-](?:test|spec))?\.[cm]?[jt]sx?$/, '');
+  return (
+    /^[.@~#]/.test(from) &&
+    from.includes('/') &&
+    stem !== 'index' &&
+    posix.basename(from).replace(/\.[cm]?[jt]sx?$/, '') === stem
+  );
+}
+
+/** `vi.mock` or `jest.mock` of the module under test, where no other module of that name is imported. */
+export function mockedModules({ program, path, text }: ParsedSource): Weakness[] {
+  const paths = [...text.matchAll(/(?:from\s*|require\(|import\()['"]([^'"]+)['"]/g)].map((match) => match[1] ?? '');
+  const weaknesses: Weakness[] = [];
+  walk(program, (node) => {
+    if (node.type !== 'CallExpression' || !/^(?:vi|jest)\.(?:mock|doMock)$/.test(chainOf(node).join('.'))) return;
+    const [target] = node.arguments;
+    const from = target?.type === 'Literal' ? String(target.value) : '';
+    const namesakes = paths.filter((each) => isSubject(path, each));
+    if (
+      !from.startsWith('.') ||
+      !isSubject(path, from) ||
+      KEEPS_ORIGINAL.test(text) ||
+      namesakes.some((each) => posix.dirname(each) !== posix.dirname(from))
+    )
+      return;
+    weaknesses.push({
+      rule: 'mocks-subject',
+      test: '',
+      at: node,
+      message: `This mocks \`${from}\`, the module under test, so the tests check the mock and not the code.`,
+    });
+  });
+  return weaknesses;
+}
+
+/** A test that stubs a method, and then asserts on nothing but what that method returns. */
+export function stubbedSubject(test: TestCall, assertions: readonly Assertion[], text: string): Weakness | undefined {
+  const body = text.slice(test.call.start, test.call.end);
+  for (const stub of body.matchAll(
+    /\bspyOn\(\s*([\w$.]+),\s*['"](\w+)['"]\s*\)\s*\.mock(?:Return|Resolved|Implementation)/g,
+  )) {
+    const method = `${stub[1]}.${stub[2]}`;
+    const after = test.call.start + stub.index;
+    const callsStub = ({ actual }: Assertion): boolean => {
+      const call = actual?.type === 'AwaitExpression' ? actual.argument : actual;
+      return (
+        call?.type === 'CallExpression' &&
+        call.start > after &&
+        text.slice(call.callee.start, call.callee.end) === method
+      );
+    };
+    if (
+      assertions.length === 0 ||
+      !assertions.every(callsStub) ||
+      /restore/i.test(body.slice(stub.index, (assertions.at(-1)?.node.start ?? 0) - test.call.start))
+    )
+      continue;
+    const message = `This stubs \`${method}\`, and the test checks only what the stub returns.`;
+    return { rule: 'mocks-subject', test: test.name, at: { start: after, end: after + stub[0].length }, message };
+  }
+  return undefined;
+}

@@ -1,0 +1,101 @@
+import MagicString from 'magic-string';
+import { withoutTypeChecks } from '../../mutation/judge.js';
+import { openRunner } from '../../runners/open-runner.js';
+import type { Measurement } from '../../selection/measure.js';
+import { isFunction } from '../../source/ast.js';
+import type { TestCall } from '../../source/test-calls.js';
+import type { JobContext } from '../../workspace/job-context.js';
+import { takeWorktree } from '../../workspace/worktree.js';
+import { type Assertion, isFailMarker } from './assertions.js';
+import type { TestFile } from './test-file.js';
+import type { Weakness } from './weakness.js';
+
+const BRANCH = /^(?:If|For|ForIn|ForOf|While|Switch)Statement$|^CatchClause$/;
+/** Such a test is meant to do nothing on some machines. */
+const ENVIRONMENT =
+  /\bprocess\.|\bplatform\b|\btypeof\b|\bis(?:Win|Mac|Linux|CI|Node|Browser)|\bhas[A-Z]|\bsupports?[A-Z]|[vV]ersion|\.skip\(/;
+
+interface Suspect {
+  test: TestCall;
+  assertions: Assertion[];
+  /** Reported when the test starts. The next number is reported by each of its assertions. */
+  id: number;
+}
+
+/** Tests in which every assertion stands behind a condition, a loop or a callback. */
+function suspectsIn({ assertions, source }: TestFile, isJudged: (test: TestCall) => boolean): Suspect[] {
+  const isGuarded = ({ ancestors }: Assertion): boolean =>
+    ancestors.slice(1).some((node) => isFunction(node) || BRANCH.test(node.type));
+  return [...assertions]
+    .filter(
+      ([test, own]) =>
+        own.length > 0 && own.every(isGuarded) && !own.some(isFailMarker) && !test.isSkipped && isJudged(test),
+    )
+    .filter(
+      ([{ call, body, title }]) =>
+        body?.body?.type === 'BlockStatement' &&
+        !ENVIRONMENT.test(source.text.slice(call.start, call.end)) &&
+        !/\b(?:not|never|no)\b|n't/.test(title),
+    )
+    .map(([test, own], index) => ({ test, assertions: own, id: index * 2 + 1 }));
+}
+
+function withMarkers(text: string, suspects: readonly Suspect[]): string {
+  const code = new MagicString(text);
+  for (const { test, assertions, id } of suspects) {
+    code.appendLeft((test.body?.body?.start ?? 0) + 1, `globalThis.__assayer.reach(${id});`);
+    for (const { actual, node } of assertions) {
+      const { start, end } = actual && actual.type !== 'SpreadElement' ? actual : node;
+      code.prependRight(start, `(globalThis.__assayer.reach(${id + 1}), `).appendLeft(end, ')');
+    }
+  }
+  return withoutTypeChecks(code.toString());
+}
+
+/** Runs the tests whose assertions might all be passed by, and returns, by file, those that passed without running one. */
+export async function unreachedAssertions(
+  context: JobContext,
+  measurement: Measurement,
+  files: ReadonlyMap<TestFile, (test: TestCall) => boolean>,
+  deadline: number,
+): Promise<Map<TestFile, Weakness[]>> {
+  const found = new Map<TestFile, Weakness[]>();
+  const suspects = new Map([...files].map(([file, isJudged]) => [file, suspectsIn(file, isJudged)] as const));
+  const marked = [...suspects].filter(
+    ([{ source }, own]) => own.length > 0 && measurement.testFiles.includes(source.path),
+  );
+  if (marked.length === 0) return found;
+
+  const worktree = await takeWorktree(context, 'mutants');
+  await worktree.sync(
+    measurement.snapshot,
+    new Map(marked.map(([{ source }, own]) => [source.path, withMarkers(source.text, own)])),
+  );
+  for (const suite of new Set(marked.map(([{ source }]) => measurement.suiteOf(source.path)))) {
+    if (suite.runner === 'command') continue;
+    const own = marked.filter(([{ source }]) => measurement.suiteOf(source.path) === suite);
+    await worktree.build(suite);
+    const runner = openRunner(context, worktree, suite, { confined: false });
+    const timeoutSeconds = Math.max(1, (deadline - Date.now()) / 1000);
+    const results = await runner
+      .run({ files: own.map(([{ source }]) => source.path), timeoutSeconds })
+      .finally(() => runner.close());
+    for (const [file, tests] of own) {
+      const result = results.find((each) => each.file === file.source.path);
+      if (!result || result.tests.some((test) => test.status === 'failed')) continue;
+      const reached = new Set(Object.values(result.trace.reached).flat());
+      const idle = tests.filter(({ id }) => reached.has(id) && !reached.has(id + 1));
+      found.set(
+        file,
+        idle.map(({ test, assertions }) => ({
+          rule: 'never-reached',
+          test: test.name,
+          at: assertions[0]?.node ?? test.call,
+          message: `This assertion is never reached: "${test.title}" passed without running any of its assertions.`,
+        })),
+      );
+    }
+  }
+  await worktree.release();
+  return found;
+}
