@@ -20,16 +20,18 @@ const systemFiles = [
 ];
 const folders = { home: '/run/home', temporary: '/tmp' };
 
-const isolation = [
+/** The ways to isolate a command, best first. An older or a setuid bubblewrap lacks some options. */
+const isolations = [
+  // Without nested user namespaces, much of the kernel is out of reach.
+  { hardening: ['--unshare-user', '--disable-userns'], size: ['--size', String(limits.temporaryBytes)] },
+  { hardening: [], size: ['--size', String(limits.temporaryBytes)] },
+  { hardening: [], size: [] },
+].map(({ hardening, size }) => [
+  ...hardening,
   ...['--unshare-all', '--die-with-parent', '--new-session', '--cap-drop', 'ALL', '--hostname', 'localhost'],
   ...['--proc', '/proc', '--dev', '/dev'],
-  ...[folders.temporary, folders.home, '/dev/shm'].flatMap((path) => [
-    '--size',
-    String(limits.temporaryBytes),
-    '--tmpfs',
-    path,
-  ]),
-];
+  ...[folders.temporary, folders.home, '/dev/shm'].flatMap((path) => [...size, '--tmpfs', path]),
+]);
 
 function fileOptions({ readable = [], writable = [] }: Pick<Command, 'readable' | 'writable'>): string[] {
   const visible = [...systemFiles, ...nodeFiles(), ...ownFiles(), ...readable];
@@ -69,7 +71,7 @@ const limited = [
   '--',
 ];
 
-function sandboxOf(program: string, hardening: readonly string[]): Sandbox {
+function sandboxOf(program: string, isolation: readonly string[]): Sandbox {
   return {
     kind: 'bubblewrap',
     start: (command) =>
@@ -78,7 +80,6 @@ function sandboxOf(program: string, hardening: readonly string[]): Sandbox {
         // The launcher's own environment can be read from inside.
         env: {},
         launcherInput: encode([
-          ...hardening,
           ...isolation,
           ...fileOptions(command),
           ...variableOptions(command),
@@ -98,11 +99,10 @@ export function openBubblewrap(): { sandbox: Sandbox } | { problem: string } {
     .find((path) => existsSync(path));
   if (!program) return { problem: 'bubblewrap (bwrap) is not installed' };
   let problem = '';
-  // Forbidding nested user namespaces shields much of the kernel, but needs version 0.8 and no setuid.
-  for (const hardening of [['--unshare-user', '--disable-userns'], []]) {
-    const options = [...hardening, ...isolation, ...fileOptions({}), '--', ...limited, '/bin/sh', '-c', ':'];
+  for (const isolation of isolations) {
+    const options = [...isolation, ...fileOptions({}), '--', ...limited, '/bin/sh', '-c', ':'];
     const trial = spawnSync(program, options, { env: {}, encoding: 'utf8', timeout: 30_000 });
-    if (trial.status === 0) return { sandbox: sandboxOf(program, hardening) };
+    if (trial.status === 0) return { sandbox: sandboxOf(program, isolation) };
     problem = trial.stderr?.trim() || trial.error?.message || `it exited with ${trial.status}`;
   }
   return { problem: `bubblewrap does not work here (${problem})` };
