@@ -1,2 +1,66 @@
 #!/usr/bin/env node
-export {};
+// Everything that a job needs is imported only once a command is chosen, so that `--help` answers at once.
+import { readFileSync } from 'node:fs';
+import { Command, CommanderError } from 'commander';
+import type { CommandDefinition } from '../domain/commands/definition.js';
+import { COMMANDS } from '../domain/commands.js';
+import { describeError, UserError } from '../domain/errors.js';
+
+const SERVER_COMMANDS = {
+  serve: 'Run the GitHub App',
+  worker: 'Run more workers for the App',
+  setup: 'Register the App on GitHub, and save its credentials',
+} as const;
+
+function addJobCommand(program: Command, { name, description, operand, options }: CommandDefinition): void {
+  const command = program.command(name).description(description);
+  if (operand) {
+    const words = `${operand.value}${operand.many ? '...' : ''}`;
+    command.argument(operand.required ? `<${words}>` : `[${words}]`);
+  }
+  for (const option of options) command.option(`--${option.name}${option.value ? ` <${option.value}>` : ''}`, option.description);
+  command.action(async () => {
+    const { runCommand } = await import('./run-command.js');
+    const operands = operand ? { [operand.field]: command.processedArgs[0] } : {};
+    process.exit(await runCommand(name, { ...command.optsWithGlobals(), ...operands }));
+  });
+}
+
+function buildProgram(): Command {
+  const { version } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8')) as { version: string };
+  const program = new Command('assayer')
+    .description('Runs the affected tests, reports the true coverage delta, and writes and verifies the missing tests.')
+    .version(version)
+    .option('-C <DIR>', 'work in this folder')
+    .option('--json', 'print the report as one JSON object')
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ outputError: () => {} })
+    .exitOverride();
+  for (const definition of COMMANDS) addJobCommand(program, definition);
+  for (const [name, description] of Object.entries(SERVER_COMMANDS)) {
+    program
+      .command(name)
+      .description(description)
+      .action(async () => (await import('./server-commands.js'))[name as keyof typeof SERVER_COMMANDS]());
+  }
+  return program;
+}
+
+function usageError({ message, code }: CommanderError): UserError {
+  const cause = code === 'commander.help' ? 'No command was given.' : message.replace(/^error: (.)/, (_, first: string) => first.toUpperCase()).replace('\n', ' ');
+  return new UserError('BAD_USAGE', { cause, remedy: '"assayer --help" lists the commands, and "assayer COMMAND --help" their options.' });
+}
+
+// A reader such as `head` may close the pipe before the report ends.
+process.stdout.on('error', () => {});
+try {
+  await buildProgram().parseAsync();
+} catch (thrown) {
+  if (!(thrown instanceof CommanderError && thrown.exitCode === 0)) {
+    if (process.env.ASSAYER_DEBUG) console.error(thrown);
+    const { jsonPublisher, terminalPublisher } = await import('./publishers.js');
+    const error = describeError(thrown instanceof CommanderError ? usageError(thrown) : thrown);
+    await (process.argv.includes('--json') ? jsonPublisher() : terminalPublisher()).publish({ version: 1, outcome: 'error', error });
+    process.exit(2);
+  }
+}

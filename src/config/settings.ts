@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { UserError } from '../domain/errors.js';
 import type { Repository } from '../git/repository.js';
 import type { Snapshot } from '../git/snapshot.js';
+import { githubSettings } from './sections/github.js';
 import { testSettings } from './sections/tests.js';
 
 export const SETTINGS_FILES = ['.github/assayer.yml', '.github/assayer.yaml'];
@@ -12,6 +13,7 @@ export const settingsSchema = z.strictObject({
     .default(1)
     .describe("The version of this file's format."),
   ...testSettings,
+  ...githubSettings,
 });
 export type Settings = z.infer<typeof settingsSchema>;
 

@@ -21,6 +21,10 @@ export interface Suite {
   env: Record<string, string>;
   /** What must run before the tests, in order. */
   build: Step[];
+  /** Globs given to c8 or nyc in the command. */
+  coverage?: { include: string[]; exclude: string[] };
+  /** Found in a script such as `test:e2e`. Files that an earlier suite has are not its own. */
+  supplementary?: boolean;
   /** Where the `command` runner finds its reports, from the folder. Unset: in the usual places. */
   reports?: { coverage?: string; junit?: string };
 }

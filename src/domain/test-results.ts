@@ -36,6 +36,24 @@ export const traceSchema = z.object({
 });
 export type Trace = z.infer<typeof traceSchema>;
 
+/** What a suite's own config says. Paths are relative to the repository's root. */
+export const suiteListingSchema = z.object({
+  testFiles: z.array(z.string()),
+  /** Set-up files and others that are part of the tests, and so never production code. */
+  supportFiles: z.array(z.string()),
+  /** The runner's coverage globs, and Jest's regular expressions. With no `include`, all production files count. */
+  coverage: z.object({
+    include: z.array(z.string()).optional(),
+    exclude: z.array(z.string()),
+    excludeMatching: z.array(z.string()).optional(),
+  }),
+  /** Test files run in one process, and so share loaded modules. */
+  sharesProcess: z.boolean(),
+  /** A type error fails a test file. */
+  checksTypes: z.boolean(),
+});
+export type SuiteListing = z.infer<typeof suiteListingSchema>;
+
 export interface FileResult {
   file: string;
   /** `broken`: it failed outside any test, as on import. Any end but `finished` comes with a failed entry in `tests`. */

@@ -1,22 +1,12 @@
-import type { FileResult } from '../domain/test-results.js';
+import type { FileResult, SuiteListing, Trace } from '../domain/test-results.js';
+import type { FileCoverage } from '../coverage/file-coverage.js';
 
-/** What a suite's own config says. Paths are relative to the repository's root. */
-export interface SuiteListing {
-  testFiles: string[];
-  /** Set-up files and others that are part of the tests, and so never production code. */
-  supportFiles: string[];
-  /** Globs from the runner's coverage settings. With no `include`, all production files count. */
-  coverage: { include?: string[]; exclude: string[] };
-  /** Test files run in one process, and so share loaded modules. */
-  sharesProcess: boolean;
-  /** A type error fails a test file. */
-  checksTypes: boolean;
-}
+export type { SuiteListing };
 
 export interface RunRequest {
   /** Started in this order, as far as the runner allows. */
   files: readonly string[];
-  /** Runs only tests with these full names, as `TestResult.name` has them. */
+  /** Runs only tests with these full names, as `TestResult.name` has them. `node:test` and unknown runners run more. */
   testNames?: readonly string[];
   /** Stops at the first failure. Files that did not finish are left out of the results. */
   failFast?: boolean;
@@ -24,6 +14,9 @@ export interface RunRequest {
   timeoutSeconds?: number;
   /** Seen by the code under test as `globalThis.__assayer.mutant`, from before any module loads. */
   mutant?: number;
+  /** Ends the run early, with the results so far. */
+  signal?: AbortSignal;
+  /** Called as each file ends. Only the returned results have whole traces. */
   onResult?: (result: FileResult) => void;
 }
 
@@ -34,12 +27,20 @@ export interface RunRequest {
 export interface TestRunner {
   list(): Promise<SuiteListing>;
   run(request: RunRequest): Promise<FileResult[]>;
+  /** What the runner's own process has read and run so far: its config and global set-up. */
+  sharedTrace(): Trace;
+  /** What loading each test file did, also for files that were loaded and not run. */
+  importTraces?(): ReadonlyMap<string, Trace>;
+  /** The coverage that the last run wrote itself, where the runner is one that Assayer does not know. */
+  reportedCoverage?(): Map<string, FileCoverage> | undefined;
   close(): Promise<void>;
 }
 
 export interface RunnerOptions {
   /** For invented code: candidates and mutants. Writes outside the worktree, spawns and outside sockets are refused. */
   confined: boolean;
+  /** False leaves the files that tests read out of their traces, which is quicker. */
+  traced?: boolean;
   /** More environment variables, such as TZ. */
   env?: Readonly<Record<string, string>>;
   /** Test files to run at once. Default: every core. */

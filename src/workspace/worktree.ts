@@ -1,11 +1,11 @@
-import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { digest } from '../domain/digest.js';
 import { UserError } from '../domain/errors.js';
 import type { Step, Suite } from '../domain/suite.js';
 import type { Edits, Snapshot } from '../git/snapshot.js';
-import { confinedSandbox, trustedSandbox } from '../sandbox/choose.js';
-import type { Command, Exit, Running } from '../sandbox/sandbox.js';
+import { confinedSandbox, requireBubblewrap, trustedSandbox } from '../sandbox/choose.js';
+import type { Command, Exit, Running, Sandbox } from '../sandbox/sandbox.js';
 import { provideDependencies } from './install/dependencies.js';
 import type { JobContext } from './job-context.js';
 import { localFiles } from './local-files.js';
@@ -47,6 +47,8 @@ export class Worktree {
   readonly scratch: string;
   /** Writable too, and kept between jobs, for the runners' caches. */
   readonly cache: string;
+  /** Emptied for each job, and never writable by a command. */
+  readonly control: string;
   readonly #mirror: Mirror;
   #packages: { readOnly: string[]; writable: string[] } = { readOnly: [], writable: [] };
   /** For each build step, how long the history was when it last ran. */
@@ -59,8 +61,9 @@ export class Worktree {
     this.root = join(slot.folder, 'tree');
     this.scratch = join(slot.folder, 'scratch');
     this.cache = join(slot.folder, 'cache');
-    rmSync(this.scratch, { recursive: true, force: true });
-    for (const folder of [this.scratch, this.cache]) mkdirSync(folder, { recursive: true });
+    this.control = join(slot.folder, 'control');
+    for (const folder of [this.scratch, this.control]) rmSync(folder, { recursive: true, force: true });
+    for (const folder of [this.scratch, this.cache, this.control]) mkdirSync(folder, { recursive: true });
     this.#mirror = new Mirror(this.root, join(slot.folder, 'stamps.json'));
   }
 
@@ -114,14 +117,29 @@ export class Worktree {
     return readFileSync(real, 'utf8');
   }
 
+  /** The files on disk below a folder, built ones too, relative to it. Packages and links are left out. */
+  filesIn(folder: string): string[] {
+    const path = join(this.root, folder);
+    if (!existsSync(path) || realpathSync(path) !== path) return [];
+    return readdirSync(path, { withFileTypes: true }).flatMap((entry) => {
+      if (!entry.isDirectory()) return entry.isFile() ? entry.name : [];
+      if (entry.name === 'node_modules') return [];
+      return this.filesIn(join(folder, entry.name)).map((file) => `${entry.name}/${file}`);
+    });
+  }
+
+  sandboxFor(confined = false): Sandbox {
+    if (this.context.job.host.confine === 'all') return requireBubblewrap();
+    return confined ? confinedSandbox() : trustedSandbox;
+  }
+
   start({ folder = '', confined, ...command }: WorktreeCommand): Running {
     const { job, settings, signal } = this.context;
-    const sandbox = confined || job.host.confine === 'all' ? confinedSandbox() : trustedSandbox;
     const cwd = join(this.root, folder);
     const programs: string[] = [];
     for (let at = cwd; at.startsWith(this.root); at = dirname(at)) programs.push(join(at, 'node_modules/.bin'));
     const PATH = [...programs, dirname(process.execPath), process.env.PATH].join(delimiter);
-    const running = sandbox.start({
+    const running = this.sandboxFor(confined).start({
       timeoutSeconds: settings.timeout,
       ...command,
       cwd,

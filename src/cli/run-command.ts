@@ -1,0 +1,34 @@
+import { randomBytes } from 'node:crypto';
+import { resolve } from 'node:path';
+import { hostFromEnvironment } from '../config/host.js';
+import type { Job, Request } from '../domain/job.js';
+import { parseRequest } from '../domain/parse-request.js';
+import { EXIT_CODES } from '../domain/report.js';
+import { run } from '../workflows/run.js';
+import { jsonPublisher, terminalPublisher } from './publishers.js';
+
+const INTERRUPTED_EXIT = 130;
+
+/** Runs one command in the terminal, and returns its exit code. */
+export async function runCommand(command: string, values: Record<string, unknown>): Promise<number> {
+  const interrupt = new AbortController();
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
+    // The first asks the job to clean up. A second one does not wait for that.
+    process.on(signal, () => (interrupt.signal.aborted ? process.exit(INTERRUPTED_EXIT) : interrupt.abort()));
+  }
+  const interactive = process.stdin.isTTY === true && process.stdout.isTTY === true && !values.json;
+  const host = hostFromEnvironment(process.env);
+  const directory = resolve(String(values.C ?? '.'));
+
+  let request: Request | undefined = parseRequest(command, values);
+  let code = 0;
+  while (request) {
+    const job: Job = { id: randomBytes(4).toString('hex'), request, directory, host, interactive };
+    const publisher = values.json ? jsonPublisher() : terminalPublisher();
+    const report = await run(job, { signal: interrupt.signal, emit: publisher.progress });
+    await publisher.publish(report);
+    code = EXIT_CODES[report.outcome];
+    request = undefined;
+  }
+  return code;
+}

@@ -1,0 +1,56 @@
+import { z } from 'zod';
+import { suiteListingSchema, testResultSchema, traceSchema } from './test-results.js';
+
+/** What the probe in a test process is told. It is a file, because runners do not pass new variables to warm workers. */
+export interface ProbeControl {
+  root: string;
+  /** The file that every process appends its events to, one JSON object on each line. */
+  log: string;
+  /** A folder that the probe may write. */
+  scratch: string;
+  runner: string;
+  traced: boolean;
+  /** Throw on effects outside the worktree, where no sandbox would stop them. */
+  refuse: boolean;
+  /** Absolute paths of the test files to run, in order. Unset: only list them. */
+  files?: string[];
+  testPattern?: string;
+  failFast?: boolean;
+  mutant?: number;
+}
+
+/** `file` is the test file that an event belongs to, and '' for the runner itself. */
+export const probeEventSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('listing'), listing: suiteListingSchema }),
+  z.object({ type: z.literal('start'), file: z.string() }),
+  z.object({ type: z.literal('end'), file: z.string() }),
+  z.object({
+    type: z.literal('trace'),
+    file: z.string(),
+    trace: traceSchema,
+    /** Files that a tool read, which may or may not have been loaded as modules. */
+    consulted: z.array(z.string()),
+    /** It is from loading the test file, before any test ran. */
+    importing: z.boolean(),
+    /** It is the last word of this child process. */
+    child: z.string().optional(),
+  }),
+  z.object({ type: z.literal('child'), file: z.string(), child: z.string() }),
+  z.object({
+    type: z.literal('result'),
+    file: z.string(),
+    tests: z.array(testResultSchema),
+    /** It failed outside any test. */
+    broken: z.boolean().optional(),
+    /** More of this file's results may follow. */
+    partial: z.boolean().optional(),
+    seconds: z.number().optional(),
+  }),
+]);
+export type ProbeEvent = z.infer<typeof probeEventSchema>;
+
+/** A line sent to a warm driver, which reads the control file, does as it says, and answers with an empty line. */
+export interface DriverRequest {
+  /** Absolute paths that were written or removed since the last request. */
+  changed: string[];
+}

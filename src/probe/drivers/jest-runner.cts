@@ -1,0 +1,45 @@
+import fs = require('node:fs');
+import path = require('node:path');
+import common = require('./common.cjs');
+
+const { recorder } = common;
+
+interface Block {
+  name: string;
+  parent?: Block;
+}
+type Handler = (event: { name: string; test?: Block }, state: unknown) => unknown;
+type Runner = (globalConfig: object, config: object, environment: { handleTestEvent?: Handler }, runtime: object, file: string, ...rest: unknown[]) => Promise<{ numFailingTests: number }>;
+
+function fullName({ name, parent }: Block): string {
+  return parent?.parent ? `${fullName(parent)} > ${name}` : name;
+}
+
+/** Wraps Jest's test framework, in whichever process runs the file, to tell the recorder what is running. */
+const runWithRecording: Runner = async (globalConfig, config, environment, runtime, file, ...rest) => {
+  const framework = require(process.env.ASSAYER_JEST_RUNNER ?? '');
+  const run: Runner = framework.default ?? framework;
+  recorder.refresh();
+  // Jest's own `bail` ends the process, which should stay warm.
+  const failedMark = path.join(recorder.control.scratch, 'failed');
+  if (recorder.control.failFast && fs.existsSync(failedMark)) throw new Error('assayer: not run');
+
+  const handle = environment.handleTestEvent?.bind(environment);
+  environment.handleTestEvent = (event, state) => {
+    if (event.name === 'test_start' && event.test) recorder.test = fullName(event.test);
+    if (/^test_(done|skip|todo)$/.test(event.name)) recorder.test = '';
+    return handle?.(event, state);
+  };
+  recorder.begin(file);
+  let failed = true;
+  try {
+    const result = await run(globalConfig, config, environment, runtime, file, ...rest);
+    failed = result.numFailingTests > 0;
+    return result;
+  } finally {
+    recorder.end();
+    if (failed && recorder.control.failFast) fs.writeFileSync(failedMark, '');
+  }
+};
+
+export = runWithRecording;

@@ -1,0 +1,64 @@
+// The parts of Vitest's programming interface that the driver uses. What only some of versions 1 to 4 have is optional.
+
+export interface TaskError {
+  name?: string;
+  message?: string;
+  stack?: string;
+  diff?: string;
+  stacks?: { file: string; line: number }[];
+  VITEST_TEST_PATH?: string;
+}
+
+export interface Task {
+  id: string;
+  name: string;
+  mode: string;
+  filepath?: string;
+  suite?: Task;
+  tasks?: Task[];
+  result?: { state: string; errors?: TaskError[]; duration?: number };
+}
+
+interface ViteServer {
+  config: { configFile?: string; configFileDependencies: string[] };
+  moduleGraph: { onFileChange(file: string): void; invalidateAll(): void };
+  environments?: Record<string, { moduleGraph: ViteServer['moduleGraph'] }>;
+}
+
+export interface Project {
+  config: {
+    root: string;
+    runner?: string;
+    pool: string;
+    isolate?: boolean;
+    poolOptions?: Record<string, { isolate?: boolean } | undefined>;
+    setupFiles: string[];
+    globalSetup?: string | string[];
+    browser?: { enabled?: boolean };
+    testNamePattern?: RegExp;
+    bail?: number;
+  };
+  vite?: ViteServer;
+  server?: ViteServer;
+  testFilesList?: unknown;
+}
+
+/** A pair in version 1, and an object from version 2.1 on. */
+export type Specification = { moduleId?: string; 1?: string };
+
+export interface Vitest extends Project {
+  version?: string;
+  config: Project['config'] & { coverage: { include?: string[]; exclude?: string[] } };
+  configOverride: { testNamePattern?: RegExp };
+  projects: Project[];
+  state: { idMap: Map<string, Task>; getFiles(): Task[]; getUnhandledErrors(): TaskError[]; clearErrors(): void };
+  globTestSpecifications?(filters: string[]): Promise<Specification[]>;
+  globTestFiles(filters: string[]): Promise<Specification[]>;
+  runTestSpecifications?(specifications: Specification[], all: boolean): Promise<unknown>;
+  runFiles(specifications: Specification[], all: boolean): Promise<unknown>;
+}
+
+export interface VitestModule {
+  parseCLI?(argv: string[], options: object): { filter: string[]; options: Record<string, unknown> };
+  createVitest(mode: string, options: object): Promise<Vitest>;
+}

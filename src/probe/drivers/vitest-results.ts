@@ -1,0 +1,21 @@
+import type { TestResult } from '../../domain/test-results.js';
+import common from './common.cjs';
+import type { Task, TaskError } from './vitest-api.js';
+
+export function failureOf(name: string, file: string, errors: readonly TaskError[]): TestResult {
+  const message = errors.map((error) => [common.describe(error), error.diff].filter(Boolean).join('\n\n')).join('\n');
+  const mapped = errors.flatMap((error) => error.stacks ?? []).find((frame) => frame.file === file);
+  return common.failure(name, file, message, mapped ? '' : (errors[0]?.stack ?? ''), mapped?.line);
+}
+
+/** One entry for each test, and one for each group or file that failed outside its tests. */
+export function resultsOf(file: string, task: Task, names: string[] = []): TestResult[] {
+  const name = names.join(' > ');
+  const { state, errors = [] } = task.result ?? {};
+  if (!task.tasks) {
+    if (state === 'fail') return [failureOf(name, file, errors)];
+    return [{ name, status: state === 'pass' ? 'passed' : 'skipped' }];
+  }
+  const inner = task.tasks.flatMap((child) => resultsOf(file, child, [...names, child.name]));
+  return errors.length > 0 ? [failureOf(name || '(the whole file)', file, errors), ...inner] : inner;
+}

@@ -1,0 +1,134 @@
+// The state of one traced process. It is CommonJS so that `--require` can load it before anything else.
+import fs = require('node:fs');
+import path = require('node:path');
+
+import type { ProbeControl, ProbeEvent } from '../domain/probe-protocol.js' with { 'resolution-mode': 'import' };
+import type { Effect, Trace } from '../domain/test-results.js' with { 'resolution-mode': 'import' };
+
+// Taken now, since both the probe and the tests replace these later.
+const { openSync, readFileSync, writeSync } = fs;
+const { parse, stringify } = JSON;
+const { env } = process;
+
+type Use = 'loaded' | 'read' | 'listed' | 'consulted';
+
+class Recorder {
+  control!: ProbeControl;
+  /** Switched mutants compare their id with this. */
+  mutant: number | undefined;
+  /** The test file that is running, or '' while only the runner is. */
+  file: string = env.ASSAYER_TEST_FILE ?? '';
+  test = '';
+  incomplete: string | undefined;
+
+  readonly #counters = new Map<string, Uint8Array>();
+  #uses = Recorder.#noUses();
+  #reached = new Map<string, Set<number>>();
+  #effects: Effect[] = [];
+  #logDescriptor: number | undefined;
+
+  constructor(readonly controlFile: string) {
+    this.refresh();
+  }
+
+  static #noUses(): Record<Use, Set<string>> {
+    return { loaded: new Set(), read: new Set(), listed: new Set(), consulted: new Set() };
+  }
+
+  refresh(): void {
+    this.control = parse(readFileSync(this.controlFile, 'utf8'));
+    this.mutant = this.control.mutant;
+  }
+
+  /** Instrumented code calls this. */
+  counters(file: string, size: number): Uint8Array {
+    const known = this.#counters.get(file);
+    if (known?.length === size) return known;
+    const fresh = new Uint8Array(size);
+    this.#counters.set(file, fresh);
+    return fresh;
+  }
+
+  /** Code with switched mutants calls this. */
+  reach(id: number): void {
+    const ids = this.#reached.get(this.test);
+    if (ids) ids.add(id);
+    else this.#reached.set(this.test, new Set([id]));
+  }
+
+  /** Loads a module of the probe into this process's own realm. */
+  load(name: string): unknown {
+    return require(name);
+  }
+
+  /** The repository's name for an absolute path, if it is in the worktree. */
+  relative(absolute: string): string | undefined {
+    const { root } = this.control;
+    if (absolute === root) return '';
+    return absolute.startsWith(root + path.sep) ? absolute.slice(root.length + 1) : undefined;
+  }
+
+  use(use: Use, absolute: string): void {
+    const file = this.relative(absolute);
+    if (file !== undefined && !/(^|\/)node_modules(\/|$)/.test(file)) this.#uses[use].add(file);
+  }
+
+  /** Notes a file that matters to every test, whichever is running. */
+  useForAll(absolute: string): void {
+    const file = this.relative(absolute);
+    if (!file || file.includes('node_modules/')) return;
+    const trace: Trace = { hits: {}, loaded: [], read: [file], listed: [], reached: {}, effects: [] };
+    this.log({ type: 'trace', file: '', trace, consulted: [], importing: false });
+  }
+
+  effect(kind: Effect['kind'], target: string): void {
+    const known = this.#effects.some((effect) => effect.kind === kind && effect.test === (this.test || undefined));
+    if (!known) this.#effects.push({ kind, target: target.slice(0, 200), test: this.test || undefined });
+  }
+
+  /** From here on, what happens is credited to this test file, as is all since the last flush. */
+  begin(absolute: string): void {
+    this.file = this.relative(absolute) ?? absolute;
+    this.test = '';
+    env.ASSAYER_TEST_FILE = this.file;
+    this.log({ type: 'start', file: this.file });
+  }
+
+  end(options: { importing?: boolean } = {}): void {
+    this.flush(options);
+    this.log({ type: 'end', file: this.file });
+    this.file = '';
+    this.test = '';
+    delete env.ASSAYER_TEST_FILE;
+  }
+
+  flush({ importing = false, child }: { importing?: boolean; child?: string } = {}): void {
+    const hits: Record<string, string> = {};
+    for (const [file, counters] of this.#counters) {
+      if (!counters.includes(1)) continue;
+      hits[file] = counters.join('');
+      counters.fill(0);
+    }
+    const { loaded, read, listed, consulted } = this.#uses;
+    const reached = Object.fromEntries([...this.#reached].map(([test, ids]) => [test, [...ids]]));
+    const { file, incomplete } = this;
+    const trace: Trace = { hits, loaded: [...loaded], read: [...read], listed: [...listed], reached, effects: this.#effects, incomplete };
+    this.#uses = Recorder.#noUses();
+    this.#reached = new Map();
+    this.#effects = [];
+    this.incomplete = undefined;
+    this.log({ type: 'trace', file, trace, consulted: [...consulted], importing, child });
+  }
+
+  /** One write to a file opened for appending, so lines from several processes never mix, and survive a crash. */
+  log(event: ProbeEvent): void {
+    try {
+      this.#logDescriptor ??= openSync(this.control.log, 'a');
+      writeSync(this.#logDescriptor, `${stringify(event)}\n`);
+    } catch {
+      // A process that outlives its run has nowhere to report to.
+    }
+  }
+}
+
+export = Recorder;

@@ -1,0 +1,22 @@
+import type { RunnerName, Suite } from '../domain/suite.js';
+import type { JobContext } from '../workspace/job-context.js';
+import type { Worktree } from '../workspace/worktree.js';
+import { CommandRunner } from './command-runner.js';
+import { MochaRunner } from './mocha-runner.js';
+import { NodeRunner } from './node-runner.js';
+import type { RunnerSetting } from './probe-link.js';
+import type { RunnerOptions, TestRunner } from './test-runner.js';
+import { openJest, openVitest } from './warm-runner.js';
+
+const ADAPTERS: Readonly<Record<RunnerName, (setting: RunnerSetting) => TestRunner>> = {
+  vitest: openVitest,
+  jest: openJest,
+  mocha: (setting) => new MochaRunner(setting),
+  node: (setting) => new NodeRunner(setting),
+  command: (setting) => new CommandRunner(setting),
+};
+
+/** No process starts until the runner is used, and none outlives the job. Build the suite first. */
+export function openRunner(context: JobContext, worktree: Worktree, suite: Suite, options: RunnerOptions): TestRunner {
+  return ADAPTERS[suite.runner]({ context, worktree, suite, options });
+}

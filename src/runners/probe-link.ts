@@ -1,0 +1,117 @@
+import { appendFileSync, closeSync, ftruncateSync, mkdirSync, mkdtempSync, openSync, readSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { StringDecoder } from 'node:string_decoder';
+import { LIMITS } from '../domain/limits.js';
+import { type ProbeControl, type ProbeEvent, probeEventSchema } from '../domain/probe-protocol.js';
+import type { Suite } from '../domain/suite.js';
+import { ownScript } from '../sandbox/own-files.js';
+import type { Running } from '../sandbox/sandbox.js';
+import type { JobContext } from '../workspace/job-context.js';
+import type { Worktree, WorktreeCommand } from '../workspace/worktree.js';
+import type { RunnerOptions, RunRequest } from './test-runner.js';
+
+/** Everything that an adapter is made from. */
+export interface RunnerSetting {
+  context: JobContext;
+  worktree: Worktree;
+  suite: Suite;
+  options: RunnerOptions;
+}
+
+/** Starts a suite's processes with the probe in them, tells it what to do, and reads what it saw. */
+export class ProbeLink {
+  /** The test processes can only read this folder, so they cannot put links in place of its files. */
+  readonly #controlFolder: string;
+  readonly #scratch: string;
+  readonly #log: number;
+  #position = 0;
+  #pending = '';
+  #decoder = new StringDecoder();
+
+  constructor(private readonly setting: RunnerSetting) {
+    const { worktree, context } = setting;
+    this.#controlFolder = mkdtempSync(join(worktree.control, 'runner-'));
+    this.#scratch = mkdtempSync(join(worktree.scratch, 'runner-'));
+    this.#log = openSync(join(this.#scratch, 'events.jsonl'), 'wx+');
+    context.defer(() => closeSync(this.#log));
+  }
+
+  /** Sets up the next run, or with no request a listing, and forgets the events so far. */
+  instruct(request?: RunRequest): void {
+    const { worktree, suite, options } = this.setting;
+    const control: ProbeControl = {
+      root: worktree.root,
+      log: join(this.#scratch, 'events.jsonl'),
+      scratch: this.#scratch,
+      runner: suite.runner,
+      traced: options.traced ?? true,
+      refuse: worktree.sandboxFor(options.confined).kind === 'permissions',
+      files: request?.files.map((file) => join(worktree.root, file)),
+      testPattern: request?.testNames && patternOf(request.testNames),
+      failFast: request?.failFast,
+      mutant: request?.mutant,
+    };
+    writeFileSync(join(this.#controlFolder, 'next.json'), JSON.stringify(control));
+    renameSync(join(this.#controlFolder, 'next.json'), join(this.#controlFolder, 'control.json'));
+    ftruncateSync(this.#log);
+    [this.#position, this.#pending, this.#decoder] = [0, '', new StringDecoder()];
+  }
+
+  start(argv: WorktreeCommand['argv'], more: Partial<WorktreeCommand> = {}): Running {
+    const { worktree, suite, options } = this.setting;
+    const inherited = worktree.sandboxFor(options.confined).kind === 'trusted' ? process.env.NODE_OPTIONS : '';
+    const NODE_OPTIONS = [`--require ${JSON.stringify(ownScript('probe/preload.cjs'))}`, suite.env.NODE_OPTIONS ?? inherited].join(' ');
+    const probe = { NODE_OPTIONS, ASSAYER_PROBE: join(this.#controlFolder, 'control.json'), ASSAYER_TEST_FILE: '', ASSAYER_CHILD: '' };
+    const running = worktree.start({
+      // The caller keeps the deadline, which for a warm process starts again with each run.
+      timeoutSeconds: undefined,
+      ...more,
+      argv,
+      folder: suite.folder,
+      confined: options.confined,
+      toolchain: true,
+      readable: [this.#controlFolder],
+      env: { ...suite.env, ...options.env, ...probe, ...more.env },
+    });
+    void running.exit.then(({ output }) => this.#keep(output));
+    return running;
+  }
+
+  /** The events written since the last call. A line that is no event is the tests' doing, and is passed over. */
+  *events(): Generator<ProbeEvent> {
+    const buffer = Buffer.allocUnsafe(2 ** 18);
+    while (this.#position < LIMITS.reportBytes) {
+      const size = readSync(this.#log, buffer, 0, buffer.length, this.#position);
+      if (size === 0) return;
+      this.#position += size;
+      const lines = this.#decoder.write(buffer.subarray(0, size)).split('\n');
+      lines[0] = this.#pending + lines[0];
+      this.#pending = lines.pop() ?? '';
+      for (const line of lines) {
+        const event = probeEventSchema.safeParse(parseJson(line));
+        if (event.success) yield event.data;
+      }
+    }
+  }
+
+  #keep(output: string): void {
+    const { context, suite, options } = this.setting;
+    if (output.trim() === '' || options.confined) return;
+    mkdirSync(join(context.artifacts, 'logs'), { recursive: true });
+    appendFileSync(join(context.artifacts, 'logs', `${suite.name.replace(/\W+/g, '-')}.log`), output);
+  }
+}
+
+/** Runners join a test's names with a space, or in later versions with " > ". */
+function patternOf(names: readonly string[]): string {
+  const escaped = names.map((name) => name.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&').replaceAll(' > ', ' (?:> )?'));
+  return `^\\s*(?:${escaped.join('|')})$`;
+}
+
+function parseJson(line: string): unknown {
+  try {
+    return JSON.parse(line);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,98 @@
+import { stripVTControlCharacters } from 'node:util';
+import { LIMITS } from '../domain/limits.js';
+import type { ProbeEvent } from '../domain/probe-protocol.js';
+import type { FileResult, SuiteListing, TestResult, Trace } from '../domain/test-results.js';
+import { emptyTrace, mergeTraces } from './traces.js';
+
+class FileLog {
+  readonly tests: TestResult[] = [];
+  trace = emptyTrace();
+  importTrace: Trace | undefined;
+  /** Child processes that have not given their last word. */
+  readonly children = new Set<string>();
+  /** When it last started, while it is running. */
+  runningSince: number | undefined;
+  started = false;
+  traced = false;
+  finished = false;
+  broken = false;
+  seconds = 0;
+}
+
+/** What the probe's events say about one run. */
+export class RunLog {
+  listing: SuiteListing | undefined;
+  readonly #files = new Map<string, FileLog>();
+  readonly #consultedByRunner = new Set<string>();
+
+  constructor(private readonly root: string) {}
+
+  of(file: string): FileLog {
+    const known = this.#files.get(file) ?? new FileLog();
+    this.#files.set(file, known);
+    return known;
+  }
+
+  /** Returns the file that the event finished, if any. */
+  add(event: ProbeEvent): string | undefined {
+    if (event.type === 'listing') {
+      this.listing = event.listing;
+      return undefined;
+    }
+    const log = this.of(event.file);
+    if (event.type === 'start') Object.assign(log, { started: true, runningSince: performance.now() });
+    else if (event.type === 'end') log.runningSince = undefined;
+    else if (event.type === 'child') log.children.add(event.child);
+    else if (event.type === 'trace') {
+      // Once tests run, the runner reads their modules for them, and that says nothing of its own needs.
+      const onBehalf = event.file === '' && !event.importing;
+      if (onBehalf) for (const file of event.consulted) this.#consultedByRunner.add(file);
+      const trace = onBehalf ? event.trace : { ...event.trace, loaded: [...event.trace.loaded, ...event.consulted] };
+      log.trace = mergeTraces([log.trace, trace]);
+      if (event.importing) log.importTrace = mergeTraces([log.importTrace ?? emptyTrace(), trace]);
+      if (event.child) log.children.delete(event.child);
+      log.traced = true;
+    } else {
+      for (const test of event.tests) log.tests.push(test.message ? { ...test, message: this.tidy(test.message) } : test);
+      log.broken ||= event.broken ?? false;
+      log.seconds += event.seconds ?? 0;
+      if (!event.partial) Object.assign(log, { finished: true, runningSince: undefined });
+      if (!event.partial) return event.file;
+    }
+    return undefined;
+  }
+
+  /** Output as a reader wants it: no colours, paths from the repository's root, and of a bounded length. */
+  tidy(text: string): string {
+    const plain = stripVTControlCharacters(text).replaceAll(`file://${this.root}/`, '').replaceAll(`${this.root}/`, '').trim();
+    const half = LIMITS.messageLength / 2;
+    return plain.length > LIMITS.messageLength ? `${plain.slice(0, half)}\n…\n${plain.slice(-half)}` : plain;
+  }
+
+  /** The file's result. With `ending`, the file did not get to its own end. */
+  resultOf(file: string, ending?: { end: FileResult['end']; message: string }): FileResult {
+    const { tests, trace, children, traced, broken, seconds } = this.of(file);
+    const failure: TestResult[] = ending ? [{ name: '(the whole file)', status: 'failed', message: this.tidy(ending.message) }] : [];
+    const lost = traced ? children.size > 0 && 'a process that it starts ends without a report' : 'it runs where it cannot be traced';
+    return {
+      file,
+      end: ending?.end ?? (broken ? 'broken' : 'finished'),
+      tests: [...failure, ...tests],
+      seconds,
+      trace: { ...trace, incomplete: trace.incomplete ?? (lost || undefined) },
+    };
+  }
+
+  *importTraces(): Generator<[file: string, trace: Trace]> {
+    for (const [file, { importTrace }] of this.#files) if (file !== '' && importTrace) yield [file, importTrace];
+  }
+
+  /** What the runner needed for itself: all that it ran, and what it read that no test loaded. */
+  sharedTrace(): Trace {
+    const unexplained = new Set(this.#consultedByRunner);
+    for (const [file, { trace }] of this.#files) {
+      if (file !== '') for (const used of [file, ...trace.loaded, ...Object.keys(trace.hits)]) unexplained.delete(used);
+    }
+    return mergeTraces([this.of('').trace, { ...emptyTrace(), loaded: [...unexplained] }]);
+  }
+}

@@ -1,0 +1,57 @@
+import { join } from 'node:path';
+import type { DriverRequest } from '../domain/probe-protocol.js';
+import { ownScript } from '../sandbox/own-files.js';
+import type { Running } from '../sandbox/sandbox.js';
+import { installedRunner } from './installed.js';
+import type { RunnerSetting } from './probe-link.js';
+import { type Attempt, ProbedRunner } from './probed-runner.js';
+
+/** A runner that a driver in `probe/drivers` keeps loaded between requests. */
+class WarmRunner extends ProbedRunner {
+  #process: Running | undefined;
+  /** How much of the worktree's history the process has been told. */
+  #told = 0;
+
+  constructor(
+    setting: RunnerSetting,
+    private readonly driverArgs: () => string[],
+  ) {
+    super(setting);
+  }
+
+  protected attempt(): Attempt {
+    const { worktree } = this.setting;
+    const running = this.#process ?? this.#start();
+    const request: DriverRequest = { changed: [...new Set(worktree.history.slice(this.#told))].map((path) => join(worktree.root, path)) };
+    this.#told = worktree.history.length;
+    const answered = new Promise<undefined>((resolve) => running.channel?.once('data', () => resolve(undefined)));
+    running.channel?.write(`${JSON.stringify(request)}\n`);
+    return { done: Promise.race([answered, running.exit]), stop: () => running.stop() };
+  }
+
+  #start(): Running {
+    const { suite, options, worktree } = this.setting;
+    const running = this.link.start([process.execPath, ...suite.nodeArgs, ...this.driverArgs(), String(options.workers ?? ''), ...suite.args], { channel: true });
+    this.#process = running;
+    this.#told = worktree.history.length;
+    void running.exit.then(() => {
+      if (this.#process === running) this.#process = undefined;
+    });
+    return running;
+  }
+
+  async close(): Promise<void> {
+    await this.#process?.stop();
+  }
+}
+
+export function openVitest(setting: RunnerSetting): ProbedRunner {
+  return new WarmRunner(setting, () => {
+    const { modules, version } = installedRunner(setting);
+    return [ownScript('probe/drivers/vitest.js'), join(modules, '.assayer'), version];
+  });
+}
+
+export function openJest(setting: RunnerSetting): ProbedRunner {
+  return new WarmRunner(setting, () => [ownScript('probe/drivers/jest.cjs'), installedRunner(setting).folder, join(setting.worktree.cache, 'jest')]);
+}

@@ -1,0 +1,70 @@
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { digest } from '../domain/digest.js';
+import { INSTRUMENTER_VERSION } from '../source/instrument.js';
+import type { JobContext } from '../workspace/job-context.js';
+import { RECORDING_VERSION, type Recording, recordingSchema } from './recording.js';
+
+const KEPT = { shared: 24, pullRequest: 3 };
+
+/** Recordings on disk, named by tree. It is a cache: one that is missing or corrupt is made again. */
+export class RecordStore {
+  readonly #shared: string;
+  /** A pull request's code could forge its own records, so no other job reads them. */
+  readonly #own: string;
+  readonly #prefix: string;
+
+  constructor(private readonly context: JobContext) {
+    const { pullRequest, host } = context.job;
+    this.#shared = join(context.cacheFolder, 'records');
+    this.#own = pullRequest ? join(this.#shared, `pr-${pullRequest.number}`) : this.#shared;
+    const environment = [RECORDING_VERSION, INSTRUMENTER_VERSION, process.version, process.platform, host.confine, host.testVariables];
+    this.#prefix = digest(JSON.stringify(environment), 8);
+  }
+
+  isEmpty(): boolean {
+    return this.#newestFirst(this.#shared).length === 0;
+  }
+
+  /** That tree's recording, or else the one used last, from which it can be derived. */
+  nearest(tree: string, side: 'base' | 'head'): Recording | undefined {
+    const folders = [...new Set(side === 'base' ? [this.#shared] : [this.#own, this.#shared])];
+    const exact = folders.map((folder) => this.#pathOf(folder, tree));
+    const others = (): string[] => folders.flatMap((folder) => this.#newestFirst(folder)).filter((path) => path.includes(`/${this.#prefix}-`));
+    for (const paths of [() => exact, others]) {
+      for (const path of paths()) {
+        try {
+          const recording = recordingSchema.parse(JSON.parse(readFileSync(path, 'utf8')));
+          if (!this.context.job.host.untrusted) utimesSync(path, new Date(), new Date());
+          return recording;
+        } catch {
+          // Try the next.
+        }
+      }
+    }
+    return undefined;
+  }
+
+  save(tree: string, side: 'base' | 'head', recording: Recording): void {
+    if (this.context.job.host.untrusted) return;
+    const folder = side === 'base' ? this.#shared : this.#own;
+    mkdirSync(folder, { recursive: true });
+    const draft = join(folder, `${this.context.job.id}.draft`);
+    writeFileSync(draft, JSON.stringify(recording));
+    renameSync(draft, this.#pathOf(folder, tree));
+    for (const old of this.#newestFirst(folder).slice(folder === this.#shared ? KEPT.shared : KEPT.pullRequest)) rmSync(old, { force: true });
+  }
+
+  #pathOf(folder: string, tree: string): string {
+    return join(folder, `${this.#prefix}-${tree}.json`);
+  }
+
+  #newestFirst(folder: string): string[] {
+    if (!statSync(folder, { throwIfNoEntry: false })) return [];
+    return readdirSync(folder)
+      .filter((name) => name.endsWith('.json'))
+      .map((name) => ({ path: join(folder, name), used: statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? 0 }))
+      .sort((a, b) => b.used - a.used)
+      .map(({ path }) => path);
+  }
+}

@@ -1,0 +1,57 @@
+import type { FileCoverage } from '../coverage/file-coverage.js';
+import type { Suite } from '../domain/suite.js';
+import { type FileResult, hasFailure, type Trace } from '../domain/test-results.js';
+import type { RunRequest } from '../runners/test-runner.js';
+import { COUNTER_PREFIX } from '../source/instrument.js';
+import type { SuiteRecord } from './recording.js';
+import type { Stage } from './stage.js';
+
+export interface SuiteRun {
+  results: FileResult[];
+  shared: Trace;
+  importTraces?: ReadonlyMap<string, Trace>;
+  reported?: Map<string, FileCoverage>;
+}
+
+/** The snapshot with counters, and as it is written. */
+export interface Stages {
+  counted: Stage;
+  plain: Stage;
+}
+
+export const FAILS_WITH_COUNTERS = 'it failed with coverage counters and passed without them';
+const TYPE_ERROR = /\bTS\d{4,5}\b/;
+const textOf = (result: FileResult): string => result.tests.map((test) => test.message).join('\n');
+
+/** Runs the chosen files with counters, and makes sure that the counters are not what fails them. */
+export async function runSuite(stages: Stages, suite: Suite, request: RunRequest, previous: SuiteRecord | undefined, workers?: number): Promise<SuiteRun> {
+  // A command that reports its own coverage must see the code as it is written.
+  if (suite.runner === 'command' && (!previous || previous.reported)) {
+    const runner = await stages.plain.runner(suite, workers);
+    const results = await runner.run(request);
+    const reported = runner.reportedCoverage?.();
+    if (reported || results.some(({ end }) => end === 'timeout')) return { results, shared: runner.sharedTrace(), reported };
+  }
+  const runner = await stages.counted.runner(suite, workers);
+  const results = await runner.run(request);
+  const run = { results, shared: runner.sharedTrace(), importTraces: runner.importTraces?.() };
+
+  const isSuspect = (result: FileResult): boolean => {
+    if (!hasFailure(result) || result.end === 'timeout') return false;
+    const known = previous?.tests[result.file];
+    const passedWithCounters = known !== undefined && known.failures.length === 0 && known.incomplete === undefined;
+    return !passedWithCounters || textOf(result).includes(COUNTER_PREFIX) || TYPE_ERROR.test(textOf(result));
+  };
+  const suspects = results.filter(isSuspect);
+  if (suspects.length === 0 || request.signal?.aborted) return run;
+
+  const files = suspects.map(({ file }) => file);
+  const verdicts = await (await stages.plain.runner(suite, workers)).run({ files });
+  const confirmed = results.map((result) => {
+    const verdict = files.includes(result.file) && verdicts.find(({ file }) => file === result.file);
+    if (!verdict) return result;
+    const trace = hasFailure(verdict) ? result.trace : { ...result.trace, incomplete: FAILS_WITH_COUNTERS };
+    return { ...result, end: verdict.end, tests: verdict.tests, trace };
+  });
+  return { ...run, results: confirmed };
+}

@@ -1,0 +1,100 @@
+import type { Suite } from '../domain/suite.js';
+import type { Snapshot } from '../git/snapshot.js';
+import { openRunner } from '../runners/open-runner.js';
+import type { RunnerOptions, TestRunner } from '../runners/test-runner.js';
+import { INSTRUMENTER_VERSION, instrument } from '../source/instrument.js';
+import type { Shape } from '../source/shape.js';
+import type { JobContext } from '../workspace/job-context.js';
+import { type Transform, takeWorktree, type Worktree } from '../workspace/worktree.js';
+import { ImportGraph } from './import-graph.js';
+
+// Instrumented code is kept until it is written, up to this size. The rest is made twice, to bound the memory.
+const MAX_KEPT_CODE = 64 * 2 ** 20;
+
+/** A snapshot made ready to run, with counters or without. Nothing is written or started until a step needs it. */
+export class Stage {
+  readonly shapes = new Map<string, Shape | null>();
+  readonly #code = new Map<string, string>();
+  readonly #runners = new Map<Suite, TestRunner>();
+  #keptCode = 0;
+  #skipsTypes = false;
+  #worktree: Promise<Worktree> | undefined;
+  #synced: Promise<Worktree> | undefined;
+  #graph: ImportGraph | undefined;
+  #building: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly context: JobContext,
+    private readonly snapshot: Snapshot,
+    private readonly purpose: string,
+    private readonly options: RunnerOptions,
+  ) {}
+
+  /** Chooses the files that get counters. `known` has the shapes of those that need not be parsed again. */
+  async count(files: ReadonlySet<string>, known: ReadonlyMap<string, Shape | null>): Promise<void> {
+    const gone = [...this.shapes.keys()].filter((file) => !files.has(file));
+    const added = [...files].filter((file) => !this.shapes.has(file));
+    if (gone.length + added.length > 0) this.#synced = undefined;
+    for (const file of gone) this.shapes.delete(file);
+    for (const file of added) this.shapes.set(file, known.get(file) ?? null);
+    for await (const [file, content] of this.context.repository.readFiles(this.snapshot, added.filter((file) => !known.has(file)))) {
+      this.context.signal.throwIfAborted();
+      const made = instrument(file, content.toString());
+      this.shapes.set(file, made?.shape ?? null);
+      this.#keptCode += made?.code.length ?? 0;
+      if (made && this.#keptCode < MAX_KEPT_CODE) this.#code.set(file, made.code);
+    }
+  }
+
+  /** Has TypeScript pass over the instrumented files, for the rare code whose types the counters break. */
+  async skipTypes(): Promise<void> {
+    this.#skipsTypes = true;
+    this.#synced = undefined;
+    await this.#closeRunners();
+  }
+
+  worktree(): Promise<Worktree> {
+    const files = new Set([...this.shapes].flatMap(([file, shape]) => (shape ? file : [])));
+    const transform: Transform = {
+      name: `counted-${INSTRUMENTER_VERSION}${this.#skipsTypes ? '-untyped' : ''}`,
+      files,
+      apply: (file, text) => {
+        const code = this.#code.get(file) ?? instrument(file, text)?.code ?? text;
+        return this.#skipsTypes && !code.startsWith('#!') ? `// @ts-nocheck assayer\n${code}` : code;
+      },
+    };
+    this.#worktree ??= takeWorktree(this.context, this.purpose);
+    this.#synced ??= this.#worktree.then(async (worktree) => {
+      await worktree.sync(this.snapshot, undefined, transform);
+      return worktree;
+    });
+    return this.#synced;
+  }
+
+  async graph(): Promise<ImportGraph> {
+    const worktree = await this.worktree();
+    this.#graph ??= new ImportGraph(worktree, this.shapes);
+    return this.#graph;
+  }
+
+  /** Builds the suite, one build at a time since suites share steps, and returns its runner. */
+  async runner(suite: Suite, workers?: number): Promise<TestRunner> {
+    const worktree = await this.worktree();
+    const build = this.#building.then(() => worktree.build(suite, this.options));
+    this.#building = build.catch(() => {});
+    await build;
+    const runner = this.#runners.get(suite) ?? openRunner(this.context, worktree, suite, { ...this.options, workers });
+    this.#runners.set(suite, runner);
+    return runner;
+  }
+
+  async close(): Promise<void> {
+    await this.#closeRunners();
+    await (await this.#worktree)?.release();
+  }
+
+  async #closeRunners(): Promise<void> {
+    await Promise.all([...this.#runners.values()].map((runner) => runner.close()));
+    this.#runners.clear();
+  }
+}

@@ -1,0 +1,42 @@
+import { posix } from 'node:path';
+import { digest } from '../domain/digest.js';
+import type { Suite } from '../domain/suite.js';
+import { isDeclaration, isProse, isTestFile, isWithin } from '../source/file-kind.js';
+import type { Difference } from './difference.js';
+import type { SuiteRecord } from './recording.js';
+
+// Tools look these up natively, cache them, or are changed by their mere presence, so records cannot be relied on.
+const TOOL_INPUT =
+  /(^|\/)(package(-lock)?\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml|yarn\.lock|[jt]sconfig[^/]*\.json|\.(babel|swc|mocha|nyc|c8|npm|yarn|postcss|browserslist)rc[^/]*|\.env[^/]*|(vite|vitest|jest|babel|postcss)\.(config|workspace|projects)\.[^/]*)$/;
+
+export function keyOfSuite(suite: Suite): string {
+  return digest(JSON.stringify(suite));
+}
+
+/** Why none of a suite's records can be trusted, if that is so. */
+export function reasonForWholeSuite(suite: Suite, record: SuiteRecord, difference: Difference): string | undefined {
+  if (record.key !== keyOfSuite(suite)) return 'the test command changed';
+  const shared = difference.causeOf(record.shared);
+  if (shared) return `the runner itself depends on ${shared.file}, which changed`;
+
+  const reaches = (folder: string): boolean =>
+    isWithin(folder, suite.folder) ||
+    isWithin(suite.folder, folder) ||
+    Object.values(record.tests).some(
+      ({ files, hits }) => files.some((file) => isWithin(folder, file)) || hits.some((id) => isWithin(folder, difference.previous.patterns[id]?.[0] ?? '')),
+    );
+  const isNew = new Set(difference.cameOrWent);
+  for (const file of difference.changed) {
+    const folder = posix.dirname(file).replace(/^\.$/, '');
+    if ((TOOL_INPUT.test(file) && reaches(folder)) || /^patches\/.*\.patch$/.test(file)) return `${file} changed`;
+    // A mock beside node_modules applies to every test without being named.
+    if (isNew.has(file) && /(^|\/)__mocks__\//.test(file) && reaches(folder)) return `the mock ${file} was added or removed`;
+    if (record.listing.checksTypes && isDeclaration(file)) return `${file} changed, and the runner checks types`;
+    if (isBuildInput(suite, file) && difference.changesTopLevel(file) && !(file in record.tests) && !isTestFile(file)) return `${file} goes into the build`;
+  }
+  return undefined;
+}
+
+export function isBuildInput(suite: Suite, file: string): boolean {
+  return !isProse(file) && suite.build.some((step) => isWithin(step.folder, file));
+}

@@ -1,0 +1,68 @@
+import { posix } from 'node:path';
+import { lostCoverage, patchCoverage } from '../coverage/delta.js';
+import { UserError } from '../domain/errors.js';
+import type { RequestOf } from '../domain/job.js';
+import type { Outcome } from '../domain/report.js';
+import type { Failure } from '../domain/reports/measurement.js';
+import { percentOf } from '../domain/words.js';
+import { keepCoverage } from '../selection/artifacts.js';
+import { measureChange } from '../selection/measure-change.js';
+import type { Measurement } from '../selection/measurement.js';
+import { failuresOf } from '../selection/merge.js';
+import { suggestTests } from '../selection/risk.js';
+import { type Change, changeOf } from '../workspace/change.js';
+import type { JobContext } from '../workspace/job-context.js';
+import { BuildError } from '../workspace/worktree.js';
+
+/** Runs the affected tests, and reports their failures and the coverage delta. */
+export async function check(request: RequestOf<'check'>, context: JobContext): Promise<Outcome> {
+  const change = await changeOf(context, request.base).catch((error: unknown) => {
+    // A full run is worth having with nothing to compare it to.
+    if (request.all && request.base === undefined && error instanceof UserError) return { base: context.head, files: [] };
+    throw error;
+  });
+  const measured = await measureChange(context, change, request).catch((error: unknown) => {
+    if (error instanceof BuildError) return error;
+    throw error;
+  });
+  if (measured instanceof BuildError) return failedBuild(measured);
+
+  const { base, head } = measured;
+  const selection = { ran: head.ran, total: head.testFiles.length };
+  const tests = summarizeTests(head, base, change);
+  if (head.stoppedEarly) {
+    context.note('It stopped at the first failure, so coverage was not measured.');
+    return { outcome: 'fail', selection, tests };
+  }
+
+  const target = context.settings.patchTarget;
+  const patch = { ...patchCoverage(head.files, change.files), target };
+  const lost = base ? lostCoverage(base.files, head.files, change.files) : [];
+  const touched = [...change.files.map(({ path }) => path), ...lost.map(({ file }) => file)];
+  for (const file of touched) if (head.shapes.get(file) === null) context.note(`${file} does not parse, so its lines are not counted.`);
+  const [suggestions] = await Promise.all([
+    suggestTests(context, head, [...patch.uncovered, ...lost]),
+    keepCoverage(context, head, request.all ? [...touched, ...head.files.keys()] : touched),
+  ]);
+  const passes = tests.failed === 0 && percentOf(patch) >= (target ?? 0);
+  return { outcome: passes ? 'pass' : 'fail', selection, tests, coverage: { base: base?.totals, head: head.totals, patch, lost }, suggestions };
+}
+
+function summarizeTests(head: Measurement, base: Measurement | undefined, change: Change): NonNullable<Outcome['tests']> {
+  const oldPaths = new Map(change.files.map(({ path, oldPath }) => [path, oldPath]));
+  const onBase = new Set(base?.failures.map(({ file, name }) => `${file}\0${name}`));
+  const failures = head.results
+    .flatMap(failuresOf)
+    .map((failure): Failure => ({ ...failure, alsoOnBase: base && onBase.has(`${oldPaths.get(failure.file) ?? failure.file}\0${failure.name}`) }))
+    .sort((a, b) => Number(a.alsoOnBase ?? 0) - Number(b.alsoOnBase ?? 0) || a.file.localeCompare(b.file));
+  const count = (status: string): number => head.results.flatMap(({ tests }) => tests).filter((test) => test.status === status).length;
+  return { passed: count('passed'), failed: failures.length, skipped: count('skipped'), failures };
+}
+
+/** A build that the tests need is part of them: the change broke it, and Assayer did its job by saying so. */
+function failedBuild({ step, output }: BuildError): Outcome {
+  const [, named, line] = /([\w./-]+\.[cm]?[jt]sx?)[(:](\d+)/.exec(output) ?? [];
+  const file = posix.join(step.folder, named && !named.startsWith('/') ? named : 'package.json');
+  const failure = { file, line: named ? Number(line) : undefined, name: `(the build: ${step.command})`, message: output.trim().slice(-2000) };
+  return { outcome: 'fail', selection: { ran: [], total: 0 }, tests: { passed: 0, failed: 1, skipped: 0, failures: [failure] } };
+}
