@@ -1,4 +1,5 @@
 import { type DestinationStream, type Logger, pino } from 'pino';
+import type { AttemptEnd } from '../../queue/queue-worker.js';
 import type { ServerConfig } from './config.js';
 
 const HIDDEN = '[hidden]';
@@ -34,6 +35,20 @@ export function createLog(config: ServerConfig, env: NodeJS.ProcessEnv, destinat
     },
     destination,
   );
+}
+
+export function logAttempt(log: Logger, { claim, result, seconds, error }: AttemptEnd): void {
+  const { item, lane, attempt } = claim;
+  const level = ['failed', 'abandoned', 'dropped'].includes(result) ? 'error' : 'info';
+  const fields = {
+    item: item.id,
+    repository: item.repository,
+    lane,
+    attempt,
+    result,
+    seconds: Number(seconds.toFixed(3)),
+  };
+  log[level](error === undefined ? fields : { ...fields, err: error }, 'An attempt ended');
 }
 
 /** Octokit's errors carry their whole request and reply, and the webhook's payload. */

@@ -1,27 +1,26 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir } from 'node:fs/promises';
-import type { DestinationStream, Logger } from 'pino';
+import type { DestinationStream } from 'pino';
 import { checkHostEnvironment, hostFromEnvironment, trustsAllRepositories } from '../../config/host.js';
 import { messageOf, UserError } from '../../domain/errors.js';
 import { createProbot } from '../../github/probot.js';
 import { DurableQueue } from '../../queue/durable-queue.js';
-import { type AttemptEnd, QueueWorker } from '../../queue/queue-worker.js';
+import { QueueWorker } from '../../queue/queue-worker.js';
 import { requireBubblewrap } from '../../sandbox/choose.js';
-import { sweepCaches } from '../../store/cache-sweep.js';
-import { expireRows } from '../../store/expire.js';
 import { openDatabase } from '../../store/open-database.js';
 import { sqlStore } from '../../store/sql-store.js';
 import * as handlers from '../index.js';
 import { Chore } from './chore.js';
 import { githubAddresses, type Role, readConfig } from './config.js';
 import { withEnvFile } from './environment.js';
+import { tidyUp } from './housekeeping.js';
 import { listen, within } from './http/listen.js';
 import { operationsRoute } from './http/operations.js';
 import { runPageRoute } from './http/run-page.js';
 import { webhookRoute } from './http/webhooks.js';
 import { executeJob } from './job/execute-job.js';
 import { recording } from './job/recording.js';
-import { createLog } from './log.js';
+import { createLog, logAttempt } from './log.js';
 import { Metrics } from './metrics.js';
 import type { Services } from './services.js';
 
@@ -138,18 +137,8 @@ async function assemble(
       : await listen({ host: config.HOST, port, variable }, routes, logError('A request failed'));
   onClose(() => listener?.close());
 
-  const keepHouse = async (): Promise<void> => {
-    const { bytes, removed } = await sweepCaches(config.home, {
-      days: config.ASSAYER_CACHE_DAYS,
-      bytes: config.ASSAYER_CACHE_QUOTA,
-      forgotten: await store.repositories.forgotten(),
-      ifIdle: (repository, work) => queue.backlog.ifIdle(repository, work),
-    });
-    metrics.cacheBytes.set(bytes);
-    if (removed.length > 0) log.info({ removed, bytes }, 'Removed caches');
-    if (bytes > config.ASSAYER_CACHE_QUOTA) log.warn({ bytes }, 'The caches in use exceed ASSAYER_CACHE_QUOTA');
-    if (role === 'serve') await expireRows(database, config.ASSAYER_ARTIFACT_QUOTA);
-  };
+  const keepHouse = (): Promise<void> =>
+    tidyUp({ config, role, database, store, backlog: queue.backlog, metrics, log });
   const housekeeping = new Chore(HOUSEKEEPING_MINUTES, keepHouse, logError('Housekeeping failed'));
   const recover = (): Promise<void> => database.driver.exclusively('recovery', () => app.recover(services));
   const recovery = role === 'serve' ? new Chore(RECOVERY_MINUTES, recover, logError('Recovery failed')) : undefined;
@@ -185,18 +174,4 @@ async function prepareHome(home: string): Promise<void> {
       remedy: 'Set ASSAYER_HOME to a folder that this user may write.',
     });
   });
-}
-
-function logAttempt(log: Logger, { claim, result, seconds, error }: AttemptEnd): void {
-  const { item, lane, attempt } = claim;
-  const level = ['failed', 'abandoned', 'dropped'].includes(result) ? 'error' : 'info';
-  const fields = {
-    item: item.id,
-    repository: item.repository,
-    lane,
-    attempt,
-    result,
-    seconds: Number(seconds.toFixed(3)),
-  };
-  log[level](error === undefined ? fields : { ...fields, err: error }, 'An attempt ended');
 }

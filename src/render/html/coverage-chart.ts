@@ -49,7 +49,7 @@ export function coverageChart(points: readonly CoveragePoint[]): Content {
     formatPercent(totals.lines),
     formatPercent(totals.branches),
   ]);
-  return html`<div class="scroll"><svg class="chart" viewBox="0 0 950 240" role="img" aria-label="${description}">${grid}${series}
+  return html`<div class="scroll from-end"><svg class="chart" viewBox="0 0 950 240" role="img" aria-label="${description}">${grid}${series}
     ${span > 0 && html`<text x="${PLOT.left}" y="234">${formatTime(first.at)}</text>`}
     <text x="${PLOT.right}" y="234" text-anchor="end">${formatTime(last.at)}</text></svg></div>
     ${folded(plural(points.length, 'commit'), figures)}`;

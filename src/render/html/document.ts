@@ -14,6 +14,7 @@ document.querySelector('form[data-send]')?.submit();
       const next = new DOMParser().parseFromString(await reply.text(), 'text/html');
       const main = next.querySelector('main[data-assayer]');
       if (!main) continue;
+      if (document.querySelector('#history details[open]')) main.querySelector('#history details')?.toggleAttribute('open');
       document.querySelector('main').replaceWith(main);
       document.title = next.title;
     } catch {

@@ -25,7 +25,7 @@ footer { margin-top: 2.5rem; font-size: 13px; }
 .badge.good { background: var(--good-back); color: var(--good); }
 .badge.bad { background: var(--bad-back); color: var(--bad); }
 .badge.warn { background: var(--warn-back); color: var(--warn); }
-.tiles { display: grid; grid-template-columns: repeat(auto-fit, minmax(9.5rem, 1fr)); gap: .75rem; margin: 1.2rem 0; }
+.tiles { display: grid; grid-template-columns: repeat(auto-fit, minmax(8.75rem, 1fr)); gap: .75rem; margin: 1.2rem 0; }
 .tiles div { padding: .7rem .9rem; background: var(--panel); border-radius: 8px; }
 .tiles dt, .tiles small { display: block; color: var(--muted); font-size: 13px; }
 .tiles dd { margin: 0; font-size: 1.35rem; font-weight: 600; }
@@ -51,10 +51,11 @@ article { margin: .9rem 0; }
 .code .remark td:last-child { padding: .3rem .7rem; border-left: 3px solid var(--warn); background: var(--panel);
   font: 14px/1.5 system-ui, sans-serif; }
 tr:target { outline: 2px solid var(--link); outline-offset: -2px; scroll-margin: 30vh; }
-progress { width: 9rem; max-width: 100%; margin-right: .5rem; vertical-align: middle; accent-color: var(--link); }
+progress { display: block; width: 9rem; max-width: 100%; margin: .25rem 0; accent-color: var(--link); }
 figure { margin: .9rem 0; }
 img { max-width: 100%; border: 1px solid var(--edge); border-radius: 8px; }
-.chart { display: block; width: 100%; min-width: 34rem; font-size: 12px; }
+.from-end { direction: rtl; }
+.chart { display: block; direction: ltr; width: 100%; min-width: 46rem; font-size: 12px; }
 .chart text { fill: var(--muted); }
 .chart line { stroke: var(--edge); }
 .chart polyline { fill: none; stroke: currentColor; stroke-width: 2; stroke-linejoin: round; }
