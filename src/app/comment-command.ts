@@ -128,6 +128,8 @@ export function parseCommandLine(line: string): CommentCommand {
   const named = COMMANDS.find((definition) => typed !== '' && [definition.name, wordFor(definition)].includes(typed));
   const definition = named ?? COMMANDS.find((candidate) => wordFor(candidate) === '');
   if (!definition) throw unknownCommand(first);
-  const maybePath = !named && /^\w[\w-]*$/.test(first) ? first : undefined;
+  // Several plain words describe a behavior to test, and one is a path or a slip.
+  const maybePath =
+    !named && others.every((word) => /^--|[=./]/.test(word)) && /^\w[\w-]*$/.test(first) ? first : undefined;
   return { request: parseRequest(definition.name, valuesOf(definition, named ? others : words)), maybePath };
 }

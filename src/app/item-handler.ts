@@ -30,7 +30,7 @@ function actOn(scope: Scope, event: Event, cause: string): Promise<void> {
     case 'branch-deleted':
       return onBranchDeleted(scope, event);
     case 'merge-queued':
-      return onMergeQueued(scope, event);
+      return onMergeQueued(scope, event, cause);
     case 'merge-dropped':
       return onMergeDropped(scope, event);
     case 'commented':
@@ -48,7 +48,8 @@ export function createItemHandler(services: Services, identity: Identity = appId
     if ('removal' in work) return onRemoval(services, work.removal);
     const scope = await openScope(services, identity, work.repository);
     const { installation } = work.repository;
-    const troubleSoFar = (): Promise<z.infer<typeof troubleSchema> | undefined> => scope.recall(`trouble/${item.id}`, troubleSchema);
+    const troubleSoFar = (): Promise<z.infer<typeof troubleSchema> | undefined> =>
+      scope.recall(`trouble/${item.id}`, troubleSchema);
     try {
       if ('run' in work) {
         const stop = stopReasonOf(signal) ?? (await performRun(scope, work.run, signal));

@@ -45,7 +45,12 @@ function fetchEnvironment(url: string, token: string): Record<string, string | u
   };
 }
 
-async function fetchMissing(remote: Remote, clone: Repository, wanted: readonly Wanted[], signal: AbortSignal): Promise<void> {
+async function fetchMissing(
+  remote: Remote,
+  clone: Repository,
+  wanted: readonly Wanted[],
+  signal: AbortSignal,
+): Promise<void> {
   const missing = await missingOf(clone, wanted);
   if (missing.length === 0) return;
   const { repository, identity } = remote;
@@ -71,13 +76,18 @@ async function fetchMissing(remote: Remote, clone: Repository, wanted: readonly 
 }
 
 /** The repository's bare clone in `folder`, made if need be, with the wanted commits and their whole history. */
-export async function openClone(remote: Remote, folder: string, wanted: readonly Wanted[], signal: AbortSignal): Promise<Repository> {
+export async function openClone(
+  remote: Remote,
+  folder: string,
+  wanted: readonly Wanted[],
+  signal: AbortSignal,
+): Promise<Repository> {
   mkdirSync(folder, { recursive: true });
-  const retries = { retries: 2 * FETCH_SILENCE / 1000, factor: 1, minTimeout: 500 };
+  const retries = { retries: (2 * FETCH_SILENCE) / 1000, factor: 1, minTimeout: 500 };
   // Losing the lock on a stalled machine is harmless: git guards its own files.
   const release = await lock(folder, { retries, stale: 5000, onCompromised: () => undefined });
   try {
-    if (!existsSync(join(folder, 'objects'))) await simpleGit(folder).init(true, ['--template=']);
+    if (!existsSync(join(folder, 'objects'))) await simpleGit(folder).init(true);
     const clone = await Repository.open(folder);
     await fetchMissing(remote, clone, wanted, signal);
     return clone;
@@ -88,7 +98,9 @@ export async function openClone(remote: Remote, folder: string, wanted: readonly
 
 export async function contentOf(clone: Repository, commit: string): Promise<CommitContent> {
   const [before, after] = await Promise.all([clone.snapshotOf(`${commit}^`), clone.snapshotOf(commit)]);
-  const written = [...after.files].filter(([path, { blob }]) => before.files.get(path)?.blob !== blob).map(([path]) => path);
+  const written = [...after.files]
+    .filter(([path, { blob }]) => before.files.get(path)?.blob !== blob)
+    .map(([path]) => path);
   const additions: CommitContent['additions'] = [];
   for await (const [path, content] of clone.readFiles(after, written)) {
     additions.push({ path, contents: content.toString('base64') });

@@ -55,6 +55,9 @@ export function appIdentity(probot: Probot): Identity {
   };
 }
 
+/** Whom a workflow's own token speaks as. */
+export const WORKFLOW_LOGIN = 'github-actions[bot]';
+
 export function tokenIdentity(token: string, login: string): Identity {
   return { login: async () => login, withGitToken: (_repository, use) => use(token) };
 }

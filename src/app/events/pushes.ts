@@ -60,12 +60,16 @@ export async function onPushed(scope: Scope, push: EventOf<'pushed'>, cause: str
   const id = runIdOf(scope, cause);
   if (!(await isNews(scope, `branch/${push.branch}`, push.head, id))) return;
   // Pull requests start from the default branch's records, so those are made afresh.
-  await schedule(scope, { ...(await targetOfPush(scope, push)), id, request: parseRequest('check', { all: isDefault }) });
+  await schedule(scope, {
+    ...(await targetOfPush(scope, push)),
+    id,
+    request: parseRequest('check', { all: isDefault }),
+  });
 }
 
-export async function onMergeQueued(scope: Scope, group: EventOf<'merge-queued'>): Promise<void> {
-  // One id for the commit, since both `merge_group` and `push` may announce it.
-  const id = runIdOf(scope, `merge ${group.head}`);
+export async function onMergeQueued(scope: Scope, group: EventOf<'merge-queued'>, cause: string): Promise<void> {
+  // One id for the commit, since both `merge_group` and `push` may announce it. A workflow can be run again.
+  const id = runIdOf(scope, scope.inAction ? cause : `merge ${group.head}`);
   if ((await tipOf(scope, group.branch)) !== group.head) return;
   await schedule(scope, { ...(await targetOfMergeGroup(scope, group)), id, request: parseRequest('check', {}) });
 }

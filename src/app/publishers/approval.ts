@@ -3,6 +3,7 @@ import type { Report } from '../../domain/report.js';
 import { commitOnBranch } from '../../github/branches.js';
 import { contentOf } from '../../github/clone.js';
 import { getPull } from '../../github/pulls.js';
+import { WORKFLOW_LOGIN } from '../../github/remote.js';
 import { approvalFailed, approvalRefused, askAgain, committedStatus } from '../../render/markdown/approval.js';
 import { type ProposalNote, readConversation, reply } from '../conversation.js';
 import { closeProposal } from '../proposals.js';
@@ -40,8 +41,9 @@ async function settle(stage: Stage, subject: PullSubject, report: Report, note: 
   const { approval } = report;
   const tests = run.request.command === 'approve' ? run.request.tests : undefined;
   const say = (body: string): Promise<void> => reply(scope, subject.number, { id: run.id }, body);
-  const close = (commit: string): Promise<void> => {
-    const status = committedStatus({ commit, by: run.askedBy ?? '', tests, inAction: scope.inAction });
+  const close = async (commit: string): Promise<void> => {
+    const startsCi = (await scope.identity.login()) !== WORKFLOW_LOGIN;
+    const status = committedStatus({ commit, by: run.askedBy ?? '', tests, startsCi });
     return closeProposal(scope, subject.number, note, 'committed', status);
   };
 
@@ -53,13 +55,25 @@ async function settle(stage: Stage, subject: PullSubject, report: Report, note: 
   if (approval.alreadyApplied) return close(run.head.commit);
   if (run.asksAgain) {
     const summary = askAgain(origin, [note.marker.branch, ...(tests ?? []).map(String)]);
-    await concludeRunCheck(scope, run, { conclusion: 'success', title: 'Verified on the new head', summary, button: 'commit' });
+    await concludeRunCheck(scope, run, {
+      conclusion: 'success',
+      title: 'Verified on the new head',
+      summary,
+      button: 'commit',
+    });
     return say(summary);
   }
   const result = await commitOnBranch(scope, subject.branch, await contentOf(clone, approval.commit));
   if (result.kind === 'committed') return close(result.commit);
   if (result.kind === 'moved') return verifyAgain(stage, subject.number);
-  const patch = await clone.git(['diff-tree', '-p', '--no-ext-diff', '--no-textconv', `${approval.commit}^`, approval.commit]);
+  const patch = await clone.git([
+    'diff-tree',
+    '-p',
+    '--no-ext-diff',
+    '--no-textconv',
+    `${approval.commit}^`,
+    approval.commit,
+  ]);
   await say(approvalRefused(result.reason, patch, origin));
 }
 
@@ -68,6 +82,10 @@ export async function publishApproval(stage: Stage, subject: PullSubject, report
   const { proposals } = await readConversation(scope, subject.number);
   const note = proposals.find(({ marker }) => marker.commit === run.proposal && marker.state === 'open');
   if (note && (await getPull(scope, subject.number)).isOpen) await settle(stage, subject, report, note);
-  await concludeRunCheck(scope, run, { conclusion: 'neutral', title: 'Nothing left to commit', summary: 'The proposal is closed.' });
+  await concludeRunCheck(scope, run, {
+    conclusion: 'neutral',
+    title: 'Nothing left to commit',
+    summary: 'The proposal is closed.',
+  });
   await endApproval(scope, run);
 }

@@ -10,12 +10,15 @@ const SHORTEST_SECRET = 8;
 const VERBATIM = new Set(['patch', 'commit', 'branch', 'file', 'fingerprint']);
 
 /** A failing test may print a variable that the operator gave it, and a pull request may be public. */
-export function withoutSecrets(report: Report, { testVariables }: Host): Report {
+export function hiderOf({ testVariables }: Host): (text: string) => string {
   const secrets = Object.entries(testVariables)
     .map(([name, value]) => (SECRET_NAME.test(name) ? value : (URL_PASSWORD.exec(value)?.[1] ?? '')))
     .filter((secret) => secret.length >= SHORTEST_SECRET);
-  const hide = (text: string): string =>
-    secrets.reduce((rest, secret) => rest.replaceAll(secret, '***'), text).replace(GITHUB_TOKEN, '***');
+  return (text) => secrets.reduce((rest, secret) => rest.replaceAll(secret, '***'), text).replace(GITHUB_TOKEN, '***');
+}
+
+export function withoutSecrets(report: Report, host: Host): Report {
+  const hide = hiderOf(host);
   return JSON.parse(JSON.stringify(report), (key, value: unknown) =>
     typeof value === 'string' && !VERBATIM.has(key) ? hide(value) : value,
   );

@@ -1,23 +1,30 @@
 import type { Report } from '../../domain/report.js';
 import { command, errorBlocks, notesBlock, type Origin, shortSha } from './common.js';
-import { APPLY_PATCH, gatesTable, patchBlock } from './proposal.js';
+import { APPLY_PATCH, patchBlock } from './proposal.js';
+import { failureBlocks } from './tests.js';
 import { page, text } from './text.js';
 
-export function committedStatus(what: { commit: string; by: string; tests?: readonly number[]; inAction: boolean }): string {
+export function committedStatus(what: {
+  commit: string;
+  by: string;
+  tests?: readonly number[];
+  startsCi: boolean;
+}): string {
   const tests = what.tests?.length ? ` ${what.tests.length === 1 ? 'test' : 'tests'} ${what.tests.join(', ')}` : '';
-  const ci = what.inAction ? " A commit made with a workflow's own token starts no CI: approve its runs, or push again." : '';
+  const ci = !what.startsCi
+    ? " A commit made with a workflow's own token starts no CI: approve its runs, or push again."
+    : '';
   return `✅ **Committed**${tests} in ${shortSha(what.commit)}, approved by ${text(what.by)}.${ci}`;
 }
 
 export function approvalFailed(report: Report, origin: Origin): string {
-  const gates = report.proposal?.gates;
   return page([
     '### ❌ Nothing was committed',
     ...(report.error
       ? errorBlocks(report.error.message)
       : [
           `The proposed tests do not pass their gates on ${shortSha(origin.head)}.`,
-          gates && gatesTable(gates),
+          ...failureBlocks(origin, report.tests?.failures ?? []),
           `**Fix:** Comment ${command()} for a new proposal.`,
         ]),
     notesBlock(report),
@@ -25,7 +32,12 @@ export function approvalFailed(report: Report, origin: Origin): string {
 }
 
 export function approvalRefused(reason: string, patch: string, origin: Origin): string {
-  return page(['### ❌ GitHub refused the commit', `> ${text(reason)}`, `**Fix:** ${APPLY_PATCH}`, patchBlock(patch, origin)]);
+  return page([
+    '### ❌ GitHub refused the commit',
+    `> ${text(reason)}`,
+    `**Fix:** ${APPLY_PATCH}`,
+    patchBlock(patch, origin),
+  ]);
 }
 
 export function askAgain(origin: Origin, words: readonly string[]): string {

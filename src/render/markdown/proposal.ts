@@ -1,7 +1,9 @@
-import { plural } from '../../domain/words.js';
 import type { Report } from '../../domain/report.js';
 import type { GateResult, Proposal } from '../../domain/reports/proposal.js';
+import { plural } from '../../domain/words.js';
+import { analysisBlocks, choicesBlock } from './analysis.js';
 import { command, coverageTable, footer, notesBlock, type Origin, placeLink, urlPath } from './common.js';
+import { provenanceBlocks } from './provenance.js';
 import { type Block, code, fenced, folded, list, page, prose, table, text } from './text.js';
 
 /** How a proposal reaches its pull request. */
@@ -20,7 +22,7 @@ export function proposalTitle(proposal: Proposal): string {
   return `${plural(proposal.tests.length, 'test')} proposed${failed > 0 ? `, with ${plural(failed, 'gate')} failed` : ''}`;
 }
 
-export function gatesTable(gates: readonly GateResult[]): string {
+function gatesTable(gates: readonly GateResult[]): string {
   const rows = gates.map((gate) => [code(gate.name), VERDICTS[gate.verdict], prose(gate.detail ?? '')]);
   return table(['Gate', 'Verdict', 'Detail'], rows);
 }
@@ -41,14 +43,21 @@ export function unreachedBlock({ unreached = [] }: Report, origin: Origin): Bloc
 
 export function proposalBlocks(report: Report, proposal: Proposal, origin: Origin): Block[] {
   const rows = proposal.tests.map((test) => [`${test.number}`, text(test.name, 200), code(test.file), test.expected]);
+  const choices = choicesBlock(report);
+  const { target } = proposal;
   const observed = proposal.tests.some((test) => test.expected === 'observed');
   return [
+    ...(report.layer ? analysisBlocks(report, origin) : []),
     table(['#', 'Test', 'File', 'Expected value'], rows, 40),
     observed && 'An _observed_ value is what the code does today. Check that it is what the code should do.',
+    target &&
+      `Of the ${plural(target.total, 'line')} asked for, ${target.before} → **${target.after}** are tested. The target is ${target.percent}%.`,
     proposal.coverage && coverageTable(proposal.coverage.before, proposal.coverage.after),
     gatesTable(proposal.gates),
     patchBlock(proposal.patch, origin),
     unreachedBlock(report, origin),
+    ...provenanceBlocks(report),
+    choices && folded('Other choices', choices),
     notesBlock(report),
     footer(origin, report),
   ];

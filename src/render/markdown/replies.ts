@@ -1,9 +1,11 @@
 import type { CommandDefinition } from '../../domain/commands/definition.js';
 import type { Report } from '../../domain/report.js';
-import type { Checkup, Gap } from '../../domain/reports/measurement.js';
-import { command, errorBlocks, footer, lineRanges, notesBlock, type Origin, percent, placeLink } from './common.js';
+import type { Checkup } from '../../domain/reports/measurement.js';
+import { analysisBlocks, choicesBlock } from './analysis.js';
+import { command, errorBlocks, footer, notesBlock, type Origin } from './common.js';
 import { unreachedBlock } from './proposal.js';
-import { type Block, code, folded, list, page, prose, table } from './text.js';
+import { provenanceBlocks } from './provenance.js';
+import { type Block, code, list, page, prose, table } from './text.js';
 
 const STATES: Readonly<Record<Checkup['state'], string>> = { ok: '✅', warning: '⚠️', problem: '❌' };
 
@@ -37,40 +39,16 @@ function checkupsBlock({ checkups = [] }: Report): Block {
   return list(checkups.map(line));
 }
 
-function gapsBlocks({ gaps }: Report, origin: Origin): Block[] {
-  if (!gaps) return [];
-  const rowsOf = (...states: Gap['state'][]): string[][] =>
-    gaps
-      .filter((gap) => states.includes(gap.state))
-      .map((gap) => [
-        placeLink(origin, { file: gap.file }),
-        gap.state,
-        gap.lines ? percent(gap.lines) : '',
-        lineRanges(gap.uncovered),
-        prose(gap.reason ?? ''),
-      ]);
-  const header = ['File', 'State', 'Lines', 'Untested lines', 'Why'];
-  const [open, rest] = [rowsOf('untested', 'partial'), rowsOf('covered', 'skipped')];
-  return [
-    open.length > 0 ? table(header, open, 25) : 'Every line is tested.',
-    rest.length > 0 && folded(`${rest.length} covered or skipped`, table(header, rest)),
-  ];
-}
-
-function suggestionsBlock({ suggestions = [] }: Report, origin: Origin): Block {
-  const lines = suggestions.map((item) => `${code(item.name)} at ${placeLink(origin, item)}: ${prose(item.reason)}`);
-  return lines.length > 0 && folded('Most worth a new test', list(lines, 10));
-}
-
 /** The answer to a command that proposes nothing: whichever parts its report has. */
 export function reportReply(heading: string, report: Report, origin: Origin, ...extra: Block[]): string {
   return page([
     `### ${heading}`,
     ...(report.error ? errorBlocks(report.error.message) : []),
     checkupsBlock(report),
-    ...gapsBlocks(report, origin),
-    suggestionsBlock(report, origin),
+    ...analysisBlocks(report, origin),
     unreachedBlock(report, origin),
+    ...provenanceBlocks(report),
+    choicesBlock(report),
     notesBlock(report),
     ...extra,
     footer(origin, report),

@@ -1,6 +1,6 @@
-import { plural } from '../../domain/words.js';
 import type { Report } from '../../domain/report.js';
 import type { Failure } from '../../domain/reports/measurement.js';
+import { plural } from '../../domain/words.js';
 import {
   command,
   coverageTable,
@@ -55,7 +55,7 @@ function failureLine(origin: Origin, failure: Failure): string {
   return `${placeLink(origin, failure)} ${text(failure.name, 200)}`;
 }
 
-function failureBlocks(origin: Origin, failures: readonly Failure[]): Block[] {
+export function failureBlocks(origin: Origin, failures: readonly Failure[]): Block[] {
   if (failures.length === 0) return [];
   const gist = (failure: Failure): string => code(oneLine(failure.message.trim().split('\n')[0] ?? '', 160));
   const inFull = failures

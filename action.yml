@@ -1,0 +1,70 @@
+name: Assayer
+description: Runs the affected tests, reports the true coverage delta, and writes the missing tests on request. Needs no server.
+branding:
+  icon: check-circle
+  color: green
+
+inputs:
+  token:
+    description: A token that can write checks, contents and pull requests. With an App's token, approved commits start CI.
+    default: ${{ github.token }}
+  app-slug:
+    description: The slug of the App whose token is given, by which Assayer knows its own comments.
+    default: ""
+
+runs:
+  using: composite
+  steps:
+    - name: Build Assayer
+      shell: bash
+      working-directory: ${{ github.action_path }}
+      run: |
+        npm ci --omit=dev --ignore-scripts --no-audit --no-fund
+        node scripts/build.mjs
+
+    - name: Restore the records
+      if: github.event_name != 'workflow_run'
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ runner.temp }}/assayer/repositories/*/records
+        key: assayer-v1-${{ runner.os }}-${{ github.run_id }}-${{ github.run_attempt }}
+        restore-keys: assayer-v1-${{ runner.os }}-
+
+    # Only a run that could not write to GitHub has left one, and a pattern that matches nothing is no error.
+    - name: Take the report of a fork's run
+      if: github.event_name == 'workflow_run'
+      uses: actions/download-artifact@v4
+      with:
+        pattern: assayer-handover
+        merge-multiple: true
+        path: ${{ runner.temp }}/assayer-handover
+        run-id: ${{ github.event.workflow_run.id }}
+        github-token: ${{ github.token }}
+
+    - name: Run Assayer
+      shell: bash
+      env:
+        INPUT_TOKEN: ${{ inputs.token }}
+        INPUT_APP_SLUG: ${{ inputs.app-slug }}
+        INPUT_HANDOVER: ${{ runner.temp }}/assayer-handover/report.json
+        ASSAYER_HOME: ${{ runner.temp }}/assayer
+      # With exec, cancelling the run reaches Assayer, which then concludes its check.
+      run: exec node "$GITHUB_ACTION_PATH/dist/app/action/main.js"
+
+    - name: Hand the report over
+      if: ${{ !cancelled() && github.event_name == 'pull_request' }}
+      uses: actions/upload-artifact@v4
+      with:
+        name: assayer-handover
+        path: ${{ runner.temp }}/assayer-handover/report.json
+        if-no-files-found: ignore
+        overwrite: true
+        retention-days: 1
+
+    # A comment's run would save a pull request's records into the default branch's cache.
+    - name: Save the records
+      if: ${{ !cancelled() && (github.event_name == 'push' || github.event_name == 'pull_request') }}
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/assayer/repositories/*/records
+        key: assayer-v1-${{ runner.os }}-${{ github.run_id }}-${{ github.run_attempt }}

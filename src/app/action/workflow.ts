@@ -1,0 +1,70 @@
+import { appendFileSync } from 'node:fs';
+import { z } from 'zod';
+import { UserError } from '../../domain/errors.js';
+import type { Annotation } from '../../github/checks.js';
+import { shorten } from '../../render/markdown/text.js';
+
+const workflowSchema = z.object({
+  GITHUB_API_URL: z.url(),
+  GITHUB_EVENT_NAME: z.string(),
+  GITHUB_EVENT_PATH: z.string(),
+  GITHUB_RUN_ID: z.string(),
+  GITHUB_RUN_ATTEMPT: z.string().default('1'),
+  GITHUB_ACTOR: z.string().default(''),
+  GITHUB_STEP_SUMMARY: z.string(),
+  INPUT_TOKEN: z.string().min(1),
+  INPUT_APP_SLUG: z.string().default(''),
+  /** Where a run that cannot write to GitHub leaves its report, and where `workflow_run` finds it. */
+  INPUT_HANDOVER: z.string(),
+});
+export type Workflow = z.infer<typeof workflowSchema>;
+
+/** What the runner and `action.yml` tell us. */
+export function readWorkflow(env: NodeJS.ProcessEnv): Workflow {
+  const parsed = workflowSchema.safeParse(env);
+  if (parsed.success) return parsed.data;
+  throw new UserError('BAD_ENVIRONMENT', {
+    cause: `These are missing or empty: ${parsed.error.issues.map((issue) => issue.path[0]).join(', ')}.`,
+    remedy: 'Run this as a step of a GitHub workflow, through action.yml, and give it a token.',
+  });
+}
+
+/** The runner's own variables hold tokens, or differ in each run. Ours and the model's are no business of the tests. */
+const NOT_FOR_TESTS =
+  /^((GITHUB|GH|ACTIONS|RUNNER|INPUT|ASSAYER|ANTHROPIC|OPENAI|SYSTEMD)_|(PATH|HOME|TMPDIR|PWD|OLDPWD|SHLVL|_|INVOCATION_ID|JOURNAL_STREAM)$)/;
+
+/** The job's `env`, such as the address of a service. */
+export function testVariablesOf(env: NodeJS.ProcessEnv): Record<string, string> {
+  const isForTests = (entry: [string, string | undefined]): entry is [string, string] =>
+    entry[1] !== undefined && entry[1] !== env.INPUT_TOKEN && !NOT_FOR_TESTS.test(entry[0]);
+  return Object.fromEntries(Object.entries(env).filter(isForTests));
+}
+
+const LOG_LEVELS = { failure: 'error', warning: 'warning', notice: 'notice' } as const;
+/** GitHub shows this many of each level for a step. */
+const MOST_LOGGED = 10;
+
+const escaped = (value: string, special: RegExp): string => value.replace(special, encodeURIComponent);
+
+export function logCommand(
+  level: Annotation['level'],
+  message: string,
+  properties: Record<string, string | number> = {},
+): string {
+  const pairs = Object.entries(properties).map(([name, value]) => `${name}=${escaped(`${value}`, /[%\r\n:,]/g)}`);
+  return `::${LOG_LEVELS[level]} ${pairs.join(',')}::${escaped(shorten(message, 4000), /[%\r\n]/g)}`;
+}
+
+export function logAnnotations(annotations: readonly Annotation[]): void {
+  for (const shown of Object.keys(LOG_LEVELS)) {
+    for (const { level, file, start, end, title, message } of annotations
+      .filter(({ level }) => level === shown)
+      .slice(0, MOST_LOGGED)) {
+      console.log(logCommand(level, message, { file, line: start, endLine: end, title }));
+    }
+  }
+}
+
+export function writeJobSummary(workflow: Workflow, markdown: string): void {
+  appendFileSync(workflow.GITHUB_STEP_SUMMARY, `${markdown}\n`);
+}

@@ -1,0 +1,31 @@
+import type { Report } from '../../domain/report.js';
+import { plural } from '../../domain/words.js';
+import { type Block, code, folded, prose, table, text } from './text.js';
+
+function withheldBlock({ withheld = [] }: Report): Block {
+  const rows = withheld.map(({ name, gate, reason }) => [text(name, 200), code(gate), prose(reason)]);
+  return rows.length > 0 && folded(`${plural(rows.length, 'test')} withheld`, table(['Test', 'Gate', 'Why'], rows, 20));
+}
+
+function modelsBlock({ models, funnel = [] }: Report): Block {
+  if (!models) return undefined;
+  const stages = ['written', 'built', 'passed', 'stable', 'useful', 'verified'] as const;
+  const candidates = funnel.map((row) => [text(row.author), ...stages.map((stage) => `${row[stage]}`)]);
+  const uses = models.map((use) => [
+    text(use.role),
+    code(use.model),
+    `${use.calls} (${use.cached} cached, ${use.failed} failed)`,
+    `${use.inputTokens} in, ${use.outputTokens} out`,
+    `${use.seconds.toFixed(1)} s`,
+  ]);
+  return folded(
+    'Candidates and models',
+    table(['author', ...stages], candidates),
+    table(['Role', 'Model', 'Calls', 'Tokens', 'Time'], uses),
+  );
+}
+
+/** How the proposed tests came about, and what was dropped on the way. */
+export function provenanceBlocks(report: Report): Block[] {
+  return [withheldBlock(report), modelsBlock(report)];
+}

@@ -1,0 +1,132 @@
+import { expect, test } from 'vitest';
+import { z } from 'zod';
+import { recover } from '../../../src/app/recover.js';
+import { CHANGE, checked, endless } from '../scripted.js';
+import { until } from '../support.js';
+
+const STORED_AND_LOST = { status: 502, stored: true };
+const MINUTE = 60_000;
+
+export function faults({ app, scene }) {
+  const manyGaps = () => checked({ uncovered: Array.from({ length: 120 }, (_, index) => 2 * index + 1) });
+  const verify = () => ({
+    findings: [{ kind: 'weak-test', file: 'src/new.ts', line: 1, message: 'Weak.', fingerprint: 'a' }],
+  });
+
+  test.for([
+    ['checks/create', () => true],
+    ['checks/update', (body) => body.output?.annotations?.length === 50],
+    ['checks/update', (body) => body.conclusion !== undefined],
+    ['issues/create-comment', () => true],
+    ['pulls/create-review', () => true],
+  ] as const)('a 502 after a stored %s repeats nothing (%#)', async ([operation, when]) => {
+    const { repository, open, said, intercept, jobsOf } = scene({ check: manyGaps, verify });
+    intercept(operation, { ...STORED_AND_LOST, when });
+    const pull = await open();
+    expect(repository.checks.map(({ annotations }) => annotations.length)).toEqual([120, 1]);
+    expect([said(pull).length, repository.reviews.length, jobsOf('check').length]).toEqual([1, 1, 1]);
+  });
+
+  test.for(['git/create-ref', 'createCommitOnBranch', 'issues/create-comment'])(
+    'a 502 after a stored %s leaves one proposal',
+    async (operation) => {
+      const { repository, open, settled, said, intercept } = scene();
+      const pull = await open();
+      intercept(operation, STORED_AND_LOST);
+      await settled(repository.comment(pull, '/test-coverage'));
+      const branches = repository.bare.branches().filter((branch) => branch.startsWith('test/'));
+      expect(branches.map((branch) => repository.bare.git('rev-parse', `${branch}^`))).toEqual([pull.head]);
+      expect(said(pull)).toEqual([expect.stringContaining(repository.bare.tip(branches[0]))]);
+    },
+  );
+
+  test('a 502 after the approved commit is stored leaves that one commit, and says so', async () => {
+    const { repository, open, settled, said, intercept } = scene();
+    const pull = await open();
+    const { head } = pull;
+    await settled(repository.comment(pull, '/test-coverage'));
+    intercept('createCommitOnBranch', STORED_AND_LOST);
+    await settled(repository.comment(pull, '/test-coverage approve'));
+    expect(repository.bare.git('rev-parse', `${pull.branch}^`)).toBe(head);
+    expect(said(pull)).toEqual([expect.stringContaining('**Committed**')]);
+  });
+
+  test.for([
+    [403, () => ({ 'retry-after': '2' })],
+    [429, () => ({ 'retry-after': '2' })],
+    [403, () => ({ 'x-ratelimit-remaining': '0', 'x-ratelimit-reset': `${Math.ceil(Date.now() / 1000) + 2}` })],
+  ] as const)('a %s rate limit is waited out (%#)', async ([status, headersNow]) => {
+    const { repository, open, said, intercept } = scene({ check: () => checked({ uncovered: [1] }) });
+    const headers = {};
+    intercept('issues/create-comment', { status, headers, before: () => Object.assign(headers, headersNow()) });
+    expect(said(await open())).toHaveLength(1);
+    const calls = app.github.calls.filter((call) => call.repository === repository);
+    const limited = calls.findIndex(({ operation }) => operation === 'issues/create-comment');
+    expect(calls[limited + 1].at - calls[limited].at).toBeGreaterThanOrEqual(1990);
+  });
+
+  test('a repeated delivery does nothing', async () => {
+    const { repository, open, settled, said, jobsOf } = scene();
+    const pull = await open();
+    await settled(repository.comment(pull, '/test-coverage'));
+    const events = app.github.webhooks.events.filter(({ payload }) => payload.repository?.id === repository.id);
+    for (const event of events.toReversed()) await app.github.webhooks.deliver(event);
+    await settled(undefined);
+    expect([repository.checks.length, said(pull).length, jobsOf('cover').length]).toEqual([3, 1, 1]);
+  });
+
+  test.for([true, false])(
+    'stored data and running jobs go on an uninstall (of everything: %s)',
+    async (wholeInstallation) => {
+      const { repository, settled, jobsOf } = scene({ check: endless });
+      await repository.openPull({ files: CHANGE });
+      await until(() => jobsOf('check').length > 0);
+      await settled(repository.uninstall({ wholeInstallation }));
+      const { store } = app.server.services;
+      expect(await store.runs.get(jobsOf('check')[0].id)).toBeUndefined();
+      expect(await store.state.list(`github-${repository.id}`, '', z.unknown())).toEqual([]);
+    },
+  );
+}
+
+/** These stop the server or move its clock, and so run alone. */
+export function recovery({ app, scene }) {
+  test('after a restart, a job resumes and a missed delivery is fetched again', async () => {
+    const { repository, script, settled, said, jobsOf } = scene({ check: endless });
+    const running = await repository.openPull({ files: CHANGE });
+    await until(() => jobsOf('check').length > 0);
+    await app.server.close();
+    const missed = await repository.openPull({ files: { 'b.ts': '' } });
+    expect(repository.checks).toMatchObject([{ status: 'in_progress' }]);
+
+    script.check = () => checked({ uncovered: [1] });
+    await app.start();
+    await recover(app.server.services);
+    await until(() => repository.checks.filter(({ conclusion }) => conclusion === 'success').length === 4);
+    await settled(undefined);
+    expect([repository.checks.length, said(running).length, said(missed).length]).toEqual([4, 1, 1]);
+  });
+
+  test('a check ends by its deadline', async () => {
+    const { repository, settled, jobsOf } = scene({ check: endless }, 'deadline: 30');
+    const pull = await repository.openPull({ files: CHANGE });
+    await until(() => jobsOf('check').length > 0);
+    await settled(recover(app.server.services, Date.now() + 31 * MINUTE));
+    expect(repository.check('tests', pull.head)).toMatchObject({
+      conclusion: 'timed_out',
+      output: { title: 'No result within 30 minutes' },
+    });
+  });
+
+  test('a check whose job was lost is finished, in red', async () => {
+    const { repository, settled } = scene();
+    const { queue } = app.server.services;
+    const { add } = queue;
+    queue.add = async (item) => item.priority === 'instant' && add(item);
+    const pull = await repository.openPull({ files: CHANGE });
+    await until(() => repository.checks.length > 0);
+    await settled(recover(app.server.services, Date.now() + 6 * MINUTE));
+    queue.add = add;
+    expect(repository.check('tests', pull.head).conclusion).toBe('failure');
+  });
+}

@@ -1,0 +1,100 @@
+import { expect, test } from 'vitest';
+import { CHANGE, lines } from '../scripted.js';
+
+const finding = (line: number, fields = {}) => ({
+  kind: 'surviving-mutant',
+  file: 'src/new.ts',
+  line,
+  message: `Every test still passes if \`>=\` becomes \`>\` (${line}).`,
+  fingerprint: `mutant-${line}`,
+  reproduce: 'expect(fee(50)).toBe(0);',
+  ...fields,
+});
+const finds =
+  (...findings: object[]) =>
+  () => ({ findings });
+
+export function findings({ scene }) {
+  test('five findings at most go out as one review, are never posted twice, and are resolved once fixed', async () => {
+    const all = [finding(7, { suggestion: 'fixed();' }), ...[1, 2, 3, 4, 5, 6].map((line) => finding(line))];
+    const { repository, script, open, settled } = scene({ verify: finds(...all) });
+    const pull = await open();
+    expect(repository.reviewComments.map(({ line }) => line)).toEqual([7, 1, 2, 3, 4]);
+    expect(repository.reviewComments[0].body).toMatch(
+      /`>=` becomes `>`.*```ts\nexpect\(fee.*```suggestion\nfixed\(\);\n```/s,
+    );
+    expect(repository.check('verifier', pull.head)).toMatchObject({
+      conclusion: 'neutral',
+      output: { title: '7 findings' },
+    });
+
+    await settled(repository.push(pull.branch, { 'b.ts': '' }));
+    expect(repository.reviews).toHaveLength(1);
+
+    script.verify = finds(...all.slice(1));
+    await settled(repository.push(pull.branch, { 'c.ts': '' }));
+    const [first] = repository.reviewComments;
+    expect(first).toMatchObject({
+      isResolved: true,
+      body: expect.stringContaining(`**Resolved** in ${pull.head.slice(0, 7)}`),
+    });
+    expect(repository.reviewComments.map(({ line }) => line)).toEqual([7, 1, 2, 3, 4, 5]);
+
+    script.verify = finds(...all);
+    await settled(repository.push(pull.branch, { 'd.ts': '' }));
+    expect([first.isResolved, repository.reviewComments.length]).toEqual([false, 6]);
+  });
+
+  test('a run that failed resolves nothing', async () => {
+    const { repository, script, open, settled } = scene({ verify: finds(finding(1)) });
+    const pull = await open();
+    script.verify = () => ({ outcome: 'error', error: { code: 'X', message: 'It broke.' } });
+    await settled(repository.push(pull.branch, { 'b.ts': '' }));
+    expect([repository.reviewComments[0].isResolved, repository.check('verifier', pull.head).conclusion]).toEqual([
+      false,
+      'neutral',
+    ]);
+  });
+
+  test('a dismissal lifts a block, and survives a rebase', async () => {
+    const { repository, script, open, settled } = scene({ verify: finds(finding(2)) }, 'blockOn: findings');
+    const pull = await open();
+    expect(repository.check('verifier', pull.head).conclusion).toBe('failure');
+    const [comment] = repository.reviewComments;
+    await settled(repository.comment(pull, /`(\/test-coverage dismiss \w+)`/.exec(comment.body)[1]));
+    expect([comment.isResolved, repository.check('verifier', pull.head).conclusion]).toEqual([true, 'success']);
+
+    script.verify = finds(finding(2, { line: 5 }));
+    await repository.push('main', { 'b.ts': '' });
+    await settled(repository.push(pull.branch, { 'src/new.ts': `\n\n\n${CHANGE['src/new.ts']}` }, { from: 'main' }));
+    expect([repository.reviewComments.length, repository.check('verifier', pull.head).conclusion]).toEqual([
+      1,
+      'success',
+    ]);
+  });
+
+  test('a finding outside the diff goes to the summary, and does not cost the others their review', async () => {
+    const onOld = [16, 17, 23, 24].map((line) => finding(line, { file: 'src/old.ts' }));
+    const { repository, open, said } = scene({ verify: finds(...onOld) });
+    const pull = await open({ files: { 'src/old.ts': lines(40, 'old').replace('old20', 'changed') } });
+    expect(repository.reviewComments.map(({ line }) => line)).toEqual([17, 23]);
+    expect(said(pull)).toEqual([expect.stringMatching(/src\/old.ts:16.*src\/old.ts:24/s)]);
+  });
+
+  test('findings go to the summary when GitHub refuses the review', async () => {
+    const { repository, open, said, intercept } = scene({ verify: finds(finding(1)) });
+    intercept('pulls/create-review', { status: 422 });
+    expect(said(await open())).toEqual([expect.stringContaining('src/new.ts:1')]);
+    expect(repository.reviews).toEqual([]);
+  });
+
+  test("the Verifier is given the pull request's text and the issues that it closes", async () => {
+    const { repository, open, jobsOf } = scene();
+    repository.issues.push(
+      { number: 40, title: 'Free shipping', body: '- From 50 up it is free' },
+      { number: 41, title: 'Other' },
+    );
+    await open({ body: 'Fixes #40, closes #77. See #41.' });
+    expect(jobsOf('verify')[0].pullRequest.linkedIssues).toEqual([repository.issues[0]]);
+  });
+}

@@ -1,0 +1,205 @@
+import { Bare } from './bare.mjs';
+
+export const NO_COMMIT = '0'.repeat(40);
+export const user = (login) => ({ login, type: login.endsWith('[bot]') ? 'Bot' : 'User' });
+
+/** One repository: what GitHub holds of it, and what people do there. Each deed sends its webhooks. */
+export class Repository {
+  owner = 'acme';
+  isInstalled = true;
+  roles = { admin: 'admin', writer: 'write', reader: 'read' };
+  protectedBranches = new Set();
+  /** Set it to have new branches refused, as a ruleset can. */
+  refusesBranches = false;
+  pulls = [];
+  issues = [];
+  checks = [];
+  comments = [];
+  reviews = [];
+  reviewComments = [];
+
+  constructor(github, name, folder) {
+    Object.assign(this, { github, name, id: github.nextId(), installation: github.nextId(), bare: new Bare(folder) });
+  }
+
+  get data() {
+    const url = `${this.github.url}/${this.owner}/${this.name}`;
+    const names = { name: this.name, full_name: `${this.owner}/${this.name}`, owner: user(this.owner) };
+    return { id: this.id, ...names, html_url: url, clone_url: `${url}.git`, default_branch: 'main' };
+  }
+
+  pull(number) {
+    return this.pulls.find((pull) => pull.number === Number(number));
+  }
+
+  pullData(pull) {
+    const { number, title, body, draft, state } = pull;
+    const fork = {
+      ...this.data,
+      id: this.id + 1e6,
+      full_name: `${pull.author}/${this.name}`,
+      owner: user(pull.author),
+    };
+    return {
+      ...{ number, title, body, draft, state },
+      html_url: `${this.data.html_url}/pull/${number}`,
+      merged_at: pull.mergedAt ?? null,
+      user: user(pull.author),
+      author_association: pull.association,
+      head: { sha: pull.head, ref: pull.branch, repo: pull.isFork ? fork : this.data },
+      base: { sha: this.bare.tip(pull.base), ref: pull.base, repo: this.data },
+    };
+  }
+
+  /** The newest check run of that name on a commit. */
+  check(name, head) {
+    return this.checks.findLast((check) => check.name === `Assayer / ${name}` && check.head_sha === head);
+  }
+
+  botComments(pull) {
+    return this.comments.filter((comment) => comment.pull === pull.number && comment.user.type === 'Bot');
+  }
+
+  send(event, fields, sender = 'writer') {
+    const common = { repository: this.data, installation: { id: this.installation }, sender: user(sender) };
+    return this.github.webhooks.send(event, { ...common, ...fields });
+  }
+
+  sendPull(pull, action, fields = {}, sender = pull.author) {
+    return this.send(
+      'pull_request',
+      { action, number: pull.number, pull_request: this.pullData(pull), ...fields },
+      sender,
+    );
+  }
+
+  #moveHead(pull, head, sender) {
+    const before = pull.head;
+    pull.head = head;
+    this.bare.git('update-ref', `refs/pull/${pull.number}/head`, head);
+    return this.sendPull(pull, 'synchronize', { before, after: head }, sender);
+  }
+
+  /** Moves a branch, or without a commit deletes it. */
+  async setBranch(branch, commit, sender = 'writer') {
+    const [ref, before = NO_COMMIT] = [`refs/heads/${branch}`, this.bare.tip(branch)];
+    this.bare.git('update-ref', ...(commit ? [ref, commit] : ['-d', ref]));
+    const push = { ref, before, after: commit ?? NO_COMMIT, created: before === NO_COMMIT, deleted: !commit };
+    const pulls = this.pulls.filter(
+      (pull) => commit && pull.state === 'open' && !pull.isFork && pull.branch === branch,
+    );
+    await Promise.all([this.send('push', push, sender), ...pulls.map((pull) => this.#moveHead(pull, commit, sender))]);
+    return commit;
+  }
+
+  /** Commits on a branch. With `from`, or for a new branch, it starts there afresh. */
+  push(branch, files, { from, message } = {}) {
+    return this.setBranch(
+      branch,
+      this.bare.commit(from ? this.bare.tip(from) : (this.bare.tip(branch) ?? this.bare.tip('main')), files, message),
+    );
+  }
+
+  pushToFork(pull, files) {
+    return this.#moveHead(pull, this.bare.commit(pull.head, files));
+  }
+
+  /** With `files`, the branch is made on the way and sends no `push` of its own. A fork's is never in this repository. */
+  async openPull({ files, branch = `change-${this.pulls.length + 1}`, base = 'main', ...details } = {}) {
+    const head = files ? this.bare.commit(this.bare.tip(base), files) : this.bare.tip(branch);
+    const defaults = {
+      title: 'A change',
+      body: '',
+      author: 'writer',
+      association: 'MEMBER',
+      draft: false,
+      isFork: false,
+    };
+    const pull = { ...defaults, number: this.pulls.length + 1, state: 'open', branch, base, head, ...details };
+    if (!pull.isFork) this.bare.git('update-ref', `refs/heads/${branch}`, head);
+    this.bare.git('update-ref', `refs/pull/${pull.number}/head`, head);
+    this.pulls.push(pull);
+    await this.sendPull(pull, 'opened');
+    return pull;
+  }
+
+  closePull(pull, { merged = false } = {}) {
+    Object.assign(pull, { state: 'closed', mergedAt: merged ? new Date().toISOString() : undefined });
+    return this.sendPull(pull, 'closed');
+  }
+
+  markReady(pull) {
+    pull.draft = false;
+    return this.sendPull(pull, 'ready_for_review');
+  }
+
+  retarget(pull, base) {
+    const changes = { base: { ref: { from: pull.base }, sha: { from: this.bare.tip(pull.base) } } };
+    pull.base = base;
+    return this.sendPull(pull, 'edited', { changes });
+  }
+
+  addComment(number, body, author) {
+    const comment = { id: this.github.nextId(), pull: number, body, user: user(author), reactions: [] };
+    this.comments.push(comment);
+    return comment;
+  }
+
+  async comment({ number }, body, author = 'writer') {
+    const comment = this.addComment(number, body, author);
+    const issue = { number, user: user('writer'), pull_request: this.pull(number) && {} };
+    await this.send(
+      'issue_comment',
+      { action: 'created', issue, comment: { id: comment.id, body, user: comment.user } },
+      author,
+    );
+    return comment;
+  }
+
+  /** As for a fork, the payload names neither a pull request nor a branch. */
+  #sendCheck({ id, name, head_sha, external_id }, fields, sender) {
+    return this.send('check_run', { ...fields, check_run: { id, name, head_sha, external_id } }, sender);
+  }
+
+  press(check, label, sender = 'writer') {
+    const action = check.status === 'completed' && check.actions.find((button) => button.label === label);
+    if (!action) throw new Error(`"${check.name}" shows no button "${label}".`);
+    return this.#sendCheck(
+      check,
+      { action: 'requested_action', requested_action: { identifier: action.identifier } },
+      sender,
+    );
+  }
+
+  rerun(check, sender = 'writer') {
+    return this.#sendCheck(check, { action: 'rerequested' }, sender);
+  }
+
+  rerunSuite(head_sha) {
+    return this.send('check_suite', { action: 'rerequested', check_suite: { head_sha } });
+  }
+
+  /** Enterprise Server may send only the `push`. */
+  async enqueue(pull, { sendsMergeGroup = true } = {}) {
+    const base = this.bare.tip(pull.base);
+    const branch = `gh-readonly-queue/${pull.base}/pr-${pull.number}-${base}`;
+    const head = this.bare.git('commit-tree', `${pull.head}^{tree}`, '-p', base, '-p', pull.head, '-m', 'Merge');
+    const group = {
+      head_sha: head,
+      head_ref: `refs/heads/${branch}`,
+      base_sha: base,
+      base_ref: `refs/heads/${pull.base}`,
+    };
+    await this.setBranch(branch, head);
+    if (sendsMergeGroup) await this.send('merge_group', { action: 'checks_requested', merge_group: group });
+    return { head, destroy: () => this.send('merge_group', { action: 'destroyed', merge_group: group }) };
+  }
+
+  uninstall({ wholeInstallation = true } = {}) {
+    this.isInstalled = false;
+    const common = { installation: { id: this.installation }, sender: user('admin') };
+    if (wholeInstallation) return this.github.webhooks.send('installation', { action: 'deleted', ...common });
+    const removed = { action: 'removed', repositories_removed: [{ id: this.id }] };
+    return this.github.webhooks.send('installation_repositories', { ...removed, ...common });
+  }
+}
