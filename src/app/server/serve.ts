@@ -104,7 +104,7 @@ async function assemble(
     executeJob(job, controls, {
       env,
       minutes: config.ASSAYER_JOB_MINUTES,
-      onCrash: (output) => log.error({ job: job.id, output }, "A job's process ended without a report"),
+      onCrash: (output) => log.error({ job: job.id, output }, 'A job crashed'),
     });
   const forget = async (repository: string): Promise<void> => {
     await store.repositories.forget(repository);

@@ -116,7 +116,7 @@ function steps({ steps, state, endedAt }: RunDetails): Content {
 }
 
 function screenshots({ artifacts }: RunDetails): Content {
-  const images = artifacts.filter(({ path }) => /^screenshots\/.*\.(png|jpe?g)$/i.test(path));
+  const images = artifacts.filter(({ path }) => /^screenshots\/.*\.(png|jpe?g|webp)$/i.test(path));
   return some(
     images,
     ({ path }) => {

@@ -6,7 +6,11 @@ import type { Route } from './listen.js';
 import { HTML, type Reply, text } from './reply.js';
 
 const LOGS_IN_PLACE = 10;
-const IMAGE_SIGNATURES = { 'image/png': '89504e470d0a1a0a', 'image/jpeg': 'ffd8ff' };
+const IMAGE_SIGNATURES = {
+  'image/png': /^89504e470d0a1a0a/,
+  'image/jpeg': /^ffd8ff/,
+  'image/webp': /^52494646.{8}57454250/,
+};
 
 const page = (body: string, status = 200): Reply => ({
   status,
@@ -74,8 +78,8 @@ async function filesOf(run: RunDetails, read: (artifact: string) => Promise<stri
 
 /** Code under test chose these bytes and their name. Whatever is not a raster image is plain text, even HTML and SVG. */
 function artifactReply(content: Buffer): Reply {
-  const start = content.toString('hex', 0, 8);
-  const [type] = Object.entries(IMAGE_SIGNATURES).find(([, signature]) => start.startsWith(signature)) ?? [];
+  const start = content.toString('hex', 0, 12);
+  const [type] = Object.entries(IMAGE_SIGNATURES).find(([, signature]) => signature.test(start)) ?? [];
   return { status: 200, body: content, type };
 }
 

@@ -13,14 +13,14 @@ import { fromJobSchema, type ToJob } from './messages.js';
 const INHERITED = [
   /^(PATH|HOME|USER|LANG|LC_\w+|TZ|TMPDIR|XDG_\w+|CHROMIUM)$/,
   /^((HTTPS?|ALL|NO)_PROXY|NPM_CONFIG_\w+|COREPACK_\w+|YARN_\w+|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR))$/i,
-  /^(ASSAYER_(MODEL\w*|SANDBOX|DEBUG)|(ANTHROPIC|OPENAI)_\w+)$/,
+  /^(ASSAYER_(MODEL\w*|SANDBOX)|(ANTHROPIC|OPENAI)_\w+)$/,
 ];
 const CLEAN_UP_MS = 10_000;
 
 export interface ExecuteOptions {
   env?: NodeJS.ProcessEnv;
   minutes?: number;
-  /** Gets what the process printed when it ended without a report. That is for the operator, not the pull request. */
+  /** Gets what the process printed when it crashed or hit a fault. That is for the operator, not the pull request. */
   onCrash?: (output: string) => void;
 }
 
@@ -46,8 +46,8 @@ export async function executeJob(job: Job, controls: JobControls, options: Execu
     return failed(new UserError('CANCELLED', { cause: 'The job was stopped.', remedy: 'Run it again.' }));
   if (end.overdue && (end.report?.outcome ?? 'error') === 'error')
     return { ...failed(tookTooLong(minutes)), artifacts: end.report?.artifacts };
+  if (!end.report || end.report.error?.code === 'INTERNAL') onCrash?.(end.output);
   if (end.report) return end.report;
-  onCrash?.(end.output);
   return failed(
     new UserError('JOB_CRASHED', {
       cause: `The job's process ended without a report (${end.how}).`,
@@ -71,7 +71,7 @@ async function runChild(
 ): Promise<End> {
   const mark = `ASSAYER_JOB_${randomUUID().replaceAll('-', '')}`;
   const child = fork(ownScript('app/server/job/job-process.js'), {
-    env: { ...jobEnvironment(env), [mark]: '1' },
+    env: { ...jobEnvironment(env), ASSAYER_DEBUG: '1', [mark]: '1' },
     execArgv: [],
     stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
     // In a group of its own, a Ctrl-C in the worker's terminal does not reach it.

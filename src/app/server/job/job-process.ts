@@ -1,6 +1,10 @@
 // The child process in which a worker runs one job.
 import type { Job } from '../../../domain/job.js';
+import { run } from '../../../workflows/run.js';
+import { hiderOf } from '../../runs/redact.js';
+import { hideSecrets } from './hide-secrets.js';
 import { type FromJob, toJobSchema } from './messages.js';
+import { keepSources } from './sources.js';
 
 /** How long a job may take to clean up after its worker has died. */
 const ORPHAN_MS = 10_000;
@@ -11,13 +15,15 @@ function send(message: FromJob): Promise<unknown> {
 }
 
 async function runAndReport(job: Job): Promise<never> {
-  const [{ run }, { keepSources }] = await Promise.all([import('../../../workflows/run.js'), import('./sources.js')]);
+  const { signal } = controller;
+  const hide = hiderOf(job.host);
   const report = await run(job, {
-    signal: controller.signal,
-    emit: (progress) => void send({ type: 'progress', progress }),
+    signal,
+    emit: (progress) =>
+      void send({ type: 'progress', progress: { ...progress, detail: progress.detail && hide(progress.detail) } }),
   });
-  if (!controller.signal.aborted) await keepSources(job, report);
-  await send({ type: 'report', report });
+  const shown = await hideSecrets(report, job.host);
+  await send({ type: 'report', report: signal.aborted ? shown : await keepSources(job, shown) });
   process.exit();
 }
 

@@ -9,9 +9,11 @@ const LARGEST_FILE = 300_000;
 const CODE = /\.([cm]?[jt]sx?|vue|svelte)$/;
 
 /** Puts the files that a report speaks of among its artifacts, since the run page's server has no clone. */
-export async function keepSources(job: Job, report: Report): Promise<void> {
-  const { artifacts } = report;
-  if (!artifacts || !job.head) return;
+export async function keepSources(job: Job, report: Report): Promise<Report> {
+  const { home, repositoryKey } = job.host;
+  const artifacts =
+    report.artifacts ?? (repositoryKey && join(home, 'repositories', repositoryKey, 'artifacts', job.id));
+  if (!artifacts || !job.head) return report;
   const git = (...args: string[]): Promise<string | undefined> =>
     execa('git', args, { cwd: job.directory, maxBuffer: LARGEST_FILE, stripFinalNewline: false }).then(
       ({ stdout }) => stdout,
@@ -30,6 +32,7 @@ export async function keepSources(job: Job, report: Report): Promise<void> {
       .then(() => writeFile(path, text, { flag: 'wx' }))
       .catch(() => {});
   }
+  return { ...report, artifacts };
 }
 
 function filesIn({ findings, tests, coverage, unreached, gaps }: Report): string[] {
