@@ -1,4 +1,5 @@
 import net = require('node:net');
+import path = require('node:path');
 import readline = require('node:readline');
 
 import type { DriverRequest } from '../../domain/probe-protocol.js' with { 'resolution-mode': 'import' };
@@ -28,7 +29,11 @@ async function serve(handle: (request: DriverRequest) => Promise<void>): Promise
 
 /** A failed test, placed at the innermost line of its own file that the stack names. */
 function failure(name: string, file: string, message: string, stack: string, fallbackLine?: number): TestResult {
-  const places = [file, encodeURI(file)].map((spelling) => stack.split(`${spelling}:`)[1]);
+  // Mocha shortens the paths in a stack to start from its folder.
+  const short = path.relative(process.cwd(), file);
+  const places = [file, encodeURI(file), `(${short}`, ` ${short}`, `///${encodeURI(short)}`].map(
+    (spelling) => stack.split(`${spelling}:`)[1],
+  );
   const line = Number.parseInt(places.find((place) => place !== undefined) ?? '', 10) || fallbackLine;
   return { name, status: 'failed', message, line };
 }
