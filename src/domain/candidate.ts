@@ -1,4 +1,5 @@
 import type { Place } from './reports/measurement.js';
+import type { Finding, TraceRow } from './reports/verification.js';
 import type { Suite } from './suite.js';
 
 export const SCENARIOS = ['happy', 'error', 'edge', 'integration'] as const;
@@ -54,6 +55,8 @@ export interface Candidate {
   reaches: Place[];
   /** The requirement that backs its expected value. Without one, the value is observed. */
   requirement?: string;
+  /** Set by the loop. */
+  author?: string;
   /** What its author saw it add. Without this, the gates measure it, at the cost of a run of its own. */
   gain?: {
     /** It reaches a line or branch that the existing tests do not. */
@@ -91,4 +94,25 @@ export interface Rejection {
   candidate: Candidate;
   gate: 'builds' | 'passes' | 'contained' | 'stable' | 'useful' | 'typecheck' | 'lint' | 'verified';
   reason: string;
+}
+
+/** Runs the repository's formatter on new texts, given what those files held before. */
+export type Polish = (
+  files: ReadonlyMap<string, string>,
+  originals: ReadonlyMap<string, string>,
+) => Promise<ReadonlyMap<string, string>>;
+
+/** What the gates need of whoever places candidates. */
+export interface Placement {
+  place(candidates: readonly Candidate[], polish?: Polish): Promise<Draft>;
+  /** From now on, tests meant for this existing file get a new one beside it. False if that changes nothing. */
+  moveApart(testFile: string): boolean;
+}
+
+/** What a Verifier makes of some candidates. */
+export interface Judgement {
+  accepted: Candidate[];
+  rejections: Rejection[];
+  findings: Finding[];
+  traceability: TraceRow[];
 }

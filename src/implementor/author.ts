@@ -1,4 +1,4 @@
-import type { Candidate, Task, Untestable } from '../domain/candidate.js';
+import type { Candidate, Rejection, Task, Untestable } from '../domain/candidate.js';
 import type { Measurement } from '../selection/measure.js';
 import type { JobContext } from '../workspace/job-context.js';
 import type { HouseStyle } from './style/house-style.js';
@@ -14,12 +14,16 @@ export interface Assignment {
   seed: number;
   /** When to hand in what there is, as `Date.now()` counts. Stop sooner when nothing is left. */
   deadline: number;
+  /** Runs candidates through the first gates, for an author that cannot run them itself. */
+  tryOut?(candidates: readonly Candidate[]): Promise<Rejection[]>;
 }
 
 export interface Authored {
   /** In the order that a reader should meet them within each group and scenario. */
   candidates: Candidate[];
   untestable: Untestable[];
+  /** Attempts that `tryOut` turned down. */
+  rejected?: Rejection[];
 }
 
 /** Turns tasks into candidate tests. It never places, formats or certifies them. */

@@ -5,7 +5,7 @@ export const LAYER_OPTIONS: readonly OptionDefinition[] = [
   { name: 'layer', value: 'L', description: 'one layer of that module' },
   { name: 'playbook', value: 'FILE', description: 'a Markdown file with the target and what to skip' },
   { name: 'strategy', value: 'NAME', description: 'hexagonal, clean, layered or custom' },
-  { name: 'scope', value: 'WHICH', description: 'business (files that decide or compute) or all' },
+  { name: 'scope', value: 'WHICH', description: 'business (no wiring, routes or constants) or all' },
   { name: 'skip', value: 'KINDS', description: 'any of types,schemas,mocks,configs, or none (default: all four)' },
   { name: 'only', value: 'WHICH', description: 'all, untested or partial files' },
 ];

@@ -9,7 +9,7 @@ export const COVER: CommandDefinition = {
     BASE_OPTION,
     { name: 'target', value: 'N', description: 'the percentage of the lines to cover' },
     { name: 'strengthen', description: 'write tests for surviving mutants, even where every line is covered' },
-    { name: 'behavior', value: 'TEXT', description: 'a flow to test, such as "the checkout flow" (needs a model)' },
+    { name: 'behavior', value: 'TEXT', description: 'a flow to test, such as "the checkout flow"' },
     ...SEARCH_OPTIONS,
     ...LAYER_OPTIONS,
   ],

@@ -29,6 +29,8 @@ const choicesSchema = z.object({
   question: z.string(),
   /** The first is the default. */
   answers: z.array(choiceSchema),
+  /** The job stopped here, for a person at a terminal to answer. */
+  prompted: z.boolean().optional(),
 });
 export type Choices = z.infer<typeof choicesSchema>;
 

@@ -1,0 +1,83 @@
+import type { Draft } from '../../domain/candidate.js';
+import type { GateResult, Proposal } from '../../domain/reports/proposal.js';
+import { plural } from '../../domain/words.js';
+import type { Snapshot } from '../../git/snapshot.js';
+import type { Placer } from '../../implementor/placement/placer.js';
+import type { JobContext } from '../../workspace/job-context.js';
+import type { Certified } from '../gatekeeper.js';
+import { publishBranch } from './branch.js';
+import { commitEdits } from './commit.js';
+
+export interface Offer {
+  certified: Certified;
+  placer: Placer;
+  gates: GateResult[];
+  /** What the tests are for, as it reads after "Add tests for". */
+  title: string;
+  /** The words of the branch's name. */
+  topic: string;
+}
+
+/** Makes the one commit, on a branch of its own. */
+export async function propose(
+  context: JobContext,
+  { certified, placer, gates, title, topic }: Offer,
+): Promise<Proposal> {
+  const { repository, head } = context;
+  const committed = await repository.snapshotOf(head.commit);
+  const isUncommitted = (file: string): boolean => head.files.get(file)?.blob !== committed.files.get(file)?.blob;
+  const candidates = certified.draft.tests.map(({ candidate }) => candidate);
+  // The gates saw the user's uncommitted edits to a test file. The commit must not carry them.
+  const draft = [...certified.draft.files.keys()].some(isUncommitted)
+    ? await placer.place(candidates, certified.polish, committed)
+    : certified.draft;
+
+  const files = [...draft.files.keys()].sort();
+  const tests = files
+    .flatMap((file) => draft.tests.filter((test) => test.file === file))
+    .map(({ file, name, candidate }, index) => {
+      return {
+        number: index + 1,
+        file,
+        name,
+        expected: candidate.requirement ? ('requirement' as const) : ('observed' as const),
+      };
+    });
+  const commit = await commitEdits(repository, head.commit, draft.files, (trailers) =>
+    [`Add tests for ${oneLine(title)}`, summaryOf(draft), trailers].join('\n\n'),
+  );
+  return {
+    branch: await publishBranch(context, topic, commit),
+    commit,
+    files,
+    gates,
+    tests,
+    patch: await repository.git([
+      'diff-tree',
+      '-p',
+      '--no-color',
+      '--no-ext-diff',
+      '--no-textconv',
+      head.commit,
+      commit,
+    ]),
+    needs: usedBy(certified, head).filter(isUncommitted),
+  };
+}
+
+const oneLine = (text: string): string => text.replace(/\s+/g, ' ').slice(0, 100);
+
+function summaryOf({ tests }: Draft): string {
+  const backed = tests.filter(({ candidate }) => candidate.requirement).length;
+  if (backed === 0) return "Their expected values are today's behavior, as observed.";
+  return `The expected values of ${plural(backed, 'test')} come from stated requirements.\nAny others are today's behavior, as observed.`;
+}
+
+/** The repository's files that the proposed tests load or read. */
+function usedBy({ draft, after }: Certified, head: Snapshot): string[] {
+  const traced = after.results
+    .filter(({ file }) => draft.files.has(file))
+    .flatMap(({ trace }) => [...trace.loaded, ...trace.read]);
+  const subjects = draft.tests.map(({ candidate }) => candidate.subject);
+  return [...new Set([...subjects, ...traced])].filter((file) => head.files.has(file) && !draft.files.has(file)).sort();
+}

@@ -1,0 +1,4 @@
+import type { Author } from './author.js';
+
+/** The authors that need no model. They work side by side, before any model is asked. */
+export const AUTHORS: readonly Author[] = [];

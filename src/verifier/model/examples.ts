@@ -1,0 +1,71 @@
+import { modelsOf } from '../../llm/models.js';
+import { isValue, literalOf, parseExpression } from '../../requirements/expressions.js';
+import type { Example, Requirement } from '../../requirements/requirement.js';
+import type { JobContext } from '../../workspace/job-context.js';
+import { readShareable } from '../../workspace/shareable.js';
+import { askPanel } from './panel.js';
+import { type Rule, type Ruled, rulesFor } from './rules.js';
+
+export interface ProseQuestion {
+  targets: readonly { file: string; lines: Iterable<number> }[];
+  /** Requirements that state no call and result. */
+  stated: readonly Requirement[];
+}
+
+/** Prose, turned into examples that can be run. Each has its source's words, and a unanimous panel behind it. */
+export async function modelRequirements(
+  context: JobContext,
+  { targets, stated }: ProseQuestion,
+): Promise<Requirement[]> {
+  const models = modelsOf(context);
+  if (!models?.has('verifier')) return [];
+  const confirmed = async ({ definition, rules }: Ruled): Promise<Requirement[]> => {
+    const examples = rules.flatMap((rule) =>
+      [exampleOf(rule, definition.name) ?? []].flat().map((example) => ({ rule, example })),
+    );
+    if (examples.length === 0) return [];
+    const tests = examples.map(({ example }, index) => `/* ${index + 1} */ ${assertionOf(example)}`).join('\n');
+    const rulings = await askPanel(models, rules, tests, examples.length);
+    return examples
+      .filter((_, index) => rulings[index]?.kind === 'agrees')
+      .map(({ rule: { quote, source }, example }) => ({
+        quote,
+        source,
+        example,
+        ...(source.kind === 'jsdoc' && { documents: definition.name }),
+      }));
+  };
+  const sources = await readShareable(
+    context,
+    targets.map(({ file }) => file),
+  );
+  const found = sources.map(async (source) => {
+    const lines = targets.filter(({ file }) => file === source.path).flatMap((target) => [...target.lines]);
+    const ruled = await rulesFor(
+      source,
+      ({ line, endLine, owner }) => !owner && lines.some((at) => line <= at && at <= endLine),
+      stated,
+      models,
+    );
+    return (await Promise.all(ruled.map(confirmed))).flat();
+  });
+  return (await Promise.all(found)).flat();
+}
+
+/** Only a call of that function with literal arguments is run. */
+function exampleOf({ call, result }: Rule, name: string): Example | undefined {
+  const code = call.trim().replace(/^await\s+|;$/g, '');
+  const node = parseExpression(code);
+  if (node?.type !== 'CallExpression' || node.callee.type !== 'Identifier' || node.callee.name !== name)
+    return undefined;
+  if (!node.arguments.every((argument) => literalOf(argument))) return undefined;
+  const common = { bindings: [], setup: [], call: code, invented: true };
+  if (/^throws?\b/i.test(result.trim())) return { ...common, expectation: { kind: 'throws' } };
+  return isValue(result.trim()) ? { ...common, expectation: { kind: 'value', expression: result.trim() } } : undefined;
+}
+
+function assertionOf({ call, expectation }: Example): string {
+  return expectation.kind === 'value'
+    ? `expect(${call}).toEqual(${expectation.expression});`
+    : `expect(() => ${call}).toThrow();`;
+}

@@ -1,0 +1,56 @@
+import { z } from 'zod';
+import type { Models } from '../../llm/models.js';
+import { type Described, describe } from '../../requirements/described.js';
+import type { Requirement, Source } from '../../requirements/requirement.js';
+import type { ParsedSource } from '../../source/ast.js';
+
+const FEWEST_WORDS = 4;
+
+const rulesSchema = z.object({
+  rules: z.array(z.object({ quote: z.string(), rule: z.string(), call: z.string(), result: z.string() })),
+});
+
+/** What prose says that one function should do. `call` and `result` show it, or are empty. */
+export type Rule = z.infer<typeof rulesSchema>['rules'][number] & { source: Source };
+
+export interface Ruled {
+  file: string;
+  definition: Described;
+  rules: Rule[];
+}
+
+const squeezed = (text: string): string =>
+  text
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]+/gu, ' ')
+    .trim();
+
+/** The rules for each function that `wanted` picks. The model sees signatures and prose, and never a body. */
+export async function rulesFor(
+  source: ParsedSource,
+  wanted: (definition: Described) => boolean,
+  stated: readonly Requirement[],
+  models: Models,
+): Promise<Ruled[]> {
+  const definitions = describe(source).filter(
+    (definition) => definition.node && (definition.isExported || definition.owner) && wanted(definition),
+  );
+  const ruled = definitions.map(async (definition): Promise<Ruled> => {
+    const { prose, proseLine, signature, fullName } = definition;
+    const passages = [
+      { quote: prose, source: { kind: 'jsdoc', name: source.path, line: proseLine } satisfies Source },
+      ...stated.filter((requirement) => requirement.source.kind === 'criteria'),
+    ].filter(({ quote }) => quote.split(/\s+/).length >= FEWEST_WORDS);
+    if (passages.length === 0) return { file: source.path, definition, rules: [] };
+    const material = { function: `${fullName}: ${signature}`, prose: passages.map(({ quote }) => quote).join('\n\n') };
+    const reply = await models.ask({ role: 'verifier', prompt: 'requirements', material, schema: rulesSchema });
+    // A rule whose words no one wrote is the model's own idea.
+    const rules = (reply?.rules ?? []).flatMap((rule) => {
+      const words = squeezed(rule.quote);
+      const passage = words.includes(' ') ? passages.find(({ quote }) => squeezed(quote).includes(words)) : undefined;
+      return passage ? [{ ...rule, quote: rule.quote.replace(/\s+/g, ' ').trim(), source: passage.source }] : [];
+    });
+    return { file: source.path, definition, rules };
+  });
+  return (await Promise.all(ruled)).filter(({ rules }) => rules.length > 0);
+}

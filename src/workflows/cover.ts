@@ -1,0 +1,21 @@
+import { coverGoal } from '../coordinator/cover-goal.js';
+import { goalOf } from '../coordinator/goal-of.js';
+import { coverLayer } from '../coordinator/layers/cover-layer.js';
+import { asksForLayer } from '../coordinator/layers/select.js';
+import type { RequestOf } from '../domain/job.js';
+import type { Outcome } from '../domain/report.js';
+import { modelsOf } from '../llm/models.js';
+import { measure } from '../selection/measure.js';
+import { changeOf } from '../workspace/change.js';
+import type { JobContext } from '../workspace/job-context.js';
+
+/** Proposes tests on a branch: for a layer, for what the user named, or else for the changed lines. */
+export async function cover(request: RequestOf<'cover'>, context: JobContext): Promise<Outcome> {
+  // A wrong model or base is reported before any test runs.
+  modelsOf(context);
+  if (asksForLayer(request)) return coverLayer(request, context);
+  const named = request.paths.length > 0 || request.behavior !== undefined;
+  const change = named ? undefined : await changeOf(context, request.base);
+  const before = await measure(context, context.head);
+  return coverGoal(await goalOf(request, change, before, context), before, request, context);
+}
