@@ -6,6 +6,7 @@ import { setImmediate } from 'node:timers/promises';
 import { PGlite, type Results } from '@electric-sql/pglite';
 import type { PgPool, PgPoolClient, PgQueryable, PgQueryResult } from 'bullmq';
 import PQueue from 'p-queue';
+import { messageOf, UserError } from '../domain/errors.js';
 import type { Driver } from './database.js';
 import { lockFolder } from './folder-lock.js';
 import { KeyedMutex } from './keyed-mutex.js';
@@ -16,7 +17,11 @@ export async function openEmbedded(folder: string): Promise<Driver> {
   const unlock = await lockFolder(folder);
   const lite = await start(join(folder, 'data')).catch(async (error: unknown) => {
     await unlock();
-    throw error;
+    throw new UserError('NO_DATABASE', {
+      cause: `The embedded database in ${folder} does not start: ${messageOf(error)}.`,
+      remedy:
+        'Check that the disk has room. If a power cut damaged the database, move that folder away to start afresh.',
+    });
   });
 
   const turns = new PQueue({ concurrency: 1 });

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { runMigrations } from 'bullmq';
+import { messageOf, UserError } from '../domain/errors.js';
 import { Database } from './database.js';
 import { migrate } from './migrations.js';
 
@@ -21,7 +22,11 @@ export async function openDatabase({ url, home, onError }: DatabaseOptions): Pro
     await driver.withConnection((connection) => runMigrations(connection));
   } catch (error) {
     await driver.close();
-    throw error;
+    if (error instanceof UserError) throw error;
+    throw new UserError('NO_DATABASE', {
+      cause: `The database's tables cannot be set up: ${messageOf(error)}.`,
+      remedy: 'Use PostgreSQL 13 or later, and a user who may create schemas in that database.',
+    });
   }
   return database;
 }

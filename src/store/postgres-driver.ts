@@ -4,6 +4,13 @@ import { messageOf, UserError } from '../domain/errors.js';
 import type { Driver } from './database.js';
 import { KeyedMutex } from './keyed-mutex.js';
 
+/**
+ * BullMQ's statements name its tables without their schema; ours always have it.
+ * The rest lets the server notice a machine that has vanished, and free its locks within a minute.
+ */
+const SESSION_SETTINGS = `SET search_path TO bullmq; SET idle_in_transaction_session_timeout TO '60s';
+  SET tcp_keepalives_idle TO 30; SET tcp_keepalives_interval TO 10; SET tcp_keepalives_count TO 3`;
+
 export async function openPostgres(url: string, onError: (error: Error) => void): Promise<Driver> {
   const pool = createPool(url, 10, onError);
   // A lock holds its connection while the work queries, so locks must not use up the connections for queries.
@@ -43,10 +50,10 @@ function createPool(connectionString: string, max: number, onError: (error: Erro
     connectionString,
     max,
     keepAlive: true,
+    keepAliveInitialDelayMillis: 10_000,
     connectionTimeoutMillis: 8000,
     application_name: 'assayer',
-    // BullMQ's statements name its tables without their schema. Ours always have it.
-    options: '-c search_path=bullmq -c idle_in_transaction_session_timeout=60000',
+    onConnect: async (client) => void (await client.query(SESSION_SETTINGS)),
   });
   // Without listeners, a server that restarts would end this process.
   pool.on('error', () => {});

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { mkdir } from 'node:fs/promises';
+import { access, constants, mkdir } from 'node:fs/promises';
 import type { DestinationStream } from 'pino';
 import { checkHostEnvironment, hostFromEnvironment, trustsAllRepositories } from '../../config/host.js';
 import { messageOf, UserError } from '../../domain/errors.js';
@@ -141,7 +141,14 @@ async function assemble(
     tidyUp({ config, role, database, store, backlog: queue.backlog, metrics, log });
   const housekeeping = new Chore(HOUSEKEEPING_MINUTES, keepHouse, logError('Housekeeping failed'));
   const recover = (): Promise<void> => database.driver.exclusively('recovery', () => app.recover(services));
-  const recovery = role === 'serve' ? new Chore(RECOVERY_MINUTES, recover, logError('Recovery failed')) : undefined;
+  const recovery =
+    role === 'serve'
+      ? new Chore(
+          RECOVERY_MINUTES,
+          recover,
+          logError('Recovery failed. If GitHub refused the App, check APP_ID, PRIVATE_KEY, GHE_HOST and the clock'),
+        )
+      : undefined;
   onClose(() => within(3, 'A chore', Promise.all([housekeeping.stop(), recovery?.stop()])).catch(() => {}));
 
   const worker = new QueueWorker(database, queue.backlog, app.createItemHandler(services), {
@@ -168,10 +175,12 @@ async function assemble(
 }
 
 async function prepareHome(home: string): Promise<void> {
-  await mkdir(home, { recursive: true, mode: 0o700 }).catch((error: unknown) => {
-    throw new UserError('BAD_ENVIRONMENT', {
-      cause: `Cannot use ${home} as Assayer's folder: ${messageOf(error)}.`,
-      remedy: 'Set ASSAYER_HOME to a folder that this user may write.',
+  await mkdir(home, { recursive: true, mode: 0o700 })
+    .then(() => access(home, constants.W_OK))
+    .catch((error: unknown) => {
+      throw new UserError('BAD_ENVIRONMENT', {
+        cause: `Cannot use ${home} as Assayer's folder: ${messageOf(error)}.`,
+        remedy: 'Set ASSAYER_HOME to a folder that this user may write.',
+      });
     });
-  });
 }
