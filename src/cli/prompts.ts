@@ -12,10 +12,10 @@ const DEFAULT_TARGET = '80';
 
 class Cancelled extends Error {}
 
-async function answerTo<Value>(prompt: Promise<Value | symbol>): Promise<Value> {
+async function answerTo<Value>(prompt: Promise<Value>): Promise<Exclude<Value, symbol>> {
   const answer = await prompt;
   if (isCancel(answer)) throw new Cancelled();
-  return answer as Value;
+  return answer as Exclude<Value, symbol>;
 }
 
 /** Asks the question that a report ends with. Undefined: there is none, or the user chose to stop. */

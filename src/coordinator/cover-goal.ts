@@ -5,7 +5,7 @@ import { productionUntouched } from '../gates/production-untouched.js';
 import { testsPass } from '../gates/tests-pass.js';
 import { AUTHORS } from '../implementor/authors.js';
 import { modelsOf } from '../llm/models.js';
-import type { Measurement } from '../selection/measure.js';
+import type { Measurement } from '../selection/measurement.js';
 import { traceTo } from '../verifier/review.js';
 import type { JobContext } from '../workspace/job-context.js';
 import { countOf, type Goal } from './goal.js';

@@ -9,7 +9,8 @@ import { tryOut } from '../gates/trial.js';
 import { alreadyDone, withoutGain } from '../gates/useful.js';
 import { whyUnbuildable } from '../implementor/placement/builds.js';
 import { Placer } from '../implementor/placement/placer.js';
-import { type Measurement, measure } from '../selection/measure.js';
+import { measure } from '../selection/measure.js';
+import type { Measurement } from '../selection/measurement.js';
 import type { JobContext } from '../workspace/job-context.js';
 import { Ledger } from './ledger.js';
 

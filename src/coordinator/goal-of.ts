@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { UserError } from '../domain/errors.js';
 import type { RequestOf } from '../domain/job.js';
 import { plural } from '../domain/words.js';
-import type { Measurement } from '../selection/measure.js';
+import type { Measurement } from '../selection/measurement.js';
 import type { Change } from '../workspace/change.js';
 import type { JobContext } from '../workspace/job-context.js';
 import { changedTargets, type Goal, namedTargets, type Target } from './goal.js';

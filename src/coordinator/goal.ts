@@ -3,7 +3,7 @@ import { didYouMean } from '../config/typed-text.js';
 import { UserError } from '../domain/errors.js';
 import type { Count } from '../domain/reports/measurement.js';
 import { changedLines, type FileChange } from '../git/snapshot.js';
-import type { Measurement } from '../selection/measure.js';
+import type { Measurement } from '../selection/measurement.js';
 import { parseSource } from '../source/ast.js';
 import { isCode, isTestSide, isWithin } from '../source/file-kind.js';
 import type { JobContext } from '../workspace/job-context.js';

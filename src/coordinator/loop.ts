@@ -2,7 +2,7 @@ import type { Candidate, Judgement, Plan, Untestable } from '../domain/candidate
 import type { Finding, TraceRow } from '../domain/reports/verification.js';
 import { plural } from '../domain/words.js';
 import type { Author } from '../implementor/author.js';
-import type { Measurement } from '../selection/measure.js';
+import type { Measurement } from '../selection/measurement.js';
 import { ranked } from '../verifier/finding.js';
 import { reviewCandidates } from '../verifier/review.js';
 import type { JobContext } from '../workspace/job-context.js';

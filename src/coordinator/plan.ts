@@ -1,6 +1,6 @@
 import type { Plan, Task } from '../domain/candidate.js';
 import { plural } from '../domain/words.js';
-import type { Measurement } from '../selection/measure.js';
+import type { Measurement } from '../selection/measurement.js';
 import type { JobContext } from '../workspace/job-context.js';
 import { type Goal, statementsOf, uncoveredOf } from './goal.js';
 

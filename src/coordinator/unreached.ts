@@ -1,6 +1,6 @@
 import type { Rejection, Untestable } from '../domain/candidate.js';
 import type { Outcome } from '../domain/report.js';
-import type { Measurement } from '../selection/measure.js';
+import type { Measurement } from '../selection/measurement.js';
 import { isFunction, type ParsedSource, parseSource, walk } from '../source/ast.js';
 import type { JobContext } from '../workspace/job-context.js';
 import { type Target, uncoveredOf } from './goal.js';

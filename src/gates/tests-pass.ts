@@ -1,6 +1,6 @@
 import type { GateResult } from '../domain/reports/proposal.js';
 import { plural } from '../domain/words.js';
-import type { Measurement } from '../selection/measure.js';
+import type { Measurement } from '../selection/measurement.js';
 
 /** The gate's verdict once every proposed test has passed, and none that passed before has failed. */
 export function testsPass(count: number, before: Measurement): GateResult {

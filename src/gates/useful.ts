@@ -4,7 +4,7 @@ import { judgeMutants } from '../mutation/judge.js';
 import { listMutants } from '../mutation/list-mutants.js';
 import type { Mutant } from '../mutation/mutant.js';
 import { isCaught } from '../mutation/verdict.js';
-import type { Measurement } from '../selection/measure.js';
+import type { Measurement } from '../selection/measurement.js';
 import { parseSource } from '../source/ast.js';
 import type { JobContext } from '../workspace/job-context.js';
 

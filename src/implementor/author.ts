@@ -1,5 +1,5 @@
 import type { Candidate, Rejection, Task, Untestable } from '../domain/candidate.js';
-import type { Measurement } from '../selection/measure.js';
+import type { Measurement } from '../selection/measurement.js';
 import type { JobContext } from '../workspace/job-context.js';
 import type { HouseStyle } from './style/house-style.js';
 

@@ -1,6 +1,6 @@
 import type { LayerAnalysis } from '../../domain/reports/layer.js';
 import type { Gap } from '../../domain/reports/measurement.js';
-import type { Measurement } from '../../selection/measure.js';
+import type { Measurement } from '../../selection/measurement.js';
 import { countOf, uncoveredOf } from '../goal.js';
 import type { LayerSelection } from './select.js';
 

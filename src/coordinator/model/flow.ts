@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { UserError } from '../../domain/errors.js';
 import { modelsOf } from '../../llm/models.js';
-import type { Measurement } from '../../selection/measure.js';
+import type { Measurement } from '../../selection/measurement.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import { readShareable } from '../../workspace/shareable.js';
 import type { Goal, Target } from '../goal.js';

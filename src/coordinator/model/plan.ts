@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { type Plan, SCENARIOS, type Task } from '../../domain/candidate.js';
 import type { Models } from '../../llm/models.js';
 import { pullRequestCriteria } from '../../requirements/collect.js';
-import type { Measurement } from '../../selection/measure.js';
+import type { Measurement } from '../../selection/measurement.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import { readShareable } from '../../workspace/shareable.js';
 import { type Goal, uncoveredOf } from '../goal.js';

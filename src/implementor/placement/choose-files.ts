@@ -1,5 +1,5 @@
 import type { Suite } from '../../domain/suite.js';
-import type { Measurement } from '../../selection/measure.js';
+import type { Measurement } from '../../selection/measurement.js';
 import { parseSource } from '../../source/ast.js';
 import { isTestSide } from '../../source/file-kind.js';
 import type { JobContext } from '../../workspace/job-context.js';

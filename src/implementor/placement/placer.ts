@@ -1,6 +1,6 @@
 import type { Candidate, Draft, PlacedTest, Placement, Polish } from '../../domain/candidate.js';
 import type { Snapshot } from '../../git/snapshot.js';
-import type { Measurement } from '../../selection/measure.js';
+import type { Measurement } from '../../selection/measurement.js';
 import { parseSource } from '../../source/ast.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import { houseStyleFor } from '../style/dialect.js';

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Measurement } from '../../selection/measure.js';
+import type { Measurement } from '../../selection/measurement.js';
 import { parseSource } from '../../source/ast.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import { dependenciesOf, foldersAbove, packagesAbove } from '../../workspace/packages-above.js';

@@ -1,0 +1,1 @@
+export const orderColumns = ['id', 'items', 'total_cents'];
