@@ -26,8 +26,8 @@ export async function readConversation(scope: Scope, pull: number): Promise<Conv
 }
 
 /** Whether a run may comment or review. A writer's command is always answered. */
-export function maySpeak({ subject, askedBy }: Run, conversation: Conversation): boolean {
-  return subject.kind === 'pull' && (askedBy !== undefined || !(subject.isMinor || conversation.isPaused));
+export function maySpeak({ subject, comment }: Run, conversation: Conversation): boolean {
+  return subject.kind === 'pull' && (comment !== undefined || !(subject.isMinor || conversation.isPaused));
 }
 
 /** Posts one comment for an id, however often it is called. */

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { messageOf } from '../domain/errors.js';
-import { rateLimitWait } from '../github/failures.js';
+import { hasStatus, rateLimitWait, refusalOf } from '../github/failures.js';
 import { appIdentity, type Identity } from '../github/remote.js';
 import type { ItemHandler } from '../queue/queue.js';
 import { RetryLater, stopReasonOf } from '../queue/stop.js';
@@ -47,7 +47,7 @@ export function createItemHandler(services: Services, identity: Identity = appId
     const work = workSchema.parse(item.payload);
     if ('removal' in work) return onRemoval(services, work.removal);
     const scope = await openScope(services, identity, work.repository);
-    const { installation } = work.repository;
+
     const troubleSoFar = (): Promise<z.infer<typeof troubleSchema> | undefined> =>
       scope.recall(`trouble/${item.id}`, troubleSchema);
     try {
@@ -58,16 +58,12 @@ export function createItemHandler(services: Services, identity: Identity = appId
       } else if (stopReasonOf(signal) === 'shutdown') {
         throw signal.reason;
       } else if (!signal.aborted) {
-        if (installation !== undefined) await services.store.repositories.register(scope.key, installation);
         await actOn(scope, work.event, item.id);
       }
     } catch (error) {
       if (error === signal.reason) throw error;
       // After an uninstall GitHub refuses every call, and nothing may be stored again.
-      if (signal.aborted && installation !== undefined) {
-        const known = await services.store.repositories.ofInstallation(installation);
-        if (!known.includes(scope.key)) return;
-      }
+      if (signal.aborted && (hasStatus(error, 401) || refusalOf(error) !== undefined)) return;
       const limits = (await troubleSoFar())?.limits ?? 0;
       const wait = limits < MOST_RATE_LIMITS ? rateLimitWait(error, limits) : undefined;
       await scope.remember(`trouble/${item.id}`, { limits: limits + (wait ? 1 : 0), message: messageOf(error) }, 1);

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { missedDeliveries, redeliver } from '../github/deliveries.js';
-import { openCheckSchema, OPEN_CHECKS } from './runs/check-run.js';
+import { OPEN_CHECKS, openCheckSchema } from './runs/check-run.js';
 import type { Services } from './server/services.js';
 import type { Work } from './work.js';
 
@@ -11,6 +11,8 @@ const REDELIVERY_WINDOW = 3 * 24 * 60 * MINUTE;
 const OVERLAP = 15 * MINUTE;
 /** A check is made just before its run is queued, and a failure in between is retried for a few minutes. */
 const QUEUEING_TIME = 5 * MINUTE;
+/** One that can never arrive, such as an oversized one, must not be asked for without end. */
+const MOST_REDELIVERIES = 12;
 const OWN_STATE = 'app';
 
 async function endOverdueChecks({ store, queue }: Services, now: number): Promise<void> {
@@ -29,7 +31,12 @@ async function redeliverMissed({ probot, store }: Services, now: number): Promis
   const lastLook = (await store.state.get(OWN_STATE, 'deliveries-listed', z.number())) ?? 0;
   for (const delivery of await missedDeliveries(app, Math.max(lastLook - OVERLAP, now - REDELIVERY_WINDOW))) {
     // GitHub also counts as failed a delivery that was stored and answered too late.
-    if (!(await store.deliveries.has(delivery.guid))) await redeliver(app, delivery);
+    if (await store.deliveries.has(delivery.guid)) continue;
+    const key = `redelivered/${delivery.guid}`;
+    const times = (await store.state.get(OWN_STATE, key, z.number())) ?? 0;
+    if (times >= MOST_REDELIVERIES) continue;
+    await redeliver(app, delivery);
+    await store.state.set(OWN_STATE, key, times + 1, { days: 4 });
   }
   await store.state.set(OWN_STATE, 'deliveries-listed', now);
 }

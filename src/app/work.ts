@@ -20,7 +20,13 @@ export const eventSchema = z.discriminatedUnion('kind', [
     base: commitSchema,
   }),
   z.object({ kind: z.literal('merge-dropped'), head: commitSchema }),
-  z.object({ kind: z.literal('commented'), pull: z.number(), comment: z.number(), line: z.string(), sender: z.string() }),
+  z.object({
+    kind: z.literal('commented'),
+    pull: z.number(),
+    comment: z.number(),
+    line: z.string(),
+    sender: z.string(),
+  }),
   z.object({
     kind: z.literal('pressed'),
     button: z.enum(['commit', 'rerun']),
@@ -67,6 +73,8 @@ export const runSchema = targetSchema.extend({
   request: requestSchema,
   /** The writer who asked for it. Absent when a push started it. */
   askedBy: z.string().optional(),
+  /** It was asked for by a comment, which is owed an answer. */
+  comment: z.number().optional(),
   /** For `approve`: the proposal's commit on GitHub. */
   proposal: commitSchema.optional(),
   /** For `approve`: the head moved after the approval, so verify and ask again. */

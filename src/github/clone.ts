@@ -20,8 +20,8 @@ const INHERITED = /^(PATH|HOME|TMPDIR|SSL_CERT_(FILE|DIR)|GIT_SSL_CA(INFO|PATH)|
 const localRef = (ref: string): string => `refs/fetched/${digest(ref)}`;
 
 /** With all its history and files, which a fetch that was killed may have left incomplete. */
-export async function hasCommit(clone: Repository, commit: string): Promise<boolean> {
-  return (await clone.tryGit(['rev-list', '--quiet', '--objects', commit, '--not', '--all'])) !== undefined;
+export async function hasCommits(clone: Repository, ...commits: string[]): Promise<boolean> {
+  return (await clone.tryGit(['rev-list', '--quiet', '--objects', ...commits, '--not', '--all'])) !== undefined;
 }
 
 export async function isAncestor(clone: Repository, ancestor: string, commit: string): Promise<boolean> {
@@ -29,7 +29,8 @@ export async function isAncestor(clone: Repository, ancestor: string, commit: st
 }
 
 async function missingOf(clone: Repository, wanted: readonly Wanted[]): Promise<Wanted[]> {
-  const present = await Promise.all(wanted.map(({ commit }) => hasCommit(clone, commit)));
+  if (await hasCommits(clone, ...wanted.map(({ commit }) => commit))) return [];
+  const present = await Promise.all(wanted.map(({ commit }) => hasCommits(clone, commit)));
   return wanted.filter((_, index) => !present[index]);
 }
 
@@ -51,8 +52,7 @@ async function fetchMissing(
   wanted: readonly Wanted[],
   signal: AbortSignal,
 ): Promise<void> {
-  const missing = await missingOf(clone, wanted);
-  if (missing.length === 0) return;
+  if (await hasCommits(clone, ...wanted.map(({ commit }) => commit))) return;
   const { repository, identity } = remote;
   await identity.withGitToken(repository, async (token) => {
     const env = fetchEnvironment(repository.cloneUrl, token);
@@ -62,7 +62,7 @@ async function fetchMissing(
       timeout: { block: FETCH_SILENCE },
       allowEnvironment: Object.keys(env),
     }).env(env);
-    const fetch = async (sources: Wanted[], by: keyof Wanted): Promise<void> => {
+    const fetch = async (sources: readonly Wanted[], by: keyof Wanted): Promise<void> => {
       const refspecs = new Map(sources.map((source) => [localRef(source.ref), source[by]]));
       // Only a fetch that was killed can have left these, since we hold the clone's lock.
       for (const ref of refspecs.keys()) rmSync(join(clone.root, `${ref}.lock`), { force: true });
@@ -70,8 +70,8 @@ async function fetchMissing(
       await git.raw(['fetch', '--no-tags', '--no-write-fetch-head', '--progress', '--', repository.cloneUrl, ...specs]);
     };
     // A ref may have moved on or gone since the event. Its commit can then still be had by id.
-    await fetch(missing, 'ref').catch(() => signal.throwIfAborted());
-    for (const left of await missingOf(clone, missing)) await fetch([left], 'commit');
+    await fetch(wanted, 'ref').catch(() => signal.throwIfAborted());
+    for (const left of await missingOf(clone, wanted)) await fetch([left], 'commit');
   });
 }
 

@@ -1,3 +1,4 @@
+import { ignoreRefusal } from './failures.js';
 import type { Octokit } from './probot.js';
 
 export interface MissedDelivery {
@@ -6,24 +7,22 @@ export interface MissedDelivery {
   id: string;
 }
 
-const MOST_ATTEMPTS = 5;
-
 /** Deliveries since then of which no attempt succeeded, oldest first. `app` is authenticated as the App itself. */
 export async function missedDeliveries(app: Octokit, since: number): Promise<MissedDelivery[]> {
-  const byGuid = new Map<string, MissedDelivery & { attempts: number; arrived: boolean }>();
+  const byGuid = new Map<string, MissedDelivery & { arrived: boolean }>();
   for await (const { data } of app.paginate.iterator(app.rest.apps.listWebhookDeliveries, { per_page: 100 })) {
     const recent = data.filter((attempt) => Date.parse(attempt.delivered_at) >= since);
     for (const { guid, id, status_code } of recent) {
-      const delivery = byGuid.get(guid) ?? { guid, id: String(id), attempts: 0, arrived: false };
-      delivery.attempts += 1;
+      const delivery = byGuid.get(guid) ?? { guid, id: String(id), arrived: false };
+
       delivery.arrived ||= status_code >= 200 && status_code < 300;
       byGuid.set(guid, delivery);
     }
     if (recent.length < data.length) break;
   }
-  return [...byGuid.values()].filter(({ arrived, attempts }) => !arrived && attempts < MOST_ATTEMPTS).reverse();
+  return [...byGuid.values()].filter(({ arrived }) => !arrived).reverse();
 }
 
 export async function redeliver(app: Octokit, { id }: MissedDelivery): Promise<void> {
-  await app.request(`POST /app/hook/deliveries/${id}/attempts`);
+  await app.request(`POST /app/hook/deliveries/${id}/attempts`).catch(ignoreRefusal);
 }

@@ -19,7 +19,12 @@ const markerSchema = z.discriminatedUnion('kind', [
     commit: z.string().optional(),
     state: z.enum(['open', 'patch', 'committed', 'dismissed']),
   }),
-  z.object({ kind: z.literal('finding'), id: z.string(), state: z.enum(['open', 'fixed', 'dismissed']) }),
+  z.object({
+    kind: z.literal('finding'),
+    id: z.string(),
+    file: z.string(),
+    state: z.enum(['open', 'fixed', 'dismissed']),
+  }),
   z.object({ kind: z.literal('unreached'), id: z.string() }),
 ]);
 export type Marker = z.infer<typeof markerSchema>;
@@ -64,7 +69,7 @@ interface Comment {
 export function notesAmong(comments: readonly Comment[], login: string): PostedNote[] {
   return comments.flatMap(({ id, body = '', user }) => {
     // Editing a comment in the browser turns its line ends into CRLF.
-    const text = body.includes('-->\r\n') ? body.replaceAll('\r\n', '\n') : body;
+    const text = /^.*\r\n/.test(body) ? body.replaceAll('\r\n', '\n') : body;
     const [firstLine, json] = MARKER.exec(text) ?? [];
     const marker = user?.login === login && json ? parseMarker(json) : undefined;
     if (!marker || !firstLine) return [];

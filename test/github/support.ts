@@ -1,21 +1,40 @@
-import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { afterAll, beforeAll, expect } from 'vitest';
+import * as handlers from '../../src/app/index.js';
 import { type Server, type ServerOptions, startServer } from '../../src/app/server/serve.js';
 import { prepareEmbedded } from '../server/support/databases.js';
+import { findPostgres, startPostgres } from '../server/support/postgres.mjs';
 import { StandIn } from './stand-in/index.mjs';
 
 export async function until(condition: () => unknown) {
   while (!(await condition())) await setTimeout(25);
 }
 
-/** The real server on its embedded database, and the stand-in that it takes for GitHub. One serves a whole test file. */
+/** The real server, and the stand-in that it takes for GitHub. One serves a whole test file. */
 export function useApp(env: Record<string, string>, options: ServerOptions = {}) {
   const home = mkdtempSync(join(tmpdir(), 'assayer-test-'));
   const items: { id: string; repository: string }[] = [];
+  let postgres: Awaited<ReturnType<typeof startPostgres>> | undefined;
+  let databaseUrl = '';
+  const faults: Error[] = [];
+  const handled = new Set<string>();
+  const watched: ServerOptions['app'] = {
+    ...handlers,
+    createItemHandler(services) {
+      const handle = handlers.createItemHandler(services);
+      return async (item, attempt) => {
+        await handle(item, attempt).catch((error) => {
+          if (!['RetryLater', 'Stopped'].includes(error.name) && !error.message.includes('Injected'))
+            faults.push(error);
+          throw error;
+        });
+        handled.add(item.id);
+      };
+    },
+  };
   const app = {
     home,
     github: undefined as unknown as StandIn,
@@ -29,7 +48,7 @@ export function useApp(env: Record<string, string>, options: ServerOptions = {})
         HOST: '127.0.0.1',
         PORT: '0',
         ASSAYER_HOME: home,
-        DATABASE_URL: '',
+        DATABASE_URL: databaseUrl,
       };
       const fixed = {
         ASSAYER_DRAIN_SECONDS: '0',
@@ -38,7 +57,7 @@ export function useApp(env: Record<string, string>, options: ServerOptions = {})
       };
       app.server = await startServer(
         { ...variables, ...fixed, ...env },
-        { logTo: { write: (line) => app.log.push(line) }, ...options },
+        { logTo: { write: (line) => app.log.push(line) }, app: watched, ...options },
       );
       const { queue } = app.server.services;
       const add = queue.add.bind(queue);
@@ -57,13 +76,11 @@ export function useApp(env: Record<string, string>, options: ServerOptions = {})
         await app.github.webhooks.delivered();
         const item = items.find((candidate) => keys.includes(candidate.repository));
         if (!item) break;
-        await until(async () => {
+        await until(() => {
           // Retries would else hide a fault of the App's own behind a timeout.
           expect(app.github.violations).toEqual([]);
-          expect(
-            app.log.filter((line) => line.includes(item.id) && /"failed"/.test(line) && !line.includes('Injected')),
-          ).toEqual([]);
-          return !(await app.server.services.queue.isPending(item.id));
+          expect(faults).toEqual([]);
+          return handled.has(item.id);
         });
         items.splice(items.indexOf(item), 1);
       }
@@ -72,17 +89,17 @@ export function useApp(env: Record<string, string>, options: ServerOptions = {})
   };
   beforeAll(async () => {
     app.github = await StandIn.start();
-    await prepareEmbedded(home);
+    // Both work. With the embedded one in this process, every start of git is several times slower.
+    postgres = findPostgres() ? await startPostgres() : undefined;
+    if (postgres) databaseUrl = await postgres.createDatabase();
+    else await prepareEmbedded(home);
     await app.start();
   });
   afterAll(async () => {
     await app.server?.close();
     await app.github.close();
+    await postgres?.remove();
     rmSync(home, { recursive: true, force: true });
   });
   return app;
-}
-
-export function gitIn(folder: string, ...args: string[]) {
-  return execFileSync('git', args, { cwd: folder, encoding: 'utf8' }).trim();
 }

@@ -1,8 +1,8 @@
 import { UserError } from '../../domain/errors.js';
 import type { Request } from '../../domain/job.js';
+import { tipOf } from '../../github/branches.js';
 import { react } from '../../github/comments.js';
 import { readPath } from '../../github/contents.js';
-import { tipOf } from '../../github/branches.js';
 import { getPull, roleOf } from '../../github/pulls.js';
 import { TRIGGER } from '../../render/markdown/common.js';
 import { errorReply } from '../../render/markdown/replies.js';
@@ -18,11 +18,19 @@ import type { EventOf, Run } from '../work.js';
 import { type Order, obey } from './controls.js';
 
 /** Queues the job that a writer asked for, by comment or by button. */
-export async function startRequest(scope: Scope, { id, pull, sender }: Omit<Order, 'role'>, request: Request): Promise<void> {
-  if (!pull.isOpen) throw new UserError('CLOSED', { cause: 'This pull request is closed.', remedy: 'Reopen it first.' });
-  const run: Run = { ...(await targetOfPull(scope, pull)), id, request, askedBy: sender };
+export async function startRequest(
+  scope: Scope,
+  { id, pull, sender, comment }: Omit<Order, 'role'>,
+  request: Request,
+): Promise<void> {
+  if (!pull.isOpen)
+    throw new UserError('CLOSED', { cause: 'This pull request is closed.', remedy: 'Reopen it first.' });
+  const run: Run = { ...(await targetOfPull(scope, pull)), id, request, askedBy: sender, comment };
   if (request.command !== 'approve') return schedule(scope, run);
-  const { marker } = chooseProposal((await readConversation(scope, pull.number)).proposals, 'approve', request.branch);
+  // A comment that is delivered late approves nothing that was proposed after it was written.
+  const { proposals } = await readConversation(scope, pull.number);
+  const seen = proposals.filter(({ commentId }) => comment === undefined || commentId < comment);
+  const { marker } = chooseProposal(seen, 'approve', request.branch);
   if ((await tipOf(scope, marker.branch)) !== marker.commit) {
     throw new UserError('PROPOSAL_CHANGED', {
       cause: `The branch ${marker.branch} is gone, or holds commits that Assayer did not verify.`,
@@ -45,7 +53,8 @@ export async function explaining(scope: Scope, pull: number, id: string, work: (
 async function follow(scope: Scope, order: Order, line: string): Promise<void> {
   const parsed = parseCommandLine(line);
   if ('control' in parsed) return obey(scope, order, parsed.control, parsed.words);
-  if (parsed.maybePath && !(await readPath(scope, order.pull.head, parsed.maybePath))) throw unknownCommand(parsed.maybePath);
+  if (parsed.maybePath && !(await readPath(scope, order.pull.head, parsed.maybePath)))
+    throw unknownCommand(parsed.maybePath);
   await startRequest(scope, order, parsed.request);
 }
 
@@ -57,6 +66,6 @@ export async function onCommented(scope: Scope, { pull, comment, line, sender }:
     return reply(scope, pull, { id: `refused-${sender}` }, body);
   }
   await react(scope, comment, 'eyes');
-  const order = { id: runIdOf(scope, `comment ${comment}`), pull: await getPull(scope, pull), sender, role };
+  const order = { id: runIdOf(scope, `comment ${comment}`), pull: await getPull(scope, pull), sender, role, comment };
   await explaining(scope, pull, order.id, () => follow(scope, order, line));
 }

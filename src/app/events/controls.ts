@@ -19,6 +19,8 @@ export interface Order {
   pull: PullRequest;
   sender: string;
   role: Role;
+  /** Absent for a button. */
+  comment?: number;
 }
 
 const FINDING_ID = /^[0-9a-f]{8}$/i;
@@ -43,7 +45,8 @@ async function dismissFindings(scope: Scope, { id, pull, sender }: Order, ids: s
   const target = await targetOfPull(scope, pull);
   const mayRun = pull.isOpen && !(scope.inAction && pull.isFork);
   // A check that blocks must be judged again without them.
-  if (mayRun && target.settings.blockOn.includes('findings')) await schedule(scope, { ...target, id, request: parseRequest('verify', {}) });
+  if (mayRun && target.settings.blockOn.includes('findings'))
+    await schedule(scope, { ...target, id, request: parseRequest('verify', {}) });
 }
 
 async function dismiss(scope: Scope, order: Order, words: string[]): Promise<void> {
@@ -85,7 +88,12 @@ export function obey(scope: Scope, order: Order, control: Control, words: string
     case 'override':
       return override(scope, order, words.join(' '));
     case 'pause':
-      return reply(scope, pull.number, { id, paused: true }, `Paused. Checks still report, and ${command('resume')} ends this.`);
+      return reply(
+        scope,
+        pull.number,
+        { id, paused: true },
+        `Paused. Checks still report, and ${command('resume')} ends this.`,
+      );
     case 'resume':
       return reply(scope, pull.number, { id, paused: false }, 'Resumed, from the next push on.');
   }

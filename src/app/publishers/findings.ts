@@ -14,6 +14,7 @@ import {
   findingsList,
   findingsReview,
   findingsTitle,
+  isUnverified,
 } from '../../render/markdown/findings.js';
 import { maySpeak, readConversation, updateSummary } from '../conversation.js';
 import { concludeRunCheck } from '../runs/check-run.js';
@@ -49,39 +50,55 @@ async function updatePosted({ scope, run }: Stage, pull: number, posted: Finding
   for (const note of posted) {
     const { id, state } = note.marker;
     if (state === 'fixed' && found.has(id)) await markFinding(scope, pull, note, 'open', dismissHint(id));
-    if (state === 'open' && !found.has(id) && isComplete(report)) {
+    if (state === 'open' && !found.has(id) && wasJudged(report, note.marker)) {
       await markFinding(scope, pull, note, 'fixed', `✅ **Resolved** in ${shortSha(run.head.commit)}.`);
     }
   }
 }
 
-/** A finding that is absent from a run that ran out of time may only not have been reached. */
-function isComplete(report: Report): boolean {
-  return report.outcome !== 'error';
+/** A finding can also be absent because the run did not get to it. */
+function wasJudged({ mutation }: Report, { file }: FindingNote['marker']): boolean {
+  return !mutation?.mutants.some((mutant) => mutant.file === file && mutant.verdict === 'unjudged');
 }
 
 function noteOf(finding: Finding): LineNote {
   const id = findingId(finding);
   const place = { file: finding.file, start: finding.line, end: finding.line };
-  return { ...place, marker: { kind: 'finding', id, state: 'open' }, body: findingComment(finding), status: dismissHint(id) };
+  return {
+    ...place,
+    marker: { kind: 'finding', id, file: finding.file, state: 'open' },
+    body: findingComment(finding),
+    status: dismissHint(id),
+  };
 }
 
 async function postNew(stage: Stage, pull: number, posted: FindingNote[], open: Finding[]): Promise<void> {
-  const { scope, run, changes, origin } = stage;
+  const { scope, run, origin } = stage;
   const known = new Set(posted.map(({ marker }) => marker.id));
   const unposted = open.filter((finding) => !known.has(findingId(finding)));
   const room = Math.max(0, MOST_SHOWN - (open.length - unposted.length));
   const chosen = unposted.slice(0, room);
+  const changes = chosen.length > 0 ? await stage.changes() : [];
   const inline = chosen.filter((finding) => isInDiff(changes, noteOf(finding)));
-  const review = { pull, head: run.head.commit, body: findingsReview(inline.length, open.length), notes: inline.map(noteOf) };
+  const review = {
+    pull,
+    head: run.head.commit,
+    body: findingsReview(inline.length, open.length),
+    notes: inline.map(noteOf),
+  };
   const isReviewed = inline.length > 0 && (await postReview(scope, review));
   const homeless = chosen.filter((finding) => !(isReviewed && inline.includes(finding)));
   if (run.settings.comment === 'never') return;
-  await updateSummary(scope, pull, { status: homeless.length > 0 ? findingsList(homeless, origin) : '' }, homeless.length > 0);
+  await updateSummary(
+    scope,
+    pull,
+    { status: homeless.length > 0 ? findingsList(homeless, origin) : '' },
+    homeless.length > 0,
+  );
 }
 
 function conclusionOf(report: Report, open: readonly Finding[], blocks: boolean): Conclusion {
-  if (report.outcome === 'error') return blocks ? 'action_required' : 'neutral';
+  if (isUnverified(report)) return blocks ? 'action_required' : 'neutral';
   if (open.length === 0) return 'success';
   return blocks ? 'failure' : 'neutral';
 }
@@ -93,7 +110,9 @@ export async function publishFindings(stage: Stage, subject: PullSubject, report
   const distinct = (report.findings ?? []).filter(
     (finding, index, all) => all.findIndex(({ fingerprint }) => fingerprint === finding.fingerprint) === index,
   );
-  const open = distinct.filter((finding) => !conversation.dismissed.has(findingId(finding)) && !isIgnored(finding.file));
+  const open = distinct.filter(
+    (finding) => !conversation.dismissed.has(findingId(finding)) && !isIgnored(finding.file),
+  );
   const blocks = run.settings.blockOn.includes('findings');
   await concludeRunCheck(scope, run, {
     conclusion: conclusionOf(report, open, blocks),
@@ -101,10 +120,10 @@ export async function publishFindings(stage: Stage, subject: PullSubject, report
     summary: findingsDetails(report, open, origin),
     annotations: open.map((finding) => findingAnnotation(finding, blocks)),
   });
-  if (run.askedBy !== undefined && open.length === 0) await publishAnswer(stage, subject, { ...report, findings: [] });
+  if (run.comment !== undefined && open.length === 0) await publishAnswer(stage, subject, { ...report, findings: [] });
 
   const pull = await getPull(scope, subject.number);
-  if (report.outcome === 'error' || !pull.isOpen || pull.head !== run.head.commit) return;
+  if (isUnverified(report) || !pull.isOpen || pull.head !== run.head.commit) return;
   const posted = await postedFindings(scope, pull.number);
   await updatePosted(stage, pull.number, posted, report);
   if (maySpeak(run, conversation)) await postNew(stage, pull.number, posted, open);

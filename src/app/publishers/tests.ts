@@ -14,7 +14,13 @@ import { testAnnotations } from './annotations.js';
 
 /** The Verifier's run on the same commit. It is never urgent, and speaks only where a push may. */
 export function verifierRunAfter(scope: Scope, run: Run): Run {
-  return { ...run, id: runIdOf(scope, `verify ${run.id}`), request: parseRequest('verify', {}), askedBy: undefined };
+  return {
+    ...run,
+    id: runIdOf(scope, `verify ${run.id}`),
+    request: parseRequest('verify', {}),
+    askedBy: undefined,
+    comment: undefined,
+  };
 }
 
 /** Reports the Verifier's check without running it, since a branch rule may be waiting for that name. */
@@ -25,10 +31,12 @@ export async function skipVerifier(scope: Scope, run: Run, result: CheckResult):
   await concludeRunCheck(scope, skipped, result);
 }
 
-function needsComment({ settings, askedBy }: Run, { coverage }: Report, verdict: TestsVerdict): boolean {
+function needsComment({ settings, comment }: Run, { coverage }: Report, verdict: TestsVerdict): boolean {
   const isIgnored = matcherOf(settings.ignorePaths);
-  const untested = [...(coverage?.patch?.uncovered ?? []), ...(coverage?.lost ?? [])].filter(({ file }) => !isIgnored(file));
-  return settings.comment === 'always' || askedBy !== undefined || verdict.outcome !== 'pass' || untested.length > 0;
+  const untested = [...(coverage?.patch?.uncovered ?? []), ...(coverage?.lost ?? [])].filter(
+    ({ file }) => !isIgnored(file),
+  );
+  return settings.comment === 'always' || comment !== undefined || verdict.outcome !== 'pass' || untested.length > 0;
 }
 
 /** Concludes the check and updates the summary. Says whether the commit is still the pull request's head. */
@@ -64,7 +72,8 @@ export async function publishTests(stage: Stage, report: Report): Promise<void> 
     return skipVerifier(scope, run, { conclusion: 'skipped', title: 'Judged on the pull request', summary });
   }
   if (!isCurrent) return;
-  if (verdict.outcome !== 'error' && verdict.blocking.length === 0) return schedule(scope, verifierRunAfter(scope, run));
+  if (verdict.outcome !== 'error' && verdict.blocking.length === 0)
+    return schedule(scope, verifierRunAfter(scope, run));
   await skipVerifier(scope, run, {
     conclusion: run.settings.blockOn.includes('findings') ? 'action_required' : 'skipped',
     title: 'Not verified, as the tests did not pass',

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { JobControls } from '../../domain/progress.js';
 import type { Report } from '../../domain/report.js';
 import { ensureCheck, startCheck } from '../../github/checks.js';
-import { hasCommit } from '../../github/clone.js';
+import { hasCommits } from '../../github/clone.js';
 import { getPull } from '../../github/pulls.js';
 import { type StopReason, stopReasonOf } from '../../queue/stop.js';
 import { githubPublisher } from '../publishers/github-publisher.js';
@@ -22,7 +22,7 @@ async function earlierReport({ scope, run, clone }: Stage, sameCheck: string): P
   const own = (await runs.get(run.id))?.report;
   const commit = own?.approval?.commit ?? own?.proposal?.commit;
   // An attempt on another machine left its commit there.
-  if (own) return commit === undefined || (await hasCommit(clone, commit)) ? own : undefined;
+  if (own) return commit === undefined || (await hasCommits(clone, commit)) ? own : undefined;
   if (run.request.command !== 'check' || run.askedBy !== undefined) return undefined;
   const earlier = await scope.recall(sameCheck, z.string());
   const report = earlier === undefined ? undefined : (await runs.get(earlier))?.report;
@@ -40,10 +40,11 @@ async function reportOf(stage: Stage, controls: JobControls): Promise<Report> {
   return withoutSecrets(report, job.host);
 }
 
-function changesOnlyIgnoredPaths({ run, changes }: Stage): boolean {
-  const isIgnored = matcherOf(run.settings.ignorePaths);
-  const isAutomatic = run.request.command === 'check' && run.askedBy === undefined;
-  return isAutomatic && changes.length > 0 && changes.every(({ path, oldPath }) => isIgnored(path) && isIgnored(oldPath));
+async function changesOnlyIgnoredPaths(stage: Stage): Promise<boolean> {
+  const { request, askedBy, settings } = stage.run;
+  if (request.command !== 'check' || askedBy !== undefined || settings.ignorePaths.length === 0) return false;
+  const [changes, isIgnored] = [await stage.changes(), matcherOf(settings.ignorePaths)];
+  return changes.length > 0 && changes.every(({ path, oldPath }) => isIgnored(path) && isIgnored(oldPath));
 }
 
 async function attempt(scope: Scope, run: Run, signal: AbortSignal): Promise<StopReason | undefined> {
@@ -56,8 +57,11 @@ async function attempt(scope: Scope, run: Run, signal: AbortSignal): Promise<Sto
   const check = key && (await ensureCheck(scope, key, pageUrl));
   if (check && !check.isCompleted) await startCheck(scope, check);
   const stage = await prepareStage(scope, run, { pull, pageUrl, signal });
-  if (changesOnlyIgnoredPaths(stage)) {
-    const result = { title: 'Only ignored paths changed', summary: 'The setting `ignorePaths` covers every changed file.' };
+  if (await changesOnlyIgnoredPaths(stage)) {
+    const result = {
+      title: 'Only ignored paths changed',
+      summary: 'The setting `ignorePaths` covers every changed file.',
+    };
     await scope.services.store.runs.stop(run.id);
     await concludeRunCheck(scope, run, { conclusion: 'skipped', ...result });
     await skipVerifier(scope, run, { conclusion: 'skipped', ...result });

@@ -3,7 +3,7 @@ import { UserError } from '../../domain/errors.js';
 import type { QueueItem } from '../../queue/queue.js';
 import type { Scope } from '../scope.js';
 import { type Run, runSchema, type Target, type Work } from '../work.js';
-import { openRunCheck, followsPushes } from './check-run.js';
+import { followsPushes, openRunCheck } from './check-run.js';
 
 /** The same cause gives the same id, which is what makes handling an event twice harmless. */
 export function runIdOf(scope: Scope, cause: string): string {
@@ -22,8 +22,10 @@ function priorityOf({ subject, askedBy }: Run): QueueItem['priority'] {
 }
 
 /** A button names only its run, so each run is kept for a while. */
-export function rememberRun(scope: Scope, run: Run): Promise<void> {
-  return scope.remember(`run/${run.id}`, run);
+export async function rememberRun(scope: Scope, run: Run): Promise<void> {
+  const { installation } = scope.repository;
+  if (installation !== undefined) await scope.services.store.repositories.register(scope.key, installation);
+  await scope.remember(`run/${run.id}`, run);
 }
 
 export function recallRun(scope: Scope, id: string): Promise<Run | undefined> {
@@ -41,7 +43,8 @@ export async function pageOf({ services, key, repository }: Scope, run: Run): Pr
     head: run.head.commit,
     branch: subject.branch,
     onDefaultBranch: subject.kind === 'branch' && subject.branch === repository.defaultBranch,
-    pullRequest: subject.kind === 'pull' ? { number: subject.number, title: subject.title, url: subject.url } : undefined,
+    pullRequest:
+      subject.kind === 'pull' ? { number: subject.number, title: subject.title, url: subject.url } : undefined,
   });
   return services.pageUrl(stored);
 }
@@ -60,5 +63,12 @@ export async function schedule(scope: Scope, run: Run): Promise<void> {
   const newestKey = followsPushes(run) ? `${tag}/${run.request.command}` : undefined;
   const payload: Work = { version: 1, repository: scope.repository, run };
   const tags = [tag, `run/${run.id}`, ...(newestKey ? [newestKey] : [])];
-  await scope.services.queue.add({ id: run.id, repository: scope.key, priority: priorityOf(run), newestKey, tags, payload });
+  await scope.services.queue.add({
+    id: run.id,
+    repository: scope.key,
+    priority: priorityOf(run),
+    newestKey,
+    tags,
+    payload,
+  });
 }

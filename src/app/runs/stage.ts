@@ -17,7 +17,7 @@ export interface Stage {
   job: Job;
   /** The commit that the head is compared with. */
   base: string;
-  changes: FileChange[];
+  changes(): Promise<FileChange[]>;
   origin: Origin;
   /** For a check: how often each test that failed and then passed has done so lately, by `failureKey`. */
   flakes?: ReadonlyMap<string, number>;
@@ -26,12 +26,15 @@ export interface Stage {
 async function baseOf(clone: Repository, { head, base, startedFrom }: Run): Promise<string> {
   const isUsable = startedFrom !== undefined && (await isAncestor(clone, startedFrom, head.commit));
   // A push to the default branch is compared with what it replaced, which is unknown after a forced push.
-  if (base.commit === head.commit) return isUsable ? startedFrom : ((await clone.commitOf(`${head.commit}^`)) ?? head.commit);
+  if (base.commit === head.commit)
+    return isUsable ? startedFrom : ((await clone.commitOf(`${head.commit}^`)) ?? head.commit);
   return isUsable && !(await isAncestor(clone, startedFrom, base.commit)) ? startedFrom : base.commit;
 }
 
 function proposalOf({ request, proposal }: Run): Wanted | undefined {
-  return request.command === 'approve' && proposal ? { ref: `refs/heads/${request.branch}`, commit: proposal } : undefined;
+  return request.command === 'approve' && proposal
+    ? { ref: `refs/heads/${request.branch}`, commit: proposal }
+    : undefined;
 }
 
 export async function prepareStage(
@@ -66,6 +69,6 @@ export async function prepareStage(
     },
     host,
   };
-  const changes = await changesBetween(clone, base, head);
+  const changes = (): Promise<FileChange[]> => changesBetween(clone, base, head);
   return { scope, run, clone, job, base, changes, origin: { repositoryUrl: url, head, pageUrl } };
 }

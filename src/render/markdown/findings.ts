@@ -1,8 +1,9 @@
-import { plural } from '../../domain/words.js';
 import { digest } from '../../domain/digest.js';
 import type { Report } from '../../domain/report.js';
 import type { Finding } from '../../domain/reports/verification.js';
+import { plural } from '../../domain/words.js';
 import { command, errorBlocks, footer, notesBlock, type Origin, placeLink } from './common.js';
+import { traceabilityBlock } from './provenance.js';
 import { type Block, fenced, folded, list, output, page, prose } from './text.js';
 
 export const FINDING_KINDS: Readonly<Record<Finding['kind'], string>> = {
@@ -44,9 +45,20 @@ export function findingsList(findings: readonly Finding[], origin: Origin): stri
   return page(['**Verifier findings**', ...lines.map((line) => list([line]))], 8000);
 }
 
+/** A verification that could not run, or that failing tests kept from judging anything. */
+export function isUnverified(report: Report): boolean {
+  return report.outcome === 'error' || (report.outcome === 'fail' && !report.findings?.length && !report.mutation);
+}
+
 export function findingsTitle(report: Report, open: readonly Finding[]): string {
-  if (report.error) return 'The change could not be verified';
+  if (isUnverified(report)) return 'The change could not be verified';
   return open.length === 0 ? 'No findings' : plural(open.length, 'finding');
+}
+
+function mutationLine({ mutation }: Report): Block {
+  if (!mutation?.mutants.length) return undefined;
+  const { killed, survived, uncovered, unjudged } = mutation;
+  return `Of the faults that were planted, the tests caught ${killed} and missed ${survived}. ${uncovered} were on untested lines, and ${unjudged} were left unjudged.`;
 }
 
 export function findingsDetails(report: Report, open: readonly Finding[], origin: Origin): string {
@@ -59,8 +71,10 @@ export function findingsDetails(report: Report, open: readonly Finding[], origin
   const hidden = (report.findings?.length ?? 0) - open.length;
   return page([
     ...(report.error ? errorBlocks(report.error.message) : []),
-    notesBlock(report),
     ...open.map(entry),
+    mutationLine(report),
+    traceabilityBlock(report),
+    notesBlock(report),
     hidden > 0 && `${plural(hidden, 'finding')} dismissed or in ignored paths.`,
     footer(origin, report),
   ]);

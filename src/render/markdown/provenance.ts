@@ -2,6 +2,19 @@ import type { Report } from '../../domain/report.js';
 import { plural } from '../../domain/words.js';
 import { type Block, code, folded, prose, table, text } from './text.js';
 
+const TRACE_VERDICTS = { pass: '✅ met', fail: '❌ broken', unknown: '❔ could not be checked' } as const;
+
+export function traceabilityBlock({ traceability = [] }: Report): Block {
+  const rows = traceability.map(({ requirement, source, test, verdict, detail }) => [
+    `${prose(requirement)} (${code(source)})`,
+    test === undefined ? 'no test' : text(test, 200),
+    `${TRACE_VERDICTS[verdict]}${detail ? `: ${prose(detail)}` : ''}`,
+  ]);
+  return (
+    rows.length > 0 && folded(plural(rows.length, 'requirement'), table(['Requirement', 'Test', 'Verdict'], rows, 30))
+  );
+}
+
 function withheldBlock({ withheld = [] }: Report): Block {
   const rows = withheld.map(({ name, gate, reason }) => [text(name, 200), code(gate), prose(reason)]);
   return rows.length > 0 && folded(`${plural(rows.length, 'test')} withheld`, table(['Test', 'Gate', 'Why'], rows, 20));
@@ -27,5 +40,5 @@ function modelsBlock({ models, funnel = [] }: Report): Block {
 
 /** How the proposed tests came about, and what was dropped on the way. */
 export function provenanceBlocks(report: Report): Block[] {
-  return [withheldBlock(report), modelsBlock(report)];
+  return [traceabilityBlock(report), withheldBlock(report), modelsBlock(report)];
 }

@@ -28,19 +28,11 @@ export function text(value: string, limit?: number): string {
     .replace(/[&<>|]/g, (character) => ENTITIES[character] ?? character);
 }
 
-function backticksAround(value: string, fewest: number): string {
-  const longest = (value.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
-  return '`'.repeat(Math.max(fewest, longest + 1));
-}
-
-/** Anyone's text as inline code, which is also safe in a table's cell. */
+/** Anyone's text as inline code, which is also safe in a table's cell or a link's label. */
 export function code(value: string): string {
   const line = oneLine(value);
   // Tables split their rows before they look for code spans.
-  if (line === '' || line.includes('|')) return `<code>${text(line)}</code>`;
-  const fence = backticksAround(line, 1);
-  const padding = line.includes('`') ? ' ' : '';
-  return `${fence}${padding}${line}${padding}${fence}`;
+  return /^$|[|`]/.test(line) ? `<code>${text(line)}</code>` : `\`${line}\``;
 }
 
 /** One of our own sentences, which may quote anyone's code between backticks. */
@@ -52,7 +44,8 @@ export function prose(value: string): string {
 
 /** Exactly this text, for what is copied or applied. */
 export function fenced(value: string, language: string): string {
-  const fence = backticksAround(value, 3);
+  const longest = (value.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
   return `${fence}${language}\n${value.replaceAll('\0', '').replace(/\n$/, '')}\n${fence}`;
 }
 

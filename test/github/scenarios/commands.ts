@@ -112,6 +112,16 @@ export function commands({ scene }) {
     expect([pull.head, proposalBranches(repository)]).toEqual([head, [branch]]);
   });
 
+  test('an approval that is delivered late does not take a proposal made after it', async () => {
+    const { repository, open, settled, said, jobsOf } = scene();
+    const pull = await open();
+    const { id, body, user } = repository.addComment(pull.number, '/test-coverage approve', 'writer');
+    await settled(repository.comment(pull, '/test-coverage'));
+    const issue = { number: pull.number, user, pull_request: {} };
+    await settled(repository.send('issue_comment', { action: 'created', issue, comment: { id, body, user } }));
+    expect([said(pull).at(-1), jobsOf('approve')]).toEqual([expect.stringContaining('No proposal is open'), []]);
+  });
+
   test('several proposals are listed, one is dismissed, and the other goes when the pull request closes', async () => {
     const { repository, pull, settled, said } = await withProposal();
     await settled(repository.comment(pull, '/test-coverage src/new.ts'));

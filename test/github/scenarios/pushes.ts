@@ -123,7 +123,7 @@ export function pushes({ app, scene }) {
   });
 
   test('the re-run buttons make a new check, for writers only', async () => {
-    const { repository, open, settled, jobsOf } = scene();
+    const { repository, open, settled, said, jobsOf } = scene();
     const pull = await open({ isFork: true, author: 'reader', association: 'CONTRIBUTOR' });
     await settled(repository.rerun(repository.check('tests', pull.head), 'reader'));
     expect(jobsOf('check')).toHaveLength(1);
@@ -131,6 +131,7 @@ export function pushes({ app, scene }) {
     await settled(repository.rerunSuite(pull.head));
     expect(jobsOf('check').map(({ host }) => host.untrusted)).toEqual([true, true, true]);
     expect(repository.checks.filter(({ name }) => name === 'Assayer / tests')).toHaveLength(3);
+    expect(said(pull)).toEqual([]);
   });
 
   test("each of a first-time contributor's pushes waits for a writer", async () => {

@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from 'node:child_process';
-import { rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 
 const IDENTITY = Object.fromEntries(
   ['AUTHOR', 'COMMITTER'].flatMap((role) => [
@@ -11,14 +11,16 @@ const IDENTITY = Object.fromEntries(
 
 /** A real bare repository. */
 export class Bare {
+  #listings = new Map();
+
   constructor(folder) {
     this.folder = folder;
-    execFileSync('git', ['init', '-q', '--bare', '--template=', '-b', 'main', folder]);
+    if (!existsSync(folder)) execFileSync('git', ['init', '-q', '--bare', '--template=', '-b', 'main', folder]);
   }
 
-  bytes(args, { input, env } = {}) {
+  bytes(args, { input } = {}) {
     const options = { cwd: this.folder, input, stdio: 'pipe', maxBuffer: 2 ** 28 };
-    return execFileSync('git', args, { ...options, env: { ...process.env, ...IDENTITY, ...env } });
+    return execFileSync('git', args, { ...options, env: { ...process.env, ...IDENTITY } });
   }
 
   git(...args) {
@@ -33,8 +35,28 @@ export class Bare {
     }
   }
 
+  // Starting git costs more than all else here, so refs are read and written as the plain files that they are.
   tip(branch) {
-    return this.tryGit('rev-parse', '-q', '--verify', `refs/heads/${branch}`);
+    const file = join(this.folder, 'refs/heads', branch);
+    return statSync(file, { throwIfNoEntry: false })?.isFile() ? readFileSync(file, 'utf8').trim() : undefined;
+  }
+
+  /** Without a commit, deletes the ref. */
+  setRef(ref, commit) {
+    const file = join(this.folder, ref);
+    if (!commit) return rmSync(file);
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(join(this.folder, 'next-ref'), `${commit}\n`);
+    renameSync(join(this.folder, 'next-ref'), file);
+  }
+
+  /** The type of each path in a commit, or undefined if there is no such commit. */
+  listing(commit) {
+    if (!this.#listings.has(commit)) {
+      const rows = this.tryGit('ls-tree', '-r', '-t', '-z', commit)?.split('\0');
+      if (rows) this.#listings.set(commit, new Map(rows.map((row) => [row.split('\t')[1], row.split(' ')[1]])));
+    }
+    return this.#listings.get(commit);
   }
 
   branches() {
@@ -47,16 +69,23 @@ export class Bare {
 
   /** A commit on no branch. `files` has the new content of each path, or null to delete it. */
   commit(parent, files, message = 'Change') {
-    const env = { GIT_INDEX_FILE: join(this.folder, 'scratch-index') };
-    rmSync(env.GIT_INDEX_FILE, { force: true });
-    if (parent) this.bytes(['read-tree', parent], { env });
-    const rows = Object.entries(files).map(([path, input]) => {
-      if (input === null) return `0 ${'0'.repeat(40)}\t${path}\0`;
-      return `100644 ${this.bytes(['hash-object', '-w', '--stdin'], { input }).toString().trim()}\t${path}\0`;
-    });
-    this.bytes(['update-index', '-z', '--index-info'], { env, input: rows.join('') });
-    const tree = this.bytes(['write-tree'], { env }).toString().trim();
-    return this.git('commit-tree', tree, ...(parent ? ['-p', parent] : []), '-m', message);
+    const data = (content) => [`data ${Buffer.byteLength(content)}\n`, content, '\n'];
+    const edits = Object.entries(files).flatMap(([path, content]) =>
+      content === null ? [`D ${JSON.stringify(path)}\n`] : [`M 644 inline ${JSON.stringify(path)}\n`, ...data(content)],
+    );
+    const start = 'commit refs/scratch\nmark :1\ncommitter Stand-in <stand-in@example.com> now\n';
+    const stream = [
+      start,
+      ...data(`${message.trim()}\n`),
+      parent ? `from ${parent}\n` : '',
+      ...edits,
+      '\nget-mark :1\n',
+    ];
+    const input = Buffer.concat(stream.map((part) => Buffer.from(part)));
+    const keepPack = ['-c', 'fastimport.unpackLimit=0'];
+    return this.bytes([...keepPack, 'fast-import', '--quiet', '--force', '--date-format=now'], { input })
+      .toString()
+      .trim();
   }
 
   /** The head's line ranges that a pull request's diff shows of one file. */

@@ -43,7 +43,7 @@ export const CHECK_OPERATIONS = {
     needs: 'checks:write',
     status: 201,
     answer({ github, repository, body }) {
-      insist(repository.bare.tryGit('cat-file', '-t', body.head_sha) === 'commit', 'No commit found for SHA');
+      insist(repository.bare.listing(body.head_sha), 'No commit found for SHA');
       const check = { id: github.nextId(), status: 'queued', output: {}, annotations: [], actions: [] };
       const reply = store(check, body);
       repository.checks.push(check);

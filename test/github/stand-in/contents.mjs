@@ -6,7 +6,7 @@ export const CONTENT_OPERATIONS = {
   'repos/get-content': {
     needs: 'contents:read',
     answer({ repository: { bare }, params: { ref = 'main', path } }) {
-      if (found(bare.tryGit('cat-file', '-t', `${ref}:${path}`)) === 'tree') return [];
+      if (found(bare.listing(bare.tip(ref) ?? ref)?.get(path)) === 'tree') return [];
       return {
         type: 'file',
         encoding: 'base64',

@@ -79,7 +79,7 @@ export class StandIn {
   addRepository({ files = { 'README.md': 'Hello\n' }, from, name = `shop-${this.repositories.length + 1}` } = {}) {
     const repository = new Repository(this, name, join(this.#folder, name));
     if (from) repository.bare.git('fetch', '-q', from, '+refs/heads/*:refs/heads/*');
-    else repository.bare.git('update-ref', 'refs/heads/main', repository.bare.commit(undefined, files));
+    else repository.bare.setRef('refs/heads/main', repository.bare.commit(undefined, files));
     this.repositories.push(repository);
     return repository;
   }

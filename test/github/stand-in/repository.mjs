@@ -25,7 +25,14 @@ export class Repository {
   get data() {
     const url = `${this.github.url}/${this.owner}/${this.name}`;
     const names = { name: this.name, full_name: `${this.owner}/${this.name}`, owner: user(this.owner) };
-    return { id: this.id, ...names, html_url: url, clone_url: `${url}.git`, default_branch: 'main' };
+    return {
+      id: this.id,
+      ...names,
+      html_url: url,
+      clone_url: `${url}.git`,
+      default_branch: 'main',
+      pushed_at: '2026-01-01T00:00:00Z',
+    };
   }
 
   pull(number) {
@@ -57,7 +64,9 @@ export class Repository {
   }
 
   botComments(pull) {
-    return this.comments.filter((comment) => comment.pull === pull.number && comment.user.type === 'Bot');
+    return this.comments.filter(
+      (comment) => comment.pull === pull.number && /^(assayer|github-actions)\[/.test(comment.user.login),
+    );
   }
 
   send(event, fields, sender = 'writer') {
@@ -76,14 +85,14 @@ export class Repository {
   #moveHead(pull, head, sender) {
     const before = pull.head;
     pull.head = head;
-    this.bare.git('update-ref', `refs/pull/${pull.number}/head`, head);
+    this.bare.setRef(`refs/pull/${pull.number}/head`, head);
     return this.sendPull(pull, 'synchronize', { before, after: head }, sender);
   }
 
   /** Moves a branch, or without a commit deletes it. */
   async setBranch(branch, commit, sender = 'writer') {
     const [ref, before = NO_COMMIT] = [`refs/heads/${branch}`, this.bare.tip(branch)];
-    this.bare.git('update-ref', ...(commit ? [ref, commit] : ['-d', ref]));
+    this.bare.setRef(ref, commit);
     const push = { ref, before, after: commit ?? NO_COMMIT, created: before === NO_COMMIT, deleted: !commit };
     const pulls = this.pulls.filter(
       (pull) => commit && pull.state === 'open' && !pull.isFork && pull.branch === branch,
@@ -116,8 +125,8 @@ export class Repository {
       isFork: false,
     };
     const pull = { ...defaults, number: this.pulls.length + 1, state: 'open', branch, base, head, ...details };
-    if (!pull.isFork) this.bare.git('update-ref', `refs/heads/${branch}`, head);
-    this.bare.git('update-ref', `refs/pull/${pull.number}/head`, head);
+    if (!pull.isFork) this.bare.setRef(`refs/heads/${branch}`, head);
+    this.bare.setRef(`refs/pull/${pull.number}/head`, head);
     this.pulls.push(pull);
     await this.sendPull(pull, 'opened');
     return pull;
@@ -197,7 +206,7 @@ export class Repository {
 
   uninstall({ wholeInstallation = true } = {}) {
     this.isInstalled = false;
-    const common = { installation: { id: this.installation }, sender: user('admin') };
+    const common = { installation: { id: this.installation, account: user(this.owner) }, sender: user('admin') };
     if (wholeInstallation) return this.github.webhooks.send('installation', { action: 'deleted', ...common });
     const removed = { action: 'removed', repositories_removed: [{ id: this.id }] };
     return this.github.webhooks.send('installation_repositories', { ...removed, ...common });

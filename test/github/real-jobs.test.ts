@@ -1,0 +1,112 @@
+// From webhook to commit with nothing mocked: the real server, queue, sandbox, git, runners and workflows.
+import { execFileSync } from 'node:child_process';
+import { describe, expect, test } from 'vitest';
+import { findProgram } from '../support/programs.js';
+import { buildProject } from '../support/project.js';
+import { useApp } from './support.js';
+
+// The App runs without a sandbox only on the operator's word.
+const app = useApp({ ASSAYER_JOBS: '2', ASSAYER_TRUST_ALL_REPOSITORIES: `${!findProgram('bwrap')}` });
+
+const nodeTest = (body: string, from = './fee.js') =>
+  `import assert from 'node:assert/strict';\nimport { test } from 'node:test';\nimport { fee } from '${from}';\n\ntest('charges', () => {\n  ${body}\n});\n`;
+
+function hosted({ onTestFinished }, kind, files) {
+  const project = buildProject(kind, files);
+  onTestFinished(() => project.remove());
+  const repository = app.github.addRepository({ from: project.dir });
+  const settled = async (deed) => {
+    const result = await deed;
+    await app.settle(repository);
+    return result;
+  };
+  return { project, repository, settled };
+}
+
+describe.concurrent('with real jobs', () => {
+  test('a pull request gets a check, tests on request, and a commit on approval', async (context) => {
+    const source = (branch: string) => `export function fee(cents: number): number {\n${branch}  return 499;\n}\n`;
+    const { project, repository, settled } = hosted(context, 'vitest', {
+      'src/fee.ts': source(''),
+      'src/fee.test.ts': `import { expect, test } from 'vitest';\nimport { fee } from './fee';\n\ntest('charges', () => {\n  expect(fee(100)).toBe(499);\n});\n`,
+      'src/other.test.ts': `import { expect, test } from 'vitest';\n\ntest('adds', () => {\n  expect(1 + 1).toBe(2);\n});\n`,
+    });
+    const pull = await settled(
+      repository.openPull({ files: { 'src/fee.ts': source('  if (cents >= 5000) {\n    return 0;\n  }\n') } }),
+    );
+    const { head } = pull;
+    expect(repository.check('tests', head)).toMatchObject({
+      conclusion: 'success',
+      output: { title: '1 test passed · 1 of 2 changed lines tested' },
+      annotations: [{ path: 'src/fee.ts', start_line: 3, end_line: 3 }],
+    });
+    const [summary] = repository.botComments(pull);
+    expect(summary.body).toContain('| Lines | 100% (1/1) | 66.66% (2/3) | −33.33 |');
+    expect(summary.body).toContain('Ran 1 of 2 test files');
+
+    const command = await settled(repository.comment(pull, '/test-coverage'));
+    const proposal = repository.botComments(pull)[1];
+    expect(command.reactions).toEqual(['eyes']);
+    for (const gate of ['tests-pass', 'coverage-target', 'production-untouched'])
+      expect(proposal.body).toContain(`| \`${gate}\` | ✅ pass |`);
+    for (const gate of ['typecheck', 'lint']) expect(proposal.body).toContain(`| \`${gate}\` |`);
+    expect(pull.head).toBe(head);
+
+    await settled(repository.press(repository.check('proposal', head), 'Commit tests'));
+    expect(repository.bare.git('rev-parse', `${pull.branch}^`)).toBe(head);
+    expect(repository.bare.git('diff', '--name-only', head, pull.branch)).toBe('src/fee.test.ts');
+    expect(repository.botComments(pull)).toEqual([summary, proposal]);
+    expect(summary.body).toContain('2 of 2 changed lines tested');
+
+    project.git('pull', '-q', repository.bare.folder, pull.branch);
+    const env = { ...process.env, ...project.env, NO_COLOR: '1' };
+    expect(execFileSync('npm', ['test'], { cwd: project.dir, env, encoding: 'utf8' })).toMatch(/Tests +[3-9] passed/);
+  });
+
+  test('a finding is posted once, on its line, and resolved after the fix', async (context) => {
+    const { repository, settled } = hosted(context, 'node', {
+      'fee.js': 'export function fee(cents) {\n  return 499;\n}\n',
+      'fee.test.js': nodeTest('assert.equal(fee(100), 499);'),
+    });
+    const weak = 'assert.equal(fee(100), 499);\n  assert.equal(fee(9000), 0);';
+    const files = {
+      'fee.js': 'export function fee(cents) {\n  if (cents >= 5000) return 0;\n  return 499;\n}\n',
+      'fee.test.js': nodeTest(weak),
+    };
+    const pull = await settled(repository.openPull({ files }));
+    expect(repository.reviewComments).toMatchObject([
+      { path: 'fee.js', line: 2, body: expect.stringContaining('fee(5000)'), isResolved: false },
+    ]);
+
+    await settled(repository.push(pull.branch, { 'fee.js': `// Shipping.\n${files['fee.js']}` }));
+    expect(repository.check('verifier', pull.head).annotations).toMatchObject([{ start_line: 3 }]);
+    await settled(repository.push(pull.branch, { 'fee.test.js': nodeTest(`${weak}\n  assert.equal(fee(5000), 0);`) }));
+    expect(repository.reviews).toHaveLength(1);
+    expect(repository.reviewComments).toMatchObject([
+      { isResolved: true, body: expect.stringContaining('**Resolved**') },
+    ]);
+    expect(repository.check('verifier', pull.head).conclusion).toBe('success');
+  });
+
+  test("a layer's analysis is a comment whose choices are commands to copy", async (context) => {
+    const core = 'src/modules/shop/core';
+    const { repository, settled } = hosted(context, 'node', {
+      [`${core}/fee.js`]:
+        'export function fee(cents) {\n  if (cents >= 5000) {\n    return 0;\n  }\n  return 499;\n}\n',
+      [`${core}/fee.test.js`]: nodeTest('assert.equal(fee(100), 499);'),
+      [`${core}/tax.js`]: 'export function tax(cents) {\n  return cents * 2;\n}\n',
+      [`${core}/shop.config.js`]: 'export const currency = "EUR";\n',
+    });
+    const pull = await settled(repository.openPull({ files: { 'README.md': 'A shop.\n' } }));
+    const said = () => repository.botComments(pull).at(-1).body;
+
+    await settled(repository.comment(pull, '/test-coverage module=shop layer=core'));
+    expect(said()).toContain(`| \`${core}\` | hexagonal | 50% (2/4) | 90% | 2 lines |`);
+    for (const row of [/fee\.js.*\| partial \|.*\| 3 \|/, /tax\.js.*\| untested \|/, /shop\.config\.js.*\| skipped \|/])
+      expect(said()).toMatch(row);
+
+    await settled(repository.comment(pull, /^\/test-coverage .*only=untested.*$/m.exec(said())[0]));
+    const branch = /"branch":"(.*?)"/.exec(said())[1];
+    expect(repository.bare.git('diff', '--name-only', pull.head, branch)).toBe(`${core}/tax.test.js`);
+  });
+});
