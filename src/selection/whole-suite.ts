@@ -23,16 +23,23 @@ export function reasonForWholeSuite(suite: Suite, record: SuiteRecord, differenc
     isWithin(folder, suite.folder) ||
     isWithin(suite.folder, folder) ||
     Object.values(record.tests).some(
-      ({ files, hits }) => files.some((file) => isWithin(folder, file)) || hits.some((id) => isWithin(folder, difference.previous.patterns[id]?.[0] ?? '')),
+      ({ files, hits }) =>
+        files.some((file) => isWithin(folder, file)) ||
+        hits.some((id) => isWithin(folder, difference.previous.patterns[id]?.[0] ?? '')),
     );
   const isNew = new Set(difference.cameOrWent);
   for (const file of difference.changed) {
     const folder = posix.dirname(file).replace(/^\.$/, '');
     if ((TOOL_INPUT.test(file) && reaches(folder)) || /^patches\/.*\.patch$/.test(file)) return `${file} changed`;
     // A mock beside node_modules applies to every test without being named.
-    if (isNew.has(file) && /(^|\/)__mocks__\//.test(file) && reaches(folder)) return `the mock ${file} was added or removed`;
+    if (isNew.has(file) && /(^|\/)__mocks__\//.test(file) && reaches(folder))
+      return `the mock ${file} was added or removed`;
     if (record.listing.checksTypes && isDeclaration(file)) return `${file} changed, and the runner checks types`;
-    if (isBuildInput(suite, file) && difference.changesTopLevel(file) && !(file in record.tests) && !isTestFile(file)) return `${file} goes into the build`;
+    // A build may inline constants or copy files, which no counter shows.
+    const isBuilt = !isProse(file) && !isTestFile(file) && !(file in record.tests) && difference.changesTopLevel(file);
+    if (isBuilt && suite.build.some((step) => isWithin(step.folder, file) && reaches(step.folder))) {
+      return `${file} goes into the build`;
+    }
   }
   return undefined;
 }

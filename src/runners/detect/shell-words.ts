@@ -8,8 +8,11 @@ export interface SimpleCommand {
 
 /** Splits a script at `&&` and `;`. */
 export function simpleCommands(script: string): SimpleCommand[] {
-  const parts = script.match(/(?:"(?:\\.|[^"\\])*"|'[^']*'|\([^)]*\)|\\.|&(?!&)|[^&;\n])+/g) ?? [];
-  return parts.map((part) => part.trim()).filter(Boolean).map((text) => ({ text, words: wordsOf(text) }));
+  const parts = script.match(/(?:"(?:\\.|[^"\\])*"|'[^']*'|\([^)]*\)|\\.|(?<!&)&(?!&)|[^&;\n])+/g) ?? [];
+  return parts
+    .map((part) => part.trim())
+    .filter(Boolean)
+    .map((text) => ({ text, words: wordsOf(text) }));
 }
 
 function wordsOf(text: string): string[] | undefined {
