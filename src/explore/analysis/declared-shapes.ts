@@ -1,0 +1,305 @@
+import type TypeScript from 'typescript';
+import type { BuiltIn, ExportPath, Field, Shape, TypeName } from '../shape.js';
+import { typescript } from '../typescript.js';
+import { Evidence, inferField } from './inferred-shapes.js';
+import { isTypeScriptFile, type Types } from './types.js';
+
+type Type = TypeScript.Type;
+const DEEPEST = 6;
+const MOST_OPTIONS = 16;
+/** A type with more required fields, or unused methods, than these is given in part. */
+const LARGE = { fields: 10, unusedMethods: 2 };
+const BUILT_INS =
+  /^(?:Readonly)?(Date|RegExp|Error|Map|Set|Buffer|Uint8Array|URL|URLSearchParams|Headers|Promise|Response)(?:Like)?$/;
+const LISTS = /^(Iterable|ArrayLike|ReadonlyArray)$/;
+
+/** Turns declared types into shapes. Where a type says `any`, the code's use of the value decides. */
+export class DeclaredShapes {
+  readonly #ts = typescript();
+  readonly #checker: TypeScript.TypeChecker;
+  readonly #open: Type[] = [];
+  readonly #loose: boolean;
+
+  constructor(
+    private readonly types: Types,
+    private readonly file: string,
+    /** The names of all properties that the code reads, and the files under test. */
+    private readonly known: { properties: ReadonlyMap<string, unknown>; files: readonly string[] },
+  ) {
+    this.#checker = types.checker;
+    this.#loose = !isTypeScriptFile(file);
+  }
+
+  parameter(
+    declaration: TypeScript.ParameterDeclaration,
+    name: string,
+    evidence: Evidence,
+    depth = 0,
+    given?: Type,
+  ): Field {
+    const type = given ?? this.#checker.getTypeAtLocation(declaration);
+    const rest = declaration.dotDotDotToken !== undefined;
+    const field = this.field(name, rest ? (type.getNumberIndexType() ?? type) : type, evidence, depth);
+    return {
+      ...field,
+      rest,
+      optional: this.#checker.isOptionalParameter(declaration) || (this.#loose && field.optional),
+    };
+  }
+
+  field(name: string, type: Type, evidence: Evidence, depth: number): Field {
+    const { TypeFlags } = this.#ts;
+    if (type.flags & (TypeFlags.Any | TypeFlags.Unknown))
+      return { ...inferField(name, evidence, Math.min(depth, 3)), ...(!this.#loose && { optional: false }) };
+    const optional = this.#loose && evidence.uses.slice(0, 3).some((use) => use.optional);
+    return {
+      name,
+      shape: this.#shape(name, type, evidence, depth),
+      ...evidence.hints,
+      ...(this.#loose && { loose: true, optional }),
+    };
+  }
+
+  #shape(name: string, type: Type, evidence: Evidence, depth: number): Shape {
+    const [{ TypeFlags }, checker] = [this.#ts, this.#checker];
+    const { flags } = type;
+    if (flags & TypeFlags.EnumLiteral && !type.isUnion()) {
+      const member = this.#exportOf(type.symbol.valueDeclaration?.parent);
+      if (member) return { kind: 'export', file: member.file, path: [...member.path, type.symbol.name] };
+    }
+    if (type.isStringLiteral() || type.isNumberLiteral()) return { kind: 'literal', value: type.value };
+    if (flags & TypeFlags.BooleanLiteral) return { kind: 'literal', value: checker.typeToString(type) === 'true' };
+    if (flags & TypeFlags.TemplateLiteral) {
+      const { texts, types } = type as TypeScript.TemplateLiteralType;
+      const parts = texts.map(
+        (text, index) => text + (types[index] ? (types[index].flags & TypeFlags.Number ? '3' : 'a') : ''),
+      );
+      return { kind: 'literal', value: parts.join('') };
+    }
+    if (flags & TypeFlags.Boolean) return { kind: 'boolean' };
+    if (flags & TypeFlags.StringLike) return { kind: 'string' };
+    if (flags & TypeFlags.Number) return { kind: 'number' };
+    if (flags & TypeFlags.BigIntLike) return { kind: 'bigint' };
+    if (flags & (TypeFlags.Void | TypeFlags.Never)) return { kind: 'void' };
+    if (flags & (TypeFlags.Undefined | TypeFlags.Null))
+      return { kind: 'literal', value: flags & TypeFlags.Null ? null : undefined };
+    if (type.isUnion()) {
+      const isEmpty = (option: Type): number => Number((option.flags & (TypeFlags.Undefined | TypeFlags.Null)) !== 0);
+      const options = type.types.toSorted((one, other) => isEmpty(one) - isEmpty(other)).slice(0, MOST_OPTIONS);
+      return { kind: 'union', options: options.map((option) => this.#shape(name, option, evidence, depth)) };
+    }
+    if (flags & TypeFlags.Instantiable) {
+      const constraint = checker.getBaseConstraintOfType(type);
+      const isKey = constraint?.isUnion() && constraint.types.some((option) => option.flags & TypeFlags.ESSymbol);
+      if (isKey) return { kind: 'literal', value: 'a' };
+      // One type for every parameter keeps the calls on a generic class consistent.
+      const isFree = !constraint || constraint === type || constraint.flags & (TypeFlags.Unknown | TypeFlags.Any);
+      if (isFree) return this.#loose ? { kind: 'unknown' } : { kind: 'number' };
+      return this.#shape(name, constraint, evidence, depth);
+    }
+    const primitive =
+      type.isIntersection() && type.types.find((part) => part.flags & (TypeFlags.String | TypeFlags.Number));
+    if (primitive) return this.#shape(name, primitive, evidence, depth);
+    const repeats = this.#open.filter((outer) => outer === type).length;
+    if (depth > DEEPEST || repeats > 1 || (evidence.allowance.left-- < 0 && depth > 1)) {
+      return checker.isArrayType(type)
+        ? { kind: 'tuple', items: [] }
+        : { kind: 'object', fields: [], partOf: { name: 'never' } };
+    }
+    this.#open.push(type);
+    const shape = this.#objectShape(name, type, evidence, depth + 1);
+    this.#open.pop();
+    return shape;
+  }
+
+  #objectShape(name: string, type: Type, evidence: Evidence, depth: number): Shape {
+    const checker = this.#checker;
+    const isReference = (type as TypeScript.ObjectType).objectFlags & this.#ts.ObjectFlags.Reference;
+    const parts = isReference ? checker.getTypeArguments(type as TypeScript.TypeReference) : [];
+    const itemName = evidence.item.uses[0]?.name ?? name.replace(/s$/, '');
+    const item = (of: Type): Field => ({ ...this.field(itemName, of, evidence.item, depth), optional: false });
+    const typeName = type.getSymbol()?.name ?? '';
+    const isOutside = this.#homeOf(type.getSymbol()?.declarations?.[0]) === undefined;
+    if (checker.isTupleType(type)) return { kind: 'tuple', items: parts.map(item) };
+    if (parts[0] && (checker.isArrayType(type) || (isOutside && LISTS.test(typeName)))) {
+      const isTooDeep = this.#open.filter((outer) => outer === parts[0]).length > 1;
+      return isTooDeep ? { kind: 'tuple', items: [] } : { kind: 'array', item: item(parts[0]) };
+    }
+    const builtIn = isOutside ? (BUILT_INS.exec(typeName)?.[1] as BuiltIn | undefined) : undefined;
+    const isServerResponse = builtIn === 'Response' && !type.getProperty('ok');
+    if (builtIn === 'Response' && !isServerResponse) return responseShape(evidence);
+    if (builtIn && !isServerResponse) {
+      const of = /Map|Set|Promise/.test(builtIn)
+        ? parts.map((part, index) =>
+            index === 0 && builtIn === 'Map' ? this.field('key', part, new Evidence([]), depth) : item(part),
+          )
+        : [];
+      return { kind: 'built-in', type: builtIn, of };
+    }
+    const signatures = type.getCallSignatures();
+    const argumentCount = Math.max(0, ...evidence.uses.map((use) => use.args.length));
+    const signature = signatures.find(({ parameters }) => parameters.length >= argumentCount) ?? signatures[0];
+    if (signature) return this.#functionShape(name, signature, evidence, depth);
+    const isVague = type.flags & this.#ts.TypeFlags.NonPrimitive || (isOutside && /^(Object|Function)$/.test(typeName));
+    if (isVague) {
+      const { shape } = inferField(name, evidence, 1);
+      return shape.kind === 'object' || shape.kind === 'function'
+        ? shape
+        : { kind: 'record', item: inferField('value', evidence.item, 2) };
+    }
+    const indexed = type.getStringIndexType() ?? type.getNumberIndexType();
+    if (indexed && type.getProperties().length === 0) return { kind: 'record', item: item(indexed) };
+    return this.#instanceShape(type, depth) ?? this.#fieldsShape(type, evidence, depth, isOutside);
+  }
+
+  #functionShape(name: string, signature: TypeScript.Signature, evidence: Evidence, depth: number): Shape {
+    const checker = this.#checker;
+    const parameters = signature.parameters.slice(0, 5).map((symbol): Field => {
+      const type = checker.getNonNullableType(checker.getTypeOfSymbol(symbol));
+      // A fake only receives these, so their outline is enough, unless it must call one.
+      const isCallback = type.getCallSignatures().length > 0;
+      return this.field(
+        symbol.name,
+        type,
+        new Evidence([], evidence.allowance),
+        isCallback || this.#open.length > 2 ? depth : DEEPEST,
+      );
+    });
+    const declared = signature.getReturnType();
+    const awaited = checker.getAwaitedType(declared) ?? declared;
+    const { result } = evidence;
+    const returns = this.field(result.uses[0]?.name ?? name, awaited, result, depth);
+    const callback =
+      returns.shape.kind === 'void' ? parameters.findLastIndex(({ shape }) => shape.kind === 'function') : -1;
+    const async = awaited !== declared && !declared.isUnion();
+    return { kind: 'function', parameters, returns, async, callback: callback === -1 ? undefined : callback };
+  }
+
+  /** A class of the repository is made for real, unless it is a collaborator that reaches outside. */
+  #instanceShape(type: Type, depth: number): Shape | undefined {
+    const [ts, checker] = [this.#ts, this.#checker];
+    const symbol = type.getSymbol();
+    const declaration = symbol?.valueDeclaration;
+    const home = this.#homeOf(declaration);
+    if (!symbol || !declaration || !ts.isClassLike(declaration) || home === undefined) return undefined;
+    const isService =
+      /(Service|Repository|Repo|Client|Store|Gateway|Api|Dao|Provider|Logger|Mailer|Queue|Db|Database)$/.test(
+        symbol.name,
+      ) || /\basync\b|Promise</.test(declaration.getText());
+    const isAbstract = ts.getCombinedModifierFlags(declaration) & ts.ModifierFlags.Abstract;
+    if (isAbstract || (isService && home !== this.file)) return undefined;
+    const [signature] = checker.getTypeOfSymbol(symbol).getConstructSignatures();
+    const hidden = ts.ModifierFlags.Private | ts.ModifierFlags.Protected;
+    const isPublic =
+      !signature?.declaration ||
+      !(ts.getCombinedModifierFlags(signature.declaration as TypeScript.Declaration) & hidden);
+    const exported = isPublic ? this.#exportOf(declaration) : undefined;
+    if (!exported) return this.known.files.includes(home) ? { kind: 'instance', className: symbol.name } : undefined;
+    const parameters = (signature?.parameters ?? []).flatMap(({ name, valueDeclaration }) =>
+      valueDeclaration && ts.isParameter(valueDeclaration)
+        ? [this.parameter(valueDeclaration, name, new Evidence([], { left: 60 }), depth)]
+        : [],
+    );
+    return { kind: 'instance', className: symbol.name, create: { ...exported, parameters } };
+  }
+
+  #fieldsShape(type: Type, evidence: Evidence, depth: number, isOutside: boolean): Shape {
+    const [ts, checker] = [this.#ts, this.#checker];
+    const all = type.getProperties();
+    const used = new Set(evidence.fieldNames);
+    const isOptional = ({ flags }: TypeScript.Symbol): boolean => (flags & ts.SymbolFlags.Optional) !== 0;
+    const isMethod = (symbol: TypeScript.Symbol): boolean =>
+      checker.getTypeOfSymbol(symbol).getCallSignatures().length > 0;
+    const required = all.filter((symbol) => !isOptional(symbol));
+    const isClass = ((type.getSymbol()?.flags ?? 0) & ts.SymbolFlags.Class) !== 0;
+    const isPart =
+      isClass ||
+      required.length > LARGE.fields ||
+      required.some(({ name }) => name.startsWith('__@')) ||
+      required.filter((symbol) => !used.has(symbol.name) && isMethod(symbol)).length >
+        (isOutside ? 0 : LARGE.unusedMethods);
+    const fields = all.flatMap((symbol): Field[] => {
+      const { name } = symbol;
+      const isNeeded = !isOptional(symbol) && (!isPart || used.has(name));
+      const mayBeRead =
+        used.has(name) ||
+        (used.size === 0 && all.length <= LARGE.fields) ||
+        (all.length < 40 && this.known.properties.has(name));
+      if ((!isNeeded && !mayBeRead) || /^(__@|#)/.test(name)) return [];
+      const declared = checker.getTypeOfSymbol(symbol);
+      const field = this.field(
+        name,
+        isOptional(symbol) ? checker.getNonNullableType(declared) : declared,
+        evidence.field(name),
+        depth,
+      );
+      return [{ ...field, optional: !isNeeded || (this.#loose && field.optional) }];
+    });
+    return { kind: 'object', fields, ...(isPart && !this.#loose && { partOf: this.#nameOf(type) }) };
+  }
+
+  #homeOf(node: TypeScript.Node | undefined): string | undefined {
+    return node && this.types.sources.fileOf(node.getSourceFile().fileName);
+  }
+
+  #exportOf(declaration: TypeScript.Node | undefined): ExportPath | undefined {
+    const checker = this.#checker;
+    const file = this.#homeOf(declaration);
+    const module = declaration && checker.getSymbolAtLocation(declaration.getSourceFile());
+    const exported = (module ? checker.getExportsOfModule(module) : []).find((symbol) => {
+      const target = symbol.flags & this.#ts.SymbolFlags.Alias ? checker.getAliasedSymbol(symbol) : symbol;
+      return target.declarations?.some((each) => each === declaration);
+    });
+    return exported && file !== undefined && !file.endsWith('.d.ts') ? { file, path: [exported.name] } : undefined;
+  }
+
+  /** `never` stands in for a type that a test cannot name. */
+  #nameOf(type: Type): TypeName {
+    const symbol = type.aliasSymbol ?? type.getSymbol();
+    const declaration = symbol?.declarations?.[0];
+    const parameters = (declaration as TypeScript.InterfaceDeclaration | undefined)?.typeParameters ?? [];
+    if (!symbol || !declaration || parameters.some((parameter) => !parameter.default)) return { name: 'never' };
+    const exported = this.#exportOf(declaration);
+    if (exported?.path[0] === symbol.name) return { name: symbol.name, from: exported.file, local: true };
+    if (this.types.program.isSourceFileDefaultLibrary(declaration.getSourceFile())) return { name: symbol.name };
+    const imports = new RegExp(
+      `import[^;'"]*[{,]\\s*(?:type )?${symbol.name.replaceAll('$', '\\$')}\\s*[,}][^;'"]*['"]([^.'"][^'"]*)['"]`,
+    );
+    const from = imports.exec(this.types.sources.text(this.file) ?? '')?.[1];
+    return from && this.#homeOf(declaration) === undefined
+      ? { name: symbol.name, from, local: false }
+      : { name: 'never' };
+  }
+}
+
+/** What `fetch` gives, with a body and headers as the code reads them. */
+export function responseShape(evidence: Evidence, declaredBody?: Field): Shape {
+  const [json, text] = [evidence.field('json').result, evidence.field('text').result];
+  const inferred =
+    text.uses.length > 0 && json.uses.length === 0
+      ? { ...inferField('text', text, 1), shape: { kind: 'string' } as const }
+      : inferField('body', json, 1);
+  const isRead = json.uses.length + text.uses.length > 0;
+  const unread: Shape = isRead
+    ? { kind: 'object', fields: [{ name: 'id', shape: { kind: 'number' } }] }
+    : { kind: 'void' };
+  const body = declaredBody ?? (inferred.shape.kind === 'unknown' ? { ...inferred, shape: unread } : inferred);
+  const lookUp = evidence.field('headers').field('get');
+  const names = lookUp.uses
+    .flatMap((use) => [...(use.args[0]?.holds ?? [])])
+    .filter((name) => typeof name === 'string');
+  const fields = names.map(
+    (name): Field => ({ name, shape: { kind: 'string' }, optional: true, samples: ['3', ...lookUp.result.samples] }),
+  );
+  const status: Field = {
+    name: 'status',
+    shape: { kind: 'number' },
+    range: [200, 599],
+    ...evidence.field('status').hints,
+  };
+  return {
+    kind: 'built-in',
+    type: 'Response',
+    of: [status, body, ...(fields.length > 0 ? [{ name: 'headers', shape: { kind: 'object', fields } as const }] : [])],
+  };
+}

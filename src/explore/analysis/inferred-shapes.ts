@@ -1,0 +1,209 @@
+import type { BuiltIn, Field, Primitive, Shape } from '../shape.js';
+import { closureOf, type Use } from './use.js';
+
+const DEEPEST = 5;
+const MOST_FIELDS = 20;
+const MOST_SAMPLES = 40;
+
+const methodsOf = (prototype: object): Set<string> => new Set(Object.getOwnPropertyNames(prototype));
+const [OF_STRING, OF_ARRAY, OF_OBJECT] = [
+  methodsOf(String.prototype),
+  methodsOf(Array.prototype),
+  methodsOf(Object.prototype),
+];
+// These are more often the methods of a collaborator, or its data.
+for (const name of [
+  'link',
+  'search',
+  'bold',
+  'big',
+  'small',
+  'sub',
+  'fixed',
+  'anchor',
+  'keys',
+  'values',
+  'entries',
+  'with',
+]) {
+  OF_STRING.delete(name);
+  OF_ARRAY.delete(name);
+}
+const KIND_BY_METHOD: readonly [RegExp, string][] = [
+  [/^(to(Fixed|Precision|Exponential))$/, 'number'],
+  [/^([gs]et(UTC)?(Time|FullYear|Month|Date|Day|Hours|Minutes|Seconds)|toISOString|toLocaleDateString)$/, 'class:Date'],
+];
+const BUILT_INS = /^(Date|RegExp|Error|Map|Set|Buffer|Uint8Array|URL|URLSearchParams|Headers|Promise)$/;
+
+/** All the evidence about one value. */
+export class Evidence {
+  readonly uses: Use[];
+
+  /** How many more values may be described. A recursive structure would otherwise have no end. */
+  constructor(
+    uses: Iterable<Use | undefined>,
+    readonly allowance = { left: 400 },
+  ) {
+    this.uses = closureOf(uses);
+  }
+
+  field(name: string): Evidence {
+    return new Evidence(
+      this.uses.map((use) => use.fields.get(name)),
+      this.allowance,
+    );
+  }
+
+  get item(): Evidence {
+    return new Evidence(
+      this.uses.map((use) => use.item),
+      this.allowance,
+    );
+  }
+
+  get result(): Evidence {
+    return new Evidence(
+      this.uses.map((use) => use.result),
+      this.allowance,
+    );
+  }
+
+  get fieldNames(): string[] {
+    return [...new Set(this.uses.flatMap((use) => [...use.fields.keys()]))].filter(
+      (name) => !OF_OBJECT.has(name) && !name.startsWith('#'),
+    );
+  }
+
+  get samples(): Primitive[] {
+    const parsed = this.uses.flatMap((use) => use.parsed ?? []);
+    const json =
+      parsed.length > 0 && this.allowance.left-- > 0
+        ? [0, 1, 2].map((variant) =>
+            JSON.stringify(exampleOf(inferField('data', new Evidence(parsed, this.allowance), 2), variant)),
+          )
+        : [];
+    return [...new Set([...json, ...this.uses.flatMap((use) => [...use.samples])])].slice(0, MOST_SAMPLES);
+  }
+
+  /** What a field learns from use even where its type is known. */
+  get hints(): Pick<Field, 'samples' | 'untidy'> {
+    const { samples } = this;
+    const untidy = this.uses.some((use) => use.untidy === 'space')
+      ? 'space'
+      : this.uses.find((use) => use.untidy)?.untidy;
+    return { ...(samples.length > 0 && { samples }), ...(untidy && { untidy }) };
+  }
+}
+
+/** Plain data of a shape, for text that the code parses as JSON. */
+function exampleOf({ shape, samples = [], name }: Field, variant: number): unknown {
+  const sample = variant > 0 ? samples[(variant - 1) % samples.length] : undefined;
+  if (sample !== undefined && typeof sample !== 'bigint') return sample;
+  if (shape.kind === 'union')
+    return exampleOf({ name, shape: shape.options[variant % shape.options.length] as Shape }, variant);
+  if (shape.kind === 'array') return variant === 2 ? [] : [exampleOf(shape.item, variant)];
+  if (shape.kind === 'object') {
+    const fields = shape.fields.filter(({ optional }) => !optional || variant < 2);
+    return Object.fromEntries(fields.map((field) => [field.name, exampleOf(field, variant)]));
+  }
+  if (shape.kind === 'number') return 3 + variant;
+  return shape.kind === 'boolean' ? variant === 0 : name === 'data' ? { name: 'Ada' } : 'apple';
+}
+
+function kindsIn(evidence: Evidence): string[] {
+  const all = evidence.uses
+    .flatMap((use) => [...use.kinds])
+    .filter((kind) => !/^(is:|async$|undefined$|symbol$)/.test(kind));
+  const names = evidence.fieldNames;
+  const isCalled = (name: string): boolean => evidence.field(name).uses.some((use) => use.kinds.has('function'));
+  const own = names.filter(
+    (name) => name !== 'length' && !(isCalled(name) && (OF_STRING.has(name) || OF_ARRAY.has(name))),
+  );
+  const byMethod = own.flatMap((name) => KIND_BY_METHOD.find(([pattern]) => pattern.test(name))?.[1] ?? []);
+  const isCollection =
+    own.length > 0 &&
+    own.every((name) => /^(has|get|set|add|delete|size|clear|keys|values|entries)$/.test(name)) &&
+    own.includes('has');
+  if (isCollection) all.push(own.includes('get') ? 'class:Map' : 'class:Set');
+  else if (own.length > byMethod.length) all.unshift('object');
+  all.push(...byMethod);
+  const isMostlyOwn = own.filter(isCalled).length > byMethod.length;
+  for (const name of isMostlyOwn ? [] : names.filter((each) => !own.includes(each))) {
+    if (OF_STRING.has(name) !== OF_ARRAY.has(name)) all.push(OF_STRING.has(name) ? 'string' : 'array');
+    else all.push('array?', 'string?');
+  }
+  for (const sample of evidence.samples) if (sample !== null && sample !== undefined) all.push(`${typeof sample}?`);
+  const atLevel = (marks: string): string[] => [
+    ...new Set(all.filter((kind) => kind.replace(/[^?]/g, '') === marks).map((kind) => kind.replace(/\?+$/, ''))),
+  ];
+  const [strong, weak] = [atLevel(''), atLevel('?')];
+  // A check such as `typeof x === 'function'` names one kind that is allowed, and seldom the only one.
+  const alsoLikely = strong.includes('function') || strong.some((kind) => kind.startsWith('class:')) ? weak : [];
+  if (strong.length > 0) return [...new Set([...strong, ...alsoLikely])];
+  return weak.length > 0
+    ? all.includes('array?') && evidence.item.uses.length > 0
+      ? ['array', ...weak.filter((kind) => kind !== 'array')]
+      : weak
+    : atLevel('??');
+}
+
+export function inferFunction(name: string, evidence: Evidence, depth: number): Extract<Shape, { kind: 'function' }> {
+  const args = evidence.uses
+    .map((use) => use.args)
+    .reduce((most, each) => (each.length > most.length ? each : most), []);
+  const callback = args.findLastIndex(
+    (use) => use.definition || (/^(cb|callback|done|next)$/.test(use.name) && use.kinds.has('function')),
+  );
+  const parameters = args.map((use, index): Field => {
+    if (index !== callback) return { name: use.name, shape: { kind: 'unknown' }, loose: true };
+    const own = use.definition?.parameters.map((each) =>
+      inferField(each.name, new Evidence([each], evidence.allowance), depth + 1),
+    );
+    const standard = ['error', 'value'].map((each): Field => ({ name: each, shape: { kind: 'unknown' }, loose: true }));
+    const returns: Field = { name: 'value', shape: { kind: 'void' } };
+    return { name: 'callback', shape: { kind: 'function', parameters: own ?? standard, returns, async: false } };
+  });
+  const { result } = evidence;
+  const isNeeded = evidence.uses.some((use) => use.needed);
+  const returns = inferField(result.uses[0]?.name ?? name, result, depth + 1);
+  return {
+    kind: 'function',
+    parameters,
+    returns: isNeeded && callback === -1 ? returns : { name, shape: { kind: 'void' } },
+    async: result.uses.some((use) => use.awaited || use.kinds.has('async')) && callback === -1,
+    callback: callback === -1 ? undefined : callback,
+  };
+}
+
+function shapeOfKind(kind: string, name: string, evidence: Evidence, depth: number): Shape {
+  const item = (): Field => inferField(evidence.item.uses[0]?.name ?? 'value', evidence.item, depth + 1);
+  if (kind === 'number' || kind === 'string' || kind === 'boolean' || kind === 'bigint') return { kind };
+  if (kind === 'array') return { kind, item: { ...item(), optional: false } };
+  if (kind === 'function') return inferFunction(name, evidence, depth);
+  if (kind === 'date') return { kind: 'built-in', type: 'Date', of: [] };
+  if (kind.startsWith('class:')) {
+    const className = kind.slice('class:'.length);
+    if (className === 'Array') return { kind: 'array', item: item() };
+    return BUILT_INS.test(className)
+      ? { kind: 'built-in', type: className as BuiltIn, of: [] }
+      : { kind: 'instance', className };
+  }
+  const names = evidence.fieldNames.filter((key) => key !== 'length').slice(0, MOST_FIELDS);
+  if (names.length === 0) return { kind: 'record', item: item() };
+  return { kind: 'object', fields: names.map((key) => inferField(key, evidence.field(key), depth + 1)) };
+}
+
+/** The shape that the code's use of a value suggests. */
+export function inferField(name: string, evidence: Evidence, depth = 0): Field {
+  const kinds = depth >= DEEPEST || (evidence.allowance.left-- < 0 && depth > 1) ? [] : kindsIn(evidence);
+  const options = kinds.slice(0, 5).map((kind) => shapeOfKind(kind, name, evidence, depth));
+  const isOnlyTested =
+    kinds.length === 1 &&
+    kinds[0] === 'boolean' &&
+    evidence.uses.some((use) => use.flows.size > 0) &&
+    evidence.samples.length === 0;
+  if (isOnlyTested) options.unshift({ kind: 'unknown' });
+  const shape: Shape = options.length > 1 ? { kind: 'union', options } : (options[0] ?? { kind: 'unknown' });
+  const optional = evidence.uses.slice(0, 3).some((use) => use.optional);
+  return { name, shape, loose: true, ...(optional && { optional }), ...(depth < DEEPEST && evidence.hints) };
+}

@@ -1,0 +1,201 @@
+// Finds the calls by which code reaches the outside, so that tests can replace them.
+import { isBuiltin } from 'node:module';
+import type { Node } from 'oxc-parser';
+import { type ParsedSource, walk } from '../../source/ast.js';
+import type { Field, Shape, StubTarget } from '../shape.js';
+import type { Sources } from '../sources.js';
+import { responseShape } from './declared-shapes.js';
+import { type Binding, importsOf } from './imports.js';
+import { Evidence, inferField, inferFunction } from './inferred-shapes.js';
+import type { Analysis } from './signatures.js';
+import { chainOf, lastName } from './syntax.js';
+
+const OUTSIDE_BUILTINS = /^(node:)?(fs|child_process|https?|http2|net|tls|dns|os|readline|timers)(\/promises)?$/;
+const OUTSIDE_PACKAGES =
+  /^(axios|got|ky|undici|superagent|request|(node|cross)-fetch|pg|postgres|knex|mysql2?|mongodb|mongoose|sequelize|typeorm|(io)?redis|nodemailer|stripe|twilio|openai|execa|(graceful-)?fs(-extra)?|(fast-)?glob|globby|rimraf|mkdirp|amqplib|kafkajs|bull(mq)?|ws|uuid|nanoid|.*sqlite3?|firebase.*|@(aws-sdk|prisma|octokit|sendgrid|slack|google-cloud|azure|supabase|sentry)\/.*|.*-(client|sdk))(\/.*)?$/;
+const CHANCE = /^random(UUID|Int)$/;
+const RETURNS: readonly [RegExp, Shape][] = [
+  [
+    /^(readFile|exec|execFile|readlink|realpath|mkdtemp)(Sync)?$|^(homedir|hostname|tmpdir|cwd|randomUUID|v4|nanoid)$/,
+    { kind: 'string' },
+  ],
+  [/^existsSync$|^pathExists/, { kind: 'boolean' }],
+  [/^readdir(Sync)?$/, { kind: 'array', item: { name: 'file', shape: { kind: 'string' } } }],
+];
+const RESULT_NAMES: Readonly<Record<string, string>> = {
+  homedir: 'folder',
+  tmpdir: 'folder',
+  cwd: 'folder',
+  randomUUID: 'uuid',
+  v4: 'uuid',
+  nanoid: 'id',
+};
+
+const isOutsideModule = (from: string): boolean => (isBuiltin(from) ? OUTSIDE_BUILTINS : OUTSIDE_PACKAGES).test(from);
+
+/** Which of the repository's top-level names lead to the outside. */
+class Taint {
+  readonly #names = new Map<string, Set<string>>();
+
+  constructor(private readonly sources: Sources) {}
+
+  of(binding: Binding, file: string, member?: string, depth = 0): boolean {
+    const target = this.sources.localFile(binding.from, file);
+    if (target === undefined)
+      return isOutsideModule(binding.from) && !/^(uuid|nanoid|(node:)?os)$/.test(depth > 0 ? binding.from : '');
+    const names = this.#namesIn(target, depth + 1);
+    const name = binding.path[0] ?? member;
+    const text = this.sources.text(target) ?? '';
+    const isDeclared =
+      name !== undefined &&
+      new RegExp(`\\b(function\\*?|const|let|var|class) ${name.replaceAll('$', '\\$')}\\b`).test(text);
+    return isDeclared ? names.has(name) : names.has('*');
+  }
+
+  #namesIn(file: string, depth: number): Set<string> {
+    const known = this.#names.get(file);
+    if (known || depth > 4) return known ?? new Set();
+    const names = new Set(['fetch']);
+    this.#names.set(file, names);
+    const source = this.sources.parsed(file);
+    for (const binding of importsOf(source))
+      if (this.of(binding, file, undefined, depth)) names.add(binding.name ?? '*');
+    const statements = (source?.program.body ?? [])
+      .filter(({ type }) => !/^(Import|TS)/.test(type))
+      .map((statement) => {
+        const mentioned: string[] = [];
+        walk(statement, (node, parent) => {
+          if (node.type === 'Identifier' && !(parent?.type === 'MemberExpression' && parent.property === node))
+            mentioned.push(node.name);
+          return node.type !== 'TSTypeAnnotation';
+        });
+        return {
+          declared: /^(ExportDefault|Expression)/.test(statement.type) ? '*' : (mentioned[0] ?? '*'),
+          mentioned,
+        };
+      });
+    for (let round = 0; round < 4; round++) {
+      for (const { declared, mentioned } of statements)
+        if (mentioned.some((name) => names.has(name))) names.add(declared);
+    }
+    return names;
+  }
+}
+
+/** Names that hold an instance of an imported class, whose methods can be replaced on its prototype. */
+function instancesIn(source: ParsedSource, bindings: ReadonlyMap<string, Binding>): Map<string, Binding> {
+  const instances = new Map<string, Binding>();
+  walk(source.program, (node, parent) => {
+    const [root = '', ...members] = (node.type === 'NewExpression' && chainOf(node.callee)) || [];
+    const binding = bindings.get(root);
+    const target =
+      parent?.type === 'VariableDeclarator'
+        ? parent.id
+        : parent?.type === 'AssignmentExpression'
+          ? parent.left
+          : undefined;
+    const name =
+      parent?.type === 'PropertyDefinition' ? `this.${lastName(parent.key)}` : target && chainOf(target)?.join('.');
+    if (binding && name) instances.set(name, { ...binding, path: [...binding.path, ...members, 'prototype'] });
+  });
+  return instances;
+}
+
+function calleeField(
+  analysis: Analysis,
+  target: Omit<StubTarget, 'callee'>,
+  calls: readonly { file: string; callee: Node }[],
+): Field {
+  const name = target.path.findLast((part) => part !== 'default' && part !== '*') ?? target.from;
+  const evidence = new Evidence(calls.map(({ callee }) => analysis.usage.of(callee)));
+  const inferred = inferFunction(name, evidence, 0);
+  if (/fetch$/.test(name) && !target.local) {
+    return {
+      name,
+      shape: { ...inferred, async: true, returns: { name: 'response', shape: responseShape(evidence.result) } },
+    };
+  }
+  const [{ file, callee }] = calls as [{ file: string; callee: Node }];
+  const node = target.local
+    ? analysis.types?.endingAt(file, callee.end).find((each) => each.getStart() === callee.start)
+    : undefined;
+  const declared =
+    node &&
+    analysis.types &&
+    analysis.shapesIn(file)?.field(name, analysis.types.checker.getTypeAtLocation(node), evidence, 0);
+  if (declared?.shape.kind === 'function' && !declared.loose) return declared;
+  const known =
+    target.local || inferred.returns.shape.kind === 'void'
+      ? undefined
+      : RETURNS.find(([pattern]) => pattern.test(name))?.[1];
+  const isPlain = known && (known.kind !== 'array' || inferred.returns.shape.kind !== 'array');
+  const returns = isPlain
+    ? { ...inferred.returns, shape: known, loose: false, name: RESULT_NAMES[name] ?? 'text' }
+    : inferred.returns;
+  const isPromised = /promises/.test(`${target.from} ${target.path}`) || /^(axios|got|ky)$/.test(target.from);
+  return { name, shape: { ...inferred, returns, async: (inferred.async || isPromised) && !name.endsWith('Sync') } };
+}
+
+/** The outside functions that the files call. `canMock` says whether tests can replace an imported one. */
+export function stubsOf(analysis: Analysis, canMock: (target: Omit<StubTarget, 'callee'>) => boolean): StubTarget[] {
+  const { sources } = analysis;
+  const taint = new Taint(sources);
+  const found = new Map<string, { target: Omit<StubTarget, 'callee'>; calls: { file: string; callee: Node }[] }>();
+  for (const source of analysis.read) {
+    const file = source.path;
+    const bindings = new Map(importsOf(source).map((binding) => [binding.name ?? '', binding]));
+    const instances = instancesIn(source, bindings);
+    const targetOf = (chain: string[]): Omit<StubTarget, 'callee'> | undefined => {
+      const [root = '', ...members] = chain[0] === 'globalThis' || chain[0] === 'window' ? chain.slice(1) : chain;
+      const isGlobal = /^(fetch|console\.(log|info|warn|error)|process\.cwd|crypto\.randomUUID)$/.test(
+        [root, ...members].join('.'),
+      );
+      if (isGlobal && !bindings.has(root))
+        return { from: 'globalThis', local: false, path: [root, ...members], usedBy: [file] };
+      const instance = instances.get(chain.slice(0, -1).join('.'));
+      const binding = instance ?? bindings.get(root);
+      const isChance = binding && /^(node:)?crypto$/.test(binding.from) && CHANCE.test(chain.at(-1) ?? '');
+      if (!binding || !(isChance || taint.of(binding, file, members[0]))) return undefined;
+      const local = sources.localFile(binding.from, file);
+      const path = [...binding.path, ...(instance ? chain.slice(-1) : members)];
+      const isModuleMember = binding.path.length === 0 && path.length > 0 && !/^import /m.test(source.text);
+      const whole = path.length === 0 || isModuleMember ? ['*', ...path] : path;
+      return { from: local ?? binding.from, local: local !== undefined, path: whole, usedBy: [file] };
+    };
+    walk(source.program, (node) => {
+      const chain = node.type === 'CallExpression' ? chainOf(node.callee) : undefined;
+      const target = chain && targetOf(chain);
+      if (
+        !target ||
+        node.type !== 'CallExpression' ||
+        /^(bind|call|apply|then|on|once)$/.test(target.path.at(-1) ?? '')
+      )
+        return;
+      if (target.from !== 'globalThis' && !canMock(target)) return;
+      const key = `${target.from.replace(/^node:/, '')} ${target.path}`;
+      const entry = found.get(key) ?? { target, calls: [] };
+      entry.calls.push({ file, callee: node.callee });
+      found.set(key, entry);
+    });
+  }
+  return [...found.values()].map(({ target, calls }) => ({ ...target, callee: calleeField(analysis, target, calls) }));
+}
+
+/** The environment variables that the files read. */
+export function environmentOf({ usage }: Analysis): Field[] {
+  const env = new Evidence(usage.properties.get('env') ?? []);
+  return env.fieldNames
+    .filter((name) => /^[A-Z][A-Z\d_]*$/.test(name) && name !== 'TZ')
+    .map((name): Field => {
+      const evidence = env.field(name);
+      const isNumeric =
+        inferField(name, evidence).shape.kind === 'number' ||
+        /(PORT|SIZE|LIMIT|MS|TIMEOUT|COUNT|RETRIES|MAX\w*)$/.test(name);
+      const samples = [
+        ...evidence.samples.filter((sample) => sample !== undefined && sample !== null).map(String),
+        ...(isNumeric ? ['5', '250'] : []),
+      ];
+      const options: Shape[] = [{ kind: 'string' }, { kind: 'literal', value: undefined }];
+      return { name, shape: { kind: 'union', options }, samples };
+    });
+}

@@ -1,0 +1,225 @@
+import { posix } from 'node:path';
+import type { Node } from 'oxc-parser';
+import type TypeScript from 'typescript';
+import { isFunction, type ParsedSource, walk } from '../../source/ast.js';
+import type { FunctionSite } from '../instrument.js';
+import { samplesOf } from '../patterns.js';
+import type { Signature } from '../protocol.js';
+import type { Field, Primitive } from '../shape.js';
+import type { Sources } from '../sources.js';
+import { typescript } from '../typescript.js';
+import { DeclaredShapes } from './declared-shapes.js';
+import { examplesIn } from './examples.js';
+import { importsOf } from './imports.js';
+import { Evidence, inferField } from './inferred-shapes.js';
+import { chainOf, constantOf, keyName, lastName, nameOf } from './syntax.js';
+import { isTypeScriptFile, Types } from './types.js';
+import { Usage } from './usage.js';
+
+const MOST_CONSTANTS = 120;
+const MOST_NEIGHBORS = 40;
+const CHANGES_RECEIVER = /^(push|pop|shift|unshift|splice|sort|reverse|fill|set|add|delete|clear|assign|emit)$/;
+
+/** What is known of some files without running them. */
+export class Analysis {
+  /** The files, and then those that they import. */
+  readonly read: ParsedSource[];
+  readonly usage: Usage;
+  readonly types: Types | undefined;
+
+  constructor(
+    readonly sources: Sources,
+    readonly files: readonly string[],
+    untyped = false,
+  ) {
+    const importsIn = (file: string): string[] =>
+      importsOf(sources.parsed(file)).flatMap(({ from }) => sources.localFile(from, file) ?? []);
+    const neighbors = [...new Set(files.flatMap(importsIn))]
+      .filter((file) => !files.includes(file))
+      .slice(0, MOST_NEIGHBORS);
+    this.read = [...files, ...neighbors].flatMap((file) => sources.parsed(file) ?? []).filter(({ error }) => !error);
+    this.usage = new Usage(this.read);
+    const typed = files.filter((file) => isTypeScriptFile(file) || /@(param|type)\s+\{/.test(sources.text(file) ?? ''));
+    this.types = typed.length > 0 && !untyped ? new Types(sources, typed) : undefined;
+  }
+
+  shapesIn(file: string): DeclaredShapes | undefined {
+    return this.types && new DeclaredShapes(this.types, file, { properties: this.usage.properties, files: this.files });
+  }
+
+  #declarationOf(file: string, node: Node): TypeScript.SignatureDeclaration | undefined {
+    const isIt = (each: TypeScript.Node): each is TypeScript.SignatureDeclaration =>
+      typescript().isFunctionLike(each) && each.getStart() <= node.start;
+    return this.types?.endingAt(file, node.end).findLast(isIt);
+  }
+
+  #isNullable(file: string, node: Node): boolean {
+    const [declaration, checker] = [
+      isTypeScriptFile(file) ? this.#declarationOf(file, node) : undefined,
+      this.types?.checker,
+    ];
+    const declared = declaration && checker?.getSignatureFromDeclaration(declaration)?.getReturnType();
+    const result = declared && checker?.getAwaitedType(declared);
+    return !!result && checker?.getNonNullableType(result) !== result;
+  }
+
+  /** A function's parameters, from its types where it has them and else from how it uses them. */
+  parametersOf({ path }: ParsedSource, node: FunctionSite['node']): Field[] {
+    const use = this.usage.of(node);
+    const declaration = this.#declarationOf(path, node);
+    const fields = (use?.definition?.parameters ?? []).flatMap((parameter, index): Field[] => {
+      if (parameter.name === 'this') return [];
+      const [evidence, declared] = [new Evidence([parameter]), declaration?.parameters[index]];
+      const field = declared && this.shapesIn(path)?.parameter(declared, parameter.name, evidence);
+      return [field ?? { ...inferField(parameter.name, evidence), rest: node.params[index]?.type === 'RestElement' }];
+    });
+    const takesMore = use?.item && !isTypeScriptFile(path) && !fields.at(-1)?.rest;
+    if (takesMore) fields.push({ ...inferField('value', new Evidence([use.item])), rest: true, optional: false });
+    // The first parameter is there to be given, even where the code allows for its absence.
+    return fields.map((field, index) =>
+      index === 0 && field.loose && !declaration?.parameters[0]?.questionToken ? { ...field, optional: false } : field,
+    );
+  }
+
+  /** Properties by name, for inputs that turn out to lack one. */
+  properties(): Field[] {
+    return [...this.usage.properties]
+      .slice(0, 600)
+      .map(([name, uses]) => inferField(name, new Evidence(uses.slice(0, 8), { left: 12 }), 2));
+  }
+
+  /** Members that are declared private or protected, and abstract classes. */
+  privateNames(): string[] {
+    const [hidden, open] = [new Set<string>(), new Set<string>()];
+    for (const { program } of this.read) {
+      walk(program, (node) => {
+        if (node.type === 'ClassDeclaration' && node.abstract && node.id) hidden.add(node.id.name);
+        if (!('accessibility' in node)) return;
+        const inner = node.type === 'TSParameterProperty' ? node.parameter : undefined;
+        const name = inner
+          ? lastName(inner.type === 'AssignmentPattern' ? inner.left : inner)
+          : 'key' in node
+            ? keyName(node.key, false)
+            : undefined;
+        const isHidden = node.accessibility === 'private' || node.accessibility === 'protected';
+        if (name && (isHidden || node.type === 'MethodDefinition')) (isHidden ? hidden : open).add(name);
+      });
+    }
+    return [...hidden].filter((name) => !open.has(name));
+  }
+
+  /** `texts` may hold calls to learn from. */
+  signatures(sites: readonly FunctionSite[], texts: readonly string[]): Signature[] {
+    const names = sites.map(
+      ({ node, ancestors, source, parent }) =>
+        nameOf(node, ancestors) ?? (parent === undefined && ancestors.length < 4 ? moduleName(source.path) : ''),
+    );
+    const examples = examplesIn([...texts, ...this.read.map(({ text }) => text)], new Set(names));
+    const facts = sites.map(({ node }) => factsOf(node));
+    const changers = new Set(names.filter((_, index) => facts[index]?.mutates));
+    return sites.map(({ source, node, ancestors, parent }, index): Signature => {
+      const [name = '', holder, own] = [names[index], ancestors.at(-1), facts[index] as Facts];
+      const isPrivate = holder?.type === 'MethodDefinition' && (holder.accessibility ?? 'public') !== 'public';
+      const parameters = this.parametersOf(source, node);
+      const fits = (args: readonly unknown[]): boolean =>
+        (args.length <= parameters.length || !!parameters.at(-1)?.rest) &&
+        parameters.slice(args.length).every((each) => each.optional || each.loose || each.rest);
+      const compared = parameters.flatMap(({ samples = [] }) => samples);
+      return {
+        ...{ name, file: source.path, line: source.lineAt(node.start), parameters, parent, answers: own.answers },
+        constructs: holder?.type === 'MethodDefinition' && holder.kind === 'constructor',
+        hidden: isPrivate || own.rendersOrHooks || ancestors.some(isFrameworkClass),
+        nullable: parent === undefined && own.answers && this.#isNullable(source.path, node),
+        mutates: own.mutates || own.ownCalls.some((callee) => changers.has(callee)),
+        callers: name ? [...facts.keys()].filter((other) => facts[other]?.calls.has(name)) : [],
+        constants: [...new Set([...own.constants, ...compared])].slice(0, MOST_CONSTANTS),
+        examples: (examples.get(name) ?? []).filter(fits),
+      };
+    });
+  }
+
+  /** Constants outside any function, such as the entries of a table. */
+  moduleConstants(): Primitive[] {
+    return [...new Set(this.read.flatMap(({ program }) => factsOf(program).constants))].slice(0, MOST_CONSTANTS * 4);
+  }
+}
+
+/** What a module's only export goes by. */
+export function moduleName(file: string): string {
+  const { name, dir } = posix.parse(file);
+  const words = (name === 'index' && dir ? posix.basename(dir) : name).split(/[^A-Za-z\d]+/).filter(Boolean);
+  return words
+    .map((word, index) => (index === 0 ? word : word.charAt(0).toUpperCase() + word.slice(1)))
+    .join('')
+    .replace(/^(?=\d|$)/, 'module');
+}
+
+/** Controllers and class components are tested through their framework. */
+function isFrameworkClass(node: Node): boolean {
+  if (node.type !== 'ClassDeclaration') return false;
+  const isController = node.decorators.some(
+    ({ expression }) => expression.type === 'CallExpression' && lastName(expression.callee) === 'Controller',
+  );
+  return (
+    isController ||
+    (!!node.superClass &&
+      /^(Pure)?Component$/.test(lastName(node.superClass) ?? '') &&
+      node.body.body.some((member) => 'key' in member && lastName(member.key) === 'render'))
+  );
+}
+
+interface Facts {
+  answers: boolean;
+  mutates: boolean;
+  rendersOrHooks: boolean;
+  calls: Set<string>;
+  /** Methods that it calls on `this`. */
+  ownCalls: string[];
+  constants: Primitive[];
+}
+
+function factsOf(root: Node): Facts {
+  const answers = root.type === 'ArrowFunctionExpression' && root.body.type !== 'BlockStatement';
+  const facts: Facts = {
+    answers: answers || ('generator' in root && root.generator),
+    mutates: false,
+    rendersOrHooks: false,
+    calls: new Set(),
+    ownCalls: [],
+    constants: [],
+  };
+  const locals = new Set<string>();
+  const isOutside = (target: Node): boolean => {
+    const base = target.type === 'MemberExpression' ? target.object : target;
+    return base.type === 'MemberExpression' ? isOutside(base) : !locals.has(chainOf(base)?.[0] ?? '');
+  };
+  if (isFunction(root)) for (const parameter of root.params) locals.add(lastName(parameter) ?? '');
+  walk(root, (node, parent) => {
+    if ((node !== root && isFunction(node)) || /^(Import|TSType|TSInterface|ThrowStatement)/.test(node.type))
+      return false;
+    if (node.type === 'ReturnStatement' && node.argument) facts.answers = true;
+    if (node.type === 'VariableDeclarator') locals.add(lastName(node.id) ?? '');
+    if (node.type === 'AssignmentExpression') facts.mutates ||= isOutside(node.left);
+    if (node.type === 'UpdateExpression' || (node.type === 'UnaryExpression' && node.operator === 'delete'))
+      facts.mutates ||= isOutside(node.argument);
+    if (node.type === 'JSXElement' || node.type === 'JSXFragment') facts.rendersOrHooks = true;
+    if (node.type === 'CallExpression' || node.type === 'NewExpression') {
+      const [name = '', chain = []] = [lastName(node.callee), chainOf(node.callee)];
+      if (name === 'require') return false;
+      facts.calls.add(name);
+      facts.rendersOrHooks ||= /^use(State|Effect|Reducer|Context|Ref|Memo|Callback)$/.test(name);
+      if (chain[0] === 'this' && chain.length === 2) facts.ownCalls.push(name);
+      if (node.callee.type === 'MemberExpression' && CHANGES_RECEIVER.test(name))
+        facts.mutates ||= chain.length > 0 && isOutside(node.callee);
+    }
+    if (node.type === 'Literal' && 'regex' in node)
+      facts.constants.push(...samplesOf(node.regex.pattern, node.regex.flags));
+    if (node.type === 'Property' && root.type === 'Program') facts.constants.push(keyName(node.key, node.computed));
+    const { value } = constantOf(node) ?? {};
+    const isText =
+      typeof value === 'string' && value.length <= 60 && !(parent && 'directive' in parent && parent.directive);
+    if (isText || typeof value === 'number') facts.constants.push(value);
+    return true;
+  });
+  return facts;
+}

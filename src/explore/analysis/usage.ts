@@ -1,0 +1,352 @@
+// Follows values through assignments, calls and properties, and notes what is done with each.
+import type { Node } from 'oxc-parser';
+import { childrenOf, type FunctionNode, isFunction, type ParsedSource, walk } from '../../source/ast.js';
+import { samplesOf } from '../patterns.js';
+import { noteKnownCall } from './known-calls.js';
+import { constantOf, keyName, lastName, nameOf, unwrapped } from './syntax.js';
+import { Use } from './use.js';
+
+type Scope = { names: Map<string, Use>; outer?: Scope; returns: Use };
+const ARITHMETIC = /^([-*/%&|^]|\*\*|<<|>>>?)=?$/;
+
+export class Usage {
+  /** The use of each expression and function. */
+  readonly #uses = new Map<Node, Use>();
+  /** Every property that the code reads, by name. */
+  readonly properties = new Map<string, Use[]>();
+  /** Functions by name, for calls across files and through `this`. */
+  readonly #definitions = new Map<string, Use[]>();
+  readonly #calls: { callee: Use; name: string | undefined; args: Use[]; result: Use }[] = [];
+  /** Comparisons with names, whose constants are known only once every file is read. */
+  readonly #comparisons: [Use, Use][] = [];
+  /** All of a file's classes share one `this`. */
+  #self = new Use('this');
+  #scope: Scope = { names: new Map(), returns: new Use() };
+  readonly #ancestors: Node[] = [];
+
+  constructor(sources: readonly ParsedSource[]) {
+    for (const { program } of sources) {
+      this.#self = new Use('this');
+      this.#scope = { names: new Map(), returns: new Use() };
+      this.#declare(program);
+      this.visit(program);
+    }
+    for (const { callee, name, args, result } of this.#calls) {
+      const named = this.#definitions.get(name ?? '') ?? [];
+      for (const { definition } of callee.definition ? [callee] : named.length <= 3 ? named : []) {
+        for (const [index, parameter] of definition?.parameters.entries() ?? []) args[index]?.flows.add(parameter);
+        definition?.returns.flows.add(result);
+      }
+    }
+    for (const [use, other] of this.#comparisons) for (const value of other.holds) use.samples.add(value);
+  }
+
+  of(node: Node): Use | undefined {
+    return this.#uses.get(node);
+  }
+
+  compare(use: Use, other: Use): void {
+    this.#comparisons.push([use, other]);
+  }
+
+  /** Names are declared ahead, and a function's blocks share one scope. */
+  #declare(body: Node): void {
+    const add = (pattern: Node): void =>
+      walk(pattern, (node, parent) => {
+        const isBinding = node.type === 'Identifier' && !(parent?.type === 'Property' && parent.value !== node);
+        if (isBinding && !this.#scope.names.has(node.name)) this.#scope.names.set(node.name, new Use(node.name));
+        return !(parent?.type === 'AssignmentPattern' && parent.right === node) && node.type !== 'TSTypeAnnotation';
+      });
+    if (isFunction(body)) for (const parameter of body.params) add(parameter);
+    walk(body, (node) => {
+      if (
+        node !== body &&
+        /^(VariableDeclarator|FunctionDeclaration|ClassDeclaration)$/.test(node.type) &&
+        'id' in node &&
+        node.id
+      )
+        add(node.id);
+      if (node.type === 'CatchClause' && node.param) add(node.param);
+      return node === body || !isFunction(node);
+    });
+  }
+
+  #named(name: string): Use {
+    let scope = this.#scope;
+    while (!scope.names.has(name) && scope.outer) scope = scope.outer;
+    const use = scope.names.get(name) ?? new Use(name);
+    scope.names.set(name, use);
+    return use;
+  }
+
+  #property(owner: Use, name: string): Use {
+    const isNew = !owner.fields.has(name);
+    const use = owner.field(name);
+    if (isNew) this.properties.set(name, [...(this.properties.get(name) ?? []), use]);
+    return use;
+  }
+
+  #bind(pattern: Node, value: Use): void {
+    if (pattern.type === 'AssignmentPattern') {
+      value.optional = true;
+      this.#suggest(value, this.visit(pattern.right));
+      this.#bind(pattern.left, value);
+    } else if (pattern.type === 'ObjectPattern') {
+      for (const each of pattern.properties) {
+        if (each.type === 'RestElement') this.#bind(each.argument, value);
+        else this.#bind(each.value, this.#property(value, keyName(each.key, each.computed) ?? 'key'));
+      }
+    } else if (pattern.type === 'ArrayPattern') {
+      value.kinds.add('array');
+      for (const each of pattern.elements) if (each) this.#bind(each, value.items());
+    } else if (pattern.type === 'RestElement') value.flows.add(this.visit(pattern.argument).items());
+    else if (pattern.type === 'TSParameterProperty') {
+      this.#bind(pattern.parameter, value);
+      const inner = pattern.parameter.type === 'AssignmentPattern' ? pattern.parameter.left : pattern.parameter;
+      value.flows.add(this.#self.field(lastName(inner) ?? ''));
+    } else {
+      const target = this.visit(pattern);
+      value.flows.add(target);
+      target.definition ??= value.definition;
+      for (const held of value.holds) if (target.holds.size < 40) target.holds.add(held);
+      for (const [key, { holds }] of value.fields) for (const held of holds) target.field(key).holds.add(held);
+    }
+  }
+
+  /** A default value shows what kind of value is expected. */
+  #suggest(use: Use, fallback: Use): void {
+    for (const kind of fallback.kinds) if (kind.startsWith('is:')) use.kinds.add(`${kind.slice(3)}?`);
+    if (fallback.definition) use.kinds.add('function?');
+  }
+
+  #function(node: FunctionNode): Use {
+    const use = node.type === 'FunctionDeclaration' && node.id ? this.#named(node.id.name) : new Use();
+    const name = nameOf(node, this.#ancestors.slice(0, -1));
+    if (name) this.#definitions.set(name, [...(this.#definitions.get(name) ?? []), use]);
+    const outer = this.#scope;
+    this.#scope = { names: new Map(), outer, returns: new Use() };
+    if (node.type !== 'ArrowFunctionExpression') this.#scope.names.set('arguments', new Use('values'));
+    this.#declare(node);
+    const parameters = node.params.map((parameter) => {
+      const inner = parameter.type === 'TSParameterProperty' ? parameter.parameter : parameter;
+      const bare =
+        inner.type === 'AssignmentPattern' ? inner.left : inner.type === 'RestElement' ? inner.argument : inner;
+      const value = new Use(
+        bare.type === 'Identifier' ? bare.name : bare.type === 'ArrayPattern' ? 'items' : 'options',
+      );
+      this.#bind(parameter, value);
+      return value;
+    });
+    const { returns, names } = this.#scope;
+    use.definition = { parameters, returns };
+    const result = node.body && this.visit(node.body);
+    if (node.body?.type !== 'BlockStatement') result?.flows.add(returns);
+    if (node.async) returns.kinds.add('async');
+    const everything = names.get('arguments');
+    if (everything && (everything.item || everything.flows.size + everything.fields.size + everything.kinds.size > 0))
+      use.item = everything.items();
+    this.#scope = outer;
+    return use;
+  }
+
+  #binary(node: Extract<Node, { type: 'BinaryExpression' }>): Use {
+    const [left, right] = [this.visit(node.left), this.visit(node.right)];
+    const { operator } = node;
+    if (ARITHMETIC.test(operator)) for (const side of [left, right]) side.kinds.add('number');
+    else if (operator === 'instanceof') left.kinds.add(`class:${lastName(node.right)}`);
+    else if (operator === 'in') {
+      for (const key of left.holds) this.#property(right, String(key)).optional = true;
+      this.compare(left, right);
+    }
+    for (const [side, use, other] of [
+      [node.left, left, right],
+      [node.right, right, left],
+    ] as const) {
+      if (operator === '+' || /^[<>]=?$/.test(operator)) {
+        use.kinds.add(other.kinds.has('is:string') ? 'string?' : 'number?');
+      }
+      if (!/^([=!]==?|[<>]=?)$/.test(operator)) continue;
+      if (side.type === 'UnaryExpression' && side.operator === 'typeof') {
+        const subject = this.of(side.argument);
+        for (const type of other.holds) subject?.kinds.add(type === 'object' ? 'object?' : String(type));
+        if (subject && other.holds.has('undefined')) subject.optional = true;
+      } else this.compare(use, other);
+      if (other.holds.has(undefined) || other.holds.has(null)) use.optional = true;
+    }
+    const sum = new Use();
+    if (operator === '+' && (left.kinds.has('is:string') || right.kinds.has('is:string'))) sum.kinds.add('is:string');
+    return sum;
+  }
+
+  #call(node: Extract<Node, { type: 'CallExpression' | 'NewExpression' }>): Use {
+    const callee = this.visit(node.callee);
+    const args = node.arguments.map((argument) => this.visit(argument));
+    const target = unwrapped(node.callee);
+    const receiver = target.type === 'MemberExpression' ? this.of(target.object) : undefined;
+    const result = callee.returned();
+    callee.kinds.add('function');
+    callee.optional ||= 'optional' in node && node.optional;
+    const parent = this.#ancestors.at(-2);
+    callee.needed ||=
+      parent?.type !== 'ExpressionStatement' &&
+      (parent?.type !== 'AwaitExpression' || this.#ancestors.at(-3)?.type !== 'ExpressionStatement');
+    if (args.length >= callee.args.length) callee.args.splice(0, args.length, ...args);
+    const isKnown = noteKnownCall({ node, callee, receiver, args, result, usage: this });
+    if (!isKnown) this.#calls.push({ callee, name: lastName(node.callee), args, result });
+    return result;
+  }
+
+  #tested(node: Node | null): void {
+    const use = node && this.visit(node);
+    if (use) Object.assign(use, { optional: true }).kinds.add('boolean??');
+  }
+
+  /** The use of an expression. A statement has one that nothing reads. */
+  visit(node: Node): Use {
+    const known = this.#uses.get(node);
+    if (known) return known;
+    this.#ancestors.push(node);
+    const use = this.#evaluate(node) ?? new Use();
+    for (const child of isFunction(node) || node.type.startsWith('TS') || node.type === 'MemberExpression'
+      ? []
+      : childrenOf(node)) {
+      if (!/Pattern$/.test(child.type)) this.visit(child);
+    }
+    this.#ancestors.pop();
+    this.#uses.set(node, use);
+    return use;
+  }
+
+  #evaluate(node: Node): Use | undefined {
+    const constant = constantOf(node);
+    if (constant) {
+      const use = new Use();
+      use.holds.add(constant.value);
+      if (constant.value !== null && constant.value !== undefined) use.kinds.add(`is:${typeof constant.value}`);
+      return use;
+    }
+    if (unwrapped(node) !== node) return this.visit(unwrapped(node));
+    if (isFunction(node)) return this.#function(node);
+    const made = new Use();
+    switch (node.type) {
+      case 'Identifier':
+        return this.#named(node.name);
+      case 'ThisExpression':
+        return this.#self;
+      case 'Literal':
+        for (const text of 'regex' in node ? samplesOf(node.regex.pattern, node.regex.flags) : []) made.holds.add(text);
+        return made;
+      case 'TemplateLiteral':
+        for (const part of node.expressions) this.visit(part).kinds.add('string?');
+        made.kinds.add('is:string');
+        return made;
+      case 'MemberExpression': {
+        const [owner, name] = [this.visit(node.object), keyName(node.property, node.computed)];
+        owner.optional ||= node.optional;
+        if (name !== undefined) return this.#property(owner, name);
+        const key = this.visit(node.property);
+        const isIndex =
+          node.property.type !== 'Identifier'
+            ? node.property.type !== 'MemberExpression'
+            : /^([ijkn]|idx|index|pos|\w+Index)$/.test(key.name);
+        owner.kinds.add(isIndex ? 'array?' : 'keyed?');
+        this.compare(key, owner);
+        return owner.items();
+      }
+      case 'ArrayExpression':
+        for (const element of node.elements) {
+          for (const held of element ? this.visit(element).holds : []) made.holds.add(held);
+        }
+        made.kinds.add('is:array');
+        return made;
+      case 'ObjectExpression':
+        for (const each of node.properties) {
+          const key = each.type === 'Property' ? keyName(each.key, each.computed) : undefined;
+          if (each.type === 'SpreadElement') this.visit(each.argument).flows.add(made);
+          if (each.type !== 'Property' || key === undefined) continue;
+          this.#ancestors.push(each);
+          this.#bindField(this.visit(each.value), made.field(key));
+          this.#ancestors.pop();
+          made.holds.add(key);
+        }
+        made.kinds.add('is:object');
+        return made;
+      case 'SpreadElement':
+        this.visit(node.argument).kinds.add(this.#ancestors.at(-2)?.type === 'ObjectExpression' ? 'object?' : 'array');
+        return undefined;
+      case 'AwaitExpression':
+        return Object.assign(this.visit(node.argument), { awaited: true });
+      case 'UnaryExpression':
+        if (node.operator === '!') this.#tested(node.argument);
+        else if (/^[-+~]$/.test(node.operator)) this.visit(node.argument).kinds.add('number');
+        return undefined;
+      case 'UpdateExpression':
+        this.visit(node.argument).kinds.add('number');
+        return undefined;
+      case 'BinaryExpression':
+        return this.#binary(node as Extract<Node, { type: 'BinaryExpression' }>);
+      case 'LogicalExpression':
+        this.#tested(node.left);
+        if (node.operator !== '&&') this.#suggest(this.visit(node.left), this.visit(node.right));
+        for (const side of node.operator === '&&' ? [node.right] : [node.left, node.right])
+          this.visit(side).flows.add(made);
+        return made;
+      case 'ConditionalExpression':
+        this.#tested(node.test);
+        for (const side of [node.consequent, node.alternate]) this.visit(side).flows.add(made);
+        return made;
+      case 'CallExpression':
+      case 'NewExpression':
+        return this.#call(node);
+      case 'AssignmentExpression': {
+        const value = this.visit(node.right);
+        if (node.operator === '=' || /^[|?&]{2}/.test(node.operator)) this.#bind(node.left, value);
+        else
+          value.kinds.add(
+            node.operator === '+=' ? (this.visit(node.left).holds.has('') ? 'string?' : 'number?') : 'number',
+          );
+        return value;
+      }
+      case 'VariableDeclarator':
+        if (node.init) this.#bind(node.id, this.visit(node.init));
+        return undefined;
+      case 'PropertyDefinition':
+        if (node.value)
+          this.#bindField(this.visit(node.value), this.#self.field(keyName(node.key, node.computed) ?? ''));
+        return undefined;
+      case 'ReturnStatement':
+        if (node.argument) this.visit(node.argument).flows.add(this.#scope.returns);
+        return undefined;
+      case 'IfStatement':
+      case 'WhileStatement':
+        this.#tested(node.test);
+        return undefined;
+      case 'SwitchStatement': {
+        const isType = node.discriminant.type === 'UnaryExpression' && node.discriminant.operator === 'typeof';
+        const subject = this.visit(
+          node.discriminant.type === 'UnaryExpression' ? node.discriminant.argument : node.discriminant,
+        );
+        for (const label of node.cases.flatMap(({ test }) => (test ? [this.visit(test)] : []))) {
+          if (isType) for (const type of label.holds) subject.kinds.add(String(type));
+          else this.compare(subject, label);
+        }
+        return undefined;
+      }
+      case 'ForOfStatement':
+      case 'ForInStatement': {
+        const collection = this.visit(node.right);
+        collection.kinds.add(node.type === 'ForOfStatement' ? 'array?' : 'keyed');
+        const variable = node.left.type === 'VariableDeclaration' ? node.left.declarations[0]?.id : node.left;
+        if (variable && node.type === 'ForOfStatement') this.#bind(variable, collection.items());
+        return undefined;
+      }
+      default:
+        return undefined;
+    }
+  }
+
+  #bindField(value: Use, field: Use): void {
+    value.flows.add(field);
+    for (const held of value.holds) field.holds.add(held);
+  }
+}

@@ -1,0 +1,57 @@
+import type { Primitive } from '../shape.js';
+
+/** What the code does with one value: the evidence for its shape where no type says. */
+export class Use {
+  /** `number`, `string`, `array`, `function` and the like, or `class:Name`. A trailing `?` marks weak evidence. */
+  readonly kinds = new Set<string>();
+  readonly fields = new Map<string, Use>();
+  /** The places that the value is passed or assigned to. What is done with them is done with it. */
+  readonly flows = new Set<Use>();
+  /** Constants that it is compared with, and those that it holds. */
+  readonly samples = new Set<Primitive>();
+  readonly holds = new Set<Primitive>();
+  /** For a function of the code: its parameters and what it returns. */
+  definition?: { parameters: Use[]; returns: Use };
+  /** For a value that is called: the arguments. */
+  readonly args: Use[] = [];
+  item?: Use;
+  result?: Use;
+  /** What it is parsed into, as JSON. */
+  parsed?: Use;
+  awaited = false;
+  /** Its result is looked at. */
+  needed = false;
+  /** The code allows for its absence. */
+  optional = false;
+  untidy?: 'case' | 'space';
+
+  constructor(public name = 'value') {}
+
+  field(name: string): Use {
+    const use = this.fields.get(name) ?? new Use(name);
+    this.fields.set(name, use);
+    return use;
+  }
+
+  items(): Use {
+    this.item ??= new Use(this.name.replace(/ies$/, 'y').replace(/s$|List$/, ''));
+    return this.item;
+  }
+
+  returned(): Use {
+    this.result ??= new Use(this.name.replace(/^(get|find|read|load|fetch|create|next)(?=[A-Z])/, ''));
+    return this.result;
+  }
+}
+
+const MOST_USES = 60;
+
+/** These uses, and all that their values flow to. */
+export function closureOf(uses: Iterable<Use | undefined>): Use[] {
+  const all = new Set([...uses].filter((use) => use !== undefined));
+  for (const use of all) {
+    if (all.size > MOST_USES) break;
+    for (const next of use.flows) all.add(next);
+  }
+  return [...all];
+}

@@ -1,0 +1,148 @@
+import MagicString from 'magic-string';
+import type { Node } from 'oxc-parser';
+import { childrenOf, type FunctionNode, isFunction, type ParsedSource, walk } from '../source/ast.js';
+
+/** A statement, a branch or a function's entry. */
+export interface Goal {
+  file: string;
+  line: number;
+  /** The enclosing function's index, or -1. */
+  owner: number;
+  kind: 'statement' | 'branch' | 'entry';
+  /** What decides that a branch is taken. For a `case`, `test` is the discriminant and `equals` the label. */
+  when?: { test: Node; holds: boolean; equals?: Node | null } | { missing: Node } | { caught: Node };
+}
+
+export interface FunctionSite {
+  source: ParsedSource;
+  node: FunctionNode;
+  /** From the outside in, ending with the function's parent. */
+  ancestors: Node[];
+  parent: number | undefined;
+}
+
+/** The probes of all the files under test, which are numbered together. */
+export interface Probes {
+  goals: Goal[];
+  comparisons: { file: string; line: number; owner: number; ordered: boolean }[];
+  functions: FunctionSite[];
+}
+
+const COMPARERS = new Map(
+  Object.entries({ '<': 'lt', '<=': 'le', '>': 'gt', '>=': 'ge', '===': 'is', '!==': 'isnt', '==': 'eq', '!=': 'ne' }),
+);
+const STATEMENT =
+  /^(Expression|Return|Throw|If|For|ForIn|ForOf|While|DoWhile|Switch|Try|Break|Continue|Labeled)Statement$|^VariableDeclaration$/;
+const LOOP = /^(For|ForIn|ForOf|While|DoWhile)Statement$/;
+const HOLDS_STATEMENTS = /^(Program|BlockStatement|SwitchCase|StaticBlock|TSModuleBlock)$/;
+
+function isTypeOnly(node: Node): boolean {
+  const isCode =
+    /^TS((As|Satisfies|NonNull|Instantiation)Expression|TypeAssertion|Module\w+|ParameterProperty|ExportAssignment)$/;
+  return (node.type.startsWith('TS') && !isCode.test(node.type)) || ('declare' in node && node.declare === true);
+}
+
+/** Edits are made from the outside in, so each new one goes inside those before it. */
+function editor(text: string): {
+  code: MagicString;
+  wrap(node: Node, open: string, close: string): void;
+  begin(body: Node, statement: string): void;
+} {
+  const code = new MagicString(text);
+  const wrap = (node: Node, open: string, close: string): void =>
+    void code.appendRight(node.start, open).prependLeft(node.end, close);
+  const begin = (body: Node, statement: string): void => {
+    if (body.type !== 'BlockStatement') return wrap(body, `{${statement}`, '}');
+    const directive = body.body.findLast((each) => 'directive' in each && each.directive);
+    code.appendLeft(directive?.end ?? body.start + 1, `;${statement}`);
+  };
+  return { code, wrap, begin };
+}
+
+/** Makes every loop and call cost fuel, so that none can run without end. */
+export function withFuel(source: ParsedSource): string {
+  const { code, wrap, begin } = editor(source.text);
+  walk(source.program, (node) => {
+    if (isTypeOnly(node)) return false;
+    const body = (LOOP.test(node.type) || isFunction(node)) && 'body' in node ? (node.body as Node | null) : null;
+    if (body && node.type === 'ArrowFunctionExpression' && body.type !== 'BlockStatement')
+      wrap(body, '(__probe.burn(), ', ')');
+    else if (body) begin(body, '__probe.burn();');
+    return true;
+  });
+  return code.toString();
+}
+
+/** Adds probes for statements, branches and comparisons, and lists them in `probes`. */
+export function withProbes(source: ParsedSource, probes: Probes): string {
+  const { text, path: file, lineAt } = source;
+  const { code, wrap, begin } = editor(text);
+  const ancestors: Node[] = [];
+
+  function visit(node: Node, outer: number): void {
+    if (isTypeOnly(node)) return;
+    const parent = ancestors.at(-1);
+    let owner = outer;
+    const goal = (at: Node, kind: Goal['kind'], when?: Goal['when']): number =>
+      probes.goals.push({ file, line: lineAt(at.start), owner, kind, when }) - 1;
+    const hit = (at: Node, when?: Goal['when']): string => `__probe.hit(${goal(at, 'branch', when)})`;
+    const arm = (at: Node, when?: Goal['when']): void => wrap(at, `(${hit(at, when)}, `, ')');
+
+    const isListed =
+      parent && (HOLDS_STATEMENTS.test(parent.type) || (parent.type === 'IfStatement' && parent.test !== node));
+    const isLoopBody = parent && LOOP.test(parent.type) && 'body' in parent && parent.body === node;
+    const isDirective = 'directive' in node && node.directive;
+    const statement = node.type === 'ExportNamedDeclaration' ? node.declaration : node;
+    if ((isListed || isLoopBody) && statement && STATEMENT.test(statement.type) && !isDirective) {
+      code.appendRight(node.start, `__probe.hit(${goal(node, 'statement')});`);
+    }
+
+    if (isFunction(node) && node.body) {
+      owner =
+        probes.functions.push({ source, node, ancestors: [...ancestors], parent: outer < 0 ? undefined : outer }) - 1;
+      const isBlock = node.body.type === 'BlockStatement';
+      const enter = `__probe.enter(${goal(isBlock ? node : node.body, 'entry')}, ${owner})`;
+      if (isBlock) begin(node.body, `${enter};`);
+      else wrap(node.body, `(${enter}, `, ')');
+    } else if (LOOP.test(node.type) && 'body' in node) begin(node.body as Node, '__probe.burn();');
+    else if (node.type === 'IfStatement') {
+      const { test, consequent, alternate } = node;
+      const [then, otherwise] = [hit(node, { test, holds: true }), hit(node, { test, holds: false })];
+      wrap(consequent, `{${then};`, alternate ? '}' : `} else {${otherwise};}`);
+      if (alternate) wrap(alternate, `{${otherwise};`, '}');
+    } else if (node.type === 'ConditionalExpression') {
+      arm(node.consequent, { test: node.test, holds: true });
+      arm(node.alternate, { test: node.test, holds: false });
+    } else if (node.type === 'LogicalExpression') {
+      arm(
+        node.right,
+        node.operator === '&&' || /^(If|While|Logical|Unary)/.test(parent?.type ?? '')
+          ? undefined
+          : { missing: node.left },
+      );
+    } else if (node.type === 'AssignmentPattern' && !isFunction(node.right)) arm(node.right, { missing: node.left });
+    else if (node.type === 'CatchClause' && parent) begin(node.body, `${hit(node, { caught: parent })};`);
+    else if (node.type === 'SwitchCase' && parent?.type === 'SwitchStatement') {
+      const probe = `${hit(node, { test: parent.discriminant, holds: true, equals: node.test })};`;
+      code.appendLeft(node.consequent[0]?.start ?? node.end, probe);
+    } else if (node.type === 'NewExpression' && node.callee.type === 'Identifier' && node.callee.name === 'RegExp') {
+      wrap(node, ' __probe.pattern(', ')');
+    } else if (node.type === 'BinaryExpression' && COMPARERS.has(node.operator)) {
+      const between = text
+        .slice(node.left.end, node.right.start)
+        .replace(/\/\*[\s\S]*?\*\/|\/\/.*/g, (comment) => ' '.repeat(comment.length));
+      const at = node.left.end + between.indexOf(node.operator);
+      const id =
+        probes.comparisons.push({ file, line: lineAt(node.start), owner, ordered: /[<>]/.test(node.operator) }) - 1;
+      code.update(at, at + node.operator.length, ',');
+      wrap(node, ` __probe.${COMPARERS.get(node.operator)}(${id}, `, ')');
+    }
+
+    ancestors.push(node);
+    for (const child of childrenOf(node)) visit(child, owner);
+    ancestors.pop();
+  }
+
+  visit(source.program, -1);
+  return code.toString();
+}

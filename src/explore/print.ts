@@ -1,0 +1,143 @@
+// Values and calls as source code.
+import { inspect } from 'node:util';
+import { LAMBDAS } from '../probe/explore/lambdas.js';
+import type { Entry, Reply, Step, Value, ValueOf } from './program.js';
+import type { ExportPath, Primitive, TypeName } from './shape.js';
+
+/** How the parts of a program that stand for something else are written. */
+export interface Naming {
+  export(path: ExportPath): string;
+  result(step: number): string;
+  fake(fake: ValueOf<'fake'>): string;
+  /** An object that has only some of a type's members. */
+  part?(code: string, type: TypeName): string;
+  localTime?: boolean;
+}
+
+const isName = (key: string): boolean => /^[A-Za-z_$][\w$]*$/.test(key);
+
+export function printPrimitive(value: Primitive): string {
+  const code = inspect(value, { breakLength: Infinity, maxStringLength: Infinity });
+  return code.startsWith('`')
+    ? JSON.stringify(value)
+    : code.replace(/[\u2028\u2029]/g, (each) => `\\u${each.charCodeAt(0).toString(16)}`);
+}
+
+export function printMember(owner: string, key: string, optional = false): string {
+  const operand = /^(await|\{|\d)/.test(owner) && !/^await\w/.test(owner) ? `(${owner})` : owner;
+  if (isName(key)) return `${operand}${optional ? '?.' : '.'}${key}`;
+  return `${operand}${optional ? '?.' : ''}[${/^(0|[1-9]\d*)$/.test(key) ? key : printPrimitive(key)}]`;
+}
+
+function printEntries(entries: readonly Entry[], naming: Naming): string {
+  const properties = entries.map(([key, value]) => {
+    const code = printValue(value, naming);
+    if (key === '__proto__') return `['__proto__']: ${code}`;
+    return isName(key)
+      ? key === code && value.kind !== 'literal'
+        ? key
+        : `${key}: ${code}`
+      : `${printPrimitive(key)}: ${code}`;
+  });
+  return properties.length === 0 ? '{}' : `{ ${properties.join(', ')} }`;
+}
+
+export function printDate(time: number, localTime = false): string {
+  const date = new Date(time);
+  if (Number.isNaN(date.getTime())) return 'new Date(NaN)';
+  const text = date.toISOString().replace('.000Z', 'Z');
+  return `new Date('${localTime ? text.slice(0, -1) : text}')`;
+}
+
+function printBuiltIn({ type, items }: ValueOf<'built-in'>, naming: Naming): string {
+  const [first = '', second = '', third] = items.map((item) => printValue(item, naming));
+  const [raw, flags] = items.map((item) => (item.kind === 'literal' ? item.value : undefined));
+  switch (type) {
+    case 'Date':
+      return printDate(Number(raw), naming.localTime);
+    case 'RegExp':
+      return String(new RegExp(String(raw), String(flags ?? '')));
+    case 'Error':
+      return second === '' || second === '{}' ? `new Error(${first})` : `Object.assign(new Error(${first}), ${second})`;
+    case 'Buffer':
+      return `Buffer.from(${first})`;
+    case 'Promise':
+      return `Promise.resolve(${first === 'undefined' ? '' : first})`;
+    case 'Response': {
+      const settings = [
+        ...(first === '200' ? [] : [`status: ${first}`]),
+        ...(third && third !== '{}' ? [`headers: ${third}`] : []),
+      ];
+      const init = settings.length > 0 ? `, { ${settings.join(', ')} }` : '';
+      if (second === 'undefined') return init ? `new Response(null${init})` : 'new Response()';
+      return typeof flags === 'string'
+        ? `new Response(${second}${init})`
+        : `new Response(JSON.stringify(${second})${init})`;
+    }
+    default:
+      return `new ${type}(${first === '[]' || first === '{}' ? '' : first})`;
+  }
+}
+
+export function printValue(value: Value, naming: Naming): string {
+  switch (value.kind) {
+    case 'literal':
+      return printPrimitive(value.value);
+    case 'array':
+      return `[${value.items.map((item) => printValue(item, naming)).join(', ')}]`;
+    case 'object': {
+      const code = printEntries(value.entries, naming);
+      return value.partOf && naming.part ? naming.part(code, value.partOf) : code;
+    }
+    case 'built-in':
+      return printBuiltIn(value, naming);
+    case 'lambda':
+      return LAMBDAS[value.name].code;
+    case 'fake':
+      return naming.fake(value);
+    case 'export':
+      return naming.export(value);
+    case 'result':
+      return naming.result(value.step);
+    // These two are for reading only. A test asserts their parts one by one.
+    case 'partial':
+      return `${value.className ? `${value.className} ` : ''}${printEntries(value.entries, naming)}`;
+    case 'opaque':
+      return `<${value.type ?? 'object'}>`;
+  }
+}
+
+/** A function that always gives this reply. */
+export function printReply(reply: Reply | undefined, naming: Naming): string {
+  if (!reply) return '() => undefined';
+  const code = printValue(reply.value, naming);
+  const body = code.startsWith('{') ? `(${code})` : code;
+  switch (reply.how) {
+    case 'returns':
+      return `() => ${body}`;
+    case 'resolves':
+      return `() => Promise.resolve(${code === 'undefined' ? '' : code})`;
+    case 'rejects':
+      return `() => Promise.reject(${code})`;
+    case 'throws':
+      return `() => { throw ${code}; }`;
+    case 'calls':
+      return `${callbackParameters(reply)} => callback(${code.slice(1, -1)})`;
+  }
+}
+
+export function callbackParameters({ at = 0 }: Reply): string {
+  const ignored = Array.from({ length: at }, (_, index) => (at === 1 ? '_' : `_${index + 1}`));
+  return `(${[...ignored, 'callback'].join(', ')})`;
+}
+
+/** `on` and `args` are code. With `optional`, the receiver may be missing as far as the types know. */
+export function printCall({ action, member }: Step, on: string, args: readonly string[], optional = false): string {
+  if (member === '@@iterator') return on;
+  const target = member === undefined ? on : printMember(on, member, optional && action !== 'set');
+  if (action === 'get') return target;
+  if (action === 'set') return `${target} = ${args[0]}`;
+  return action === 'new'
+    ? `new ${target.includes('(') ? `(${target})` : target}(${args.join(', ')})`
+    : `${target}(${args.join(', ')})`;
+}

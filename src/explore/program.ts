@@ -1,0 +1,178 @@
+import { z } from 'zod';
+import type { BuiltIn, ExportPath, Field, Primitive, TypeName } from './shape.js';
+
+export type LambdaName =
+  'identity' | 'double' | 'isEven' | 'isSmall' | 'always' | 'never' | 'ascending' | 'descending' | 'sum' | 'same';
+
+/** What a fake does on one call. With `calls`, `value` lists the arguments for the callback at position `at`. */
+export interface Reply {
+  how: 'returns' | 'resolves' | 'rejects' | 'throws' | 'calls';
+  value: Value;
+  at?: number;
+}
+
+export type Entry = [key: string, value: Value];
+
+/** An input or an observed value. `field` is where a generated one belongs, and stays in the confined process. */
+export type Value = { field?: Field } & (
+  | { kind: 'literal'; value: Primitive }
+  | { kind: 'array'; items: Value[] }
+  | { kind: 'object'; entries: Entry[]; partOf?: TypeName }
+  | { kind: 'built-in'; type: BuiltIn; items: Value[] }
+  | { kind: 'lambda'; name: LambdaName }
+  /** The last reply is repeated. */
+  | { kind: 'fake'; id: number; replies: Reply[] }
+  | ({ kind: 'export' } & ExportPath)
+  | { kind: 'result'; step: number }
+  /** Observed only: some of an object's properties, or some of an array's items and its length. */
+  | { kind: 'partial'; entries: Entry[]; className?: string }
+  /** Observed only: a value that differs between runs or cannot be written down. `type` is its `typeof`. */
+  | { kind: 'opaque'; type?: string }
+);
+export type ValueOf<Kind extends Value['kind']> = Extract<Value, { kind: Kind }>;
+
+/** `wait` lets time pass: its one argument is the milliseconds. */
+export interface Step {
+  id: number;
+  action: 'call' | 'new' | 'get' | 'set' | 'wait';
+  on: Value;
+  member?: string;
+  args: Value[];
+}
+
+/** The keys of `world` are `clock`, `random`, `env:NAME` and `stub:INDEX`. */
+export interface Program {
+  steps: Step[];
+  world: Entry[];
+  /** Dates are given in the local time zone, for code that reads local fields. */
+  localTime?: boolean;
+}
+
+export interface Outcome {
+  /** Left out when nothing about it is worth asserting. */
+  value?: Value;
+  error?: { type: string; message?: string; isError: boolean };
+  awaited?: boolean;
+  /** The value is what iterating over the result gave. */
+  iterated?: 'sync' | 'async';
+  /** How far the clock had to move before the promise settled. */
+  elapsed?: number;
+  /** The same time, from each timer to the next. */
+  ticks?: number[];
+  /** The class of the result, to name a variable after. */
+  className?: string;
+}
+
+export interface Observation {
+  /** One for each step. */
+  outcomes: Outcome[];
+  /** The arguments of each fake's first calls, and how many calls it had. */
+  calls: { fake: number; count: number; args: Value[][] }[];
+  /** Arguments that the code changed, as they were at the end. */
+  changed: { step: number; index: number; value: Value }[];
+  usesTimers: boolean;
+}
+
+/** A test worth keeping. */
+export interface Finding {
+  program: Program;
+  observation: Observation;
+  /** The position of the step that the test is about. Those before set up, and those after look at the state. */
+  focus: number;
+  /** The function that this step calls, as an index of the signatures. */
+  callee?: number;
+  /** The same for every step. */
+  callees: (number | undefined)[];
+  /** The file whose export leads to that step. */
+  subject: string;
+  /** The goals that the focus step reached, in the order of their first hit, and those that this test was kept for. */
+  path: number[];
+  gains: number[];
+  kills: number[];
+  functions: number[];
+  /** It shares a module's state with other tests, and so needs a fresh copy of the module. */
+  isolated?: boolean;
+  /** For a harness, which picks its own assertions: what the program did under each of `kills`, or why it failed. */
+  mutated?: (Observation | string)[];
+}
+
+const primitiveSchema = z.union([
+  z.string(),
+  z.custom<number>((value) => typeof value === 'number'),
+  z.boolean(),
+  z.bigint(),
+  z.null(),
+  z.undefined(),
+]);
+const builtIns = [
+  ...['Date', 'RegExp', 'Error', 'Map', 'Set', 'Buffer', 'Uint8Array'],
+  ...['URL', 'URLSearchParams', 'Headers', 'Promise', 'Response'],
+] as BuiltIn[];
+const lambdas = 'identity double isEven isSmall always never ascending descending sum same'.split(' ') as LambdaName[];
+const identifier = z.string().regex(/^[\p{ID_Start}_$][\p{ID_Continue}$]*$/u);
+
+export const valueSchema: z.ZodType<Value> = z.lazy(() => {
+  const [items, entries] = [z.array(valueSchema), z.array(entrySchema)];
+  const partOf = z.object({ name: z.string(), from: z.string().optional(), local: z.boolean().optional() });
+  const how = z.enum(['returns', 'resolves', 'rejects', 'throws', 'calls']);
+  const replies = z.array(z.object({ how, value: valueSchema, at: z.int().max(9).optional() }));
+  return z.discriminatedUnion('kind', [
+    z.object({ kind: z.literal('literal'), value: primitiveSchema }),
+    z.object({ kind: z.literal('array'), items }),
+    z.object({ kind: z.literal('object'), entries, partOf: partOf.optional() }),
+    z.object({ kind: z.literal('built-in'), type: z.enum(builtIns), items }),
+    z.object({ kind: z.literal('lambda'), name: z.enum(lambdas) }),
+    z.object({ kind: z.literal('fake'), id: z.int(), replies }),
+    z.object({ kind: z.literal('export'), file: z.string(), path: z.array(z.string()) }),
+    z.object({ kind: z.literal('result'), step: z.int() }),
+    z.object({ kind: z.literal('partial'), entries, className: z.string().optional() }),
+    z.object({ kind: z.literal('opaque'), type: z.string().optional() }),
+  ]);
+});
+const entrySchema: z.ZodType<Entry> = z.tuple([z.string(), valueSchema]);
+
+export const programSchema: z.ZodType<Program> = z.object({
+  steps: z.array(
+    z.object({
+      id: z.int(),
+      action: z.enum(['call', 'new', 'get', 'set', 'wait']),
+      on: valueSchema,
+      member: z.string().optional(),
+      args: z.array(valueSchema),
+    }),
+  ),
+  world: z.array(entrySchema),
+  localTime: z.boolean().optional(),
+});
+
+export const observationSchema: z.ZodType<Observation> = z.object({
+  outcomes: z.array(
+    z.object({
+      value: valueSchema.optional(),
+      error: z.object({ type: z.string(), message: z.string().optional(), isError: z.boolean() }).optional(),
+      awaited: z.boolean().optional(),
+      iterated: z.enum(['sync', 'async']).optional(),
+      elapsed: z.number().optional(),
+      ticks: z.array(z.number()).optional(),
+      className: identifier.optional().catch(undefined),
+    }),
+  ),
+  calls: z.array(z.object({ fake: z.int(), count: z.int(), args: z.array(z.array(valueSchema)) })),
+  changed: z.array(z.object({ step: z.int(), index: z.int(), value: valueSchema })),
+  usesTimers: z.boolean(),
+});
+
+export const findingSchema: z.ZodType<Finding> = z.object({
+  program: programSchema,
+  observation: observationSchema,
+  focus: z.int(),
+  callee: z.int().optional(),
+  callees: z.array(z.int().optional()),
+  subject: z.string(),
+  path: z.array(z.int()),
+  gains: z.array(z.int()),
+  kills: z.array(z.int()),
+  functions: z.array(z.int()),
+  isolated: z.boolean().optional(),
+  mutated: z.array(z.union([observationSchema, z.string()])).optional(),
+});

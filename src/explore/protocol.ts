@@ -1,0 +1,137 @@
+import { z } from 'zod';
+import {
+  type Finding,
+  findingSchema,
+  observationSchema,
+  type Program,
+  programSchema,
+  type Value,
+  valueSchema,
+} from './program.js';
+import type { Field, Primitive, StubTarget } from './shape.js';
+
+export interface Signature {
+  name: string;
+  file: string;
+  line: number;
+  parameters: Field[];
+  /** The function that it is nested in, as an index. */
+  parent?: number;
+  /** Where it is a class's constructor. */
+  constructs?: boolean;
+  /** Tests must not call it: it is private, abstract, or a job for another author. */
+  hidden?: boolean;
+  /** Some path through it returns a value, so that `undefined` is an answer too. */
+  answers: boolean;
+  /** Its declared result may be null or undefined. */
+  nullable?: boolean;
+  /** It changes something besides its own variables. */
+  mutates: boolean;
+  /** The functions that call it by name. */
+  callers: number[];
+  constants: Primitive[];
+  /** Arguments that documents, tests and other code call it with. */
+  examples: Value[][];
+}
+
+/** How a file under test is compiled: with coverage probes, with switchable mutants, or as its earlier version. */
+export type Variant = 'traced' | 'mutants' | 'earlier';
+
+export interface Example {
+  /** Statements, of which the last is an expression. The module's exports are in scope. */
+  code: string;
+  /** An expression for the value that it should have. */
+  expected?: string;
+  /** A name for the default export, or for the whole module. */
+  alias?: string;
+}
+
+/** What the confined process is asked to do. Each one does one errand. */
+export type Errand =
+  | { kind: 'write-tests' }
+  | { kind: 'order-tests'; findings: Finding[] }
+  | { kind: 'tell-mutants' }
+  | { kind: 'compare-versions'; onlyNewThrows: boolean }
+  /** `body` is that of an async function, and returns the value and the expected value. */
+  | { kind: 'evaluate'; examples: { body: string; alias?: string }[] };
+
+/** All that the confined process knows. Goals, comparisons and functions are referred to by index. */
+export interface Setup {
+  errand: Errand;
+  root: string;
+  /** The files whose exports tests may call. */
+  entries: string[];
+  /** Only these exports, by file. */
+  only: Record<string, string[]>;
+  /** Modules to load once, before any other. */
+  preload: string[];
+  /** Timers are real and loopback sockets are allowed. */
+  loopback: boolean;
+  /** The one entry is a harness, and what it returns is reported whole. */
+  harnessed: boolean;
+  /** Scales how many programs are tried, for code that is slow to run. */
+  effort: number;
+  functions: Signature[];
+  /** `owner` is the enclosing function, or -1. */
+  goals: { owner: number; wanted: boolean; entry: boolean }[];
+  comparisons: { owner: number; wanted: boolean; ordered: boolean }[];
+  mutants: { id: number; owner: number }[];
+  stubs: StubTarget[];
+  env: Field[];
+  /** Properties that the code reads somewhere, for objects that turn out to lack one. */
+  properties: Field[];
+  /** Members that some class declares private, and classes that are abstract. */
+  privateNames: string[];
+  /** Constants from outside any function. */
+  constants: Primitive[];
+  seeds: Program[];
+  /** Calls and mutants that killed an earlier process. */
+  banned: string[];
+  /** Announce every call, since the last process died in one that it had not announced. */
+  careful: boolean;
+  seed: number;
+  /** The time to stop by. Only a slow machine meets it, since the work is counted in runs. */
+  deadline: number;
+}
+
+/** The host's answer to `resolve`. Only `source` files are compiled by it and loaded afresh. */
+export type Resolution = { kind: 'source' | 'package' | 'asset'; path: string } | { kind: 'missing' };
+
+const differenceSchema = z.object({
+  program: programSchema,
+  before: observationSchema,
+  after: z.union([observationSchema, z.string()]),
+  callee: z.int().optional(),
+  mutant: z.int().optional(),
+});
+export type RawDifference = z.infer<typeof differenceSchema>;
+
+const evaluationSchema = z.object({
+  kind: z.enum(['value', 'threw', 'failed']),
+  value: valueSchema.optional(),
+  message: z.string().optional(),
+  matches: z.boolean().optional(),
+  functions: z.array(z.int()),
+});
+export type RawEvaluation = z.infer<typeof evaluationSchema>;
+
+/** What the confined process says. It runs other people's code, so nothing in it is trusted. */
+export const messageSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('resolve'), specifier: z.string(), from: z.string() }),
+  z.object({
+    kind: z.literal('compile'),
+    path: z.string(),
+    text: z.string(),
+    variant: z.enum(['traced', 'mutants', 'earlier']),
+  }),
+  z.object({ kind: z.literal('samples'), source: z.string().max(5000), flags: z.string() }),
+  /** A sign of life. `culprit` is to blame if the process dies before the next one. */
+  z.object({ kind: z.literal('alive'), culprit: z.string().optional(), patient: z.boolean().optional() }),
+  z.object({ kind: z.literal('progress'), program: programSchema }),
+  z.object({ kind: z.literal('finding'), finding: findingSchema }),
+  z.object({ kind: z.literal('difference'), difference: differenceSchema }),
+  z.object({ kind: z.literal('evaluation'), index: z.int(), evaluation: evaluationSchema }),
+  z.object({ kind: z.literal('obstacle'), file: z.string(), callee: z.int().optional(), reason: z.string() }),
+  z.object({ kind: z.literal('done'), stateful: z.boolean(), runs: z.int() }),
+]);
+export type Message = z.infer<typeof messageSchema>;

@@ -1,0 +1,71 @@
+export type Primitive = string | number | boolean | bigint | null | undefined;
+
+/** An export of a repository file, or something reached from it. `path` starts with its name, or `*` for the module. */
+export interface ExportPath {
+  file: string;
+  path: string[];
+}
+
+/** A type that a test can name. Without `from` it is global. */
+export interface TypeName {
+  name: string;
+  from?: string;
+  local?: boolean;
+}
+
+export type BuiltIn =
+  | 'Date'
+  | 'RegExp'
+  | 'Error'
+  | 'Map'
+  | 'Set'
+  | 'Buffer'
+  | 'Uint8Array'
+  | 'URL'
+  | 'URLSearchParams'
+  | 'Headers'
+  | 'Promise'
+  | 'Response';
+
+/** What values a place accepts, from its type or from how the code uses it. */
+export type Shape =
+  | { kind: 'unknown' | 'number' | 'string' | 'boolean' | 'bigint' | 'void' }
+  | { kind: 'literal'; value: Primitive }
+  | { kind: 'union'; options: Shape[] }
+  | { kind: 'array' | 'record'; item: Field }
+  | { kind: 'tuple'; items: Field[] }
+  /** With `partOf`, the fields are only those of that type which the code uses. */
+  | { kind: 'object'; fields: Field[]; partOf?: TypeName }
+  /** `callback` is the position of a function that it is expected to call. */
+  | { kind: 'function'; parameters: Field[]; returns: Field; async: boolean; callback?: number }
+  /** `of` is what it holds: a map's key and value, a set's item, a promise's value, a response's body. */
+  | { kind: 'built-in'; type: BuiltIn; of: Field[] }
+  | { kind: 'instance'; className: string; create?: ExportPath & { parameters: Field[] } }
+  | ({ kind: 'export' } & ExportPath);
+
+/** A parameter, property or item. */
+export interface Field {
+  name: string;
+  shape: Shape;
+  optional?: boolean;
+  /** It takes all remaining arguments, and `shape` is that of each. */
+  rest?: boolean;
+  /** Values that the code compares it with. */
+  samples?: Primitive[];
+  /** The code changes its case or trims it, which only an untidy value shows. */
+  untidy?: 'case' | 'space';
+  range?: [least: number, most: number];
+  /** No compiler checks the tests, so values of another shape may be tried. */
+  loose?: boolean;
+}
+
+/** An outside function that tests replace. `from` is `globalThis`, a package, or with `local` a repository file. */
+export interface StubTarget {
+  from: string;
+  local: boolean;
+  /** The export's name, then the members that lead to the function. */
+  path: string[];
+  /** The files under test that use it. */
+  usedBy: string[];
+  callee: Field;
+}

@@ -1,0 +1,92 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { dirname, join, posix, relative, sep } from 'node:path';
+import { ResolverFactory } from 'oxc-resolver';
+import { type ParsedSource, parseSource } from '../source/ast.js';
+import type { Worktree } from '../workspace/worktree.js';
+import { aliasesIn } from './aliases.js';
+import type { Resolution } from './protocol.js';
+
+export type Workplace = Pick<Worktree, 'root' | 'read' | 'start'>;
+
+const CODE = /\.[cm]?[jt]sx?$/;
+const EXTENSIONS = ['.ts', '.tsx', '.js', '.jsx', '.mts', '.mjs', '.cts', '.cjs', '.json', '.node'];
+
+/** Reads and resolves a worktree's modules, without running any of them. Paths are the repository's. */
+export class Sources {
+  readonly root: string;
+  readonly #parsed = new Map<string, ParsedSource | undefined>();
+  readonly #resolvers: ResolverFactory[];
+
+  constructor(
+    private readonly worktree: Workplace,
+    /** Modules that exist only here. */
+    readonly virtual: ReadonlyMap<string, string> = new Map(),
+    private readonly folder = '',
+  ) {
+    this.root = realpathSync(worktree.root);
+    const alias = aliasesIn((file) => this.text(posix.join(folder, file)), join(this.root, folder));
+    const extensionAlias = {
+      '.js': ['.js', '.ts', '.tsx'],
+      '.jsx': ['.jsx', '.tsx'],
+      '.mjs': ['.mjs', '.mts'],
+      '.cjs': ['.cjs', '.cts'],
+    };
+    const common = { extensions: EXTENSIONS, extensionAlias, alias };
+    // A broken tsconfig.json must not stop imports that need none.
+    this.#resolvers = [{ tsconfig: 'auto' as const }, {}].flatMap((config) =>
+      ['require', 'import'].map(
+        (style) => new ResolverFactory({ ...common, ...config, conditionNames: ['node', style] }),
+      ),
+    );
+  }
+
+  text(file: string): string | undefined {
+    try {
+      return (this.virtual.get(file) ?? this.worktree.read(file)).replace(/^\uFEFF/, '');
+    } catch {
+      return undefined;
+    }
+  }
+
+  parsed(file: string): ParsedSource | undefined {
+    if (!this.#parsed.has(file)) {
+      const text = this.text(file);
+      this.#parsed.set(file, text === undefined ? undefined : parseSource(file, text));
+    }
+    return this.#parsed.get(file);
+  }
+
+  /** Undefined for a path outside the repository or in a package. */
+  fileOf(path: string): string | undefined {
+    const file = relative(this.root, path).replaceAll(sep, '/');
+    return file.startsWith('../') || /(^|\/)node_modules\//.test(file) ? undefined : file;
+  }
+
+  /** `from` is an absolute path. */
+  resolve(specifier: string, from: string): Resolution {
+    const virtual = this.fileOf(join(dirname(from), specifier));
+    if (virtual !== undefined && this.virtual.has(virtual)) return { kind: 'source', path: join(this.root, virtual) };
+    const request = specifier.replace(/\?.*$/, '');
+    for (const resolver of this.#resolvers) {
+      const { path } = resolver.resolveFileSync(from, request);
+      if (path === undefined) continue;
+      if (!CODE.test(path) && /\.(?!json$|node$)\w+$/.test(path)) return { kind: 'asset', path };
+      return { kind: CODE.test(path) && this.fileOf(path) !== undefined ? 'source' : 'package', path };
+    }
+    return { kind: 'missing' };
+  }
+
+  /** The repository file that a specifier names. */
+  localFile(specifier: string, from: string): string | undefined {
+    const resolution = this.resolve(specifier, join(this.root, from));
+    return resolution.kind === 'source' ? this.fileOf(resolution.path) : undefined;
+  }
+
+  /** The nearest file with this name, in a file's folder or above it. */
+  nearest(name: string, file = posix.join(this.folder, name)): string | undefined {
+    for (let folder = posix.dirname(file); ; folder = posix.dirname(folder)) {
+      if (existsSync(join(this.root, folder, name))) return posix.join(folder, name);
+      if (folder === '.') return undefined;
+    }
+  }
+}

@@ -1,0 +1,10 @@
+import { createRequire } from 'node:module';
+import type TypeScript from 'typescript';
+
+let loaded: typeof TypeScript | undefined;
+
+/** The compiler takes half a second to load, which plain CommonJS never needs. */
+export function typescript(): typeof TypeScript {
+  loaded ??= createRequire(import.meta.url)('typescript') as typeof TypeScript;
+  return loaded;
+}

@@ -1,0 +1,124 @@
+import type { Candidate, Untestable } from '../../domain/candidate.js';
+import type { Exploration } from '../../explore/explore.js';
+import type { Finding, Step } from '../../explore/program.js';
+import type { Subject } from '../../explore/subject.js';
+import { decimalsFor } from '../../probe/explore/compare.js';
+import { isExact } from '../../probe/explore/values.js';
+import type { Authored } from '../author.js';
+import type { HouseStyle } from '../style/house-style.js';
+import { Body } from './body.js';
+import { Script, Unwritable } from './script.js';
+import { type Title, titleOf } from './titles.js';
+
+const FEWEST_ROWS = 3;
+
+interface Written {
+  script: Script;
+  title: Title;
+}
+
+const sentence = (...parts: (string | undefined)[]): string => parts.filter(Boolean).join(' ');
+
+function candidateOf(tests: readonly Written[], name: string, code: string): Candidate {
+  const [{ script, title }] = tests as [Written];
+  const findings = tests.map((test) => test.script.finding);
+  const { functions, mutants } = script.subject;
+  const reached = [...new Set(findings.flatMap((finding) => finding.functions))].flatMap(
+    (index) => functions[index] ?? [],
+  );
+  const kills = findings.flatMap((finding) => finding.kills).flatMap((id) => mutants[id - 1] ?? []);
+  return {
+    ...{ subject: script.finding.subject, group: title.group, scenario: title.scenario, name, code },
+    imports: tests.flatMap((test) => test.script.imports),
+    preamble: [...new Set(script.preamble)],
+    reaches: reached.map(({ file, line }) => ({ file, line })),
+    gain: {
+      coverage: findings.some(({ gains }) => gains.length > 0),
+      kills: kills.map(({ file, start, end, replacement }) => ({ file, start, end, replacement })),
+    },
+  };
+}
+
+/** Tests that are one call with plain data, and that no condition names, differ only in their values. */
+function tableKeyOf({ script, title }: Written): string | undefined {
+  const { program, observation, callee } = script.finding;
+  const [[step], [outcome]] = [program.steps, observation.outcomes];
+  if (
+    !step ||
+    !outcome?.value ||
+    script.lines.length > 1 ||
+    program.steps.length > 1 ||
+    title.when ||
+    step.action !== 'call'
+  )
+    return undefined;
+  const { value, awaited, iterated } = outcome;
+  const isData = step.args.every(({ kind }) => kind === 'literal' || (!script.style.typescript && kind === 'array'));
+  const isPlain =
+    isExact(value) && !awaited && !iterated && (value.kind !== 'literal' || decimalsFor(value.value) === undefined);
+  return isData && isPlain && step.args.length > 0 && !/=>/.test(script.lines.join())
+    ? `${title.group} ${callee} ${step.args.length}`
+    : undefined;
+}
+
+function tableOf(tests: readonly Written[]): Candidate {
+  const [{ script, title }] = tests as [Written];
+  const { style, finding, subject } = script;
+  const step = finding.program.steps[0] as Step;
+  const parameters = subject.functions[finding.callee ?? -1]?.parameters ?? [];
+  script.names.reserve('expected');
+  const inputs = step.args.map((_, index) => script.names.take(parameters[index]?.name ?? 'input'));
+  const results = tests.flatMap((test) => test.script.finding.observation.outcomes[0]?.value ?? []);
+  const rows = tests.map((test, row) =>
+    [...(test.script.finding.program.steps[0]?.args ?? []), ...results.slice(row, row + 1)].map((value) =>
+      test.script.print(value),
+    ),
+  );
+  const call = `${[script.print(step.on), step.member].filter(Boolean).join('.')}(${inputs.join(', ')})`;
+  const compare = results.every(({ kind }) => kind === 'literal') ? style.assert.same : style.assert.equal;
+  const name = sentence(title.method, 'returns $expected for', inputs.map((input) => `$${input}`).join(', '));
+  const constant = parameters.some(({ shape }) => shape.kind === 'union');
+  const table = style.table({
+    name,
+    columns: [...inputs, 'expected'],
+    rows,
+    body: [compare(call, 'expected')],
+    constant,
+  });
+  return { ...candidateOf(tests, name, table), scenario: 'happy' };
+}
+
+function write(finding: Finding, subject: Subject, style: HouseStyle): Written | Untestable {
+  const script = new Script(finding, subject, style);
+  try {
+    new Body(script).write();
+    return { script, title: titleOf(script) };
+  } catch (error) {
+    if (!(error instanceof Unwritable)) throw error;
+    const { file = finding.subject, line = 1, name = file } = subject.functions[finding.callee ?? -1] ?? {};
+    return { file, line, name, reason: `It ${error.message}.` };
+  }
+}
+
+/** The findings as tests in the house style, in the order of the code that they test. */
+export function candidatesOf(
+  { subject, findings, untestable }: Exploration,
+  styleOf: (file: string) => HouseStyle,
+): Authored {
+  const inOrder = findings.toSorted((one, other) => (one.callee ?? 0) - (other.callee ?? 0));
+  const results = inOrder.map((finding) => write(finding, subject, styleOf(finding.subject)));
+  const tests = results.filter((result) => 'script' in result);
+  const keys = tests.map(tableKeyOf);
+  const plainName = ({ title }: Written): string => sentence(title.method, title.does, title.when ?? title.given);
+  const candidates = tests.flatMap((test, index): Candidate[] => {
+    const rows = keys[index] === undefined ? [] : tests.filter((_, other) => keys[other] === keys[index]);
+    if (rows.length >= FEWEST_ROWS) return rows[0] === test ? [tableOf(rows)] : [];
+    const { title, script } = test;
+    const isShared = tests.some(
+      (other) => other !== test && other.title.group === title.group && plainName(other) === plainName(test),
+    );
+    const name = isShared ? sentence(title.method, title.does, title.given, title.when) : plainName(test);
+    return [candidateOf([test], name, script.style.test(name, script.lines))];
+  });
+  return { candidates, untestable: [...untestable, ...results.filter((result) => 'reason' in result)] };
+}

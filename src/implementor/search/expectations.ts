@@ -1,0 +1,98 @@
+// Turns observed values into assertions.
+import { importsOf } from '../../explore/analysis/imports.js';
+import { printMember, printPrimitive } from '../../explore/print.js';
+import type { Entry, Observation, Outcome, Value } from '../../explore/program.js';
+import { decimalsFor, says } from '../../probe/explore/compare.js';
+import { isExact } from '../../probe/explore/values.js';
+import type { ExpectedError } from '../style/house-style.js';
+import type { Script } from './script.js';
+
+const GLOBAL_ERRORS = /^(Type|Range|Syntax|URI|Aggregate)?Error$/;
+/** Accessors and indexes, which a match on own properties would miss. */
+const READ_ALONE = /^(length|size|message|href|status|\d+)$/;
+
+const isInexactNumber = (value: Value): boolean => value.kind === 'literal' && decimalsFor(value.value) !== undefined;
+
+function partsOf(value: Value): Entry[] {
+  if (value.kind !== 'array')
+    return 'entries' in value ? value.entries.filter(([, part]) => says(part) || isTyped(part)) : [];
+  const items = value.items.map((item, index): Entry => [String(index), item]);
+  return [['length', { kind: 'literal', value: items.length }], ...items.filter(([, item]) => says(item))];
+}
+
+const isTyped = (value: Value): boolean =>
+  value.kind === 'opaque' && (value.type === 'string' || value.type === 'number');
+
+/** How many times the assertions for a value name it. */
+export function mentionsOf(value: Value): number {
+  return isExact(value) || value.kind === 'opaque' ? 1 : partsOf(value).length;
+}
+
+/** With `mayBeMissing`, the types allow for no value, so its members are read with `?.`. */
+export function expectValue(script: Script, actual: string, value: Value, mayBeMissing: boolean): string[] {
+  const { assert, typescript } = script.style;
+  if (value.kind === 'literal') {
+    const decimals = decimalsFor(value.value);
+    if (decimals === undefined) return [assert.same(actual, printPrimitive(value.value))];
+    const rounded = Number(Number(value.value).toFixed(decimals + 1));
+    return [assert.closeTo(actual, printPrimitive(rounded), decimals)];
+  }
+  if (value.kind === 'result') return [assert.same(actual, script.print(value))];
+  if (value.kind === 'opaque')
+    return value.type
+      ? [assert.same(`typeof ${actual.replace(/^await .*/s, '($&)')}`, printPrimitive(value.type))]
+      : [];
+  if (isExact(value)) return [assert.equal(actual, script.print(value))];
+  const parts = partsOf(value);
+  const simple = parts.filter(([key, part]) => isExact(part) && !isInexactNumber(part) && !READ_ALONE.test(key));
+  const together = script.style.conventions.assertions === 'expect' && (simple.length > 1 || typescript) ? simple : [];
+  const alone = parts.filter((part) => !together.includes(part));
+  return [
+    ...(together.length > 0
+      ? assert.has(actual, new Map(together.map(([key, part]) => [key, script.print(part)])))
+      : []),
+    ...alone.flatMap(([key, part]) =>
+      expectValue(script, printMember(actual, key, typescript && mayBeMissing), part, true),
+    ),
+  ];
+}
+
+export function expectCalls(script: Script, { fake, count, args }: Observation['calls'][number]): string[] {
+  const { doubles } = script.style;
+  const spy = script.spies.get(fake);
+  if (spy === undefined) return [];
+  const checks = args.flatMap((call, index) => {
+    if (call.length === 0) return [];
+    if (call.every(isExact))
+      return [
+        doubles.calledWith(
+          spy,
+          call.map((value) => script.print(value)),
+          count === 1 ? undefined : index,
+        ),
+      ];
+    return call.flatMap((value, at) =>
+      says(value) ? expectValue(script, doubles.argument(spy, index, at), value, true) : [],
+    );
+  });
+  return [doubles.calledTimes(spy, count), ...checks];
+}
+
+/** The class of an error is asserted if the test can import it. */
+export function expectedError(
+  script: Script,
+  { type, message, isError }: NonNullable<Outcome['error']>,
+): ExpectedError {
+  if (!isError) return {};
+  if (GLOBAL_ERRORS.test(type)) return { type, message };
+  const { subject, finding } = script;
+  if (finding.isolated || !/^\w+$/.test(type)) return { message };
+  const exportsIt = new RegExp(
+    `export class ${type}\\b|exports\\.${type}\\s*=|exports\\s*=\\s*\\{[^}]*\\b${type}\\s*[,}]`,
+  );
+  const imported = importsOf(subject.sources.parsed(finding.subject)).flatMap(
+    ({ from }) => subject.sources.localFile(from, finding.subject) ?? [],
+  );
+  const file = [finding.subject, ...imported].find((each) => exportsIt.test(subject.sources.text(each) ?? ''));
+  return file === undefined ? { message } : { type: script.export({ file, path: [type] }), message };
+}

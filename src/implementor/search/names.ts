@@ -1,0 +1,57 @@
+import { moduleName } from '../../explore/analysis/signatures.js';
+import type { Subject } from '../../explore/subject.js';
+
+const TAKEN = new Set(
+  [
+    'await break case catch class const continue debugger default delete do else enum export extends false finally for',
+    'function if import in instanceof let new null return static super switch this throw true try typeof var void while',
+    'with yield interface package private protected public implements arguments eval undefined',
+    'test it describe expect assert vi jest mock sinon clock attempt error outcome require module exports process fetch',
+  ].flatMap((words) => words.split(' ')),
+);
+
+/** The variables of one test. */
+export class Names {
+  readonly #used = new Set<string>();
+
+  reserve(name: string): void {
+    this.#used.add(name);
+  }
+
+  /** A free name like `label`. */
+  take(label: string): string {
+    const plain = label
+      .replace(/[^\w$]+(.?)/g, (_, next: string) => next.toUpperCase())
+      .replace(/^[A-Z]+(?![a-z])|^[A-Z]/, (start) => start.toLowerCase());
+    const stem = /^[a-z]\w/.test(plain) ? plain : 'value';
+    const isFree = (name: string): boolean => !this.#used.has(name) && !TAKEN.has(name);
+    const capital = stem.charAt(0).toUpperCase() + stem.slice(1);
+    let name = [stem, TAKEN.has(stem) ? `${stem}Value` : `other${capital}`].find(isFree);
+    for (let number = 3; name === undefined; number++) if (isFree(stem + number)) name = stem + number;
+    this.#used.add(name);
+    return name;
+  }
+}
+
+/** The name under which tests import an export. A default export has the name that its source gives it. */
+export function bindingName(subject: Subject, file: string, exported: string): string {
+  let name = exported;
+  if (exported === '*' || exported === 'default') {
+    const pattern =
+      /(?:export default|module\.exports\s*=|exports\.default\s*=)\s*(?:abstract |async )?(?:function\b\*?|class\b)?\s*([\w$]+)\s*(?:[(;{<\n]|extends|implements|$)/g;
+    const declared = [...(subject.sources.text(file) ?? '').matchAll(pattern)].map((match) => match[1] ?? '');
+    name =
+      declared.find((each) => /^[A-Za-z]\w/.test(each) && !TAKEN.has(each) && !/^(async|factory|Object)$/.test(each)) ??
+      moduleName(file);
+    // Where the module's own spelling is known, as for a class, it is kept.
+    name =
+      subject.functions.find(
+        (each) =>
+          each.file === file &&
+          each.name.toLowerCase() === name.toLowerCase() &&
+          each.name > '' &&
+          !declared.includes(name),
+      )?.name ?? name;
+  }
+  return TAKEN.has(name) || !/^[A-Za-z_$][\w$]*$/.test(name) ? `${moduleName(name)}Export` : name;
+}

@@ -1,0 +1,206 @@
+import type { Import } from '../../domain/candidate.js';
+import { moduleName } from '../../explore/analysis/signatures.js';
+import {
+  callbackParameters,
+  type Naming,
+  printDate,
+  printMember,
+  printReply,
+  printValue,
+} from '../../explore/print.js';
+import type { Finding, Reply, Value, ValueOf } from '../../explore/program.js';
+import type { ExportPath, StubTarget, TypeName } from '../../explore/shape.js';
+import type { Subject } from '../../explore/subject.js';
+import { DEFAULT_TIME } from '../../probe/explore/typical.js';
+import { childrenOf, visitProgram } from '../../probe/explore/values.js';
+import type { Answer, Behavior, HouseStyle, Stub } from '../style/house-style.js';
+import { bindingName, Names } from './names.js';
+
+/** The test needs something that its runner cannot do. The message completes "It …". */
+export class Unwritable extends Error {}
+
+/** The body of one test as it is being written, with all that it needs around it. */
+export class Script implements Naming {
+  readonly lines: string[] = [];
+  readonly imports: Import[] = [];
+  readonly preamble: string[] = [];
+  readonly names = new Names();
+  readonly localTime: boolean;
+  /** The code for each step's result, and for each spy whose calls are asserted. */
+  readonly results = new Map<number, string>();
+  readonly spies = new Map<number, string>();
+  /** What to call a fake, from the parameter or property that it is given as. */
+  readonly labels = new Map<number, string>();
+  readonly #freshImports = new Set<string>();
+
+  constructor(
+    readonly finding: Finding,
+    readonly subject: Subject,
+    readonly style: HouseStyle,
+  ) {
+    this.localTime = finding.program.localTime ?? false;
+    visitProgram(finding.program, (value) => {
+      if (value.kind === 'export') this.names.reserve(this.#bindingOf(value));
+      for (const [key, child] of 'entries' in value ? value.entries : [])
+        if (child.kind === 'fake') this.labels.set(child.id, key);
+    });
+  }
+
+  add({ lines, preamble, imports }: Stub): void {
+    this.lines.push(...lines);
+    this.preamble.push(...preamble);
+    this.imports.push(...imports);
+  }
+
+  print(value: Value): string {
+    return printValue(value, this);
+  }
+
+  /** Declares a variable, and gives its name. */
+  declare(label: string, code: string, type?: string): string {
+    const name = this.names.take(label);
+    this.lines.push(`const ${name}${type ? `: ${type}` : ''} = ${code};`);
+    return name;
+  }
+
+  #bindingOf({ file, path: [name = '*'] }: ExportPath): string {
+    return bindingName(this.subject, file, name);
+  }
+
+  export(target: ExportPath): string {
+    const [{ file, path }, as] = [target, this.#bindingOf(target)];
+    const [exported = '*', ...members] = path;
+    const name = exported === '*' && this.style.modules === 'esm' ? 'default' : exported;
+    if (!this.finding.isolated || file !== this.finding.subject)
+      this.imports.push({ from: file, local: true, name, as });
+    else if (!this.#freshImports.has(as)) {
+      const isFirst = this.#freshImports.size === 0;
+      const lines = this.style.doubles.freshImport(
+        file,
+        name === '*' ? as : `{ ${name === as ? as : `${name}: ${as}`} }`,
+      );
+      if (!lines) throw new Unwritable('keeps state between calls, which this runner cannot reset');
+      this.#freshImports.add(as);
+      this.lines.splice(isFirst ? 0 : lines.length, 0, ...(isFirst ? lines : lines.slice(-1)));
+    }
+    return members.reduce((owner, key) => printMember(owner, key), as);
+  }
+
+  result(step: number): string {
+    return this.results.get(step) ?? 'undefined';
+  }
+
+  part(code: string, { name, from, local = false }: TypeName): string {
+    if (!this.style.typescript) return code;
+    if (from !== undefined) this.imports.push({ from, local, name, as: name, typeOnly: true });
+    return name === 'never' ? `${code} as never` : `${code} as unknown as ${name}`;
+  }
+
+  #isAsserted({ id }: ValueOf<'fake'>): boolean {
+    return this.finding.observation.calls.some(({ fake }) => fake === id);
+  }
+
+  fake(fake: ValueOf<'fake'>): string {
+    const behavior = this.#behaviorOf(fake.replies);
+    if (this.#isAsserted(fake)) {
+      const name = this.declare(this.labels.get(fake.id) ?? 'callback', this.style.doubles.spy(behavior));
+      this.spies.set(fake.id, name);
+      return name;
+    }
+    if (behavior && 'implementation' in behavior && !behavior.first) return behavior.implementation;
+    return behavior?.first ? this.style.doubles.spy(behavior) : printReply(fake.replies[0], this);
+  }
+
+  /** With `cast`, answers are cast, since they hold only what the code reads of a type that the search never saw. */
+  #behaviorOf(replies: readonly Reply[], cast = false): Behavior | undefined {
+    const last = replies.at(-1);
+    if (!last) return undefined;
+    if (replies.length > 1 && replies.every(({ how }) => how === 'calls')) {
+      const earlier = this.declare(
+        'replies',
+        `[${replies
+          .slice(0, -1)
+          .map(({ value }) => this.print(value))
+          .join(', ')}]`,
+      );
+      return {
+        implementation: `${callbackParameters(last)} => callback(...(${earlier}.shift() ?? ${this.print(last.value)}))`,
+      };
+    }
+    const answerOf = (reply: Reply): Answer => {
+      if (reply.how === 'calls')
+        return { implementation: cast ? `(${printReply(reply, this)}) as never` : printReply(reply, this) };
+      const code = this.print(reply.value);
+      const isPlain =
+        reply.value.kind === 'built-in' ||
+        (reply.value.kind === 'literal' && /^(string|boolean)$/.test(typeof reply.value.value));
+      const answer = cast && !isPlain ? `${code} as never` : code;
+      return {
+        returns: { returns: answer },
+        resolves: { resolves: answer },
+        rejects: { rejects: code },
+        throws: { throws: code },
+      }[reply.how];
+    };
+    const first = replies.slice(0, -1).map(answerOf);
+    return { ...answerOf(last), ...(first.length > 0 && { first }) };
+  }
+
+  #stub(target: StubTarget, fake: ValueOf<'fake'>): void {
+    const { doubles, typescript, modules } = this.style;
+    const { from, local, path, callee } = target;
+    const isTyped = callee.shape.kind === 'function' && local && !callee.shape.returns.loose;
+    const behavior = this.#behaviorOf(fake.replies, typescript && !isTyped);
+    const [exported = '*', ...members] = from === 'globalThis' ? ['*', ...path] : path;
+    const isWhole = exported === '*' || exported === 'default';
+    const as = isWhole
+      ? local
+        ? bindingName(this.subject, from, exported)
+        : moduleName(from.replace(/^node:|\/promises$/g, ''))
+      : exported;
+    const imported: Import = { from, local, name: exported === '*' && modules === 'esm' ? 'default' : exported, as };
+    const method = members.pop();
+    this.labels.set(fake.id, callee.name);
+    let stub: ReturnType<typeof doubles.mockExport>;
+    if (method === undefined) stub = doubles.mockExport(imported, behavior);
+    else {
+      const root = from === 'globalThis' ? (members.shift() ?? from) : as;
+      const variable = this.#isAsserted(fake) ? this.names.take(`${method}Spy`) : undefined;
+      stub = doubles.spyOn(
+        members.reduce((owner, key) => printMember(owner, key), root),
+        method,
+        behavior,
+        variable,
+      );
+      if (from !== 'globalThis') this.imports.push(imported);
+    }
+    if (!stub) throw new Unwritable(`calls ${callee.name}, which this runner cannot replace`);
+    this.names.reserve(as);
+    this.add(stub);
+    this.spies.set(fake.id, stub.spy);
+  }
+
+  /** Sets the clock, chance, environment variables and stubs that the program depends on. */
+  arrangeWorld(): void {
+    const { doubles } = this.style;
+    const { program, observation } = this.finding;
+    const [time] = childrenOf(program.world.find(([key]) => key === 'clock')?.[1] ?? { kind: 'opaque' });
+    if (time || observation.usesTimers) {
+      this.add(
+        doubles.fakeClock(printDate(time?.kind === 'literal' ? Number(time.value) : DEFAULT_TIME, this.localTime)),
+      );
+    }
+    for (const [key, value] of program.world) {
+      const target = key.startsWith('stub:') ? this.subject.stubs[Number(key.slice('stub:'.length))] : undefined;
+      if (target && value.kind === 'fake') this.#stub(target, value);
+      else if (key === 'random') {
+        const draws = childrenOf(value).map((draw): Reply => ({ how: 'returns', value: draw }));
+        this.add(doubles.spyOn('Math', 'random', this.#behaviorOf(draws)));
+      } else if (key.startsWith('env:') && value.kind === 'literal') {
+        this.add(
+          doubles.stubEnv(key.slice('env:'.length), value.value === undefined ? undefined : String(value.value)),
+        );
+      }
+    }
+  }
+}

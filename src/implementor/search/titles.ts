@@ -1,0 +1,137 @@
+// Names a test for what the code does, and when.
+import type { Candidate } from '../../domain/candidate.js';
+import { conditionOf } from '../../explore/conditions.js';
+import { type Naming, printPrimitive, printValue } from '../../explore/print.js';
+import type { Finding, Step, Value } from '../../explore/program.js';
+import { decimalsFor, says } from '../../probe/explore/compare.js';
+import { childrenOf, isExact, originOf } from '../../probe/explore/values.js';
+import { bindingName } from './names.js';
+import type { Script } from './script.js';
+
+const LONGEST_VALUE = 28;
+const IN_WORDS: Naming = { export: ({ path }) => path.join('.'), result: () => '…', fake: () => '…' };
+
+export interface Title {
+  group: string;
+  /** The method, where the group is a class or an object. */
+  method: string | undefined;
+  does: string;
+  /** "when …", if a branch decides the outcome. */
+  when: string | undefined;
+  /** "for …", from the arguments. */
+  given: string | undefined;
+  scenario: Candidate['scenario'];
+}
+
+const article = (noun: string): string => `${/^[aeiou]/i.test(noun) ? 'an' : 'a'} ${noun}`;
+
+function brief(value: Value): string | undefined {
+  if (value.kind === 'literal' && value.value === '') return 'an empty string';
+  if (value.kind === 'literal' && decimalsFor(value.value))
+    return `about ${Number(Number(value.value).toPrecision(4))}`;
+  if ((value.kind === 'array' || value.kind === 'object') && childrenOf(value).length === 0)
+    return `an empty ${value.kind}`;
+  const code =
+    isExact(value) && value.kind !== 'built-in' && value.kind !== 'lambda' ? printValue(value, IN_WORDS) : '…';
+  return code.length <= LONGEST_VALUE && !code.includes('…') ? code : undefined;
+}
+
+function kindOf(value: Value, className: string | undefined): string {
+  if (value.kind === 'array') return value.items.length === 1 ? 'one item' : `${value.items.length} items`;
+  if (value.kind === 'built-in') return article(value.type);
+  if (value.kind === 'literal') return article(typeof value.value);
+  if (value.kind === 'opaque' && value.type) return article(value.type);
+  const keys = 'entries' in value ? value.entries.map(([key]) => key) : [];
+  if (className) return article(className);
+  return keys.length > 0 && keys.length <= 3 ? `the ${keys.join(', ').replace(/, (?=[^,]*$)/, ' and ')}` : 'an object';
+}
+
+function effectOf({ finding, labels }: Script): string | undefined {
+  const { program, observation, focus } = finding;
+  const called = observation.calls.find(({ count }) => count > 0);
+  const later = observation.outcomes.findLastIndex(({ value }, at) => at > focus && says(value));
+  const [observer, seen] = [program.steps[later]?.member, observation.outcomes[later]?.value];
+  if (called) return `calls ${labels.get(called.fake) ?? 'the callback'}`;
+  if (observer && seen) {
+    const state =
+      observer === '@@iterator' ? 'its items' : observer.replace(/^get(.)/, (_, first: string) => first.toLowerCase());
+    return brief(seen) ? `leaves ${state} as ${brief(seen)}` : `updates ${state}`;
+  }
+  if (observation.changed.length > 0) return 'changes its argument in place';
+  return observation.calls[0] && `does not call ${labels.get(observation.calls[0].fake) ?? 'the callback'}`;
+}
+
+function doesOf(script: Script, step: Step): string {
+  const { error, value, awaited, iterated, className } =
+    script.finding.observation.outcomes[script.finding.focus] ?? {};
+  if (error) {
+    const what =
+      error.type === 'Error'
+        ? error.message && error.message.length <= 48
+          ? printPrimitive(error.message)
+          : ''
+        : article(error.type);
+    return `${awaited ? `rejects${what && ' with'}` : 'throws'} ${what}`.trim();
+  }
+  if (step.action === 'new') return effectOf(script)?.replace(/^leaves/, 'starts with') ?? 'is created';
+  const isAnswer = value && !(value.kind === 'literal' && value.value === undefined && effectOf(script));
+  if (!isAnswer) return effectOf(script) ?? 'runs';
+  if (value.kind === 'result')
+    return step.on.kind === 'result' && step.on.step === value.step ? 'returns itself' : 'returns the same object';
+  const verb = iterated ? 'yields' : awaited ? 'resolves to' : step.action === 'get' ? 'is' : 'returns';
+  return `${verb} ${brief(value) ?? kindOf(value, className)}`;
+}
+
+function givenOf({ program, focus }: Finding, step: Step): string | undefined {
+  const parts = step.args.map(
+    (argument) => brief(argument) ?? (argument.kind === 'array' ? kindOf(argument, undefined) : undefined),
+  );
+  const text = parts.join(parts.length === 2 ? ' and ' : ', ');
+  if (parts.length > 0 && parts.every(Boolean) && text.length <= 48) return `for ${text}`;
+  const earlier = program.steps
+    .slice(0, focus)
+    .findLast(({ member, on }) => member !== undefined && on.kind === 'result');
+  return earlier && `after ${earlier.member}`;
+}
+
+function isUnusual(value: Value): boolean {
+  if (value.kind === 'literal')
+    return !value.value && value.value !== false ? true : typeof value.value === 'number' && value.value < 0;
+  return (value.kind === 'array' || value.kind === 'object') && childrenOf(value).length === 0;
+}
+
+function groupOf({ finding, subject }: Script, step: Step): string {
+  const { program, observation } = finding;
+  const maker =
+    step.on.kind === 'result'
+      ? program.steps.findIndex(({ id }) => step.on.kind === 'result' && id === step.on.step)
+      : -1;
+  const className = observation.outcomes[maker]?.className;
+  const { file = finding.subject, path: [name = '*', ...members] = [] } = originOf(program, step) ?? {};
+  return className && className.length > 2 && !className.endsWith('Function')
+    ? className
+    : [bindingName(subject, file, name), ...members].join('.');
+}
+
+/** Call it after the body is written, which gives the fakes their names. */
+export function titleOf(script: Script): Title {
+  const { finding, subject } = script;
+  const step = finding.program.steps[finding.focus] as Step;
+  const condition = conditionOf(finding, subject);
+  const threw = finding.observation.outcomes.some(({ error }) => error);
+  const isEdge = step.args.some(isUnusual) || / (exactly|equals) | is (missing|empty)/.test(condition ?? '');
+  const inner = step.on.kind === 'result' && step.member === undefined ? 'its result' : undefined;
+  return {
+    group: groupOf(script, step),
+    method:
+      step.member === '@@iterator'
+        ? 'iteration'
+        : step.action === 'set'
+          ? `setting ${step.member}`
+          : (step.member ?? inner),
+    does: doesOf(script, step),
+    when: condition && `when ${condition}`,
+    given: givenOf(finding, step),
+    scenario: threw ? 'error' : isEdge ? 'edge' : 'happy',
+  };
+}

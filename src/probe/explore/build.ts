@@ -1,0 +1,130 @@
+import type { Reply, Value, ValueOf } from '../../explore/program.js';
+import { RealDate } from './clock.js';
+import { refuse } from './guards.js';
+import { LAMBDAS } from './lambdas.js';
+import { follow, type Modules } from './loader.js';
+import { burn } from './trace.js';
+
+/** A key that the code read from a generated object which lacks it. */
+export interface Miss {
+  object: ValueOf<'object'>;
+  key: string;
+}
+
+function responseOf(status: unknown, body: unknown, headers: unknown): Response {
+  const init = { status: Number(status), headers: headers as Record<string, string> | undefined };
+  if (body === undefined) return new Response(null, init);
+  return typeof body === 'string' ? new Response(body, init) : Response.json(body, init);
+}
+
+/** Turns one program's values into live ones, and keeps what its fakes were called with. */
+export class Builder {
+  readonly results = new Map<number, unknown>();
+  readonly calls = new Map<number, unknown[][]>();
+
+  constructor(
+    private readonly modules: Modules,
+    private readonly localTime: boolean,
+    /** When given, objects report the keys that they lack. */
+    private readonly misses?: Miss[],
+  ) {}
+
+  build(value: Value): unknown {
+    switch (value.kind) {
+      case 'literal':
+        return value.value;
+      case 'array':
+        return value.items.map((item) => this.build(item));
+      case 'object':
+        return this.#object(value);
+      case 'built-in':
+        try {
+          return this.#builtIn(value);
+        } catch {
+          return refuse('needs an input that could not be built');
+        }
+      case 'lambda':
+        return LAMBDAS[value.name].run.bind(undefined);
+      case 'fake':
+        return this.#fake(value);
+      case 'export':
+        return follow(this.modules.file(value.file), value.path);
+      case 'result':
+        return this.results.get(value.step);
+      case 'partial':
+      case 'opaque':
+        return undefined;
+    }
+  }
+
+  #object(value: ValueOf<'object'>): object {
+    const object = Object.fromEntries(value.entries.map(([key, item]) => [key, this.build(item)]));
+    const { misses } = this;
+    if (!misses) return object;
+    const noted = <Key extends string | symbol>(key: Key): Key => {
+      if (typeof key === 'string' && !(key in object) && misses.length < 40) misses.push({ object: value, key });
+      return key;
+    };
+    return new Proxy(object, {
+      get: (target, key) => Reflect.get(target, noted(key)),
+      has: (target, key) => Reflect.has(target, noted(key)),
+    });
+  }
+
+  #builtIn({ type, items }: ValueOf<'built-in'>): unknown {
+    const [first, second, third] = items.map((item) => this.build(item));
+    switch (type) {
+      case 'Date': {
+        const date = new RealDate(Number(first));
+        return this.localTime ? new RealDate(date.toISOString().slice(0, -1)) : date;
+      }
+      case 'RegExp':
+        return new RegExp(String(first), second === undefined ? '' : String(second));
+      case 'Error':
+        return Object.assign(new Error(String(first)), second);
+      case 'Map':
+        return new Map(first as [unknown, unknown][]);
+      case 'Set':
+        return new Set(first as unknown[]);
+      case 'Buffer':
+        return Buffer.from(first as string);
+      case 'Uint8Array':
+        return new Uint8Array(first as number[]);
+      case 'URL':
+        return new URL(String(first));
+      case 'URLSearchParams':
+        return new URLSearchParams(first as Record<string, string>);
+      case 'Headers':
+        return new Headers(first as Record<string, string>);
+      case 'Promise':
+        return Promise.resolve(first);
+      case 'Response':
+        return responseOf(first, second, third);
+    }
+  }
+
+  #fake(value: ValueOf<'fake'>): unknown {
+    const calls: unknown[][] = [];
+    this.calls.set(value.id, calls);
+    // A body can be read only once, so each call gets a response of its own.
+    const isResponse = ({ value: answer }: Reply): boolean => answer.kind === 'built-in' && answer.type === 'Response';
+    const answers = value.replies.map((reply) => (isResponse(reply) ? undefined : this.build(reply.value)));
+    const build = (item: Value): unknown => this.build(item);
+    function fake(...args: unknown[]): unknown {
+      burn(10);
+      const index = Math.min(calls.length, value.replies.length - 1);
+      calls.push(args);
+      const reply = value.replies[index];
+      if (!reply) return undefined;
+      const answer = isResponse(reply) ? build(reply.value) : answers[index];
+      if (reply.how === 'throws') throw answer;
+      if (reply.how === 'calls')
+        return (args[reply.at ?? 0] as (...all: unknown[]) => unknown)(...(answer as unknown[]));
+      if (reply.how === 'returns') return answer;
+      return reply.how === 'resolves' ? Promise.resolve(answer) : Promise.reject(answer);
+    }
+    const last = value.replies.at(-1);
+    if (last?.how === 'calls') Object.defineProperty(fake, 'length', { value: (last.at ?? 0) + 1 });
+    return fake;
+  }
+}

@@ -1,0 +1,254 @@
+// What can be called: a module's exports, and the members of whatever calls have returned.
+import type { Program, Step, Value } from '../../explore/program.js';
+import type { Signature } from '../../explore/protocol.js';
+import type { Field } from '../../explore/shape.js';
+import type { Lab } from './lab.js';
+import { isEsm } from './loader.js';
+import { classNameOf } from './snapshot.js';
+
+/** One way to call one function. */
+export interface Route {
+  key: string;
+  /** An export, or the tag of the results that have this member. */
+  on: Value | string;
+  action: Step['action'];
+  member: string | undefined;
+  callee: number | undefined;
+  parameters: Field[];
+  /** It only reports state. */
+  observes: boolean;
+  tries: number;
+  /** Some call of it reached code that tests are wanted for. */
+  relevant: boolean;
+  fuel: number;
+  /** Calls that waited in vain for a promise, less those that the wait helped. */
+  stalls: number;
+  /** The tag of its latest result. */
+  yields?: string;
+  /** What went wrong with its calls, until one goes well. */
+  flaw?: string;
+  works?: boolean;
+}
+
+/** A program whose step `step` gives a result with some tag. */
+export interface Maker {
+  program: Program;
+  step: number;
+  tags: ReadonlyMap<number, string>;
+  cost: number;
+}
+
+const MOST_MAKERS = 24;
+const NATIVE = /\{\s*\[native code\]\s*\}$/;
+const ANYTHING: Field = { name: 'value', shape: { kind: 'unknown' }, loose: true };
+const sourceOf = (callable: unknown): string => Function.prototype.toString.call(callable);
+const exportKey = (value: Value): string => (value.kind === 'export' ? `${value.file}#${value.path.join('.')}` : '');
+const keyOf = (on: Value | string, action: string, member = ''): string =>
+  `${typeof on === 'string' ? on : exportKey(on)} ${action} ${member}`;
+
+export class Catalog {
+  readonly routes = new Map<string, Route>();
+  readonly membersOf = new Map<string, Route[]>();
+  readonly makers = new Map<string, Maker[]>();
+  readonly #ids = new Map<string, number | undefined>();
+  readonly #tags = new WeakMap<object, string>();
+  /** Each exported function once, by its best name. */
+  readonly #exported = new Map<unknown, Route[]>();
+  readonly #functions: readonly Signature[];
+
+  constructor(private readonly lab: Lab) {
+    this.#functions = lab.setup.functions;
+  }
+
+  /** Probes carry their function's index, and functions are numbered from the outside in. */
+  functionOf(callable: unknown): number | undefined {
+    if (typeof callable !== 'function') return undefined;
+    const source = sourceOf(callable);
+    if (!this.#ids.has(source)) {
+      const ids = [...source.matchAll(/__probe\.enter\(\d+, (\d+)\)/g)].map((match) => Number(match[1]));
+      const own = source.startsWith('class') ? ids.filter((id) => this.#functions[id]?.constructs) : ids;
+      this.#ids.set(source, own.length > 0 ? Math.min(...own) : undefined);
+    }
+    const id = this.#ids.get(source);
+    return id === undefined && source.startsWith('class') ? this.functionOf(Object.getPrototypeOf(callable)) : id;
+  }
+
+  addExports(file: string, exports: unknown): void {
+    const { only } = this.lab.setup;
+    const isWanted = (name: string): boolean => only[file]?.includes(name) ?? true;
+    if (!isEsm(exports) && typeof exports === 'function') this.#addExport(exports, file, ['*'], 1);
+    else if (!isEsm(exports) && classNameOf(Object(exports))) this.#addExport(exports, file, ['*'], 0);
+    else {
+      for (const name of Object.keys(Object(exports))) {
+        const value = Object(exports)[name];
+        if (!isWanted(name) && !isWanted(Object(value).name)) continue;
+        // A CommonJS module's functions may reach each other through `this`.
+        const usesThis = !isEsm(exports) && typeof value === 'function' && /\bthis\./.test(sourceOf(value));
+        if (usesThis && !this.#isClass(value)) this.#addMember({ kind: 'export', file, path: ['*'] }, name, { value });
+        else if (name !== '__esModule') this.#addExport(value, file, [name], 2);
+      }
+    }
+  }
+
+  #isClass(callable: { name: string; prototype?: unknown }): boolean {
+    const source = sourceOf(callable);
+    const members = Object.getOwnPropertyNames(callable.prototype ?? {}).filter((name) => name !== 'constructor');
+    return (
+      source.startsWith('class') || members.length > 0 || (/^[A-Z]/.test(callable.name) && /\bthis[.[]/.test(source))
+    );
+  }
+
+  #addExport(value: unknown, file: string, path: string[], depth: number): void {
+    const on: Value = { kind: 'export', file, path };
+    if (Object(value) !== value || Array.isArray(value)) return;
+    if (typeof value === 'function') {
+      const source = sourceOf(value);
+      const callee = this.functionOf(value) ?? this.#wrappedFunction(file, path, source);
+      const known = this.#exported.get(value);
+      const isHome = (home: Value | string): boolean =>
+        typeof home !== 'string' && home.kind === 'export' && home.file === this.#functions[callee ?? -1]?.file;
+      if (known && (!isHome(on) || known.some((route) => isHome(route.on)))) return;
+      for (const { key } of known ?? []) this.routes.delete(key);
+      const isClass = this.#isClass(value);
+      const isOurs = callee !== undefined || source.includes('__probe.enter') || (isClass && !NATIVE.test(source));
+      const actions: Step['action'][] = isClass ? ['new'] : ['call'];
+      if (isClass && /^function[^}]*this instanceof/.test(source)) actions.push('call');
+      const isAbstract = isClass && this.lab.setup.privateNames.includes(value.name);
+      const routes = isOurs && !isAbstract ? actions.map((action) => this.#add(on, action, undefined, callee)) : [];
+      this.#exported.set(
+        value,
+        routes.filter((route) => route !== undefined),
+      );
+    }
+    for (const [name, descriptor] of this.#membersOf(value as object)) {
+      const inner: unknown = descriptor.value;
+      const isOwn = Object.hasOwn(value as object, name) && this.lab.isPublic({}, name);
+      const standsAlone =
+        typeof inner === 'function' && isOwn && (this.#isClass(inner) || !/\bthis\b/.test(sourceOf(inner)));
+      const isGroup = typeof inner === 'object' && isOwn && !classNameOf(Object(inner));
+      if (standsAlone || (isGroup && depth > 0)) {
+        if (depth >= 0) this.#addExport(inner, file, [...path, name], depth - 1);
+      } else this.#addMember(on, name, descriptor);
+    }
+  }
+
+  /** For `export const load = memoize((key) => …)`, the function inside. */
+  #wrappedFunction(file: string, path: readonly string[], source: string): number | undefined {
+    const index = this.#functions.findIndex((signature) => signature.file === file && signature.name === path.at(-1));
+    return index === -1 || source.startsWith('class') ? undefined : index;
+  }
+
+  #membersOf(value: object): Map<string, PropertyDescriptor> {
+    const members = new Map<string, PropertyDescriptor>();
+    const ends: unknown[] = [null, Object.prototype, Function.prototype, Array.prototype];
+    for (let owner = value; !ends.includes(owner); owner = Object.getPrototypeOf(owner)) {
+      for (const key of Reflect.ownKeys(owner).slice(0, 500)) {
+        const name = key === Symbol.iterator ? '@@iterator' : key;
+        const descriptor = Object.getOwnPropertyDescriptor(owner, key);
+        const isPlumbing = typeof name !== 'string' || /^(constructor|prototype|caller|arguments)$/.test(name);
+        if (!isPlumbing && descriptor && !members.has(name)) members.set(name, descriptor);
+      }
+    }
+    return members;
+  }
+
+  #addMember(on: Value | string, name: string, { value, get, set }: PropertyDescriptor): void {
+    if (name.startsWith('_') || this.lab.setup.privateNames.includes(name)) return;
+    const accesses = [
+      ['call', value],
+      ['get', get],
+      ['set', set],
+    ] as const;
+    for (const [action, callable] of accesses) {
+      const callee = this.functionOf(callable);
+      if (callee !== undefined) this.#add(on, action, name, callee);
+    }
+  }
+
+  #add(
+    on: Value | string,
+    action: Step['action'],
+    member: string | undefined,
+    callee: number | undefined,
+  ): Route | undefined {
+    const signature = this.#functions[callee ?? -1];
+    const key = keyOf(on, action, member);
+    if (signature?.hidden || this.lab.setup.banned.includes(`function:${callee}`)) return undefined;
+    const parameters = signature?.parameters ?? (action === 'call' ? [ANYTHING] : []);
+    const observes = action === 'get' || (action === 'call' && !!signature?.answers && !signature.mutates);
+    const route = {
+      key,
+      on,
+      action,
+      member,
+      callee,
+      parameters,
+      observes,
+      tries: 0,
+      relevant: false,
+      fuel: 0,
+      stalls: 0,
+    };
+    this.routes.set(key, route);
+    const owner = typeof on === 'string' ? on : exportKey(on);
+    if (member !== undefined || typeof on === 'string')
+      this.membersOf.set(owner, [...(this.membersOf.get(owner) ?? []), route]);
+    return route;
+  }
+
+  /** Results with one tag have the same members. Seeing a new tag adds its routes. */
+  tagOf(result: unknown): string | undefined {
+    if (Object(result) !== result || Array.isArray(result)) return undefined;
+    const value = result as object;
+    const prototype: object | null = Object.getPrototypeOf(value);
+    let tag: string | undefined;
+    if (typeof value === 'function') {
+      const callee = this.functionOf(value);
+      if (callee === undefined) return undefined;
+      tag = `function:${callee}`;
+    } else if (prototype === null || prototype === Object.prototype) {
+      const keys = Object.keys(value).slice(0, 12);
+      const hasMethods = keys.some((key) => typeof Object.getOwnPropertyDescriptor(value, key)?.value === 'function');
+      tag = `${hasMethods ? 'object' : 'data'}:${keys}`;
+      if (!this.membersOf.has(tag) && this.membersOf.size > 200) return undefined;
+    } else {
+      tag =
+        this.#tags.get(prototype) ??
+        `${classNameOf(value) ?? 'instance'}:${Object.getOwnPropertyNames(prototype).slice(0, 4)}`;
+      this.#tags.set(prototype, tag);
+    }
+    if (!this.membersOf.has(tag)) this.#addTag(tag, value);
+    return this.membersOf.get(tag)?.length || tag.startsWith('data:') ? tag : undefined;
+  }
+
+  #addTag(tag: string, value: object): void {
+    this.membersOf.set(tag, []);
+    if (typeof value === 'function')
+      this.#add(tag, this.#isClass(value) ? 'new' : 'call', undefined, this.functionOf(value));
+    const members = [...this.#membersOf(value)].filter(([name]) => this.lab.isPublic(value, name));
+    for (const [name, descriptor] of members) this.#addMember(tag, name, descriptor);
+    if (typeof value === 'function' || !this.membersOf.get(tag)?.length) return;
+    for (const [name, descriptor] of members) {
+      const isData = 'value' in descriptor && typeof descriptor.value !== 'function' && Object.hasOwn(value, name);
+      if (isData) this.#add(tag, 'get', name, undefined);
+    }
+  }
+
+  /** The key of `membersOf` for a step's receiver. */
+  ownerOf(on: Value, tags: ReadonlyMap<number, string>): string {
+    return on.kind === 'result' ? (tags.get(on.step) ?? '') : exportKey(on);
+  }
+
+  routeOf(step: Step, tags: ReadonlyMap<number, string>): Route | undefined {
+    return this.routes.get(keyOf(this.ownerOf(step.on, tags), step.action, step.member));
+  }
+
+  /** Keeps the cheapest maker of a tag first, and the latest ones after it. */
+  addMaker(tag: string, maker: Maker): void {
+    const makers = this.makers.get(tag) ?? [];
+    this.makers.set(tag, makers);
+    if (maker.cost < (makers[0]?.cost ?? Infinity)) makers.unshift(maker);
+    else makers.splice(1, 0, maker);
+    makers.length = Math.min(makers.length, MOST_MAKERS);
+  }
+}

@@ -1,0 +1,126 @@
+// Observations are compared exactly as the printed assertions would compare them.
+import type { Entry, Observation, Outcome, Value } from '../../explore/program.js';
+import { childrenOf, isExact, literal } from './values.js';
+
+const SIGNIFICANT_DIGITS = 6;
+
+/** For a number with a long fraction, the decimals to assert. Its last ones depend on the order of operations. */
+export function decimalsFor(value: unknown): number | undefined {
+  if (typeof value !== 'number' || !Number.isFinite(value) || Number.isInteger(value)) return undefined;
+  if (Number(value.toPrecision(10)) === value) return undefined;
+  const magnitude = Math.floor(Math.log10(Math.abs(value)));
+  return Math.min(Math.max(SIGNIFICANT_DIGITS - 1 - magnitude, 2), 12);
+}
+
+function entriesOf(value: Value): Entry[] {
+  if ('entries' in value) return value.entries;
+  if (value.kind === 'literal' && typeof value.value === 'string') return [['length', literal(value.value.length)]];
+  if (value.kind !== 'array') return [];
+  return [['length', literal(value.items.length)], ...value.items.map((item, index): Entry => [String(index), item])];
+}
+
+function typeOf(value: Value): string | undefined {
+  if (value.kind === 'opaque') return value.type;
+  return value.kind === 'literal' ? typeof value.value : 'object';
+}
+
+/** Whether assertions written for `expected` hold for `actual`. */
+export function fits(expected: Value, actual: Value | undefined): boolean {
+  if (expected.kind === 'opaque') return expected.type === undefined || (!!actual && typeOf(actual) === expected.type);
+  if (!actual) return expected.kind === 'literal' && expected.value === undefined;
+  if (expected.kind === 'literal') {
+    if (actual.kind !== 'literal') return false;
+    const decimals = decimalsFor(expected.value);
+    if (decimals === undefined || typeof actual.value !== 'number') return Object.is(expected.value, actual.value);
+    return Math.abs(Number(expected.value) - actual.value) < 2 * 10 ** -decimals;
+  }
+  if (expected.kind === 'result') return actual.kind === 'result' && actual.step === expected.step;
+  if (expected.kind === 'partial' || expected.kind === 'object') {
+    if (actual.kind === 'literal' && typeof actual.value !== 'string') return false;
+    const found = new Map(entriesOf(actual));
+    if (!expected.entries.every(([key, value]) => fits(value, found.get(key)))) return false;
+    if (expected.kind === 'partial' || !isExact(expected)) return true;
+    const keys = new Set(expected.entries.map(([key]) => key));
+    const isExtra = ([key, value]: Entry): boolean => !keys.has(key) && !fits(literal(undefined), value);
+    return actual.kind !== 'array' && actual.kind !== 'literal' && ![...found].some(isExtra);
+  }
+  if (actual.kind !== expected.kind) return false;
+  const [wanted, found] = [childrenOf(expected), childrenOf(actual)];
+  return wanted.length === found.length && wanted.every((item, index) => fits(item, found[index]));
+}
+
+/** What two observations of one value agree on. */
+function common(first: Value, second: Value | undefined): Value {
+  if (!second) return { kind: 'opaque' };
+  if (fits(first, second) && fits(second, first)) return first;
+  const found = new Map(entriesOf(second));
+  const shared = entriesOf(first).flatMap(([key, value]): Entry[] =>
+    found.has(key) ? [[key, common(value, found.get(key))]] : [],
+  );
+  if (first.kind === 'array' && second.kind === 'array' && first.items.length === second.items.length) {
+    return { kind: 'array', items: shared.slice(1).map(([, item]) => item) };
+  }
+  if ('entries' in first && 'entries' in second) return { kind: 'partial', entries: shared };
+  return {
+    kind: 'opaque',
+    type: typeOf(first) === typeOf(second) && typeOf(first) !== 'object' ? typeOf(first) : undefined,
+  };
+}
+
+export function outcomeFits(expected: Outcome, actual: Outcome | undefined): boolean {
+  if (!actual) return false;
+  if (expected.error) {
+    const { type, message } = expected.error;
+    if (!actual.error || Boolean(expected.awaited) !== Boolean(actual.awaited)) return false;
+    return (type === 'Error' || type === actual.error.type) && (actual.error.message ?? '').includes(message ?? '');
+  }
+  if (actual.error || (actual.elapsed ?? 0) > (expected.elapsed ?? 0)) return false;
+  return !expected.value || ((!actual.awaited || !!expected.awaited) && fits(expected.value, actual.value));
+}
+
+export function holds(expected: Observation, actual: Observation): boolean {
+  const callsFit = expected.calls.every(({ fake, count, args }) => {
+    const found = actual.calls.find((calls) => calls.fake === fake);
+    if ((found?.count ?? 0) !== count) return false;
+    return args.every((call, index) => call.every((value, at) => fits(value, found?.args[index]?.[at])));
+  });
+  const changesFit = expected.changed.every(({ step, index, value }) => {
+    const found = actual.changed.find((change) => change.step === step && change.index === index);
+    return found !== undefined && fits(value, found.value);
+  });
+  return callsFit && changesFit && expected.outcomes.every((outcome, at) => outcomeFits(outcome, actual.outcomes[at]));
+}
+
+/** What two runs of one program agree on. Undefined if they took different courses. */
+export function agreed(first: Observation, second: Observation): Observation | undefined {
+  const sameCourse = first.outcomes.every(({ error, awaited }, index) => {
+    const other = second.outcomes[index];
+    return other !== undefined && other.error?.type === error?.type && other.awaited === awaited;
+  });
+  if (!sameCourse) return undefined;
+  const outcomes = first.outcomes.map((outcome, index): Outcome => {
+    const other = second.outcomes[index];
+    const { error, value } = outcome;
+    if (error)
+      return error.message === other?.error?.message
+        ? outcome
+        : { ...outcome, error: { ...error, message: undefined } };
+    return { ...outcome, value: value && common(value, other?.value) };
+  });
+  const calls = first.calls.flatMap((entry) => {
+    const other = second.calls.find(({ fake, count }) => fake === entry.fake && count === entry.count);
+    const args = entry.args.map((call, index) => call.map((value, at) => common(value, other?.args[index]?.[at])));
+    return other ? [{ ...entry, args }] : [];
+  });
+  const changed = first.changed.flatMap((change) => {
+    const other = second.changed.find(({ step, index }) => step === change.step && index === change.index);
+    return other ? [{ ...change, value: common(change.value, other.value) }] : [];
+  });
+  return { ...first, outcomes, calls, changed };
+}
+
+/** Whether it pins down anything more than a type. */
+export function says(value: Value | undefined): boolean {
+  if (!value || value.kind === 'opaque') return false;
+  return value.kind === 'partial' ? childrenOf(value).some(says) : true;
+}

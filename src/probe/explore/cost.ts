@@ -1,0 +1,89 @@
+// How hard a program is to read and to believe. Of the programs that do one job, the cheapest becomes the test.
+import type { Program, Value } from '../../explore/program.js';
+import type { Field } from '../../explore/shape.js';
+import { isOfShape } from './fields.js';
+import { typicalNumbers, typicalTexts } from './typical.js';
+import { childrenOf } from './values.js';
+
+const STEP = 3;
+const MISFIT = 6;
+const NONSENSE = 8;
+
+function numberCost(value: number, field: Field | undefined): number {
+  if (typicalNumbers(field).includes(value)) return 1;
+  if (!Number.isFinite(value)) return 4;
+  const digits = String(Math.abs(value)).replace(/\.|0+$/g, '').length;
+  // Zero and one hide faults in arithmetic, so they must earn their place.
+  const plain = value === 0 || value === 1 ? 0.4 : 0;
+  return (
+    1.1 +
+    plain +
+    digits * 0.2 +
+    (value < 0 ? 0.6 : 0) +
+    (Number.isInteger(value) ? 0 : 0.3) +
+    (Math.abs(value) > 99 ? 0.2 : 0)
+  );
+}
+
+function textCost(text: string, field: Field | undefined): number {
+  const rank = typicalTexts(field).indexOf(text);
+  if (rank !== -1) return 1 + rank * 0.01;
+  if (text === '') return 2.4;
+  const unusual = text.replace(/[\w ]/g, '').length;
+  return field?.samples?.includes(text) ? 1.3 : 1.6 + text.length * 0.06 + unusual * 0.1;
+}
+
+function ownCost(value: Value): number {
+  switch (value.kind) {
+    case 'literal':
+      if (typeof value.value === 'number') return numberCost(value.value, value.field);
+      if (typeof value.value === 'string') return textCost(value.value, value.field);
+      return typeof value.value === 'boolean' ? 1.4 : value.field?.shape.kind === 'void' ? 0 : 2;
+    case 'array':
+      // With fewer than two items, a loop's faults do not show.
+      return value.items.length < 2 ? 3 * (2 - value.items.length) + 0.5 : 0.5;
+    case 'fake':
+      return value.replies.reduce((sum, { how }) => sum + (how === 'throws' || how === 'rejects' ? 3 : 1), 1);
+    case 'lambda':
+      return value.name === 'always' || value.name === 'never' || value.name === 'identity' ? 2.2 : 1.8;
+    default:
+      return 1.2;
+  }
+}
+
+function valueCost(value: Value, numbers: Set<unknown>): number {
+  const { field } = value;
+  const isLeftOut = field?.optional && value.kind === 'literal' && value.value === undefined;
+  let cost = ownCost(value) + (field && !isLeftOut && !isOfShape(value, field.shape) ? MISFIT : 0);
+  if (value.kind === 'literal' && typeof value.value !== 'boolean') {
+    // Equal values hide a mix-up between them.
+    if (numbers.has(value.value)) cost += 0.25;
+    numbers.add(value.value);
+  }
+  const children = childrenOf(value);
+  for (const child of children) cost += valueCost(child, numbers);
+  if (value.kind === 'array' && children.some((child) => sortOf(child) !== sortOf(children[0]))) cost += 3;
+  return cost;
+}
+
+const sortOf = (value: Value | undefined): unknown => (value?.kind === 'literal' ? typeof value.value : value?.kind);
+
+function isNonsense(result: unknown, depth: number): boolean {
+  if (typeof result === 'string') return /undefined|NaN|\[object |=>|function ?\w*\(/.test(result);
+  if (typeof result !== 'object' || result === null || depth === 0) return Number.isNaN(result);
+  const keys = Array.isArray(result)
+    ? ['0', '1', '2']
+    : ArrayBuffer.isView(result)
+      ? []
+      : Object.keys(result).slice(0, 8);
+  return keys.some((key) => isNonsense(Object.getOwnPropertyDescriptor(result, key)?.value, depth - 1));
+}
+
+/** `results` are those of a run. An answer such as NaN shows that the input made no sense. */
+export function costOf(program: Program, results: readonly unknown[] = []): number {
+  const numbers = new Set<unknown>();
+  let cost = program.steps.length * STEP;
+  for (const step of program.steps) for (const argument of step.args) cost += valueCost(argument, numbers);
+  for (const [, value] of program.world) cost += valueCost(value, numbers);
+  return cost + (results.some((result) => isNonsense(result, 2)) ? NONSENSE : 0);
+}

@@ -1,0 +1,44 @@
+import type { Program, Step, Value } from '../../explore/program.js';
+import type { Maker } from './catalog.js';
+import { copyProgram, freshIds, newId } from './values.js';
+
+/** A program that is being written, with a cursor at which steps go in. */
+export class Draft {
+  readonly program: Program;
+  readonly tags: Map<number, string>;
+  cursor: number;
+  /** The function that inputs are being made for, whose constants are worth trying. */
+  aim: number | undefined;
+
+  constructor(from?: { program: Program; tags: ReadonlyMap<number, string> }) {
+    this.program = from ? copyProgram(from.program) : { steps: [], world: [] };
+    this.tags = new Map(from?.tags);
+    this.cursor = this.program.steps.length;
+  }
+
+  insert(step: Omit<Step, 'id'>, tag?: string): Value {
+    const id = newId();
+    this.program.steps.splice(this.cursor++, 0, { ...step, id });
+    if (tag !== undefined) this.tags.set(id, tag);
+    return { kind: 'result', step: id };
+  }
+
+  /** Copies a maker's steps in, and gives its result. */
+  include(maker: Maker): Value {
+    const ids = freshIds();
+    const { steps, world } = copyProgram(maker.program, ids);
+    this.program.steps.splice(this.cursor, 0, ...steps);
+    this.cursor += steps.length;
+    for (const [id, tag] of maker.tags) this.tags.set(ids(id), tag);
+    this.program.world.push(...world.filter(([key]) => !this.program.world.some(([known]) => known === key)));
+    return { kind: 'result', step: ids(maker.step) };
+  }
+
+  /** The results before the cursor whose tags fit. */
+  results(fits: (tag: string) => boolean): Value[] {
+    return this.program.steps.slice(0, this.cursor).flatMap(({ id }): Value[] => {
+      const tag = this.tags.get(id);
+      return tag !== undefined && fits(tag) ? [{ kind: 'result', step: id }] : [];
+    });
+  }
+}

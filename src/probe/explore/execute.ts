@@ -1,0 +1,241 @@
+import type { Observation, Outcome, Program, Step, Value } from '../../explore/program.js';
+import { Builder, type Miss } from './build.js';
+import { advanceTo, clock, nextDue, real, resetClock, turn } from './clock.js';
+import { fits } from './compare.js';
+import { guard, repairVitalPrototypes } from './guards.js';
+import type { Modules } from './loader.js';
+import { classNameOf, type SnapshotContext, snapshot } from './snapshot.js';
+import { type Comparison, OUT_OF_FUEL, resetCounts, startTrace, trace } from './trace.js';
+import { isExact } from './values.js';
+import { world } from './world.js';
+
+/** What the engine says when code meets a value that it was never meant for. */
+const ACCIDENT =
+  /^Cannot (read|set|destructure|convert|use 'in'|create prop|assign to|mix BigInt|access)|is not (a function|iterable|async iterable|a constructor|defined|an object|callable)|^Invalid (array|string|typed array) length|^Invalid count value|call stack size|^Reduce of empty|cannot be invoked without|called on (null|incompatible|non-object)|must be (of type|an instance of|one of type) .* Received|^Assignment to constant|^Right-hand side of|^Spread syntax|^CreateListFrom|^Iterator (value|result)|^The comparison function must|argument must be between|^Invalid time value|^Converting circular|^Method .* called on|^Body is unusable/;
+const MOST_ITEMS = 30;
+const MOST_CALLS = 4;
+
+export interface RunOptions {
+  modules: Modules;
+  fuel: number;
+  /** How long to wait for a promise that no timer will settle, in milliseconds. */
+  patience: number;
+  /** A value for a part of the world that the program has not set yet. */
+  provide(key: string): Value;
+  beforeStep?(step: Step, receiver: unknown): void;
+  /** When given, the run is observed. */
+  context?: Omit<SnapshotContext, 'results'>;
+  misses?: Miss[];
+}
+
+export interface Run {
+  /** Why no test may do this. */
+  flaw: string | undefined;
+  /** The results of the steps that finished. */
+  results: unknown[];
+  /** Whether the step after them threw. */
+  threw: boolean;
+  /** Work was left that only a wait would finish. */
+  unfinished: boolean;
+  waited: 'in vain' | 'with success' | undefined;
+  goals: number[];
+  /** For each step, how many goals had been reached before it. */
+  marks: number[];
+  comparisons: Map<number, Comparison>;
+  fuelUsed: number;
+  worldKeys: string[];
+  observation: Observation;
+}
+
+let strayError = false;
+export function catchStrayErrors(): void {
+  const note = (): void => {
+    strayError = true;
+  };
+  process.on('uncaughtException', note).on('unhandledRejection', note);
+}
+
+const isThenable = (value: unknown): value is PromiseLike<unknown> => typeof Object(value).then === 'function';
+const isIterator = (value: unknown, symbol: symbol): boolean =>
+  typeof value === 'object' &&
+  value !== null &&
+  symbol in value &&
+  /Generator|Iterator/.test(String(Reflect.get(value, Symbol.toStringTag)));
+
+function perform(step: Step, on: unknown, args: unknown[]): unknown {
+  const owner = on as Record<string, (...all: unknown[]) => unknown>;
+  const { member } = step;
+  if (step.action === 'get') return owner[member ?? ''];
+  if (step.action === 'set') return void Object.assign(owner, { [member ?? '']: args[0] });
+  if (member === '@@iterator') return (on as Iterable<unknown>)[Symbol.iterator]();
+  const callee = (member === undefined ? on : owner[member]) as (...all: unknown[]) => unknown;
+  if (typeof callee !== 'function') throw new TypeError('The callee is not a function');
+  return step.action === 'new'
+    ? Reflect.construct(callee, args)
+    : callee.apply(member === undefined ? undefined : on, args);
+}
+
+function take(iterator: Iterator<unknown>): unknown[] {
+  const items: unknown[] = [];
+  for (let next = iterator.next(); !next.done; next = iterator.next()) {
+    if (items.push(next.value) > MOST_ITEMS) throw OUT_OF_FUEL;
+  }
+  return items;
+}
+
+async function takeAsync(iterable: AsyncIterable<unknown>): Promise<unknown[]> {
+  const items: unknown[] = [];
+  for await (const item of iterable) if (items.push(item) > MOST_ITEMS) throw OUT_OF_FUEL;
+  return items;
+}
+
+/** Waits for a promise, and moves the clock if it needs that. A promise that stays open is its own result. */
+async function settle(promise: PromiseLike<unknown>, outcome: Outcome, run: Run, patience: number): Promise<unknown> {
+  let settled: { value: unknown; failed: boolean } | undefined;
+  let wake = (): void => {};
+  const end =
+    (failed: boolean) =>
+    (value: unknown): void => {
+      settled = { value, failed };
+      wake();
+    };
+  promise.then(end(false), end(true));
+  await turn();
+  const start = clock.elapsed;
+  for (let round = 0, due = nextDue(); !settled && due !== undefined && round < 30; round++, due = nextDue()) {
+    if (!(await advanceTo(due))) break;
+    outcome.ticks = [...(outcome.ticks ?? []), clock.elapsed - start - (outcome.elapsed ?? 0)];
+    outcome.elapsed = clock.elapsed - start;
+  }
+  if (!settled && patience > 0 && trace.fuel > 0 && !guard.breach) {
+    await new Promise<void>((resolve) => {
+      const timer = real.setTimeout(resolve, patience);
+      wake = (): void => {
+        real.clearTimeout(timer);
+        resolve();
+      };
+    });
+    run.waited = settled ? 'with success' : 'in vain';
+  }
+  if (!settled) {
+    if (outcome.elapsed !== undefined) run.flaw ??= 'never finishes';
+    return promise;
+  }
+  outcome.awaited = true;
+  if (settled.failed) throw settled.value;
+  return settled.value;
+}
+
+function describeError(error: unknown, root: string): NonNullable<Outcome['error']> {
+  if (!(error instanceof Error)) return { type: 'Error', isError: false };
+  const line = String(error.message).split('\n')[0]?.slice(0, 200) ?? '';
+  // The engine's own wording changes between versions of Node.
+  const isEngines = error instanceof SyntaxError && /JSON|^Invalid regular/.test(line);
+  const message = line.includes(root) || isEngines ? undefined : line;
+  return { type: classNameOf(error) ?? 'Error', message, isError: true };
+}
+
+function flawOf(error: unknown): string | undefined {
+  if (error === OUT_OF_FUEL) return 'never finishes';
+  if (typeof Object(error).unfit === 'string') return Object(error).unfit;
+  const isNative = error instanceof TypeError || error instanceof RangeError || error instanceof ReferenceError;
+  return isNative && ACCIDENT.test(error.message) ? `fails on every input that was tried: ${error.message}` : undefined;
+}
+
+/** Runs a program as its test would run. It stops at the first step that throws. */
+export async function execute(program: Program, options: RunOptions): Promise<Run> {
+  const { context } = options;
+  const builder = new Builder(options.modules, program.localTime ?? false, options.misses);
+  const observation: Observation = { outcomes: [], calls: [], changed: [], usesTimers: false };
+  const run: Run = {
+    ...{ flaw: undefined, results: [], threw: false, unfinished: false, waited: undefined, goals: [], marks: [] },
+    ...{ comparisons: trace.comparisons, fuelUsed: 0, worldKeys: [], observation },
+  };
+  const identities = new Map<unknown, number>();
+  const look = (value: unknown): Value =>
+    context ? snapshot(value, { ...context, results: identities }) : { kind: 'opaque' };
+  const passed: { step: number; index: number; live: unknown; before: Value }[] = [];
+  const settings = new Map<string, unknown>();
+  world.read = (key): unknown => {
+    if (!settings.has(key)) {
+      let entry = program.world.find(([name]) => name === key);
+      if (!entry) {
+        entry = [key, options.provide(key)];
+        program.world.push(entry);
+      }
+      settings.set(key, builder.build(entry[1]));
+    }
+    return settings.get(key);
+  };
+  [world.draws, guard.breach, strayError] = [0, undefined, false];
+  resetClock();
+  startTrace(options.fuel);
+
+  for (const step of program.steps) {
+    const outcome: Outcome = {};
+    observation.outcomes.push(outcome);
+    run.marks.push(trace.goals.length);
+    if (context) resetCounts();
+    let isPrepared = false;
+    try {
+      const [on, args] = [builder.build(step.on), step.args.map((argument) => builder.build(argument))];
+      options.beforeStep?.(step, on);
+      isPrepared = true;
+      for (const [index, live] of context ? args.entries() : []) {
+        const before = /^(array|object|built-in)$/.test(step.args[index]?.kind ?? '') ? look(live) : undefined;
+        if (before) passed.push({ step: step.id, index, live, before });
+      }
+      if (step.action === 'wait' && !(await advanceTo(clock.elapsed + Number(args[0])))) throw OUT_OF_FUEL;
+      let result = step.action === 'wait' ? undefined : perform(step, on, args);
+      if (step.member === '@@iterator' || isIterator(result, Symbol.iterator)) {
+        outcome.iterated = 'sync';
+        result = take(result as Iterator<unknown>);
+      } else if (isIterator(result, Symbol.asyncIterator)) {
+        outcome.iterated = 'async';
+        result = takeAsync(result as AsyncIterable<unknown>);
+      }
+      if (step.action !== 'new' && isThenable(result)) result = await settle(result, outcome, run, options.patience);
+      if (context && step.action !== 'wait' && step.action !== 'set') outcome.value = look(result);
+      if (Object(result) === result) {
+        if (context) outcome.className = classNameOf(result as object);
+        const isData = outcome.value !== undefined && isExact(outcome.value);
+        if (context && !isData && !identities.has(result)) identities.set(result, step.id);
+      }
+      builder.results.set(step.id, result);
+      run.results.push(result);
+    } catch (error) {
+      run.threw = true;
+      run.flaw ??= isPrepared && step.action !== 'wait' ? flawOf(error) : 'fails outside the call';
+      outcome.error = describeError(error, context?.root ?? '\0');
+      break;
+    }
+  }
+
+  if (trace.fuel < 0) run.flaw = 'never finishes';
+  [run.goals, run.comparisons] = [trace.goals.slice(), trace.comparisons];
+  run.fuelUsed += options.fuel - Math.max(trace.fuel, 0);
+  run.worldKeys = [...settings.keys()];
+  observation.usesTimers = clock.usedTimers;
+  if (context && !run.flaw) {
+    for (const [fake, calls] of builder.calls) {
+      observation.calls.push({
+        fake,
+        count: calls.length,
+        args: calls.slice(0, MOST_CALLS).map((call) => call.map(look)),
+      });
+    }
+    for (const { step, index, live, before } of passed) {
+      identities.delete(live);
+      const value = look(live);
+      if (!fits(before, value) || !fits(value, before)) observation.changed.push({ step, index, value });
+    }
+  }
+  const fuelLeft = trace.fuel;
+  await turn();
+  run.unfinished = trace.fuel !== fuelLeft || clock.timers.size > 0;
+  if (trace.fuel < 0) run.flaw ??= 'never finishes';
+  world.read = undefined;
+  if (repairVitalPrototypes()) guard.breach ??= 'changes built-in prototypes';
+  run.flaw = guard.breach ?? run.flaw ?? (strayError ? 'leaves an unhandled error behind' : undefined);
+  return run;
+}

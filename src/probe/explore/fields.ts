@@ -1,0 +1,66 @@
+// How values relate to the fields that they were made for.
+import type { Value } from '../../explore/program.js';
+import type { Field, Shape } from '../../explore/shape.js';
+import { twin } from './values.js';
+
+/** Whether a value is of this shape, judged by its outermost layer. */
+export function isOfShape(value: Value, shape: Shape): boolean {
+  if (shape.kind === 'unknown') return true;
+  if (shape.kind === 'union') return shape.options.some((option) => isOfShape(value, option));
+  switch (value.kind) {
+    case 'literal':
+      if (shape.kind === 'literal') return shape.value === value.value;
+      return typeof value.value === shape.kind || (shape.kind === 'void' && value.value === undefined);
+    case 'array':
+      return shape.kind === 'array' || shape.kind === 'tuple';
+    case 'object':
+      return shape.kind === 'object' || shape.kind === 'record';
+    case 'built-in':
+      return shape.kind === 'built-in' && shape.type === value.type;
+    case 'lambda':
+    case 'fake':
+      return shape.kind === 'function';
+    case 'result':
+      return shape.kind === 'instance' || shape.kind === 'function' || shape.kind === 'object';
+    default:
+      return shape.kind === 'export';
+  }
+}
+
+/** The part of a field's shape that a value was made from. */
+export function shapeOf(value: Value): Shape | undefined {
+  const shape = value.field?.shape;
+  const options = shape?.kind === 'union' ? shape.options : shape ? [shape] : [];
+  const fitting = options.filter((option) => isOfShape(value, option));
+  if (value.kind !== 'object' || fitting.length < 2) return fitting[0];
+  const agrees = ({ name, shape: own, optional }: Field): boolean => {
+    const found = value.entries.find(([key]) => key === name)?.[1];
+    return found ? isOfShape(found, own) : !!optional;
+  };
+  return fitting.find((option) => option.kind === 'object' && option.fields.every(agrees));
+}
+
+/** Whether any value of the same type may stand here. That is not so for one of a few named values. */
+export function isFree(value: Value): boolean {
+  const shape = shapeOf(value);
+  return !value.field || !!value.field.loose || (shape !== undefined && shape.kind !== 'literal');
+}
+
+function attach(value: Value, field: Field | undefined): void {
+  value.field = field;
+  const shape = shapeOf(value);
+  const inner = (key: string | number): Field | undefined => {
+    if (shape?.kind === 'object') return shape.fields.find(({ name }) => name === key);
+    if (shape?.kind === 'tuple') return shape.items[Number(key)];
+    return shape && 'item' in shape ? shape.item : undefined;
+  };
+  if (value.kind === 'array') for (const [index, item] of value.items.entries()) attach(item, inner(index));
+  if (value.kind === 'object') for (const [key, item] of value.entries) attach(item, inner(key));
+}
+
+/** A copy of a value from an example, as if it had been generated for this field. */
+export function placed(value: Value, field: Field | undefined): Value {
+  const result = twin(value);
+  attach(result, field);
+  return result;
+}

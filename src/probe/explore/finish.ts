@@ -1,0 +1,89 @@
+import type { Finding, Observation, Program } from '../../explore/program.js';
+import type { Route } from './catalog.js';
+import { says } from './compare.js';
+import { Draft } from './draft.js';
+import { type Examined, isCaught, type Judge } from './judge.js';
+import type { Search } from './search.js';
+import type { Chosen } from './select.js';
+import { originOf, usedSteps } from './values.js';
+
+/** The step that calls the function which the test was chosen for, or else the last one that does something. */
+function focusOf({ program, run }: Examined, routes: readonly (Route | undefined)[], chosen: Chosen): number {
+  const { steps } = program;
+  const gainsAt = (position: number): boolean =>
+    run.goals.slice(run.marks[position], run.marks[position + 1]).some((goal) => chosen.gains.includes(goal));
+  const direct = routes.findLastIndex((route) => route?.callee === chosen.owner);
+  let focus = steps.findLastIndex(({ action }) => action !== 'wait');
+  if (run.threw) return focus;
+  while (focus > 0 && focus !== direct && (steps[focus]?.action === 'wait' || routes[focus]?.observes)) {
+    if (direct === -1 && gainsAt(focus) && routes[focus]?.parameters.length) break;
+    focus--;
+  }
+  return routes[focus] && (focus === direct || steps[focus]?.action !== 'new')
+    ? focus
+    : steps.findLastIndex(({ action }) => action !== 'wait');
+}
+
+/** Leaves out assertions that neither are the test's point nor catch a mutant. */
+function trimmed(
+  program: Program,
+  full: Observation,
+  focus: number,
+  mutated: readonly (Observation | string)[],
+  answers: boolean,
+): Observation {
+  const caught = mutated.filter((each) => isCaught(full, each));
+  let kept = full;
+  const drop = (smaller: Observation): void => {
+    if (caught.every((each) => isCaught(smaller, each))) kept = smaller;
+  };
+  const blank = (position: number): void =>
+    drop({
+      ...kept,
+      outcomes: kept.outcomes.map((outcome, at) => (at === position ? { ...outcome, value: undefined } : outcome)),
+    });
+  for (let position = 0; position < focus; position++) blank(position);
+  const focusId = program.steps[focus]?.id;
+  for (const change of full.changed) {
+    if (change.step !== focusId) drop({ ...kept, changed: kept.changed.filter((other) => other !== change) });
+  }
+  for (const calls of full.calls) {
+    const isTelling = calls.count > 0 && calls.count <= 2 && calls.args.flat().some(says);
+    if (!isTelling || kept.calls.length > 4) drop({ ...kept, calls: kept.calls.filter((other) => other !== calls) });
+  }
+  const { value } = kept.outcomes[focus] ?? {};
+  const saysMore =
+    kept.calls.length + kept.changed.length > 0 ||
+    kept.outcomes.slice(focus + 1).some((later) => says(later.value) || later.error);
+  const isUsed = program.steps.some((step) => focusId !== undefined && usedSteps(step).includes(focusId));
+  const isVoid = value?.kind === 'literal' && value.value === undefined && !answers;
+  if (saysMore && (isVoid || isUsed || !says(value) || value?.kind === 'result')) blank(focus);
+  return kept;
+}
+
+/** A chosen test as the host gets it. Undefined if it does not hold in every time zone. */
+export async function findingOf(chosen: Chosen, search: Search, judge: Judge): Promise<Finding | undefined> {
+  const { functions, goals, harnessed } = search.lab.setup;
+  const test = await judge.inEveryZone(chosen.test);
+  if (!test) return undefined;
+  const { program, run } = test;
+  const tags = (await search.runDraft(new Draft({ program, tags: new Map() })))?.specimen.tags ?? new Map();
+  const routes = program.steps.map((step) => search.catalog.routeOf(step, tags));
+  const focus = focusOf(test, routes, chosen);
+  const subject = originOf(program, program.steps[focus])?.file;
+  if (subject === undefined) return undefined;
+  const mutated: (Observation | string)[] = [];
+  for (const id of chosen.kills) mutated.push(await judge.underMutant(test, id));
+  const callee = routes[focus]?.callee;
+  const entered = run.goals.flatMap((goal) => (goals[goal]?.entry ? [goals[goal].owner] : []));
+  return {
+    ...{ program, focus, callee, subject, gains: chosen.gains, kills: chosen.kills },
+    observation: harnessed
+      ? test.observation
+      : trimmed(program, test.observation, focus, mutated, functions[callee ?? -1]?.answers ?? true),
+    mutated: harnessed ? mutated : undefined,
+    callees: routes.map((route) => route?.callee),
+    path: run.goals.slice(run.marks[focus], run.marks[focus + 1]),
+    functions: [...new Set(entered)],
+  };
+}

@@ -1,0 +1,105 @@
+// Looks for a program that tells a mutant from the original.
+import type { Program } from '../../explore/program.js';
+import type { Specimen } from './archive.js';
+import { Draft } from './draft.js';
+import type { Examined, Judge } from './judge.js';
+import type { Search } from './search.js';
+import { twin } from './values.js';
+
+const MOST_OBSERVERS = 4;
+const TELLING_NAMES = /^(@@iterator|toArray|toJSON|toString|values|entries|size|length|count)$/;
+
+export interface Quarry {
+  id: number;
+  owner: number;
+}
+
+export class Hunter {
+  readonly #examined = new Map<Specimen, Examined | undefined>();
+  readonly #reached = new Map<Examined, Set<number>>();
+
+  constructor(
+    private readonly search: Search,
+    private readonly judge: Judge,
+  ) {}
+
+  /** The specimen as a test. If its last call changes an object, calls that show the object's state follow. */
+  async testOf(specimen: Specimen): Promise<Examined | undefined> {
+    if (!this.#examined.has(specimen)) this.#examined.set(specimen, await this.#withObservers(specimen));
+    return this.#examined.get(specimen);
+  }
+
+  async #withObservers({ program, tags }: Pick<Specimen, 'program' | 'tags'>): Promise<Examined | undefined> {
+    const { catalog } = this.search;
+    let test = await this.judge.examine(program);
+    const last = program.steps.findLast(({ action }) => action !== 'wait');
+    if (!test || !last || test.run.threw) return test;
+    const changes = last.member !== undefined && !catalog.routeOf(last, tags)?.observes;
+    const on =
+      changes && catalog.membersOf.has(catalog.ownerOf(last.on, tags))
+        ? last.on
+        : { kind: 'result' as const, step: last.id };
+    const result = test.observation.outcomes.at(-1)?.value;
+    if (!changes && result?.kind === 'partial' && result.entries.length > 0) return test;
+    const routes = (catalog.membersOf.get(catalog.ownerOf(on, tags)) ?? []).flatMap((route) => {
+      const needed = route.parameters.filter(({ optional }) => !optional);
+      const key = last.args[0];
+      const takesKey = needed.length === 1 && key?.kind === 'literal' && needed[0]?.name === key.field?.name;
+      const isSuited =
+        route.observes && route.member !== undefined && !route.yields && (needed.length === 0 || takesKey);
+      const rank = TELLING_NAMES.test(route.member ?? '') ? 0 : route.callee === undefined ? 2 : 1;
+      return isSuited ? [{ route, rank, args: takesKey ? [twin(key)] : [] }] : [];
+    });
+    for (const { route, args } of routes.sort((one, other) => one.rank - other.rank).slice(0, MOST_OBSERVERS)) {
+      const draft: Draft = new Draft({ program: test.program, tags });
+      draft.insert({ action: route.action, on, member: route.member, args });
+      test = (await this.judge.examine(draft.program, (run) => !run.threw)) ?? test;
+    }
+    return test;
+  }
+
+  async reachOf(test: Examined): Promise<Set<number>> {
+    const reached = this.#reached.get(test) ?? (await this.judge.reach(test.program));
+    this.#reached.set(test, reached);
+    return reached;
+  }
+
+  /** Tries the programs that the search kept, cheapest first. */
+  async amongKnown({ id, owner }: Quarry): Promise<{ killer?: Examined; near: Specimen[] }> {
+    const { archive, lab } = this.search;
+    const atLoad = lab.loadTimeMutants.has(id);
+    const near: Specimen[] = [];
+    for (const specimen of archive.specimens(atLoad ? undefined : owner).slice(0, 120)) {
+      const test = await this.testOf(specimen);
+      if (!test || !(atLoad || (await this.reachOf(test)).has(id))) continue;
+      if (await this.judge.kills(test, id)) return { killer: test, near };
+      if (near.push(specimen) >= 30) break;
+    }
+    return { near };
+  }
+
+  /** Varies programs that reach the mutants, which lie in one function, until one of them shows. */
+  async nearby(
+    quarries: readonly Quarry[],
+    near: readonly Specimen[],
+  ): Promise<{ killer: Examined; id: number } | undefined> {
+    const { search, judge } = this;
+    const draft = await search.vary(search.random.pickEarly(near), quarries[0]?.owner ?? -1);
+    const found = await search.runDraft(draft);
+    if (!found || found.run.flaw) return undefined;
+    const killer = await this.#withObservers(found.specimen);
+    const reached = killer && (await judge.reach(killer.program));
+    for (const { id } of quarries) {
+      const isReached = reached?.has(id) || search.lab.loadTimeMutants.has(id);
+      if (killer && isReached && (await judge.kills(killer, id))) return { killer, id };
+    }
+    return undefined;
+  }
+
+  /** The program as a test, if it still reaches these goals and kills these mutants. */
+  async stillDoes(program: Program, goals: readonly number[], kills: readonly number[]): Promise<Examined | undefined> {
+    const test = await this.judge.examine(program, (run) => goals.every((goal) => run.goals.includes(goal)));
+    for (const id of test ? kills : []) if (test && !(await this.judge.kills(test, id))) return undefined;
+    return test;
+  }
+}

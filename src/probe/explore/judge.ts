@@ -1,0 +1,76 @@
+// What a program would assert as a test, and which mutants those assertions catch.
+import type { Observation, Program } from '../../explore/program.js';
+import { agreed, holds } from './compare.js';
+import { costOf } from './cost.js';
+import type { Run } from './execute.js';
+import type { Lab } from './lab.js';
+
+export interface Examined {
+  program: Program;
+  /** What two runs agree on. */
+  observation: Observation;
+  run: Run;
+  cost: number;
+}
+
+const FAR_ZONES = ['Pacific/Kiritimati', 'Etc/GMT+12'];
+
+export class Judge {
+  constructor(private readonly lab: Lab) {}
+
+  /** Undefined if the program is unfit to be a test, or `suits` turns its first run down. */
+  async examine(program: Program, suits: (run: Run) => boolean = () => true): Promise<Examined | undefined> {
+    const run = await this.lab.run(program, { observe: true });
+    if (!run || run.flaw || run.observation.outcomes.length < program.steps.length || !suits(run)) return undefined;
+    program.world = program.world.filter(([key]) => run.worldKeys.includes(key));
+    const second = await this.lab.run(program, { observe: true });
+    const observation = second && !second.flaw ? agreed(run.observation, second.observation) : undefined;
+    return observation && { program, observation, run, cost: costOf(program, run.results) };
+  }
+
+  async reach(program: Program): Promise<Set<number>> {
+    const reached = new Set<number>();
+    await this.lab.run(program, { reached });
+    return reached;
+  }
+
+  /** What the program does under a mutant: its observation, or the flaw that would fail any test. */
+  async underMutant({ program, run }: Examined, mutant: number): Promise<Observation | string> {
+    const patience = run.waited === 'with success' ? undefined : 0;
+    const trial = { mutant, observe: true, fuel: 3000 + run.fuelUsed * 8, patience };
+    const mutated = await this.lab.run({ ...program, world: [...program.world] }, trial);
+    return mutated ? (mutated.flaw ?? mutated.observation) : 'fails to load';
+  }
+
+  async kills(test: Examined, mutant: number): Promise<boolean> {
+    return isCaught(test.observation, await this.underMutant(test, mutant));
+  }
+
+  /** The test as it holds in every time zone, with its dates in local time if that keeps more of it. */
+  async inEveryZone(test: Examined): Promise<Examined | undefined> {
+    const options: Examined[] = [];
+    for (const localTime of [false, true]) {
+      const program = localTime ? { ...test.program, localTime } : test.program;
+      let observation: Observation | undefined = test.observation;
+      let isWhole = true;
+      for (const zone of FAR_ZONES) {
+        process.env.TZ = zone;
+        const run = await this.lab.run(program, { observe: true });
+        isWhole &&=
+          !!run &&
+          !run.flaw &&
+          holds(test.observation, run.observation) &&
+          String(run.goals) === String(test.run.goals);
+        observation = observation && run && !run.flaw ? agreed(observation, run.observation) : undefined;
+      }
+      process.env.TZ = 'UTC';
+      if (isWhole) return { ...test, program };
+      if (observation) options.push({ ...test, program, observation });
+    }
+    return options[0];
+  }
+}
+
+export function isCaught(expected: Observation, mutated: Observation | string): boolean {
+  return typeof mutated === 'string' || !holds(expected, mutated);
+}

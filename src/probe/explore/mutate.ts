@@ -1,0 +1,201 @@
+import type { Value, ValueOf } from '../../explore/program.js';
+import type { Setup } from '../../explore/protocol.js';
+import type { Field } from '../../explore/shape.js';
+import type { Miss } from './build.js';
+import type { Catalog, Route } from './catalog.js';
+import type { Draft } from './draft.js';
+import { isFree, shapeOf } from './fields.js';
+import { fieldOf, type Generator } from './generate.js';
+import type { Random } from './random.js';
+import { literal, type Slot, slotsOf, twin, withoutSteps } from './values.js';
+
+const MOST_ITEMS = 40;
+const WAITS = [0, 1, 100, 500, 1000, 5000, 60_000, 3_600_000];
+const WAIT: Field = { ...fieldOf('delay', { kind: 'number' }), range: [0, 1e10] };
+/** Keys that the engine and libraries look for on any object. */
+const PROTOCOL_KEYS = /^(then|toJSON|length|inspect|nodeType|\d+|_.*|\$\$typeof|undefined|null)$/;
+
+/** Makes small changes to programs. */
+export class Mutator {
+  constructor(
+    private readonly setup: Setup,
+    private readonly catalog: Catalog,
+    private readonly generator: Generator,
+    private readonly random: Random,
+  ) {}
+
+  mutate(draft: Draft): void {
+    const { random } = this;
+    const hasState = draft.program.steps.some(
+      (step) => this.#routesOn(step.on, draft).length > 0 || draft.tags.has(step.id),
+    );
+    for (let count = random.pick([1, 1, 1, 2, 2, 4]); count > 0; count--) {
+      const roll = random.next();
+      if (roll < (hasState ? 0.45 : 0.8)) this.#changeValue(draft);
+      else if (roll < (hasState ? 0.55 : 0.92)) this.#changeArguments(draft);
+      else this.#changeSteps(draft);
+    }
+  }
+
+  #routesOn(on: Value, draft: Draft): Route[] {
+    return this.catalog.membersOf.get(this.catalog.ownerOf(on, draft.tags)) ?? [];
+  }
+
+  /** Adds a call on something that the program has at the cursor, or to another function of its module. */
+  extend(draft: Draft, times = 1): void {
+    const { random } = this;
+    const exported = draft.program.steps.map(({ on }) => on).filter((on) => on.kind === 'export');
+    const owners = [...draft.results(() => true), ...exported].filter((on) => this.#routesOn(on, draft).length > 0);
+    const on =
+      owners.length > 0 && random.chance(0.9) ? (random.chance(0.5) ? owners[0] : random.pick(owners)) : undefined;
+    const file = exported.at(-1)?.file;
+    const isNeighbor = ({ on: home }: Route): boolean =>
+      typeof home !== 'string' && home.kind === 'export' && home.file === file;
+    const routes = on ? this.#routesOn(on, draft) : [...this.catalog.routes.values()].filter(isNeighbor);
+    if (routes.length === 0) return;
+    const isLast = draft.cursor === draft.program.steps.length && times === 1;
+    const route = random.weighted(routes, ({ observes, callee }) =>
+      callee === undefined ? 0.1 : observes && !isLast ? 0.3 : 1,
+    );
+    for (let count = 0; count < times; count++) this.generator.call(route, draft, on);
+  }
+
+  wait(draft: Draft, milliseconds: number): void {
+    draft.insert({ action: 'wait', on: literal(undefined), args: [{ ...literal(milliseconds), field: WAIT }] });
+  }
+
+  #changeSteps(draft: Draft): void {
+    const { random } = this;
+    const { program } = draft;
+    const roll = random.next();
+    const position = random.below(program.steps.length);
+    const step = program.steps[position];
+    draft.cursor = random.chance(0.5) ? program.steps.length : Math.max(position, 1);
+    if (roll < 0.5) this.extend(draft);
+    else if (roll < 0.6) this.extend(draft, 2 + random.below(random.pick([3, 12])));
+    else if (roll < 0.75 && step) {
+      draft.cursor = position + 1;
+      for (let count = random.pick([1, 1, 2, 4]); count > 0; count--)
+        draft.insert({ ...step, args: step.args.map(twin) });
+    } else if (roll < 0.88 && program.steps.length > 1) {
+      const rest = withoutSteps(program.steps, (each) => each === step);
+      if (rest.length > 0) program.steps = rest;
+    } else if (program.world.some(([key]) => key === 'clock')) this.wait(draft, random.pick(WAITS));
+    else this.extend(draft);
+  }
+
+  #changeArguments(draft: Draft): void {
+    const { steps } = draft.program;
+    const position = this.random.chance(0.5) ? steps.length - 1 : this.random.below(steps.length);
+    const step = steps[position];
+    const parameters = step && this.catalog.routeOf(step, draft.tags)?.parameters;
+    if (!step || !parameters) return;
+    draft.cursor = position;
+    const next = parameters[step.args.length] ?? parameters.find(({ rest }) => rest);
+    const last = step.args.at(-1)?.field;
+    if (next && this.random.chance(0.6)) step.args.push(this.generator.value(next, draft, 0));
+    else if ((last?.optional || last?.rest || last?.loose) && this.random.chance(0.4)) step.args.pop();
+    else step.args = this.generator.arguments(parameters, draft, 0);
+  }
+
+  #changeValue(draft: Draft): void {
+    const { random } = this;
+    const slots = slotsOf(draft.program);
+    const late = slots.filter(({ position }) => position === -1 || position === draft.program.steps.length - 1);
+    const slot: Slot | undefined = random.pick(late.length > 0 && random.chance(0.4) ? late : slots);
+    if (!slot) return this.#changeSteps(draft);
+    const { value, position } = slot;
+    const { field } = value;
+    draft.cursor = Math.max(position, 0);
+    const isSetting = draft.program.world.some(([key, setting]) => setting === value && !key.startsWith('env:'));
+    if (field && !isSetting && (random.chance(0.25) || !this.#vary(slot, draft))) {
+      const isDropped = (field.optional || field.loose) && random.chance(0.12);
+      slot.set(
+        isDropped ? { ...literal(undefined), field } : this.generator.value(field, draft, position === -1 ? 3 : 1),
+      );
+    } else if (!field || isSetting) this.#vary(slot, draft);
+  }
+
+  /** Changes a value a little. False if it has no neighbors. */
+  #vary({ value, set }: Slot, draft: Draft): boolean {
+    const { field } = value;
+    const { scalars } = this.generator;
+    if (value.kind === 'array') return this.#varyItems(value, draft);
+    if (value.kind === 'object') return this.#varyEntries(value, draft);
+    if (value.kind === 'fake') return this.#varyReplies(value, draft);
+    if (value.kind !== 'literal' || !isFree(value)) return false;
+    if (typeof value.value === 'number') set({ ...literal(scalars.varyNumber(value.value, field, draft)), field });
+    else if (typeof value.value === 'string') set({ ...literal(scalars.varyText(value.value, field, draft)), field });
+    else if (typeof value.value === 'boolean') set({ ...literal(!value.value), field });
+    else return false;
+    return true;
+  }
+
+  #varyItems(value: ValueOf<'array'>, draft: Draft): boolean {
+    const { random } = this;
+    const { items } = value;
+    if (items.length === 0 || shapeOf(value)?.kind === 'tuple') return false;
+    const roll = random.next();
+    const another = (): Value => {
+      const model = random.pick(items);
+      const slot: Slot = { value: twin(model), position: 0, set: (next) => Object.assign(slot, { value: next }) };
+      if (model.kind !== 'literal' && model.field && random.chance(0.6))
+        return this.generator.value(model.field, draft, 1);
+      if (model.kind === 'literal' && random.chance(0.85)) this.#vary(slot, draft);
+      return slot.value;
+    };
+    if (roll < 0.5) {
+      for (let count = random.pick([1, 1, 1, 3, 8]); count > 0 && items.length < MOST_ITEMS; count--) {
+        items.splice(random.below(items.length + 1), 0, another());
+      }
+    } else if (roll < 0.75 && items.length > (value.field ? 0 : 1)) items.splice(random.below(items.length), 1);
+    else if (roll < 0.88) items.reverse();
+    else items.sort((one, other) => Number(Reflect.get(one, 'value')) - Number(Reflect.get(other, 'value')) || 0);
+    return true;
+  }
+
+  #varyEntries(value: ValueOf<'object'>, draft: Draft): boolean {
+    const shape = shapeOf(value);
+    const absent = (shape?.kind === 'object' ? shape.fields : []).filter(
+      ({ name }) => !value.entries.some(([key]) => key === name),
+    );
+    const spare = value.entries.filter(([, { field }]) => shape?.kind === 'record' || field?.optional || field?.loose);
+    if (absent.length > 0 && (spare.length === 0 || this.random.chance(0.65))) {
+      const field = this.random.pick(absent);
+      value.entries.push([field.name, this.generator.value(field, draft, 1)]);
+    } else if (spare.length > 0) value.entries.splice(value.entries.indexOf(this.random.pick(spare)), 1);
+    else return false;
+    return true;
+  }
+
+  #varyReplies(value: ValueOf<'fake'>, draft: Draft): boolean {
+    const shape = shapeOf(value);
+    if (shape?.kind !== 'function') return false;
+    const { replies } = value;
+    const adds = replies.length < 4 && this.random.chance(0.35);
+    replies.splice(
+      this.random.below(replies.length + Number(adds)),
+      adds ? 0 : 1,
+      this.generator.reply(shape, draft, 2),
+    );
+    return true;
+  }
+
+  /** Gives objects some of the properties that the code looked for. False if none can take one. */
+  supply(misses: readonly Miss[], draft: Draft): boolean {
+    const open = misses.filter(({ object, key }) => {
+      const kind = shapeOf(object)?.kind;
+      return !PROTOCOL_KEYS.test(key) && (!object.field || object.field.loose || object.partOf || kind !== 'object');
+    });
+    draft.cursor = 0;
+    for (const { object, key } of open.length > 0 ? [open.at(-1) as Miss, this.random.pick(open)] : []) {
+      const shape = shapeOf(object);
+      const declared = shape?.kind === 'record' && shape.item.shape.kind !== 'unknown' ? shape.item : undefined;
+      const field =
+        declared ?? this.setup.properties.find(({ name }) => name === key) ?? fieldOf(key, { kind: 'unknown' }, true);
+      if (!object.entries.some(([name]) => name === key))
+        object.entries.push([key, this.generator.value(field, draft, 2)]);
+    }
+    return open.length > 0;
+  }
+}

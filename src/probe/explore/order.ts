@@ -1,0 +1,43 @@
+import type { Finding } from '../../explore/program.js';
+import { holds } from './compare.js';
+import type { Lab } from './lab.js';
+
+async function allHold(lab: Lab, findings: readonly Finding[]): Promise<boolean> {
+  for (const [index, { program, observation }] of findings.entries()) {
+    const run = await lab.run(program, { observe: true, fresh: index === 0 ? 'all' : 'no' });
+    if (!run || run.flaw || !holds(observation, run.observation)) return false;
+  }
+  return true;
+}
+
+/** Whether tests that passed alone fail when they share their modules. */
+export async function interfere(lab: Lab, findings: readonly Finding[]): Promise<boolean> {
+  return !(await allHold(lab, [...findings, ...findings.toReversed()]));
+}
+
+/**
+ * Tests must pass in any order. One that disturbs the others, or that they disturb, is marked as needing modules of
+ * its own. If even that is not enough, as when it changes a built-in prototype, it is left out.
+ */
+export async function separate(lab: Lab, findings: readonly Finding[]): Promise<Finding[]> {
+  const sharing: Finding[] = [];
+  const kept = new Map<Finding, Finding>();
+  const byWorth = findings.toSorted((one, other) => other.gains.length - one.gains.length);
+  for (const finding of byWorth) {
+    if ((await allHold(lab, [finding, ...sharing])) && (await allHold(lab, [...sharing, finding]))) {
+      sharing.push(finding);
+      kept.set(finding, finding);
+      continue;
+    }
+    await allHold(lab, sharing);
+    const alone = await lab.run(finding.program, { observe: true, fresh: 'modules' });
+    await lab.run(finding.program, { fresh: 'all' });
+    let isHarmless = !!alone && !alone.flaw && holds(finding.observation, alone.observation);
+    for (const [index, { program, observation }] of isHarmless ? sharing.entries() : []) {
+      const run = await lab.run(program, { observe: true, fresh: index === 0 ? 'modules' : 'no' });
+      isHarmless &&= !!run && holds(observation, run.observation);
+    }
+    if (isHarmless) kept.set(finding, { ...finding, isolated: true });
+  }
+  return findings.flatMap((finding) => kept.get(finding) ?? []);
+}

@@ -1,0 +1,253 @@
+import type { Program, Step } from '../../explore/program.js';
+import { Archive, type Specimen } from './archive.js';
+import type { Miss } from './build.js';
+import { Catalog, type Route } from './catalog.js';
+import { announce, ask, now, send } from './channel.js';
+import { costOf } from './cost.js';
+import { Draft } from './draft.js';
+import type { Run } from './execute.js';
+import { Generator } from './generate.js';
+import { AMPLE_FUEL, type Lab } from './lab.js';
+import { Mutator } from './mutate.js';
+import { Random } from './random.js';
+import { solve } from './solve.js';
+import { trace } from './trace.js';
+import { withoutSteps } from './values.js';
+
+/** A function's first calls are announced and get ample fuel, since they show whether it hangs and what it needs. */
+const FIRST_CALLS = 12;
+const LEAN_FUEL = 8000;
+const LONGEST_PROGRAM = 60;
+const PATIENCE_MILLISECONDS = 150;
+/** How much work may pass without a new goal, at least and for each open one, and at most. */
+const STALE = { least: 4000, perGoal: 1500, most: 45_000 };
+
+/** Looks for programs that reach the wanted goals. */
+export class Search {
+  readonly catalog: Catalog;
+  readonly archive: Archive;
+  readonly random: Random;
+  readonly generator: Generator;
+  readonly mutator: Mutator;
+  #lastGain = 0;
+  readonly #sampled = new Set<string>();
+
+  constructor(readonly lab: Lab) {
+    const { setup } = lab;
+    this.random = new Random(setup.seed);
+    this.catalog = new Catalog(lab);
+    this.archive = new Archive(setup);
+    this.generator = new Generator(setup, this.catalog, this.random);
+    this.mutator = new Mutator(setup, this.catalog, this.generator, this.random);
+  }
+
+  /** Searches until nothing is left, nothing new comes, or this share of the time is gone. */
+  async explore(timeShare: number): Promise<void> {
+    const { lab, archive } = this;
+    const began = now();
+    for (const seed of lab.setup.seeds) await this.attempt(new Draft({ program: seed, tags: new Map() }), true);
+    for (let round = 0; !lab.isLate(timeShare, began) && this.catalog.routes.size > 0; round++) {
+      const stale = lab.work - this.#lastGain;
+      const limit =
+        archive.open.size === 0 ? 600 + 60 * this.catalog.routes.size : STALE.least + STALE.perGoal * archive.open.size;
+      if (stale > Math.min(limit, STALE.most) * lab.setup.effort && !this.#untried()) break;
+      if (round % 50 === 0) this.#samplePatterns();
+      await this.#round();
+    }
+  }
+
+  #untried(): Route | undefined {
+    for (const route of this.catalog.routes.values())
+      if (route.tries < 3 + (this.lab.setup.functions[route.callee ?? -1]?.examples.length ?? 0)) return route;
+    return undefined;
+  }
+
+  #samplePatterns(): void {
+    for (const [source, { flags }] of trace.patterns) {
+      if (this.#sampled.has(source) || source.length > 5000) continue;
+      this.#sampled.add(source);
+      this.generator.scalars.constants.string.push(...ask<string[]>({ kind: 'samples', source, flags }));
+    }
+  }
+
+  async #round(): Promise<void> {
+    const { random, archive, lab } = this;
+    const roll = random.next();
+    const untried = this.#untried();
+    if (untried || roll < 0.12) {
+      const routes = [...this.catalog.routes.values()];
+      return this.#callAfresh(
+        untried ?? random.weighted(routes, (route) => (route.relevant ? 5 : 1) / (1 + route.tries / 200)),
+      );
+    }
+    if (roll < 0.3) {
+      for (let draw = 0; draw < 8; draw++) {
+        const id = random.below(lab.setup.comparisons.length);
+        if (!lab.setup.comparisons[id]?.wanted && draw < 6) continue;
+        const specimen = archive.unsolved(id, (all) => random.pickEarly(all));
+        const known = specimen?.comparisons.get(id);
+        if (specimen && known) return solve(specimen, id, known, random, (draft) => this.attempt(draft));
+      }
+    }
+    const goal =
+      archive.open.size > 0 && roll < 0.9 ? random.pick([...archive.open]) : random.below(lab.setup.goals.length);
+    return this.#pursue(lab.setup.goals[goal]?.owner ?? -1);
+  }
+
+  /** Works on one function: calls it anew, or varies a program that reaches it or one of its callers. */
+  async #pursue(owner: number): Promise<void> {
+    const { random, lab } = this;
+    let [aim, parent] = [owner, undefined as Specimen | undefined];
+    for (let hops = 0; hops < 4 && !parent; hops++) {
+      const routes = random.chance(0.2) ? [...this.catalog.routes.values()].filter(({ callee }) => callee === aim) : [];
+      if (routes.length > 0) return this.#callAfresh(random.pick(routes));
+      parent = this.archive.pickIn(aim, (features) => random.pickEarly(features));
+      const signature = lab.setup.functions[aim];
+      if (!parent)
+        aim = random.pick([
+          ...(signature?.callers ?? []),
+          signature?.parent ?? random.below(lab.setup.functions.length),
+        ]);
+    }
+    if (!parent) return this.#callAfresh(random.pick([...this.catalog.routes.values()]));
+    for (let child = 0; child < 4; child++) await this.attempt(await this.vary(parent, owner));
+  }
+
+  /** A program near `parent`, made for the function `aim`. */
+  async vary(parent: Pick<Specimen, 'program' | 'tags'>, aim: number): Promise<Draft> {
+    const draft = new Draft(parent);
+    draft.aim = aim;
+    if (
+      this.random.chance(0.12) &&
+      JSON.stringify(draft.program.steps.flatMap(({ args }) => args.map(({ kind }) => kind))).includes('object')
+    ) {
+      const misses: Miss[] = [];
+      await this.lab.run(draft.program, { misses, fuel: LEAN_FUEL, patience: 0 });
+      if (this.mutator.supply(misses, draft)) return draft;
+    }
+    this.mutator.mutate(draft);
+    return draft;
+  }
+
+  async #callAfresh(route: Route): Promise<void> {
+    const draft = new Draft();
+    this.generator.plain = route.tries === 0;
+    route.tries++;
+    const isMade = this.generator.call(route, draft);
+    if (isMade && route.tries > 3 && route.yields && this.random.chance(0.4)) this.mutator.extend(draft);
+    if (isMade) await this.attempt(draft);
+    this.generator.plain = false;
+  }
+
+  /** Runs a draft, and keeps it if it does something new. */
+  async attempt(draft: Draft, isSeed = false): Promise<Run | undefined> {
+    const { lab, archive } = this;
+    if (draft.program.steps.length > LONGEST_PROGRAM) return undefined;
+    let found = await this.runDraft(draft);
+    let worth = found && archive.worthOf(found.specimen, found.run);
+    if (found && worth === 'new' && !lab.stateful && lab.reloadWork < 2000 + lab.work / 3) {
+      // What is new may be owed to state that earlier runs left behind.
+      const again = await this.runDraft(draft, 'all');
+      if (again && String(again.run.goals) !== String(found.run.goals) && lab.reloadWork < 2000 + lab.work / 3)
+        lab.stateful = true;
+      [found, worth] = [again, again && archive.worthOf(again.specimen, again.run)];
+    }
+    if (!found) return undefined;
+    const { specimen, run } = found;
+    if (worth && archive.add(specimen, run)) {
+      this.#lastGain = lab.work;
+      if (!isSeed) send({ kind: 'progress', program: specimen.program });
+    }
+    if (!run.flaw) this.#noteMakers(specimen, run, worth !== undefined);
+    const mayWait = run.unfinished && !run.threw && !run.flaw && draft.program.steps.at(-1)?.action !== 'wait';
+    if (mayWait && !lab.setup.loopback && (worth || this.random.chance(0.3))) {
+      const longer = new Draft(specimen);
+      this.mutator.wait(longer, run.observation.usesTimers ? this.random.pick([1000, 1000, 100, 60_000]) : 0);
+      await this.attempt(longer);
+    }
+    return run;
+  }
+
+  /** Runs a draft, fills in the world that it needs, and cuts off what did not run. */
+  async runDraft(draft: Draft, fresh?: 'all'): Promise<{ specimen: Specimen; run: Run } | undefined> {
+    const { catalog, lab } = this;
+    const { program, tags } = draft;
+    const expected = program.steps.flatMap((step) => catalog.routeOf(step, tags) ?? []);
+    const isNew = expected.some((route) => route.tries < FIRST_CALLS);
+    const isPatient = lab.setup.loopback || expected.every((route) => route.stalls < 2);
+    const routes: (Route | undefined)[] = [];
+    const beforeStep = (step: Step, receiver: unknown): void => {
+      const tag = step.on.kind === 'result' ? catalog.tagOf(receiver) : undefined;
+      if (step.on.kind === 'result' && tag) tags.set(step.on.step, tag);
+      else if (step.on.kind === 'result') tags.delete(step.on.step);
+      const route = catalog.routeOf(step, tags);
+      if (!route && step.action !== 'wait' && (step.action !== 'new' || step.on.kind !== 'export'))
+        throw new Error('No such call');
+      routes.push(route);
+      announce(route && (lab.setup.careful || route.tries < FIRST_CALLS) ? `function:${route.callee}` : undefined);
+    };
+    // Steps cannot be added once the run has begun.
+    const scratch = new Draft();
+    scratch.program.steps = program.steps
+      .slice(0, 0)
+      .concat(Array(LONGEST_PROGRAM).fill({ id: 0, on: { kind: 'opaque' }, args: [] }));
+    scratch.aim = expected.at(-1)?.callee;
+    const run = await lab.run(program, {
+      fresh,
+      beforeStep,
+      provide: (key) => this.generator.setting(key, scratch),
+      fuel: isNew ? AMPLE_FUEL : expected.reduce((sum, route) => Math.max(sum, route.fuel), LEAN_FUEL),
+      patience: isPatient ? Math.max(lab.patience, PATIENCE_MILLISECONDS) : 0,
+    });
+    if (!run) return undefined;
+    if (run.waited === 'with success') lab.patience = Math.max(lab.patience, PATIENCE_MILLISECONDS * 4);
+    program.steps.length = run.observation.outcomes.length;
+    program.world = program.world.filter(([key]) => run.worldKeys.includes(key));
+    for (const [position, { id }] of program.steps.entries()) {
+      const [route, tag] = [routes[position], catalog.tagOf(run.results[position])];
+      if (tag) tags.set(id, tag);
+      else tags.delete(id);
+      if (route && position < run.results.length) route.yields = tag ?? route.yields;
+      if (route && run.waited) route.stalls += run.waited === 'in vain' ? 1 : -5;
+    }
+    const last = routes.findLast((route) => route !== undefined);
+    if (last) this.#noteOutcome(last, run);
+    return {
+      specimen: {
+        program,
+        tags,
+        cost: costOf(program, run.results),
+        callee: last?.callee,
+        comparisons: run.comparisons,
+      },
+      run,
+    };
+  }
+
+  #noteOutcome(route: Route, run: Run): void {
+    if (route.tries >= FIRST_CALLS - 4) route.tries++;
+    route.relevant ||= run.goals.some((goal) => this.lab.setup.goals[goal]?.wanted);
+    if (run.flaw && (!route.flaw || route.flaw.startsWith('fails'))) route.flaw = run.flaw;
+    if (run.flaw) return;
+    route.works = true;
+    if (route.tries < FIRST_CALLS) route.fuel = Math.min(Math.max(route.fuel, run.fuelUsed * 2), AMPLE_FUEL);
+  }
+
+  #noteMakers({ program, tags }: Specimen, run: Run, isKept: boolean): void {
+    for (const [position, { id }] of program.steps.entries()) {
+      const tag = tags.get(id);
+      if (tag === undefined || (!isKept && this.catalog.makers.has(tag))) continue;
+      // Later calls on the result are part of making it, since they give it state.
+      const isSpare = (step: Step, index: number): boolean =>
+        index >= run.results.length ||
+        (index > position &&
+          (step.on.kind !== 'result' ||
+            step.on.step !== id ||
+            tag.startsWith('function:') ||
+            !!this.catalog.routeOf(step, tags)?.observes));
+      const made: Program = { ...program, steps: withoutSteps(program.steps, isSpare) };
+      if (made.steps.length <= 20)
+        this.catalog.addMaker(tag, { program: made, step: id, tags, cost: costOf(made, run.results) });
+    }
+  }
+}

@@ -1,0 +1,143 @@
+// From all that the search found, picks few and small tests that reach every goal and kill every mutant they can.
+import type { Specimen } from './archive.js';
+import { now } from './channel.js';
+import type { Hunter, Quarry } from './hunt.js';
+import type { Examined, Judge } from './judge.js';
+import type { Search } from './search.js';
+import { shrink } from './shrink.js';
+
+/** Programs to try for each surviving mutant of a function, and for a function at most. */
+const HUNT = { each: 60, most: 400, few: 4000 };
+
+export interface Chosen {
+  test: Examined;
+  /** The function that it was chosen for. */
+  owner: number;
+  gains: number[];
+  kills: number[];
+}
+
+export class Selection {
+  readonly chosen: Chosen[] = [];
+  readonly #covered = new Set<number>();
+  readonly #alive: Map<number, Quarry>;
+
+  constructor(
+    private readonly search: Search,
+    private readonly judge: Judge,
+    private readonly hunter: Hunter,
+  ) {
+    const { mutants, banned } = search.lab.setup;
+    this.#alive = new Map(
+      mutants.filter(({ id }) => !banned.includes(`mutant:${id}`)).map((quarry) => [quarry.id, quarry]),
+    );
+  }
+
+  async run(): Promise<Chosen[]> {
+    const { archive, lab } = this.search;
+    const began = now();
+    const held = lab.setup.goals.flatMap(({ wanted, owner }, goal) => {
+      const specimen = wanted ? archive.forGoal(goal) : undefined;
+      return specimen ? [{ goal, owner, specimen }] : [];
+    });
+    for (const { goal, owner, specimen } of held.sort((one, other) => one.specimen.cost - other.specimen.cost)) {
+      if (this.#covered.has(goal) || lab.isLate(1.15, began)) continue;
+      const test = await this.hunter.testOf(specimen);
+      if (test?.run.goals.includes(goal)) await this.#choose(test, owner, lab.isLate(0.7, began));
+    }
+    const survivors = new Map<number, Set<Specimen>>();
+    for (const quarry of this.#alive.values()) {
+      if (lab.isLate(0.85, began)) break;
+      const { killer, near } = await this.hunter.amongKnown(quarry);
+      if (killer) await this.#choose(killer, quarry.owner);
+      else survivors.set(quarry.owner, new Set([...(survivors.get(quarry.owner) ?? []), ...near]));
+    }
+    await this.#hunt(survivors, began);
+    await this.#dropRedundant(began);
+    return this.chosen;
+  }
+
+  /** Goes round the functions in turn, so that each has had its share if time runs out. */
+  async #hunt(survivors: ReadonlyMap<number, ReadonlySet<Specimen>>, began: number): Promise<void> {
+    const { lab } = this.search;
+    const scale = lab.setup.effort * Math.max(1, HUNT.few / HUNT.most / Math.max(survivors.size, 1));
+    for (let round = 0; round < HUNT.most * scale; round += 20) {
+      for (const [owner, specimens] of survivors) {
+        const near = [...specimens];
+        for (let attempt = 0; attempt < 20 && near.length > 0; attempt++) {
+          const quarries = [...this.#alive.values()].filter((quarry) => quarry.owner === owner);
+          if (lab.isLate(0.85, began)) return;
+          if (round >= quarries.length * HUNT.each * scale) break;
+          const found = await this.hunter.nearby(quarries, near);
+          if (found && found.killer.cost < (near[0]?.cost ?? 0) + 60) await this.#choose(found.killer, owner);
+        }
+      }
+    }
+  }
+
+  async #killsOf(test: Examined, owner: number): Promise<number[]> {
+    const { loadTimeMutants } = this.search.lab;
+    const reached = await this.hunter.reachOf(test);
+    const kills: number[] = [];
+    for (const quarry of this.#alive.values()) {
+      const isInPlay = reached.has(quarry.id) || (loadTimeMutants.has(quarry.id) && quarry.owner === owner);
+      if (isInPlay && (await this.judge.kills(test, quarry.id))) kills.push(quarry.id);
+    }
+    return kills;
+  }
+
+  async #choose(start: Examined, owner: number, inHaste = false): Promise<void> {
+    const { goals } = this.search.lab.setup;
+    const gainsOf = (test: Examined): number[] =>
+      [...new Set(test.run.goals)].filter((goal) => goals[goal]?.wanted && !this.#covered.has(goal));
+    const [gains, kills] = [gainsOf(start), inHaste ? [] : await this.#killsOf(start, owner)];
+    if (gains.length + kills.length === 0) return;
+    // A test keeps to its own function. What it happens to do for others is left to tests of theirs.
+    const ownGains = gains.filter((goal) => goals[goal]?.owner === owner);
+    const ownKills = kills.filter((id) => this.#alive.get(id)?.owner === owner);
+    const keeps = ownGains.length + ownKills.length > 0 ? ([ownGains, ownKills] as const) : ([gains, kills] as const);
+    const test = await shrink(
+      start,
+      this.search.generator,
+      (program) => this.hunter.stillDoes(program, ...keeps),
+      inHaste ? 0 : Math.min(this.search.lab.setup.effort * 3, 1),
+    );
+    const chosen = {
+      test,
+      owner,
+      gains: gainsOf(test),
+      kills: test === start ? kills : await this.#killsOf(test, owner),
+    };
+    for (const goal of chosen.gains) this.#covered.add(goal);
+    for (const id of chosen.kills) this.#alive.delete(id);
+    this.chosen.push(chosen);
+  }
+
+  /** Drops a test if later ones happen to do all that it was chosen for, and hands them its duties. */
+  async #dropRedundant(began: number): Promise<void> {
+    const { lab } = this.search;
+    for (const candidate of this.chosen.toReversed()) {
+      const others = this.chosen.filter((other) => other !== candidate);
+      // A function's first test is its plainest use, which a reader wants to see.
+      if (this.chosen.find(({ owner }) => owner === candidate.owner) === candidate || lab.isLate(0.95, began)) continue;
+      const heirs = candidate.gains.map((goal) => others.find(({ test }) => test.run.goals.includes(goal)));
+      const killers: Chosen[] = [];
+      for (const id of heirs.every(Boolean) ? candidate.kills : []) {
+        const killer = await this.#killerAmong(others, id);
+        if (!killer) break;
+        killers.push(killer);
+      }
+      if (!heirs.every(Boolean) || killers.length < candidate.kills.length) continue;
+      for (const [index, goal] of candidate.gains.entries()) heirs[index]?.gains.push(goal);
+      for (const [index, id] of candidate.kills.entries()) killers[index]?.kills.push(id);
+      this.chosen.splice(this.chosen.indexOf(candidate), 1);
+    }
+  }
+
+  async #killerAmong(tests: readonly Chosen[], id: number): Promise<Chosen | undefined> {
+    for (const chosen of tests) {
+      if ((await this.hunter.reachOf(chosen.test)).has(id) && (await this.judge.kills(chosen.test, id))) return chosen;
+    }
+    return undefined;
+  }
+}

@@ -1,0 +1,99 @@
+// Writes down as much of a live value as a test should assert.
+import { types } from 'node:util';
+import type { Entry, Value } from '../../explore/program.js';
+import { arrayOf, builtIn, literal } from './values.js';
+
+const READABLE = { nodes: 80, depth: 5, items: 24, properties: 20, text: 400 };
+const WHOLE = { nodes: 3000, depth: 9, items: 200, properties: 200, text: 2000 };
+const opaque = (type?: string): Value => ({ kind: 'opaque', type });
+
+export interface SnapshotContext {
+  /** The results of earlier steps, by identity. */
+  results: ReadonlyMap<unknown, number>;
+  /** Text that holds this differs between machines. */
+  root: string;
+  /** The reader picks from it, so little is left out. */
+  whole?: boolean;
+  /** Whether a class's own property is part of its public face. */
+  isPublic(owner: object, key: string): boolean;
+}
+
+export function classNameOf(value: object): string | undefined {
+  const name: unknown = Object.getPrototypeOf(value)?.constructor?.name;
+  return typeof name === 'string' && name !== '' && name !== 'Object' ? name : undefined;
+}
+
+export function snapshot(start: unknown, context: SnapshotContext): Value {
+  const limits = context.whole ? WHOLE : READABLE;
+  let { nodes } = limits;
+  const ancestors: unknown[] = [];
+
+  function list(items: readonly unknown[]): Value {
+    const isDense = items.length <= limits.items && Object.keys(items).length === items.length;
+    if (isDense && items.length <= nodes) return arrayOf(items.map(describe));
+    const shown = [...new Set([0, 1, items.length - 1])].filter((index) => index in items);
+    const entries = shown.map((index): Entry => [String(index), describe(items[index])]);
+    return { kind: 'partial', entries: [['length', literal(items.length)], ...entries] };
+  }
+
+  function collection(type: 'Map' | 'Set', value: ReadonlySet<unknown> | ReadonlyMap<unknown, unknown>): Value {
+    const items = value.size <= limits.items ? list([...value]) : undefined;
+    const isPlain = classNameOf(value) === type;
+    return items && isPlain ? builtIn(type, items) : { kind: 'partial', entries: [['size', literal(value.size)]] };
+  }
+
+  function properties(value: object, extra: Entry[] = []): Value {
+    const isPlain = Object.getPrototypeOf(value) === Object.prototype;
+    const className = classNameOf(value);
+    const keys = Object.keys(value);
+    const shown = keys.filter((key) => !className || context.isPublic(value, key)).slice(0, limits.properties);
+    const entries = shown.map((key): Entry => [key, describe(Reflect.get(value, key))]);
+    const isWhole = isPlain && shown.length === keys.length && Object.getOwnPropertySymbols(value).length === 0;
+    return isWhole ? { kind: 'object', entries } : { kind: 'partial', entries: [...extra, ...entries], className };
+  }
+
+  function object(value: object): Value {
+    if (Array.isArray(value)) return classNameOf(value) === 'Array' ? list(value) : properties(value);
+    if (types.isDate(value)) return builtIn('Date', literal(value.getTime()));
+    if (types.isRegExp(value)) return builtIn('RegExp', literal(value.source), literal(value.flags));
+    if (types.isMap(value)) return collection('Map', value);
+    if (types.isSet(value)) return collection('Set', value);
+    if (value instanceof Error) return properties(value, [['message', describe(value.message)]]);
+    if (value instanceof URL) return { kind: 'partial', entries: [['href', describe(value.href)]] };
+    if (value instanceof Response) return { kind: 'partial', entries: [['status', literal(value.status)]] };
+    if (types.isTypedArray(value)) {
+      if (value.length > limits.items) return { kind: 'partial', entries: [['length', literal(value.length)]] };
+      const items = list([...value]);
+      if (Buffer.isBuffer(value)) return builtIn('Buffer', items);
+      return types.isUint8Array(value) ? builtIn('Uint8Array', items) : properties(value);
+    }
+    const isHandle = types.isPromise(value) || Reflect.get(value, Symbol.toStringTag) === 'Timeout';
+    return isHandle || value === globalThis ? opaque() : properties(value);
+  }
+
+  function describe(value: unknown): Value {
+    nodes--;
+    if (typeof value === 'string') {
+      if (value.includes(context.root)) return opaque('string');
+      return value.length > limits.text
+        ? { kind: 'partial', entries: [['length', literal(value.length)]] }
+        : literal(value);
+    }
+    if (typeof value === 'symbol') return opaque('symbol');
+    if (value === null || (typeof value !== 'object' && typeof value !== 'function')) return literal(value as number);
+    const step = context.results.get(value);
+    if (step !== undefined) return { kind: 'result', step };
+    if (typeof value === 'function') return opaque('function');
+    if (nodes <= 0 || ancestors.length >= limits.depth || ancestors.includes(value)) return opaque();
+    ancestors.push(value);
+    try {
+      return object(value);
+    } catch {
+      return opaque();
+    } finally {
+      ancestors.pop();
+    }
+  }
+
+  return describe(start);
+}

@@ -1,0 +1,98 @@
+// Steers one comparison: by copying an operand into the input, or by measuring how the input moves it.
+import type { Value } from '../../explore/program.js';
+import { Draft } from './draft.js';
+import type { Run } from './execute.js';
+import { isFree, shapeOf } from './fields.js';
+import type { Random } from './random.js';
+import { withinRange } from './scalars.js';
+import type { Comparison } from './trace.js';
+import { literal, type Slot, slotsOf, twin } from './values.js';
+
+const LONGEST = { text: 300, list: 60 };
+const HOUR = 3_600_000;
+
+type Source = NonNullable<ConstructorParameters<typeof Draft>[0]>;
+type Attempt = (draft: Draft) => Promise<Run | undefined>;
+
+/** A number's value, or the length of a string or a list. */
+function measureOf(value: Value): number | undefined {
+  if (value.kind === 'array')
+    return value.items.length > 0 && shapeOf(value)?.kind !== 'tuple' ? value.items.length : undefined;
+  if (value.kind !== 'literal' || !isFree(value)) return undefined;
+  if (typeof value.value === 'string') return value.value.length;
+  return typeof value.value === 'number' && Number.isFinite(value.value) ? value.value : undefined;
+}
+
+function setMeasure({ value, set }: Slot, measure: number): void {
+  const { field } = value;
+  if (value.kind === 'array') {
+    const length = Math.min(Math.max(Math.round(measure), field ? 0 : 1), LONGEST.list);
+    const model = value.items.at(-1) as Value;
+    while (value.items.length < length) {
+      const isNumber = model.kind === 'literal' && typeof model.value === 'number' && isFree(model);
+      value.items.push(isNumber ? { ...model, value: withinRange(value.items.length + 1, model.field) } : twin(model));
+    }
+    value.items.length = length;
+  } else if (value.kind === 'literal' && typeof value.value === 'string') {
+    const length = Math.min(Math.max(Math.round(measure), 0), LONGEST.text);
+    const filler = /\d$/.test(value.value) ? '1234567890' : /[a-z]/.test(value.value) ? 'abcdefgh' : 'ABCDEFGH';
+    set({ ...literal(value.value.padEnd(length, filler).slice(0, length)), field });
+  } else set({ ...literal(withinRange(measure, field)), field });
+}
+
+function copyOperand(draft: Draft, { left, right }: Comparison, random: Random): boolean {
+  const [from, to] = random.chance(0.7) ? [left, right] : [right, left];
+  if (Object(to) === to || typeof to === 'symbol') return false;
+  const edits = slotsOf(draft.program).flatMap(({ value, set }) => {
+    if (value.kind !== 'literal' || !isFree(value) || (typeof from !== typeof to && !value.field?.loose)) return [];
+    const put = (next: unknown) => (): void => set({ ...literal(next as string), field: value.field });
+    if (Object.is(value.value, from)) {
+      return [put(typeof to === 'number' ? withinRange(to + random.pick([0, 0, 1, -1]), value.field) : to)];
+    }
+    if (typeof value.value !== 'string' || typeof from !== 'string' || typeof to !== 'string') return [];
+    const at = value.value.toLowerCase().indexOf(from.toLowerCase());
+    return at === -1 ? [] : [put(value.value.slice(0, at) + to + value.value.slice(at + from.length))];
+  });
+  random.pick(edits)?.();
+  return edits.length > 0;
+}
+
+/** Tries a few programs near `source` in which comparison `id` comes out otherwise, or lies on its boundary. */
+export async function solve(
+  source: Source,
+  id: number,
+  known: Comparison,
+  random: Random,
+  attempt: Attempt,
+): Promise<void> {
+  const copied = new Draft(source);
+  if (random.chance(0.5) && copyOperand(copied, known, random)) return void (await attempt(copied));
+  if (!Number.isFinite(known.gap) || typeof known.left === 'string') return;
+  const measures = slotsOf(source.program).map(({ value }) => measureOf(value));
+  const index: number | undefined = random.pick([...measures.keys()].filter((at) => measures[at] !== undefined));
+  const start = measures[index ?? -1];
+  if (index === undefined || start === undefined) return;
+
+  const gapAt = async (measure: number): Promise<number | undefined> => {
+    const draft = new Draft(source);
+    setMeasure(slotsOf(draft.program)[index] as Slot, measure);
+    return (await attempt(draft))?.comparisons.get(id)?.gap;
+  };
+  const nudge = Math.abs(start) > 1e11 ? random.pick([HOUR, 24 * HOUR]) : start > 0 && start < 1 ? 0.1 : 1;
+  let [previous, previousGap] = [start, known.gap];
+  let measure = start + nudge * random.pick([1, 1, -1]);
+  // The secant method lands on a linear condition in one step, and closes in on most others.
+  for (let round = 0; round < 5; round++) {
+    const gap = await gapAt(measure);
+    if (gap === undefined || !Number.isFinite(gap) || gap === previousGap) return;
+    const slope = (gap - previousGap) / (measure - previous);
+    const root = measure - gap / slope;
+    if (Math.abs(root - measure) < Math.min(nudge, 1) || round === 4) {
+      const unit = nudge < 1 ? 0.01 : Math.max(1, Math.round(1 / Math.abs(slope)));
+      const center = nudge < 1 ? root : Math.round(root);
+      for (const near of new Set([root, center, center + unit, center - unit])) if (near !== measure) await gapAt(near);
+      return;
+    }
+    [previous, previousGap, measure] = [measure, gap, nudge < 1 ? root : Math.round(root)];
+  }
+}

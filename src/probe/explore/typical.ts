@@ -1,0 +1,115 @@
+// The values that a person would write for a name. Tests start from them, and shrink back towards them.
+import type { Field } from '../../explore/shape.js';
+
+export const DEFAULT_TIME = Date.UTC(2024, 0, 15, 9);
+const DAY = 86_400_000;
+export const TIMES = [
+  DEFAULT_TIME,
+  DEFAULT_TIME + DAY,
+  DEFAULT_TIME - DAY,
+  DEFAULT_TIME + DAY / 4,
+  DEFAULT_TIME + 46 * DAY,
+];
+
+// Each pattern is tried on the name's words, in lower case with spaces between them.
+const TEXTS: readonly [RegExp, readonly string[]][] = [
+  [/e ?mails?( address)?$|^(to|from|recipient|sender)$/, ['ada@example.com', 'grace@example.org']],
+  [
+    /\b(urls?|uri|href|link|endpoint|origin)$/,
+    ['https://example.com/docs', 'https://example.org/a/b?page=2#top', '/docs'],
+  ],
+  [/\b(host|hostname|domain)$/, ['example.com', 'api.example.org']],
+  [/\b(ip|addr)$/, ['192.0.2.1', '2001:db8::1']],
+  [/\b(path|file|filename|file name)s?$/, ['docs/notes.txt', '/srv/app/config.json', 'report.pdf']],
+  [/\b(dir|directory|folder|cwd|root)$/, ['/srv/app', 'docs']],
+  [/\b(uuid|guid)$/, ['123e4567-e89b-42d3-a456-426614174000']],
+  [/\b(id|sku|ref|code)s?$/, ['a1', 'b2', 'c3']],
+  [/\b(password|secret|token|hash|signature)$/, ['Example-Value-1', 'other-value']],
+  [/\b(date|day|time|timestamp|at|iso)$/, ['2024-01-15T09:00:00.000Z', '2024-03-01', '09:30']],
+  [/\b(version|semver)$/, ['1.2.3', '2.0.0-beta.1']],
+  [/\bcolou?r$|\bhex$/, ['#336699', 'red', 'rgb(51, 102, 153)']],
+  [/\bcurrency$/, ['USD', 'EUR']],
+  [/\b(locale|lang|language)$/, ['en-US', 'de']],
+  [/\bcountry$/, ['US', 'DE']],
+  [/\bphone/, ['+1 202 555 0100', '2025550199']],
+  [/\bmethod$/, ['GET', 'POST']],
+  [/\bencoding$/, ['utf8', 'hex']],
+  [/\bjson$/, ['{"name":"Ada"}', '[1,2]']],
+  [/\b(sep|separator|delimiter)$/, [',', '-']],
+  [/\b(char|character|letter)$/, ['a', 'Z', '7']],
+  [/\b(key|prop|property|field|attr)s?$/, ['color', 'size', 'name']],
+  [/\b(first name|user ?name|user|login)$/, ['Ada', 'Grace']],
+  [/^(full |display |customer |author )?names?$/, ['Ada Lovelace', 'Grace Hopper', 'Ada']],
+  [/\b(message|msg|reason|error)$/, ['Something went wrong', 'Try again']],
+  [
+    /\b(text|str|string|title|description|content|body|input|sentence|line|label)$/,
+    ['Hello world', 'one two three', 'apple'],
+  ],
+];
+const WORDS = ['apple', 'banana', 'cherry', 'Hello world'];
+
+const NUMBERS: readonly [RegExp, readonly number[]][] = [
+  [/\b(at|timestamp|now|date|expires|expiry|deadline|since|until)$/, TIMES],
+  [/\b(ms|millis|milliseconds|delay|timeout|ttl|interval|wait|duration)$/, [1000, 500, 100]],
+  [/\bstatus( code)?$/, [200, 404, 500]],
+  [/\bport$/, [8080, 3000]],
+  [/\byear$/, [2024, 2023, 2000]],
+  [/\bage$/, [30, 12, 70]],
+  [/\b(percent|percentage|pct)$/, [20, 50, 75]],
+  [/^(p|q|alpha)$|\b(rate|ratio|probability|fraction|factor|opacity)$/, [0.25, 0.5, 0.75]],
+  [/\b(price|amount|cents|total|balance|cost|subtotal|fee|salary)$/, [100, 40, 250]],
+  [/\b(index|idx|pos|position|offset|start)$/, [1, 2, 0]],
+];
+const SMALL = [3, 5, 2, 8, 4, 7];
+
+const wordsOf = (name: string): string =>
+  name
+    .replace(/([a-z\d])([A-Z])/g, '$1 $2')
+    .replace(/[_\-#$]+/g, ' ')
+    .trim()
+    .toLowerCase();
+
+function lookUp<Item>(table: readonly [RegExp, readonly Item[]][]): (name: string) => readonly Item[] | undefined {
+  const known = new Map<string, readonly Item[] | undefined>();
+  return (name) => {
+    if (!known.has(name)) known.set(name, table.find(([pattern]) => pattern.test(wordsOf(name)))?.[1]);
+    return known.get(name);
+  };
+}
+const [textsFor, numbersFor] = [lookUp(TEXTS), lookUp(NUMBERS)];
+
+export function typicalTexts(field: Field | undefined): readonly string[] {
+  const texts = textsFor(field?.name ?? '') ?? WORDS;
+  if (!field?.untidy) return texts;
+  const mixed = texts.map((text) => text.replace(/(^|@)[a-z]/g, (start) => start.toUpperCase()));
+  return field.untidy === 'space' ? mixed.map((text) => ` ${text} `) : mixed;
+}
+
+export function typicalNumbers(field: Field | undefined): readonly number[] {
+  return numbersFor(field?.name ?? '') ?? SMALL;
+}
+
+const GUESSES: readonly [RegExp, readonly string[]][] = [
+  [
+    /^(cb|callback|done|next|fn|func|handler|listener|predicate|iteratee|mapper|on \w+)$|\b(fn|cb|callback)$/,
+    ['function'],
+  ],
+  [/^(is|has|should|can|allow|enable|use|no) |^(enabled|disabled|active|strict|force|verbose|debug|ok)$/, ['boolean']],
+  [/^(opts|options|config|settings|params|props|obj|object|context|ctx|headers|meta)$/, ['object']],
+  [/^(err|error)$/, ['error']],
+  [/^(arr|array|list|items|values|rows|args|elements)$/, ['array']],
+  [/\b(n|num|number|count|size|length|len|limit|max|min|width|height|quantity|qty|depth)$/, ['number']],
+];
+const guessFor = lookUp(GUESSES);
+
+/** The kind of value that a name suggests, where nothing else is known. */
+export function kindSuggestedBy(name: string): string | undefined {
+  return guessFor(name)?.[0] ?? (numbersFor(name) ? 'number' : textsFor(name) && 'string');
+}
+
+export const EDGE_NUMBERS = [0, 1, -1, 0, 1, 2, 10, -3, 0.5, 100, 1.5, 1000, -0.5, 12, 20, 0.1, 0.99, 1e6];
+export const ODD_NUMBERS = [Number.NaN, Infinity, -Infinity];
+export const EDGE_TEXTS = [
+  ...['', 'a', ' ', 'Apple', 'APPLE', '42', '-1.5', 'a b', 'a-b', 'a_b', 'a.b', 'a/b', 'a,b', 'a=1&b=2', 'fooBar'],
+  ...['a\nb', ' a ', 'café', '<b>&"</b>', 'true', '{"a":1}', '0', 'a:b', 'The quick brown fox jumps over the lazy dog'],
+];
