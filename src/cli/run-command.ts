@@ -28,7 +28,7 @@ export async function runCommand(command: string, values: Record<string, unknown
     const report = await run(job, { signal: interrupt.signal, emit: publisher.progress });
     await publisher.publish(report);
     code = EXIT_CODES[report.outcome];
-    request = undefined;
+    request = report.choices?.prompted ? await (await import('./prompts.js')).nextRequest(request, report) : undefined;
   }
   return code;
 }

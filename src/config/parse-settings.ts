@@ -20,7 +20,7 @@ export function parseSettings<Schema extends z.ZodType>(
     throw refuse(`${path} is nested more than ${MAX_NESTING} deep.`, 'Flatten it: no setting needs that.');
   }
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
+  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true, logLevel: 'error' });
   const placeOf = (offset = 0): string => `${path}:${lineCounter.linePos(offset).line}`;
   const [syntax] = document.errors;
   if (syntax) throw refuse(`${placeOf(syntax.pos[0])} is not valid YAML: ${syntax.message}.`, 'Correct that line.');

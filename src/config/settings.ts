@@ -3,6 +3,7 @@ import { UserError } from '../domain/errors.js';
 import type { Repository } from '../git/repository.js';
 import type { Snapshot } from '../git/snapshot.js';
 import { githubSettings } from './sections/github.js';
+import { proposalSettings } from './sections/proposals.js';
 import { testSettings } from './sections/tests.js';
 
 export const SETTINGS_FILES = ['.github/assayer.yml', '.github/assayer.yaml'];
@@ -13,6 +14,7 @@ export const settingsSchema = z.strictObject({
     .default(1)
     .describe("The version of this file's format."),
   ...testSettings,
+  ...proposalSettings,
   ...githubSettings,
 });
 export type Settings = z.infer<typeof settingsSchema>;

@@ -75,7 +75,7 @@ export class Project {
     for (const [file, value] of Object.entries(files)) {
       const path = join(this.dir, file);
       mkdirSync(dirname(path), { recursive: true });
-      if (value === null) rmSync(path, { recursive: true });
+      if (value === null) rmSync(path, { recursive: true, force: true });
       else if (typeof value === 'string') writeFileSync(path, value);
       else if (this.read(file).includes(value[0]))
         writeFileSync(

@@ -4,7 +4,7 @@ import { percentSchema } from '../../domain/requests/shared.js';
 const SECONDS_IN: Readonly<Record<string, number>> = { s: 1, m: 60, h: 3600 };
 
 /** Seconds, as people type them: `90`, `90s` or `10 min`. */
-const secondsSchema = z.preprocess(
+export const secondsSchema = z.preprocess(
   (value) => {
     const match =
       typeof value === 'string' &&

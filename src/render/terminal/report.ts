@@ -3,12 +3,18 @@ import type { Checkup } from '../../domain/reports/measurement.js';
 import { renderCheck } from './check.js';
 import { renderFindings } from './findings.js';
 import { renderGaps } from './gaps.js';
+import { renderLayer } from './layer.js';
 import { renderProposal } from './proposal.js';
 import { indent, inert, type Style } from './style.js';
 
 export function renderReport(raw: Report, style: Style): string {
-  const report: Report = JSON.parse(JSON.stringify(raw), (_, value) => (typeof value === 'string' ? inert(value) : value));
-  const footer = [...(report.notes ?? []).map((note) => `Note: ${note}`), ...(report.artifacts ? [`Logs and reports: ${report.artifacts}`] : [])];
+  const report: Report = JSON.parse(JSON.stringify(raw), (_, value) =>
+    typeof value === 'string' ? inert(value) : value,
+  );
+  const footer = [
+    ...(report.notes ?? []).map((note) => `Note: ${note}`),
+    ...(report.artifacts ? [`Logs and reports: ${report.artifacts}`] : []),
+  ];
   const blocks = [...bodyOf(report, style), footer.map(style.dim)].filter((lines) => lines.length > 0);
   return `${blocks.map((lines) => lines.join('\n').replace(/^\n+/, '')).join('\n\n')}\n`;
 }
@@ -16,7 +22,7 @@ export function renderReport(raw: Report, style: Style): string {
 function bodyOf(report: Report, style: Style): string[][] {
   if (report.error) return [[`${style.red('✗')} ${report.error.message}`]];
   if (report.command === 'check') return [renderCheck(report, style)];
-  if (report.command === 'gaps') return [renderGaps(report, style)];
+  if (report.command === 'gaps') return [(report.layer ? renderLayer : renderGaps)(report, style)];
   if (report.command === 'verify') return [renderFindings(report, style)];
   if (report.checkups) return [report.checkups.flatMap((checkup) => renderCheckup(checkup, style))];
   return [renderProposal(report, style), report.findings?.length ? renderFindings(report, style) : []];

@@ -1,0 +1,44 @@
+/** Pieces of the small projects that tests build. */
+
+export const FEE = `export function fee(amount) {
+  return amount * 2;
+}
+
+export function label(name) {
+  return 'Dear ' + name;
+}
+`;
+
+type Flavor = 'vitest' | 'node' | 'globals-cjs' | 'globals-esm';
+
+/** A test file with one test. `imports` maps each path to the names taken from it. */
+export function testFile(flavor: Flavor, imports: Record<string, string>, body: string): string {
+  const all = {
+    'node:assert': 'strictEqual',
+    ...(flavor === 'vitest' && { vitest: 'it' }),
+    ...(flavor === 'node' && { 'node:test': 'it' }),
+    ...imports,
+  };
+  const lines = Object.entries(all).map(([from, names]) =>
+    flavor === 'globals-cjs' ? `const { ${names} } = require('${from}');` : `import { ${names} } from '${from}';`,
+  );
+  return `${lines.join('\n')}\n\nit('works', async () => {\n  ${body}\n});\n`;
+}
+
+export function asCommonJs(source: string): string {
+  const names = [...source.matchAll(/export (?:function|const) (\w+)/g)].map((match) => match[1]);
+  const body = source.replace(/import (\{.*\}) from ('.*');/g, 'const $1 = require($2);').replaceAll('export ', '');
+  return `${body}module.exports = { ${names.join(', ')} };\n`;
+}
+
+/** Two functions in one file, each with a test file of its own. */
+export function feeProject(flavor: Flavor): Record<string, string> {
+  return {
+    'src/fee.js': flavor === 'globals-cjs' ? asCommonJs(FEE) : FEE,
+    'test/fee.test.js': testFile(flavor, { '../src/fee.js': 'fee' }, 'strictEqual(fee(2), 4);'),
+    'test/label.test.js': testFile(flavor, { '../src/fee.js': 'label' }, "strictEqual(label('Ann'), 'Dear Ann');"),
+  };
+}
+
+export const ranIn = (report) => report.selection.ran.map(({ file }) => file).sort();
+export const failingIn = (report) => [...new Set(report.tests.failures.map(({ file }) => file))].sort();
