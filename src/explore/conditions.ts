@@ -1,9 +1,9 @@
 // Says in words why a test takes the path that it does.
 import type { Node } from 'oxc-parser';
+import type { Finding } from '../domain/search/program.js';
 import { walk } from '../source/ast.js';
 import { chainOf, constantOf, lastName, unwrapped } from './analysis/syntax.js';
 import type { Goal } from './instrument.js';
-import type { Finding } from './program.js';
 import type { Subject } from './subject.js';
 
 const LONGEST = 72;

@@ -1,8 +1,8 @@
 import { availableParallelism } from 'node:os';
 import PQueue from 'p-queue';
 import type { Untestable } from '../domain/candidate.js';
+import type { Finding } from '../domain/search/program.js';
 import { importsOf } from './analysis/imports.js';
-import type { Finding } from './program.js';
 import { type ErrandResult, runErrand } from './session.js';
 import { Subject, type SubjectOptions } from './subject.js';
 

@@ -52,9 +52,10 @@ function editor(text: string): {
   const wrap = (node: Node, open: string, close: string): void =>
     void code.appendRight(node.start, open).prependLeft(node.end, close);
   const begin = (body: Node, statement: string): void => {
-    if (body.type !== 'BlockStatement') return wrap(body, `{${statement}`, '}');
-    const directive = body.body.findLast((each) => 'directive' in each && each.directive);
-    code.appendLeft(directive?.end ?? body.start + 1, `;${statement}`);
+    if (body.type === 'BlockStatement') {
+      const directive = body.body.findLast((each) => 'directive' in each && each.directive);
+      code.appendLeft(directive?.end ?? body.start + 1, `;${statement}`);
+    } else wrap(body, `{${statement}`, '}');
   };
   return { code, wrap, begin };
 }

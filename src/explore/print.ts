@@ -1,8 +1,8 @@
 // Values and calls as source code.
 import { inspect } from 'node:util';
+import type { Entry, Reply, Step, Value, ValueOf } from '../domain/search/program.js';
+import type { ExportPath, Primitive, TypeName } from '../domain/search/shape.js';
 import { LAMBDAS } from '../probe/explore/lambdas.js';
-import type { Entry, Reply, Step, Value, ValueOf } from './program.js';
-import type { ExportPath, Primitive, TypeName } from './shape.js';
 
 /** How the parts of a program that stand for something else are written. */
 export interface Naming {

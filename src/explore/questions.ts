@@ -1,11 +1,12 @@
 // Questions about a file that only running it can answer. The code runs confined.
+
+import type { Observation, Outcome, Value } from '../domain/search/program.js';
+import type { Errand, Example, RawDifference } from '../domain/search/protocol.js';
 import { fits, outcomeFits } from '../probe/explore/compare.js';
 import { usedSteps } from '../probe/explore/values.js';
 import { parseSource } from '../source/ast.js';
 import { moduleName } from './analysis/signatures.js';
 import { type Naming, printCall, printDate, printMember, printPrimitive, printReply, printValue } from './print.js';
-import type { Observation, Outcome, Value } from './program.js';
-import type { Errand, Example, RawDifference } from './protocol.js';
 import { type ErrandResult, runErrand } from './session.js';
 import type { Workplace } from './sources.js';
 import { Subject, type SubjectOptions } from './subject.js';

@@ -1,9 +1,9 @@
 import { createInterface } from 'node:readline';
+import type { Program } from '../domain/search/program.js';
+import { type Message, messageSchema, type Setup } from '../domain/search/protocol.js';
 import { decode, encode } from '../probe/explore/wire.js';
 import { ownScript } from '../sandbox/own-files.js';
 import { samplesOf } from './patterns.js';
-import type { Program } from './program.js';
-import { type Message, messageSchema, type Setup } from './protocol.js';
 import type { Subject } from './subject.js';
 
 /** How long the process may be silent, in milliseconds: in a call, and while it starts or loads packages. */

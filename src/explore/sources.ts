@@ -1,10 +1,10 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join, posix, relative, sep } from 'node:path';
 import { ResolverFactory } from 'oxc-resolver';
+import type { Resolution } from '../domain/search/protocol.js';
 import { type ParsedSource, parseSource } from '../source/ast.js';
 import type { Worktree } from '../workspace/worktree.js';
 import { aliasesIn } from './aliases.js';
-import type { Resolution } from './protocol.js';
 
 export type Workplace = Pick<Worktree, 'root' | 'read' | 'start'>;
 

@@ -1,4 +1,6 @@
 import type { CompilerOptions } from 'typescript';
+import type { Errand, Setup, Signature, Variant } from '../domain/search/protocol.js';
+import type { Field, StubTarget } from '../domain/search/shape.js';
 import { listMutants } from '../mutation/list-mutants.js';
 import type { Mutant } from '../mutation/mutant.js';
 import { switchMutants } from '../mutation/switch-mutants.js';
@@ -8,8 +10,6 @@ import { Analysis } from './analysis/signatures.js';
 import { compilerOptionsOf } from './analysis/types.js';
 import { toCommonJs } from './compile.js';
 import { type Probes, withFuel, withProbes } from './instrument.js';
-import type { Errand, Setup, Signature, Variant } from './protocol.js';
-import type { Field, StubTarget } from './shape.js';
 import { Sources, type Workplace } from './sources.js';
 
 /** A file under test. Without `lines`, all of it. */
@@ -29,7 +29,7 @@ export interface Harness {
   source: string;
   /** A module that runs once, before any other. */
   setUp?: string;
-  parameters: Record<string, Field[]>;
+  parameters: Record<string, Field[]> | ((analysis: Analysis) => Record<string, Field[]>);
   /** Timers are real, and loopback sockets are allowed. */
   loopback?: boolean;
   /** Scales how many programs are tried. Default: 1. */
@@ -91,8 +91,9 @@ export class Subject {
       ...(options.examples ?? []),
     ];
     const texts = documents.flatMap((file) => (file && sources.text(file)) ?? []);
+    const driven = typeof harness?.parameters === 'function' ? harness.parameters(this.analysis) : harness?.parameters;
     this.functions = this.analysis.signatures(this.probes.functions, texts).map((signature) => {
-      const parameters = signature.file === harness?.file ? harness.parameters[signature.name] : undefined;
+      const parameters = signature.file === harness?.file ? driven?.[signature.name] : undefined;
       return signature.file === harness?.file
         ? { ...signature, parameters: parameters ?? [], hidden: !parameters, examples: [] }
         : signature;

@@ -1,4 +1,5 @@
 import type { Author } from './author.js';
+import { searchAuthor } from './search/search-author.js';
 
 /** The authors that need no model. They work side by side, before any model is asked. */
-export const AUTHORS: readonly Author[] = [];
+export const AUTHORS: readonly Author[] = [searchAuthor];

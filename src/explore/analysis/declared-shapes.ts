@@ -1,5 +1,5 @@
 import type TypeScript from 'typescript';
-import type { BuiltIn, ExportPath, Field, Shape, TypeName } from '../shape.js';
+import type { BuiltIn, ExportPath, Field, Shape, TypeName } from '../../domain/search/shape.js';
 import { typescript } from '../typescript.js';
 import { Evidence, inferField } from './inferred-shapes.js';
 import { isTypeScriptFile, type Types } from './types.js';

@@ -1,18 +1,18 @@
 // Arguments that people have written for a function: in comments, the README, tests and other code.
 import type { Node } from 'oxc-parser';
+import type { Entry, Value } from '../../domain/search/program.js';
 import { parseSource } from '../../source/ast.js';
-import type { Entry, Value } from '../program.js';
 import { constantOf, keyName, lastName, unwrapped } from './syntax.js';
 
 const MOST_EXAMPLES = 6;
 const LONGEST_CALL = 400;
 
 function allOf(nodes: readonly (Node | null)[]): Value[] | undefined {
-  const values = nodes.flatMap((node) => (node && valueOf(node)) ?? []);
+  const values = nodes.flatMap((node) => (node && writtenValue(node)) ?? []);
   return values.length === nodes.length ? values : undefined;
 }
 
-function valueOf(wrapped: Node): Value | undefined {
+function writtenValue(wrapped: Node): Value | undefined {
   const node = unwrapped(wrapped);
   const constant = constantOf(node);
   if (constant) return { kind: 'literal', value: constant.value };
@@ -31,7 +31,7 @@ function valueOf(wrapped: Node): Value | undefined {
   if (node.type !== 'ObjectExpression') return undefined;
   const entries = node.properties.flatMap((property): Entry[] => {
     const key = property.type === 'Property' ? keyName(property.key, property.computed) : undefined;
-    const value = property.type === 'Property' ? valueOf(property.value) : undefined;
+    const value = property.type === 'Property' ? writtenValue(property.value) : undefined;
     return key !== undefined && value ? [[key, value]] : [];
   });
   return entries.length === node.properties.length ? { kind: 'object', entries } : undefined;

@@ -1,4 +1,4 @@
-import type { BuiltIn, Field, Primitive, Shape } from '../shape.js';
+import type { BuiltIn, Field, Primitive, Shape } from '../../domain/search/shape.js';
 import { closureOf, type Use } from './use.js';
 
 const DEEPEST = 5;

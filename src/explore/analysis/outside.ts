@@ -1,8 +1,8 @@
 // Finds the calls by which code reaches the outside, so that tests can replace them.
 import { isBuiltin } from 'node:module';
 import type { Node } from 'oxc-parser';
+import type { Field, Shape, StubTarget } from '../../domain/search/shape.js';
 import { type ParsedSource, walk } from '../../source/ast.js';
-import type { Field, Shape, StubTarget } from '../shape.js';
 import type { Sources } from '../sources.js';
 import { responseShape } from './declared-shapes.js';
 import { type Binding, importsOf } from './imports.js';

@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
 import type { Node } from 'oxc-parser';
 import type TypeScript from 'typescript';
+import type { Signature } from '../../domain/search/protocol.js';
+import type { Field, Primitive } from '../../domain/search/shape.js';
 import { isFunction, type ParsedSource, walk } from '../../source/ast.js';
 import type { FunctionSite } from '../instrument.js';
 import { samplesOf } from '../patterns.js';
-import type { Signature } from '../protocol.js';
-import type { Field, Primitive } from '../shape.js';
 import type { Sources } from '../sources.js';
 import { typescript } from '../typescript.js';
 import { DeclaredShapes } from './declared-shapes.js';

@@ -1,5 +1,5 @@
 import type { Node } from 'oxc-parser';
-import type { Primitive } from '../shape.js';
+import type { Primitive } from '../../domain/search/shape.js';
 
 /** The expression inside casts, `!` and optional chains. */
 export function unwrapped(node: Node): Node {

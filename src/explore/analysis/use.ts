@@ -1,4 +1,4 @@
-import type { Primitive } from '../shape.js';
+import type { Primitive } from '../../domain/search/shape.js';
 
 /** What the code does with one value: the evidence for its shape where no type says. */
 export class Use {

@@ -1,7 +1,8 @@
 // Writes a finding's steps and assertions as the statements of a test.
+
+import type { Outcome, Step, Value } from '../../domain/search/program.js';
+import type { Signature } from '../../domain/search/protocol.js';
 import { printCall } from '../../explore/print.js';
-import type { Outcome, Step, Value } from '../../explore/program.js';
-import type { Signature } from '../../explore/protocol.js';
 import { says } from '../../probe/explore/compare.js';
 import { childrenOf, usedSteps, visit } from '../../probe/explore/values.js';
 import { expectCalls, expectedError, expectValue, mentionsOf } from './expectations.js';
@@ -39,8 +40,10 @@ export class Body {
     const { script } = this;
     const { program, observation } = script.finding;
     script.arrangeWorld();
-    for (const [position, step] of program.steps.entries())
-      this.#step(step, position, observation.outcomes[position] ?? {});
+    for (const [position, step] of program.steps.entries()) {
+      if (step.action === 'wait') this.#wait(step);
+      else this.#step(step, position, observation.outcomes[position] ?? {});
+    }
     script.lines.push(...this.#changed, ...observation.calls.flatMap((calls) => expectCalls(script, calls)));
   }
 
@@ -86,7 +89,6 @@ export class Body {
   #step(step: Step, position: number, outcome: Outcome): void {
     const { script } = this;
     const { assert } = script.style;
-    if (step.action === 'wait') return this.#wait(step);
     let on = script.print(step.on);
     if (on.length > LONGEST_INLINE && step.on.kind === 'result') on = script.declare(this.#labelOf(step.on.step), on);
     const isOptional = step.on.kind === 'result' && this.#mayBeMissing.has(step.on.step);

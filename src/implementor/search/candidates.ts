@@ -1,6 +1,6 @@
 import type { Candidate, Untestable } from '../../domain/candidate.js';
+import type { Finding, Step } from '../../domain/search/program.js';
 import type { Exploration } from '../../explore/explore.js';
-import type { Finding, Step } from '../../explore/program.js';
 import type { Subject } from '../../explore/subject.js';
 import { decimalsFor } from '../../probe/explore/compare.js';
 import { isExact } from '../../probe/explore/values.js';

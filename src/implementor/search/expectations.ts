@@ -1,7 +1,8 @@
 // Turns observed values into assertions.
+
+import type { Entry, Observation, Outcome, Value } from '../../domain/search/program.js';
 import { importsOf } from '../../explore/analysis/imports.js';
 import { printMember, printPrimitive } from '../../explore/print.js';
-import type { Entry, Observation, Outcome, Value } from '../../explore/program.js';
 import { decimalsFor, says } from '../../probe/explore/compare.js';
 import { isExact } from '../../probe/explore/values.js';
 import type { ExpectedError } from '../style/house-style.js';

@@ -1,4 +1,6 @@
 import type { Import } from '../../domain/candidate.js';
+import type { Finding, Reply, Value, ValueOf } from '../../domain/search/program.js';
+import type { ExportPath, StubTarget, TypeName } from '../../domain/search/shape.js';
 import { moduleName } from '../../explore/analysis/signatures.js';
 import {
   callbackParameters,
@@ -8,8 +10,6 @@ import {
   printReply,
   printValue,
 } from '../../explore/print.js';
-import type { Finding, Reply, Value, ValueOf } from '../../explore/program.js';
-import type { ExportPath, StubTarget, TypeName } from '../../explore/shape.js';
 import type { Subject } from '../../explore/subject.js';
 import { DEFAULT_TIME } from '../../probe/explore/typical.js';
 import { childrenOf, visitProgram } from '../../probe/explore/values.js';

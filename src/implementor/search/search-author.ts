@@ -1,6 +1,6 @@
 import type { Task } from '../../domain/candidate.js';
+import type { StubTarget } from '../../domain/search/shape.js';
 import { explore } from '../../explore/explore.js';
-import type { StubTarget } from '../../explore/shape.js';
 import type { Target } from '../../explore/subject.js';
 import { isCode } from '../../source/file-kind.js';
 import { openWorktree } from '../../workspace/worktree.js';

@@ -1,8 +1,8 @@
 // Names a test for what the code does, and when.
 import type { Candidate } from '../../domain/candidate.js';
+import type { Finding, Step, Value } from '../../domain/search/program.js';
 import { conditionOf } from '../../explore/conditions.js';
 import { type Naming, printPrimitive, printValue } from '../../explore/print.js';
-import type { Finding, Step, Value } from '../../explore/program.js';
 import { decimalsFor, says } from '../../probe/explore/compare.js';
 import { childrenOf, isExact, originOf } from '../../probe/explore/values.js';
 import { bindingName } from './names.js';

@@ -1,5 +1,5 @@
-import type { Program } from '../../explore/program.js';
-import type { Setup } from '../../explore/protocol.js';
+import type { Program } from '../../domain/search/program.js';
+import type { Setup } from '../../domain/search/protocol.js';
 import type { Run } from './execute.js';
 import { ADJACENT, type Comparison, EQUAL, FALSE, TRUE, trace } from './trace.js';
 

@@ -1,4 +1,4 @@
-import type { Reply, Value, ValueOf } from '../../explore/program.js';
+import type { Reply, Value, ValueOf } from '../../domain/search/program.js';
 import { RealDate } from './clock.js';
 import { refuse } from './guards.js';
 import { LAMBDAS } from './lambdas.js';

@@ -1,7 +1,7 @@
 // What can be called: a module's exports, and the members of whatever calls have returned.
-import type { Program, Step, Value } from '../../explore/program.js';
-import type { Signature } from '../../explore/protocol.js';
-import type { Field } from '../../explore/shape.js';
+import type { Program, Step, Value } from '../../domain/search/program.js';
+import type { Signature } from '../../domain/search/protocol.js';
+import type { Field } from '../../domain/search/shape.js';
 import type { Lab } from './lab.js';
 import { isEsm } from './loader.js';
 import { classNameOf } from './snapshot.js';

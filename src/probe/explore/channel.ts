@@ -1,6 +1,6 @@
 // The line to the host. It blocks, because `require` must wait for a compiled module.
 import fs from 'node:fs';
-import type { Message } from '../../explore/protocol.js';
+import type { Message } from '../../domain/search/protocol.js';
 import { decode, encode } from './wire.js';
 
 const { readSync, writeSync } = fs;

@@ -1,5 +1,5 @@
 // Observations are compared exactly as the printed assertions would compare them.
-import type { Entry, Observation, Outcome, Value } from '../../explore/program.js';
+import type { Entry, Observation, Outcome, Value } from '../../domain/search/program.js';
 import { childrenOf, isExact, literal } from './values.js';
 
 const SIGNIFICANT_DIGITS = 6;

@@ -1,6 +1,6 @@
 // How hard a program is to read and to believe. Of the programs that do one job, the cheapest becomes the test.
-import type { Program, Value } from '../../explore/program.js';
-import type { Field } from '../../explore/shape.js';
+import type { Program, Value } from '../../domain/search/program.js';
+import type { Field } from '../../domain/search/shape.js';
 import { isOfShape } from './fields.js';
 import { typicalNumbers, typicalTexts } from './typical.js';
 import { childrenOf } from './values.js';

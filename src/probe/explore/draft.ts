@@ -1,4 +1,4 @@
-import type { Program, Step, Value } from '../../explore/program.js';
+import type { Program, Step, Value } from '../../domain/search/program.js';
 import type { Maker } from './catalog.js';
 import { copyProgram, freshIds, newId } from './values.js';
 

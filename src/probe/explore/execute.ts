@@ -1,4 +1,4 @@
-import type { Observation, Outcome, Program, Step, Value } from '../../explore/program.js';
+import type { Observation, Outcome, Program, Step, Value } from '../../domain/search/program.js';
 import { Builder, type Miss } from './build.js';
 import { advanceTo, clock, nextDue, real, resetClock, turn } from './clock.js';
 import { fits } from './compare.js';

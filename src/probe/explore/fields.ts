@@ -1,6 +1,6 @@
 // How values relate to the fields that they were made for.
-import type { Value } from '../../explore/program.js';
-import type { Field, Shape } from '../../explore/shape.js';
+import type { Value } from '../../domain/search/program.js';
+import type { Field, Shape } from '../../domain/search/shape.js';
 import { twin } from './values.js';
 
 /** Whether a value is of this shape, judged by its outermost layer. */

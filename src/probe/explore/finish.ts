@@ -1,4 +1,4 @@
-import type { Finding, Observation, Program } from '../../explore/program.js';
+import type { Finding, Observation, Program } from '../../domain/search/program.js';
 import type { Route } from './catalog.js';
 import { says } from './compare.js';
 import { Draft } from './draft.js';

@@ -1,6 +1,6 @@
-import type { Entry, LambdaName, Reply, Value } from '../../explore/program.js';
-import type { Setup } from '../../explore/protocol.js';
-import type { Field, Shape } from '../../explore/shape.js';
+import type { Entry, LambdaName, Reply, Value } from '../../domain/search/program.js';
+import type { Setup } from '../../domain/search/protocol.js';
+import type { Field, Shape } from '../../domain/search/shape.js';
 import type { Catalog, Route } from './catalog.js';
 import type { Draft } from './draft.js';
 import { placed } from './fields.js';

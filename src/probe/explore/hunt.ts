@@ -1,5 +1,5 @@
 // Looks for a program that tells a mutant from the original.
-import type { Program } from '../../explore/program.js';
+import type { Program } from '../../domain/search/program.js';
 import type { Specimen } from './archive.js';
 import { Draft } from './draft.js';
 import type { Examined, Judge } from './judge.js';

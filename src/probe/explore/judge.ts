@@ -1,5 +1,5 @@
 // What a program would assert as a test, and which mutants those assertions catch.
-import type { Observation, Program } from '../../explore/program.js';
+import type { Observation, Program } from '../../domain/search/program.js';
 import { agreed, holds } from './compare.js';
 import { costOf } from './cost.js';
 import type { Run } from './execute.js';

@@ -1,5 +1,5 @@
-import type { Program, Step, Value } from '../../explore/program.js';
-import type { Setup, Variant } from '../../explore/protocol.js';
+import type { Program, Step, Value } from '../../domain/search/program.js';
+import type { Setup, Variant } from '../../domain/search/protocol.js';
 import type { Miss } from './build.js';
 import { announce, now } from './channel.js';
 import { real, resetClock } from './clock.js';

@@ -1,4 +1,4 @@
-import type { LambdaName } from '../../explore/program.js';
+import type { LambdaName } from '../../domain/search/program.js';
 
 export interface Lambda {
   /** The text that a test shows for it. */

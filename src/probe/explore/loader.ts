@@ -4,7 +4,7 @@ import { createRequire, isBuiltin } from 'node:module';
 import { dirname, relative, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { compileFunction } from 'node:vm';
-import type { Resolution, Setup, Variant } from '../../explore/protocol.js';
+import type { Resolution, Setup, Variant } from '../../domain/search/protocol.js';
 import { announce, ask } from './channel.js';
 import { guard } from './guards.js';
 import { probes } from './trace.js';

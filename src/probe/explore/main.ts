@@ -1,6 +1,6 @@
 // The confined process: it reads its set-up from the host, does one errand and ends.
-import type { Finding } from '../../explore/program.js';
-import type { Setup } from '../../explore/protocol.js';
+import type { Finding } from '../../domain/search/program.js';
+import type { Setup } from '../../domain/search/protocol.js';
 import { announce, quit, receive, send } from './channel.js';
 import { real } from './clock.js';
 import { holds } from './compare.js';

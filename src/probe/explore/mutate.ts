@@ -1,6 +1,6 @@
-import type { Value, ValueOf } from '../../explore/program.js';
-import type { Setup } from '../../explore/protocol.js';
-import type { Field } from '../../explore/shape.js';
+import type { Value, ValueOf } from '../../domain/search/program.js';
+import type { Setup } from '../../domain/search/protocol.js';
+import type { Field } from '../../domain/search/shape.js';
 import type { Miss } from './build.js';
 import type { Catalog, Route } from './catalog.js';
 import type { Draft } from './draft.js';
@@ -103,7 +103,10 @@ export class Mutator {
     const slots = slotsOf(draft.program);
     const late = slots.filter(({ position }) => position === -1 || position === draft.program.steps.length - 1);
     const slot: Slot | undefined = random.pick(late.length > 0 && random.chance(0.4) ? late : slots);
-    if (!slot) return this.#changeSteps(draft);
+    if (!slot) {
+      this.#changeSteps(draft);
+      return;
+    }
     const { value, position } = slot;
     const { field } = value;
     draft.cursor = Math.max(position, 0);

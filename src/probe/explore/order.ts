@@ -1,4 +1,4 @@
-import type { Finding } from '../../explore/program.js';
+import type { Finding } from '../../domain/search/program.js';
 import { holds } from './compare.js';
 import type { Lab } from './lab.js';
 

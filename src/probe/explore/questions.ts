@@ -1,8 +1,8 @@
 // The errands that answer a question about the code, and write no test.
 import { inspect, isDeepStrictEqual } from 'node:util';
 import { compileFunction } from 'node:vm';
-import type { Observation, Program } from '../../explore/program.js';
-import type { Errand, RawEvaluation } from '../../explore/protocol.js';
+import type { Observation, Program } from '../../domain/search/program.js';
+import type { Errand, RawEvaluation } from '../../domain/search/protocol.js';
 import type { Specimen } from './archive.js';
 import { announce, send } from './channel.js';
 import { real } from './clock.js';

@@ -1,5 +1,5 @@
-import type { Setup } from '../../explore/protocol.js';
-import type { Field, Primitive } from '../../explore/shape.js';
+import type { Setup } from '../../domain/search/protocol.js';
+import type { Field, Primitive } from '../../domain/search/shape.js';
 import type { Draft } from './draft.js';
 import type { Random } from './random.js';
 import { EDGE_NUMBERS, EDGE_TEXTS, ODD_NUMBERS, typicalNumbers, typicalTexts } from './typical.js';

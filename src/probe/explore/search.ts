@@ -1,4 +1,4 @@
-import type { Program, Step } from '../../explore/program.js';
+import type { Program, Step } from '../../domain/search/program.js';
 import { Archive, type Specimen } from './archive.js';
 import type { Miss } from './build.js';
 import { Catalog, type Route } from './catalog.js';

@@ -1,4 +1,4 @@
-import type { Program, Value } from '../../explore/program.js';
+import type { Program, Value } from '../../domain/search/program.js';
 import { costOf } from './cost.js';
 import { Draft } from './draft.js';
 import { isFree, shapeOf } from './fields.js';

@@ -1,6 +1,6 @@
 // Writes down as much of a live value as a test should assert.
 import { types } from 'node:util';
-import type { Entry, Value } from '../../explore/program.js';
+import type { Entry, Value } from '../../domain/search/program.js';
 import { arrayOf, builtIn, literal } from './values.js';
 
 const READABLE = { nodes: 80, depth: 5, items: 24, properties: 20, text: 400 };

@@ -1,5 +1,5 @@
 // Steers one comparison: by copying an operand into the input, or by measuring how the input moves it.
-import type { Value } from '../../explore/program.js';
+import type { Value } from '../../domain/search/program.js';
 import { Draft } from './draft.js';
 import type { Run } from './execute.js';
 import { isFree, shapeOf } from './fields.js';

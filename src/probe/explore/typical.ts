@@ -1,5 +1,5 @@
 // The values that a person would write for a name. Tests start from them, and shrink back towards them.
-import type { Field } from '../../explore/shape.js';
+import type { Field } from '../../domain/search/shape.js';
 
 export const DEFAULT_TIME = Date.UTC(2024, 0, 15, 9);
 const DAY = 86_400_000;

@@ -1,5 +1,5 @@
-import type { Entry, Program, Step, Value, ValueOf } from '../../explore/program.js';
-import type { BuiltIn, Primitive } from '../../explore/shape.js';
+import type { Entry, Program, Step, Value, ValueOf } from '../../domain/search/program.js';
+import type { BuiltIn, Primitive } from '../../domain/search/shape.js';
 
 export const literal = (value: Primitive): Value => ({ kind: 'literal', value });
 export const arrayOf = (items: Value[]): Value => ({ kind: 'array', items });

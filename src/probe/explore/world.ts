@@ -1,6 +1,6 @@
 // The outside as a program sees it: the time, chance, the environment and stubbed functions.
-import type { Setup } from '../../explore/protocol.js';
-import type { StubTarget } from '../../explore/shape.js';
+import type { Setup } from '../../domain/search/protocol.js';
+import type { StubTarget } from '../../domain/search/shape.js';
 import { clock, installClock, RealDate } from './clock.js';
 import { guard } from './guards.js';
 import { follow, type Intercept, type Modules } from './loader.js';
