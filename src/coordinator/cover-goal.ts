@@ -3,6 +3,7 @@ import type { Outcome } from '../domain/report.js';
 import { coverageTarget } from '../gates/coverage-target.js';
 import { productionUntouched } from '../gates/production-untouched.js';
 import { testsPass } from '../gates/tests-pass.js';
+import type { Author } from '../implementor/author.js';
 import { AUTHORS } from '../implementor/authors.js';
 import { modelsOf } from '../llm/models.js';
 import type { Measurement } from '../selection/measurement.js';
@@ -24,6 +25,8 @@ export interface SearchOptions {
   budget?: number;
   seed?: number;
   strengthen?: boolean;
+  /** Those that go before any model. */
+  authors?: readonly Author[];
 }
 
 /** Writes tests toward a goal, and proposes those that survive. */
@@ -46,7 +49,7 @@ export async function coverGoal(
   const small = plan.tasks.reduce((sum, { lines }) => sum + lines.length, 0) < SMALL_CHANGE_LINES;
   const search = {
     plan: async () => plan,
-    authors: AUTHORS,
+    authors: options.authors ?? AUTHORS,
     seconds: options.budget ?? SEARCH_SECONDS[small ? 'small' : 'large'],
   };
   const models = modelsOf(context);

@@ -107,6 +107,7 @@ export interface Placement {
   place(candidates: readonly Candidate[], polish?: Polish): Promise<Draft>;
   /** From now on, tests meant for this existing file get a new one beside it. False if that changes nothing. */
   moveApart(testFile: string): boolean;
+  moveBack(testFile: string): void;
 }
 
 /** What a Verifier makes of some candidates. */

@@ -63,10 +63,19 @@ class Trial {
     if (!exhausted && rejections.length > 0) return [...rejections, ...(await this.run(suspects))];
     const fileAtFault = before.size > 0 || result.end === 'finished' || suspects.length === 1;
     if (fileAtFault && this.setting.placement.moveApart(result.file))
-      return [...rejections, ...(await this.run(suspects))];
+      return [...rejections, ...(await this.#apart(suspects, result.file))];
     if (exhausted || suspects.length === 1)
       return [...rejections, ...suspects.map((candidate) => ({ candidate, ...fault }))];
     return this.#halve(suspects, fault, inherited);
+  }
+
+  /** Tries tests in a file of their own. If some fail there too, the existing file may not have been the cause. */
+  async #apart(suspects: Candidate[], file: string): Promise<Rejection[]> {
+    const rejections = await this.run(suspects);
+    if (rejections.length === 0) return [];
+    this.setting.placement.moveBack(file);
+    const rest = suspects.filter((suspect) => !rejections.some(({ candidate }) => candidate === suspect));
+    return [...rejections, ...(await this.run(rest))];
   }
 
   async #halve(

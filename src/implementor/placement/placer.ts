@@ -62,12 +62,17 @@ export class Placer implements Placement {
     return true;
   }
 
+  moveBack(testFile: string): void {
+    this.#closed.delete(testFile);
+  }
+
   /** Places tests in the opposite order, which shows those that lean on one another. */
   backwards(): Placement {
     // With one scenario for all, the order is that of the list.
     const flattened = (candidate: Candidate): Candidate => ({ ...candidate, scenario: 'happy' });
     return {
       moveApart: (testFile) => this.moveApart(testFile),
+      moveBack: (testFile) => this.moveBack(testFile),
       place: async (candidates) => {
         const ordered = (await this.place(candidates)).tests.map(({ candidate }) => candidate).reverse();
         const originals = new Map(ordered.map((candidate) => [flattened(candidate), candidate]));

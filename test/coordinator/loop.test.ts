@@ -1,0 +1,138 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { candidate } from '../implementor/candidate.js';
+import { createProject, MANIFESTS } from '../support/project.js';
+import { coverWith, PRICE, priceTests, verdictsOf } from './scripted.js';
+
+const withheldBy = ({ withheld }) => Object.fromEntries(withheld.map(({ name, gate }) => [name.split(' > ')[1], gate]));
+
+test('withholds each bad test alone, and proposes the rest as one commit', async () => {
+  const project = await createProject('node', PRICE);
+  const outside = join(project.scratch, 'written.txt');
+  const report = await coverWith(project, { paths: ['src'] }, (styleOf) => {
+    const style = styleOf('src/price.js');
+    const test = (name, body, more?) => candidate(style, 'src/price.js', 'price', name, body, more);
+    const holds = style.assert.same('price(3)', '15');
+    const start = PRICE['src/price.js'].indexOf('units * 5');
+    return [
+      ...priceTests(styleOf),
+      test('is wrong', [style.assert.same('price(1)', '6')]),
+      test('does not parse', ['const = 1;']),
+      test('writes', [`try { writeFileSync(${JSON.stringify(outside)}, ''); } catch {}`, holds], {
+        imports: [{ from: 'node:fs', local: false, name: 'writeFileSync', as: 'writeFileSync' }],
+      }),
+      test('needs one time zone', [style.assert.same('price(new Date(2e12).getTimezoneOffset() > 0 ? 1 : 2)', '10')]),
+      test('leaves state', ['globalThis.units = 4;', style.assert.same('price(globalThis.units)', '20')]),
+      test('needs that state', [style.assert.same('price(globalThis.units) + 1', '21')]),
+      test('adds nothing', [holds], {
+        gain: { coverage: false, kills: [{ file: 'src/price.js', start, end: start + 9, replacement: 'units / 5' }] },
+      }),
+    ];
+  });
+
+  expect(withheldBy(report)).toEqual({
+    'is wrong': 'passes',
+    'does not parse': 'builds',
+    writes: 'contained',
+    'needs one time zone': 'stable',
+    'needs that state': 'stable',
+    'adds nothing': 'useful',
+  });
+  expect(report.funnel).toEqual([
+    { author: 'script', written: 9, built: 8, passed: 6, stable: 4, useful: 3, verified: 3 },
+  ]);
+  expect(existsSync(outside)).toBe(false);
+  const { proposal } = report;
+  expect(verdictsOf(proposal)).toEqual({
+    'tests-pass': 'pass',
+    'coverage-target': 'pass',
+    'production-untouched': 'pass',
+    typecheck: 'unknown',
+    lint: 'unknown',
+  });
+  expect(proposal.files).toEqual(['test/price.test.js']);
+  expect(project.git('rev-parse', `${proposal.branch}^`)).toBe(project.git('rev-parse', 'HEAD'));
+  expect(project.git('status', '--porcelain')).toBe('');
+});
+
+test('finds the one test that breaks a whole file, and says why its lines are not reached', async () => {
+  const project = await createProject('node', PRICE);
+  const report = await coverWith(project, { paths: ['price'] }, (styleOf) => {
+    const [cheaper, negative] = priceTests(styleOf);
+    const missing = { from: 'src/price.js', local: true, name: 'missing', as: 'missing' };
+    const broken = {
+      ...negative,
+      code: negative.code.replace('price(-1)', 'price(missing)'),
+      reaches: [{ file: 'src/price.js', line: 1 }],
+    };
+    return [cheaper, { ...broken, imports: [...broken.imports, missing] }];
+  });
+
+  expect(report.outcome).toBe('fail');
+  expect(report.proposal.files).toEqual(['test/price.test.js']);
+  expect(report.proposal.tests.map(({ name }) => name)).toEqual(['price > is cheaper from 100 units']);
+  expect(verdictsOf(report.proposal)['coverage-target']).toBe('fail');
+  expect(report.unreached).toEqual([
+    { file: 'src/price.js', line: 3, reason: expect.stringMatching(/withheld.*missing/) },
+  ]);
+});
+
+test("runs the repository's formatter, and blames only new type and lint errors", async () => {
+  const { devDependencies } = MANIFESTS.vitest;
+  const project = await createProject(
+    {
+      ...MANIFESTS.vitest,
+      scripts: { test: 'vitest run', lint: 'node lint.mjs' },
+      devDependencies: { ...devDependencies, prettier: '3.10.3' },
+    },
+    {
+      '.prettierrc': '{ "semi": false, "useTabs": true }',
+      'tsconfig.json':
+        '{ "compilerOptions": { "strict": true, "skipLibCheck": true, "module": "nodenext", "types": [] } }',
+      'vitest.config.js': "export default { test: { include: ['spec/**/*.spec.ts'] } };\n",
+      'lint.mjs': `import { existsSync, readFileSync } from 'node:fs';
+for (const file of ['src/half.ts', 'spec/half.spec.ts'].filter(existsSync)) {
+  readFileSync(file, 'utf8').split('\\n').forEach((text, index) => {
+    if (!text.includes('var ')) return;
+    console.log(\`\${file}:\${index + 1}:1: no-var\`);
+    process.exitCode = 1;
+  });
+}
+`,
+      'src/half.ts': "export var half = (value: number): number => value / 2;\nexport const old: number = 'text';\n",
+    },
+  );
+  const report = await coverWith(project, { paths: ['src/half.ts'] }, (styleOf) => {
+    const style = styleOf('src/half.ts');
+    const test = (name, body) => candidate(style, 'src/half.ts', 'half', name, body);
+    return [
+      test('halves', [style.assert.same('half(4)', '2')]),
+      test('is mistyped', [style.assert.same("half('8')", '4')]),
+      test('uses var', ['var six = 6;', style.assert.same('half(six)', '3')]),
+    ];
+  });
+
+  expect(withheldBy(report)).toEqual({ 'is mistyped': 'typecheck', 'uses var': 'lint' });
+  expect(report.proposal.gates.slice(3)).toEqual([
+    { name: 'typecheck', verdict: 'pass', detail: expect.stringContaining('1 problem was there before') },
+    { name: 'lint', verdict: 'pass', detail: expect.stringContaining('1 problem was there before') },
+  ]);
+  expect(
+    project.git('show', `${report.proposal.commit}:spec/half.spec.ts`),
+  ).toBe(`import { describe, expect, test } from "vitest"
+import { half } from "../src/half.js"
+
+describe("half", () => {
+\ttest("halves", () => {
+\t\texpect(half(4)).toBe(2)
+\t})
+})`);
+});
+
+test('names a path that is not there, and suggests the nearest', async () => {
+  const project = await createProject('node', PRICE);
+  const { exitCode, report } = await project.assayer('cover', 'src/prise.js');
+  expect(exitCode).toBe(2);
+  expect(report.error.message).toContain('Did you mean src/price.js?');
+});
