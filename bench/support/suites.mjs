@@ -1,0 +1,74 @@
+// Published packages that ship their own tests. `plain` and `covered` are full runs by the runner alone.
+const bin = (name) => `node_modules/.bin/${name}`;
+const ZOD_SOURCE = { conditions: ['@zod/source'] };
+const ZOD_CONFIG = {
+  resolve: ZOD_SOURCE,
+  ssr: { resolve: ZOD_SOURCE },
+  test: { include: ['src/**/*.test.ts'], testTimeout: 60_000 },
+};
+
+export const SUITES = {
+  zod: {
+    name: 'zod',
+    version: '4.1.12',
+    remove: [
+      'v3',
+      'v4',
+      'v4-mini',
+      'mini',
+      'locales',
+      'src/v3/benchmarks',
+      ...['js', 'cjs', 'd.ts', 'd.cts'].map((end) => `index.${end}`),
+    ],
+    files: { 'vitest.config.ts': `export default ${JSON.stringify(ZOD_CONFIG)};\n` },
+    manifest: {
+      scripts: { test: 'vitest run' },
+      devDependencies: {
+        '@seriousme/openapi-schema-validator': '2.5.0',
+        '@vitest/coverage-v8': '3.2.4',
+        '@web-std/file': '3.0.3',
+        recheck: '4.5.0',
+        vite: '6.4.1',
+        vitest: '3.2.4',
+      },
+    },
+    plain: [bin('vitest'), 'run'],
+    covered: [bin('vitest'), 'run', '--coverage', '--coverage.reportOnFailure'],
+    changed: ['--changed', 'main'],
+  },
+  'apollo-utilities': {
+    name: 'apollo-utilities',
+    version: '1.3.4',
+    remove: ['lib'],
+    files: {
+      'tsconfig.json': JSON.stringify({
+        compilerOptions: { target: 'es5', module: 'commonjs', esModuleInterop: true, sourceMap: true },
+      }),
+    },
+    manifest: {
+      scripts: { test: 'jest' },
+      jest: { roots: ['src'], transform: { '\\.ts$': ['ts-jest', { isolatedModules: true, diagnostics: false }] } },
+      devDependencies: {
+        graphql: '14.7.0',
+        'graphql-tag': '2.10.4',
+        jest: '29.7.0',
+        lodash: '4.17.21',
+        'ts-jest': '29.2.5',
+        typescript: '5.4.5',
+      },
+    },
+    plain: [bin('jest')],
+    covered: [bin('jest'), '--coverage'],
+  },
+  'find-my-way': {
+    name: 'find-my-way',
+    version: '9.3.0',
+    remove: ['benchmark', 'test/types'],
+    manifest: {
+      scripts: { test: 'node --test' },
+      devDependencies: { c8: '10.1.3', proxyquire: '2.1.3', rfdc: '1.4.1' },
+    },
+    plain: [process.execPath, '--test'],
+    covered: [bin('c8'), process.execPath, '--test'],
+  },
+};
