@@ -50,11 +50,13 @@ const BATCH = 50;
 const MOST_ANNOTATIONS = 250;
 const LONGEST_TITLE = 255;
 
-/** Newest first. */
-export async function listChecks({ octokit, at }: Remote, name: string, head: string): Promise<Check[]> {
+/** Our own, newest first. The App and the Action may both be set up, and use the same names. */
+export async function listChecks({ octokit, at, identity }: Remote, name: string, head: string): Promise<Check[]> {
   const query = { ...at, ref: head, check_name: name, filter: 'all', per_page: 100 } as const;
   const runs = await octokit.paginate(octokit.rest.checks.listForRef, query);
+  const login = await identity.login();
   return runs
+    .filter((run) => `${run.app?.slug}[bot]` === login)
     .map((run) => ({
       id: Number(run.id),
       runId: run.external_id ?? '',

@@ -1,3 +1,4 @@
+import { Octokit as TokenOctokit } from '@octokit/rest';
 import type { Probot } from 'probot';
 import { z } from 'zod';
 import type { Octokit } from './probot.js';
@@ -45,12 +46,25 @@ export function appIdentity(probot: Probot): Identity {
     async withGitToken({ id, installation }, use) {
       if (installation === undefined) throw new Error('The event names no installation of the App.');
       // `octokit.auth()` would send the App's JWT to api.github.com, whatever the base address is.
-      const { data } = await (await probot.auth()).rest.apps.createInstallationAccessToken({
+      const app = await probot.auth();
+      const { data } = await app.rest.apps.createInstallationAccessToken({
         installation_id: installation,
         repository_ids: [id],
         permissions: { contents: 'read' },
       });
-      return use(data.token);
+      try {
+        return await use(data.token);
+      } finally {
+        const { baseUrl, request } = app.request.endpoint.DEFAULTS;
+        const holder = new TokenOctokit({
+          auth: data.token,
+          baseUrl,
+          request: { fetch: request?.fetch },
+          log: app.log,
+        });
+        // If this fails, the token still expires within the hour.
+        await holder.rest.apps.revokeInstallationAccessToken().catch(() => undefined);
+      }
     },
   };
 }

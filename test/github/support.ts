@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { afterAll, beforeAll, expect } from 'vitest';
+import { afterAll, beforeAll, expect, vi } from 'vitest';
 import * as handlers from '../../src/app/index.js';
 import { type Server, type ServerOptions, startServer } from '../../src/app/server/serve.js';
 import { prepareEmbedded } from '../server/support/databases.js';
@@ -89,6 +89,12 @@ export function useApp(env: Record<string, string>, options: ServerOptions = {})
   };
   beforeAll(async () => {
     app.github = await StandIn.start();
+    const realFetch = fetch;
+    vi.stubGlobal('fetch', (url, init) => {
+      if (new URL(url).hostname === '127.0.0.1') return realFetch(url, init);
+      app.github.violations.push(`A request was meant for ${url}`);
+      return Promise.reject(new Error('Tests stay on loopback.'));
+    });
     // Both work. With the embedded one in this process, every start of git is several times slower.
     postgres = findPostgres() ? await startPostgres() : undefined;
     if (postgres) databaseUrl = await postgres.createDatabase();

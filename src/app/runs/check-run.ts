@@ -48,7 +48,12 @@ export async function openRunCheck(scope: Scope, run: Run, detailsUrl?: string):
   const key = checkKeyOf(run);
   if (!key) return;
   const openedAt = Date.now();
-  const open = { repository: scope.repository, runId: run.id, openedAt, deadline: openedAt + run.settings.deadline * 60_000 };
+  const open = {
+    repository: scope.repository,
+    runId: run.id,
+    openedAt,
+    deadline: openedAt + run.settings.deadline * 1000,
+  };
   await scope.remember(OPEN_CHECKS + run.id, open, 3);
   await ensureCheck(scope, key, detailsUrl);
 }
@@ -59,7 +64,9 @@ export async function concludeRunCheck(scope: Scope, run: Run, result: CheckResu
   if (!key) return;
   const check = await ensureCheck(scope, key);
   const isSoftened = run.settings.trial && !PASSABLE.has(result.conclusion);
-  const shown: CheckResult = isSoftened ? { ...result, conclusion: 'neutral', title: `Trial: ${result.title}` } : result;
+  const shown: CheckResult = isSoftened
+    ? { ...result, conclusion: 'neutral', title: `Trial: ${result.title}` }
+    : result;
   if (!check.isCompleted) await concludeCheck(scope, check, scope.inAction ? { ...shown, button: undefined } : shown);
   await scope.forget(OPEN_CHECKS + run.id);
 }

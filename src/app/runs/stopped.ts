@@ -20,11 +20,13 @@ function resultOf(run: Run, ending: Ending, trouble?: string): CheckResult {
     case 'cancelled':
       return { conclusion: 'cancelled', title: 'Cancelled', summary: again };
     case 'overdue': {
-      const title = `No result within ${run.settings.deadline} minutes`;
+      const title = `No result within ${Math.round(run.settings.deadline / 60)} minutes`;
       return { conclusion: 'timed_out', title, summary: `${again} The setting \`deadline\` allows more time.` };
     }
     case 'abandoned': {
-      const cause = trouble ? ['Each attempt failed, the last with:', output(trouble)] : ['The job was lost or kept crashing.'];
+      const cause = trouble
+        ? ['Each attempt failed, the last with:', output(trouble)]
+        : ['The job was lost or kept crashing.'];
       const summary = page([...cause, `**Fix:** ${again} If it fails again, the App's operator has the log.`]);
       return { conclusion: 'failure', title: 'Assayer could not finish', summary };
     }
@@ -40,7 +42,12 @@ export async function endStoppedRun(scope: Scope, run: Run, ending: Ending, trou
   if (run.subject.kind !== 'pull') return;
   const pull = run.subject.number;
   if (ending === 'abandoned' && !checkKeyOf(run)) {
-    await reply(scope, pull, { id: run.id }, page([`### ❌ ${result.title}`, trouble && output(trouble), '**Fix:** Comment again.']));
+    await reply(
+      scope,
+      pull,
+      { id: run.id },
+      page([`### ❌ ${result.title}`, trouble && output(trouble), '**Fix:** Comment again.']),
+    );
   }
   if (run.request.command === 'cover') {
     const isOffered = (await readConversation(scope, pull)).proposals.some(({ marker }) => marker.id === run.id);

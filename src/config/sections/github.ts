@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { secondsSchema } from './tests.js';
 
 const BLOCKERS = ['findings', 'flaky', 'quarantined', 'already-failing'] as const;
 export type Blocker = (typeof BLOCKERS)[number];
@@ -19,12 +20,10 @@ export const githubSettings = {
   ignorePaths: listOf(z.string().min(1)).describe(
     'Globs of files that get no annotation or finding. A change to these alone runs nothing.',
   ),
-  deadline: z
-    .number()
-    .positive()
-    .max(24 * 60)
-    .default(60)
-    .describe('Minutes after which a check that is still queued or running ends as timed out.'),
+  deadline: secondsSchema
+    .refine((seconds) => seconds >= 120, 'expected at least 2 minutes, as in 120 or 30m')
+    .default(3600)
+    .describe('Seconds after which a check that is still queued or running ends as timed out.'),
 };
 
 export const githubSettingsSchema = z.object(githubSettings);

@@ -85,6 +85,16 @@ export function coverageTable(before: Totals | undefined, after: Totals): string
   return table(header, [row('Lines', 'lines'), row('Branches', 'branches')]);
 }
 
+/** Jobs word their remedies for the terminal. */
+function forComments(remedy: string): string {
+  return remedy
+    .replace(/"assayer \w+ --help"|"assayer doctor"/g, `"${TRIGGER} help"`)
+    .replace(
+      /"assayer (?:cover\b|(check|approve|gaps|verify)\b)/g,
+      (_, word?: string) => `"${TRIGGER}${word ? ` ${word}` : ''}`,
+    );
+}
+
 /** The cause, then any output that it quotes, then the remedy. */
 export function errorBlocks(message: string): Block[] {
   const at = message.lastIndexOf('\nFix: ');
@@ -93,7 +103,7 @@ export function errorBlocks(message: string): Block[] {
   return [
     prose(cause),
     quoted.length > 0 && output(quoted.join('\n'), 'text', 6000),
-    remedy && `**Fix:** ${prose(remedy)}`,
+    remedy && `**Fix:** ${prose(forComments(remedy))}`,
   ];
 }
 

@@ -41,7 +41,9 @@ export function findingsReview(posted: number, open: number): string {
 
 /** One line for each, for findings that GitHub would not take as a review. */
 export function findingsList(findings: readonly Finding[], origin: Origin): string {
-  const lines = findings.map((finding) => `${placeLink(origin, finding)} ${prose(finding.message)}`);
+  const lines = findings.map(
+    (finding) => `${placeLink(origin, finding)} ${prose(finding.message)} (${findingId(finding)})`,
+  );
   return page(['**Verifier findings**', ...lines.map((line) => list([line]))], 8000);
 }
 

@@ -35,7 +35,7 @@ export function commands({ scene }) {
     await settled(undefined);
     expect(said(pull).slice(0, 3)).toEqual([
       expect.stringContaining('Did you mean "/test-coverage approve"?'),
-      expect.stringContaining('expected a percentage'),
+      expect.stringMatching(/expected a percentage.*"\/test-coverage help" lists/s),
       expect.stringContaining('No proposal is open.'),
     ]);
     expect(jobsOf('cover')).toMatchObject([{ request: { paths: ['src'] } }]);

@@ -108,7 +108,7 @@ export function recovery({ app, scene }) {
   });
 
   test('a check ends by its deadline', async () => {
-    const { repository, settled, jobsOf } = scene({ check: endless }, 'deadline: 30');
+    const { repository, settled, jobsOf } = scene({ check: endless }, 'deadline: 30m');
     const pull = await repository.openPull({ files: CHANGE });
     await until(() => jobsOf('check').length > 0);
     await settled(recover(app.server.services, Date.now() + 31 * MINUTE));

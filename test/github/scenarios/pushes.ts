@@ -210,12 +210,15 @@ export function pushes({ app, scene }) {
     expect(lastJob().request.base).toBe(repository.bare.tip('main'));
   });
 
-  test('no token reaches the clone, a job or the log', async () => {
-    const { open, jobsOf } = scene();
+  test("no token reaches the clone, a job or the log, and git's is revoked", async () => {
+    const { repository, open, jobsOf } = scene();
     await open();
     const [job] = jobsOf('check');
     const visible = [JSON.stringify(job), readFileSync(join(job.directory, 'config'), 'utf8'), ...app.log].join();
-    expect(app.github.credentials.tokens.size).toBeGreaterThan(0);
+    const live = [...app.github.credentials.tokens.values()].filter(
+      (grant) => grant.installation === repository.installation,
+    );
+    expect(live).toMatchObject([{ repositories: undefined }]);
     expect(visible).not.toMatch(/ghs_|Basic /);
   });
 }

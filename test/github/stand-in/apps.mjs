@@ -1,7 +1,7 @@
 import { APP } from './auth.mjs';
-import { found } from './refusal.mjs';
+import { found, insist } from './refusal.mjs';
 
-/** These take the App's JWT, and so name no permission. */
+/** These name no permission: they take the App's JWT, or the token that is to be revoked. */
 export const APP_OPERATIONS = {
   'apps/get-authenticated': { answer: () => APP },
   'apps/create-installation-access-token': {
@@ -16,6 +16,11 @@ export const APP_OPERATIONS = {
         permissions: body?.permissions,
       });
     },
+  },
+  'apps/revoke-installation-access-token': {
+    takesToken: true,
+    status: 204,
+    answer: ({ github, token }) => insist(github.credentials.tokens.delete(token), 'Bad credentials'),
   },
   'apps/list-webhook-deliveries': {
     answer: ({ github, paged }) =>

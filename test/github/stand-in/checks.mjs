@@ -24,9 +24,10 @@ function store(check, { output, ...fields }) {
   return view(check);
 }
 
-function view({ id, name, head_sha, external_id, status, conclusion, output, annotations }) {
+function view({ id, app, name, head_sha, external_id, status, conclusion, output, annotations }) {
   return {
     id,
+    app,
     name,
     head_sha,
     external_id,
@@ -36,15 +37,20 @@ function view({ id, name, head_sha, external_id, status, conclusion, output, ann
   };
 }
 
-const checkOf = (repository, id) => found(repository.checks.find((check) => check.id === id));
-
 export const CHECK_OPERATIONS = {
   'checks/create': {
     needs: 'checks:write',
     status: 201,
-    answer({ github, repository, body }) {
+    answer({ github, repository, body, login }) {
       insist(repository.bare.listing(body.head_sha), 'No commit found for SHA');
-      const check = { id: github.nextId(), status: 'queued', output: {}, annotations: [], actions: [] };
+      const check = {
+        id: github.nextId(),
+        app: { slug: login.replace('[bot]', ''), owner: {} },
+        status: 'queued',
+        output: {},
+        annotations: [],
+        actions: [],
+      };
       const reply = store(check, body);
       repository.checks.push(check);
       return reply;
@@ -52,7 +58,11 @@ export const CHECK_OPERATIONS = {
   },
   'checks/update': {
     needs: 'checks:write',
-    answer: ({ repository, params, body }) => store(checkOf(repository, params.check_run_id), body),
+    answer({ repository, params, body, login }) {
+      const check = found(repository.checks.find(({ id }) => id === params.check_run_id));
+      insist(`${check.app.slug}[bot]` === login, 'Only the App that made a check can update it');
+      return store(check, body);
+    },
   },
   'checks/list-for-ref': {
     needs: 'checks:read',

@@ -18,6 +18,12 @@ import { Webhooks } from './webhooks.mjs';
 const OPERATIONS = { ...APP_OPERATIONS, ...CHECK_OPERATIONS, ...CONTENT_OPERATIONS, ...PULL_OPERATIONS };
 const ROUTES = routesOf(Object.keys(OPERATIONS));
 
+/** GitHub writes ids past 2^53 as plain numbers. */
+function toJson(value) {
+  const marked = JSON.stringify(value, (_key, item) => (typeof item === 'bigint' ? { bigint: `${item}` } : item));
+  return marked?.replace(/\{"bigint":"(\d+)"\}/g, '$1');
+}
+
 function parametersOf(route, path, query) {
   const inPath = Object.entries(route.pattern.exec(path).groups ?? {}).map(([name, value]) => [
     name,
@@ -29,7 +35,7 @@ function parametersOf(route, path, query) {
     const value = schema.type === 'integer' ? Number(text) : text;
     const fault = rest.faultOf(schema, value);
     insist(!fault, `${route.id}: ${name}: ${fault}`);
-    return [name, value];
+    return [name, schema.type === 'integer' && !Number.isSafeInteger(value) ? BigInt(text) : value];
   });
   return Object.fromEntries(typed);
 }
@@ -111,7 +117,7 @@ export class StandIn {
 
   async #serve(request, response) {
     const send = ({ status = 200, headers, body }) =>
-      response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(body));
+      response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(toJson(body));
     try {
       const url = new URL(request.url, this.url);
       const raw = Buffer.concat(await request.toArray());
@@ -160,12 +166,12 @@ export class StandIn {
     const path = url.pathname.replace(/^\/api\/v3(?=\/)|.*/, '');
     const route = ROUTES.find((candidate) => candidate.method === method && candidate.pattern.test(path));
     if (!route) throw new Violation('The stand-in serves no such route', 404);
-    const { needs, status = 200, answer } = OPERATIONS[route.id];
+    const { needs, takesToken, status = 200, answer } = OPERATIONS[route.id];
     const params = parametersOf(route, path, url.searchParams);
     const repository = needs && this.#named(params.repo);
     const grant = needs
       ? this.credentials.requireToken(authorization, repository, needs)
-      : this.credentials.requireApp(authorization);
+      : !takesToken && this.credentials.requireApp(authorization);
     if (route.request) {
       const fault = rest.faultOf(route.request, body ?? {}) ?? rest.unknownFields(route.request, body).join();
       insist(!fault, `${route.id} does not take this body: ${fault}`);
@@ -178,13 +184,22 @@ export class StandIn {
       if (items.length > page * size) headers.link = `<${url}>; rel="next"`;
       return items.slice((page - 1) * size, page * size);
     };
-    const call = { github: this, repository, params, body, paged, login: grant?.login };
+    const call = {
+      github: this,
+      repository,
+      params,
+      body,
+      paged,
+      login: grant?.login,
+      token: authorization.split(' ')[1],
+    };
     const value = await this.#intercepted(repository, route.id, body, () => answer(call));
     const schema = jsonSchemaOf(rest.resolve(route.responses[status]));
     if (!schema) return { status };
     const reply = rest.complete(schema, value);
     // An empty list fits two of the shapes that `get-content` may answer with, and `oneOf` allows one.
-    const fault = Array.isArray(reply) && reply.length === 0 ? undefined : rest.faultOf(schema, reply);
+    const fault =
+      Array.isArray(reply) && reply.length === 0 ? undefined : rest.faultOf(schema, JSON.parse(toJson(reply)));
     if (fault) throw new Error(`The stand-in's reply to ${route.id} is not what GitHub publishes: ${fault}`);
     return { status, headers, body: reply };
   }

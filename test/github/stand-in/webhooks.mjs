@@ -26,7 +26,7 @@ export class Webhooks {
   /** Resolves to the reply's status, or 0. */
   deliver(event) {
     const delivery = this.#post(event).then((status) => {
-      this.attempts.push({ id: this.attempts.length + 1, event, status, at: new Date() });
+      this.attempts.push({ id: 2n ** 60n + BigInt(this.attempts.length), event, status, at: new Date() });
       this.#underWay.delete(delivery);
       return status;
     });
