@@ -13,13 +13,15 @@ export class Baseline {
   readonly #isBlind: boolean;
   readonly #finished: boolean;
 
-  constructor({ file, seconds, tests, trace, end }: FileResult) {
+  /** `shared` holds the mutants that were reached for all files at once. */
+  constructor({ file, seconds, tests, trace, end }: FileResult, shared: readonly number[]) {
     this.file = file;
     this.seconds = seconds;
     this.unreliable = new Set(tests.filter((test) => test.status === 'failed').map((test) => test.name));
     this.#finished = end === 'finished';
     this.#isBlind = !this.#finished || trace.effects.some((effect) => effect.kind === 'spawn');
-    for (const [name, ids] of Object.entries(trace.reached)) {
+    const outside = new Set([...shared, ...(trace.reached[OUTSIDE_TESTS] ?? [])]);
+    for (const [name, ids] of Object.entries({ ...trace.reached, [OUTSIDE_TESTS]: outside })) {
       for (const id of ids) {
         const names = this.#reachedBy.get(id) ?? [];
         names.push(name);

@@ -2,27 +2,49 @@ import type { Suite } from '../domain/suite.js';
 import type { FileResult } from '../domain/test-results.js';
 import type { RunRequest, TestRunner } from '../runners/test-runner.js';
 import type { Worktree } from '../workspace/worktree.js';
+import { Baseline, OUTSIDE_TESTS } from './baseline.js';
 
 /** A run may take this many times as long as with no mutant, and this many seconds more, before it counts as hung. */
 const SLOWDOWN = 3;
-const GRACE_SECONDS = 6;
+const GRACE_SECONDS = 4;
+
+export interface BenchSetting {
+  worktree: Worktree;
+  suite: Suite;
+  runner: TestRunner;
+  sharesProcess: boolean;
+  deadline: number;
+}
 
 /** A warm, confined runner on a worktree that holds the switched code, with the time that is left for it. */
 export class Bench {
-  constructor(
-    readonly worktree: Worktree,
-    readonly suite: Suite,
-    private readonly runner: TestRunner,
-    private readonly deadline: number,
-  ) {}
+  /** What a run costs besides its files, such as starting the runner. */
+  #overheadSeconds = 0;
+
+  constructor(readonly setting: BenchSetting) {}
 
   hasTime(): boolean {
-    return Date.now() < this.deadline;
+    return Date.now() < this.setting.deadline;
   }
 
-  /** With no `usualSeconds`, only the deadline ends the run. */
-  run(request: RunRequest, usualSeconds = Number.POSITIVE_INFINITY): Promise<FileResult[]> {
-    const left = Math.max(1, (this.deadline - Date.now()) / 1000);
-    return this.runner.run({ ...request, timeoutSeconds: Math.min(usualSeconds * SLOWDOWN + GRACE_SECONDS, left) });
+  /** Runs test files with every mutant off. */
+  async baselines(files: readonly string[]): Promise<Baseline[]> {
+    const { runner, sharesProcess } = this.setting;
+    const started = Date.now();
+    const results = await this.run({ files }, Number.POSITIVE_INFINITY);
+    const inFiles = results.reduce((sum, { seconds }) => sum + seconds, 0);
+    this.#overheadSeconds = Math.max(this.#overheadSeconds, (Date.now() - started) / 1000 - inFiles);
+    // In one process a module runs for the first file that loads it, and a root hook for none, yet all files see both.
+    const others = sharesProcess
+      ? [...results.map(({ trace }) => trace), ...(runner.importTraces?.().values() ?? [])]
+      : [];
+    const shared = [runner.sharedTrace(), ...others].flatMap(({ reached }) => reached[OUTSIDE_TESTS] ?? []);
+    return results.map((result) => new Baseline(result, shared));
+  }
+
+  run(request: RunRequest, usualSeconds: number): Promise<FileResult[]> {
+    const allowed = (usualSeconds + this.#overheadSeconds) * SLOWDOWN + GRACE_SECONDS;
+    const left = Math.max(1, (this.setting.deadline - Date.now()) / 1000);
+    return this.setting.runner.run({ ...request, timeoutSeconds: Math.min(allowed, left) });
   }
 }

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { JobContext } from '../workspace/job-context.js';
-import { Baseline } from './baseline.js';
+import type { Baseline } from './baseline.js';
 import type { Bench } from './bench.js';
 import { judgeAlone, OUT_OF_TIME } from './isolate.js';
 import type { Mutant } from './mutant.js';
@@ -34,7 +34,7 @@ export async function judgeInSuite(
   for (let size = 2; open().length > 0 && bench.hasTime(); size *= 4) {
     report();
     const files = likeliestFirst([...new Set(open().flatMap(unseen))], open()).slice(0, size);
-    const fresh = (await bench.run({ files })).map((result) => new Baseline(result));
+    const fresh = await bench.baselines(files);
     if (fresh.length === 0 || !bench.hasTime()) break;
     for (const baseline of fresh) {
       baselines.set(baseline.file, baseline);

@@ -1,6 +1,6 @@
 import type { Suite } from '../domain/suite.js';
 import { openRunner } from '../runners/open-runner.js';
-import type { Measurement } from '../selection/measure.js';
+import type { Measurement } from '../selection/measurement.js';
 import { parseSource } from '../source/ast.js';
 import type { JobContext } from '../workspace/job-context.js';
 import { BuildError, takeWorktree, type Worktree } from '../workspace/worktree.js';
@@ -93,10 +93,15 @@ export async function judgeMutants(context: JobContext, { measurement, mutants, 
       for (const { id } of filesOf.keys()) verdicts.set(id, { kind: 'unjudged', reason: obstacle });
       continue;
     }
-    const runner = openRunner(context, worktree, suite, { confined: true });
-    const found = await judgeInSuite(context, new Bench(worktree, suite, runner, deadline), filesOf).finally(() =>
-      runner.close(),
-    );
+    const runner = openRunner(context, worktree, suite, { confined: true, traced: false });
+    const bench = new Bench({
+      worktree,
+      suite,
+      runner,
+      deadline,
+      sharesProcess: measurement.listingOf(suite).sharesProcess,
+    });
+    const found = await judgeInSuite(context, bench, filesOf).finally(() => runner.close());
     for (const [id, verdict] of found) verdicts.set(id, combine(verdicts.get(id), verdict));
   }
   await worktree.release();

@@ -68,10 +68,11 @@ export function withRounds(
   if (error !== undefined || names === undefined || program.body.some(isFixed)) return undefined;
 
   const code = new MagicString(text);
-  const wanted = [...new Set(rounds.flatMap((round) => round.tests))];
   walk(program, (node) => {
     const name = ownNameOf(node);
-    if (name !== undefined && !wanted.some((full) => full.includes(name))) code.overwrite(node.start, node.end, ';');
+    // Declaring every test in every round would cost more than running the wanted ones.
+    if (name !== undefined)
+      code.prependRight(node.start, `{ if (__wants(${JSON.stringify(name)})) `).appendLeft(node.end, ' }');
     return name === undefined;
   });
   const staysOnTop = (statement: Node): boolean =>
@@ -79,11 +80,12 @@ export function withRounds(
     ('directive' in statement && Boolean(statement.directive)) ||
     HOISTED_MOCK.test(text.slice(statement.start, statement.end));
   const print = (statements: Node[]): string => statements.map(({ start, end }) => code.slice(start, end)).join(';\n');
-  const plan = JSON.stringify(rounds.map(({ label, mutant }) => ({ label, mutant })));
+  const plan = JSON.stringify(rounds);
   return `// @ts-nocheck
 ${text.slice(program.hashbang?.end ?? 0, program.body[0]?.start)}${print(program.body.filter(staysOnTop))};
 ${names}
 ${plan}.forEach(function (__round) { __describe(__round.label, function () {
+function __wants(name) { return __round.tests.some(function (full) { return full.indexOf(name) >= 0; }); }
 __before(function () { globalThis.__assayer.mutant = __round.mutant; });
 __after(function () { globalThis.__assayer.mutant = undefined; });
 (function () {\n${print(program.body.filter((statement) => !staysOnTop(statement)))}\n}).call(this);

@@ -29,19 +29,20 @@ async function screenOnce(
   baseline: Baseline,
   ids: readonly number[],
 ): Promise<Map<number, MutantVerdict> | undefined> {
+  const { worktree, suite } = bench.setting;
   const { file } = baseline;
   const plans = new Map(ids.map((id) => [id, roundsFor(id, spread(baseline.testsFor(id)))]));
   const all = [...plans.values()].flat();
   const rounds = [{ label: 'start', tests: [...new Set(all.flatMap((round) => round.tests))] }, ...all];
-  const text = bench.worktree.read(file);
-  const rewritten = withRounds(file, text, bench.suite.runner, rounds);
+  const text = worktree.read(file);
+  const rewritten = withRounds(file, text, suite.runner, rounds);
   if (rewritten === undefined) return undefined;
 
   const testNames = rounds.flatMap(({ label, tests }) => tests.map((name) => `${label} > ${name}`));
-  bench.worktree.write(file, rewritten);
+  worktree.write(file, rewritten);
   const [result] = await bench
     .run({ files: [file], testNames }, baseline.seconds * 2 + ids.length / 10)
-    .finally(() => bench.worktree.write(file, text));
+    .finally(() => worktree.write(file, text));
   const results = new Map(result?.tests.map((test) => [test.name, test]));
   const statusOf = ({ label }: Round, name: string): string | undefined => results.get(`${label} > ${name}`)?.status;
   const controls = rounds.filter((round: Round) => round.mutant === undefined);

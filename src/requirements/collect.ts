@@ -1,10 +1,10 @@
-import { readFileSync, statSync } from 'node:fs';
-import { posix, resolve } from 'node:path';
+import { posix } from 'node:path';
 import { decodeText } from '../config/typed-text.js';
 import { UserError } from '../domain/errors.js';
 import type { ParsedSource } from '../source/ast.js';
 import type { JobContext } from '../workspace/job-context.js';
-import { type Criterion, MAX_CRITERIA_CHARACTERS, readCriteria, readStatements } from './criteria.js';
+import { readNamedFile } from '../workspace/named-file.js';
+import { type Criterion, readCriteria, readStatements } from './criteria.js';
 import { jsdocRequirements } from './jsdoc.js';
 import { readmeRequirements } from './readme.js';
 import { type Example, type Requirement, replayOf } from './requirement.js';
@@ -13,6 +13,11 @@ import { exampleInSentence, examplesInSteps } from './sentences.js';
 /** Outside a list of criteria, a sentence may as well describe the bug. These words show that it asks for something. */
 const DEMAND = /\b(?:should|must|shall|now|expected)\b/i;
 const NEXT_CLAUSE = /(?:[;,.]\s+(?:and\s+|but\s+)?|\s+(?:and|but)\s+)(?=`[\w$.]+\([^`]*`\s)/;
+const CRITERIA_FILE = {
+  code: 'BAD_CRITERIA',
+  wanted: 'a Markdown or Gherkin file with the acceptance criteria',
+  kibibytes: 512,
+};
 const MAX_README_BYTES = 1_000_000;
 
 export function requirementsOf(criteria: readonly Criterion[], name: string, numbered: boolean): Requirement[] {
@@ -34,26 +39,8 @@ function examplesInClauses(text: string): Example[] {
   return examples.length > 0 ? examples : [exampleInSentence(text) ?? []].flat();
 }
 
-/** A file that the user named, decoded as editors save it. In a terminal it may be ignored by git, or lie outside the repository. */
-export async function readNamedFile(context: JobContext, typed: string): Promise<string> {
-  const { repository, head, job } = context;
-  const refuse = (cause: string, remedy: string): UserError => new UserError('BAD_CRITERIA', { cause, remedy });
-  const onDisk = job.head === undefined ? resolve(job.directory, typed) : undefined;
-  const stats = onDisk === undefined ? undefined : statSync(onDisk, { throwIfNoEntry: false });
-  const size = stats?.isFile() ? stats.size : stats || onDisk ? undefined : head.files.get(context.pathOf(typed))?.size;
-  if (size === undefined)
-    throw refuse(`There is no file "${typed}".`, 'Name a Markdown or Gherkin file with the acceptance criteria.');
-  if (size > MAX_CRITERIA_CHARACTERS)
-    throw refuse(`"${typed}" is larger than 1 MB.`, 'Keep only the acceptance criteria in it.');
-  let content: Buffer = onDisk ? readFileSync(onDisk) : Buffer.alloc(0);
-  if (!onDisk) for await (const [, stored] of repository.readFiles(head, [context.pathOf(typed)])) content = stored;
-  const text = decodeText(content);
-  if (text.includes('\0')) throw refuse(`"${typed}" is not text.`, 'Save the criteria as Markdown or Gherkin.');
-  return text;
-}
-
 export async function readCriteriaFile(context: JobContext, typed: string): Promise<Criterion[]> {
-  const criteria = readCriteria(await readNamedFile(context, typed), typed);
+  const criteria = readCriteria(await readNamedFile(context, typed, CRITERIA_FILE), typed);
   if (criteria.length > 0) return criteria;
   throw new UserError('BAD_CRITERIA', {
     cause: `"${typed}" holds no acceptance criteria.`,

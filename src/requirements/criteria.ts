@@ -1,7 +1,7 @@
 import { UserError } from '../domain/errors.js';
 import type { Step } from './sentences.js';
 
-export const MAX_CRITERIA_CHARACTERS = 1_000_000;
+const MAX_CRITERIA_CHARACTERS = 1_000_000;
 
 /** One acceptance criterion: a list item, a table row, or a Gherkin scenario with its placeholders filled in. */
 export interface Criterion {

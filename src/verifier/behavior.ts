@@ -1,10 +1,10 @@
 import type { Finding } from '../domain/reports/verification.js';
-import { compareVersions, type Difference, evaluateExamples } from '../explore/questions.js';
+import { type Asking, compareVersions, type Difference } from '../explore/questions.js';
 import { definitionAt } from '../requirements/definitions.js';
+import { isCode } from '../source/file-kind.js';
 import type { Change } from '../workspace/change.js';
 import type { JobContext } from '../workspace/job-context.js';
 import { isCrash, makeFinding, outcomeWords, span, thrownIn } from './finding.js';
-import type { Questioner } from './requirements/check.js';
 import { lineToReport, type Subject, touches } from './subject.js';
 
 const KEEPING_TITLE =
@@ -51,8 +51,8 @@ async function claimFor(
 
 export interface Versions {
   change: Change;
-  atHead(): Promise<Questioner>;
-  atBase(): Promise<Questioner>;
+  /** The base's text of every changed file, by its path in the head. */
+  earlier: ReadonlyMap<string, string>;
   /** The lines that the change added to tests. */
   newTestCode: string;
 }
@@ -88,43 +88,29 @@ function behaviorFinding(
   return makeFinding({ kind: 'behavior-change', file: subject.source.path, line: place, message, reproduce }, [name]);
 }
 
-/** Calls whose result a changed file altered, where the change claims to keep behavior or a value became a throw. */
-export async function behaviorFindings(context: JobContext, subject: Subject, versions: Versions): Promise<Finding[]> {
-  const file = subject.source.path;
-  const { change } = versions;
-  const oldPath = change.files.find(({ path, status }) => path === file && status !== 'added')?.oldPath;
-  const oldText = oldPath === undefined ? undefined : await context.repository.readText(change.base, oldPath);
-  if (oldPath === undefined || oldText === undefined || oldText === subject.source.text) return [];
+export async function earlierTexts({ repository }: JobContext, { base, files }: Change): Promise<Map<string, string>> {
+  const known = files.filter(({ status, path }) => status !== 'added' && isCode(path));
+  const texts = await repository.readTexts(
+    base,
+    known.map(({ oldPath }) => oldPath),
+  );
+  return new Map(known.map(({ path, oldPath }) => [path, texts.get(oldPath) ?? '']));
+}
 
-  const claim = await claimFor(context, change, file);
-  const differences = await compareVersions({ ...(await versions.atHead()), file }, oldText, {
-    onlyNewThrows: claim === undefined,
-  });
-  const suspects = differences.filter((difference) => {
+/** Calls whose result a changed file altered, where the change claims to keep behavior or a value became a throw. */
+export async function behaviorFindings(
+  context: JobContext,
+  subject: Subject,
+  asking: Asking,
+  { change, earlier, newTestCode }: Versions,
+): Promise<Finding[]> {
+  const claim = await claimFor(context, change, subject.source.path);
+  const differences = await compareVersions(asking, earlier, { onlyNewThrows: claim === undefined });
+  const matters = (difference: Difference): boolean => {
     const { before, after } = difference;
     if (thrownIn(before))
       return claim !== undefined && !isCrash(before) && thrownIn(before)?.type !== thrownIn(after)?.type;
-    return (
-      claim !== undefined || (thrownIn(after) !== undefined && !isAnnounced(subject, difference, versions.newTestCode))
-    );
-  });
-  if (suspects.length === 0) return [];
-
-  // The search ran the old file among the head's other files. The base as a whole must agree.
-  const isAlone = change.files.length === 1;
-  const replays = isAlone
-    ? []
-    : await evaluateExamples(
-        { ...(await versions.atBase()), file: oldPath },
-        suspects.map(({ call, name }) => ({ code: call, alias: aliasFor(subject, name) })),
-      );
-  return suspects
-    .filter(({ before }, index) => isAlone || replays[index]?.text === before)
-    .map((difference) => behaviorFinding(subject, difference, claim));
-}
-
-function aliasFor({ definitions }: Subject, name: string): string | undefined {
-  const main = definitions.find(({ isDefault }) => isDefault);
-  const [root] = name.split('.');
-  return main && !definitions.some((each) => each.name === root && each !== main && each.isExported) ? root : undefined;
+    return claim !== undefined || (thrownIn(after) !== undefined && !isAnnounced(subject, difference, newTestCode));
+  };
+  return differences.filter(matters).map((difference) => behaviorFinding(subject, difference, claim));
 }

@@ -44,11 +44,18 @@ export function isCrash(outcome: string): boolean {
   );
 }
 
+type Tense = 'present' | 'past' | 'would';
+
+const VERBS: Readonly<Record<string, Record<Tense, string>>> = {
+  returns: { present: 'returns', past: 'returned', would: 'would return' },
+  throws: { present: 'throws', past: 'threw', would: 'would throw' },
+  makes: { present: 'makes', past: 'made', would: 'would make' },
+  changes: { present: 'changes', past: 'changed', would: 'would change' },
+};
+
 /** The verb and its object, as in "returns `20`" and "would throw `RangeError: x`". */
-export function outcomeWords(outcome: string, tense: 'present' | 'past' | 'would'): string {
-  const thrown = thrownIn(outcome);
-  const verbs = thrown
-    ? { present: 'throws', past: 'threw', would: 'would throw' }
-    : { present: 'returns', past: 'returned', would: 'would return' };
-  return `${verbs[tense]} ${span(thrown ? [thrown.type, thrown.message].filter(Boolean).join(': ') : outcome)}`;
+export function outcomeWords(outcome: string, tense: Tense): string {
+  const [, verb = 'returns', rest = outcome] = /^(throws|makes|changes) (.*)$/s.exec(outcome) ?? [];
+  const object = verb === 'returns' || verb === 'throws' ? span(rest) : rest.replace(/(?<= (?:with|to) ).*/s, span);
+  return `${VERBS[verb]?.[tense]} ${object}`;
 }

@@ -1,6 +1,6 @@
 import type { Candidate, Import, Task } from '../domain/candidate.js';
 import type { Finding, TraceRow } from '../domain/reports/verification.js';
-import { documentedRequirements, statedRequirements } from '../requirements/collect.js';
+import { statedRequirements } from '../requirements/collect.js';
 import { calledNames } from '../requirements/expressions.js';
 import { describeSource, withoutReplays } from '../requirements/requirement.js';
 import { parseSource } from '../source/ast.js';
@@ -8,6 +8,7 @@ import type { JobContext } from '../workspace/job-context.js';
 import { ranked } from './finding.js';
 import { type Budget, questionerFor } from './questioner.js';
 import { type Checked, checkRequirements } from './requirements/check.js';
+import { gatherRequirements } from './requirements/gather.js';
 import type { Target } from './requirements/locate.js';
 import { expectationWords, mismatchFindings, states, traceRow } from './requirements/mismatches.js';
 import { readSubjects, touches } from './subject.js';
@@ -101,13 +102,7 @@ export async function reviewCandidates(context: JobContext, submission: Submissi
   );
   for (const { file, lines } of tasks) files.set(file, lines);
   const subjects = await readSubjects(context, context.head, files);
-  const requirements = [
-    ...(await statedRequirements(context, criteria)),
-    ...(await documentedRequirements(
-      context,
-      subjects.map(({ source }) => source),
-    )),
-  ];
+  const requirements = await gatherRequirements(context, await statedRequirements(context, criteria), subjects);
   const questioner = questionerFor(context, context.head, 'verify', {
     seed,
     deadline: Math.max(deadline, Date.now() + LEAST_MILLISECONDS),

@@ -1,15 +1,16 @@
 import type { Finding, MutationSummary } from '../domain/reports/verification.js';
 import { plural } from '../domain/words.js';
-import { type Difference, distinguishMutants } from '../explore/questions.js';
+import { type Asking, type Difference, distinguishMutants } from '../explore/questions.js';
+import { changedLines } from '../git/snapshot.js';
 import { liesOn, listMutants } from '../mutation/list-mutants.js';
 import type { Mutant, MutantKind } from '../mutation/mutant.js';
 import { isCaught, type Verdicts } from '../mutation/verdict.js';
 import { definitionAt } from '../requirements/definitions.js';
 import { isValue } from '../requirements/expressions.js';
+import type { Change } from '../workspace/change.js';
 import { isCrash, makeFinding, outcomeWords, span, thrownIn } from './finding.js';
-import type { Questioner } from './requirements/check.js';
 import type { Subject } from './subject.js';
-import { splitCall, type TestWriter, type WriterOf, writeTest } from './test-writer.js';
+import { splitCall, type TestWriter, writeTest } from './test-writer.js';
 
 /** The slips that people really make come first. Kinds that are not listed follow. */
 const MOST_TELLING: readonly MutantKind[] = [
@@ -30,13 +31,16 @@ export interface FileMutants {
   idOffset: number;
 }
 
-export function mutantsOf(subjects: readonly Subject[]): FileMutants[] {
+export function mutantsOf(subjects: readonly Subject[], change: Change | undefined): FileMutants[] {
   let count = 0;
   return subjects.map((subject) => {
     const idOffset = count;
     const all = listMutants(subject.source, { firstId: idOffset + 1 });
     count += all.length;
-    return { subject, idOffset, mutants: all.filter((mutant) => liesOn(mutant, subject.lines)) };
+    // A line that only stands for removed ones is not the author's.
+    const own = change?.files.find(({ path }) => path === subject.source.path);
+    const lines = own ? new Set(changedLines(own).filter((line) => subject.lines?.has(line))) : subject.lines;
+    return { subject, idOffset, mutants: all.filter((mutant) => liesOn(mutant, lines)) };
   });
 }
 
@@ -67,7 +71,7 @@ function isWorthATest({ before, after }: Difference): boolean {
 
 function catchingTest(writer: TestWriter, { call: code, before }: Difference): string {
   const thrown = thrownIn(before);
-  if (!thrown && !isValue(before)) return `${code}; // ${before}`;
+  if ((!thrown && !isValue(before)) || code.startsWith('/*')) return `${code}; // ${before}`;
   const { setup, call } = splitCall(code);
   const name = `${call} ${thrown ? 'throws' : `returns ${before}`}`.slice(0, 100);
   return writeTest(writer, name, {
@@ -104,12 +108,11 @@ const rankOf = ({ kind }: Mutant): number =>
 /** Findings for the survivors that some input tells from the original: one for each line and call, and few for each function. */
 export async function survivorFindings(
   { subject, mutants, idOffset }: FileMutants,
-  questioner: Questioner,
-  writerOf: WriterOf,
+  asking: Asking,
+  writer: TestWriter,
 ): Promise<Finding[]> {
-  const file = subject.source.path;
   const differences = await distinguishMutants(
-    { ...questioner, file },
+    asking,
     mutants.map(({ id }) => id - idOffset),
   );
   const posted: { mutant: Mutant; difference: Difference }[] = [];
@@ -123,10 +126,10 @@ export async function survivorFindings(
     const inFunction = posted.filter((each) => functionOf(each.mutant) === functionOf(mutant));
     if (!isRepeat && inFunction.length < FINDINGS_PER_FUNCTION) posted.push({ mutant, difference });
   }
-  return posted.map(({ mutant, difference }) => survivorFinding(subject, mutant, difference, writerOf(file)));
+  return posted.map(({ mutant, difference }) => survivorFinding(subject, mutant, difference, writer));
 }
 
-export function summarize(mutants: readonly Mutant[], verdicts: Verdicts): MutationSummary {
+export function summarize(mutants: readonly Mutant[], verdicts: Verdicts, seconds: number): MutationSummary {
   const count = (kind: string): number => mutants.filter(({ id }) => verdicts.get(id)?.kind === kind).length;
   return {
     killed: mutants.filter(({ id }) => isCaught(verdicts.get(id))).length,
@@ -134,10 +137,12 @@ export function summarize(mutants: readonly Mutant[], verdicts: Verdicts): Mutat
     uncovered: count('uncovered'),
     invalid: count('invalid'),
     unjudged: count('unjudged'),
-    mutants: mutants.map(({ id, file, line, kind, replacement }) => ({
+    seconds,
+    mutants: mutants.map(({ id, file, line, kind, original, replacement }) => ({
       file,
       line,
       kind,
+      original: original.slice(0, 200),
       replacement: replacement.slice(0, 200),
       verdict: verdicts.get(id)?.kind ?? 'unjudged',
     })),

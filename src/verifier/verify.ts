@@ -2,20 +2,20 @@ import type { Finding, MutationSummary, TraceRow } from '../domain/reports/verif
 import { changedLines } from '../git/snapshot.js';
 import { judgeMutants } from '../mutation/judge.js';
 import type { Mutant } from '../mutation/mutant.js';
-import { documentedRequirements } from '../requirements/collect.js';
 import { definitionAt } from '../requirements/definitions.js';
 import type { Requirement } from '../requirements/requirement.js';
-import type { Measurement } from '../selection/measure.js';
+import type { Measurement } from '../selection/measurement.js';
 import type { Change } from '../workspace/change.js';
 import type { JobContext } from '../workspace/job-context.js';
-import { behaviorFindings } from './behavior.js';
+import { behaviorFindings, earlierTexts } from './behavior.js';
 import { ranked } from './finding.js';
-import { type Budget, questionerFor, shareOf } from './questioner.js';
-import { type Checked, checkRequirements, type Questioner } from './requirements/check.js';
+import { type Budget, type Questioner, questionerFor, shareOf } from './questioner.js';
+import { type Checked, checkRequirements } from './requirements/check.js';
+import { gatherRequirements } from './requirements/gather.js';
 import { mismatchFindings, traceRow } from './requirements/mismatches.js';
 import { type Subject, touches } from './subject.js';
 import { mutantsOf, summarize, survivorFindings, unjudgedNotes } from './survivors.js';
-import type { WriterOf } from './test-writer.js';
+import type { TestWriter } from './test-writer.js';
 import { addedCode, type JudgedTests, readTests, weakTestFindings } from './weak-tests/findings.js';
 
 /** Most searches end in an answer well before this. One for a difference that is not there never does. */
@@ -30,7 +30,7 @@ export interface Inquiry extends Budget {
   /** What the user asked of the change. */
   stated: readonly Requirement[];
   measurement: Measurement;
-  writerOf: WriterOf;
+  writerOf(file: string): Promise<TestWriter>;
 }
 
 export interface Verification {
@@ -40,8 +40,8 @@ export interface Verification {
 }
 
 interface Worktrees {
-  atHead(): Promise<Questioner>;
-  atBase(): Promise<Questioner>;
+  atHead: Questioner;
+  atBase: Questioner;
 }
 
 /** The requirements that this change answers for: those stated for it, those on what it touched, and those that it broke. */
@@ -50,11 +50,12 @@ async function judgeRequirements(
   { subjects, change, stated }: Inquiry,
   { atHead, atBase }: Worktrees,
 ): Promise<Checked[]> {
-  const documented = await documentedRequirements(
+  const checked = await checkRequirements(
     context,
-    subjects.map(({ source }) => source),
+    atHead,
+    await gatherRequirements(context, stated, subjects),
+    subjects,
   );
-  const checked = await checkRequirements(context, atHead, [...stated, ...documented], subjects);
   const isTouched = ({ requirement: { source, quote }, target }: Checked): boolean => {
     if (
       source.kind === 'criteria' ||
@@ -128,8 +129,7 @@ async function searchEach<Item extends { subject: Subject }>(
 export async function verifyCode(context: JobContext, inquiry: Inquiry): Promise<Verification> {
   const { subjects, tests, change, measurement, deadline, writerOf } = inquiry;
   const atHead = questionerFor(context, context.head, 'verify', inquiry);
-  const atBase = questionerFor(context, change?.base ?? context.head, 'verify-base', inquiry);
-  const until = async (end: number): Promise<Questioner> => ({ ...(await atHead()), deadline: end });
+  const atBase = questionerFor(context, change?.base ?? context.head, 'verify-base', { seed: inquiry.seed, deadline });
 
   context.emit({ step: 'Checking requirements' });
   const checked = await judgeRequirements(context, inquiry, { atHead, atBase });
@@ -137,23 +137,27 @@ export async function verifyCode(context: JobContext, inquiry: Inquiry): Promise
   const weak = await weakTestFindings(context, tests, { change, measurement, deadline: shareOf(deadline, 0.25) });
 
   const newTestCode = addedCode(change, tests);
-  const modified = subjects.filter(({ source }) =>
-    change?.files.some(({ path, status }) => path === source.path && status !== 'added'),
+  const modified = subjects.filter(
+    ({ source, lines }) =>
+      lines?.size && change?.files.some(({ path, status }) => path === source.path && status !== 'added'),
   );
+  const earlier = change && modified.length > 0 ? await earlierTexts(context, change) : new Map<string, string>();
   const altered = change
     ? await searchEach(
         context,
         'Comparing with the base',
         modified.map((subject) => ({ subject })),
         shareOf(deadline, 0.3),
-        ({ subject }, end) =>
-          behaviorFindings(context, subject, { change, atHead: () => until(end), atBase, newTestCode }),
+        async ({ subject }, end) =>
+          behaviorFindings(context, subject, await atHead(subject.source.path, end), { change, earlier, newTestCode }),
       )
     : [];
 
-  const files = mutantsOf(subjects);
+  const files = mutantsOf(subjects, change);
   const mutants = files.flatMap((file) => file.mutants);
+  const started = Date.now();
   const verdicts = await judgeMutants(context, { measurement, mutants, deadline: shareOf(deadline, 0.8) });
+  const mutation = summarize(mutants, verdicts, (Date.now() - started) / 1000);
   for (const sentence of unjudgedNotes(mutants, verdicts)) context.note(sentence);
 
   // A test for a function that is known to be wrong would pin its bug.
@@ -171,12 +175,12 @@ export async function verifyCode(context: JobContext, inquiry: Inquiry): Promise
     }))
     .filter((file) => file.mutants.length > 0);
   const survivors = await searchEach(context, 'Explaining survivors', surviving, deadline, async (file, end) =>
-    survivorFindings(file, await until(end), writerOf),
+    survivorFindings(file, await atHead(file.subject.source.path, end), await writerOf(file.subject.source.path)),
   );
 
   return {
     findings: ranked([...mismatches, ...altered, ...weak, ...survivors]),
     traceability: await traceToTests(context, checked, measurement),
-    mutation: summarize(mutants, verdicts),
+    mutation,
   };
 }

@@ -36,10 +36,13 @@ const mutationSchema = z.object({
   invalid: z.number(),
   /** The report's notes say why. */
   unjudged: z.number(),
+  /** Spent on judging them. */
+  seconds: z.number(),
   /** Each mutant's own verdict. */
   mutants: z.array(
     placeSchema.extend({
       kind: z.string(),
+      original: z.string(),
       replacement: z.string(),
       verdict: z.enum(['killed', 'timeout', 'survived', 'uncovered', 'invalid', 'unjudged']),
     }),

@@ -3,6 +3,7 @@ import { definitionAt } from '../../requirements/definitions.js';
 import { type OwnPackage, packageOf } from '../../requirements/entry.js';
 import type { Example, Requirement } from '../../requirements/requirement.js';
 import type { JobContext } from '../../workspace/job-context.js';
+import type { Questioner } from '../questioner.js';
 import type { Subject } from '../subject.js';
 import { compare, type Judgement } from './compare.js';
 import { type Run, runOf, type Target, targetOf } from './locate.js';
@@ -19,7 +20,12 @@ export type Checked = Judgement & {
   evaluation?: Evaluation;
 };
 
-export type Questioner = Omit<Asking, 'file'>;
+interface Item {
+  run: Run;
+  example: Example;
+  requirement: Requirement;
+  index: number;
+}
 
 function isUnrepeatable(
   { example }: Requirement,
@@ -32,7 +38,7 @@ function isUnrepeatable(
 }
 
 /** Evaluates examples against one file. A throw counts only if the statements before the call do not throw by themselves. */
-async function evaluate(asking: Asking, items: readonly { run: Run; example: Example }[]): Promise<Evaluation[]> {
+async function evaluate(asking: Asking, items: readonly Item[]): Promise<Evaluation[]> {
   const evaluations = await evaluateExamples(
     asking,
     items.map(({ run: { setup, alias }, example: { call, expectation } }) => ({
@@ -41,14 +47,17 @@ async function evaluate(asking: Asking, items: readonly { run: Run; example: Exa
       ...(expectation.kind === 'value' && { expected: expectation.expression }),
     })),
   );
-  const doubtful = items.filter(({ run }, index) => run.setup.length > 0 && evaluations[index]?.kind === 'threw');
+  for (const evaluation of evaluations) if (evaluation.kind === 'threw') evaluation.text = `throws ${evaluation.text}`;
+  const doubtful = items.flatMap(({ run }, index) =>
+    run.setup.length > 0 && evaluations[index]?.kind === 'threw' ? [{ ...run, index }] : [],
+  );
   if (doubtful.length === 0) return evaluations;
   const setups = await evaluateExamples(
     asking,
-    doubtful.map(({ run: { setup, alias } }) => ({ code: [...setup, '0'].join('\n'), alias })),
+    doubtful.map(({ setup, alias }) => ({ code: [...setup, '0'].join('\n'), alias })),
   );
-  return evaluations.map((evaluation, index) => {
-    const setup = setups[doubtful.findIndex((item) => item === items[index])];
+  return evaluations.map((evaluation, position) => {
+    const setup = setups[doubtful.findIndex(({ index }) => index === position)];
     return setup && setup.kind !== 'value' ? { ...setup, kind: 'failed' } : evaluation;
   });
 }
@@ -56,13 +65,14 @@ async function evaluate(asking: Asking, items: readonly { run: Run; example: Exa
 /** Runs the requirements that can be run, in the questioner's worktree. The results keep their order. */
 export async function checkRequirements(
   context: JobContext,
-  questioner: () => Promise<Questioner>,
+  ask: Questioner,
   requirements: readonly Requirement[],
   subjects: readonly Subject[],
 ): Promise<Checked[]> {
   const packages = new Map<string, OwnPackage>();
   const checked: Checked[] = [];
-  const pending = new Map<string, { run: Run; example: Example; index: number; requirement: Requirement }[]>();
+  const pending = new Map<string, Item[]>();
+  const enqueue = (item: Item): unknown => pending.set(item.run.file, [...(pending.get(item.run.file) ?? []), item]);
   for (const [index, requirement] of requirements.entries()) {
     const { example, source } = requirement;
     const document = source.kind === 'criteria' ? (subjects[0]?.source.path ?? '') : source.name;
@@ -71,17 +81,22 @@ export async function checkRequirements(
     const run = example && runOf(requirement, example, own, subjects);
     const detail = example ? 'the code that it calls was not found' : 'it states no call and result';
     checked.push({ requirement, target: targetOf(requirement, subjects, run?.file), verdict: 'unknown', detail });
-    if (example && run) pending.set(run.file, [...(pending.get(run.file) ?? []), { run, example, index, requirement }]);
+    if (example && run) enqueue({ run, example, index, requirement });
   }
 
   for (const [file, items] of pending) {
-    const evaluations = await evaluate({ ...(await questioner()), file }, items);
+    pending.delete(file);
+    const evaluations = await evaluate(await ask(file), items);
     const subject = subjects.find(({ source }) => source.path === file);
     for (const [position, { run, example, index, requirement }] of items.entries()) {
       const evaluation = evaluations[position];
       if (!evaluation) continue;
       const first = subject && definitionAt(subject.definitions, evaluation.reaches[0]?.line ?? 0);
       const target = checked[index]?.target ?? (subject && first && { subject, definition: first });
+      // An entry file may not load, or may hide a throw. The function's own file is the next best place.
+      const home = target?.definition.isExported ? target.subject.source.path : file;
+      if (evaluation.kind === 'failed' && home !== file)
+        enqueue({ run: { ...run, file: home }, example, index, requirement });
       const judgement = compare(example, evaluation, requirement.source.kind !== 'criteria');
       const varies = judgement.verdict === 'fail' && isUnrepeatable(requirement, target, subject, evaluation);
       const result: Judgement = varies

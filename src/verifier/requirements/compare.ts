@@ -33,6 +33,13 @@ function compareValue(expression: string, { value, text, matches }: Evaluation, 
     const isObject = !written || isRecord(written.value) || typeof written.value === 'string';
     return isObject ? unknown('the result is no plain data') : holds(false);
   }
+  // Search leaves a hole where a value holds an instance of some class.
+  const hasHole =
+    isRecord(actual.value) &&
+    JSON.stringify(actual.value, (_key, item) =>
+      item === undefined ? '\0' : typeof item === 'bigint' ? 0 : item,
+    ).includes('\\u0000');
+  if (hasHole && !text.includes('undefined')) return unknown('the result is no plain data');
   // A comment may show a string without its quotes.
   const printsAlike =
     isPrinted && typeof actual.value === 'string' && actual.value.replace(/\s/g, '') === expression.replace(/\s/g, '');

@@ -1,0 +1,29 @@
+import { documentedRequirements } from '../../requirements/collect.js';
+import type { Requirement } from '../../requirements/requirement.js';
+import type { JobContext } from '../../workspace/job-context.js';
+import { modelRequirements } from '../model/examples.js';
+import type { Subject } from '../subject.js';
+
+/** All that is asked of these files. Where a model is set, it turns prose into examples, which take the prose's place. */
+export async function gatherRequirements(
+  context: JobContext,
+  stated: readonly Requirement[],
+  subjects: readonly Subject[],
+): Promise<Requirement[]> {
+  const written = [
+    ...stated,
+    ...(await documentedRequirements(
+      context,
+      subjects.map(({ source }) => source),
+    )),
+  ];
+  const targets = subjects.map(({ source, lines }) => ({
+    file: source.path,
+    lines: [...(lines ?? source.text.split('\n').map((_, index) => index + 1))],
+  }));
+  const derived = await modelRequirements(context, { targets, stated: stated.filter(({ example }) => !example) });
+  return [
+    ...written.filter(({ example, quote }) => example || !derived.some((each) => each.quote === quote)),
+    ...derived,
+  ];
+}
