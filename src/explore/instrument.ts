@@ -42,6 +42,10 @@ function isTypeOnly(node: Node): boolean {
   return (node.type.startsWith('TS') && !isCode.test(node.type)) || ('declare' in node && node.declare === true);
 }
 
+function throwsNewError(node: Node): node is Extract<Node, { type: 'ThrowStatement' }> {
+  return node.type === 'ThrowStatement' && node.argument.type === 'NewExpression';
+}
+
 /** Edits are made from the outside in, so each new one goes inside those before it. */
 function editor(text: string): {
   code: MagicString;
@@ -65,6 +69,7 @@ export function withFuel(source: ParsedSource): string {
   const { code, wrap, begin } = editor(source.text);
   walk(source.program, (node) => {
     if (isTypeOnly(node)) return false;
+    if (throwsNewError(node)) wrap(node.argument, ' __probe.thrown(', ')');
     const body = (LOOP.test(node.type) || isFunction(node)) && 'body' in node ? (node.body as Node | null) : null;
     if (body && node.type === 'ArrowFunctionExpression' && body.type !== 'BlockStatement')
       wrap(body, '(__probe.burn(), ', ')');
@@ -122,7 +127,10 @@ export function withProbes(source: ParsedSource, probes: Probes): string {
           : { missing: node.left },
       );
     } else if (node.type === 'AssignmentPattern' && !isFunction(node.right)) arm(node.right, { missing: node.left });
-    else if (node.type === 'CatchClause' && parent) begin(node.body, `${hit(node, { caught: parent })};`);
+    else if (node.type === 'CatchClause' && parent) {
+      const note = node.param?.type === 'Identifier' ? `__probe.caught(${node.param.name});` : '';
+      begin(node.body, `${hit(node, { caught: parent })};${note}`);
+    } else if (throwsNewError(node)) wrap(node.argument, ' __probe.thrown(', ')');
     else if (node.type === 'SwitchCase' && parent?.type === 'SwitchStatement') {
       const probe = `${hit(node, { test: parent.discriminant, holds: true, equals: node.test })};`;
       code.appendLeft(node.consequent[0]?.start ?? node.end, probe);

@@ -38,6 +38,8 @@ export interface Step {
   on: Value;
   member?: string;
   args: Value[];
+  /** How many arguments the function is meant to get. It stays in the confined process. */
+  arity?: number;
 }
 
 /** The keys of `world` are `clock`, `random`, `env:NAME` and `stub:INDEX`. */

@@ -111,7 +111,7 @@ export class Builder {
     const answers = value.replies.map((reply) => (isResponse(reply) ? undefined : this.build(reply.value)));
     const build = (item: Value): unknown => this.build(item);
     function fake(...args: unknown[]): unknown {
-      burn(10);
+      burn(40);
       const index = Math.min(calls.length, value.replies.length - 1);
       calls.push(args);
       const reply = value.replies[index];

@@ -17,7 +17,9 @@ export interface Route {
   parameters: Field[];
   /** It only reports state. */
   observes: boolean;
+  /** How often a program was written afresh for it, and how often any program ended in it. */
   tries: number;
+  runs: number;
   /** Some call of it reached code that tests are wanted for. */
   relevant: boolean;
   fuel: number;
@@ -42,6 +44,8 @@ const MOST_MAKERS = 24;
 const NATIVE = /\{\s*\[native code\]\s*\}$/;
 const ANYTHING: Field = { name: 'value', shape: { kind: 'unknown' }, loose: true };
 const sourceOf = (callable: unknown): string => Function.prototype.toString.call(callable);
+const usesThis = (callable: unknown): boolean =>
+  /\bthis\b/.test(sourceOf(callable).replace(/\/\/.*|\/\*[\s\S]*?\*\/|'.*?'|".*?"/g, ''));
 const exportKey = (value: Value): string => (value.kind === 'export' ? `${value.file}#${value.path.join('.')}` : '');
 const keyOf = (on: Value | string, action: string, member = ''): string =>
   `${typeof on === 'string' ? on : exportKey(on)} ${action} ${member}`;
@@ -54,6 +58,7 @@ export class Catalog {
   readonly #tags = new WeakMap<object, string>();
   /** Each exported function once, by its best name. */
   readonly #exported = new Map<unknown, Route[]>();
+  readonly #exportedIds = new Set<number | undefined>();
   readonly #functions: readonly Signature[];
 
   constructor(private readonly lab: Lab) {
@@ -83,8 +88,8 @@ export class Catalog {
         const value = Object(exports)[name];
         if (!isWanted(name) && !isWanted(Object(value).name)) continue;
         // A CommonJS module's functions may reach each other through `this`.
-        const usesThis = !isEsm(exports) && typeof value === 'function' && /\bthis\./.test(sourceOf(value));
-        if (usesThis && !this.#isClass(value)) this.#addMember({ kind: 'export', file, path: ['*'] }, name, { value });
+        const isMethod = !isEsm(exports) && typeof value === 'function' && usesThis(value);
+        if (isMethod && !this.#isClass(value)) this.#addMember({ kind: 'export', file, path: ['*'] }, name, { value });
         else if (name !== '__esModule') this.#addExport(value, file, [name], 2);
       }
     }
@@ -109,6 +114,7 @@ export class Catalog {
         typeof home !== 'string' && home.kind === 'export' && home.file === this.#functions[callee ?? -1]?.file;
       if (known && (!isHome(on) || known.some((route) => isHome(route.on)))) return;
       for (const { key } of known ?? []) this.routes.delete(key);
+      this.#exportedIds.add(callee);
       const isClass = this.#isClass(value);
       const isOurs = callee !== undefined || source.includes('__probe.enter') || (isClass && !NATIVE.test(source));
       const actions: Step['action'][] = isClass ? ['new'] : ['call'];
@@ -123,8 +129,7 @@ export class Catalog {
     for (const [name, descriptor] of this.#membersOf(value as object)) {
       const inner: unknown = descriptor.value;
       const isOwn = Object.hasOwn(value as object, name) && this.lab.isPublic({}, name);
-      const standsAlone =
-        typeof inner === 'function' && isOwn && (this.#isClass(inner) || !/\bthis\b/.test(sourceOf(inner)));
+      const standsAlone = typeof inner === 'function' && isOwn && (this.#isClass(inner) || !usesThis(inner));
       const isGroup = typeof inner === 'object' && isOwn && !classNameOf(Object(inner));
       if (standsAlone || (isGroup && depth > 0)) {
         if (depth >= 0) this.#addExport(inner, file, [...path, name], depth - 1);
@@ -185,6 +190,7 @@ export class Catalog {
       parameters,
       observes,
       tries: 0,
+      runs: 0,
       relevant: false,
       fuel: 0,
       stalls: 0,
@@ -204,7 +210,7 @@ export class Catalog {
     let tag: string | undefined;
     if (typeof value === 'function') {
       const callee = this.functionOf(value);
-      if (callee === undefined) return undefined;
+      if (callee === undefined || this.#isExported(callee)) return undefined;
       tag = `function:${callee}`;
     } else if (prototype === null || prototype === Object.prototype) {
       const keys = Object.keys(value).slice(0, 12);
@@ -219,6 +225,11 @@ export class Catalog {
     }
     if (!this.membersOf.has(tag)) this.#addTag(tag, value);
     return this.membersOf.get(tag)?.length || tag.startsWith('data:') ? tag : undefined;
+  }
+
+  /** A function that is returned for chaining is tested where it is exported. */
+  #isExported(callee: number): boolean {
+    return this.#functions[callee]?.parent === undefined && this.#exportedIds.has(callee);
   }
 
   #addTag(tag: string, value: object): void {

@@ -11,7 +11,15 @@ const chunk = Buffer.alloc(1 << 16);
 
 /** The real clock, which the code under test does not see. */
 export const now: () => number = Date.now;
-export const quit: (code: number) => never = process.exit.bind(process);
+
+const [exit, reallyExit] = [process.exit.bind(process), Reflect.get(process, 'reallyExit')];
+
+/** Ends the process, which the code under test may not do. */
+export function quit(code: number): never {
+  Reflect.set(process, 'reallyExit', reallyExit);
+  process.removeAllListeners('exit');
+  return exit(code);
+}
 
 function retrying(transfer: () => number): number {
   for (;;) {

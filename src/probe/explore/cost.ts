@@ -1,6 +1,7 @@
 // How hard a program is to read and to believe. Of the programs that do one job, the cheapest becomes the test.
 import type { Program, Value } from '../../domain/search/program.js';
 import type { Field } from '../../domain/search/shape.js';
+import type { Run } from './execute.js';
 import { isOfShape } from './fields.js';
 import { typicalNumbers, typicalTexts } from './typical.js';
 import { childrenOf } from './values.js';
@@ -8,6 +9,7 @@ import { childrenOf } from './values.js';
 const STEP = 3;
 const MISFIT = 6;
 const NONSENSE = 8;
+const UNUSED = 24;
 
 function numberCost(value: number, field: Field | undefined): number {
   if (typicalNumbers(field).includes(value)) return 1;
@@ -79,11 +81,20 @@ function isNonsense(result: unknown, depth: number): boolean {
   return keys.some((key) => isNonsense(Object.getOwnPropertyDescriptor(result, key)?.value, depth - 1));
 }
 
-/** `results` are those of a run. An answer such as NaN shows that the input made no sense. */
-export function costOf(program: Program, results: readonly unknown[] = []): number {
+/** An answer such as NaN, or an accident that the code caught, shows that the input made no sense. */
+export function costOf(
+  program: Program,
+  { results = [], stumbled = false }: Partial<Pick<Run, 'results' | 'stumbled'>> = {},
+): number {
   const numbers = new Set<unknown>();
   let cost = program.steps.length * STEP;
   for (const step of program.steps) for (const argument of step.args) cost += valueCost(argument, numbers);
+  for (const { arity = 0, args } of program.steps) cost += Math.max(arity - args.length, 0) * (MISFIT + 4);
+  // Nothing can be asserted of a function, and little of an object that is never used.
+  const isUnused =
+    typeof results[program.steps.length - 1] === 'function' ||
+    (program.steps.at(-1)?.action === 'new' && results.length === program.steps.length);
+  if (isUnused) cost += program.steps.at(-1)?.action === 'new' ? UNUSED / 3 : UNUSED;
   for (const [, value] of program.world) cost += valueCost(value, numbers);
-  return cost + (results.some((result) => isNonsense(result, 2)) ? NONSENSE : 0);
+  return cost + (stumbled ? UNUSED : 0) + (results.some((result) => isNonsense(result, 2)) ? NONSENSE : 0);
 }

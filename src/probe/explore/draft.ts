@@ -10,6 +10,13 @@ export class Draft {
   /** The function that inputs are being made for, whose constants are worth trying. */
   aim: number | undefined;
 
+  /** No steps can be added, since the program is already running. */
+  isSealed = false;
+
+  static sealed(program: Program): Draft {
+    return Object.assign(new Draft(), { program, isSealed: true });
+  }
+
   constructor(from?: { program: Program; tags: ReadonlyMap<number, string> }) {
     this.program = from ? copyProgram(from.program) : { steps: [], world: [] };
     this.tags = new Map(from?.tags);

@@ -1,4 +1,5 @@
 import type { Observation, Outcome, Program, Step, Value } from '../../domain/search/program.js';
+import { isAccident } from './accidents.js';
 import { Builder, type Miss } from './build.js';
 import { advanceTo, clock, nextDue, real, resetClock, turn } from './clock.js';
 import { fits } from './compare.js';
@@ -9,9 +10,6 @@ import { type Comparison, OUT_OF_FUEL, resetCounts, startTrace, trace } from './
 import { isExact } from './values.js';
 import { world } from './world.js';
 
-/** What the engine says when code meets a value that it was never meant for. */
-const ACCIDENT =
-  /^Cannot (read|set|destructure|convert|use 'in'|create prop|assign to|mix BigInt|access)|is not (a function|iterable|async iterable|a constructor|defined|an object|callable)|^Invalid (array|string|typed array) length|^Invalid count value|call stack size|^Reduce of empty|cannot be invoked without|called on (null|incompatible|non-object)|must be (of type|an instance of|one of type) .* Received|^Assignment to constant|^Right-hand side of|^Spread syntax|^CreateListFrom|^Iterator (value|result)|^The comparison function must|argument must be between|^Invalid time value|^Converting circular|^Method .* called on|^Body is unusable/;
 const MOST_ITEMS = 30;
 const MOST_CALLS = 4;
 
@@ -35,6 +33,8 @@ export interface Run {
   results: unknown[];
   /** Whether the step after them threw. */
   threw: boolean;
+  /** The code caught an accidental error of its own. */
+  stumbled: boolean;
   /** Work was left that only a wait would finish. */
   unfinished: boolean;
   waited: 'in vain' | 'with success' | undefined;
@@ -138,8 +138,7 @@ function describeError(error: unknown, root: string): NonNullable<Outcome['error
 function flawOf(error: unknown): string | undefined {
   if (error === OUT_OF_FUEL) return 'never finishes';
   if (typeof Object(error).unfit === 'string') return Object(error).unfit;
-  const isNative = error instanceof TypeError || error instanceof RangeError || error instanceof ReferenceError;
-  return isNative && ACCIDENT.test(error.message) ? `fails on every input that was tried: ${error.message}` : undefined;
+  return isAccident(error) ? `fails on every input that was tried: ${error.message}` : undefined;
 }
 
 /** Runs a program as its test would run. It stops at the first step that throws. */
@@ -148,7 +147,16 @@ export async function execute(program: Program, options: RunOptions): Promise<Ru
   const builder = new Builder(options.modules, program.localTime ?? false, options.misses);
   const observation: Observation = { outcomes: [], calls: [], changed: [], usesTimers: false };
   const run: Run = {
-    ...{ flaw: undefined, results: [], threw: false, unfinished: false, waited: undefined, goals: [], marks: [] },
+    ...{
+      flaw: undefined,
+      results: [],
+      threw: false,
+      stumbled: false,
+      unfinished: false,
+      waited: undefined,
+      goals: [],
+      marks: [],
+    },
     ...{ comparisons: trace.comparisons, fuelUsed: 0, worldKeys: [], observation },
   };
   const identities = new Map<unknown, number>();
@@ -214,6 +222,7 @@ export async function execute(program: Program, options: RunOptions): Promise<Ru
   if (trace.fuel < 0) run.flaw = 'never finishes';
   [run.goals, run.comparisons] = [trace.goals.slice(), trace.comparisons];
   run.fuelUsed += options.fuel - Math.max(trace.fuel, 0);
+  run.stumbled = trace.stumbled;
   run.worldKeys = [...settings.keys()];
   observation.usesTimers = clock.usedTimers;
   if (context && !run.flaw) {

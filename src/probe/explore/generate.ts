@@ -66,7 +66,8 @@ export class Generator {
       example?.map((value, index) => placed(value, route.parameters[index] ?? route.parameters.at(-1))) ??
       this.arguments(route.parameters, draft, 0);
     draft.aim = aim;
-    draft.insert({ action: route.action, on: { ...on }, member: route.member, args }, route.yields);
+    const arity = example ? 0 : route.parameters.filter(({ optional, rest }) => !optional && !rest).length;
+    draft.insert({ action: route.action, on: { ...on }, member: route.member, args, arity }, route.yields);
     return true;
   }
 
@@ -114,6 +115,7 @@ export class Generator {
 
   /** A result with a fitting tag: one that the program has, or else one from a known maker. */
   #made(fits: (tag: string) => boolean, draft: Draft, reuse: number): Value | undefined {
+    if (draft.isSealed) return undefined;
     const present = draft.results(fits);
     if (present.length > 0 && this.random.chance(reuse)) return this.random.pick(present);
     const tags = [...this.catalog.makers.keys()].filter(fits);
@@ -171,6 +173,7 @@ export class Generator {
         const made =
           !create || this.#chance(0.6) ? this.#made((tag) => tag.startsWith(`${className}:`), draft, 0.4) : undefined;
         if (made || !create) return made ?? (field.loose ? this.#unknown(field, draft, depth) : literal(undefined));
+        if (draft.isSealed) return { kind: 'object', entries: [], partOf: { name: 'never' } };
         const on: Value = { kind: 'export', file: create.file, path: create.path };
         return draft.insert({ action: 'new', on, args: this.arguments(create.parameters, draft, depth + 1) });
       }

@@ -25,7 +25,7 @@ export class Judge {
     program.world = program.world.filter(([key]) => run.worldKeys.includes(key));
     const second = await this.lab.run(program, { observe: true });
     const observation = second && !second.flaw ? agreed(run.observation, second.observation) : undefined;
-    return observation && { program, observation, run, cost: costOf(program, run.results) };
+    return observation && { program, observation, run, cost: costOf(program, run) };
   }
 
   async reach(program: Program): Promise<Set<number>> {

@@ -107,7 +107,7 @@ export class Lab {
     visitProgram(program, (value) => {
       if (value.kind === 'export') files.add(value.file);
     });
-    if (!trial.beforeStep) announce(mutant === undefined ? undefined : `mutant:${mutant}`);
+    if (!trial.beforeStep) announce(mutant !== undefined && this.setup.careful ? `mutant:${mutant}` : undefined);
     if (fresh === 'all') repairOtherPrototypes();
     mutation.mutant = mutant;
     try {

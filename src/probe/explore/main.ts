@@ -92,6 +92,8 @@ async function doErrand(lab: Lab): Promise<void> {
 
 const setup = receive<Setup>();
 process.env.TZ = 'UTC';
+// Most of the cost of an error is its stack, which no test asserts.
+Error.stackTraceLimit = 1;
 installGuards(setup.loopback);
 installWorld(setup);
 catchStrayErrors();

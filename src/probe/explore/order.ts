@@ -22,7 +22,11 @@ export async function interfere(lab: Lab, findings: readonly Finding[]): Promise
 export async function separate(lab: Lab, findings: readonly Finding[]): Promise<Finding[]> {
   const sharing: Finding[] = [];
   const kept = new Map<Finding, Finding>();
-  const byWorth = findings.toSorted((one, other) => other.gains.length - one.gains.length);
+  const changes = ({ functions }: Finding): number =>
+    Number(functions.some((index) => lab.setup.functions[index]?.mutates));
+  const byWorth = findings.toSorted(
+    (one, other) => changes(one) - changes(other) || other.path.length - one.path.length,
+  );
   for (const finding of byWorth) {
     if ((await allHold(lab, [finding, ...sharing])) && (await allHold(lab, [...sharing, finding]))) {
       sharing.push(finding);

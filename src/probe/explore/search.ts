@@ -12,11 +12,11 @@ import { Mutator } from './mutate.js';
 import { Random } from './random.js';
 import { solve } from './solve.js';
 import { trace } from './trace.js';
-import { withoutSteps } from './values.js';
+import { slotsOf, withoutSteps } from './values.js';
 
 /** A function's first calls are announced and get ample fuel, since they show whether it hangs and what it needs. */
 const FIRST_CALLS = 12;
-const LEAN_FUEL = 8000;
+const LEAN_FUEL = 5000;
 const LONGEST_PROGRAM = 60;
 const PATIENCE_MILLISECONDS = 150;
 /** How much work may pass without a new goal, at least and for each open one, and at most. */
@@ -99,9 +99,11 @@ export class Search {
     const { random, lab } = this;
     let [aim, parent] = [owner, undefined as Specimen | undefined];
     for (let hops = 0; hops < 4 && !parent; hops++) {
-      const routes = random.chance(0.2) ? [...this.catalog.routes.values()].filter(({ callee }) => callee === aim) : [];
-      if (routes.length > 0) return this.#callAfresh(random.pick(routes));
       parent = this.archive.pickIn(aim, (features) => random.pickEarly(features));
+      const routes = random.chance(parent ? 0.25 : 0.7)
+        ? [...this.catalog.routes.values()].filter(({ callee }) => callee === aim)
+        : [];
+      if (routes.length > 0) return this.#callAfresh(random.pick(routes));
       const signature = lab.setup.functions[aim];
       if (!parent)
         aim = random.pick([
@@ -117,12 +119,12 @@ export class Search {
   async vary(parent: Pick<Specimen, 'program' | 'tags'>, aim: number): Promise<Draft> {
     const draft = new Draft(parent);
     draft.aim = aim;
-    if (
-      this.random.chance(0.12) &&
-      JSON.stringify(draft.program.steps.flatMap(({ args }) => args.map(({ kind }) => kind))).includes('object')
-    ) {
+    if (this.random.chance(0.12) && slotsOf(draft.program).some(({ value }) => value.kind === 'object')) {
       const misses: Miss[] = [];
-      await this.lab.run(draft.program, { misses, fuel: LEAN_FUEL, patience: 0 });
+      await this.lab.run(
+        { ...draft.program, world: [...draft.program.world] },
+        { misses, fuel: LEAN_FUEL, patience: 0 },
+      );
       if (this.mutator.supply(misses, draft)) return draft;
     }
     this.mutator.mutate(draft);
@@ -173,7 +175,7 @@ export class Search {
     const { catalog, lab } = this;
     const { program, tags } = draft;
     const expected = program.steps.flatMap((step) => catalog.routeOf(step, tags) ?? []);
-    const isNew = expected.some((route) => route.tries < FIRST_CALLS);
+    const isNew = expected.some((route) => route.runs < FIRST_CALLS);
     const isPatient = lab.setup.loopback || expected.every((route) => route.stalls < 2);
     const routes: (Route | undefined)[] = [];
     const beforeStep = (step: Step, receiver: unknown): void => {
@@ -184,13 +186,9 @@ export class Search {
       if (!route && step.action !== 'wait' && (step.action !== 'new' || step.on.kind !== 'export'))
         throw new Error('No such call');
       routes.push(route);
-      announce(route && (lab.setup.careful || route.tries < FIRST_CALLS) ? `function:${route.callee}` : undefined);
+      announce(route && (lab.setup.careful || route.runs < FIRST_CALLS) ? `function:${route.callee}` : undefined);
     };
-    // Steps cannot be added once the run has begun.
-    const scratch = new Draft();
-    scratch.program.steps = program.steps
-      .slice(0, 0)
-      .concat(Array(LONGEST_PROGRAM).fill({ id: 0, on: { kind: 'opaque' }, args: [] }));
+    const scratch = Draft.sealed(program);
     scratch.aim = expected.at(-1)?.callee;
     const run = await lab.run(program, {
       fresh,
@@ -216,7 +214,7 @@ export class Search {
       specimen: {
         program,
         tags,
-        cost: costOf(program, run.results),
+        cost: costOf(program, run),
         callee: last?.callee,
         comparisons: run.comparisons,
       },
@@ -225,12 +223,12 @@ export class Search {
   }
 
   #noteOutcome(route: Route, run: Run): void {
-    if (route.tries >= FIRST_CALLS - 4) route.tries++;
+    route.runs++;
     route.relevant ||= run.goals.some((goal) => this.lab.setup.goals[goal]?.wanted);
     if (run.flaw && (!route.flaw || route.flaw.startsWith('fails'))) route.flaw = run.flaw;
     if (run.flaw) return;
     route.works = true;
-    if (route.tries < FIRST_CALLS) route.fuel = Math.min(Math.max(route.fuel, run.fuelUsed * 2), AMPLE_FUEL);
+    if (route.runs < FIRST_CALLS) route.fuel = Math.min(Math.max(route.fuel, run.fuelUsed * 2), AMPLE_FUEL);
   }
 
   #noteMakers({ program, tags }: Specimen, run: Run, isKept: boolean): void {
@@ -247,7 +245,12 @@ export class Search {
             !!this.catalog.routeOf(step, tags)?.observes));
       const made: Program = { ...program, steps: withoutSteps(program.steps, isSpare) };
       if (made.steps.length <= 20)
-        this.catalog.addMaker(tag, { program: made, step: id, tags, cost: costOf(made, run.results) });
+        this.catalog.addMaker(tag, {
+          program: made,
+          step: id,
+          tags,
+          cost: costOf(made, { results: run.results.slice(0, position) }),
+        });
     }
   }
 }

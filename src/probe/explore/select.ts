@@ -43,18 +43,29 @@ export class Selection {
     for (const { goal, owner, specimen } of held.sort((one, other) => one.specimen.cost - other.specimen.cost)) {
       if (this.#covered.has(goal) || lab.isLate(1.15, began)) continue;
       const test = await this.hunter.testOf(specimen);
-      if (test?.run.goals.includes(goal)) await this.#choose(test, owner, lab.isLate(0.7, began));
+      if (test?.run.goals.includes(goal)) await this.#choose(test, owner, { inHaste: lab.isLate(0.7, began) });
     }
     const survivors = new Map<number, Set<Specimen>>();
     for (const quarry of this.#alive.values()) {
       if (lab.isLate(0.85, began)) break;
+      if (lab.loadTimeMutants.has(quarry.id) && (await this.#creditChosen(quarry.id))) continue;
       const { killer, near } = await this.hunter.amongKnown(quarry);
-      if (killer) await this.#choose(killer, quarry.owner);
+      if (killer) await this.#choose(killer, quarry.owner, { prey: quarry.id });
       else survivors.set(quarry.owner, new Set([...(survivors.get(quarry.owner) ?? []), ...near]));
     }
     await this.#hunt(survivors, began);
     await this.#dropRedundant(began);
     return this.chosen;
+  }
+
+  /** Any test may catch a mutant in a module's own code, so those already chosen get the first try. */
+  async #creditChosen(id: number): Promise<boolean> {
+    for (const { test, kills } of this.chosen.slice(0, 60)) {
+      if (!(await this.judge.kills(test, id))) continue;
+      kills.push(id);
+      return this.#alive.delete(id);
+    }
+    return false;
   }
 
   /** Goes round the functions in turn, so that each has had its share if time runs out. */
@@ -69,28 +80,32 @@ export class Selection {
           if (lab.isLate(0.85, began)) return;
           if (round >= quarries.length * HUNT.each * scale) break;
           const found = await this.hunter.nearby(quarries, near);
-          if (found && found.killer.cost < (near[0]?.cost ?? 0) + 60) await this.#choose(found.killer, owner);
+          if (found && found.killer.cost < (near[0]?.cost ?? 0) + 60)
+            await this.#choose(found.killer, owner, { prey: found.id });
         }
       }
     }
   }
 
-  async #killsOf(test: Examined, owner: number): Promise<number[]> {
-    const { loadTimeMutants } = this.search.lab;
+  async #killsOf(test: Examined, prey: number | undefined): Promise<number[]> {
     const reached = await this.hunter.reachOf(test);
     const kills: number[] = [];
     for (const quarry of this.#alive.values()) {
-      const isInPlay = reached.has(quarry.id) || (loadTimeMutants.has(quarry.id) && quarry.owner === owner);
+      const isInPlay = reached.has(quarry.id) || quarry.id === prey;
       if (isInPlay && (await this.judge.kills(test, quarry.id))) kills.push(quarry.id);
     }
     return kills;
   }
 
-  async #choose(start: Examined, owner: number, inHaste = false): Promise<void> {
+  async #choose(
+    start: Examined,
+    owner: number,
+    { inHaste, prey }: { inHaste?: boolean; prey?: number },
+  ): Promise<void> {
     const { goals } = this.search.lab.setup;
     const gainsOf = (test: Examined): number[] =>
       [...new Set(test.run.goals)].filter((goal) => goals[goal]?.wanted && !this.#covered.has(goal));
-    const [gains, kills] = [gainsOf(start), inHaste ? [] : await this.#killsOf(start, owner)];
+    const [gains, kills] = [gainsOf(start), inHaste ? [] : await this.#killsOf(start, prey)];
     if (gains.length + kills.length === 0) return;
     // A test keeps to its own function. What it happens to do for others is left to tests of theirs.
     const ownGains = gains.filter((goal) => goals[goal]?.owner === owner);
@@ -106,7 +121,7 @@ export class Selection {
       test,
       owner,
       gains: gainsOf(test),
-      kills: test === start ? kills : await this.#killsOf(test, owner),
+      kills: test === start ? kills : await this.#killsOf(test, prey),
     };
     for (const goal of chosen.gains) this.#covered.add(goal);
     for (const id of chosen.kills) this.#alive.delete(id);
@@ -119,7 +134,9 @@ export class Selection {
     for (const candidate of this.chosen.toReversed()) {
       const others = this.chosen.filter((other) => other !== candidate);
       // A function's first test is its plainest use, which a reader wants to see.
-      if (this.chosen.find(({ owner }) => owner === candidate.owner) === candidate || lab.isLate(0.95, began)) continue;
+      const isPlainest =
+        this.chosen.find(({ owner }) => owner === candidate.owner) === candidate && candidate.kills.length > 1;
+      if (isPlainest || lab.isLate(0.95, began)) continue;
       const heirs = candidate.gains.map((goal) => others.find(({ test }) => test.run.goals.includes(goal)));
       const killers: Chosen[] = [];
       for (const id of heirs.every(Boolean) ? candidate.kills : []) {

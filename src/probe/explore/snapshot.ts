@@ -1,6 +1,7 @@
 // Writes down as much of a live value as a test should assert.
 import { types } from 'node:util';
 import type { Entry, Value } from '../../domain/search/program.js';
+import { isAccident } from './accidents.js';
 import { arrayOf, builtIn, literal } from './values.js';
 
 const READABLE = { nodes: 80, depth: 5, items: 24, properties: 20, text: 400 };
@@ -58,6 +59,7 @@ export function snapshot(start: unknown, context: SnapshotContext): Value {
     if (types.isRegExp(value)) return builtIn('RegExp', literal(value.source), literal(value.flags));
     if (types.isMap(value)) return collection('Map', value);
     if (types.isSet(value)) return collection('Set', value);
+    if (isAccident(value)) return opaque();
     if (value instanceof Error) return properties(value, [['message', describe(value.message)]]);
     if (value instanceof URL) return { kind: 'partial', entries: [['href', describe(value.href)]] };
     if (value instanceof Response) return { kind: 'partial', entries: [['status', literal(value.status)]] };

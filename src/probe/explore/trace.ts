@@ -1,4 +1,6 @@
 // What instrumented code calls. There is one trace, because one program runs at a time.
+import { isAccident, markDeliberate } from './accidents.js';
+
 const { abs, min } = Math;
 
 /** Thrown when a run has used its share of steps. It is thrown again at each probe, so no `catch` can hold it. */
@@ -17,6 +19,7 @@ export const [TRUE, FALSE, EQUAL, ADJACENT] = [1, 2, 4, 8];
 
 export const trace = {
   fuel: 0,
+  stumbled: false,
   counts: new Uint32Array(0),
   /** Goals in the order of their first hit. */
   goals: [] as number[],
@@ -35,6 +38,7 @@ export function startTrace(fuel: number): void {
   trace.goals = [];
   trace.comparisons = new Map();
   trace.fuel = fuel;
+  trace.stumbled = false;
 }
 
 export function burn(amount = 1): void {
@@ -94,5 +98,9 @@ function pattern(made: unknown): unknown {
   return made;
 }
 
+function caught(error: unknown): void {
+  trace.stumbled ||= isAccident(error);
+}
+
 /** In scope as `__probe`. The second argument of `enter` is there to be found in a function's source text. */
-export const probes = { hit, enter: hit, burn, pattern, ...comparers };
+export const probes = { hit, enter: hit, burn, pattern, caught, thrown: markDeliberate, ...comparers };

@@ -1,0 +1,24 @@
+/** What the engine says when code meets a value that it was never meant for. */
+const WORDINGS = [
+  /^Cannot (read|set|destructure|convert|use 'in'|create prop|assign to|mix BigInt|access|define prop|redefine|delete prop)/,
+  /is not (a function|iterable|async iterable|a constructor|defined|an object|callable)$|is not iterable \(|is not a function or its/,
+  /^Invalid ((array|string|typed array) length|count value|time value|code point|property descriptor|value used)/,
+  /call stack size|^Reduce of empty|^Converting circular|^Assignment to constant|^Body is unusable/,
+  /cannot be invoked without|called on (null|incompatible|non-object)|^Method .* called on|^Illegal invocation/,
+  /must be (of type|an instance of|one of type) .* Received|argument must be between|^Object prototype may only/,
+  /^(Right-hand side of|Spread syntax|CreateListFrom|Iterator (value|result)|The comparison function must)/,
+];
+
+/** An error that shows the input to be nonsense, and is no behavior worth pinning. */
+export function isAccident(error: unknown): error is Error {
+  const isNative = error instanceof TypeError || error instanceof RangeError || error instanceof ReferenceError;
+  return isNative && !deliberate.has(error) && WORDINGS.some((wording) => wording.test(error.message));
+}
+
+/** Errors that the code made itself, whatever they say. */
+const deliberate = new WeakSet<object>();
+
+export function markDeliberate<Thrown>(error: Thrown): Thrown {
+  if (error instanceof Error) deliberate.add(error);
+  return error;
+}
