@@ -4,7 +4,7 @@ import { editsOf } from './check/edits.mjs';
 import { publishedRepository } from './support/repository.mjs';
 import { SUITES } from './support/suites.mjs';
 
-const COUNTS = { 'apollo-utilities': 150, 'find-my-way': 42, zod: 12 };
+const COUNTS = { 'apollo-utilities': 171, 'find-my-way': 24, zod: 6 };
 
 function plant(name, count, seed) {
   const { plain } = SUITES[name];

@@ -42,8 +42,8 @@ describe('what a test reads at run time', () => {
         { 'node:child_process': 'execFileSync' },
         "strictEqual(String(execFileSync(process.execPath, ['src/cli.js'], { env: {} })), 'hi');",
       ),
-      'test/helped.test.js': testFile('node', { '../support/test-helpers.js': 'ONE' }, 'strictEqual(ONE, 1);'),
-      'support/test-helpers.js': 'export const ONE = 1;\n',
+      'test/helped.test.js': testFile('node', { '../fixtures/one.js': 'ONE' }, 'strictEqual(ONE, 1);'),
+      'fixtures/one.js': 'export const ONE = 1;\n',
     },
     [
       ['a data file', { 'data/rate.txt': '3' }, ['read']],
@@ -51,7 +51,7 @@ describe('what a test reads at run time', () => {
       ['a file that was looked for', { 'local/override.json': '{}' }, ['absent']],
       ['source that is read as text', { 'src/fee.js': ['amount * 2', '2 * amount'] }, ['text'], ['fee', 'text']],
       ['code that a child process runs', { 'src/cli.js': ["'hi'", "'ho'"] }, ['child']],
-      ['a helper without counters', { 'support/test-helpers.js': ['1', '2'] }, ['helped']],
+      ['a helper without counters', { 'fixtures/one.js': ['1', '2'] }, ['helped']],
       ['a file that nothing uses', { 'data/other.txt': '' }, []],
     ],
   );
