@@ -3,6 +3,7 @@ import type { Candidate, Draft, Polish, Rejection, Task } from '../domain/candid
 import type { GateResult } from '../domain/reports/proposal.js';
 import { attribute } from '../gates/attribute.js';
 import { blame } from '../gates/blame.js';
+import { tryInCompany } from '../gates/company.js';
 import { StaticChecks } from '../gates/static-checks.js';
 import { TestBench, type Zone } from '../gates/test-bench.js';
 import { tryOut } from '../gates/trial.js';
@@ -15,7 +16,9 @@ import type { JobContext } from '../workspace/job-context.js';
 import { Ledger } from './ledger.js';
 
 /** Each round withholds what failed, and checks the rest again. */
-const MOST_ROUNDS = 6;
+const MOST_ROUNDS = 8;
+/** After these, a file that still fails is withheld whole, so that it does not cost the others. */
+const PATIENT_ROUNDS = 5;
 
 /** Tests that passed every gate together, exactly as they are written in `draft`. */
 export interface Certified {
@@ -94,11 +97,19 @@ export class Gatekeeper {
       const options = { fix };
       const polish: Polish = (files, originals) => this.#checks.polish(files, originals, options);
       const draft = await this.placer.place(left, polish);
-      const [after, results] = await Promise.all([this.#measure(draft), this.#checks.check(draft.files)]);
+      const [after, results, shared] = await Promise.all([
+        this.#measure(draft),
+        this.#checks.check(draft.files),
+        tryInCompany(draft, { bench: this.bench, placement: this.placer, before: this.before }),
+      ]);
       const lintFails = results.some(({ name, verdict }) => name === 'lint' && verdict === 'fail');
       // The linter gets one chance to mend its own complaints.
       const final = results.filter(({ name }) => name !== 'lint' || fix);
-      const rejections = [...(await this.#failures(draft, after)), ...final.flatMap((result) => blame(draft, result))];
+      const rejections = [
+        ...(await this.#failures(draft, after)),
+        ...shared,
+        ...final.flatMap((result) => blame(draft, result)),
+      ];
       if (rejections.length === 0 && !lintFails) {
         return {
           draft,
@@ -108,7 +119,7 @@ export class Gatekeeper {
         };
       }
       fix ||= lintFails;
-      left = this.ledger.drop(left, rejections);
+      left = this.ledger.drop(left, round < PATIENT_ROUNDS ? rejections : withTheirFiles(rejections, draft));
     }
     const reason = `Its file still failed a gate after ${MOST_ROUNDS} rounds.`;
     this.ledger.drop(
@@ -154,6 +165,13 @@ export class Gatekeeper {
     }
     return rejections;
   }
+}
+
+function withTheirFiles(rejections: readonly Rejection[], { tests }: Draft): Rejection[] {
+  return rejections.flatMap((rejection) => {
+    const file = tests.find(({ candidate }) => candidate === rejection.candidate)?.file;
+    return tests.filter((test) => test.file === file).map(({ candidate }) => ({ ...rejection, candidate }));
+  });
 }
 
 const unstable = ({ candidate, reason }: Omit<Rejection, 'gate'>): Rejection => ({ candidate, gate: 'stable', reason });

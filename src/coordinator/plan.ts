@@ -1,16 +1,15 @@
 import type { Plan, Task } from '../domain/candidate.js';
+import { UserError } from '../domain/errors.js';
 import { plural } from '../domain/words.js';
 import type { Measurement } from '../selection/measurement.js';
 import type { JobContext } from '../workspace/job-context.js';
-import { type Goal, statementsOf, uncoveredOf } from './goal.js';
+import { type Goal, statementsOf, type Target, uncoveredOf } from './goal.js';
 
 /** One task for each file, the greatest expected gain first. None waits for another. */
-export async function planByFile(
-  goal: Goal,
-  measurement: Measurement,
-  { repository, head }: JobContext,
-): Promise<Plan> {
-  const targets = goal.targets.filter((target) => target.lines || statementsOf(target, measurement).length > 0);
+export async function planByFile(goal: Goal, measurement: Measurement, context: JobContext): Promise<Plan> {
+  const { repository, head } = context;
+  const withCode = goal.targets.filter((target) => target.lines || statementsOf(target, measurement).length > 0);
+  const targets = underKnownRunners(withCode, measurement, context);
   const texts = await repository.readTexts(
     head,
     targets.map(({ file }) => file),
@@ -27,6 +26,21 @@ export async function planByFile(
   });
   const gains = new Map(tasks.map((task) => [task, expectedGain(task, measurement)]));
   return { tasks: tasks.sort((a, b) => (gains.get(b) ?? 0) - (gains.get(a) ?? 0)) };
+}
+
+/** Under any other runner, a single test can be neither written in its dialect nor judged. */
+function underKnownRunners(targets: readonly Target[], measurement: Measurement, context: JobContext): Target[] {
+  const known = targets.filter(({ file }) => measurement.suiteOf(file).runner !== 'command');
+  const other = targets.find((target) => !known.includes(target));
+  if (!other) return known;
+  const cause = `${other.file} is tested by "${measurement.suiteOf(other.file).command}", and Assayer writes tests only for Vitest, Jest, Mocha and node:test.`;
+  if (known.length === 0)
+    throw new UserError('UNKNOWN_RUNNER', {
+      cause,
+      remedy: 'If one of those is behind it, name that command under "suites" in the settings.',
+    });
+  context.note(cause);
+  return known;
 }
 
 /** The lines and branches of a task that no test reaches. */

@@ -3,7 +3,11 @@ import type { Effect, FileResult } from '../domain/test-results.js';
 
 const DOINGS: Readonly<Record<Effect['kind'], string>> = { write: 'writes', spawn: 'starts', socket: 'connects to' };
 
-export const firstLines = (message = '', count = 6): string => message.trim().split('\n').slice(0, count).join('\n');
+/** Node puts a quote of the source before an uncaught error. */
+const SOURCE_QUOTE = /^\S+:\d+\n.*\n\s*\^+\s*/;
+
+export const firstLines = (message = '', count = 6): string =>
+  message.trim().replace(SOURCE_QUOTE, '').split('\n').slice(0, count).join('\n');
 const describeEffect = ({ kind, target }: Effect): string => `It ${DOINGS[kind]} ${target}, with no stub.`;
 
 /** Finds the placed test that a result's name belongs to. */

@@ -24,10 +24,10 @@ async function runFiles(
   const waiting = new Set(files.keys());
   const failures: Failure[] = [];
   const counts = { passed: 0, skipped: 0 };
-  for (const suite of context.suites) {
+  for (const suite of context.suites.filter(({ runner }) => runner !== 'command')) {
     const inFolder = [...waiting].filter((file) => isWithin(suite.folder, file));
     const listed = inFolder.length > 0 ? await bench.picksUp(suite, inFolder) : new Set();
-    const own = inFolder.filter((file) => suite.runner === 'command' || listed.has(file));
+    const own = inFolder.filter((file) => listed.has(file));
     for (const result of own.length > 0 ? await bench.run(suite, files, own, 'east') : []) {
       waiting.delete(result.file);
       for (const { status } of result.tests) if (status !== 'failed') counts[status]++;

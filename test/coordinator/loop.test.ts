@@ -78,6 +78,27 @@ test('finds the one test that breaks a whole file, and says why its lines are no
   ]);
 });
 
+test('under Mocha, withholds a test whose state breaks an old file', async () => {
+  const project = await createProject('mocha', {
+    'tax.js': 'let rate = 2;\nexports.setRate = (to) => (rate = to);\nexports.tax = (net) => net * rate;\n',
+    'total.js': "const { tax } = require('./tax');\nexports.total = (net) => net + tax(net);\n",
+    'test/total.js':
+      "const assert = require('assert');\nconst { total } = require('../total');\ndescribe('total', () => it('adds tax', () => assert.equal(total(1), 3)));\n",
+  });
+  const report = await coverWith(project, { paths: ['tax.js'] }, (styleOf) => {
+    const style = styleOf('tax.js');
+    return [
+      candidate(style, 'tax.js', 'tax', 'is nothing on nothing', [style.assert.same('tax(0)', '0')]),
+      candidate(style, 'tax.js', 'setRate', 'sets the rate', [style.assert.same('setRate(5)', '5')]),
+    ];
+  });
+
+  expect(report.withheld).toMatchObject([
+    { name: 'setRate > sets the rate', reason: expect.stringContaining('"total > adds tax" fail') },
+  ]);
+  expect(report.proposal).toMatchObject({ files: ['test/tax.js'], tests: [{ name: 'tax > is nothing on nothing' }] });
+});
+
 test("runs the repository's formatter, and blames only new type and lint errors", async () => {
   const { devDependencies } = MANIFESTS.vitest;
   const project = await createProject(

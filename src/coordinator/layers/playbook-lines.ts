@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { lexer, type Token, type Tokens } from 'marked';
 
 /** One statement of a playbook. */
@@ -82,6 +83,11 @@ export function linesOf(markdown: string): Line[] {
       }
     }
   };
-  for (const token of lexer(markdown.normalize('NFKC').replace(/[\u200B-\u200D\uFEFF]/g, ''))) visit(token, []);
+  for (const token of lexer(
+    stripVTControlCharacters(markdown)
+      .normalize('NFKC')
+      .replace(/[\u200B-\u200D\uFEFF]/g, ''),
+  ))
+    visit(token, []);
   return lines;
 }

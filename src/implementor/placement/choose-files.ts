@@ -56,7 +56,7 @@ export async function chooseTestFiles(
     // The runner takes no new file, as when its command names each one.
     for (const [subject, places] of waiting) {
       const [closest] = closestFirst(testFiles, subject);
-      if (closest && suite.runner !== 'command') chosen.set(subject, closest);
+      if (closest) chosen.set(subject, closest);
       else settle(subject, places);
     }
   }

@@ -48,13 +48,14 @@ export async function writeTestFile(
   const names = new Map<Candidate, string>();
   const taken = new Set(existing.map(fullNameOf));
   const declarations = newDeclarations(prepared, source);
-  // In a file that has tests, clean-up hooks stay inside the new groups, away from those tests.
-  const shared = [...declarations, ...(original ? [] : hooksOf(prepared))];
+  // Clean-up hooks stay away from old tests. Under Mocha, one outside a group would run for every file.
+  const hooksInGroups = original !== '' || style.runner === 'mocha';
+  const shared = [...declarations, ...(hooksInGroups ? [] : hooksOf(prepared))];
   if (shared.length > 0) text.appendLeft(importsEnd, `\n${await print(shared.join('\n\n'), style.conventions)}`);
 
   for (const title of new Set(candidates.map(({ group }) => group))) {
     const members = prepared.filter(({ candidate }) => candidate.group === title);
-    const hooks = original ? hooksOf(members) : [];
+    const hooks = hooksInGroups ? hooksOf(members) : [];
     const home = hooks.length === 0 ? existing.find((entry) => canJoin(entry, title, source)) : undefined;
     const body = arrange(members, style, (member, section) => {
       const titled = withFreeTitle(member.code, [...(home?.titles ?? [title]), ...section], taken, style);

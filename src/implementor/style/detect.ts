@@ -75,11 +75,7 @@ function frameworkModuleOf(
 ): string | undefined {
   const { suite, neighbor, testFile, dependencies, modulePackage } = evidence;
   const imported = bindings.find(({ name }) => ['test', 'it', 'describe'].includes(name))?.specifier;
-  if (suite.runner === 'node' || suite.runner === 'command') {
-    // A command that we cannot look into may run any framework, whose words are then globals.
-    const globals = suite.runner === 'command' && neighbor && !neighbor.text.includes('node:test');
-    return globals ? undefined : 'node:test';
-  }
+  if (suite.runner === 'node') return 'node:test';
   if (suite.runner === 'mocha') return imported === 'mocha' ? imported : undefined;
   const own = suite.runner === 'vitest' ? 'vitest' : '@jest/globals';
   if (imported || bindings.some(({ specifier }) => specifier === own)) return own;
@@ -93,8 +89,7 @@ function assertionsOf(evidence: Evidence, bindings: Binding[]): Conventions['ass
   const { suite, neighbor, dependencies } = evidence;
   const text = neighbor?.text ?? '';
   const ownExpect = suite.runner === 'vitest' || suite.runner === 'jest';
-  if (/\)\s*\.(toBe|toEqual|toStrictEqual|toThrow)\b/.test(text) && (ownExpect || suite.runner === 'command'))
-    return 'expect';
+  if (/\)\s*\.(toBe|toEqual|toStrictEqual|toThrow)\b/.test(text) && ownExpect) return 'expect';
   const node = bindings.find(({ specifier }) => /^(node:)?assert(\/strict)?$/.test(specifier));
   if (node) return node.specifier.endsWith('strict') || node.name === 'strict' ? 'assert-strict' : 'assert';
   const hasChai = dependencies.has('chai');
