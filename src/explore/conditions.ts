@@ -151,16 +151,19 @@ export function conditionOf(finding: Finding, subject: Subject): string | undefi
   };
   const branches = finding.path.filter((goal) => goals[goal]?.when).reverse();
   const isOwn = (goal: number): boolean => goals[goal]?.owner === finding.callee;
-  const isTaken = (goal: number): boolean =>
-    !Object.entries(goals[goal]?.when ?? {}).some(([key, value]) => key === 'holds' && !value);
+  const isTaken = (goal: number): boolean => Reflect.get(goals[goal]?.when ?? {}, 'holds') !== false;
+  const isFallback = (goal: number): boolean => 'missing' in (goals[goal]?.when ?? {});
   const gained = branches.filter((goal) => finding.gains.includes(goal));
   const threw = finding.observation.outcomes[finding.focus]?.error;
   const phrases = [
     ...(threw ? branches.slice(0, 1) : []).map(phraseOf),
-    ...gained.filter(isTaken).map(phraseOf),
+    ...gained.filter((goal) => isTaken(goal) && !isFallback(goal)).map(phraseOf),
     gained.length === 0 ? boundaryOf(finding, subject) : undefined,
     ...gained.filter(isOwn).slice(0, 1).map(phraseOf),
-    ...branches.filter(isOwn).slice(0, 1).map(phraseOf),
+    ...branches
+      .filter((goal) => isOwn(goal) && isTaken(goal) && !isFallback(goal))
+      .slice(0, 1)
+      .map(phraseOf),
   ];
   return phrases.find(isReadable);
 }

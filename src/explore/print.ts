@@ -16,6 +16,10 @@ export interface Naming {
 
 const isName = (key: string): boolean => /^[A-Za-z_$][\w$]*$/.test(key);
 
+/** Whole seconds between 2017 and 2033 are more likely a time than any other number. */
+const isTime = (value: Primitive): value is number =>
+  typeof value === 'number' && value > 1.5e12 && value < 2e12 && value % 1000 === 0;
+
 export function printPrimitive(value: Primitive): string {
   const code = inspect(value, { breakLength: Infinity, maxStringLength: Infinity });
   return code.startsWith('`')
@@ -82,7 +86,9 @@ function printBuiltIn({ type, items }: ValueOf<'built-in'>, naming: Naming): str
 export function printValue(value: Value, naming: Naming): string {
   switch (value.kind) {
     case 'literal':
-      return printPrimitive(value.value);
+      return isTime(value.value)
+        ? printDate(value.value, false).replace('new Date', 'Date.parse')
+        : printPrimitive(value.value);
     case 'array':
       return `[${value.items.map((item) => printValue(item, naming)).join(', ')}]`;
     case 'object': {

@@ -1,3 +1,4 @@
+import { availableParallelism, loadavg } from 'node:os';
 import { createInterface } from 'node:readline';
 import type { Program } from '../domain/search/program.js';
 import { type Message, messageSchema, type Setup } from '../domain/search/protocol.js';
@@ -51,12 +52,13 @@ async function attempt(subject: Subject, setup: Setup, signal: AbortSignal | und
   };
   // Counted in ticks, so that time which this process spends on other work is not held against the child.
   let ticksLeft = SILENCE.patient / 250;
+  const slowness = Math.min(Math.max((loadavg()[0] ?? 0) / availableParallelism() / 2, 1), 3);
   const watchdog = setInterval(() => --ticksLeft < 0 && end('never finishes'), 250);
   const reply = (answer: unknown): void => void channel.write(`${encode(answer)}\n`);
 
   function handle(message: Message): void {
     const isQuick = message.kind === 'alive' ? !message.patient : !/^(resolve|compile)$/.test(message.kind);
-    ticksLeft = (isQuick && !setup.loopback ? SILENCE.call : SILENCE.patient) / 250;
+    ticksLeft = (isQuick && !setup.loopback ? SILENCE.call * slowness : SILENCE.patient) / 250;
     if (message.kind === 'resolve') reply(subject.sources.resolve(message.specifier, message.from));
     else if (message.kind === 'compile') reply(subject.compile(message.path, message.text, message.variant));
     else if (message.kind === 'samples') reply(samplesOf(message.source, message.flags));

@@ -27,6 +27,8 @@ export interface Signature {
   nullable?: boolean;
   /** It changes something besides its own variables. */
   mutates: boolean;
+  /** What it changes belongs to the module, and so outlasts a test. */
+  changesModule: boolean;
   /** The functions that call it by name. */
   callers: number[];
   constants: Primitive[];

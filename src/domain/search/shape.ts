@@ -54,6 +54,8 @@ export interface Field {
   samples?: Primitive[];
   /** The code changes its case or trims it, which only an untidy value shows. */
   untidy?: 'case' | 'space';
+  /** The name of a parameter's type, for a variable that holds its argument. */
+  type?: TypeName;
   range?: [least: number, most: number];
   /** No compiler checks the tests, so values of another shape may be tried. */
   loose?: boolean;

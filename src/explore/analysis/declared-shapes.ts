@@ -40,11 +40,24 @@ export class DeclaredShapes {
     const type = given ?? this.#checker.getTypeAtLocation(declaration);
     const rest = declaration.dotDotDotToken !== undefined;
     const field = this.field(name, rest ? (type.getNumberIndexType() ?? type) : type, evidence, depth);
+    const named =
+      depth === 0 && !rest && field.shape.kind === 'object'
+        ? this.#nameOf(this.#checker.getNonNullableType(type))
+        : undefined;
     return {
       ...field,
       rest,
+      type: named?.name === 'never' ? undefined : named,
       optional: this.#checker.isOptionalParameter(declaration) || (this.#loose && field.optional),
     };
+  }
+
+  /** A value of no type of its own, by the type that the code casts it to. */
+  cast(name: string, evidence: Evidence): Field | undefined {
+    const { file = '', start = 0, end = 0 } = evidence.uses.find((use) => use.typedAt)?.typedAt ?? {};
+    const node = this.types.endingAt(file, end).find((each) => each.getStart() === start && this.#ts.isTypeNode(each));
+    const type = node && this.#checker.getTypeAtLocation(node);
+    return type && this.field(name, this.#checker.getAwaitedType(type) ?? type, evidence, 1);
   }
 
   field(name: string, type: Type, evidence: Evidence, depth: number): Field {
@@ -127,7 +140,7 @@ export class DeclaredShapes {
     }
     const builtIn = isOutside ? (BUILT_INS.exec(typeName)?.[1] as BuiltIn | undefined) : undefined;
     const isServerResponse = builtIn === 'Response' && !type.getProperty('ok');
-    if (builtIn === 'Response' && !isServerResponse) return responseShape(evidence);
+    if (builtIn === 'Response' && !isServerResponse) return responseShape(evidence, this);
     if (builtIn && !isServerResponse) {
       const of = /Map|Set|Promise/.test(builtIn)
         ? parts.map((part, index) =>
@@ -260,7 +273,8 @@ export class DeclaredShapes {
     const parameters = (declaration as TypeScript.InterfaceDeclaration | undefined)?.typeParameters ?? [];
     if (!symbol || !declaration || parameters.some((parameter) => !parameter.default)) return { name: 'never' };
     const exported = this.#exportOf(declaration);
-    if (exported?.path[0] === symbol.name) return { name: symbol.name, from: exported.file, local: true };
+    if (exported?.path[0] === symbol.name && !this.#loose)
+      return { name: symbol.name, from: exported.file, local: true };
     if (this.types.program.isSourceFileDefaultLibrary(declaration.getSourceFile())) return { name: symbol.name };
     const imports = new RegExp(
       `import[^;'"]*[{,]\\s*(?:type )?${symbol.name.replaceAll('$', '\\$')}\\s*[,}][^;'"]*['"]([^.'"][^'"]*)['"]`,
@@ -273,7 +287,7 @@ export class DeclaredShapes {
 }
 
 /** What `fetch` gives, with a body and headers as the code reads them. */
-export function responseShape(evidence: Evidence, declaredBody?: Field): Shape {
+export function responseShape(evidence: Evidence, declared: DeclaredShapes | undefined): Shape {
   const [json, text] = [evidence.field('json').result, evidence.field('text').result];
   const inferred =
     text.uses.length > 0 && json.uses.length === 0
@@ -283,7 +297,8 @@ export function responseShape(evidence: Evidence, declaredBody?: Field): Shape {
   const unread: Shape = isRead
     ? { kind: 'object', fields: [{ name: 'id', shape: { kind: 'number' } }] }
     : { kind: 'void' };
-  const body = declaredBody ?? (inferred.shape.kind === 'unknown' ? { ...inferred, shape: unread } : inferred);
+  const body =
+    declared?.cast('body', json) ?? (inferred.shape.kind === 'unknown' ? { ...inferred, shape: unread } : inferred);
   const lookUp = evidence.field('headers').field('get');
   const names = lookUp.uses
     .flatMap((use) => [...(use.args[0]?.holds ?? [])])

@@ -112,7 +112,11 @@ function calleeField(
   if (/fetch$/.test(name) && !target.local) {
     return {
       name,
-      shape: { ...inferred, async: true, returns: { name: 'response', shape: responseShape(evidence.result) } },
+      shape: {
+        ...inferred,
+        async: true,
+        returns: { name: 'response', shape: responseShape(evidence.result, analysis.shapesIn(calls[0]?.file ?? '')) },
+      },
     };
   }
   const [{ file, callee }] = calls as [{ file: string; callee: Node }];

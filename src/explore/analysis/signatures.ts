@@ -10,6 +10,7 @@ import type { Sources } from '../sources.js';
 import { typescript } from '../typescript.js';
 import { DeclaredShapes } from './declared-shapes.js';
 import { examplesIn } from './examples.js';
+import { type Facts, factsOf, isFrameworkClass } from './facts.js';
 import { importsOf } from './imports.js';
 import { Evidence, inferField } from './inferred-shapes.js';
 import { chainOf, constantOf, keyName, lastName, nameOf } from './syntax.js';
@@ -18,7 +19,6 @@ import { Usage } from './usage.js';
 
 const MOST_CONSTANTS = 120;
 const MOST_NEIGHBORS = 40;
-const CHANGES_RECEIVER = /^(push|pop|shift|unshift|splice|sort|reverse|fill|set|add|delete|clear|assign|emit)$/;
 
 /** What is known of some files without running them. */
 export class Analysis {
@@ -116,7 +116,15 @@ export class Analysis {
     );
     const examples = examplesIn([...texts, ...this.read.map(({ text }) => text)], new Set(names));
     const facts = sites.map(({ node }) => factsOf(node));
-    const changers = new Set(names.filter((_, index) => facts[index]?.mutates));
+    const changers = new Set(names.filter((_, index) => facts[index]?.changed.length));
+    const isLocal = (name: string, index: number | undefined): boolean => {
+      const parent = sites[index ?? -1]?.parent;
+      // A bundle's wrapper holds the module's variables.
+      const isWrapper = parent === undefined && sites[index ?? -1]?.ancestors.at(-1)?.type === 'CallExpression';
+      return index !== undefined && !isWrapper && (!!facts[index]?.locals.has(name) || isLocal(name, parent));
+    };
+    const changesModule = (index: number): boolean =>
+      !!facts[index]?.changed.some((name) => name !== 'this' && !isLocal(name, index));
     return sites.map(({ source, node, ancestors, parent }, index): Signature => {
       const [name = '', holder, own] = [names[index], ancestors.at(-1), facts[index] as Facts];
       const isPrivate = holder?.type === 'MethodDefinition' && (holder.accessibility ?? 'public') !== 'public';
@@ -130,7 +138,8 @@ export class Analysis {
         constructs: holder?.type === 'MethodDefinition' && holder.kind === 'constructor',
         hidden: isPrivate || own.rendersOrHooks || ancestors.some(isFrameworkClass),
         nullable: parent === undefined && own.answers && this.#isNullable(source.path, node),
-        mutates: own.mutates || own.ownCalls.some((callee) => changers.has(callee)),
+        mutates: own.changed.length > 0 || own.ownCalls.some((callee) => changers.has(callee)),
+        changesModule: changesModule(index) || [...own.calls].some((callee) => changesModule(names.indexOf(callee))),
         callers: name ? [...facts.keys()].filter((other) => facts[other]?.calls.has(name)) : [],
         constants: [...new Set([...own.constants, ...compared])].slice(0, MOST_CONSTANTS),
         examples: (examples.get(name) ?? []).filter(fits),
@@ -152,74 +161,4 @@ export function moduleName(file: string): string {
     .map((word, index) => (index === 0 ? word : word.charAt(0).toUpperCase() + word.slice(1)))
     .join('')
     .replace(/^(?=\d|$)/, 'module');
-}
-
-/** Controllers and class components are tested through their framework. */
-function isFrameworkClass(node: Node): boolean {
-  if (node.type !== 'ClassDeclaration') return false;
-  const isController = node.decorators.some(
-    ({ expression }) => expression.type === 'CallExpression' && lastName(expression.callee) === 'Controller',
-  );
-  return (
-    isController ||
-    (!!node.superClass &&
-      /^(Pure)?Component$/.test(lastName(node.superClass) ?? '') &&
-      node.body.body.some((member) => 'key' in member && lastName(member.key) === 'render'))
-  );
-}
-
-interface Facts {
-  answers: boolean;
-  mutates: boolean;
-  rendersOrHooks: boolean;
-  calls: Set<string>;
-  /** Methods that it calls on `this`. */
-  ownCalls: string[];
-  constants: Primitive[];
-}
-
-function factsOf(root: Node): Facts {
-  const answers = root.type === 'ArrowFunctionExpression' && root.body.type !== 'BlockStatement';
-  const facts: Facts = {
-    answers: answers || ('generator' in root && root.generator),
-    mutates: false,
-    rendersOrHooks: false,
-    calls: new Set(),
-    ownCalls: [],
-    constants: [],
-  };
-  const locals = new Set<string>();
-  const isOutside = (target: Node): boolean => {
-    const base = target.type === 'MemberExpression' ? target.object : target;
-    return base.type === 'MemberExpression' ? isOutside(base) : !locals.has(chainOf(base)?.[0] ?? '');
-  };
-  if (isFunction(root)) for (const parameter of root.params) locals.add(lastName(parameter) ?? '');
-  walk(root, (node, parent) => {
-    if ((node !== root && isFunction(node)) || /^(Import|TSType|TSInterface|ThrowStatement)/.test(node.type))
-      return false;
-    if (node.type === 'ReturnStatement' && node.argument) facts.answers = true;
-    if (node.type === 'VariableDeclarator') locals.add(lastName(node.id) ?? '');
-    if (node.type === 'AssignmentExpression') facts.mutates ||= isOutside(node.left);
-    if (node.type === 'UpdateExpression' || (node.type === 'UnaryExpression' && node.operator === 'delete'))
-      facts.mutates ||= isOutside(node.argument);
-    if (node.type === 'JSXElement' || node.type === 'JSXFragment') facts.rendersOrHooks = true;
-    if (node.type === 'CallExpression' || node.type === 'NewExpression') {
-      const [name = '', chain = []] = [lastName(node.callee), chainOf(node.callee)];
-      if (name === 'require') return false;
-      facts.calls.add(name);
-      facts.rendersOrHooks ||= /^use(State|Effect|Reducer|Context|Ref|Memo|Callback)$/.test(name);
-      if (chain[0] === 'this' && chain.length === 2) facts.ownCalls.push(name);
-      if (node.callee.type === 'MemberExpression' && CHANGES_RECEIVER.test(name))
-        facts.mutates ||= chain.length > 0 && isOutside(node.callee);
-    }
-    if (node.type === 'Literal' && 'regex' in node)
-      facts.constants.push(...samplesOf(node.regex.pattern, node.regex.flags));
-    if (node.type === 'Property' && root.type === 'Program') facts.constants.push(keyName(node.key, node.computed));
-    const { value } = constantOf(node) ?? {};
-    const isText =
-      typeof value === 'string' && value.length <= 60 && !(parent && 'directive' in parent && parent.directive);
-    if (isText || typeof value === 'number') facts.constants.push(value);
-    return true;
-  });
-  return facts;
 }

@@ -22,10 +22,12 @@ export class Usage {
   /** All of a file's classes share one `this`. */
   #self = new Use('this');
   #scope: Scope = { names: new Map(), returns: new Use() };
+  #file = '';
   readonly #ancestors: Node[] = [];
 
   constructor(sources: readonly ParsedSource[]) {
-    for (const { program } of sources) {
+    for (const { program, path } of sources) {
+      this.#file = path;
       this.#self = new Use('this');
       this.#scope = { names: new Map(), returns: new Use() };
       this.#declare(program);
@@ -225,6 +227,7 @@ export class Usage {
       if (constant.value !== null && constant.value !== undefined) use.kinds.add(`is:${typeof constant.value}`);
       return use;
     }
+    if (node.type === 'TSAsExpression') this.#noteType(this.visit(node.expression), node.typeAnnotation);
     if (unwrapped(node) !== node) return this.visit(unwrapped(node));
     if (isFunction(node)) return this.#function(node);
     const made = new Use();
@@ -309,6 +312,8 @@ export class Usage {
       }
       case 'VariableDeclarator':
         if (node.init) this.#bind(node.id, this.visit(node.init));
+        if (node.init && node.id.typeAnnotation)
+          this.#noteType(this.visit(node.init), node.id.typeAnnotation.typeAnnotation);
         return undefined;
       case 'PropertyDefinition':
         if (node.value)
@@ -343,6 +348,10 @@ export class Usage {
       default:
         return undefined;
     }
+  }
+
+  #noteType(use: Use, { start, end }: Node): void {
+    use.typedAt = { file: this.#file, start, end };
   }
 
   #bindField(value: Use, field: Use): void {

@@ -18,6 +18,8 @@ export class Use {
   result?: Use;
   /** What it is parsed into, as JSON. */
   parsed?: Use;
+  /** Where a cast or an annotation gives it a type. */
+  typedAt?: { file: string; start: number; end: number };
   awaited = false;
   /** Its result is looked at. */
   needed = false;

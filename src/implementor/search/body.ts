@@ -58,16 +58,25 @@ export class Body {
       const label = (parameters[index] ?? parameters.at(-1))?.name ?? 'input';
       if (argument.kind === 'fake') script.labels.set(argument.id, label.length > 2 ? label : 'callback');
       const change = script.finding.observation.changed.find((each) => each.step === step.id && each.index === index);
-      if (!change || !says(change.value)) return script.print(argument);
+      const code = script.print(argument);
+      const isChanged = change && says(change.value);
+      const named = script.style.typescript && argument.kind === 'object' ? parameters[index]?.type : undefined;
+      const isLong =
+        code.length > LONGEST_INLINE &&
+        step.args.length > 1 &&
+        (named || (!script.style.typescript && 'entries' in argument));
+      if (!isChanged && !isLong) return code;
       const callee = printCall({ ...step, action: 'get' }, on, []);
-      const needsType = script.style.typescript && !isLiteralData(argument) && /^[\w$.]+$/.test(callee);
+      const isCast = argument.kind === 'object' && argument.partOf !== undefined;
+      const needsType =
+        script.style.typescript && !isCast && !isLiteralData(argument) && (!!named || /^[\w$.]+$/.test(callee));
       const type = `${step.action === 'new' ? 'ConstructorParameters' : 'Parameters'}<typeof ${callee}>[${index}]`;
       const name = script.declare(
         label.length > 1 ? label : 'input',
-        script.print(argument),
-        needsType ? type : undefined,
+        code,
+        needsType ? (named ? script.type(named) : type) : undefined,
       );
-      this.#changed.push(...expectValue(script, name, change.value, needsType));
+      if (isChanged) this.#changed.push(...expectValue(script, name, change.value, needsType));
       return name;
     });
   }

@@ -34,7 +34,7 @@ export function expectValue(script: Script, actual: string, value: Value, mayBeM
   const { assert, typescript } = script.style;
   if (value.kind === 'literal') {
     const decimals = decimalsFor(value.value);
-    if (decimals === undefined) return [assert.same(actual, printPrimitive(value.value))];
+    if (decimals === undefined) return [assert.same(actual, script.print(value))];
     const rounded = Number(Number(value.value).toFixed(decimals + 1));
     return [assert.closeTo(actual, printPrimitive(rounded), decimals)];
   }

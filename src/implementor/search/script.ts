@@ -90,10 +90,14 @@ export class Script implements Naming {
     return this.results.get(step) ?? 'undefined';
   }
 
-  part(code: string, { name, from, local = false }: TypeName): string {
-    if (!this.style.typescript) return code;
+  type({ name, from, local = false }: TypeName): string {
     if (from !== undefined) this.imports.push({ from, local, name, as: name, typeOnly: true });
-    return name === 'never' ? `${code} as never` : `${code} as unknown as ${name}`;
+    return name;
+  }
+
+  part(code: string, type: TypeName): string {
+    if (!this.style.typescript) return code;
+    return type.name === 'never' ? `${code} as never` : `${code} as unknown as ${this.type(type)}`;
   }
 
   #isAsserted({ id }: ValueOf<'fake'>): boolean {

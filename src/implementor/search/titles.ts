@@ -4,11 +4,12 @@ import type { Finding, Step, Value } from '../../domain/search/program.js';
 import { conditionOf } from '../../explore/conditions.js';
 import { type Naming, printPrimitive, printValue } from '../../explore/print.js';
 import { decimalsFor, says } from '../../probe/explore/compare.js';
+import { FAKE_FAILURE } from '../../probe/explore/typical.js';
 import { childrenOf, isExact, originOf } from '../../probe/explore/values.js';
 import { bindingName } from './names.js';
 import type { Script } from './script.js';
 
-const LONGEST_VALUE = 28;
+const LONGEST_VALUE = 36;
 const IN_WORDS: Naming = { export: ({ path }) => path.join('.'), result: () => '…', fake: () => '…' };
 
 export interface Title {
@@ -43,6 +44,13 @@ function kindOf(value: Value, className: string | undefined): string {
   if (value.kind === 'opaque' && value.type) return article(value.type);
   const keys = 'entries' in value ? value.entries.map(([key]) => key) : [];
   if (className) return article(className);
+  const verdict = childrenOf(value).findIndex(
+    (part, at) =>
+      part.kind === 'literal' &&
+      /^(ok|status|success|valid|type|kind|state|error)$/.test(keys[at] ?? '') &&
+      brief(part),
+  );
+  if (verdict !== -1) return `${keys[verdict]}: ${brief(childrenOf(value)[verdict] as Value)}`;
   return keys.length > 0 && keys.length <= 3 ? `the ${keys.join(', ').replace(/, (?=[^,]*$)/, ' and ')}` : 'an object';
 }
 
@@ -65,6 +73,7 @@ function doesOf(script: Script, step: Step): string {
   const { error, value, awaited, iterated, className } =
     script.finding.observation.outcomes[script.finding.focus] ?? {};
   if (error) {
+    if (error.message === FAKE_FAILURE) return 'passes on the error';
     const what =
       error.type === 'Error'
         ? error.message && error.message.length <= 48

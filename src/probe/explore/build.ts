@@ -4,12 +4,16 @@ import { refuse } from './guards.js';
 import { LAMBDAS } from './lambdas.js';
 import { follow, type Modules } from './loader.js';
 import { burn } from './trace.js';
+import { childrenOf } from './values.js';
 
 /** A key that the code read from a generated object which lacks it. */
 export interface Miss {
   object: ValueOf<'object'>;
   key: string;
 }
+
+const isData = (value: Value): boolean =>
+  /^(literal|array|object)$/.test(value.kind) && childrenOf(value).every(isData);
 
 function responseOf(status: unknown, body: unknown, headers: unknown): Response {
   const init = { status: Number(status), headers: headers as Record<string, string> | undefined };
@@ -99,7 +103,7 @@ export class Builder {
       case 'Promise':
         return Promise.resolve(first);
       case 'Response':
-        return responseOf(first, second, third);
+        return items.every(isData) ? responseOf(first, second, third) : refuse('needs a body that is no JSON');
     }
   }
 

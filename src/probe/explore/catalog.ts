@@ -180,7 +180,9 @@ export class Catalog {
     const key = keyOf(on, action, member);
     if (signature?.hidden || this.lab.setup.banned.includes(`function:${callee}`)) return undefined;
     const parameters = signature?.parameters ?? (action === 'call' ? [ANYTHING] : []);
-    const observes = action === 'get' || (action === 'call' && !!signature?.answers && !signature.mutates);
+    const observes =
+      action === 'get' ||
+      (action === 'call' && !!signature?.answers && (!signature.mutates || /^(get|has|peek|find)/.test(member ?? '')));
     const route = {
       key,
       on,

@@ -2,12 +2,13 @@
 import type { Program, Value } from '../../domain/search/program.js';
 import type { Field } from '../../domain/search/shape.js';
 import type { Run } from './execute.js';
-import { isOfShape } from './fields.js';
+import { isOfShape, shapeOf } from './fields.js';
 import { typicalNumbers, typicalTexts } from './typical.js';
 import { childrenOf } from './values.js';
 
 const STEP = 3;
 const MISFIT = 6;
+const MISSING = 3;
 const NONSENSE = 8;
 const UNUSED = 24;
 
@@ -62,6 +63,10 @@ function valueCost(value: Value, numbers: Set<unknown>): number {
     if (numbers.has(value.value)) cost += 0.25;
     numbers.add(value.value);
   }
+  const shape = value.kind === 'object' ? shapeOf(value) : undefined;
+  for (const { name, optional } of shape?.kind === 'object' && 'entries' in value ? shape.fields : []) {
+    if (!optional && 'entries' in value && !value.entries.some(([key]) => key === name)) cost += MISSING;
+  }
   const children = childrenOf(value);
   for (const child of children) cost += valueCost(child, numbers);
   if (value.kind === 'array' && children.some((child) => sortOf(child) !== sortOf(children[0]))) cost += 3;
@@ -71,8 +76,9 @@ function valueCost(value: Value, numbers: Set<unknown>): number {
 const sortOf = (value: Value | undefined): unknown => (value?.kind === 'literal' ? typeof value.value : value?.kind);
 
 function isNonsense(result: unknown, depth: number): boolean {
-  if (typeof result === 'string') return /undefined|NaN|\[object |=>|function ?\w*\(/.test(result);
+  if (typeof result === 'string') return /undefined|null\b|NaN|\[object |=>|function ?\w*\(/.test(result);
   if (typeof result !== 'object' || result === null || depth === 0) return Number.isNaN(result);
+  if (Array.isArray(result) && result.length > 0 && result[0] === undefined) return true;
   const keys = Array.isArray(result)
     ? ['0', '1', '2']
     : ArrayBuffer.isView(result)

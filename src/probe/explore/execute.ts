@@ -90,7 +90,12 @@ async function takeAsync(iterable: AsyncIterable<unknown>): Promise<unknown[]> {
 }
 
 /** Waits for a promise, and moves the clock if it needs that. A promise that stays open is its own result. */
-async function settle(promise: PromiseLike<unknown>, outcome: Outcome, run: Run, patience: number): Promise<unknown> {
+async function settle(
+  promise: PromiseLike<unknown>,
+  outcome: Outcome,
+  run: Run,
+  patience: number,
+): Promise<{ value: unknown }> {
   let settled: { value: unknown; failed: boolean } | undefined;
   let wake = (): void => {};
   const end =
@@ -119,11 +124,11 @@ async function settle(promise: PromiseLike<unknown>, outcome: Outcome, run: Run,
   }
   if (!settled) {
     if (outcome.elapsed !== undefined) run.flaw ??= 'never finishes';
-    return promise;
+    return { value: promise };
   }
   outcome.awaited = true;
   if (settled.failed) throw settled.value;
-  return settled.value;
+  return settled;
 }
 
 function describeError(error: unknown, root: string): NonNullable<Outcome['error']> {
@@ -202,7 +207,8 @@ export async function execute(program: Program, options: RunOptions): Promise<Ru
         outcome.iterated = 'async';
         result = takeAsync(result as AsyncIterable<unknown>);
       }
-      if (step.action !== 'new' && isThenable(result)) result = await settle(result, outcome, run, options.patience);
+      if (step.action !== 'new' && isThenable(result))
+        result = (await settle(result, outcome, run, options.patience)).value;
       if (context && step.action !== 'wait' && step.action !== 'set') outcome.value = look(result);
       if (Object(result) === result) {
         if (context) outcome.className = classNameOf(result as object);

@@ -46,7 +46,8 @@ export function isFree(value: Value): boolean {
   return !value.field || !!value.field.loose || (shape !== undefined && shape.kind !== 'literal');
 }
 
-function attach(value: Value, field: Field | undefined): void {
+/** Gives a value from outside the search, and its parts, the fields that they stand in. */
+export function attach(value: Value, field: Field | undefined): void {
   value.field = field;
   const shape = shapeOf(value);
   const inner = (key: string | number): Field | undefined => {
@@ -54,6 +55,13 @@ function attach(value: Value, field: Field | undefined): void {
     if (shape?.kind === 'tuple') return shape.items[Number(key)];
     return shape && 'item' in shape ? shape.item : undefined;
   };
+  if (value.kind === 'fake' && shape?.kind === 'function') {
+    for (const reply of value.replies)
+      if (reply.how === 'returns' || reply.how === 'resolves') attach(reply.value, shape.returns);
+  }
+  if (value.kind === 'built-in' && shape?.kind === 'built-in' && /Response|Promise/.test(value.type)) {
+    for (const [index, item] of value.items.entries()) attach(item, shape.of[index]);
+  }
   if (value.kind === 'array') for (const [index, item] of value.items.entries()) attach(item, inner(index));
   if (value.kind === 'object') for (const [key, item] of value.entries) attach(item, inner(key));
 }

@@ -7,14 +7,14 @@ import { placed } from './fields.js';
 import { LAMBDAS } from './lambdas.js';
 import type { Random } from './random.js';
 import { Scalars } from './scalars.js';
-import { kindSuggestedBy, TIMES, typicalNumbers, typicalTexts } from './typical.js';
+import { FAKE_FAILURE, kindSuggestedBy, TIMES, typicalNumbers, typicalTexts } from './typical.js';
 import { arrayOf, builtIn, isUndefined, literal, newId } from './values.js';
 
 type ShapeOf<Kind extends Shape['kind']> = Extract<Shape, { kind: Kind }>;
 
 export const fieldOf = (name: string, shape: Shape, loose = false): Field => ({ name, shape, loose });
 const UNKNOWN = fieldOf('value', { kind: 'unknown' }, true);
-const TIME: Field = { ...fieldOf('date', { kind: 'number' }), range: [0, 4e12] };
+const TIME: Field = { ...fieldOf('date', { kind: 'number' }), range: [1e12, 4e12] };
 const DRAW: Field = { ...fieldOf('rate', { kind: 'number' }), range: [0, 0.99] };
 const GUESSED: Readonly<Record<string, Shape>> = {
   number: { kind: 'number' },
@@ -97,12 +97,15 @@ export class Generator {
     if (key === 'clock') return builtIn('Date', this.#time(draft, 0.3));
     if (key === 'random')
       return arrayOf([{ ...literal(this.plain ? 0.5 : this.scalars.number(DRAW, draft)), field: DRAW }]);
-    const [kind, name] = [key.slice(0, key.indexOf(':')), key.slice(key.indexOf(':') + 1)];
-    const field =
-      kind === 'env' ? this.setup.env.find((each) => each.name === name) : this.setup.stubs[Number(name)]?.callee;
+    const field = this.fieldOfSetting(key);
     if (!field) return literal(undefined);
     if (field.shape.kind === 'function') return { ...this.#fake(field.shape, draft, DEEPEST / 2), field };
     return this.#chance(0.3) ? { ...literal(undefined), field } : this.value(field, draft, DEEPEST);
+  }
+
+  fieldOfSetting(key: string): Field | undefined {
+    const [kind, name] = key.split(':');
+    return kind === 'env' ? this.setup.env.find((each) => each.name === name) : this.setup.stubs[Number(name)]?.callee;
   }
 
   #time(draft: Draft, variety: number): Value {
@@ -289,7 +292,7 @@ export class Generator {
         const entries: Entry[] = extra
           ? [[extra.name, this.value({ ...extra, optional: true }, draft, DEEPEST - 2)]]
           : [];
-        return builtIn(type, literal('Something went wrong'), { kind: 'object', entries });
+        return builtIn(type, literal(FAKE_FAILURE), { kind: 'object', entries });
       }
       case 'Map':
         return builtIn(

@@ -45,12 +45,21 @@ export class Mutator {
   extend(draft: Draft, times = 1): void {
     const { random } = this;
     const exported = draft.program.steps.map(({ on }) => on).filter((on) => on.kind === 'export');
-    const owners = [...draft.results(() => true), ...exported].filter((on) => this.#routesOn(on, draft).length > 0);
+    const singletons = draft.program.steps.flatMap(({ on, member }) =>
+      on.kind === 'export' && member !== undefined ? [on] : [],
+    );
+    const owners = [...draft.results(() => true), ...singletons].filter((on) => this.#routesOn(on, draft).length > 0);
     const on =
       owners.length > 0 && random.chance(0.9) ? (random.chance(0.5) ? owners[0] : random.pick(owners)) : undefined;
     const file = exported.at(-1)?.file;
-    const isNeighbor = ({ on: home }: Route): boolean =>
-      typeof home !== 'string' && home.kind === 'export' && home.file === file;
+    const { functions } = this.setup;
+    const sharesState = (route: Route | undefined): boolean => functions[route?.callee ?? -1]?.changesModule ?? false;
+    const hasChanged = draft.program.steps.some((step) => sharesState(this.catalog.routeOf(step, draft.tags)));
+    const isNeighbor = (route: Route): boolean =>
+      typeof route.on !== 'string' &&
+      route.on.kind === 'export' &&
+      route.on.file === file &&
+      (hasChanged || sharesState(route));
     const routes = on ? this.#routesOn(on, draft) : [...this.catalog.routes.values()].filter(isNeighbor);
     if (routes.length === 0) return;
     const isLast = draft.cursor === draft.program.steps.length && times === 1;

@@ -23,7 +23,7 @@ export async function separate(lab: Lab, findings: readonly Finding[]): Promise<
   const sharing: Finding[] = [];
   const kept = new Map<Finding, Finding>();
   const changes = ({ functions }: Finding): number =>
-    Number(functions.some((index) => lab.setup.functions[index]?.mutates));
+    Number(functions.some((index) => lab.setup.functions[index]?.changesModule));
   const byWorth = findings.toSorted(
     (one, other) => changes(one) - changes(other) || other.path.length - one.path.length,
   );

@@ -6,13 +6,14 @@ import { announce, ask, now, send } from './channel.js';
 import { costOf } from './cost.js';
 import { Draft } from './draft.js';
 import type { Run } from './execute.js';
+import { attach } from './fields.js';
 import { Generator } from './generate.js';
 import { AMPLE_FUEL, type Lab } from './lab.js';
 import { Mutator } from './mutate.js';
 import { Random } from './random.js';
 import { solve } from './solve.js';
 import { trace } from './trace.js';
-import { slotsOf, withoutSteps } from './values.js';
+import { copyProgram, freshIds, slotsOf, withoutSteps } from './values.js';
 
 /** A function's first calls are announced and get ample fuel, since they show whether it hangs and what it needs. */
 const FIRST_CALLS = 12;
@@ -45,7 +46,7 @@ export class Search {
   async explore(timeShare: number): Promise<void> {
     const { lab, archive } = this;
     const began = now();
-    for (const seed of lab.setup.seeds) await this.attempt(new Draft({ program: seed, tags: new Map() }), true);
+    for (const seed of lab.setup.seeds) await this.#restore(seed);
     for (let round = 0; !lab.isLate(timeShare, began) && this.catalog.routes.size > 0; round++) {
       const stale = lab.work - this.#lastGain;
       const limit =
@@ -54,6 +55,18 @@ export class Search {
       if (round % 50 === 0) this.#samplePatterns();
       await this.#round();
     }
+  }
+
+  /** Takes up a program that an earlier process found. */
+  async #restore(program: Program): Promise<void> {
+    const draft = new Draft({ program, tags: new Map() });
+    if (!(await this.runDraft(draft))) return;
+    for (const step of draft.program.steps) {
+      const parameters = this.catalog.routeOf(step, draft.tags)?.parameters ?? [];
+      for (const [index, argument] of step.args.entries()) attach(argument, parameters[index] ?? parameters.at(-1));
+    }
+    for (const [key, value] of draft.program.world) attach(value, this.generator.fieldOfSetting(key));
+    await this.attempt(new Draft({ program: copyProgram(draft.program, freshIds()), tags: new Map() }), true);
   }
 
   #untried(): Route | undefined {
@@ -225,7 +238,7 @@ export class Search {
   #noteOutcome(route: Route, run: Run): void {
     route.runs++;
     route.relevant ||= run.goals.some((goal) => this.lab.setup.goals[goal]?.wanted);
-    if (run.flaw && (!route.flaw || route.flaw.startsWith('fails'))) route.flaw = run.flaw;
+    if (run.flaw && (!route.flaw || /^(fails|needs)/.test(route.flaw))) route.flaw = run.flaw;
     if (run.flaw) return;
     route.works = true;
     if (route.runs < FIRST_CALLS) route.fuel = Math.min(Math.max(route.fuel, run.fuelUsed * 2), AMPLE_FUEL);

@@ -1,6 +1,10 @@
 // From all that the search found, picks few and small tests that reach every goal and kill every mutant they can.
+
+import type { Program } from '../../domain/search/program.js';
+import type { Setup } from '../../domain/search/protocol.js';
 import type { Specimen } from './archive.js';
 import { now } from './channel.js';
+import { says } from './compare.js';
 import type { Hunter, Quarry } from './hunt.js';
 import type { Examined, Judge } from './judge.js';
 import type { Search } from './search.js';
@@ -15,6 +19,15 @@ export interface Chosen {
   owner: number;
   gains: number[];
   kills: number[];
+}
+
+/** Whether a test asserts something that a function with an empty body would not also do. */
+function isTelling({ observation: { outcomes, calls, changed }, run }: Examined, { functions, goals }: Setup): boolean {
+  const { value, error } = outcomes.at(-1) ?? {};
+  const entered = goals[run.goals[run.marks.at(-1) ?? 0] ?? -1]?.owner;
+  const isAnswer =
+    says(value) && (value?.kind !== 'literal' || value.value !== undefined || !!functions[entered ?? -1]?.answers);
+  return isAnswer || error !== undefined || changed.length > 0 || calls.some(({ count }) => count > 0);
 }
 
 export class Selection {
@@ -40,11 +53,17 @@ export class Selection {
       const specimen = wanted ? archive.forGoal(goal) : undefined;
       return specimen ? [{ goal, owner, specimen }] : [];
     });
-    for (const { goal, owner, specimen } of held.sort((one, other) => one.specimen.cost - other.specimen.cost)) {
-      if (this.#covered.has(goal) || lab.isLate(1.15, began)) continue;
-      const test = await this.hunter.testOf(specimen);
-      if (test?.run.goals.includes(goal)) await this.#choose(test, owner, { inHaste: lab.isLate(0.7, began) });
-    }
+    held.sort((one, other) => one.specimen.cost - other.specimen.cost);
+    const cover = async (accepts: (test: Examined) => boolean): Promise<void> => {
+      for (const { goal, owner, specimen } of held) {
+        if (this.#covered.has(goal) || lab.isLate(1.3, began)) continue;
+        const test = await this.hunter.testOf(specimen);
+        if (test?.run.goals.includes(goal) && accepts(test))
+          await this.#choose(test, owner, { inHaste: lab.isLate(0.7, began) });
+      }
+    };
+    // A test that can only say that nothing was returned is the last resort.
+    await cover((test) => isTelling(test, lab.setup));
     const survivors = new Map<number, Set<Specimen>>();
     for (const quarry of this.#alive.values()) {
       if (lab.isLate(0.85, began)) break;
@@ -54,6 +73,7 @@ export class Selection {
       else survivors.set(quarry.owner, new Set([...(survivors.get(quarry.owner) ?? []), ...near]));
     }
     await this.#hunt(survivors, began);
+    await cover(() => true);
     await this.#dropRedundant(began);
     return this.chosen;
   }
@@ -111,17 +131,22 @@ export class Selection {
     const ownGains = gains.filter((goal) => goals[goal]?.owner === owner);
     const ownKills = kills.filter((id) => this.#alive.get(id)?.owner === owner);
     const keeps = ownGains.length + ownKills.length > 0 ? ([ownGains, ownKills] as const) : ([gains, kills] as const);
+    const mustTell = isTelling(start, this.search.lab.setup);
+    const check = async (program: Program): Promise<Examined | undefined> => {
+      const smaller = await this.hunter.stillDoes(program, ...keeps);
+      return smaller && (!mustTell || isTelling(smaller, this.search.lab.setup)) ? smaller : undefined;
+    };
     const test = await shrink(
       start,
       this.search.generator,
-      (program) => this.hunter.stillDoes(program, ...keeps),
-      inHaste ? 0 : Math.min(this.search.lab.setup.effort * 3, 1),
+      check,
+      inHaste ? 0.08 : Math.min(this.search.lab.setup.effort * 3, 1),
     );
     const chosen = {
       test,
       owner,
       gains: gainsOf(test),
-      kills: test === start ? kills : await this.#killsOf(test, prey),
+      kills: test === start || inHaste ? kills : await this.#killsOf(test, prey),
     };
     for (const goal of chosen.gains) this.#covered.add(goal);
     for (const id of chosen.kills) this.#alive.delete(id);

@@ -2,6 +2,8 @@
 import type { Field } from '../../domain/search/shape.js';
 
 export const DEFAULT_TIME = Date.UTC(2024, 0, 15, 9);
+/** The message of the errors that fakes throw. */
+export const FAKE_FAILURE = 'Something went wrong';
 const DAY = 86_400_000;
 export const TIMES = [
   DEFAULT_TIME,
@@ -15,7 +17,7 @@ export const TIMES = [
 const TEXTS: readonly [RegExp, readonly string[]][] = [
   [/e ?mails?( address)?$|^(to|from|recipient|sender)$/, ['ada@example.com', 'grace@example.org']],
   [
-    /\b(urls?|uri|href|link|endpoint|origin)$/,
+    /\b(urls?|uri|href|link|endpoint|origin|base)$/,
     ['https://example.com/docs', 'https://example.org/a/b?page=2#top', '/docs'],
   ],
   [/\b(host|hostname|domain)$/, ['example.com', 'api.example.org']],
@@ -40,7 +42,7 @@ const TEXTS: readonly [RegExp, readonly string[]][] = [
   [/\b(key|prop|property|field|attr)s?$/, ['color', 'size', 'name']],
   [/\b(first name|user ?name|user|login)$/, ['Ada', 'Grace']],
   [/^(full |display |customer |author )?names?$/, ['Ada Lovelace', 'Grace Hopper', 'Ada']],
-  [/\b(message|msg|reason|error)$/, ['Something went wrong', 'Try again']],
+  [/\b(message|msg|reason|error)$/, ['Not available', 'Try again']],
   [
     /\b(text|str|string|title|description|content|body|input|sentence|line|label)$/,
     ['Hello world', 'one two three', 'apple'],

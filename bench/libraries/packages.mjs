@@ -1,0 +1,24 @@
+/** Libraries that the TestPilot paper measures too. */
+export const LIBRARIES = [
+  { name: 'simple-statistics', version: '7.7.6', paths: ['dist/simple-statistics.js'] },
+  { name: 'complex.js', version: '2.1.1', paths: ['complex.js'] },
+  { name: 'js-sdsl', version: '4.1.5', paths: ['dist/cjs'] },
+  { name: 'plural', version: '1.1.0', paths: ['index.js'] },
+  { name: 'pull-stream', version: '3.6.14', paths: ['index.js', 'pull.js', 'sinks', 'sources', 'throughs', 'util'] },
+];
+
+/** Parsers, timers, middleware, and code that reads files or the environment. */
+export const MORE_LIBRARIES = [
+  { name: 'jsonfile', version: '6.1.0', paths: ['index.js', 'utils.js'] },
+  { name: 'dotenv', version: '16.4.5', paths: ['lib/main.js'] },
+  { name: 'cors', version: '2.8.5', paths: ['lib'] },
+  { name: 'retry', version: '0.13.1', paths: ['lib'] },
+  { name: 'cookie', version: '0.7.2', paths: ['index.js'] },
+  { name: 'memory-cache', version: '0.2.0', paths: ['index.js'] },
+  { name: 'proxy-from-env', version: '1.1.0', paths: ['index.js'] },
+  { name: 'dirty', version: '1.1.3', paths: ['lib'] },
+  { name: 'quill-delta', version: '5.0.0', paths: ['dist'] },
+  { name: 'zip-a-folder', version: '1.1.5', paths: ['dist/lib'] },
+  { name: 'crawler-url-parser', version: '2.0.5', paths: ['crawler-url-parser.js'] },
+  { name: 'geo-point', version: '1.1.0', paths: ['dist'] },
+];

@@ -1,0 +1,90 @@
+import type { Node } from 'oxc-parser';
+import type { Primitive } from '../../domain/search/shape.js';
+import { isFunction, walk } from '../../source/ast.js';
+import { samplesOf } from '../patterns.js';
+import { chainOf, constantOf, keyName, lastName, unwrapped } from './syntax.js';
+
+const CHANGES_RECEIVER = /^(push|pop|shift|unshift|splice|sort|reverse|fill|set|add|delete|clear|assign|emit)$/;
+
+/** Controllers and class components are tested through their framework. */
+export function isFrameworkClass(node: Node): boolean {
+  if (node.type !== 'ClassDeclaration') return false;
+  const isController = node.decorators.some(
+    ({ expression }) => expression.type === 'CallExpression' && lastName(expression.callee) === 'Controller',
+  );
+  return (
+    isController ||
+    (!!node.superClass &&
+      /^(Pure)?Component$/.test(lastName(node.superClass) ?? '') &&
+      node.body.body.some((member) => 'key' in member && lastName(member.key) === 'render'))
+  );
+}
+
+/** What one function does, without the functions inside it. */
+export interface Facts {
+  answers: boolean;
+  locals: Set<string>;
+  /** The outer variables, or `this`, through which it changes something. */
+  changed: string[];
+  rendersOrHooks: boolean;
+  calls: Set<string>;
+  /** Methods that it calls on `this`. */
+  ownCalls: string[];
+  constants: Primitive[];
+}
+
+function rootOf(wrapped: Node): string | undefined {
+  const node = unwrapped(wrapped);
+  return node.type === 'MemberExpression' ? rootOf(node.object) : chainOf(node)?.[0];
+}
+
+function changedBy(node: Node): Node | undefined {
+  if (node.type === 'AssignmentExpression') return node.left;
+  if (node.type === 'UpdateExpression' || (node.type === 'UnaryExpression' && node.operator === 'delete'))
+    return node.argument;
+  const isMethod = node.type === 'CallExpression' && node.callee.type === 'MemberExpression';
+  return isMethod && CHANGES_RECEIVER.test(lastName(node.callee) ?? '') ? node.callee : undefined;
+}
+
+export function factsOf(root: Node): Facts {
+  const isExpression = root.type === 'ArrowFunctionExpression' && root.body.type !== 'BlockStatement';
+  const answers = isExpression || ('generator' in root && root.generator);
+  const facts: Facts = {
+    answers,
+    locals: new Set(['Object', 'arguments']),
+    changed: [],
+    rendersOrHooks: false,
+    calls: new Set(),
+    ownCalls: [],
+    constants: [],
+  };
+  const declare = (pattern: Node): void =>
+    walk(pattern, (node) => node.type !== 'Identifier' || facts.locals.add(node.name));
+  if (isFunction(root)) for (const parameter of root.params) declare(parameter);
+  walk(root, (node, parent) => {
+    if ((node !== root && isFunction(node)) || /^(Import|TSType|TSInterface|ThrowStatement)/.test(node.type))
+      return false;
+    if (node.type === 'ReturnStatement' && node.argument) facts.answers = true;
+    if (node.type === 'VariableDeclarator') declare(node.id);
+    if (node.type === 'JSXElement' || node.type === 'JSXFragment') facts.rendersOrHooks = true;
+    const target = changedBy(node);
+    const changed = target && rootOf(target);
+    if (changed) facts.changed.push(changed);
+    if (node.type === 'CallExpression' || node.type === 'NewExpression') {
+      const [name = '', chain = []] = [lastName(node.callee), chainOf(node.callee)];
+      if (name === 'require') return false;
+      facts.calls.add(name);
+      facts.rendersOrHooks ||= /^use(State|Effect|Reducer|Context|Ref|Memo|Callback)$/.test(name);
+      if (chain[0] === 'this' && chain.length === 2) facts.ownCalls.push(name);
+    }
+    if (node.type === 'Literal' && 'regex' in node)
+      facts.constants.push(...samplesOf(node.regex.pattern, node.regex.flags));
+    if (node.type === 'Property' && root.type === 'Program') facts.constants.push(keyName(node.key, node.computed));
+    const { value } = constantOf(node) ?? {};
+    const isText =
+      typeof value === 'string' && value.length <= 60 && !(parent && 'directive' in parent && parent.directive);
+    if (isText || typeof value === 'number') facts.constants.push(value);
+    return true;
+  });
+  return { ...facts, changed: facts.changed.filter((name) => !facts.locals.has(name)) };
+}
