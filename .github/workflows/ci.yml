@@ -21,4 +21,5 @@ jobs:
       options: --security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined
     steps:
       - uses: actions/checkout@v5
+      - uses: mamba-org/setup-micromamba@v2
       - run: bash .ci/run

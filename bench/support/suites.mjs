@@ -39,7 +39,7 @@ export const SUITES = {
   'apollo-utilities': {
     name: 'apollo-utilities',
     version: '1.3.4',
-    remove: ['lib'],
+    remove: ['lib', 'jest.config.js'],
     files: {
       'tsconfig.json': JSON.stringify({
         compilerOptions: { target: 'es5', module: 'commonjs', esModuleInterop: true, sourceMap: true },

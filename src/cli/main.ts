@@ -18,7 +18,8 @@ function addJobCommand(program: Command, { name, description, operand, options }
     const words = `${operand.value}${operand.many ? '...' : ''}`;
     command.argument(operand.required ? `<${words}>` : `[${words}]`);
   }
-  for (const option of options) command.option(`--${option.name}${option.value ? ` <${option.value}>` : ''}`, option.description);
+  for (const option of options)
+    command.option(`--${option.name}${option.value ? ` <${option.value}>` : ''}`, option.description);
   command.action(async () => {
     const { runCommand } = await import('./run-command.js');
     const operands = operand ? { [operand.field]: command.processedArgs[0] } : {};
@@ -27,7 +28,9 @@ function addJobCommand(program: Command, { name, description, operand, options }
 }
 
 function buildProgram(): Command {
-  const { version } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8')) as { version: string };
+  const { version } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8')) as {
+    version: string;
+  };
   const program = new Command('assayer')
     .description('Runs the affected tests, reports the true coverage delta, and writes and verifies the missing tests.')
     .version(version)
@@ -47,8 +50,14 @@ function buildProgram(): Command {
 }
 
 function usageError({ message, code }: CommanderError): UserError {
-  const cause = code === 'commander.help' ? 'No command was given.' : message.replace(/^error: (.)/, (_, first: string) => first.toUpperCase()).replace('\n', ' ');
-  return new UserError('BAD_USAGE', { cause, remedy: '"assayer --help" lists the commands, and "assayer COMMAND --help" their options.' });
+  const cause =
+    code === 'commander.help'
+      ? 'No command was given.'
+      : message.replace(/^error: (.)/, (_, first: string) => first.toUpperCase()).replace('\n', ' ');
+  return new UserError('BAD_USAGE', {
+    cause,
+    remedy: '"assayer --help" lists the commands, and "assayer COMMAND --help" their options.',
+  });
 }
 
 // A reader such as `head` may close the pipe before the report ends.
@@ -60,7 +69,11 @@ try {
     if (process.env.ASSAYER_DEBUG) console.error(thrown);
     const { jsonPublisher, terminalPublisher } = await import('./publishers.js');
     const error = describeError(thrown instanceof CommanderError ? usageError(thrown) : thrown);
-    await (process.argv.includes('--json') ? jsonPublisher() : terminalPublisher()).publish({ version: 1, outcome: 'error', error });
+    await (process.argv.includes('--json') ? jsonPublisher() : terminalPublisher()).publish({
+      version: 1,
+      outcome: 'error',
+      error,
+    });
     process.exit(2);
   }
 }

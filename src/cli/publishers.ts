@@ -5,7 +5,8 @@ import { inert, styleFor } from '../render/terminal/style.js';
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const CLEAR_LINE = '\r\u001b[2K';
 
-const write = (stream: NodeJS.WriteStream, text: string): Promise<void> => new Promise((resolve) => stream.write(text, () => resolve()));
+const write = (stream: NodeJS.WriteStream, text: string): Promise<void> =>
+  new Promise((resolve) => stream.write(text, () => resolve()));
 
 /** One line that keeps moving on a terminal. In a pipe or a CI log, one line for each step. */
 function liveProgress(stream: NodeJS.WriteStream): { show(progress: Progress): void; end(): void } {
@@ -17,7 +18,12 @@ function liveProgress(stream: NodeJS.WriteStream): { show(progress: Progress): v
     const { step, done, total, detail = '' } = latest;
     const count = total ? ` ${done ?? 0}/${total}` : '';
     const line = `${SPINNER[frame++ % SPINNER.length]} ${step}${count} · ${Math.round((Date.now() - started) / 1000)} s  ${detail}`;
-    stream.write(CLEAR_LINE + inert(line).replace(/[\n\t]/g, ' ').slice(0, (stream.columns || 80) - 1));
+    stream.write(
+      CLEAR_LINE +
+        inert(line)
+          .replace(/[\n\t]/g, ' ')
+          .slice(0, (stream.columns || 80) - 1),
+    );
   };
   const timer = stream.isTTY ? setInterval(draw, 100).unref() : undefined;
   return {

@@ -23,7 +23,10 @@ export function joinCoverage(first: FileCoverage, second: FileCoverage | undefin
   const comparable = first.branches.length === second.branches.length;
   return {
     lines: new Map([...first.lines].map(([line, covered]) => [line, covered || second.lines.get(line) === true])),
-    branches: first.branches.map(({ line, covered }, index) => ({ line, covered: covered || (comparable && second.branches[index]?.covered === true) })),
+    branches: first.branches.map(({ line, covered }, index) => ({
+      line,
+      covered: covered || (comparable && second.branches[index]?.covered === true),
+    })),
   };
 }
 

@@ -16,17 +16,29 @@ const istanbulSchema = z.record(
 /** Reads LCOV or Istanbul JSON. Its paths are absolute, or relative to `folder`. */
 export function parseCoverageReport(text: string, root: string, folder: string): Map<string, FileCoverage> {
   const files = new Map<string, FileCoverage>();
-  const fileNamed = (name: string): FileCoverage => {
-    const path = posix.relative(root, posix.resolve(root, folder, name.trim().replace(/^file:\/\//, '').replaceAll('\\', '/')));
+  const pathOf = (name: string): string =>
+    posix.relative(
+      root,
+      posix.resolve(
+        root,
+        folder,
+        name
+          .trim()
+          .replace(/^file:\/\//, '')
+          .replaceAll('\\', '/'),
+      ),
+    );
+  const fileAt = (path: string): FileCoverage => {
     const file = files.get(path) ?? { lines: new Map(), branches: [] };
     files.set(path, file);
     return file;
   };
-  const count = ({ lines }: FileCoverage, line: number, hits = 0): void => void lines.set(line, hits > 0 || lines.get(line) === true);
+  const count = ({ lines }: FileCoverage, line: number, hits = 0): void =>
+    void lines.set(line, hits > 0 || lines.get(line) === true);
 
   if (text.trimStart().startsWith('{')) {
     for (const [name, { statementMap, s, branchMap, b }] of Object.entries(istanbulSchema.parse(JSON.parse(text)))) {
-      const file = fileNamed(name);
+      const file = fileAt(pathOf(name));
       for (const [id, { start }] of Object.entries(statementMap)) count(file, start.line, s[id]);
       for (const [id, { loc, line = 1 }] of Object.entries(branchMap)) {
         for (const hits of b[id] ?? []) file.branches.push({ line: loc?.start.line ?? line, covered: hits > 0 });
@@ -41,7 +53,7 @@ export function parseCoverageReport(text: string, root: string, folder: string):
   let section = '';
   for (const [, key, value = ''] of text.matchAll(/^\s*(SF|DA|BRDA):(.*)$/gm)) {
     const [line = 0, second, , taken = 0] = value.split(',').map(Number);
-    if (key === 'SF') [file, section] = [fileNamed(value), value];
+    if (key === 'SF') [file, section] = [fileAt(pathOf(value)), pathOf(value)];
     else if (file && key === 'DA') count(file, line, second);
     else if (file) {
       const id = `${section}:${value.slice(0, value.lastIndexOf(','))}`;

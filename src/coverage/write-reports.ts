@@ -13,19 +13,32 @@ export function toLcov(files: ReadonlyMap<string, FileCoverage>): string {
 }
 
 /** Writes Istanbul's HTML report for the files whose text is given. */
-export async function writeHtml(folder: string, files: ReadonlyMap<string, FileCoverage>, texts: ReadonlyMap<string, string>): Promise<void> {
-  const [coverage, report, reports] = await Promise.all([import('istanbul-lib-coverage'), import('istanbul-lib-report'), import('istanbul-reports')]);
+export async function writeHtml(
+  folder: string,
+  files: ReadonlyMap<string, FileCoverage>,
+  texts: ReadonlyMap<string, string>,
+): Promise<void> {
+  const [coverage, report, reports] = await Promise.all([
+    import('istanbul-lib-coverage'),
+    import('istanbul-lib-report'),
+    import('istanbul-reports'),
+  ]);
   const coverageMap = coverage.default.createCoverageMap();
   for (const [path, text] of texts) {
     const { lines, branches } = files.get(path) ?? { lines: new Map<number, boolean>(), branches: [] };
     const rows = text.split('\n');
-    const whole = (line: number) => ({ start: { line, column: 0 }, end: { line, column: rows[line - 1]?.length ?? 0 } });
+    const whole = (line: number) => ({
+      start: { line, column: 0 },
+      end: { line, column: rows[line - 1]?.length ?? 0 },
+    });
     const indexed = <Value>(values: Value[]): Record<string, Value> => Object.fromEntries(values.entries());
     coverageMap.addFileCoverage({
       path,
       statementMap: indexed([...lines.keys()].map(whole)),
       s: indexed([...lines.values()].map(Number)),
-      branchMap: indexed(branches.map(({ line }) => ({ line, type: 'branch', loc: whole(line), locations: [whole(line)] }))),
+      branchMap: indexed(
+        branches.map(({ line }) => ({ line, type: 'branch', loc: whole(line), locations: [whole(line)] })),
+      ),
       b: indexed(branches.map(({ covered }) => [Number(covered)])),
       fnMap: {},
       f: {},

@@ -8,7 +8,8 @@ import watchReads = require('./watch-reads.cjs');
 
 function install(controlFile: string): void {
   const recorder = new Recorder(controlFile);
-  const expose = <Realm extends object>(realm: Realm): Realm => Object.defineProperty(realm, '__assayer', { value: recorder, configurable: true });
+  const expose = <Realm extends object>(realm: Realm): Realm =>
+    Object.defineProperty(realm, '__assayer', { value: recorder, configurable: true });
   expose(globalThis);
   // Jest and Vitest's vm pools run tests in a realm of their own.
   const { createContext } = vm;

@@ -112,7 +112,15 @@ class Recorder {
     const { loaded, read, listed, consulted } = this.#uses;
     const reached = Object.fromEntries([...this.#reached].map(([test, ids]) => [test, [...ids]]));
     const { file, incomplete } = this;
-    const trace: Trace = { hits, loaded: [...loaded], read: [...read], listed: [...listed], reached, effects: this.#effects, incomplete };
+    const trace: Trace = {
+      hits,
+      loaded: [...loaded],
+      read: [...read],
+      listed: [...listed],
+      reached,
+      effects: this.#effects,
+      incomplete,
+    };
     this.#uses = Recorder.#noUses();
     this.#reached = new Map();
     this.#effects = [];

@@ -11,7 +11,22 @@ import pathArgument = require('./path-argument.cjs');
 import type Recorder = require('./recorder.cjs');
 
 /** Functions that write, with the position of the path that they write. */
-const WRITERS = { writeFile: 0, appendFile: 0, createWriteStream: 0, truncate: 0, rm: 0, rmdir: 0, unlink: 0, mkdir: 0, chmod: 0, rename: 1, copyFile: 1, cp: 1, symlink: 1, link: 1 };
+const WRITERS = {
+  writeFile: 0,
+  appendFile: 0,
+  createWriteStream: 0,
+  truncate: 0,
+  rm: 0,
+  rmdir: 0,
+  unlink: 0,
+  mkdir: 0,
+  chmod: 0,
+  rename: 1,
+  copyFile: 1,
+  cp: 1,
+  symlink: 1,
+  link: 1,
+};
 const LOOPBACK = /^(localhost|127\.[\d.]+|::1?|0\.0\.0\.0|::ffff:127\.[\d.]+)$/;
 
 /** Notices the writes, spawns and sockets of the repository's code, and lets the probe follow it into child processes. */
@@ -26,10 +41,19 @@ function watchEffects(recorder: Recorder, preload: string): void {
   const noticeWrite = (argument: unknown): void => {
     const file = pathArgument(argument);
     if (file === undefined || file.startsWith(recorder.control.scratch) || file.startsWith('/dev/')) return;
-    notice('write', recorder.relative(file) ?? file, recorder.relative(file) !== undefined || file.startsWith(os.tmpdir() + path.sep));
+    notice(
+      'write',
+      recorder.relative(file) ?? file,
+      recorder.relative(file) !== undefined || file.startsWith(os.tmpdir() + path.sep),
+    );
   };
-  for (const [owner, suffix] of [[fs, ''], [fs, 'Sync'], [fs.promises, '']] as const) {
-    for (const [name, position] of Object.entries(WRITERS)) intercept(owner, name + suffix, (args) => noticeWrite(args[position]));
+  for (const [owner, suffix] of [
+    [fs, ''],
+    [fs, 'Sync'],
+    [fs.promises, ''],
+  ] as const) {
+    for (const [name, position] of Object.entries(WRITERS))
+      intercept(owner, name + suffix, (args) => noticeWrite(args[position]));
     intercept(owner, `open${suffix}`, ([file, flags]) => {
       if (typeof flags === 'string' && /[wa+]/.test(flags)) noticeWrite(file);
     });
@@ -48,7 +72,9 @@ function watchEffects(recorder: Recorder, preload: string): void {
   /** The variables that make a child of a test report as part of that test. */
   const follow = (program: string, variables: Record<string, string | undefined>): Record<string, string> => {
     // A library may start the process for the test after an await, with the test no longer on the stack.
-    const byTest = notice('spawn', program) || (recorder.file !== '' && !/\/(esbuild|jest-worker|tinypool)/.test(program + callersOf(recorder).files[0]));
+    const byTest =
+      notice('spawn', program) ||
+      (recorder.file !== '' && !/\/(esbuild|jest-worker|tinypool)/.test(program + callersOf(recorder).files[0]));
     if (!byTest || (variables.ASSAYER_PROBE ?? recorder.controlFile) !== recorder.controlFile) return {};
     const child = `${process.pid}.${threads.threadId}.${children++}`;
     const isNode = program === process.execPath || program === 'node';
@@ -56,12 +82,19 @@ function watchEffects(recorder: Recorder, preload: string): void {
     else recorder.incomplete = `it starts ${path.basename(program.split(' ')[0] ?? '')}`;
     const options = variables.NODE_OPTIONS ?? '';
     const NODE_OPTIONS = options.includes(preload) ? options : `--require ${JSON.stringify(preload)} ${options}`;
-    return { NODE_OPTIONS, ASSAYER_PROBE: recorder.controlFile, ASSAYER_TEST_FILE: recorder.file, ASSAYER_CHILD: isNode ? child : '' };
+    return {
+      NODE_OPTIONS,
+      ASSAYER_PROBE: recorder.controlFile,
+      ASSAYER_TEST_FILE: recorder.file,
+      ASSAYER_CHILD: isNode ? child : '',
+    };
   };
   intercept(childProcess.ChildProcess.prototype, 'spawn', ([options]) => {
     const spawning = options as { file: string; envPairs: string[] };
     const variables = Object.fromEntries(spawning.envPairs.map((pair) => pair.split(/=(.*)/s)));
-    spawning.envPairs = Object.entries({ ...variables, ...follow(spawning.file, variables) }).map((pair) => pair.join('='));
+    spawning.envPairs = Object.entries({ ...variables, ...follow(spawning.file, variables) }).map((pair) =>
+      pair.join('='),
+    );
   });
   for (const name of ['spawnSync', 'execFileSync', 'execSync']) {
     intercept(childProcess, name, (args) => {

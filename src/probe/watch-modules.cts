@@ -20,7 +20,8 @@ function watchModules(recorder: Recorder): void {
     if (recorder.control.runner === 'jest') recorder.useForAll(String(file));
     else loaded(file);
   });
-  const filenameOf = (options: unknown): unknown => (options as { filename?: unknown } | undefined)?.filename ?? options;
+  const filenameOf = (options: unknown): unknown =>
+    (options as { filename?: unknown } | undefined)?.filename ?? options;
   intercept(vm, 'runInThisContext', (args) => loaded(filenameOf(args[1])));
   intercept(vm, 'runInContext', (args) => loaded(filenameOf(args[2])));
 

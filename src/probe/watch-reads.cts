@@ -15,14 +15,18 @@ const READS_EVERYTHING = /node_modules\/(jest-haste-map|@jest\/file-map|typescri
 /** Records the files that a test reads, the folders that it lists and the lookups that fail. */
 function watchReads(recorder: Recorder): void {
   let busy = false;
-  const watch = (names: string[], note: (file: string, callers: ReturnType<typeof callersOf>, args: unknown[]) => void): void => {
+  const watch = (
+    names: string[],
+    note: (file: string, callers: ReturnType<typeof callersOf>, args: unknown[]) => void,
+  ): void => {
     const before = (args: unknown[]): void => {
       const file = busy ? undefined : pathArgument(args[0]);
       if (file === undefined || recorder.relative(file) === undefined || INSTALLED_CODE.test(file)) return;
       busy = true;
       try {
         const callers = callersOf(recorder);
-        if (callers.involved || !callers.files.some((caller) => READS_EVERYTHING.test(caller))) note(file, callers, args);
+        if (callers.involved || !callers.files.some((caller) => READS_EVERYTHING.test(caller)))
+          note(file, callers, args);
       } finally {
         busy = false;
       }
@@ -54,7 +58,8 @@ function watchReads(recorder: Recorder): void {
     else if (involved || recorder.file !== '') recorder.use(existsSync(file) ? 'consulted' : 'read', file);
   });
   for (const owner of [fs, fs.promises]) {
-    for (const name of ['glob', 'globSync']) intercept(owner, name, () => recorder.use('listed', recorder.control.root));
+    for (const name of ['glob', 'globSync'])
+      intercept(owner, name, () => recorder.use('listed', recorder.control.root));
   }
 }
 

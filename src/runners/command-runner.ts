@@ -8,7 +8,8 @@ import type { FileResult, SuiteListing, Trace } from '../domain/test-results.js'
 import { isTestFile } from '../source/file-kind.js';
 import { coverageToolSettings } from './coverage-settings.js';
 import { endingOf } from './endings.js';
-import { type JunitTest, parseJunit } from './junit.js';
+import { parseJunit } from './junit.js';
+import { testLocator } from './locate-test.js';
 import { ProbeLink, type RunnerSetting } from './probe-link.js';
 import { RunLog } from './run-log.js';
 import type { RunRequest, TestRunner } from './test-runner.js';
@@ -28,9 +29,17 @@ export class CommandRunner implements TestRunner {
 
   async list(): Promise<SuiteListing> {
     const { suite, worktree } = this.setting;
-    const found = worktree.filesIn(suite.folder).filter((file) => isTestFile(file) || /^tests?\/[^/]*\.[cm]?[jt]s$/.test(file));
+    const found = worktree
+      .filesIn(suite.folder)
+      .filter((file) => isTestFile(file) || /^tests?\/[^/]*\.[cm]?[jt]s$/.test(file));
     const testFiles = (found.length > 0 ? found : ['package.json']).map((file) => posix.join(suite.folder, file));
-    return { testFiles, supportFiles: [], coverage: coverageToolSettings(this.setting), sharesProcess: false, checksTypes: false };
+    return {
+      testFiles,
+      supportFiles: [],
+      coverage: coverageToolSettings(this.setting),
+      sharesProcess: false,
+      checksTypes: false,
+    };
   }
 
   async run(request: RunRequest): Promise<FileResult[]> {
@@ -41,31 +50,39 @@ export class CommandRunner implements TestRunner {
     const before = this.#stampsOfFiles();
     this.#link.instruct(request);
     const env = { ASSAYER_TEST_FILE: first };
-    const exit = await this.#link.start(['sh', '-c', suite.command], { timeoutSeconds, signal: request.signal, env }).exit;
+    const exit = await this.#link.start(['sh', '-c', suite.command], { timeoutSeconds, signal: request.signal, env })
+      .exit;
     context.signal.throwIfAborted();
     if (exit.reason === 'stopped') return [];
 
     const log = new RunLog(worktree.root);
     for (const event of this.#link.events()) log.add(event);
-    const written = [...this.#stampsOfFiles()].filter(([file, stamp]) => before.get(file) !== stamp).map(([file]) => file);
+    const written = [...this.#stampsOfFiles()]
+      .filter(([file, stamp]) => before.get(file) !== stamp)
+      .map(([file]) => file);
     const { coverage, junit } = suite.reports ?? {};
     const reports = written.filter((file) => (coverage ? file === coverage : COVERAGE_REPORT.test(file)));
     const preferred = reports.find((file) => file.endsWith('.json')) ?? reports[0];
-    this.#coverage = preferred ? this.#read(preferred, (text) => parseCoverageReport(text, worktree.root, suite.folder)) : undefined;
+    this.#coverage = preferred
+      ? this.#read(preferred, (text) => parseCoverageReport(text, worktree.root, suite.folder))
+      : undefined;
 
-    const tests = written.filter((file) => (junit ? file === junit : file.endsWith('.xml'))).flatMap((file) => this.#read(file, parseJunit));
-    // Without a name in the report or the output, a failure is the command's, which package.json holds.
-    const fileIn = (hints: string[]): string =>
-      hints.map((hint) => testFiles.find((file) => hint.includes(posix.relative(suite.folder, file)))).find(Boolean) ??
-      (testFiles.length === 1 ? first : posix.join(suite.folder, 'package.json'));
+    const tests = written
+      .filter((file) => (junit ? file === junit : file.endsWith('.xml')))
+      .flatMap((file) => this.#read(file, parseJunit));
+    const locate = testLocator(this.setting, testFiles);
     const files = new Set(testFiles);
     for (const { hints, ...test } of tests) {
-      const file = fileIn(hints);
+      const { file, line } = locate(hints, test.name);
       files.add(file);
-      log.add({ type: 'result', file, tests: [{ ...test, line: lineIn(test, posix.basename(file)) }], partial: true });
+      log.add({ type: 'result', file, tests: [{ ...test, line: line ?? test.line }], partial: true });
     }
-    const ending = endingOf(exit, tests.some((test) => test.status === 'failed'), timeoutSeconds);
-    const blamed = ending && fileIn(exit.output.split('\n').filter((line) => /:\d+/.test(line)));
+    const ending = endingOf(
+      exit,
+      tests.some((test) => test.status === 'failed'),
+      timeoutSeconds,
+    );
+    const blamed = ending && locate(exit.output.split('\n').filter((line) => /:\d+/.test(line))).file;
     if (blamed) files.add(blamed);
     else if (tests.length === 0) log.of(first).tests.push({ name: suite.command, status: 'passed' });
     return [...files].map((file) => {
@@ -87,14 +104,17 @@ export class CommandRunner implements TestRunner {
 
   #stampsOfFiles(): Map<string, number> {
     const { worktree, suite } = this.setting;
-    return new Map(worktree.filesIn(suite.folder).map((file) => [file, statSync(join(worktree.root, suite.folder, file)).ctimeMs]));
+    return new Map(
+      worktree.filesIn(suite.folder).map((file) => [file, statSync(join(worktree.root, suite.folder, file)).ctimeMs]),
+    );
   }
 
   #read<Parsed>(file: string, parse: (text: string) => Parsed): Parsed {
     const { worktree, suite } = this.setting;
     const path = posix.join(suite.folder, file);
     try {
-      if (statSync(join(worktree.root, path)).size > LIMITS.reportBytes) throw new Error(`it is over ${inMebibytes(LIMITS.reportBytes)}`);
+      if (statSync(join(worktree.root, path)).size > LIMITS.reportBytes)
+        throw new Error(`it is over ${inMebibytes(LIMITS.reportBytes)}`);
       return parse(worktree.read(path).replace(/^\ufeff/, ''));
     } catch (error) {
       throw new UserError('BAD_REPORT', {
@@ -103,8 +123,4 @@ export class CommandRunner implements TestRunner {
       });
     }
   }
-}
-
-function lineIn({ message, line }: Omit<JunitTest, 'hints'>, name: string): number | undefined {
-  return Number.parseInt(message?.split(`${name}:`)[1] ?? '', 10) || line;
 }

@@ -17,7 +17,9 @@ export function coverageToolSettings({ worktree, suite }: RunnerSetting): SuiteL
     }
   };
   const manifest = read('package.json');
-  const stored = settingsSchema.safeParse([...COVERAGE_TOOL_FILES.map(read), manifest?.c8, manifest?.nyc].find(Boolean)).data;
+  const stored = settingsSchema.safeParse(
+    [...COVERAGE_TOOL_FILES.map(read), manifest?.c8, manifest?.nyc].find(Boolean),
+  ).data;
   const fromRoot = (field: 'include' | 'exclude'): string[] => {
     const given = suite.coverage?.[field].length ? suite.coverage[field] : (stored?.[field] ?? []);
     return given.filter((glob) => !glob.startsWith('!')).map((glob) => posix.join(suite.folder, glob));

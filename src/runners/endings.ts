@@ -7,11 +7,17 @@ export function timedOut(seconds: number): string {
 
 export function describeCrash(exit: Exit | undefined): string {
   if (exit?.reason === 'output-limit') return 'It flooded its output, and was stopped.';
-  return exit?.code === undefined ? 'Its process crashed.' : `Its process exited with code ${exit.code} before its tests ended.`;
+  return exit?.code === undefined
+    ? 'Its process crashed.'
+    : `Its process exited with code ${exit.code} before its tests ended.`;
 }
 
 /** How a process ended badly, unless its failed tests already say so. */
-export function endingOf(exit: Exit, explained: boolean, timeoutSeconds: number): { end: FileResult['end']; message: string } | undefined {
+export function endingOf(
+  exit: Exit,
+  explained: boolean,
+  timeoutSeconds: number,
+): { end: FileResult['end']; message: string } | undefined {
   const words = exit.output.replace(/\n\s+at .*|\nNode\.js v.*/g, '').slice(-1500);
   if (exit.reason === 'timeout') return { end: 'timeout', message: timedOut(timeoutSeconds) };
   if (exit.reason !== 'exited') return { end: 'crashed', message: `${describeCrash(exit)}\n${words}` };

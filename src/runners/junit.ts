@@ -44,7 +44,10 @@ export function parseJunit(xml: string): JunitTest[] {
         hints: [test.file, test.classname, ...hints, text].filter((hint) => typeof hint === 'string'),
       };
     });
-    return [...own, ...[...(suite.testsuites ?? []), ...(suite.testsuite ?? [])].flatMap((inner) => collect(inner, hints))];
+    return [
+      ...own,
+      ...[...(suite.testsuites ?? []), ...(suite.testsuite ?? [])].flatMap((inner) => collect(inner, hints)),
+    ];
   };
   return collect(parser.parse(xml), []);
 }

@@ -13,7 +13,13 @@ export class MochaRunner extends ProbedRunner {
     const program = join(installedRunner(this.setting).folder, 'bin/mocha');
     const args = suite.args.filter((word) => !/^(-w|--watch|-p|--parallel|-b|--bail)$/.test(word));
     const ours = ['--require', ownScript('probe/drivers/mocha.cjs'), '--no-parallel', '--no-watch', '--exit'];
-    const running = this.link.start([process.execPath, ...suite.nodeArgs, existsSync(`${program}.js`) ? `${program}.js` : program, ...args, ...ours]);
+    const running = this.link.start([
+      process.execPath,
+      ...suite.nodeArgs,
+      existsSync(`${program}.js`) ? `${program}.js` : program,
+      ...args,
+      ...ours,
+    ]);
     return { done: running.exit, stop: running.stop };
   }
 

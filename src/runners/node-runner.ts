@@ -6,8 +6,8 @@ import picomatch from 'picomatch';
 import { type FileResult, hasFailure, type SuiteListing, type Trace } from '../domain/test-results.js';
 import { ownScript } from '../sandbox/own-files.js';
 import { coverageToolSettings } from './coverage-settings.js';
-import { ProbeLink, type RunnerSetting } from './probe-link.js';
 import { endingOf } from './endings.js';
+import { ProbeLink, type RunnerSetting } from './probe-link.js';
 import { RunLog } from './run-log.js';
 import type { RunRequest, TestRunner } from './test-runner.js';
 import { emptyTrace } from './traces.js';
@@ -30,13 +30,17 @@ export class NodeRunner implements TestRunner {
     const chosenBy = (operand: string): string[] => {
       const pattern = posix.normalize(operand).replace(/\/$/, '');
       const matches = picomatch(pattern);
-      const inFolder = (file: string): boolean => (pattern === '.' || file.startsWith(`${pattern}/`)) && byDefault(file);
+      const inFolder = (file: string): boolean =>
+        (pattern === '.' || file.startsWith(`${pattern}/`)) && byDefault(file);
       return files.filter((file) => file === pattern || matches(file) || inFolder(file));
     };
     const found = new Set(suite.args.length > 0 ? suite.args.flatMap(chosenBy) : files.filter(byDefault));
     return {
       testFiles: [...found].map((file) => posix.join(suite.folder, file)),
-      supportFiles: suite.nodeArgs.map((word) => word.replace(/^--\w+=/, '')).filter((word) => word.startsWith('./')).map((word) => posix.join(suite.folder, word)),
+      supportFiles: suite.nodeArgs
+        .map((word) => word.replace(/^--\w+=/, ''))
+        .filter((word) => word.startsWith('./'))
+        .map((word) => posix.join(suite.folder, word)),
       coverage: coverageToolSettings(this.setting),
       sharesProcess: false,
       checksTypes: suite.nodeArgs.some((word) => /ts-node\/(register|esm)$/.test(word)),
@@ -57,7 +61,11 @@ export class NodeRunner implements TestRunner {
       if (signal.aborted) return;
       const started = performance.now();
       const argv = [process.execPath, ...suite.nodeArgs, reporter, posix.join(worktree.root, file)] as const;
-      const exit = await this.#link.start(argv, { timeoutSeconds, signal, env: { ASSAYER_TEST_FILE: file, NODE_TEST_CONTEXT: '' } }).exit;
+      const exit = await this.#link.start(argv, {
+        timeoutSeconds,
+        signal,
+        env: { ASSAYER_TEST_FILE: file, NODE_TEST_CONTEXT: '' },
+      }).exit;
       if (exit.reason === 'stopped') return;
       for (const event of this.#link.events()) log.add(event);
       const result = log.resultOf(file, endingOf(exit, hasFailure(log.of(file)), timeoutSeconds));

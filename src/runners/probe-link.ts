@@ -1,4 +1,14 @@
-import { appendFileSync, closeSync, ftruncateSync, mkdirSync, mkdtempSync, openSync, readSync, renameSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  closeSync,
+  ftruncateSync,
+  mkdirSync,
+  mkdtempSync,
+  openSync,
+  readSync,
+  renameSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
 import { LIMITS } from '../domain/limits.js';
@@ -60,8 +70,16 @@ export class ProbeLink {
   start(argv: WorktreeCommand['argv'], more: Partial<WorktreeCommand> = {}): Running {
     const { worktree, suite, options } = this.setting;
     const inherited = worktree.sandboxFor(options.confined).kind === 'trusted' ? process.env.NODE_OPTIONS : '';
-    const NODE_OPTIONS = [`--require ${JSON.stringify(ownScript('probe/preload.cjs'))}`, suite.env.NODE_OPTIONS ?? inherited].join(' ');
-    const probe = { NODE_OPTIONS, ASSAYER_PROBE: join(this.#controlFolder, 'control.json'), ASSAYER_TEST_FILE: '', ASSAYER_CHILD: '' };
+    const NODE_OPTIONS = [
+      `--require ${JSON.stringify(ownScript('probe/preload.cjs'))}`,
+      suite.env.NODE_OPTIONS ?? inherited,
+    ].join(' ');
+    const probe = {
+      NODE_OPTIONS,
+      ASSAYER_PROBE: join(this.#controlFolder, 'control.json'),
+      ASSAYER_TEST_FILE: '',
+      ASSAYER_CHILD: '',
+    };
     const running = worktree.start({
       // The caller keeps the deadline, which for a warm process starts again with each run.
       timeoutSeconds: undefined,

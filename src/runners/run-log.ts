@@ -53,7 +53,8 @@ export class RunLog {
       if (event.child) log.children.delete(event.child);
       log.traced = true;
     } else {
-      for (const test of event.tests) log.tests.push(test.message ? { ...test, message: this.tidy(test.message) } : test);
+      for (const test of event.tests)
+        log.tests.push(test.message ? { ...test, message: this.tidy(test.message) } : test);
       log.broken ||= event.broken ?? false;
       log.seconds += event.seconds ?? 0;
       if (!event.partial) Object.assign(log, { finished: true, runningSince: undefined });
@@ -64,7 +65,10 @@ export class RunLog {
 
   /** Output as a reader wants it: no colours, paths from the repository's root, and of a bounded length. */
   tidy(text: string): string {
-    const plain = stripVTControlCharacters(text).replaceAll(`file://${this.root}/`, '').replaceAll(`${this.root}/`, '').trim();
+    const plain = stripVTControlCharacters(text)
+      .replaceAll(`file://${this.root}/`, '')
+      .replaceAll(`${this.root}/`, '')
+      .trim();
     const half = LIMITS.messageLength / 2;
     return plain.length > LIMITS.messageLength ? `${plain.slice(0, half)}\n…\n${plain.slice(-half)}` : plain;
   }
@@ -72,8 +76,12 @@ export class RunLog {
   /** The file's result. With `ending`, the file did not get to its own end. */
   resultOf(file: string, ending?: { end: FileResult['end']; message: string }): FileResult {
     const { tests, trace, children, traced, broken, seconds } = this.of(file);
-    const failure: TestResult[] = ending ? [{ name: '(the whole file)', status: 'failed', message: this.tidy(ending.message) }] : [];
-    const lost = traced ? children.size > 0 && 'a process that it starts ends without a report' : 'it runs where it cannot be traced';
+    const failure: TestResult[] = ending
+      ? [{ name: '(the whole file)', status: 'failed', message: this.tidy(ending.message) }]
+      : [];
+    const lost = traced
+      ? children.size > 0 && 'a process that it starts ends without a report'
+      : 'it runs where it cannot be traced';
     return {
       file,
       end: ending?.end ?? (broken ? 'broken' : 'finished'),

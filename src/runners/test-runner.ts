@@ -1,5 +1,5 @@
-import type { FileResult, SuiteListing, Trace } from '../domain/test-results.js';
 import type { FileCoverage } from '../coverage/file-coverage.js';
+import type { FileResult, SuiteListing, Trace } from '../domain/test-results.js';
 
 export type { SuiteListing };
 

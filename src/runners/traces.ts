@@ -16,9 +16,12 @@ export function mergeTraces(traces: readonly Trace[]): Trace {
   const reached = new Map<string, number[]>();
   for (const trace of traces) {
     for (const [file, counters] of Object.entries(trace.hits)) hits.set(file, unionOfHits(hits.get(file), counters));
-    for (const [test, ids] of Object.entries(trace.reached)) reached.set(test, [...new Set([...(reached.get(test) ?? []), ...ids])]);
+    for (const [test, ids] of Object.entries(trace.reached))
+      reached.set(test, [...new Set([...(reached.get(test) ?? []), ...ids])]);
   }
-  const union = (field: 'loaded' | 'read' | 'listed'): string[] => [...new Set(traces.flatMap((trace) => trace[field]))];
+  const union = (field: 'loaded' | 'read' | 'listed'): string[] => [
+    ...new Set(traces.flatMap((trace) => trace[field])),
+  ];
   return {
     hits: Object.fromEntries(hits),
     loaded: union('loaded'),

@@ -22,7 +22,9 @@ class WarmRunner extends ProbedRunner {
   protected attempt(): Attempt {
     const { worktree } = this.setting;
     const running = this.#process ?? this.#start();
-    const request: DriverRequest = { changed: [...new Set(worktree.history.slice(this.#told))].map((path) => join(worktree.root, path)) };
+    const request: DriverRequest = {
+      changed: [...new Set(worktree.history.slice(this.#told))].map((path) => join(worktree.root, path)),
+    };
     this.#told = worktree.history.length;
     const answered = new Promise<undefined>((resolve) => running.channel?.once('data', () => resolve(undefined)));
     running.channel?.write(`${JSON.stringify(request)}\n`);
@@ -31,7 +33,10 @@ class WarmRunner extends ProbedRunner {
 
   #start(): Running {
     const { suite, options, worktree } = this.setting;
-    const running = this.link.start([process.execPath, ...suite.nodeArgs, ...this.driverArgs(), String(options.workers ?? ''), ...suite.args], { channel: true });
+    const running = this.link.start(
+      [process.execPath, ...suite.nodeArgs, ...this.driverArgs(), String(options.workers ?? ''), ...suite.args],
+      { channel: true },
+    );
     this.#process = running;
     this.#told = worktree.history.length;
     void running.exit.then(() => {
@@ -53,5 +58,9 @@ export function openVitest(setting: RunnerSetting): ProbedRunner {
 }
 
 export function openJest(setting: RunnerSetting): ProbedRunner {
-  return new WarmRunner(setting, () => [ownScript('probe/drivers/jest.cjs'), installedRunner(setting).folder, join(setting.worktree.cache, 'jest')]);
+  return new WarmRunner(setting, () => [
+    ownScript('probe/drivers/jest.cjs'),
+    installedRunner(setting).folder,
+    join(setting.worktree.cache, 'jest'),
+  ]);
 }

@@ -12,7 +12,12 @@ const MAX_PAGES = 200;
 
 /** Keeps the images that tests wrote. */
 export function keepScreenshots({ head, artifacts }: JobContext, worktree: Worktree): void {
-  const images = worktree.filesIn('').filter((file) => /\.(png|jpe?g|webp)$/i.test(file) && !head.files.has(file) && !/(^|\/)(coverage|dist|build)\//.test(file));
+  const images = worktree
+    .filesIn('')
+    .filter(
+      (file) =>
+        /\.(png|jpe?g|webp)$/i.test(file) && !head.files.has(file) && !/(^|\/)(coverage|dist|build)\//.test(file),
+    );
   for (const image of images.slice(0, MAX_SCREENSHOTS)) {
     const [source, target] = [join(worktree.root, image), join(artifacts, 'screenshots', image)];
     if (lstatSync(source).size > MAX_SCREENSHOT_BYTES) continue;
@@ -22,8 +27,13 @@ export function keepScreenshots({ head, artifacts }: JobContext, worktree: Workt
 }
 
 /** Writes LCOV for every file, and HTML for the files of interest. */
-export async function keepCoverage({ artifacts, repository }: JobContext, { files, snapshot }: Measurement, ofInterest: readonly string[]): Promise<void> {
+export async function keepCoverage(
+  { artifacts, repository }: JobContext,
+  { files, snapshot }: Measurement,
+  ofInterest: readonly string[],
+): Promise<void> {
   writeFileSync(join(artifacts, 'lcov.info'), toLcov(files));
   const pages = [...new Set(ofInterest)].filter((file) => files.has(file)).slice(0, MAX_PAGES);
-  if (pages.length > 0) await writeHtml(join(artifacts, 'coverage'), files, await repository.readTexts(snapshot, pages));
+  if (pages.length > 0)
+    await writeHtml(join(artifacts, 'coverage'), files, await repository.readTexts(snapshot, pages));
 }

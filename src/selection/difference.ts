@@ -40,7 +40,8 @@ export class Difference {
       this.cameOrWent.push(path);
     }
     const cameOrWent = foldersAbove(this.cameOrWent);
-    const kept = cameOrWent.size > 0 ? foldersAbove([...files.keys()].filter((path) => oldFiles.has(path))) : cameOrWent;
+    const kept =
+      cameOrWent.size > 0 ? foldersAbove([...files.keys()].filter((path) => oldFiles.has(path))) : cameOrWent;
     const newOrGone = new Map([...cameOrWent].filter(([folder]) => !kept.has(folder)));
     this.#folders = { changed: foldersAbove(this.changed), cameOrWent, newOrGone };
   }
@@ -51,7 +52,9 @@ export class Difference {
       if (cause) return cause;
     }
     for (const path of files) {
-      const inside = path.endsWith('/') ? this.#folders.changed.get(path.slice(0, -1)) : this.#folders.newOrGone.get(path);
+      const inside = path.endsWith('/')
+        ? this.#folders.changed.get(path.slice(0, -1))
+        : this.#folders.newOrGone.get(path);
       const file = this.changed.has(path) ? path : inside;
       if (file) return { file, how: 'reads' };
       const other = this.reresolved.get(path);
@@ -95,8 +98,16 @@ export class Difference {
     if (!this.#patternCauses.has(id)) {
       const before = this.#oldShapes.get(file);
       const kept = new Set(this.shapes.get(file)?.units.map((unit) => unit.key));
-      const lost = before && unitsWithOffsets(before).find(([unit, offset]) => !kept.has(unit.key) && hits.slice(offset, offset + unit.size).includes('1'));
-      const inBody: Cause | undefined = lost ? { file, how: 'runs', name: lost[0].name } : other ? { file: other, how: 'resolves' } : undefined;
+      const lost =
+        before &&
+        unitsWithOffsets(before).find(
+          ([unit, offset]) => !kept.has(unit.key) && hits.slice(offset, offset + unit.size).includes('1'),
+        );
+      const inBody: Cause | undefined = lost
+        ? { file, how: 'runs', name: lost[0].name }
+        : other
+          ? { file: other, how: 'resolves' }
+          : undefined;
       this.#patternCauses.set(id, this.changesTopLevel(file) ? { file, how: 'loads' } : inBody);
     }
     return this.#patternCauses.get(id);

@@ -19,12 +19,20 @@ export class ImportGraph {
   readonly #imports = new Map<string, Imports>();
   readonly #resolver = new ResolverFactory({
     extensions: [...SCRIPTS, '.json'],
-    extensionAlias: { '.js': ['.js', '.ts', '.tsx'], '.mjs': ['.mjs', '.mts'], '.cjs': ['.cjs', '.cts'], '.jsx': ['.jsx', '.tsx'] },
+    extensionAlias: {
+      '.js': ['.js', '.ts', '.tsx'],
+      '.mjs': ['.mjs', '.mts'],
+      '.cjs': ['.cjs', '.cts'],
+      '.jsx': ['.jsx', '.tsx'],
+    },
     conditionNames: ['source', 'node', 'import', 'require'],
     builtinModules: true,
     tsconfig: 'auto',
   });
-  readonly #plainResolver = this.#resolver.cloneWithOptions({ extensions: [...SCRIPTS, '.json'], builtinModules: true });
+  readonly #plainResolver = this.#resolver.cloneWithOptions({
+    extensions: [...SCRIPTS, '.json'],
+    builtinModules: true,
+  });
 
   constructor(
     private readonly worktree: Worktree,
@@ -40,8 +48,10 @@ export class ImportGraph {
       const name = specifier.replace(/\?.*/, '');
       const first = specifier === COMPUTED_IMPORT ? {} : this.#resolver.resolveFileSync(join(root, file), name);
       // A tsconfig that cannot be read fails every lookup, even a relative one.
-      const { path, builtin } = first.path || first.builtin ? first : this.#plainResolver.sync(join(root, file, '..'), name);
-      if (path?.startsWith(`${root}/`) && !path.includes('/node_modules/', root.length)) found.files.push(relative(root, path));
+      const { path, builtin } =
+        first.path || first.builtin ? first : this.#plainResolver.sync(join(root, file, '..'), name);
+      if (path?.startsWith(`${root}/`) && !path.includes('/node_modules/', root.length))
+        found.files.push(relative(root, path));
       else if (!path && !builtin) found.opaque = true;
     }
     this.#imports.set(file, found);

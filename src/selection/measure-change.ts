@@ -21,7 +21,8 @@ export async function measureChange(
   // With no record, a quick failure must not wait for the whole base: the import graph says where to look first.
   if (all || (failFast && new RecordStore(context).isEmpty())) {
     const changed = change.files.map(({ path }) => path);
-    const likeliest: MeasureOptions['likeliest'] = async (stage, testFiles) => (await stage.graph()).routesTo(changed, testFiles);
+    const likeliest: MeasureOptions['likeliest'] = async (stage, testFiles) =>
+      (await stage.graph()).routesTo(changed, testFiles);
     const head = await measure(context, context.head, { all, failFast, likeliest: failFast ? likeliest : undefined });
     if (head.stoppedEarly) return { base: undefined, head };
     return { base: change.files.length === 0 ? head : await measureBase(), head };

@@ -1,7 +1,4 @@
-import { availableParallelism } from 'node:os';
-import PQueue from 'p-queue';
 import type { Suite } from '../domain/suite.js';
-import { type FileResult, hasFailure } from '../domain/test-results.js';
 import type { Snapshot } from '../git/snapshot.js';
 import { detectSuites } from '../runners/detect/detect-suites.js';
 import type { JobContext } from '../workspace/job-context.js';
@@ -10,41 +7,49 @@ import { BuildError } from '../workspace/worktree.js';
 import { keepScreenshots } from './artifacts.js';
 import { Measurement } from './measurement.js';
 import { mergeRecord } from './merge.js';
-import { type Planning, planRun, type SuitePlan, workersFor } from './plan.js';
+import { type Planning, planRun } from './plan.js';
 import { RecordStore } from './record-store.js';
 import { PatternTable, RECORDING_VERSION, type Recording } from './recording.js';
-import { FAILS_WITH_COUNTERS, runSuite, type Stages, type SuiteRun } from './run-suite.js';
+import { type RunOptions, runPlans } from './run-plans.js';
+import { FAILS_WITH_COUNTERS, type Stages } from './run-suite.js';
 import { Stage } from './stage.js';
 import { keyOfSuite } from './whole-suite.js';
 
-export interface MeasureOptions {
+export interface MeasureOptions extends RunOptions {
   /** An earlier measurement to start from. Default: the nearest stored one. */
   from?: Measurement;
   /** The snapshot holds invented code. Its results are not stored. */
   confined?: boolean;
   /** Run every test, whatever is known. */
   all?: boolean;
-  failFast?: boolean;
-  /** The snapshot is the merge base, whose records all pull requests share. */
-  isBase?: boolean;
-  /** Test files to start with, where nothing is recorded to go by. */
-  likeliest?: (stage: Stage, testFiles: string[]) => Promise<ReadonlyMap<string, unknown>>;
 }
 
 /** A snapshot's whole-repository results: stored ones where they still hold, and a run of the rest. */
-export async function measure(context: JobContext, snapshot: Snapshot, options: MeasureOptions = {}): Promise<Measurement> {
+export async function measure(
+  context: JobContext,
+  snapshot: Snapshot,
+  options: MeasureOptions = {},
+): Promise<Measurement> {
   const { repository, settings, head } = context;
   const side = options.isBase ? 'base' : 'head';
   const store = new RecordStore(context);
-  const [suites, local] = await Promise.all([options.isBase && snapshot.tree !== head.tree ? detectSuites(repository, snapshot, settings) : context.suites, localFiles(context)]);
+  const [suites, local] = await Promise.all([
+    options.isBase && snapshot.tree !== head.tree ? detectSuites(repository, snapshot, settings) : context.suites,
+    localFiles(context),
+  ]);
   const files = new Map(local);
   for (const [path, { blob, mode }] of snapshot.files) files.set(path, mode === '100644' ? blob : blob + mode);
   const previous = options.all ? undefined : (options.from?.recording ?? store.nearest(snapshot.tree, side));
-  if (previous && !options.from && isCurrent(context, previous, files, suites)) return new Measurement(snapshot, suites, previous);
+  if (previous && !options.from && isCurrent(context, previous, files, suites))
+    return new Measurement(snapshot, suites, previous);
 
   const runnerOptions = { confined: options.confined ?? false };
   const purpose = options.confined ? 'measure-confined' : 'measure';
-  const stages = { counted: new Stage(context, snapshot, purpose, runnerOptions), plain: new Stage(context, snapshot, `${purpose}-plain`, { ...runnerOptions, traced: false }) };
+  const stages = {
+    counted: new Stage(context, snapshot, purpose, runnerOptions),
+    plain: new Stage(context, snapshot, `${purpose}-plain`, { ...runnerOptions, traced: false }),
+    untyped: new Stage(context, snapshot, `${purpose}-untyped`, runnerOptions, true),
+  };
   const firstReason = options.all ? 'every test was asked for' : 'its suite has no record yet';
   const planning = { context, snapshot, suites, files, stage: stages.counted, previous, firstReason };
   try {
@@ -52,17 +57,21 @@ export async function measure(context: JobContext, snapshot: Snapshot, options: 
       if (!(error instanceof BuildError)) throw error;
       // This throws if the build fails as the code is written too. If not, the counters broke its types.
       for (const suite of suites) await stages.plain.runner(suite);
-      await stages.counted.skipTypes();
-      return record(planning, stages, options);
+      return record({ ...planning, stage: stages.untyped }, { ...stages, counted: stages.untyped }, options);
     });
     if (!options.confined && !measurement.stoppedEarly) store.save(snapshot.tree, side, measurement.recording);
     return measurement;
   } finally {
-    await Promise.all([stages.counted.close(), stages.plain.close()]);
+    await Promise.all(Object.values(stages).map((stage) => stage.close()));
   }
 }
 
-function isCurrent({ job, pathOf }: JobContext, recording: Recording, files: ReadonlyMap<string, string>, suites: readonly Suite[]): boolean {
+function isCurrent(
+  { job, pathOf }: JobContext,
+  recording: Recording,
+  files: ReadonlyMap<string, string>,
+  suites: readonly Suite[],
+): boolean {
   // A named path counts where it otherwise would not, so a job with one, and the next without, must plan.
   const named = 'paths' in job.request ? job.request.paths.map(pathOf) : [];
   return (
@@ -80,50 +89,31 @@ async function record(planning: Planning, stages: Stages, options: MeasureOption
   const runs = await runPlans(planning, plans, stages, options);
 
   const table = new PatternTable();
-  const recording: Recording = { version: RECORDING_VERSION, named: named.join('\0'), files: [...files], shapes: [...stage.shapes], patterns: table.patterns, suites: {} };
-  for (const plan of plans) recording.suites[plan.suite.name] = await mergeRecord(plan, runs.get(plan), difference, stage, table);
+  const recording: Recording = {
+    version: RECORDING_VERSION,
+    named: named.join('\0'),
+    files: [...files],
+    shapes: [...stage.shapes],
+    patterns: table.patterns,
+    suites: {},
+  };
+  for (const plan of plans)
+    recording.suites[plan.suite.name] = await mergeRecord(plan, runs.get(plan), difference, stage, table);
 
   const results = plans.flatMap((plan) => runs.get(plan)?.results ?? []);
   const finished = new Set(results.map(({ file }) => file));
-  const chosen = [...new Map(plans.flatMap((plan) => plan.chosen).map(({ file, reason }) => [file, { file, reason }])).values()];
+  const chosen = [
+    ...new Map(plans.flatMap((plan) => plan.chosen).map(({ file, reason }) => [file, { file, reason }])).values(),
+  ];
   if (!options.isBase && !options.confined) {
     for (const { file, trace } of results) {
-      if (trace.incomplete === FAILS_WITH_COUNTERS) context.note(`${file} failed once and passed when run again without coverage counters, so it counts as passed.`);
+      if (trace.incomplete === FAILS_WITH_COUNTERS)
+        context.note(
+          `${file} failed once and passed when run again without coverage counters, so it counts as passed.`,
+        );
     }
     if (results.length > 0) keepScreenshots(context, await stage.worktree());
   }
   const ran = chosen.filter(({ file }) => finished.has(file));
   return new Measurement(snapshot, suites, recording, { ran, results, stoppedEarly: ran.length < chosen.length });
-}
-
-/** Runs the suites side by side, within the machine's cores. */
-async function runPlans({ context, previous, stage }: Planning, plans: SuitePlan[], stages: Stages, options: MeasureOptions): Promise<Map<SuitePlan, SuiteRun>> {
-  const active = plans.filter(({ chosen }) => chosen.length > 0);
-  const total = active.reduce((sum, { chosen }) => sum + chosen.length, 0);
-  const step = options.isBase ? 'Recording the base' : 'Running tests';
-  const failed = new AbortController();
-  const runs = new Map<SuitePlan, SuiteRun>();
-  let done = 0;
-
-  const runPlan = async (plan: SuitePlan): Promise<void> => {
-    if (failed.signal.aborted) return;
-    const known = previous?.suites[plan.suite.name];
-    const near = await options.likeliest?.(stage, plan.listing.testFiles);
-    const seconds = (file: string): number => known?.tests[file]?.seconds ?? (context.head.files.get(file)?.size ?? 0) / 1e4;
-    // To fail fast, the nearest and quickest go first. To finish soon, the slowest do.
-    const ordered = plan.chosen.toSorted((a, b) =>
-      options.failFast
-        ? Number(near?.has(b.file) ?? 0) - Number(near?.has(a.file) ?? 0) || a.distance - b.distance || seconds(a.file) - seconds(b.file)
-        : seconds(b.file) - seconds(a.file),
-    );
-    const onResult = (result: FileResult): void => {
-      context.emit({ step, detail: result.file, done: Math.min(++done, total), total });
-      if (options.failFast && hasFailure(result)) failed.abort();
-    };
-    const request = { files: ordered.map(({ file }) => file), signal: failed.signal, onResult };
-    runs.set(plan, await runSuite(stages, plan.suite, request, known, workersFor(active.length)));
-  };
-  if (total > 0) context.emit({ step, done, total });
-  await new PQueue({ concurrency: availableParallelism() }).addAll(active.map((plan) => () => runPlan(plan)));
-  return runs;
 }

@@ -46,10 +46,12 @@ export class Measurement implements RunSummary {
     const used = new Uint8Array(recording.patterns.length);
     for (const [, { hits }] of this.#tests) for (const id of hits) used[id] = 1;
     const hits = new Map<string, string>();
-    for (const [id, [file, counters]] of recording.patterns.entries()) if (used[id]) hits.set(file, unionOfHits(hits.get(file), counters));
+    for (const [id, [file, counters]] of recording.patterns.entries())
+      if (used[id]) hits.set(file, unionOfHits(hits.get(file), counters));
     for (const [file, shape] of this.shapes) if (shape) this.files.set(file, coverageOfHits(shape, hits.get(file)));
     for (const [file, lines, branches] of records.flatMap(({ reported }) => reported ?? [])) {
-      if (this.shapes.has(file)) this.files.set(file, joinCoverage({ lines: new Map(lines), branches }, this.files.get(file)));
+      if (this.shapes.has(file))
+        this.files.set(file, joinCoverage({ lines: new Map(lines), branches }, this.files.get(file)));
     }
     this.totals = totalsOf(this.files.values());
   }
@@ -61,15 +63,23 @@ export class Measurement implements RunSummary {
       const [name, hits = ''] = this.recording.patterns[id] ?? [];
       return name === file && (counters?.some((counter) => hits[counter] === '1') ?? true);
     };
-    const runWhole = Object.values(this.recording.suites).flatMap(({ reported, listing }) => (reported?.some(([name]) => name === file) ? listing.testFiles : []));
-    const recorded = this.#tests.filter(([, { hits, files }]) => hits.some(reaches) || (!this.shapes.get(file) && files.includes(file)));
+    const runWhole = Object.values(this.recording.suites).flatMap(({ reported, listing }) =>
+      reported?.some(([name]) => name === file) ? listing.testFiles : [],
+    );
+    const recorded = this.#tests.filter(
+      ([, { hits, files }]) => hits.some(reaches) || (!this.shapes.get(file) && files.includes(file)),
+    );
     return [...new Set([...recorded.map(([test]) => test), ...runWhole])];
   }
 
   /** The suite that runs a test file, or that should get the tests of a production file. */
   suiteOf(file: string): Suite {
-    const running = (test: string | undefined): Suite | undefined => this.suites.find((suite) => test !== undefined && this.recording.suites[suite.name]?.tests[test]);
-    return (running(file) ?? ownersOf(this.suites, file)[0] ?? running(this.testsReaching(file)[0]) ?? this.suites[0]) as Suite;
+    const running = (test: string | undefined): Suite | undefined =>
+      this.suites.find((suite) => test !== undefined && this.recording.suites[suite.name]?.tests[test]);
+    return (running(file) ??
+      ownersOf(this.suites, file)[0] ??
+      running(this.testsReaching(file)[0]) ??
+      this.suites[0]) as Suite;
   }
 
   listingOf(suite: Suite): SuiteListing {

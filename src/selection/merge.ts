@@ -10,7 +10,9 @@ import type { Stage } from './stage.js';
 import { keyOfSuite } from './whole-suite.js';
 
 export function failuresOf({ file, tests }: FileResult): Failure[] {
-  return tests.flatMap(({ name, status, line, message = '' }) => (status === 'failed' ? { file, line, name, message } : []));
+  return tests.flatMap(({ name, status, line, message = '' }) =>
+    status === 'failed' ? { file, line, name, message } : [],
+  );
 }
 
 function join(a: Footprint, b: Footprint | undefined): Footprint {
@@ -35,7 +37,10 @@ export async function mergeRecord(
   // Mocha's set-up files and root hooks run in the tests' own process, and so are part of each file's run.
   const setUp = suite.runner === 'mocha' && run ? run.shared : emptyTrace();
   for (const result of run?.results ?? []) {
-    const own = listing.sharesProcess && run?.importTraces ? creditImports(result, run.importTraces, await stage.graph(), stage.shapes) : result.trace;
+    const own =
+      listing.sharesProcess && run?.importTraces
+        ? creditImports(result, run.importTraces, await stage.graph(), stage.shapes)
+        : result.trace;
     const trace = suite.runner === 'mocha' ? mergeTraces([own, { ...emptyTrace(), hits: setUp.hits }]) : own;
     tests[result.file] = { ...table.footprintOf(trace), seconds: result.seconds, failures: failuresOf(result) };
   }
@@ -43,7 +48,8 @@ export async function mergeRecord(
   const isTest = new Set(listing.testFiles);
   const shared = run?.shared ?? emptyTrace();
   const fresh = table.footprintOf({ ...shared, loaded: shared.loaded.filter((file) => !isTest.has(file)) });
-  const reported = run?.reported && [...run.reported].map(([file, { lines, branches }]) => [file, [...lines], branches]);
+  const reported =
+    run?.reported && [...run.reported].map(([file, { lines, branches }]) => [file, [...lines], branches]);
   return {
     key: keyOfSuite(suite),
     listing,

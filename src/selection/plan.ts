@@ -40,7 +40,9 @@ export function workersFor(suiteCount: number): number | undefined {
 }
 
 /** Decides which test files must run to bring an earlier recording up to date with a snapshot. */
-export async function planRun(planning: Planning): Promise<{ plans: SuitePlan[]; difference: Difference | undefined; named: string[] }> {
+export async function planRun(
+  planning: Planning,
+): Promise<{ plans: SuitePlan[]; difference: Difference | undefined; named: string[] }> {
   const { context, snapshot, suites, files, stage, previous } = planning;
   const { request } = context.job;
   const named = 'paths' in request ? request.paths.map(context.pathOf) : [];
@@ -57,7 +59,10 @@ export async function planRun(planning: Planning): Promise<{ plans: SuitePlan[];
   const outdated = suites.filter((suite) => {
     const record = previous?.suites[suite.name];
     if (!record || !difference || reasonForWholeSuite(suite, record, difference)) return true;
-    return difference.cameOrWent.some((file) => !isProse(file)) || [...difference.changed].some((file) => isBuildInput(suite, file));
+    return (
+      difference.cameOrWent.some((file) => !isProse(file)) ||
+      [...difference.changed].some((file) => isBuildInput(suite, file))
+    );
   });
   if (outdated.length > 0) {
     context.emit({ step: 'Finding the tests' });
@@ -67,19 +72,31 @@ export async function planRun(planning: Planning): Promise<{ plans: SuitePlan[];
     await new PQueue({ concurrency: availableParallelism() }).addAll(outdated.map((suite) => () => list(suite)));
     difference = await compare();
   }
-  if (difference) difference.reresolved = await resolutionChanges(context.repository, snapshot, stage.shapes, difference.cameOrWent);
+  if (difference)
+    difference.reresolved = await resolutionChanges(context.repository, snapshot, stage.shapes, difference.cameOrWent);
 
   const plans: SuitePlan[] = [];
   const claimed = new Set<string>();
   for (const suite of suites) {
     const found = listings.get(suite.name) as SuiteListing;
-    const listing = { ...found, testFiles: found.testFiles.filter((file) => !(suite.supplementary && claimed.has(file))).sort() };
+    const listing = {
+      ...found,
+      testFiles: found.testFiles.filter((file) => !(suite.supplementary && claimed.has(file))).sort(),
+    };
     for (const file of listing.testFiles) claimed.add(file);
     const record = previous?.suites[suite.name];
     const wholeReason = record && difference ? reasonForWholeSuite(suite, record, difference) : planning.firstReason;
     const selected =
       record && difference && !wholeReason
-        ? await selectTests({ suite, listing, record, difference, files, shapes: stage.shapes, graph: () => stage.graph() })
+        ? await selectTests({
+            suite,
+            listing,
+            record,
+            difference,
+            files,
+            shapes: stage.shapes,
+            graph: () => stage.graph(),
+          })
         : new Map<string, Reason>(listing.testFiles.map((file) => [file, wholeReason ?? '']));
     const chosen = selected.size > 0 ? explain(selected, await stage.graph()) : [];
     plans.push({ suite, listing, kept: wholeReason ? undefined : record, chosen });

@@ -18,7 +18,14 @@ export class RecordStore {
     const { pullRequest, host } = context.job;
     this.#shared = join(context.cacheFolder, 'records');
     this.#own = pullRequest ? join(this.#shared, `pr-${pullRequest.number}`) : this.#shared;
-    const environment = [RECORDING_VERSION, INSTRUMENTER_VERSION, process.version, process.platform, host.confine, host.testVariables];
+    const environment = [
+      RECORDING_VERSION,
+      INSTRUMENTER_VERSION,
+      process.version,
+      process.platform,
+      host.confine,
+      host.testVariables,
+    ];
     this.#prefix = digest(JSON.stringify(environment), 8);
   }
 
@@ -30,7 +37,8 @@ export class RecordStore {
   nearest(tree: string, side: 'base' | 'head'): Recording | undefined {
     const folders = [...new Set(side === 'base' ? [this.#shared] : [this.#own, this.#shared])];
     const exact = folders.map((folder) => this.#pathOf(folder, tree));
-    const others = (): string[] => folders.flatMap((folder) => this.#newestFirst(folder)).filter((path) => path.includes(`/${this.#prefix}-`));
+    const others = (): string[] =>
+      folders.flatMap((folder) => this.#newestFirst(folder)).filter((path) => path.includes(`/${this.#prefix}-`));
     for (const paths of [() => exact, others]) {
       for (const path of paths()) {
         try {
@@ -52,7 +60,8 @@ export class RecordStore {
     const draft = join(folder, `${this.context.job.id}.draft`);
     writeFileSync(draft, JSON.stringify(recording));
     renameSync(draft, this.#pathOf(folder, tree));
-    for (const old of this.#newestFirst(folder).slice(folder === this.#shared ? KEPT.shared : KEPT.pullRequest)) rmSync(old, { force: true });
+    for (const old of this.#newestFirst(folder).slice(folder === this.#shared ? KEPT.shared : KEPT.pullRequest))
+      rmSync(old, { force: true });
   }
 
   #pathOf(folder: string, tree: string): string {
@@ -63,7 +72,10 @@ export class RecordStore {
     if (!statSync(folder, { throwIfNoEntry: false })) return [];
     return readdirSync(folder)
       .filter((name) => name.endsWith('.json'))
-      .map((name) => ({ path: join(folder, name), used: statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? 0 }))
+      .map((name) => ({
+        path: join(folder, name),
+        used: statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? 0,
+      }))
       .sort((a, b) => b.used - a.used)
       .map(({ path }) => path);
   }

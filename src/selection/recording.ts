@@ -21,7 +21,11 @@ const testRecordSchema = footprintSchema.extend({ seconds: z.number(), failures:
 export type TestRecord = z.infer<typeof testRecordSchema>;
 
 const reportedSchema = z.array(
-  z.tuple([z.string(), z.array(z.tuple([z.number(), z.boolean()])), z.array(z.object({ line: z.number(), covered: z.boolean() }))]),
+  z.tuple([
+    z.string(),
+    z.array(z.tuple([z.number(), z.boolean()])),
+    z.array(z.object({ line: z.number(), covered: z.boolean() })),
+  ]),
 );
 
 const suiteRecordSchema = z.object({

@@ -13,10 +13,11 @@ export interface SuiteRun {
   reported?: Map<string, FileCoverage>;
 }
 
-/** The snapshot with counters, and as it is written. */
+/** The snapshot with counters, as it is written, and with counters that TypeScript does not check. */
 export interface Stages {
   counted: Stage;
   plain: Stage;
+  untyped: Stage;
 }
 
 export const FAILS_WITH_COUNTERS = 'it failed with coverage counters and passed without them';
@@ -24,13 +25,20 @@ const TYPE_ERROR = /\bTS\d{4,5}\b/;
 const textOf = (result: FileResult): string => result.tests.map((test) => test.message).join('\n');
 
 /** Runs the chosen files with counters, and makes sure that the counters are not what fails them. */
-export async function runSuite(stages: Stages, suite: Suite, request: RunRequest, previous: SuiteRecord | undefined, workers?: number): Promise<SuiteRun> {
+export async function runSuite(
+  stages: Stages,
+  suite: Suite,
+  request: RunRequest,
+  previous: SuiteRecord | undefined,
+  workers?: number,
+): Promise<SuiteRun> {
   // A command that reports its own coverage must see the code as it is written.
   if (suite.runner === 'command' && (!previous || previous.reported)) {
     const runner = await stages.plain.runner(suite, workers);
     const results = await runner.run(request);
     const reported = runner.reportedCoverage?.();
-    if (reported || results.some(({ end }) => end === 'timeout')) return { results, shared: runner.sharedTrace(), reported };
+    if (reported || results.some(({ end }) => end === 'timeout'))
+      return { results, shared: runner.sharedTrace(), reported };
   }
   const runner = await stages.counted.runner(suite, workers);
   const results = await runner.run(request);
@@ -47,10 +55,17 @@ export async function runSuite(stages: Stages, suite: Suite, request: RunRequest
 
   const files = suspects.map(({ file }) => file);
   const verdicts = await (await stages.plain.runner(suite, workers)).run({ files });
+  const passes = new Set(verdicts.flatMap((verdict) => (hasFailure(verdict) ? [] : verdict.file)));
+  // A file that the counters kept from compiling reached nothing, so its coverage needs a run without type checks.
+  const uncompiled = suspects.filter((result) => passes.has(result.file) && TYPE_ERROR.test(textOf(result)));
+  if (uncompiled.length > 0) await stages.untyped.count(new Set(stages.counted.shapes.keys()), stages.counted.shapes);
+  const untyped = uncompiled.length > 0 ? await stages.untyped.runner(suite, workers) : undefined;
+  const recounted = (await untyped?.run({ files: uncompiled.map(({ file }) => file) })) ?? [];
   const confirmed = results.map((result) => {
     const verdict = files.includes(result.file) && verdicts.find(({ file }) => file === result.file);
     if (!verdict) return result;
-    const trace = hasFailure(verdict) ? result.trace : { ...result.trace, incomplete: FAILS_WITH_COUNTERS };
+    const counted = recounted.find(({ file }) => file === result.file) ?? result;
+    const trace = passes.has(result.file) ? { ...counted.trace, incomplete: FAILS_WITH_COUNTERS } : counted.trace;
     return { ...result, end: verdict.end, tests: verdict.tests, trace };
   });
   return { ...run, results: confirmed };

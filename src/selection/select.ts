@@ -45,7 +45,10 @@ export async function selectTests(selecting: Selecting): Promise<Map<string, Rea
 }
 
 /** Any edit can change an inferred type, and a file that is imported for its types is never loaded. */
-async function addTypeDependents({ listing, record, difference, graph }: Selecting, selected: Map<string, Reason>): Promise<void> {
+async function addTypeDependents(
+  { listing, record, difference, graph }: Selecting,
+  selected: Map<string, Reason>,
+): Promise<void> {
   const changed = [...difference.changed].filter(isCode);
   if (changed.length === 0) return;
   const routes = (await graph()).routesTo(changed, listing.testFiles);
@@ -57,7 +60,10 @@ async function addTypeDependents({ listing, record, difference, graph }: Selecti
 }
 
 /** In a shared process, one test can fill a cache by running the changed code, and another then read it without. */
-async function addStateSharers({ listing, record, difference, shapes, graph }: Selecting, selected: Map<string, Reason>): Promise<void> {
+async function addStateSharers(
+  { listing, record, difference, shapes, graph }: Selecting,
+  selected: Map<string, Reason>,
+): Promise<void> {
   const statefulCalledBy = (test: string): string[] =>
     (record.tests[test]?.hits ?? []).flatMap((id) => {
       const [file = '', hits = ''] = difference.previous.patterns[id] ?? [];
@@ -69,9 +75,13 @@ async function addStateSharers({ listing, record, difference, shapes, graph }: S
   if (holders.size === 0) return;
   const imports = await graph();
   const routes = imports.routesTo(difference.changed, [...holders]);
-  const readsChange = causes.some(([, reason]) => typeof reason !== 'string' && reason.how !== 'runs' && reason.how !== 'loads');
+  const readsChange = causes.some(
+    ([, reason]) => typeof reason !== 'string' && reason.how !== 'runs' && reason.how !== 'loads',
+  );
   for (const test of listing.testFiles) {
-    const holder = statefulCalledBy(test).find((file) => holders.has(file) && (readsChange || routes.has(file) || imports.importsOf(file).opaque));
+    const holder = statefulCalledBy(test).find(
+      (file) => holders.has(file) && (readsChange || routes.has(file) || imports.importsOf(file).opaque),
+    );
     if (holder && !selected.has(test)) selected.set(test, `it shares the state of ${holder} with an affected test`);
   }
 }

@@ -23,8 +23,20 @@ export function creditImports(
     // Functions that ran then may have been called by the lender itself, so these hits hold only while it is unchanged.
     const called = hits.some(([file, counters]) => counters.includes('1', shapes.get(file)?.units[0]?.size));
     const data = trace.loaded.filter((file) => !isCode(file));
-    return [{ ...emptyTrace(), hits: Object.fromEntries(hits), loaded: [...loaded, ...data], read: [...trace.read, ...(called ? [lender] : [])], listed: trace.listed }];
+    return [
+      {
+        ...emptyTrace(),
+        hits: Object.fromEntries(hits),
+        loaded: [...loaded, ...data],
+        read: [...trace.read, ...(called ? [lender] : [])],
+        listed: trace.listed,
+      },
+    ];
   });
   // A module that an earlier test loaded lazily is in no import trace.
-  return mergeTraces([result.trace, ...borrowed, { ...emptyTrace(), loaded: [...files].filter((file) => !shapes.has(file)) }]);
+  return mergeTraces([
+    result.trace,
+    ...borrowed,
+    { ...emptyTrace(), loaded: [...files].filter((file) => !shapes.has(file)) },
+  ]);
 }

@@ -17,7 +17,6 @@ export class Stage {
   readonly #code = new Map<string, string>();
   readonly #runners = new Map<Suite, TestRunner>();
   #keptCode = 0;
-  #skipsTypes = false;
   #worktree: Promise<Worktree> | undefined;
   #synced: Promise<Worktree> | undefined;
   #graph: ImportGraph | undefined;
@@ -28,6 +27,8 @@ export class Stage {
     private readonly snapshot: Snapshot,
     private readonly purpose: string,
     private readonly options: RunnerOptions,
+    /** Has TypeScript pass over the instrumented files, for the rare code whose types the counters break. */
+    private readonly skipsTypes = false,
   ) {}
 
   /** Chooses the files that get counters. `known` has the shapes of those that need not be parsed again. */
@@ -37,7 +38,10 @@ export class Stage {
     if (gone.length + added.length > 0) this.#synced = undefined;
     for (const file of gone) this.shapes.delete(file);
     for (const file of added) this.shapes.set(file, known.get(file) ?? null);
-    for await (const [file, content] of this.context.repository.readFiles(this.snapshot, added.filter((file) => !known.has(file)))) {
+    for await (const [file, content] of this.context.repository.readFiles(
+      this.snapshot,
+      added.filter((file) => !known.has(file)),
+    )) {
       this.context.signal.throwIfAborted();
       const made = instrument(file, content.toString());
       this.shapes.set(file, made?.shape ?? null);
@@ -46,21 +50,14 @@ export class Stage {
     }
   }
 
-  /** Has TypeScript pass over the instrumented files, for the rare code whose types the counters break. */
-  async skipTypes(): Promise<void> {
-    this.#skipsTypes = true;
-    this.#synced = undefined;
-    await this.#closeRunners();
-  }
-
   worktree(): Promise<Worktree> {
     const files = new Set([...this.shapes].flatMap(([file, shape]) => (shape ? file : [])));
     const transform: Transform = {
-      name: `counted-${INSTRUMENTER_VERSION}${this.#skipsTypes ? '-untyped' : ''}`,
+      name: `counted-${INSTRUMENTER_VERSION}${this.skipsTypes ? '-untyped' : ''}`,
       files,
       apply: (file, text) => {
         const code = this.#code.get(file) ?? instrument(file, text)?.code ?? text;
-        return this.#skipsTypes && !code.startsWith('#!') ? `// @ts-nocheck assayer\n${code}` : code;
+        return this.skipsTypes && !code.startsWith('#!') ? `// @ts-nocheck assayer\n${code}` : code;
       },
     };
     this.#worktree ??= takeWorktree(this.context, this.purpose);
@@ -89,12 +86,7 @@ export class Stage {
   }
 
   async close(): Promise<void> {
-    await this.#closeRunners();
-    await (await this.#worktree)?.release();
-  }
-
-  async #closeRunners(): Promise<void> {
     await Promise.all([...this.#runners.values()].map((runner) => runner.close()));
-    this.#runners.clear();
+    await (await this.#worktree)?.release();
   }
 }

@@ -24,9 +24,11 @@ export interface Insertion {
   after?: string;
 }
 
-const COUNTED_STATEMENT = /^(Expression|Break|Continue|Debugger|Return|Throw|Try|If|For|ForIn|ForOf|While|DoWhile|Switch|With|Labeled)Statement$/;
+const COUNTED_STATEMENT =
+  /^(Expression|Break|Continue|Debugger|Return|Throw|Try|If|For|ForIn|ForOf|While|DoWhile|Switch|With|Labeled)Statement$/;
 const STATEMENT_LIST = /^(Program|BlockStatement|StaticBlock|SwitchCase|TSModuleBlock)$/;
-const TYPESCRIPT_THAT_RUNS = /^TS(\w+Expression|TypeAssertion|ModuleDeclaration|ModuleBlock|ParameterProperty|ExportAssignment)$/;
+const TYPESCRIPT_THAT_RUNS =
+  /^TS(\w+Expression|TypeAssertion|ModuleDeclaration|ModuleBlock|ParameterProperty|ExportAssignment)$/;
 
 /** Finds where Istanbul would count statements and branches, and plans calls that keep every line where it is. */
 export function planCounters(source: ParsedSource): { top: Region; insertions: Insertion[] } {
@@ -41,11 +43,15 @@ export function planCounters(source: ParsedSource): { top: Region; insertions: I
 
   const counter = (kind: Counter['kind'], node: Node): Counter => {
     const line = lineAt(node.start);
-    const made = { kind: ignoring || hints.before(node) === 'next' || hints.coversLine(line) ? '-' : kind, line } as const;
+    const made = {
+      kind: ignoring || hints.before(node) === 'next' || hints.coversLine(line) ? '-' : kind,
+      line,
+    } as const;
     region.counters.push(made);
     return made;
   };
-  const callAt = (at: number, made: Counter, before = ''): void => void insertions.push({ at, before, counter: made, after: ';' });
+  const callAt = (at: number, made: Counter, before = ''): void =>
+    void insertions.push({ at, before, counter: made, after: ';' });
   const ignoringIf = (ignore: boolean, work: () => void): void => {
     const outer = ignoring;
     ignoring ||= ignore;
@@ -132,7 +138,8 @@ export function planCounters(source: ParsedSource): { top: Region; insertions: I
     } else {
       if (node.type === 'SwitchCase') callAt(node.consequent[0]?.start ?? node.end, counter('b', node));
       const isList = STATEMENT_LIST.test(node.type);
-      const loopBody = /^(For\w*|While|DoWhile|With)Statement$/.test(node.type) && 'body' in node ? node.body : undefined;
+      const loopBody =
+        /^(For\w*|While|DoWhile|With)Statement$/.test(node.type) && 'body' in node ? node.body : undefined;
       const outerAnchor = anchor;
       for (const child of childrenOf(node)) {
         if (isList) anchor = child.start;
@@ -144,10 +151,12 @@ export function planCounters(source: ParsedSource): { top: Region; insertions: I
   }
 
   function visit(node: Node, parent: Node): void {
-    if ((node.type.startsWith('TS') && !TYPESCRIPT_THAT_RUNS.test(node.type)) || ('declare' in node && node.declare)) return;
+    if ((node.type.startsWith('TS') && !TYPESCRIPT_THAT_RUNS.test(node.type)) || ('declare' in node && node.declare))
+      return;
     const outer = ignoring;
     ignoring ||= node !== program && hints.before(node) === 'next';
-    if (COUNTED_STATEMENT.test(node.type) && !('directive' in node && node.directive != null)) callAt(anchor, counter('s', node));
+    if (COUNTED_STATEMENT.test(node.type) && !('directive' in node && node.directive != null))
+      callAt(anchor, counter('s', node));
     visitParts(node, parent);
     ignoring = outer;
   }
@@ -167,6 +176,19 @@ function startWithDecorators(statement: Node): number {
 
 function nameOf(node: FunctionNode, parent: Node, text: string): string | undefined {
   if (node.id) return node.id.name;
-  const holder = parent.type === 'VariableDeclarator' ? parent.id : parent.type === 'AssignmentExpression' ? parent.left : 'key' in parent ? parent.key : undefined;
-  return holder && text.slice(holder.start, holder.end).replace(/:[\s\S]*|^(module\.)?exports\.|prototype\.|['"]/g, '').slice(0, 60);
+  const holder =
+    parent.type === 'VariableDeclarator'
+      ? parent.id
+      : parent.type === 'AssignmentExpression'
+        ? parent.left
+        : 'key' in parent
+          ? parent.key
+          : undefined;
+  return (
+    holder &&
+    text
+      .slice(holder.start, holder.end)
+      .replace(/:[\s\S]*|^(module\.)?exports\.|prototype\.|['"]/g, '')
+      .slice(0, 60)
+  );
 }

@@ -37,7 +37,10 @@ export function instrument(path: string, text: string): { code: string; shape: S
     // A body that names a new module, or drops an import's last use, changes what loading the file does.
     collect(top, JSON.stringify([imports, usedImports]));
     const kinds = counters.map(({ kind }) => kind).join('');
-    return { code: render(source, insertions, counters), shape: { units, kinds, lines: counters.map(({ line }) => line), imports, stateful } };
+    return {
+      code: render(source, insertions, counters),
+      shape: { units, kinds, lines: counters.map(({ line }) => line), imports, stateful },
+    };
   } catch (error) {
     // Generated code can nest deeper than the stack goes.
     if (error instanceof RangeError) return undefined;
@@ -64,7 +67,10 @@ function ownCodeReader({ text, comments }: ParsedSource): (region: Region) => st
     }
     // Blank lines and indentation go too, except in a template, where they are part of a value.
     const parts = (code + masked.slice(from, region.end)).replace(/[ \t]*\0+/g, '').split(/(`[\s\S]*`)/);
-    return parts.map((part, index) => (index === 1 || part.includes('\\\n') ? part : part.replace(/\s*\n\s*/g, '\n'))).join('').trim();
+    return parts
+      .map((part, index) => (index === 1 || part.includes('\\\n') ? part : part.replace(/\s*\n\s*/g, '\n')))
+      .join('')
+      .trim();
   };
 }
 
@@ -102,7 +108,9 @@ function render({ path, text }: ParsedSource, insertions: Insertion[], counters:
   const pieces: string[] = [];
   const undo: string[] = [];
   let copied = 0;
-  for (const { at, before, counter, after = '' } of insertions.toSorted((a, b) => a.at - b.at || Number(!a.closes) - Number(!b.closes))) {
+  for (const { at, before, counter, after = '' } of insertions.toSorted(
+    (a, b) => a.at - b.at || Number(!a.closes) - Number(!b.closes),
+  )) {
     const inserted = counter ? `${before}${count}(${ids.get(counter)})${after}` : before;
     pieces.push(text.slice(copied, at), inserted);
     undo.push(`${at - copied}+${inserted.length}`);

@@ -18,7 +18,8 @@ import { BuildError } from '../workspace/worktree.js';
 export async function check(request: RequestOf<'check'>, context: JobContext): Promise<Outcome> {
   const change = await changeOf(context, request.base).catch((error: unknown) => {
     // A full run is worth having with nothing to compare it to.
-    if (request.all && request.base === undefined && error instanceof UserError) return { base: context.head, files: [] };
+    if (request.all && request.base === undefined && error instanceof UserError)
+      return { base: context.head, files: [] };
     throw error;
   });
   const measured = await measureChange(context, change, request).catch((error: unknown) => {
@@ -39,23 +40,40 @@ export async function check(request: RequestOf<'check'>, context: JobContext): P
   const patch = { ...patchCoverage(head.files, change.files), target };
   const lost = base ? lostCoverage(base.files, head.files, change.files) : [];
   const touched = [...change.files.map(({ path }) => path), ...lost.map(({ file }) => file)];
-  for (const file of touched) if (head.shapes.get(file) === null) context.note(`${file} does not parse, so its lines are not counted.`);
+  for (const file of touched)
+    if (head.shapes.get(file) === null) context.note(`${file} does not parse, so its lines are not counted.`);
   const [suggestions] = await Promise.all([
     suggestTests(context, head, [...patch.uncovered, ...lost]),
     keepCoverage(context, head, request.all ? [...touched, ...head.files.keys()] : touched),
   ]);
   const passes = tests.failed === 0 && percentOf(patch) >= (target ?? 0);
-  return { outcome: passes ? 'pass' : 'fail', selection, tests, coverage: { base: base?.totals, head: head.totals, patch, lost }, suggestions };
+  return {
+    outcome: passes ? 'pass' : 'fail',
+    selection,
+    tests,
+    coverage: { base: base?.totals, head: head.totals, patch, lost },
+    suggestions,
+  };
 }
 
-function summarizeTests(head: Measurement, base: Measurement | undefined, change: Change): NonNullable<Outcome['tests']> {
+function summarizeTests(
+  head: Measurement,
+  base: Measurement | undefined,
+  change: Change,
+): NonNullable<Outcome['tests']> {
   const oldPaths = new Map(change.files.map(({ path, oldPath }) => [path, oldPath]));
   const onBase = new Set(base?.failures.map(({ file, name }) => `${file}\0${name}`));
   const failures = head.results
     .flatMap(failuresOf)
-    .map((failure): Failure => ({ ...failure, alsoOnBase: base && onBase.has(`${oldPaths.get(failure.file) ?? failure.file}\0${failure.name}`) }))
+    .map(
+      (failure): Failure => ({
+        ...failure,
+        alsoOnBase: base && onBase.has(`${oldPaths.get(failure.file) ?? failure.file}\0${failure.name}`),
+      }),
+    )
     .sort((a, b) => Number(a.alsoOnBase ?? 0) - Number(b.alsoOnBase ?? 0) || a.file.localeCompare(b.file));
-  const count = (status: string): number => head.results.flatMap(({ tests }) => tests).filter((test) => test.status === status).length;
+  const count = (status: string): number =>
+    head.results.flatMap(({ tests }) => tests).filter((test) => test.status === status).length;
   return { passed: count('passed'), failed: failures.length, skipped: count('skipped'), failures };
 }
 
@@ -63,6 +81,15 @@ function summarizeTests(head: Measurement, base: Measurement | undefined, change
 function failedBuild({ step, output }: BuildError): Outcome {
   const [, named, line] = /([\w./-]+\.[cm]?[jt]sx?)[(:](\d+)/.exec(output) ?? [];
   const file = posix.join(step.folder, named && !named.startsWith('/') ? named : 'package.json');
-  const failure = { file, line: named ? Number(line) : undefined, name: `(the build: ${step.command})`, message: output.trim().slice(-2000) };
-  return { outcome: 'fail', selection: { ran: [], total: 0 }, tests: { passed: 0, failed: 1, skipped: 0, failures: [failure] } };
+  const failure = {
+    file,
+    line: named ? Number(line) : undefined,
+    name: `(the build: ${step.command})`,
+    message: output.trim().slice(-2000),
+  };
+  return {
+    outcome: 'fail',
+    selection: { ran: [], total: 0 },
+    tests: { passed: 0, failed: 1, skipped: 0, failures: [failure] },
+  };
 }

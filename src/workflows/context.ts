@@ -21,11 +21,21 @@ export async function openContext(basics: JobBasics): Promise<JobContext> {
   const head = await headOf(repository, job);
   const settings = await settingsOf(repository, head, basics);
   const suites = await detectSuites(repository, head, settings);
-  const key = job.host.repositoryKey ?? `${basename(repository.root).replace(/\W+/g, '-')}-${digest(repository.root, 8)}`;
+  const key =
+    job.host.repositoryKey ?? `${basename(repository.root).replace(/\W+/g, '-')}-${digest(repository.root, 8)}`;
   const cacheFolder = join(job.host.home, 'repositories', key);
   const from = repository.bare ? repository.root : realpathSync(job.directory);
   const pathOf = (typed: string): string => relative(repository.root, resolve(from, typed.replaceAll('\\', '/')));
-  return { ...basics, repository, head, settings, suites, cacheFolder, artifacts: makeArtifactsFolder(job, cacheFolder), pathOf };
+  return {
+    ...basics,
+    repository,
+    head,
+    settings,
+    suites,
+    cacheFolder,
+    artifacts: makeArtifactsFolder(job, cacheFolder),
+    pathOf,
+  };
 }
 
 export function headOf(repository: Repository, job: Job): Promise<Snapshot> {
@@ -50,12 +60,19 @@ function makeArtifactsFolder(job: Job, cacheFolder: string): string {
   try {
     mkdirSync(join(parent, job.id), { recursive: true });
   } catch (error) {
-    throw new UserError('HOME_NOT_WRITABLE', { cause: `Cannot write to ${job.host.home}.`, remedy: 'Set ASSAYER_HOME to a folder that you can write.' }, { cause: error });
+    throw new UserError(
+      'HOME_NOT_WRITABLE',
+      { cause: `Cannot write to ${job.host.home}.`, remedy: 'Set ASSAYER_HOME to a folder that you can write.' },
+      { cause: error },
+    );
   }
   // The App expires artifacts by its own quotas. In a terminal nothing else would.
   if (job.host.repositoryKey === undefined) {
     const age = (name: string): number => -(statSync(join(parent, name), { throwIfNoEntry: false })?.mtimeMs ?? 0);
-    for (const old of readdirSync(parent).sort((a, b) => age(a) - age(b)).slice(KEPT_ARTIFACTS)) rmSync(join(parent, old), { recursive: true, force: true });
+    for (const old of readdirSync(parent)
+      .sort((a, b) => age(a) - age(b))
+      .slice(KEPT_ARTIFACTS))
+      rmSync(join(parent, old), { recursive: true, force: true });
   }
   return join(parent, job.id);
 }

@@ -38,13 +38,25 @@ function confinement(): Checkup {
 async function examine(context: JobContext, checkups: Checkup[]): Promise<void> {
   const { repository, head, suites } = context;
   const ok = (name: string, detail: string): void => void checkups.push({ name, state: 'ok', detail });
-  ok('Settings', SETTINGS_FILES.find((path) => head.files.has(path)) ?? 'There is no settings file, so the defaults apply.');
+  ok(
+    'Settings',
+    SETTINGS_FILES.find((path) => head.files.has(path)) ?? 'There is no settings file, so the defaults apply.',
+  );
   if (!repository.bare) {
     const [branch] = await defaultBranchRefs(repository);
     if (branch) ok('Base', `Changes are compared with ${branch}.`);
-    else checkups.push({ name: 'Base', state: 'warning', detail: 'Found no default branch.', remedy: 'Pass --base to each command.' });
+    else
+      checkups.push({
+        name: 'Base',
+        state: 'warning',
+        detail: 'Found no default branch.',
+        remedy: 'Pass --base to each command.',
+      });
   }
-  ok('Records', new RecordStore(context).isEmpty() ? 'None yet, so the first check runs every test once.' : 'Checks start warm.');
+  ok(
+    'Records',
+    new RecordStore(context).isEmpty() ? 'None yet, so the first check runs every test once.' : 'Checks start warm.',
+  );
 
   const worktree = await openWorktree(context, head, 'measure-plain');
   for (const suite of suites) {
@@ -53,7 +65,10 @@ async function examine(context: JobContext, checkups: Checkup[]): Promise<void> 
     try {
       await worktree.build(suite);
       const { testFiles } = await runner.list();
-      const how = suite.runner === 'command' ? `"${suite.command}" runs whole on every check` : `${suite.runner === 'node' ? 'node:test' : suite.runner} with ${plural(testFiles.length, 'test file')}`;
+      const how =
+        suite.runner === 'command'
+          ? `"${suite.command}" runs whole on every check`
+          : `${suite.runner === 'node' ? 'node:test' : suite.runner} with ${plural(testFiles.length, 'test file')}`;
       ok(name, [how, ...suite.build.map((step) => `after "${step.command}"`)].join(', ').concat('.'));
     } catch (error) {
       if (!(error instanceof UserError)) throw error;

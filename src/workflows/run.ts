@@ -32,7 +32,12 @@ export async function run(job: Job, controls: JobControls): Promise<Report> {
   const started = performance.now();
   const notes = new Set<string>();
   const cleanUps: (() => Promise<void> | void)[] = [];
-  const basics: JobBasics = { ...controls, job, note: (sentence) => notes.add(sentence), defer: (cleanUp) => cleanUps.push(cleanUp) };
+  const basics: JobBasics = {
+    ...controls,
+    job,
+    note: (sentence) => notes.add(sentence),
+    defer: (cleanUp) => cleanUps.push(cleanUp),
+  };
   let context: JobContext | undefined;
   let outcome: Outcome;
   try {

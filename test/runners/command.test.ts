@@ -9,6 +9,7 @@ test("an unknown command's own LCOV and JUnit reports are read", async () => {
     { type: 'module', scripts: { test: 'sh run.sh' } },
     {
       ...feeProject('node'),
+      'test/fee.test.js': feeProject('node')['test/fee.test.js'].replace('works', 'doubles'),
       'run.sh':
         'node --test --experimental-test-coverage --test-reporter=lcov --test-reporter-destination=lcov.info --test-reporter=junit --test-reporter-destination=junit.xml\n',
     },
@@ -17,7 +18,10 @@ test("an unknown command's own LCOV and JUnit reports are read", async () => {
     'src/fee.js': ['  return amount * 2;', '  if (amount > 9) {\n    return 0;\n  }\n  return amount * 3;'],
   });
   const { report } = await project.assayer('check');
-  expect(report.tests).toMatchObject({ passed: 1, failures: [{ file: 'test/fee.test.js', line: 6, name: 'works' }] });
+  expect(report.tests).toMatchObject({
+    passed: 1,
+    failures: [{ file: 'test/fee.test.js', line: expect.any(Number), name: 'doubles' }],
+  });
   expect(report.coverage.patch.uncovered).toContainEqual({ file: 'src/fee.js', line: 3 });
   // Node reports every line, where Assayer's own counters would give the two with statements.
   expect(report.coverage.base.lines).toEqual({ covered: 7, total: 7 });

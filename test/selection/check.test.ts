@@ -172,3 +172,18 @@ test('gaps ranks busy error handling above a file that nothing imports, with the
     { file: 'src/fee.js', state: 'covered' },
   ]);
 });
+
+test('code whose types the counters break is still built and counted', async () => {
+  const project = await createProject(
+    { ...MANIFESTS.vitest, scripts: { test: 'tsc && node --test test' } },
+    {
+      '.gitignore': 'node_modules\ndist\n',
+      'tsconfig.json':
+        '{ "compilerOptions": { "outDir": "dist", "module": "nodenext", "types": [], "lib": ["es2015"], "skipLibCheck": true }, "include": ["src"] }',
+      'src/keys.ts': "export const first = 1,\n  KEY = Symbol('key');\nexport interface Keyed {\n  [KEY]: number;\n}\n",
+      'test/keys.test.js': testFile('node', { '../dist/keys.js': 'first' }, 'strictEqual(first, 1);'),
+    },
+  );
+  const { report } = await project.assayer('check', '--all');
+  expect(report).toMatchObject({ outcome: 'pass', coverage: { head: { lines: { covered: 2, total: 2 } } } });
+});

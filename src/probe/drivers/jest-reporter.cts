@@ -9,7 +9,13 @@ interface FileOutcome {
   testExecError?: { message: string; stack?: string };
   failureMessage?: string;
   perfStats: { runtime?: number };
-  testResults: { ancestorTitles: string[]; title: string; status: string; failureMessages: string[]; location?: { line: number } }[];
+  testResults: {
+    ancestorTitles: string[];
+    title: string;
+    status: string;
+    failureMessages: string[];
+    location?: { line: number };
+  }[];
 }
 
 const withoutStack = (text: string): string => text.replace(/\n\s+at .*/g, '').trim();
@@ -19,7 +25,10 @@ class Reporter {
     recorder.flush({ importing: true });
   }
 
-  onTestResult(_: unknown, { testFilePath: path, testExecError, failureMessage, testResults, perfStats }: FileOutcome): void {
+  onTestResult(
+    _: unknown,
+    { testFilePath: path, testExecError, failureMessage, testResults, perfStats }: FileOutcome,
+  ): void {
     // A worker that died is the host's to explain, by running its file alone.
     if (/^assayer: not run|Jest worker encountered|jest worker process/.test(testExecError?.message ?? '')) return;
     const tests = testResults.map(({ ancestorTitles, title, status, failureMessages, location }): TestResult => {
@@ -33,7 +42,13 @@ class Reporter {
       tests.unshift(failure('(the whole file)', path, withoutStack(message), testExecError.stack ?? ''));
     }
     const seconds = (perfStats.runtime ?? 0) / 1000;
-    recorder.log({ type: 'result', file: recorder.relative(path) ?? '', tests, broken: Boolean(testExecError), seconds });
+    recorder.log({
+      type: 'result',
+      file: recorder.relative(path) ?? '',
+      tests,
+      broken: Boolean(testExecError),
+      seconds,
+    });
   }
 }
 

@@ -9,7 +9,14 @@ interface Block {
   parent?: Block;
 }
 type Handler = (event: { name: string; test?: Block }, state: unknown) => unknown;
-type Runner = (globalConfig: object, config: object, environment: { handleTestEvent?: Handler }, runtime: object, file: string, ...rest: unknown[]) => Promise<{ numFailingTests: number }>;
+type Runner = (
+  globalConfig: object,
+  config: object,
+  environment: { handleTestEvent?: Handler },
+  runtime: object,
+  file: string,
+  ...rest: unknown[]
+) => Promise<{ numFailingTests: number }>;
 
 function fullName({ name, parent }: Block): string {
   return parent?.parent ? `${fullName(parent)} > ${name}` : name;

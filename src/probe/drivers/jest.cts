@@ -29,7 +29,9 @@ const cliFolder = path.dirname(fromJest.resolve('jest-cli/package.json'));
 const fromCli = Module.createRequire(path.join(cliFolder, 'package.json'));
 const { runCLI } = fromCli('@jest/core') as { runCLI(argv: Argv, projects: string[]): Promise<unknown> };
 const { readConfigs } = fromCli('jest-config') as { readConfigs(argv: Argv, projects: string[]): Promise<Configs> };
-const cliModule = ['build/run.js', 'build/cli/index.js', 'build/index.js'].map((file) => path.join(cliFolder, file)).find(fs.existsSync);
+const cliModule = ['build/run.js', 'build/cli/index.js', 'build/index.js']
+  .map((file) => path.join(cliFolder, file))
+  .find(fs.existsSync);
 const { buildArgv } = fromCli(cliModule ?? 'jest-cli') as { buildArgv(args: string[]): Promise<Argv> };
 
 const OVERRIDES: Argv = {
@@ -65,7 +67,9 @@ async function list(argv: Argv, projects: string[]): Promise<void> {
   const folder = recorder.relative(globalConfig.rootDir) ?? '';
   const patterns = globalConfig.collectCoverageFrom ?? [];
   const globs = (negated: boolean): string[] =>
-    patterns.filter((glob) => glob.startsWith('!') === negated).map((glob) => path.posix.join(folder, glob.replace(/^!/, '')));
+    patterns
+      .filter((glob) => glob.startsWith('!') === negated)
+      .map((glob) => path.posix.join(folder, glob.replace(/^!/, '')));
   const ignored = configs.flatMap((config) => config.coveragePathIgnorePatterns);
   const support = configs.flatMap((config) => [...config.setupFiles, ...config.setupFilesAfterEnv]);
   recorder.log({
@@ -80,7 +84,10 @@ async function list(argv: Argv, projects: string[]): Promise<void> {
       },
       sharesProcess: false,
       checksTypes: configs.some(({ transform }) =>
-        transform.some(([, module, options]) => module.includes('ts-jest') && options?.diagnostics !== false && !options?.isolatedModules),
+        transform.some(
+          ([, module, options]) =>
+            module.includes('ts-jest') && options?.diagnostics !== false && !options?.isolatedModules,
+        ),
       ),
     },
   });
@@ -90,8 +97,18 @@ async function run(argv: Argv, projects: string[], files: string[]): Promise<voi
   fs.rmSync(path.join(recorder.control.scratch, 'failed'), { force: true });
   const own = (name: string): string => path.join(__dirname, name);
   const testNamePattern = recorder.control.testPattern ?? argv.testNamePattern;
-  const exact = { _: files, runTestsByPath: true, testPathPattern: undefined, testPathPatterns: undefined, testNamePattern };
-  const hooks = { reporters: [own('jest-reporter.cjs')], testRunner: own('jest-runner.cjs'), testSequencer: own('jest-sequencer.cjs') };
+  const exact = {
+    _: files,
+    runTestsByPath: true,
+    testPathPattern: undefined,
+    testPathPatterns: undefined,
+    testNamePattern,
+  };
+  const hooks = {
+    reporters: [own('jest-reporter.cjs')],
+    testRunner: own('jest-runner.cjs'),
+    testSequencer: own('jest-sequencer.cjs'),
+  };
   await runCLI({ ...argv, ...exact, ...hooks, testLocationInResults: true }, projects);
 }
 

@@ -42,12 +42,15 @@ prototype.loadFilesAsync = async function (this: Mocha): Promise<void> {
   const files = this.files.map((file) => path.resolve(file));
   if (!recorder.control.files) {
     const listing = { testFiles: relativeAll(files), supportFiles: [], coverage: { exclude: [] }, sharesProcess: true };
-    const checksTypes = Object.keys(require.cache).some((file) => /ts-node\/(register\/index|register|esm)\.[cm]?js$/.test(file));
+    const checksTypes = Object.keys(require.cache).some((file) =>
+      /ts-node\/(register\/index|register|esm)\.[cm]?js$/.test(file),
+    );
     recorder.log({ type: 'listing', listing: { ...listing, checksTypes } });
     process.exit(0);
   }
   const { suite } = this;
-  const hookCount = (): number => [suite._beforeAll, suite._beforeEach, suite._afterEach, suite._afterAll].flat().length;
+  const hookCount = (): number =>
+    [suite._beforeAll, suite._beforeEach, suite._afterEach, suite._afterAll].flat().length;
   const testCount = (): number => suite.tests.length + suite.suites.length;
   for (const file of files) {
     const [hooks, tests] = [hookCount(), testCount()];
@@ -58,7 +61,10 @@ prototype.loadFilesAsync = async function (this: Mocha): Promise<void> {
       await loadFilesAsync.call(this);
       if (hookCount() > hooks || testCount() === tests) recorder.useForAll(file);
     } catch (error) {
-      if (wanted.delete(file)) log(file, [failure('(the whole file)', file, describe(error), String((error as Error)?.stack))], { broken: true });
+      if (wanted.delete(file))
+        log(file, [failure('(the whole file)', file, describe(error), String((error as Error)?.stack))], {
+          broken: true,
+        });
     }
     recorder.end({ importing: true });
   }
@@ -94,7 +100,9 @@ function Reporter(runner: Runner): void {
   runner.on('test end', () => Object.assign(recorder, { test: '' }));
   runner.on('pass', (test) => finish(test, { name: nameOf(test), status: 'passed' }));
   runner.on('pending', (test) => finish(test, { name: nameOf(test), status: 'skipped' }));
-  runner.on('fail', (test, error) => finish(test, failure(nameOf(test), fileOf(test) ?? '', describe(error), String(error?.stack))));
+  runner.on('fail', (test, error) =>
+    finish(test, failure(nameOf(test), fileOf(test) ?? '', describe(error), String(error?.stack))),
+  );
   runner.on('end', () => {
     enter(undefined);
     for (const file of wanted) {

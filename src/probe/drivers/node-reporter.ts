@@ -11,7 +11,8 @@ export default async function* report(events: AsyncIterable<TestEvent>): AsyncGe
   for await (const event of events) {
     if (event.type === 'test:start') names.splice(event.data.nesting, names.length, event.data.name);
     // Errors that surface after their test has ended are only told this way.
-    if (event.type === 'test:diagnostic' && /^(Error|Warning):/.test(event.data.message)) yield `${event.data.message}\n`;
+    if (event.type === 'test:diagnostic' && /^(Error|Warning):/.test(event.data.message))
+      yield `${event.data.message}\n`;
     if (event.type !== 'test:pass' && event.type !== 'test:fail') continue;
     const { nesting, skip, todo, details, line } = event.data;
     const name = [...names.slice(0, nesting), event.data.name].join(' > ');

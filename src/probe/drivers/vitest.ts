@@ -12,7 +12,18 @@ const { recorder, relativeAll } = common;
 const [bridgeFolder = '', version = '', workers = '', ...args] = process.argv.slice(2);
 const [major = 0, minor = 0] = version.split('.').map(Number);
 // Output goes to the log in any case, and a file list of ours replaces every way of narrowing the run by git.
-const REPLACED_OPTIONS = ['reporter', 'outputFile', 'changed', 'related', 'shard', 'ui', 'update', 'coverage', '--', 'exclude'];
+const REPLACED_OPTIONS = [
+  'reporter',
+  'outputFile',
+  'changed',
+  'related',
+  'shard',
+  'ui',
+  'update',
+  'coverage',
+  '--',
+  'exclude',
+];
 
 /** A file in the repository's node_modules, from where its own Vitest can be imported by name. */
 function bridge(name: string, code: string): string {
@@ -24,10 +35,16 @@ function bridge(name: string, code: string): string {
 
 function installRunner(project: Project, index: number): void {
   if (project.config.browser?.enabled) return;
-  const builtIn = major > 4 || (major === 4 && minor >= 1) ? "{ TestRunner as Base } from 'vitest'" : "{ VitestTestRunner as Base } from 'vitest/runners'";
+  const builtIn =
+    major > 4 || (major === 4 && minor >= 1)
+      ? "{ TestRunner as Base } from 'vitest'"
+      : "{ VitestTestRunner as Base } from 'vitest/runners'";
   const base = project.config.runner ? `Base from ${JSON.stringify(project.config.runner)}` : builtIn;
   // The function comes through the recorder, since a vm pool would load a second copy of any module named here.
-  project.config.runner = bridge(`runner-${index}`, `import ${base};\nexport default globalThis.__assayer.load('./drivers/vitest-runner.cjs')(Base);\n`);
+  project.config.runner = bridge(
+    `runner-${index}`,
+    `import ${base};\nexport default globalThis.__assayer.load('./drivers/vitest-runner.cjs')(Base);\n`,
+  );
 }
 
 const reported = new Set<Task>();
@@ -37,7 +54,13 @@ function report(task: Task | undefined, evenIfUnfinished = false): void {
   if (!['pass', 'fail'].includes(state) && !(evenIfUnfinished && ['skip', 'todo'].includes(state))) return;
   reported.add(task);
   const file = recorder.relative(task.filepath) ?? '';
-  recorder.log({ type: 'result', file, tests: resultsOf(task.filepath, task), broken: errors.length > 0, seconds: duration / 1000 });
+  recorder.log({
+    type: 'result',
+    file,
+    tests: resultsOf(task.filepath, task),
+    broken: errors.length > 0,
+    seconds: duration / 1000,
+  });
 }
 
 /** The likeliest failures come first in the host's list. */
@@ -48,7 +71,10 @@ class InGivenOrder {
 
 Object.assign(process.env, { TEST: 'true', VITEST: 'true', NODE_ENV: process.env.NODE_ENV ?? 'test' });
 const api: VitestModule = await import(pathToFileURL(bridge('api', "export * from 'vitest/node';\n")).href);
-const { filter, options } = api.parseCLI?.(['vitest', ...args], { allowUnknownOptions: true }) ?? { filter: [], options: {} };
+const { filter, options } = api.parseCLI?.(['vitest', ...args], { allowUnknownOptions: true }) ?? {
+  filter: [],
+  options: {},
+};
 const { include, exclude } = (options.coverage ?? {}) as { include?: string | string[]; exclude?: string | string[] };
 const vitest: Vitest = await api.createVitest('test', {
   ...Object.fromEntries(Object.entries(options).filter(([name]) => !REPLACED_OPTIONS.includes(name))),
@@ -59,14 +85,21 @@ const vitest: Vitest = await api.createVitest('test', {
   watch: false,
   api: false,
   disableConsoleIntercept: true,
-  coverage: { enabled: false, ...(include && { include: [include].flat() }), ...(exclude && { exclude: [exclude].flat() }) },
-  reporters: [{ onTaskUpdate: (packs: [string][]): void => packs.forEach(([id]) => void report(vitest.state.idMap.get(id))) }],
+  coverage: {
+    enabled: false,
+    ...(include && { include: [include].flat() }),
+    ...(exclude && { exclude: [exclude].flat() }),
+  },
+  reporters: [
+    { onTaskUpdate: (packs: [string][]): void => packs.forEach(([id]) => void report(vitest.state.idMap.get(id))) },
+  ],
 });
 const everyConfig = [vitest, ...vitest.projects];
 const servers = everyConfig.flatMap((project) => project.vite ?? project.server ?? []);
 const ownPattern = vitest.config.testNamePattern;
 vitest.projects.forEach(installRunner);
-if (!workers && !('maxWorkers' in vitest.config && vitest.config.maxWorkers)) Object.assign(vitest.config, { maxWorkers: availableParallelism() });
+if (!workers && !('maxWorkers' in vitest.config && vitest.config.maxWorkers))
+  Object.assign(vitest.config, { maxWorkers: availableParallelism() });
 Object.assign((vitest.config as { sequence?: object }).sequence ?? {}, { sequencer: InGivenOrder });
 for (const { config } of servers) for (const file of config.configFileDependencies) recorder.useForAll(file);
 recorder.flush({ importing: true });
@@ -76,7 +109,9 @@ let specifications: Specification[] | undefined;
 const seen = new Set<string>();
 
 function forget(changed: readonly string[]): void {
-  const graphs = servers.flatMap((server) => [server, ...Object.values(server.environments ?? {})].map(({ moduleGraph }) => moduleGraph));
+  const graphs = servers.flatMap((server) =>
+    [server, ...Object.values(server.environments ?? {})].map(({ moduleGraph }) => moduleGraph),
+  );
   // A file that came or went can change what any import resolves to.
   const everything = changed.some((file) => !existsSync(file));
   for (const graph of graphs) {
@@ -96,7 +131,8 @@ async function find(): Promise<Specification[]> {
 
 function list(found: Specification[]): void {
   const folder = recorder.relative(vitest.config.root) ?? '';
-  const fromRoot = (pattern: string): string => (pattern.startsWith('/') ? (recorder.relative(pattern) ?? pattern) : posix.join(folder, pattern));
+  const fromRoot = (pattern: string): string =>
+    pattern.startsWith('/') ? (recorder.relative(pattern) ?? pattern) : posix.join(folder, pattern);
   const patterns = vitest.config.coverage.include?.filter((pattern) => pattern !== '**');
   const support = everyConfig.flatMap(({ config }) => [...config.setupFiles, ...[config.globalSetup ?? []].flat()]);
   recorder.log({
@@ -104,8 +140,14 @@ function list(found: Specification[]): void {
     listing: {
       testFiles: relativeAll(new Set(found.map(fileOf))),
       supportFiles: relativeAll(support),
-      coverage: { include: patterns?.length ? patterns.map(fromRoot) : undefined, exclude: (vitest.config.coverage.exclude ?? []).map(fromRoot) },
-      sharesProcess: vitest.projects.some(({ config }) => !config.pool.startsWith('vm') && (config.poolOptions?.[config.pool]?.isolate ?? config.isolate) === false),
+      coverage: {
+        include: patterns?.length ? patterns.map(fromRoot) : undefined,
+        exclude: (vitest.config.coverage.exclude ?? []).map(fromRoot),
+      },
+      sharesProcess: vitest.projects.some(
+        ({ config }) =>
+          !config.pool.startsWith('vm') && (config.poolOptions?.[config.pool]?.isolate ?? config.isolate) === false,
+      ),
       checksTypes: false,
     },
   });

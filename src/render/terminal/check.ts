@@ -8,20 +8,38 @@ const MESSAGE_LINES = 12;
 
 export function renderCheck({ selection, tests, coverage, suggestions = [] }: Report, style: Style): string[] {
   if (!selection || !tests) return [];
-  const section = (title: string, rows: string[][]): string[] => (rows.length > 0 ? ['', style.bold(title), ...capped(rows, MOST, style)] : []);
-  const counts = [tests.failed > 0 && `${tests.failed} failed`, `${tests.passed} passed`, tests.skipped > 0 && `${tests.skipped} skipped`];
+  const section = (title: string, rows: string[][]): string[] =>
+    rows.length > 0 ? ['', style.bold(title), ...capped(rows, MOST, style)] : [];
+  const counts = [
+    tests.failed > 0 && `${tests.failed} failed`,
+    `${tests.passed} passed`,
+    tests.skipped > 0 && `${tests.skipped} skipped`,
+  ];
   const scope = `${selection.ran.length} of ${plural(selection.total, 'test file')}`;
   const ranNothing = selection.ran.length === 0 && tests.failed === 0;
   const verdict = ranNothing ? `No test is affected (${scope})` : `${counts.filter(Boolean).join(', ')} (${scope})`;
-  const sameReason = selection.ran.length > 3 && selection.ran.every(({ reason }) => reason === selection.ran[0]?.reason);
+  const sameReason =
+    selection.ran.length > 3 && selection.ran.every(({ reason }) => reason === selection.ran[0]?.reason);
   return [
     tests.failed > 0 ? style.red(`✗ ${verdict}`) : style.green(`✓ ${verdict}`),
-    ...capped(tests.failures.map((failure) => renderFailure(failure, style)), MOST, style),
+    ...capped(
+      tests.failures.map((failure) => renderFailure(failure, style)),
+      MOST,
+      style,
+    ),
     ...(coverage ? renderCoverage(coverage, style) : []),
     ...section('Changed lines that no test runs', byFile(coverage?.patch?.uncovered)),
     ...section('Unchanged lines that lost their coverage', byFile(coverage?.lost)),
-    ...section('Ran', sameReason ? [[`  ${plural(selection.ran.length, 'file')}: ${selection.ran[0]?.reason}`]] : selection.ran.map(({ file, reason }) => [`  ${file}  ${style.dim(reason)}`])),
-    ...section('Most worth a test ("assayer cover" writes them)', suggestions.map(({ file, line, name, reason }) => [`  ${name} at ${file}:${line}  ${style.dim(reason)}`])),
+    ...section(
+      'Ran',
+      sameReason
+        ? [[`  ${plural(selection.ran.length, 'file')}: ${selection.ran[0]?.reason}`]]
+        : selection.ran.map(({ file, reason }) => [`  ${file}  ${style.dim(reason)}`]),
+    ),
+    ...section(
+      'Most worth a test ("assayer cover" writes them)',
+      suggestions.map(({ file, line, name, reason }) => [`  ${name} at ${file}:${line}  ${style.dim(reason)}`]),
+    ),
   ];
 }
 
@@ -37,7 +55,9 @@ function renderCoverage({ base, head, patch }: NonNullable<Report['coverage']>, 
     return `${label.padEnd(15)}${before ? `${formatPercent(before)} → ` : ''}${formatPercent(after)}${delta}  ${style.dim(`${after.covered}/${after.total}`)}`;
   };
   const missed = patch?.target !== undefined && percentOf(patch) < patch.target;
-  const changed = patch?.total ? [row('Changed lines', undefined, patch) + (missed ? style.red(`  ✗ below the target of ${patch.target}%`) : '')] : [];
+  const changed = patch?.total
+    ? [row('Changed lines', undefined, patch) + (missed ? style.red(`  ✗ below the target of ${patch.target}%`) : '')]
+    : [];
   return ['', ...changed, row('Lines', base?.lines, head.lines), row('Branches', base?.branches, head.branches)];
 }
 

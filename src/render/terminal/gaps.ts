@@ -9,11 +9,15 @@ export function renderGaps({ gaps = [], coverage }: Report, style: Style): strin
   const open = gaps.filter(({ state }) => state === 'partial' || state === 'untested');
   const rows = open.map(({ file, state, lines, uncovered, reason = '' }) => {
     const ranges = formatRanges(uncovered);
-    const where = ranges.length > LINE_LIST_WIDTH ? `${ranges.slice(0, ranges.lastIndexOf(',', LINE_LIST_WIDTH))}, …` : ranges;
+    const where =
+      ranges.length > LINE_LIST_WIDTH ? `${ranges.slice(0, ranges.lastIndexOf(',', LINE_LIST_WIDTH))}, …` : ranges;
     const share = state === 'partial' && lines ? `${formatPercent(lines)} covered; not lines ${where}` : 'untested';
     return [`  ${file}  ${share}`, style.dim(`    ${reason}`)];
   });
   const whole = coverage ? ` The repository's lines are ${formatPercent(coverage.head.lines)} covered.` : '';
-  const title = open.length > 0 ? `${open.length} of ${plural(gaps.length, 'file')} ${open.length === 1 ? 'has' : 'have'} untested lines, riskiest first.` : 'No untested lines here.';
+  const title =
+    open.length > 0
+      ? `${open.length} of ${plural(gaps.length, 'file')} ${open.length === 1 ? 'has' : 'have'} untested lines, riskiest first.`
+      : 'No untested lines here.';
   return [style.bold(title) + whole, ...capped(rows, MOST, style)];
 }

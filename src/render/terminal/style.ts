@@ -3,7 +3,8 @@ import { styleText } from 'node:util';
 export type Style = Record<'bold' | 'dim' | 'red' | 'green' | 'yellow', (text: string) => string>;
 
 export function styleFor(colors: boolean): Style {
-  const paint = (format: keyof Style) => (text: string) => (colors ? styleText(format, text, { validateStream: false }) : text);
+  const paint = (format: keyof Style) => (text: string) =>
+    colors ? styleText(format, text, { validateStream: false }) : text;
   return { bold: paint('bold'), dim: paint('dim'), red: paint('red'), green: paint('green'), yellow: paint('yellow') };
 }
 

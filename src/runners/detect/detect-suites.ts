@@ -14,29 +14,51 @@ const BESIDE_THE_PRODUCT = /(^|\/)(examples?|demos?|docs?|website|bench(marks?)?
 /** The suites that the settings name, or else those of the test scripts. */
 export async function detectSuites(repository: Repository, snapshot: Snapshot, settings: Settings): Promise<Suite[]> {
   const packages = await readPackages(repository, snapshot);
-  const suites = settings.suites?.flatMap((named) => namedSuites(named, packages, snapshot)) ?? scriptedSuites(packages);
+  const suites =
+    settings.suites?.flatMap((named) => namedSuites(named, packages, snapshot)) ?? scriptedSuites(packages);
   if (suites.length === 0) {
     throw new UserError('NO_RUNNER', {
-      cause: packages.size === 0 ? 'Found no test runner: the repository has no package.json.' : 'Found no test runner: no package.json has a "test" script that runs tests.',
-      remedy: 'Add a "test" script, such as "vitest run" or "node --test", or name the command under "suites" in .github/assayer.yml.',
+      cause:
+        packages.size === 0
+          ? 'Found no test runner: the repository has no package.json.'
+          : 'Found no test runner: no package.json has a "test" script that runs tests.',
+      remedy:
+        'Add a "test" script, such as "vitest run" or "node --test", or name the command under "suites" in .github/assayer.yml.',
     });
   }
   const taken = new Map<string, number>();
   return suites.map((suite) => {
     const count = (taken.get(suite.name) ?? 0) + 1;
     taken.set(suite.name, count);
-    return withDependencyBuilds({ ...suite, name: count > 1 ? `${suite.name} ${count}` : suite.name }, packages, snapshot);
+    return withDependencyBuilds(
+      { ...suite, name: count > 1 ? `${suite.name} ${count}` : suite.name },
+      packages,
+      snapshot,
+    );
   });
 }
 
 function namedSuites(named: SuiteSettings, packages: ReadonlyMap<string, Package>, snapshot: Snapshot): Suite[] {
   const { name, folder, command, build, coverage, junit } = named;
   if (![...snapshot.files.keys()].some((path) => isWithin(folder, path))) {
-    throw new UserError('BAD_SETTINGS', { cause: `The suite "${name}" has the folder ${folder}, which does not exist.`, remedy: 'Correct it in the settings.' });
+    throw new UserError('BAD_SETTINGS', {
+      cause: `The suite "${name}" has the folder ${folder}, which does not exist.`,
+      remedy: 'Correct it in the settings.',
+    });
   }
   const owner = packages.get(folder) ?? { folder, name: '', scripts: {}, dependencies: {}, devDependencies: {} };
   const found = coverage || junit ? [] : expandScript(command, owner, 'test', packages);
-  const whole: Suite = { name, folder, runner: 'command', command, args: [], nodeArgs: [], env: {}, build: [], reports: { coverage, junit } };
+  const whole: Suite = {
+    name,
+    folder,
+    runner: 'command',
+    command,
+    args: [],
+    nodeArgs: [],
+    env: {},
+    build: [],
+    reports: { coverage, junit },
+  };
   return (found.length > 0 ? found : [whole]).map((suite) => ({
     ...suite,
     name: suite.folder === folder ? name : `${name}: ${suite.folder}`,
@@ -58,14 +80,20 @@ function scriptedSuites(packages: ReadonlyMap<string, Package>): Suite[] {
 }
 
 function suitesOfPackage(item: Package, packages: ReadonlyMap<string, Package>): Suite[] {
-  const ofScript = (script: string): Suite[] => (script in item.scripts ? expandScript(`npm run ${script}`, item, script, packages) : []);
+  const ofScript = (script: string): Suite[] =>
+    script in item.scripts ? expandScript(`npm run ${script}`, item, script, packages) : [];
   const suites = ofScript('test');
   const identity = ({ folder, runner, args, env }: Suite): string => JSON.stringify([folder, runner, args, env]);
-  for (const suite of Object.keys(item.scripts).filter((script) => KIND_SCRIPT.test(script)).flatMap(ofScript)) {
+  for (const suite of Object.keys(item.scripts)
+    .filter((script) => KIND_SCRIPT.test(script))
+    .flatMap(ofScript)) {
     // An unknown runner may need a browser or a server, so it runs only where the settings or `npm test` ask for it.
-    if (suite.runner !== 'command' && !suites.some((known) => identity(known) === identity(suite))) suites.push({ ...suite, supplementary: true });
+    if (suite.runner !== 'command' && !suites.some((known) => identity(known) === identity(suite)))
+      suites.push({ ...suite, supplementary: true });
   }
-  const hasMembers = [...packages.values()].some((other) => other !== item && isWithin(item.folder, other.folder) && other.scripts.test);
+  const hasMembers = [...packages.values()].some(
+    (other) => other !== item && isWithin(item.folder, other.folder) && other.scripts.test,
+  );
   const installed = ['vitest', 'jest', 'mocha'].find((runner) => runner in item.devDependencies);
   return suites.length === 0 && installed && !hasMembers ? expandScript(installed, item, 'test', packages) : suites;
 }
@@ -76,6 +104,8 @@ function withDependencyBuilds(suite: Suite, packages: ReadonlyMap<string, Packag
   const missing = dependenciesFirst(owner ? [owner] : [], packages).filter(
     (item) => item !== owner && needsBuild(item, snapshot) && !suite.build.some((step) => step.folder === item.folder),
   );
-  const steps = missing.flatMap(({ folder, scripts }) => [scripts.prebuild, scripts.build, scripts.postbuild].flatMap((command) => (command ? { folder, command } : [])));
+  const steps = missing.flatMap(({ folder, scripts }) =>
+    [scripts.prebuild, scripts.build, scripts.postbuild].flatMap((command) => (command ? { folder, command } : [])),
+  );
   return { ...suite, build: [...steps, ...suite.build] };
 }

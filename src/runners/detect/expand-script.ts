@@ -23,13 +23,30 @@ interface Scope {
  * Follows a test command through scripts, workspaces and task runners to the runners that it starts.
  * Other commands before a runner are its build; linters are left out.
  */
-export function expandScript(command: string, owner: Package, script: string, all: ReadonlyMap<string, Package>): Suite[] {
+export function expandScript(
+  command: string,
+  owner: Package,
+  script: string,
+  all: ReadonlyMap<string, Package>,
+): Suite[] {
   const suites: Suite[] = [];
   const build: Step[] = [];
   const suiteOf = (scope: Scope, text: string): Suite => {
-    const name = [scope.folder, scope.script === 'test' ? '' : scope.script.replace(/^test:/, '')].filter(Boolean).join(': ');
+    const name = [scope.folder, scope.script === 'test' ? '' : scope.script.replace(/^test:/, '')]
+      .filter(Boolean)
+      .join(': ');
     const { folder, env, coverage } = scope;
-    return { name: name || 'tests', folder, runner: 'command', command: text, args: [], nodeArgs: [], env, build: [...build], coverage };
+    return {
+      name: name || 'tests',
+      folder,
+      runner: 'command',
+      command: text,
+      args: [],
+      nodeArgs: [],
+      env,
+      build: [...build],
+      coverage,
+    };
   };
 
   /** Returns false for a command that Assayer cannot see through. */
@@ -47,7 +64,8 @@ export function expandScript(command: string, owner: Package, script: string, al
       return false;
     }
     const invocation = recognize(words);
-    if (invocation) suites.push({ ...suiteOf(scope, text), ...invocation, coverage: scope.coverage ?? invocation.coverage });
+    if (invocation)
+      suites.push({ ...suiteOf(scope, text), ...invocation, coverage: scope.coverage ?? invocation.coverage });
     const calls = invocation ? [] : scriptCalls(words, scope.owner, all);
     for (const { owner: callee, script: name, args } of calls ?? []) {
       if (SIDE_SCRIPT.test(name) || scope.depth > MAX_DEPTH) continue;
@@ -56,7 +74,10 @@ export function expandScript(command: string, owner: Package, script: string, al
       expand(`${callee.scripts[name]} ${quote(args)}`, { ...inner, script: name });
     }
     // Yarn and pnpm run a program when no script has the name.
-    return calls !== undefined || (/^(yarn|pnpm)$/.test(words[0] ?? '') && follow(words.slice(words[1] === 'run' ? 2 : 1), text, scope));
+    return (
+      calls !== undefined ||
+      (/^(yarn|pnpm)$/.test(words[0] ?? '') && follow(words.slice(words[1] === 'run' ? 2 : 1), text, scope))
+    );
   }
 
   function expand(text: string, outer: Scope): void {

@@ -5,7 +5,12 @@ import type { Repository } from '../../git/repository.js';
 import type { Snapshot } from '../../git/snapshot.js';
 
 const strings = z.record(z.string(), z.string()).catch({});
-const manifestSchema = z.looseObject({ name: z.string().catch(''), scripts: strings, dependencies: strings, devDependencies: strings });
+const manifestSchema = z.looseObject({
+  name: z.string().catch(''),
+  scripts: strings,
+  dependencies: strings,
+  devDependencies: strings,
+});
 
 export interface Package extends z.infer<typeof manifestSchema> {
   folder: string;
@@ -15,16 +20,24 @@ const NOT_A_PACKAGE = /(^|\/)(node_modules|tests?|__\w+__|fixtures?|templates?|d
 
 /** The repository's own packages by folder, outermost first. */
 export async function readPackages(repository: Repository, snapshot: Snapshot): Promise<Map<string, Package>> {
-  const paths = [...snapshot.files.keys()].filter((path) => /(^|\/)package\.json$/.test(path) && !NOT_A_PACKAGE.test(path));
+  const paths = [...snapshot.files.keys()].filter(
+    (path) => /(^|\/)package\.json$/.test(path) && !NOT_A_PACKAGE.test(path),
+  );
   const packages = new Map<string, Package>();
   const depth = (path: string): number => path.split('/').length;
-  for (const [path, text] of await repository.readTexts(snapshot, paths.toSorted((a, b) => depth(a) - depth(b)))) {
+  for (const [path, text] of await repository.readTexts(
+    snapshot,
+    paths.toSorted((a, b) => depth(a) - depth(b)),
+  )) {
     const folder = posix.dirname(path).replace(/^\.$/, '');
     try {
       packages.set(folder, { ...manifestSchema.parse(JSON.parse(text.replace(/^\ufeff/, ''))), folder });
     } catch (error) {
       if (packages.size > 0) continue;
-      throw new UserError('BAD_MANIFEST', { cause: `${path} is not a valid JSON object: ${messageOf(error)}`, remedy: 'Correct that file.' });
+      throw new UserError('BAD_MANIFEST', {
+        cause: `${path} is not a valid JSON object: ${messageOf(error)}`,
+        remedy: 'Correct that file.',
+      });
     }
   }
   return packages;

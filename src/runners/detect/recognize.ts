@@ -4,7 +4,8 @@ import { optionValues } from './shell-words.js';
 export type Invocation = Pick<Suite, 'runner' | 'args' | 'nodeArgs' | 'coverage'>;
 
 const RUNNER_PROGRAM = /(?:^|\/)_?(vitest|jest|mocha)(?:\.m?js)?$/;
-const NODE_OPTIONS_WITH_VALUE = /^(-r|-C|--(require|import|loader|experimental-loader|conditions|env-file|test-(reporter|reporter-destination|concurrency|timeout|name-pattern|skip-pattern|shard|coverage-\w+)))$/;
+const NODE_OPTIONS_WITH_VALUE =
+  /^(-r|-C|--(require|import|loader|experimental-loader|conditions|env-file|test-(reporter|reporter-destination|concurrency|timeout|name-pattern|skip-pattern|shard|coverage-\w+)))$/;
 const OWN_REPORTING = /^--(test$|test-(reporter|concurrency|coverage|shard)|experimental-test-coverage|watch)/;
 
 /** Takes the variables and launchers off the front of a command. */
@@ -25,7 +26,8 @@ export function unwrap(command: readonly string[]): { words: string[]; env: Reco
 export function recognize(words: readonly string[]): Invocation | undefined {
   const [program = '', ...rest] = words;
   const runner = RUNNER_PROGRAM.exec(program)?.[1] as 'vitest' | 'jest' | 'mocha' | undefined;
-  if (runner) return { runner, args: rest.filter((word, index) => index > 0 || !/^(run|watch|dev)$/.test(word)), nodeArgs: [] };
+  if (runner)
+    return { runner, args: rest.filter((word, index) => index > 0 || !/^(run|watch|dev)$/.test(word)), nodeArgs: [] };
   if (program === 'tsx') return recognize(['node', '--import', 'tsx', ...rest]);
   if (program !== 'node') return undefined;
 
@@ -36,7 +38,10 @@ export function recognize(words: readonly string[]): Invocation | undefined {
     if (!OWN_REPORTING.test(option[0] ?? '')) nodeArgs.push(...option);
   }
   if (rest.slice(0, at).includes('--test')) {
-    const coverage = { include: optionValues(rest, '--test-coverage-include'), exclude: optionValues(rest, '--test-coverage-exclude') };
+    const coverage = {
+      include: optionValues(rest, '--test-coverage-include'),
+      exclude: optionValues(rest, '--test-coverage-exclude'),
+    };
     return { runner: 'node', args: rest.slice(at).filter((word) => !word.startsWith('-')), nodeArgs, coverage };
   }
   const inner = RUNNER_PROGRAM.test(rest[at] ?? '') ? recognize(rest.slice(at)) : undefined;
@@ -44,12 +49,19 @@ export function recognize(words: readonly string[]): Invocation | undefined {
 }
 
 /** For `c8` and `nyc`: the command that they wrap, and their globs. */
-export function withoutCoverageTool(words: readonly string[]): { words: string[]; coverage: Suite['coverage'] } | undefined {
+export function withoutCoverageTool(
+  words: readonly string[],
+): { words: string[]; coverage: Suite['coverage'] } | undefined {
   if (words[0] !== 'c8' && words[0] !== 'nyc') return undefined;
-  const start = words.findIndex((word, index) => /^(npm|pnpm|yarn)$/.test(word) || (index > 0 && recognize(words.slice(index))));
+  const start = words.findIndex(
+    (word, index) => /^(npm|pnpm|yarn)$/.test(word) || (index > 0 && recognize(words.slice(index))),
+  );
   if (start < 0) return undefined;
   const own = words.slice(0, start);
-  return { words: words.slice(start), coverage: { include: optionValues(own, '--include', '-n'), exclude: optionValues(own, '--exclude', '-x') } };
+  return {
+    words: words.slice(start),
+    coverage: { include: optionValues(own, '--include', '-n'), exclude: optionValues(own, '--exclude', '-x') },
+  };
 }
 
 /** A linter, type check or report, which has no part in whether the tests pass. */
@@ -57,9 +69,13 @@ export function isSideJob(words: readonly string[]): boolean {
   const [program = '', second = ''] = words;
   if (/^(tsc|vue-tsc)$/.test(program)) return words.includes('--noEmit');
   if (/^(c8|nyc)$/.test(program)) return /^(report|check-coverage|merge)$/.test(second);
-  return /^(eslint|(semi|ts-|neo)?standard|xo|prettier|biome|oxlint|tslint|jshint|stylelint|tsd|tstyche|dtslint|attw|publint|knip|size-limit|codecov|coveralls|echo|exit|true)$/.test(program);
+  return /^(eslint|(semi|ts-|neo)?standard|xo|prettier|biome|oxlint|tslint|jshint|stylelint|tsd|tstyche|dtslint|attw|publint|knip|size-limit|codecov|coveralls|echo|exit|true)$/.test(
+    program,
+  );
 }
 
 export function isOtherRunner(words: readonly string[]): boolean {
-  return /^(ava|tap|tape|uvu|jasmine|borp|lab|qunit|karma|c8|nyc|playwright|cypress|cucumber-js|react-scripts|wtr)$/.test(words[0] ?? '');
+  return /^(ava|tap|tape|uvu|jasmine|borp|lab|qunit|karma|c8|nyc|playwright|cypress|cucumber-js|react-scripts|wtr)$/.test(
+    words[0] ?? '',
+  );
 }

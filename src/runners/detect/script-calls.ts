@@ -13,18 +13,28 @@ const CHOOSERS = ['--workspace', '--filter', '-F', '--scope', '--prefix', '--dir
 const TAKES_VALUE = new Set([...CHOOSERS, '-w', '--concurrency', '--workspace-concurrency', '--loglevel']);
 
 /** The scripts that a package manager or task runner would run, in order. Unset if the command is neither. */
-export function scriptCalls(words: readonly string[], here: Package, all: ReadonlyMap<string, Package>): ScriptCall[] | undefined {
+export function scriptCalls(
+  words: readonly string[],
+  here: Package,
+  all: ReadonlyMap<string, Package>,
+): ScriptCall[] | undefined {
   const split = words.includes('--') ? words.indexOf('--') : words.length;
   const [program = '', ...rest] = words.slice(0, split);
   const args = words.slice(split + 1);
   const operands = rest.filter((word, index) => !word.startsWith('-') && !TAKES_VALUE.has(rest[index - 1] ?? ''));
   const callsOf = (owners: Package[], scripts: string[], more = args): ScriptCall[] =>
-    scripts.flatMap((script) => owners.filter((owner) => script in owner.scripts).map((owner) => ({ owner, script, args: more })));
+    scripts.flatMap((script) =>
+      owners.filter((owner) => script in owner.scripts).map((owner) => ({ owner, script, args: more })),
+    );
   const members = (chosen: string[]): Package[] => {
     const inside = [...all.values()].filter((item) => item !== here && isWithin(here.folder, item.folder));
     const patterns = chosen.map((pattern) => pattern.replace(/^\.\/|\/$|\.\.\.|[{}]/g, '').replace(/^!\.\//, '!'));
     const matches = (item: Package, negated: boolean): boolean =>
-      patterns.some((pattern) => pattern.startsWith('!') === negated && [item.name, item.folder].some((name) => name && picomatch.isMatch(name, pattern.replace(/^!/, '') || '*')));
+      patterns.some(
+        (pattern) =>
+          pattern.startsWith('!') === negated &&
+          [item.name, item.folder].some((name) => name && picomatch.isMatch(name, pattern.replace(/^!/, '') || '*')),
+      );
     const everyOne = patterns.every((pattern) => pattern.startsWith('!'));
     const picked = inside.filter((item) => (everyOne || matches(item, false)) && !matches(item, true));
     return dependenciesFirst(picked, all).filter((item) => picked.includes(item));
@@ -33,11 +43,23 @@ export function scriptCalls(words: readonly string[], here: Package, all: Readon
 
   if (/^(run-[sp]|npm-run-all2?)$/.test(program)) {
     const asPath = (name: string): string => name.replaceAll(':', '/');
-    return callsOf([here], operands.flatMap((pattern) => Object.keys(here.scripts).filter((name) => picomatch.isMatch(asPath(name), asPath(pattern)))));
+    return callsOf(
+      [here],
+      operands.flatMap((pattern) =>
+        Object.keys(here.scripts).filter((name) => picomatch.isMatch(asPath(name), asPath(pattern))),
+      ),
+    );
   }
-  if (/^(turbo|lerna)$/.test(program)) return callsOf(members(chosen), operands.filter((word) => word !== 'run'));
+  if (/^(turbo|lerna)$/.test(program))
+    return callsOf(
+      members(chosen),
+      operands.filter((word) => word !== 'run'),
+    );
   if (program === 'nx') {
-    const calls = callsOf(members([]), optionValues(rest, '-t', '--target', '--targets').flatMap((list) => list.split(',')));
+    const calls = callsOf(
+      members([]),
+      optionValues(rest, '-t', '--target', '--targets').flatMap((list) => list.split(',')),
+    );
     return calls.length > 0 ? calls : undefined;
   }
   if (program === 'node' && rest[0] === '--run') return callsOf([here], rest.slice(1, 2));

@@ -1,0 +1,54 @@
+import { availableParallelism } from 'node:os';
+import PQueue from 'p-queue';
+import { type FileResult, hasFailure } from '../domain/test-results.js';
+import { type Planning, type SuitePlan, workersFor } from './plan.js';
+import { runSuite, type Stages, type SuiteRun } from './run-suite.js';
+import type { Stage } from './stage.js';
+
+export interface RunOptions {
+  failFast?: boolean;
+  /** The snapshot is the merge base, whose records all pull requests share. */
+  isBase?: boolean;
+  /** Test files to start with, where nothing is recorded to go by. */
+  likeliest?: (stage: Stage, testFiles: string[]) => Promise<ReadonlyMap<string, unknown>>;
+}
+
+/** Runs the suites side by side, within the machine's cores. */
+export async function runPlans(
+  { context, previous, stage }: Planning,
+  plans: SuitePlan[],
+  stages: Stages,
+  options: RunOptions,
+): Promise<Map<SuitePlan, SuiteRun>> {
+  const active = plans.filter(({ chosen }) => chosen.length > 0);
+  const total = active.reduce((sum, { chosen }) => sum + chosen.length, 0);
+  const step = options.isBase ? 'Recording the base' : 'Running tests';
+  const failed = new AbortController();
+  const runs = new Map<SuitePlan, SuiteRun>();
+  let done = 0;
+
+  const runPlan = async (plan: SuitePlan): Promise<void> => {
+    if (failed.signal.aborted) return;
+    const known = previous?.suites[plan.suite.name];
+    const near = await options.likeliest?.(stage, plan.listing.testFiles);
+    const seconds = (file: string): number =>
+      known?.tests[file]?.seconds ?? (context.head.files.get(file)?.size ?? 0) / 1e4;
+    // To fail fast, the nearest and quickest go first. To finish soon, the slowest do.
+    const ordered = plan.chosen.toSorted((a, b) =>
+      options.failFast
+        ? Number(near?.has(b.file) ?? 0) - Number(near?.has(a.file) ?? 0) ||
+          a.distance - b.distance ||
+          seconds(a.file) - seconds(b.file)
+        : seconds(b.file) - seconds(a.file),
+    );
+    const onResult = (result: FileResult): void => {
+      context.emit({ step, detail: result.file, done: Math.min(++done, total), total });
+      if (options.failFast && hasFailure(result)) failed.abort();
+    };
+    const request = { files: ordered.map(({ file }) => file), signal: failed.signal, onResult };
+    runs.set(plan, await runSuite(stages, plan.suite, request, known, workersFor(active.length)));
+  };
+  if (total > 0) context.emit({ step, done, total });
+  await new PQueue({ concurrency: availableParallelism() }).addAll(active.map((plan) => () => runPlan(plan)));
+  return runs;
+}
