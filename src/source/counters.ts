@@ -28,7 +28,7 @@ const COUNTED_STATEMENT =
   /^(Expression|Break|Continue|Debugger|Return|Throw|Try|If|For|ForIn|ForOf|While|DoWhile|Switch|With|Labeled)Statement$/;
 const STATEMENT_LIST = /^(Program|BlockStatement|StaticBlock|SwitchCase|TSModuleBlock)$/;
 const TYPESCRIPT_THAT_RUNS =
-  /^TS(\w+Expression|TypeAssertion|ModuleDeclaration|ModuleBlock|ParameterProperty|ExportAssignment)$/;
+  /^TS(\w+Expression|TypeAssertion|EnumDeclaration|ModuleDeclaration|ModuleBlock|ParameterProperty|ExportAssignment)$/;
 
 /** Finds where Istanbul would count statements and branches, and plans calls that keep every line where it is. */
 export function planCounters(source: ParsedSource): { top: Region; insertions: Insertion[] } {
@@ -94,6 +94,9 @@ export function planCounters(source: ParsedSource): { top: Region; insertions: I
     const outerAnchor = anchor;
     if (body.type === 'BlockStatement') {
       enter(body.body, body.start + 1, node);
+      for (const parameter of node.params) {
+        if (parameter.type === 'TSParameterProperty') callAt(body.start + 1, counter('s', parameter));
+      }
       visit(body, node);
     } else wrap(body, node, counter('-', node), counter('s', body));
     [region, anchor] = [outer, outerAnchor];
@@ -117,6 +120,8 @@ export function planCounters(source: ParsedSource): { top: Region; insertions: I
   function visitParts(node: Node, parent: Node): void {
     if (isFunction(node)) visitFunction(node, parent);
     else if (node.type === 'IfStatement') visitIf(node);
+    else if (node.type === 'TSEnumDeclaration')
+      for (const part of [node, ...node.body.members]) callAt(anchor, counter('s', part));
     else if (node.type === 'LogicalExpression') visitOperands(node, parent);
     else if (node.type === 'ConditionalExpression') {
       visit(node.test, node);
@@ -155,8 +160,7 @@ export function planCounters(source: ParsedSource): { top: Region; insertions: I
       return;
     const outer = ignoring;
     ignoring ||= node !== program && hints.before(node) === 'next';
-    if (COUNTED_STATEMENT.test(node.type) && !('directive' in node && node.directive != null))
-      callAt(anchor, counter('s', node));
+    if (isCounted(node)) callAt(anchor, counter('s', node));
     visitParts(node, parent);
     ignoring = outer;
   }
@@ -166,6 +170,18 @@ export function planCounters(source: ParsedSource): { top: Region; insertions: I
   else callAt(text.length, counter('-', program), '\n');
   visit(program, program);
   return { top, insertions };
+}
+
+function isCounted(node: Node): boolean {
+  if (node.type !== 'TSModuleDeclaration') {
+    return COUNTED_STATEMENT.test(node.type) && !('directive' in node && node.directive != null);
+  }
+  // A namespace of types alone compiles to nothing.
+  const statements = node.body?.type === 'TSModuleBlock' ? node.body.body : [];
+  return statements.some((statement) => {
+    const declared = ('declaration' in statement && statement.declaration) || statement;
+    return !/^TS(Interface|TypeAlias|Module)Declaration$/.test(declared.type);
+  });
 }
 
 function startWithDecorators(statement: Node): number {

@@ -166,3 +166,24 @@ export function other() {
     expect(outdated(find, replace)).toEqual(names);
   });
 });
+
+test('TypeScript that compiles to statements counts, and types do not', () => {
+  const lines = [
+    'export enum Color {',
+    '  Red,',
+    '}',
+    'class Car {',
+    '  constructor(',
+    '    readonly color: Color,',
+    '    plain: number,',
+    '  ) {}',
+    '}',
+    'namespace Values {',
+    '  export const one = 1;',
+    '}',
+    'namespace Types { export type One = 1 }',
+    'declare enum Elsewhere { A }',
+  ];
+  const { shape } = instrument('a.ts', lines.join('\n'));
+  expect([...coverageOfHits(shape).lines.keys()].sort((a, b) => a - b)).toEqual([1, 2, 6, 10, 11]);
+});
