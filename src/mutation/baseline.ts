@@ -7,8 +7,11 @@ export const OUTSIDE_TESTS = '';
 export class Baseline {
   readonly file: string;
   readonly seconds: number;
+  readonly secondsPerTest: number;
   /** Tests that have failed with no mutant on. Their failures prove nothing. */
   readonly unreliable: Set<string>;
+  /** Tests that have passed again with no mutant on, after failing with one. */
+  readonly steady = new Set<string>();
   readonly #reachedBy = new Map<number, string[]>();
   readonly #isBlind: boolean;
   readonly #finished: boolean;
@@ -17,9 +20,10 @@ export class Baseline {
   constructor({ file, seconds, tests, trace, end }: FileResult, shared: readonly number[]) {
     this.file = file;
     this.seconds = seconds;
+    this.secondsPerTest = seconds / Math.max(1, tests.length);
     this.unreliable = new Set(tests.filter((test) => test.status === 'failed').map((test) => test.name));
     this.#finished = end === 'finished';
-    this.#isBlind = !this.#finished || trace.effects.some((effect) => effect.kind === 'spawn');
+    this.#isBlind = !this.#finished || trace.incomplete !== undefined;
     const outside = new Set([...shared, ...(trace.reached[OUTSIDE_TESTS] ?? [])]);
     for (const [name, ids] of Object.entries({ ...trace.reached, [OUTSIDE_TESTS]: outside })) {
       for (const id of ids) {

@@ -29,7 +29,10 @@ async function confirm(
   };
   const hangs = result.end === 'timeout' || failure.message?.includes(ENDLESS) === true;
   const repeats = hangs || (await failsIn(request.mutant));
-  if (repeats && !(await failsIn(undefined))) {
+  // A test that runs by name may lack what an earlier one sets up, and a hang may be the machine's doing.
+  const needsControl = hangs || request.testNames !== undefined || !baseline.steady.has(failure.name);
+  if (repeats && !(needsControl && (await failsIn(undefined)))) {
+    baseline.steady.add(failure.name);
     return hangs ? { kind: 'timeout' } : { kind: 'killed', by: { file: baseline.file, name: failure.name } };
   }
   baseline.unreliable.add(failure.name);

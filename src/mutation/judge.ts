@@ -19,6 +19,8 @@ export interface Trial {
   mutants: readonly Mutant[];
   /** As `Date.now()` counts. */
   deadline: number;
+  /** Gives each mutant a fresh load of its tests, which is slower and leaves no doubt about a survivor. */
+  alone?: boolean;
 }
 
 /** The switched text of each file. Mutants that would stop it from compiling are left out, as invalid. */
@@ -58,7 +60,10 @@ async function builds(worktree: Worktree, suite: Suite): Promise<boolean> {
 }
 
 /** A verdict for every mutant, by its id. The tests run confined, with the repository's own isolation settings. */
-export async function judgeMutants(context: JobContext, { measurement, mutants, deadline }: Trial): Promise<Verdicts> {
+export async function judgeMutants(
+  context: JobContext,
+  { measurement, mutants, deadline, alone = false }: Trial,
+): Promise<Verdicts> {
   const verdicts: Verdicts = new Map(mutants.map(({ id }) => [id, { kind: 'uncovered' }]));
   const reaching = new Map(mutants.map((mutant) => [mutant, measurement.testsReaching(mutant.file, mutant.runLine)]));
   const reached = mutants.filter((mutant) => reaching.get(mutant)?.length);
@@ -101,7 +106,7 @@ export async function judgeMutants(context: JobContext, { measurement, mutants, 
       deadline,
       sharesProcess: measurement.listingOf(suite).sharesProcess,
     });
-    const found = await judgeInSuite(context, bench, filesOf).finally(() => runner.close());
+    const found = await judgeInSuite(context, bench, filesOf, alone).finally(() => runner.close());
     for (const [id, verdict] of found) verdicts.set(id, combine(verdicts.get(id), verdict));
   }
   await worktree.release();

@@ -1,82 +1,114 @@
+import type { FileResult } from '../domain/test-results.js';
 import type { Baseline } from './baseline.js';
 import type { Bench } from './bench.js';
 import { type Round, withRounds } from './rounds.js';
 import { ENDLESS } from './switch-mutants.js';
-import type { MutantVerdict } from './verdict.js';
+import type { MutantVerdict, Verdicts } from './verdict.js';
 
-/** With fewer, the extra load costs more than it saves. */
-const FEWEST_MUTANTS = 2;
 /** A hang loses the whole load, so one load does not carry too many. */
-const MUTANTS_PER_LOAD = 40;
-const TESTS_PER_MUTANT = 12;
+const MUTANTS_PER_LOAD = 50;
+const MOST_TESTS_PER_MUTANT = 40;
+/** For one round of one mutant. Where tests are slow, it gets fewer of them. */
+const ROUND_SECONDS = 0.25;
 
-function spread(names: readonly string[]): string[] {
-  const stride = Math.ceil(names.length / TESTS_PER_MUTANT);
-  return names.filter((_, index) => index % stride === 0);
-}
+/** The rounds of one test file. Each mutant is on twice and then off: a flaky test, or spoiled state, breaks that pattern. */
+class Screening {
+  readonly rounds: Round[];
+  readonly #plans = new Map<number, { active: Round[]; control: Round }>();
 
-/** Each mutant is on twice and then off. A flaky test, or state that a mutant spoiled, breaks that pattern. */
-function roundsFor(mutant: number, tests: readonly string[]): Round[] {
-  return [
-    { label: `m${mutant}a`, mutant, tests },
-    { label: `m${mutant}b`, mutant, tests },
-    { label: `m${mutant}off`, tests },
-  ];
-}
-
-async function screenOnce(
-  bench: Bench,
-  baseline: Baseline,
-  ids: readonly number[],
-): Promise<Map<number, MutantVerdict> | undefined> {
-  const { worktree, suite } = bench.setting;
-  const { file } = baseline;
-  const plans = new Map(ids.map((id) => [id, roundsFor(id, spread(baseline.testsFor(id)))]));
-  const all = [...plans.values()].flat();
-  const rounds = [{ label: 'start', tests: [...new Set(all.flatMap((round) => round.tests))] }, ...all];
-  const text = worktree.read(file);
-  const rewritten = withRounds(file, text, suite.runner, rounds);
-  if (rewritten === undefined) return undefined;
-
-  const testNames = rounds.flatMap(({ label, tests }) => tests.map((name) => `${label} > ${name}`));
-  worktree.write(file, rewritten);
-  const [result] = await bench
-    .run({ files: [file], testNames }, baseline.seconds * 2 + ids.length / 10)
-    .finally(() => worktree.write(file, text));
-  const results = new Map(result?.tests.map((test) => [test.name, test]));
-  const statusOf = ({ label }: Round, name: string): string | undefined => results.get(`${label} > ${name}`)?.status;
-  const controls = rounds.filter((round: Round) => round.mutant === undefined);
-  const isSound = (name: string): boolean =>
-    controls.every((round) => !round.tests.includes(name) || statusOf(round, name) === 'passed');
-
-  const verdicts = new Map<number, MutantVerdict>();
-  for (const [id, plan] of plans) {
-    const active = plan.filter((round) => round.mutant !== undefined);
-    const name = plan[0]?.tests.find(
-      (each) => active.every((round) => statusOf(round, each) === 'failed') && isSound(each),
-    );
-    if (name === undefined) continue;
-    const isEndless = results.get(`${active[0]?.label} > ${name}`)?.message?.includes(ENDLESS);
-    verdicts.set(id, isEndless ? { kind: 'timeout' } : { kind: 'killed', by: { file, name } });
+  constructor(
+    readonly baseline: Baseline,
+    ids: readonly number[],
+  ) {
+    const affordable = Math.min(MOST_TESTS_PER_MUTANT, Math.ceil(ROUND_SECONDS / baseline.secondsPerTest));
+    for (const mutant of ids.filter((id) => baseline.testsFor(id).length > 0 && !baseline.runsOutsideTests(id))) {
+      const all = baseline.testsFor(mutant);
+      const tests = all.filter((_, index) => index % Math.ceil(all.length / affordable) === 0);
+      const active = ['a', 'b'].map((letter) => ({ label: `m${mutant}${letter}`, mutant, tests }));
+      this.#plans.set(mutant, { active, control: { label: `m${mutant}off`, tests } });
+    }
+    const rounds = [...this.#plans.values()].flatMap(({ active, control }) => [...active, control]);
+    this.rounds =
+      rounds.length === 0
+        ? []
+        : [{ label: 'start', tests: [...new Set(rounds.flatMap(({ tests }) => tests))] }, ...rounds];
   }
-  return controls.some((round) => round.tests.some(isSound)) ? verdicts : undefined;
+
+  /** Verdicts for the mutants that the run settles as far as this file goes. Nothing if the rewritten file does not work. */
+  read({ tests, trace, file, end }: FileResult): Verdicts | undefined {
+    const results = new Map(tests.map((test) => [test.name, test]));
+    const statusOf = ({ label }: Round, name: string): string | undefined => results.get(`${label} > ${name}`)?.status;
+    const controls = this.rounds.filter((round) => round.mutant === undefined);
+    const unsound = new Set(
+      controls.flatMap((round) => round.tests.filter((name) => statusOf(round, name) !== 'passed')),
+    );
+    if (!tests.some(({ name, status }) => status === 'passed' && name.startsWith('start > '))) return undefined;
+
+    const verdictOf = (id: number, active: readonly Round[], names: readonly string[]): MutantVerdict | undefined => {
+      const name = names.find(
+        (each) => !unsound.has(each) && active.every((round) => statusOf(round, each) === 'failed'),
+      );
+      if (name !== undefined) {
+        const isEndless = results.get(`${active[0]?.label} > ${name}`)?.message?.includes(ENDLESS);
+        return isEndless ? { kind: 'timeout' } : { kind: 'killed', by: { file, name } };
+      }
+      // Behind a cache, a mutant that is switched on late is not reached, and then passing shows nothing.
+      const passedThrough = (round: Round, each: string): boolean =>
+        statusOf(round, each) === 'passed' && trace.reached[`${round.label} > ${each}`]?.includes(id) === true;
+      const isWhole =
+        end === 'finished' && names.length === this.baseline.testsFor(id).length && !this.baseline.mayHide(id);
+      const survives =
+        isWhole && active.every((round) => names.every((each) => !unsound.has(each) && passedThrough(round, each)));
+      return survives ? { kind: 'survived', tests: names.map((each) => ({ file, name: each })) } : undefined;
+    };
+    return new Map(
+      [...this.#plans].flatMap(([id, { active, control }]) => {
+        const verdict = verdictOf(id, active, control.tests);
+        return verdict ? [[id, verdict]] : [];
+      }),
+    );
+  }
 }
 
-/**
- * Finds quick kills by switching mutants inside one load of a test file. It never clears a mutant, since a module's
- * cache can hide one that is switched on late.
- */
+async function runRounds(bench: Bench, screenings: readonly Screening[]): Promise<FileResult[]> {
+  const { worktree, suite } = bench.setting;
+  const originals = new Map<string, string>();
+  let seconds = 0;
+  for (const { baseline, rounds } of screenings) {
+    const text = worktree.read(baseline.file);
+    const rewritten = rounds.length > 0 ? withRounds(baseline.file, text, suite.runner, rounds) : undefined;
+    if (rewritten === undefined) continue;
+    originals.set(baseline.file, text);
+    worktree.write(baseline.file, rewritten);
+    seconds +=
+      baseline.seconds + rounds.length / 100 + rounds.flatMap(({ tests }) => tests).length * baseline.secondsPerTest;
+  }
+  const testNames = screenings.flatMap(({ rounds }) =>
+    rounds.flatMap(({ label, tests }) => tests.map((name) => `${label} > ${name}`)),
+  );
+  try {
+    return originals.size > 0 ? await bench.run({ files: [...originals.keys()], testNames }, seconds) : [];
+  } finally {
+    for (const [file, text] of originals) worktree.write(file, text);
+  }
+}
+
+/** Judges many mutants in one load of each test file. A mutant that a file does not settle is left out of its verdicts. */
 export async function screen(
   bench: Bench,
-  baseline: Baseline,
+  baselines: readonly Baseline[],
   ids: readonly number[],
-): Promise<Map<number, MutantVerdict>> {
-  const fitting = ids.filter((id) => baseline.testsFor(id).length > 0 && !baseline.runsOutsideTests(id));
-  const verdicts = new Map<number, MutantVerdict>();
-  for (let from = 0; fitting.length - from >= FEWEST_MUTANTS && bench.hasTime(); from += MUTANTS_PER_LOAD) {
-    const found = await screenOnce(bench, baseline, fitting.slice(from, from + MUTANTS_PER_LOAD));
-    if (!found) break;
-    for (const [id, verdict] of found) verdicts.set(id, verdict);
+): Promise<Map<Baseline, Verdicts>> {
+  const settled = new Map(baselines.map((baseline): [Baseline, Verdicts] => [baseline, new Map()]));
+  let working = baselines;
+  for (let from = 0; from < ids.length && bench.hasTime(); from += MUTANTS_PER_LOAD) {
+    const screenings = working.map((baseline) => new Screening(baseline, ids.slice(from, from + MUTANTS_PER_LOAD)));
+    for (const result of await runRounds(bench, screenings)) {
+      const screening = screenings.find(({ baseline }) => baseline.file === result.file);
+      const verdicts = screening?.read(result);
+      if (!screening || !verdicts) working = working.filter((baseline) => baseline !== screening?.baseline);
+      else for (const [id, verdict] of verdicts) settled.get(screening.baseline)?.set(id, verdict);
+    }
   }
-  return verdicts;
+  return settled;
 }

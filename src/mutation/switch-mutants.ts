@@ -2,7 +2,7 @@ import MagicString from 'magic-string';
 import type { Mutant, Site } from './mutant.js';
 
 export interface SwitchOptions {
-  /** A mutant that is reached this often throws, which ends most endless loops at once. Default: no limit. */
+  /** A mutant that is reached this often throws, which ends most endless loops at once. With a limit, the active mutant calls `reach` too. */
   hitLimit?: number;
 }
 
@@ -17,7 +17,7 @@ function switchFunction({ hitLimit }: SwitchOptions): string {
   return [
     `function ${SWITCH}(id) { var probe = globalThis.__assayer; if (!probe) return false;`,
     'if (probe.mutant !== id) { if (!probe.mutant && probe.reach) probe.reach(id); return false; }',
-    hitLimit === undefined ? '' : limit,
+    hitLimit === undefined ? '' : `probe.reach(id); ${limit}`,
     'return true; }',
   ].join(' ');
 }

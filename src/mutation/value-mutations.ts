@@ -3,7 +3,8 @@ import type { MutantKind, Range } from './mutant.js';
 import { isCondition, type Mutation, type TokenFinder } from './operator-mutations.js';
 import { mutatePattern } from './regex-mutations.js';
 
-const FILLER = 'Assayer was here';
+/** Stands in for an empty string or array. */
+export const FILLER = 'Assayer was here';
 const DROPPED_METHODS = new Set(['charAt', 'filter', 'reverse', 'slice', 'sort', 'substr', 'substring', 'trim']);
 const OPPOSITES: readonly [string, string][] = [
   ['endsWith', 'startsWith'],

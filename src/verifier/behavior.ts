@@ -1,6 +1,7 @@
 import type { Finding } from '../domain/reports/verification.js';
 import { type Asking, compareVersions, type Difference } from '../explore/questions.js';
-import { definitionAt } from '../requirements/definitions.js';
+import { definitionAt, definitionsOf } from '../requirements/definitions.js';
+import { parseSource } from '../source/ast.js';
 import { isCode } from '../source/file-kind.js';
 import type { Change } from '../workspace/change.js';
 import type { JobContext } from '../workspace/job-context.js';
@@ -95,6 +96,18 @@ export async function earlierTexts({ repository }: JobContext, { base, files }: 
     known.map(({ oldPath }) => oldPath),
   );
   return new Map(known.map(({ path, oldPath }) => [path, texts.get(oldPath) ?? '']));
+}
+
+/** False where the judged lines only add functions, which can change nothing that was there. */
+export function altersOldCode({ source, definitions, lines }: Subject, oldText: string | undefined): boolean {
+  if (oldText === undefined) return false;
+  const oldNames = new Set(definitionsOf(parseSource(source.path, oldText)).map(({ name }) => name));
+  const isNew = (line: number): boolean => {
+    const outermost = definitions.find((each) => each.line <= line && line <= each.endLine);
+    return outermost !== undefined && !oldNames.has(outermost.name);
+  };
+  const text = source.text.split('\n');
+  return [...(lines ?? [])].some((line) => !isNew(line) && !/^\s*(?:$|\/[/*]|\*)/.test(text[line - 1] ?? ''));
 }
 
 /** Calls whose result a changed file altered, where the change claims to keep behavior or a value became a throw. */

@@ -4,13 +4,14 @@ import { type Asking, type Difference, distinguishMutants } from '../explore/que
 import { changedLines } from '../git/snapshot.js';
 import { liesOn, listMutants } from '../mutation/list-mutants.js';
 import type { Mutant, MutantKind } from '../mutation/mutant.js';
+import { FILLER } from '../mutation/value-mutations.js';
 import { isCaught, type Verdicts } from '../mutation/verdict.js';
 import { definitionAt } from '../requirements/definitions.js';
 import { isValue } from '../requirements/expressions.js';
 import type { Change } from '../workspace/change.js';
 import { isCrash, makeFinding, outcomeWords, span, thrownIn } from './finding.js';
 import type { Subject } from './subject.js';
-import { splitCall, type TestWriter, writeTest } from './test-writer.js';
+import { splitCall, type TestPrinter, writeTest } from './test-writer.js';
 
 /** The slips that people really make come first. Kinds that are not listed follow. */
 const MOST_TELLING: readonly MutantKind[] = [
@@ -69,23 +70,21 @@ function isWorthATest({ before, after }: Difference): boolean {
   return !isCrash(before) && !(thrown && thrownInstead && thrown.type === thrownInstead.type);
 }
 
-function catchingTest(writer: TestWriter, { call: code, before }: Difference): string {
+async function catchingTest(writer: TestPrinter, { call: code, before }: Difference): Promise<string> {
   const thrown = thrownIn(before);
   if ((!thrown && !isValue(before)) || code.startsWith('/*')) return `${code}; // ${before}`;
   const { setup, call } = splitCall(code);
   const name = `${call} ${thrown ? 'throws' : `returns ${before}`}`.slice(0, 100);
-  return writeTest(writer, name, {
-    setup,
-    call,
-    expectation: thrown ? { kind: 'throws', ...thrown } : { kind: 'value', expression: before },
-  });
+  const expectation = thrown ? { kind: 'throws' as const, ...thrown } : { kind: 'value' as const, expression: before };
+  const test = writeTest(writer, name, { setup, call, expectation });
+  return writer.layOut(test).catch(() => test);
 }
 
 function survivorFinding(
   { source, definitions }: Subject,
   mutant: Mutant,
   difference: Difference,
-  writer: TestWriter,
+  reproduce: string,
 ): Finding {
   const { call, before, after } = difference;
   const message = `Every test still passes if ${changeWords(mutant)}. ${span(call)} tells them apart: it ${outcomeWords(before, 'present')}, and ${outcomeWords(after, 'would')}.`;
@@ -96,7 +95,7 @@ function survivorFinding(
       file: mutant.file,
       line: mutant.line,
       message,
-      reproduce: catchingTest(writer, difference),
+      reproduce,
     },
     identity,
   );
@@ -105,15 +104,23 @@ function survivorFinding(
 const rankOf = ({ kind }: Mutant): number =>
   MOST_TELLING.includes(kind) ? MOST_TELLING.indexOf(kind) : MOST_TELLING.length;
 
-/** Findings for the survivors that some input tells from the original: one for each line and call, and few for each function. */
-export async function survivorFindings(
+/** A survivor, and the finding to post if it survives a last run on its own. */
+export interface Explained {
+  mutant: Mutant;
+  finding: Finding;
+}
+
+/** The survivors that some input tells from the original: one for each line and call, and few for each function. */
+export async function explainSurvivors(
   { subject, mutants, idOffset }: FileMutants,
   asking: Asking,
-  writer: TestWriter,
-): Promise<Finding[]> {
+  writer: TestPrinter,
+): Promise<Explained[]> {
+  // Nobody slips and types the filler, so only contrived inputs tell those mutants apart.
+  const plausible = mutants.filter(({ replacement }) => !replacement.includes(FILLER));
   const differences = await distinguishMutants(
     asking,
-    mutants.map(({ id }) => id - idOffset),
+    plausible.map(({ id }) => id - idOffset),
   );
   const posted: { mutant: Mutant; difference: Difference }[] = [];
   for (const mutant of mutants.toSorted((one, other) => rankOf(one) - rankOf(other))) {
@@ -126,7 +133,12 @@ export async function survivorFindings(
     const inFunction = posted.filter((each) => functionOf(each.mutant) === functionOf(mutant));
     if (!isRepeat && inFunction.length < FINDINGS_PER_FUNCTION) posted.push({ mutant, difference });
   }
-  return posted.map(({ mutant, difference }) => survivorFinding(subject, mutant, difference, writer));
+  return Promise.all(
+    posted.map(async ({ mutant, difference }) => ({
+      mutant,
+      finding: survivorFinding(subject, mutant, difference, await catchingTest(writer, difference)),
+    })),
+  );
 }
 
 export function summarize(mutants: readonly Mutant[], verdicts: Verdicts, seconds: number): MutationSummary {

@@ -12,6 +12,11 @@ export interface TestWriter {
   };
 }
 
+export interface TestPrinter extends TestWriter {
+  /** Indents and quotes code as the repository does. */
+  layOut(code: string): Promise<string>;
+}
+
 export type WriterOf = (file: string) => TestWriter;
 
 const BUILT_IN_ERROR = /^(?:Type|Range|Syntax|URI|Reference)?Error$/;

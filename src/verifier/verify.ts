@@ -1,4 +1,5 @@
 import type { Finding, MutationSummary, TraceRow } from '../domain/reports/verification.js';
+import { plural } from '../domain/words.js';
 import { changedLines } from '../git/snapshot.js';
 import { judgeMutants } from '../mutation/judge.js';
 import type { Mutant } from '../mutation/mutant.js';
@@ -7,19 +8,19 @@ import type { Requirement } from '../requirements/requirement.js';
 import type { Measurement } from '../selection/measurement.js';
 import type { Change } from '../workspace/change.js';
 import type { JobContext } from '../workspace/job-context.js';
-import { behaviorFindings, earlierTexts } from './behavior.js';
+import { altersOldCode, behaviorFindings, earlierTexts } from './behavior.js';
 import { ranked } from './finding.js';
 import { type Budget, type Questioner, questionerFor, shareOf } from './questioner.js';
 import { type Checked, checkRequirements } from './requirements/check.js';
 import { gatherRequirements } from './requirements/gather.js';
 import { mismatchFindings, traceRow } from './requirements/mismatches.js';
 import { type Subject, touches } from './subject.js';
-import { mutantsOf, summarize, survivorFindings, unjudgedNotes } from './survivors.js';
-import type { TestWriter } from './test-writer.js';
+import { explainSurvivors, mutantsOf, summarize, unjudgedNotes } from './survivors.js';
+import type { TestPrinter } from './test-writer.js';
 import { addedCode, type JudgedTests, readTests, weakTestFindings } from './weak-tests/findings.js';
 
-/** Most searches end in an answer well before this. One for a difference that is not there never does. */
-const SEARCH_SECONDS_PER_FILE = 6;
+/** Most searches end well before this. It bounds those for a difference that is not there. */
+const SEARCH_SECONDS_PER_FILE = 15;
 const MAX_TRACED_TEST_FILES = 200;
 
 export interface Inquiry extends Budget {
@@ -30,7 +31,7 @@ export interface Inquiry extends Budget {
   /** What the user asked of the change. */
   stated: readonly Requirement[];
   measurement: Measurement;
-  writerOf(file: string): Promise<TestWriter>;
+  writerOf(file: string): Promise<TestPrinter>;
 }
 
 export interface Verification {
@@ -100,86 +101,105 @@ async function traceToTests(
 }
 
 /** Gives each file its part of the time, and says which ones got none. */
-async function searchEach<Item extends { subject: Subject }>(
+async function searchEach<Item extends { subject: Subject }, Result>(
   context: JobContext,
   step: string,
   items: readonly Item[],
   deadline: number,
-  search: (item: Item, deadline: number) => Promise<Finding[]>,
-): Promise<Finding[]> {
-  const findings: Finding[] = [];
+  search: (item: Item, deadline: number) => Promise<Result[]>,
+): Promise<Result[]> {
+  const results: Result[] = [];
   for (const [index, item] of items.entries()) {
     if (Date.now() >= deadline) {
+      const files = items.slice(index).map(({ subject }) => subject.source.path);
       context.note(
-        `${step} was left undone for ${items
-          .slice(index)
-          .map(({ subject }) => subject.source.path)
-          .join(', ')}: the budget ran out.`,
+        `${step} was left undone for ${files.length > 3 ? plural(files.length, 'file') : files.join(', ')}: the budget ran out.`,
       );
       break;
     }
     context.emit({ step, detail: item.subject.source.path, done: index, total: items.length });
-    const share = Math.max(shareOf(deadline, 1 / (items.length - index)), Math.min(deadline, Date.now() + 2000));
-    findings.push(...(await search(item, Math.min(share, Date.now() + SEARCH_SECONDS_PER_FILE * 1000))));
+    const share = Math.max(shareOf(deadline, 1 / (items.length - index)), Math.min(deadline, Date.now() + 3000));
+    results.push(...(await search(item, Math.min(share, Date.now() + SEARCH_SECONDS_PER_FILE * 1000))));
   }
-  return findings;
+  return results;
+}
+
+async function judgeBehavior(
+  context: JobContext,
+  { change, subjects, tests, deadline }: Inquiry,
+  ask: Questioner,
+): Promise<Finding[]> {
+  if (!change) return [];
+  const earlier = await earlierTexts(context, change);
+  const versions = { change, earlier, newTestCode: addedCode(change, tests) };
+  const modified = subjects
+    .filter((subject) => altersOldCode(subject, earlier.get(subject.source.path)))
+    .map((subject) => ({ subject }));
+  return searchEach(context, 'Comparing with the base', modified, shareOf(deadline, 0.25), async ({ subject }, end) =>
+    behaviorFindings(context, subject, await ask(subject.source.path, end), versions),
+  );
+}
+
+/** `faults` are findings about the code. A test for a function that is known to be wrong would pin its bug. */
+async function judgeTests(
+  context: JobContext,
+  inquiry: Inquiry,
+  ask: Questioner,
+  faults: readonly Finding[],
+): Promise<Pick<Verification, 'findings' | 'mutation'>> {
+  const { subjects, change, measurement, deadline, writerOf } = inquiry;
+  const files = mutantsOf(subjects, change);
+  const mutants = files.flatMap((file) => file.mutants);
+  const started = Date.now();
+  const verdicts = await judgeMutants(context, { measurement, mutants, deadline: shareOf(deadline, 0.7) });
+  const seconds = (Date.now() - started) / 1000;
+
+  const isOpen = ({ definitions }: Subject, { id, file, line }: Mutant): boolean =>
+    verdicts.get(id)?.kind === 'survived' &&
+    !faults.some(
+      (fault) => fault.file === file && definitionAt(definitions, fault.line) === definitionAt(definitions, line),
+    );
+  const surviving = files
+    .map((file) => ({ ...file, mutants: file.mutants.filter((mutant) => isOpen(file.subject, mutant)) }))
+    .filter((file) => file.mutants.length > 0);
+  const explained = await searchEach(
+    context,
+    'Explaining survivors',
+    surviving,
+    shareOf(deadline, 0.6),
+    async (file, end) => {
+      const { path } = file.subject.source;
+      return explainSurvivors(file, await ask(path, end), await writerOf(path));
+    },
+  );
+  const last = await judgeMutants(context, {
+    measurement,
+    mutants: explained.map(({ mutant }) => mutant),
+    deadline,
+    alone: true,
+  });
+  for (const [id, verdict] of last) verdicts.set(id, verdict);
+  for (const sentence of unjudgedNotes(mutants, verdicts)) context.note(sentence);
+  return {
+    findings: explained.filter(({ mutant }) => last.get(mutant.id)?.kind === 'survived').map(({ finding }) => finding),
+    mutation: summarize(mutants, verdicts, seconds),
+  };
 }
 
 /** Judges code and its tests. The cheapest and most serious checks go first, so that a short budget cuts the least. */
 export async function verifyCode(context: JobContext, inquiry: Inquiry): Promise<Verification> {
-  const { subjects, tests, change, measurement, deadline, writerOf } = inquiry;
+  const { tests, change, measurement, seed, deadline } = inquiry;
   const atHead = questionerFor(context, context.head, 'verify', inquiry);
-  const atBase = questionerFor(context, change?.base ?? context.head, 'verify-base', { seed: inquiry.seed, deadline });
+  const atBase = questionerFor(context, change?.base ?? context.head, 'verify-base', { seed, deadline });
 
   context.emit({ step: 'Checking requirements' });
   const checked = await judgeRequirements(context, inquiry, { atHead, atBase });
   context.emit({ step: 'Reading the tests' });
   const weak = await weakTestFindings(context, tests, { change, measurement, deadline: shareOf(deadline, 0.25) });
-
-  const newTestCode = addedCode(change, tests);
-  const modified = subjects.filter(
-    ({ source, lines }) =>
-      lines?.size && change?.files.some(({ path, status }) => path === source.path && status !== 'added'),
-  );
-  const earlier = change && modified.length > 0 ? await earlierTexts(context, change) : new Map<string, string>();
-  const altered = change
-    ? await searchEach(
-        context,
-        'Comparing with the base',
-        modified.map((subject) => ({ subject })),
-        shareOf(deadline, 0.3),
-        async ({ subject }, end) =>
-          behaviorFindings(context, subject, await atHead(subject.source.path, end), { change, earlier, newTestCode }),
-      )
-    : [];
-
-  const files = mutantsOf(subjects, change);
-  const mutants = files.flatMap((file) => file.mutants);
-  const started = Date.now();
-  const verdicts = await judgeMutants(context, { measurement, mutants, deadline: shareOf(deadline, 0.8) });
-  const mutation = summarize(mutants, verdicts, (Date.now() - started) / 1000);
-  for (const sentence of unjudgedNotes(mutants, verdicts)) context.note(sentence);
-
-  // A test for a function that is known to be wrong would pin its bug.
-  const mismatches = mismatchFindings(checked);
-  const isSuspect = ({ definitions }: Subject, { file, line }: Mutant): boolean =>
-    [...mismatches, ...altered].some(
-      (finding) => finding.file === file && definitionAt(definitions, finding.line) === definitionAt(definitions, line),
-    );
-  const surviving = files
-    .map((file) => ({
-      ...file,
-      mutants: file.mutants.filter(
-        (mutant) => verdicts.get(mutant.id)?.kind === 'survived' && !isSuspect(file.subject, mutant),
-      ),
-    }))
-    .filter((file) => file.mutants.length > 0);
-  const survivors = await searchEach(context, 'Explaining survivors', surviving, deadline, async (file, end) =>
-    survivorFindings(file, await atHead(file.subject.source.path, end), await writerOf(file.subject.source.path)),
-  );
-
+  const faults = [...mismatchFindings(checked), ...(await judgeBehavior(context, inquiry, atHead))];
+  const { findings, mutation } = await judgeTests(context, inquiry, atHead, faults);
   return {
-    findings: ranked([...mismatches, ...altered, ...weak, ...survivors]),
+    findings: ranked([...faults, ...weak, ...findings]),
     traceability: await traceToTests(context, checked, measurement),
     mutation,
   };

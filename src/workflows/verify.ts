@@ -2,18 +2,29 @@ import { selectLayer } from '../coordinator/layers/select.js';
 import type { RequestOf } from '../domain/job.js';
 import type { Outcome } from '../domain/report.js';
 import { plural } from '../domain/words.js';
-import { Placer } from '../implementor/placement/placer.js';
+import { print } from '../implementor/placement/print.js';
+import { houseStyleFor } from '../implementor/style/dialect.js';
+import { conventionsFor } from '../implementor/style/gather.js';
 import { modelsOf } from '../llm/models.js';
 import { statedRequirements } from '../requirements/collect.js';
 import { measure } from '../selection/measure.js';
+import type { Measurement } from '../selection/measurement.js';
 import { filesNamed, scopeOfChange, scopeOfFiles } from '../verifier/scope.js';
 import { readSubjects } from '../verifier/subject.js';
+import type { TestPrinter } from '../verifier/test-writer.js';
 import { verifyCode } from '../verifier/verify.js';
 import { readTests } from '../verifier/weak-tests/findings.js';
 import { changeOf } from '../workspace/change.js';
 import type { JobContext } from '../workspace/job-context.js';
 
 const DEFAULT_BUDGET_SECONDS = 180;
+
+/** Suggested tests look like those that already run the file. */
+async function writerFor(context: JobContext, measurement: Measurement, subject: string): Promise<TestPrinter> {
+  const [neighbor] = measurement.testsReaching(subject);
+  const conventions = await conventionsFor(context, measurement, { subject, test: neighbor ?? subject, neighbor });
+  return { ...houseStyleFor(conventions), layOut: async (code) => (await print(code, conventions)).trimEnd() };
+}
 
 /** Judges the changed code and its tests, or the named code. */
 export async function verify(request: RequestOf<'verify'>, context: JobContext): Promise<Outcome> {
@@ -38,9 +49,7 @@ export async function verify(request: RequestOf<'verify'>, context: JobContext):
     change,
     stated,
     measurement,
-    // A suggested test is only printed, so it does not matter whether the runner would find its file.
-    writerOf: async (file) =>
-      (await Placer.open(context, measurement, [file], async (_suite, paths) => new Set(paths))).styleOf(file),
+    writerOf: (file) => writerFor(context, measurement, file),
     seed: request.seed ?? 1,
     deadline: Date.now() + (request.budget ?? DEFAULT_BUDGET_SECONDS) * 1000,
   });

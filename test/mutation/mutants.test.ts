@@ -127,7 +127,7 @@ two \${a}\`)
   test('ends an endless loop at the hit limit', () => {
     const code = 'for (let i = 0; i < 3; i++);';
     const backwards = mutantsOf(code, 'a.js').filter(({ kind }) => kind === 'UpdateOperator');
-    const context = { __assayer: { mutant: backwards[0].id } };
+    const context = { __assayer: { mutant: backwards[0].id, reach() {} } };
     expect(() => runInNewContext(switchMutants(code, backwards, { hitLimit: 100 }), context)).toThrow(ENDLESS);
   });
 

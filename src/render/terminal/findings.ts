@@ -4,7 +4,7 @@ import { plural } from '../../domain/words.js';
 
 type Style = Record<'bold' | 'dim' | 'red' | 'green' | 'yellow', (text: string) => string>;
 
-const MAX_ROWS = 20;
+const MAX_ROWS = 12;
 
 function findingLines({ kind, file, line, message, reproduce, suggestion }: Finding, style: Style): string[] {
   const code = (text: string | undefined): string[] => text?.split('\n').map((each) => `    ${style.dim(each)}`) ?? [];
@@ -18,7 +18,7 @@ function findingLines({ kind, file, line, message, reproduce, suggestion }: Find
 }
 
 function traceLines(rows: readonly TraceRow[], style: Style): string[] {
-  const marks = { fail: style.red('fails    '), pass: style.green('holds    '), unknown: style.yellow('unchecked') };
+  const marks = { fail: style.red('fails    '), unknown: style.yellow('unchecked'), pass: style.green('holds    ') };
   const order = Object.keys(marks);
   const shown = rows
     .toSorted((one, other) => order.indexOf(one.verdict) - order.indexOf(other.verdict))

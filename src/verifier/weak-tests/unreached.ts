@@ -66,7 +66,7 @@ export async function unreachedAssertions(
   );
   if (marked.length === 0) return found;
 
-  const worktree = await takeWorktree(context, 'mutants');
+  const worktree = await takeWorktree(context, 'assertions');
   await worktree.sync(
     measurement.snapshot,
     new Map(marked.map(([{ source }, own]) => [source.path, withMarkers(source.text, own)])),
@@ -75,7 +75,7 @@ export async function unreachedAssertions(
     if (suite.runner === 'command') continue;
     const own = marked.filter(([{ source }]) => measurement.suiteOf(source.path) === suite);
     await worktree.build(suite);
-    const runner = openRunner(context, worktree, suite, { confined: false });
+    const runner = openRunner(context, worktree, suite, { confined: false, traced: false });
     const timeoutSeconds = Math.max(1, (deadline - Date.now()) / 1000);
     const results = await runner
       .run({ files: own.map(([{ source }]) => source.path), timeoutSeconds })
