@@ -1,5 +1,6 @@
 import { totalsOf } from '../coverage/file-coverage.js';
 import type { Outcome } from '../domain/report.js';
+import { plural } from '../domain/words.js';
 import { coverageTarget } from '../gates/coverage-target.js';
 import { productionUntouched } from '../gates/production-untouched.js';
 import { testsPass } from '../gates/tests-pass.js';
@@ -18,8 +19,6 @@ import { unreachedOf } from './unreached.js';
 
 const SMALL_CHANGE_LINES = 100;
 const SEARCH_SECONDS = { small: 15, large: 60 };
-const WITHOUT_MODEL =
-  'No model is set. One would try the lines that search left, write integration tests, and check values against prose requirements.';
 
 export interface SearchOptions {
   budget?: number;
@@ -68,7 +67,7 @@ export async function coverGoal(
     { untestable: loop.untestable, rejections: ledger.rejections },
     context,
   );
-  if (!models && unreached.length > 0) context.note(WITHOUT_MODEL);
+  if (!models && (certified || unreached.length > 0)) context.note(whatAModelAdds(unreached.length));
   const outcome: Outcome = {
     outcome: target.verdict === 'pass' ? 'pass' : 'fail',
     unreached,
@@ -109,4 +108,9 @@ export async function coverGoal(
       },
     },
   };
+}
+
+function whatAModelAdds(unreached: number): string {
+  const lines = unreached > 0 ? `try the ${plural(unreached, 'line')} that search left, ` : '';
+  return `No model is set. One would ${lines}write integration tests and check the values against prose.`;
 }

@@ -1,4 +1,4 @@
-import type { Candidate, Judgement, Plan, Untestable } from '../domain/candidate.js';
+import type { Candidate, Judgement, Plan, Rejection, Untestable } from '../domain/candidate.js';
 import type { Finding, TraceRow } from '../domain/reports/verification.js';
 import { plural } from '../domain/words.js';
 import type { Author } from '../implementor/author.js';
@@ -15,8 +15,8 @@ export interface Round {
   plan(measurement: Measurement): Promise<Plan>;
   authors: readonly Author[];
   seconds: number;
-  /** Looks at the candidates that passed the gates and the review. */
-  judge?(candidates: readonly Candidate[]): Promise<Judgement>;
+  /** Looks at the candidates that passed the gates and the review, and at the attempts that failed. */
+  judge?(candidates: readonly Candidate[], failed: readonly Rejection[]): Promise<Judgement>;
 }
 
 /** Three roles and one loop: what is planned is written, and only what survives the gates and the Verifier is kept. */
@@ -66,17 +66,17 @@ export class Loop {
     this.untestable.push(...authored.untestable);
     gates.ledger.drop([], authored.rejected);
     const written = distinct(authored.candidates, kept).filter(({ subject }) => gates.placer.has(subject));
-    if (written.length === 0 && this.plans.length > 1) return 0;
+    if (written.length + authored.rejected.length === 0 && this.plans.length > 1) return 0;
 
     context.emit({ step: 'Trying the tests', detail: plural(written.length, 'candidate') });
-    const accepted = await this.#verified(written, round);
+    const accepted = await this.#verified(written, authored.rejected, round);
     if (accepted.length === 0) return 0;
     context.emit({ step: 'Running the gates', detail: plural(accepted.length, 'test') });
     this.certified = await gates.certify([...kept, ...accepted]);
     return this.kept.length - kept.length;
   }
 
-  async #verified(written: readonly Candidate[], { judge }: Round): Promise<Candidate[]> {
+  async #verified(written: readonly Candidate[], failed: readonly Rejection[], { judge }: Round): Promise<Candidate[]> {
     const { context, gates } = this;
     const [review, useful] = await Promise.all([
       reviewCandidates(context, {
@@ -105,7 +105,7 @@ export class Loop {
     ]);
     const added = await gates.stable(stated.filter(({ subject }) => subjects.has(subject)));
     if (!judge) return [...added, ...reviewed];
-    const judgement = await judge(reviewed);
+    const judgement = await judge(reviewed, failed);
     this.#record(judgement);
     gates.ledger.drop([], judgement.rejections);
     return [...added, ...judgement.accepted];

@@ -1,5 +1,6 @@
 import type { PlacedTest, Rejection } from '../domain/candidate.js';
 import type { Effect, FileResult } from '../domain/test-results.js';
+import { parseDiagnostics } from './diagnostics.js';
 
 const DOINGS: Readonly<Record<Effect['kind'], string>> = { write: 'writes', spawn: 'starts', socket: 'connects to' };
 
@@ -53,6 +54,13 @@ export function attribute(result: FileResult, tests: readonly PlacedTest[]): Att
   for (const { name, status, message } of result.tests) {
     if (status === 'failed')
       blame(name, name, { gate: 'passes', reason: firstLines(message) || `The run ended as ${result.end}.` });
+  }
+  // A runner that checks types fails the whole file, and says on which lines.
+  const output = result.end === 'broken' ? result.tests.map(({ message }) => message).join('\n') : '';
+  for (const { file, line = 0, message } of parseDiagnostics(output, '/', '')) {
+    const owner = tests.find((test) => test.file.endsWith(file) && test.firstLine <= line && line <= test.lastLine);
+    if (owner && message.startsWith('error TS'))
+      rejections.set(owner, { candidate: owner.candidate, gate: 'typecheck', reason: message });
   }
   const ran = new Set(result.tests.filter(({ status }) => status !== 'skipped').map(({ name }) => ownerOf(name)));
   if (tests.some((test) => !ran.has(test)))

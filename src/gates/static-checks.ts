@@ -1,11 +1,9 @@
 import { text as readAll } from 'node:stream/consumers';
 import type { GateResult } from '../domain/reports/proposal.js';
-import { plural } from '../domain/words.js';
-import type { Exit } from '../sandbox/sandbox.js';
 import type { JobContext } from '../workspace/job-context.js';
-import { openWorktree, type Worktree } from '../workspace/worktree.js';
-import { firstLines } from './attribute.js';
-import { type Diagnostic, newDiagnostics, parseDiagnostics } from './diagnostics.js';
+import { takeWorktree, type Worktree } from '../workspace/worktree.js';
+import { type Diagnostic, parseDiagnostics } from './diagnostics.js';
+import { judgeRun, type ToolRun } from './tool-verdict.js';
 import { type Tool, toolsFor } from './tools.js';
 
 type Texts = ReadonlyMap<string, string>;
@@ -17,11 +15,6 @@ export interface StaticResult extends GateResult {
   problems: Diagnostic[];
 }
 
-interface ToolRun extends Exit {
-  diagnostics: Diagnostic[];
-}
-
-const COMMAND_NOT_FOUND = 127;
 const MISSING: Readonly<Record<StaticGate, string>> = {
   typecheck: 'The repository has no type check.',
   lint: 'The repository has no linter.',
@@ -69,7 +62,7 @@ export class StaticChecks {
       this.#baselines.set(keyOf(tool), run);
     }
     return gates.map(({ name, tools }) => {
-      const results = tools.map((tool) => judge(tool, runs.get(tool), this.#baselines.get(keyOf(tool))));
+      const results = tools.map((tool) => judgeRun(tool, runs.get(tool), this.#baselines.get(keyOf(tool))));
       const worst = ['fail', 'unknown', 'pass'].flatMap((verdict) =>
         results.filter((result) => result.verdict === verdict),
       )[0];
@@ -90,7 +83,7 @@ export class StaticChecks {
   }
 
   async #holding(files: Texts): Promise<Worktree> {
-    this.#worktree ??= openWorktree(this.context, this.context.head, 'checks');
+    this.#worktree ??= takeWorktree(this.context, 'checks');
     const worktree = await this.#worktree;
     await worktree.sync(this.context.head, files);
     return worktree;
@@ -114,40 +107,6 @@ export class StaticChecks {
 }
 
 const keyOf = ({ folder, command }: Tool): string => `${folder}\0${command}`;
-
-function judge(tool: Tool, run: ToolRun | undefined, before: ToolRun | undefined): Omit<StaticResult, 'name'> {
-  const unknown = (why: string): Omit<StaticResult, 'name'> => ({
-    verdict: 'unknown',
-    detail: `${tool.label} ${why}`,
-    problems: [],
-  });
-  if (run?.reason !== 'exited') return unknown(`did not finish (${run?.reason}).`);
-  if (run.code === COMMAND_NOT_FOUND) return unknown(`could not start: ${firstLines(run.output, 1)}`);
-  const problems = run.code === 0 ? [] : newDiagnostics(before?.diagnostics ?? [], run.diagnostics);
-  if (run.code !== 0 && problems.length === 0 && before?.code === 0) {
-    problems.push(...tool.files.map((file) => ({ file, line: undefined, message: firstLines(run.output) })));
-  }
-  const [first] = problems;
-  if (first)
-    return {
-      verdict: 'fail',
-      detail: `${first.file}${first.line ? `:${first.line}` : ''}: ${first.message}`,
-      problems,
-    };
-  if (run.code !== 0 && run.diagnostics.length === 0)
-    return unknown(`fails without the proposal too: ${firstLines(run.output, 1)}`);
-  if (tool.listsFiles && !tool.files.some((file) => run.output.includes(`/${file}\n`)))
-    return unknown('does not look at these test files.');
-  if (run.code === 0) return { verdict: 'pass', detail: tool.label, problems };
-  // A script such as `a && b` stops at the first failure, so its later steps did not see the new files.
-  if (tool.command.includes('&&'))
-    return unknown(`stops at ${plural(run.diagnostics.length, 'problem')} that the repository had before.`);
-  return {
-    verdict: 'pass',
-    detail: `${tool.label} finds nothing new; ${plural(run.diagnostics.length, 'problem was', 'problems were')} there before.`,
-    problems,
-  };
-}
 
 /** Whether every line of `original` that `written` still has is also in `polished`. */
 function keepsLines(original: string, written: string, polished: string): boolean {

@@ -3,7 +3,7 @@ import type { FileResult } from '../domain/test-results.js';
 import { openRunner } from '../runners/open-runner.js';
 import type { TestRunner } from '../runners/test-runner.js';
 import type { JobContext } from '../workspace/job-context.js';
-import { openWorktree, type Worktree } from '../workspace/worktree.js';
+import { takeWorktree, type Worktree } from '../workspace/worktree.js';
 import { type Attribution, attribute } from './attribute.js';
 
 /** As far apart as clocks get: at any moment the two are on different days. */
@@ -51,7 +51,7 @@ export class TestBench {
 
   #with<Result>(overlay: ReadonlyMap<string, string>, work: (worktree: Worktree) => Promise<Result>): Promise<Result> {
     const result = this.#queue.then(async () => {
-      this.#worktree ??= openWorktree(this.context, this.context.head, 'gates');
+      this.#worktree ??= takeWorktree(this.context, 'gates');
       const worktree = await this.#worktree;
       await worktree.sync(this.context.head, overlay);
       return work(worktree);

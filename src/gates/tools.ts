@@ -58,6 +58,8 @@ const SCRIPTS: Readonly<Partial<Record<ToolKind, readonly string[]>>> = {
   typecheck: ['typecheck', 'type-check', 'check-types', 'check:types', 'test:types', 'lint:types', 'tsc'],
   lint: ['lint', 'lint:check', 'check:lint', 'test:lint', 'eslint'],
 };
+/** Beside one of these, tsconfig.json usually only refers to it. */
+const TEST_PROJECTS = ['tsconfig.test.json', 'tsconfig.spec.json', 'tsconfig.vitest.json', 'tsconfig.app.json'];
 const PLAIN_TSC = /^(vue-)?tsc(?!.* (-b|--build|-w|--watch)\b)[^&|;]*$/;
 
 /** The tools of one kind that apply to these files. Files of one package share a run. */
@@ -94,7 +96,9 @@ function scriptFor(kind: ToolKind, packages: readonly Package[]): Found {
 function compilerFor(file: string, packages: readonly Package[], { head }: JobContext): Found {
   const folder = foldersAbove(file).find((above) => head.files.has(posix.join(above, 'tsconfig.json')));
   if (folder === undefined || !dependenciesOf(packages).has('typescript')) return undefined;
-  return { label: 'tsc --noEmit', folder, command: 'tsc --noEmit --listFiles', listsFiles: true };
+  const project = TEST_PROJECTS.find((name) => head.files.has(posix.join(folder, name)));
+  const label = `tsc --noEmit${project ? ` -p ${project}` : ''}`;
+  return { label, folder, command: `${label} --listFiles`, listsFiles: true };
 }
 
 function programFor(kind: ToolKind, file: string, packages: readonly Package[], { head }: JobContext): Found {

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { whyUnbuildable } from '../../src/implementor/placement/builds.js';
 import { addedTests, fullNameOf } from '../../src/implementor/placement/outline.js';
-import { placesFor, siblingOf } from '../../src/implementor/placement/places.js';
+import { placesFor, siblingOf, subjectFinder } from '../../src/implementor/placement/places.js';
 import { removeTests } from '../../src/implementor/placement/remove-tests.js';
 import { writeTestFile } from '../../src/implementor/placement/test-file.js';
 import { patternFor, quote } from '../../src/implementor/style/code.js';
@@ -143,7 +143,11 @@ test.each([
   ['with no tests yet', 'mocha', [], 'dist/cjs/b/y.js', 'test/b/y.test.js'],
 ])('a new file goes where the others are: %s', (_, runner, testFiles, subject, place) => {
   expect(
-    placesFor(subject, { suite: { runner, folder: '' }, testFiles, productionFiles: ['src/a/x.ts', subject] })[0],
+    placesFor(subject, {
+      suite: { runner, folder: '' },
+      testFiles,
+      subjectOf: subjectFinder(['src/a/x.ts', subject]),
+    })[0],
   ).toBe(place);
 });
 

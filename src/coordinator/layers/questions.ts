@@ -20,6 +20,7 @@ const CARRIED = [
   'budget',
   'seed',
   'strengthen',
+  'behavior',
 ] as const;
 
 /** The same request, with one more answer. */

@@ -8,7 +8,8 @@ import { type Planning, planWithModel, whatIsLeft } from './plan.js';
 /** Search goes first. The model then gets what search left, and once more what is left after that. */
 export async function runWithModels(loop: Loop, planning: Planning & { plan: Plan; search: Round }): Promise<void> {
   const { context, models, goal, plan, search } = planning;
-  const judge: Round['judge'] = (candidates) => judgeAssertions(context, models, candidates);
+  const judge: Round['judge'] = (passing, failed) =>
+    judgeAssertions(context, models, { passing, failed, findings: loop.findings });
   const writes = models.has('implementor');
   if (writes) context.emit({ step: 'Planning' });
   const planned = writes ? await planWithModel(plan, loop.measurement, planning) : plan;

@@ -2,16 +2,16 @@ import type { Repository } from '../../git/repository.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import { readProposal } from './commit.js';
 
-const LONGEST_SLUG = 50;
+const LONGEST_SLUG = 80;
 
 /** Words as they can stand in a branch's name. */
 export function slugOf(words: string): string {
   const plain = words.normalize('NFKD').replace(/\p{M}/gu, '');
   return (
     plain
-      .replace(/[^\p{L}\p{N}_]+/gu, '-')
+      .replace(/(?:[^\p{L}\p{N}_.]|\.{2,})+/gu, '-')
       .slice(0, LONGEST_SLUG)
-      .replace(/^-|-$/g, '') || 'change'
+      .replace(/^[-.]+|[-.]+$/g, '') || 'change'
   );
 }
 

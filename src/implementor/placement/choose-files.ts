@@ -5,7 +5,7 @@ import { isTestSide } from '../../source/file-kind.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import { bindingsOf } from '../style/bindings.js';
 import { localKey, moduleKey } from '../style/specifier.js';
-import { closestFirst, namesakes, placesFor } from './places.js';
+import { closestFirst, namesakes, placesFor, type SubjectFinder, subjectFinder } from './places.js';
 
 /** Of these paths, the ones that the suite's runner would run if they existed. */
 export type PicksUp = (suite: Suite, paths: readonly string[]) => Promise<ReadonlySet<string>>;
@@ -22,18 +22,19 @@ export async function chooseTestFiles(
   picksUp: PicksUp,
 ): Promise<Map<string, string>> {
   const chosen = new Map<string, string>();
+  const subjectOf = subjectFinder(measurement.files.keys());
+  const production = new Set([...measurement.files.keys()].map(moduleKey));
   for (const subject of subjects) {
-    const existing = await existingTestOf(subject, context, measurement);
+    const existing = await existingTestOf(subject, context, measurement, { subjectOf, production });
     if (existing) chosen.set(subject, existing);
   }
-  const productionFiles = [...measurement.files.keys()];
   for (const suite of new Set(subjects.map((subject) => measurement.suiteOf(subject)))) {
     const { testFiles } = measurement.listingOf(suite);
     const isFree = (place: string): boolean => isTestSide(place) && !context.head.files.has(place);
     const waiting = new Map(
       subjects
         .filter((subject) => !chosen.has(subject) && measurement.suiteOf(subject) === suite)
-        .map((subject) => [subject, placesFor(subject, { suite, testFiles, productionFiles }).filter(isFree)]),
+        .map((subject) => [subject, placesFor(subject, { suite, testFiles, subjectOf }).filter(isFree)]),
     );
     const settle = (subject: string, places: readonly string[]): void => {
       const taken = new Set(chosen.values());
@@ -67,12 +68,12 @@ async function existingTestOf(
   subject: string,
   context: JobContext,
   measurement: Measurement,
+  { subjectOf, production }: { subjectOf: SubjectFinder; production: ReadonlySet<string> },
 ): Promise<string | undefined> {
   const { testFiles } = measurement.listingOf(measurement.suiteOf(subject));
   const reaching = measurement.testsReaching(subject).filter((file) => testFiles.includes(file));
   const named = namesakes(subject, testFiles);
   const files = [...new Set([...named, ...closestFirst(reaching, subject)])].slice(0, MOST_TEST_FILES_READ);
-  const production = new Set([...measurement.files.keys()].map(moduleKey));
   for (const [file, text] of await context.repository.readTexts(context.head, files)) {
     const source = parseSource(file, text);
     // JSX cannot go into a .ts file, and bytes that are not UTF-8 would not survive the edit.
@@ -82,13 +83,7 @@ async function existingTestOf(
     const direct = subjects.includes(moduleKey(subject));
     if (!named.includes(file)) {
       if (direct && subjects.length === 1) return file;
-    } else if (direct || (reaching.includes(file) && isAbout(file, subject, measurement))) return file;
+    } else if (direct || (reaching.includes(file) && subjectOf(file) === subject)) return file;
   }
   return undefined;
-}
-
-/** Several files may share the test's name. It is about the closest. */
-function isAbout(testFile: string, subject: string, measurement: Measurement): boolean {
-  const rivals = [...measurement.files.keys()].filter((file) => namesakes(file, [testFile]).length > 0);
-  return closestFirst(rivals, testFile)[0] === subject;
 }

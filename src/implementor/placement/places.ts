@@ -38,11 +38,25 @@ export function closestFirst(files: readonly string[], to: string): string[] {
     .map(({ file }) => file);
 }
 
+/** The names that a file's tests may have. An index also goes by its folder's. */
+function topicsOf(file: string): string[] {
+  return [stemOf(file), ...(stemOf(file) === 'index' ? [posix.basename(folderOf(file))] : [])].map(plain);
+}
+
+/** The production file that a test file is named after. Of several, the closest. */
+export type SubjectFinder = (testFile: string) => string | undefined;
+
+export function subjectFinder(productionFiles: Iterable<string>): SubjectFinder {
+  const byTopic = new Map<string, string[]>();
+  for (const file of productionFiles) {
+    for (const topic of topicsOf(file)) byTopic.get(topic)?.push(file) ?? byTopic.set(topic, [file]);
+  }
+  return (testFile) => closestFirst(byTopic.get(topicOf(testFile)) ?? [], testFile)[0];
+}
+
 /** Test files that are named after the subject, the closest first. */
 export function namesakes(subject: string, testFiles: readonly string[]): string[] {
-  const names = [stemOf(subject), ...(stemOf(subject) === 'index' ? [posix.basename(folderOf(subject))] : [])].map(
-    plain,
-  );
+  const names = topicsOf(subject);
   return closestFirst(
     testFiles.filter((file) => names.includes(topicOf(file))),
     subject,
@@ -67,18 +81,19 @@ function folderLike(pair: { test: string; subject: string }, subject: string, su
 export interface Surroundings {
   suite: Suite;
   testFiles: readonly string[];
-  productionFiles: readonly string[];
+  subjectOf: SubjectFinder;
 }
 
 /** Where a new test file could go, from the most to the least like the repository's own. */
-export function placesFor(subject: string, { suite, testFiles, productionFiles }: Surroundings): string[] {
+export function placesFor(subject: string, { suite, testFiles, subjectOf }: Surroundings): string[] {
   const neighbors = closestFirst(testFiles, subject).slice(0, 20);
   const learned = neighbors.flatMap((test) => {
-    const [paired] = closestFirst(
-      productionFiles.filter((file) => plain(stemOf(file)) === topicOf(test)),
-      test,
+    const paired = subjectOf(test);
+    return (
+      (paired === undefined || plain(stemOf(paired)) !== topicOf(test)
+        ? undefined
+        : folderLike({ test, subject: paired }, subject, suite)) ?? []
     );
-    return (paired === undefined ? undefined : folderLike({ test, subject: paired }, subject, suite)) ?? [];
   });
   const inSuite = posix.relative(`/${suite.folder}`, `/${folderOf(subject)}`).replace(/^(\.\.\/?)+/, '');
   const nested = inSuite.replace(SOURCE_ROOT, '');

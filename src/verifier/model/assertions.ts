@@ -1,94 +1,78 @@
-import MagicString from 'magic-string';
-import type { Candidate, Judgement } from '../../domain/candidate.js';
+import type { Candidate, Judgement, Rejection } from '../../domain/candidate.js';
+import type { Finding } from '../../domain/reports/verification.js';
 import type { Models } from '../../llm/models.js';
-import { statedRequirements } from '../../requirements/collect.js';
 import { describeSource } from '../../requirements/requirement.js';
-import { parseSource, walk } from '../../source/ast.js';
-import { testCallsOf } from '../../source/test-calls.js';
 import type { JobContext } from '../../workspace/job-context.js';
-import { readShareable } from '../../workspace/shareable.js';
 import { makeFinding, span } from '../finding.js';
-import { askPanel, type Ruling } from './panel.js';
-import { type Ruled, rulesFor } from './rules.js';
+import { calls, type Heard, hearAll } from './hearing.js';
+import type { Ruled } from './rules.js';
 
-const TESTS_PER_QUESTION = 8;
-const ASSERTION = /^(await\s+)?(expect|assert|sinon\.assert)\b/;
+/** An assertion failed, and not the test's own set-up. */
+const FAILED_ASSERTION = /^(\w*Error:? )?(AssertionError|expect(ed\b|\()|Missing expected)/i;
 
-interface Heard {
-  ruled: Ruled;
-  assertion: string;
-  ruling: Ruling;
+export interface Docket {
+  /** They pass on the code as it is. */
+  passing: readonly Candidate[];
+  failed: readonly Rejection[];
+  /** What is reported already. */
+  findings: readonly Finding[];
 }
 
-const calls = ({ code }: Candidate, name: string): boolean => code.split(/[^\w$]+/).includes(name);
-
-/** Has a panel judge each assertion against what prose requires. The candidates have passed on the code as it is. */
+/** Has a panel judge each assertion against what prose requires. Where the code is at fault, the result is a finding. */
 export async function judgeAssertions(
   context: JobContext,
   models: Models,
-  candidates: readonly Candidate[],
+  { passing, failed, findings }: Docket,
 ): Promise<Judgement> {
-  const heard = new Map<Candidate, Heard[]>(candidates.map((candidate) => [candidate, []]));
-  if (models.has('verifier') && candidates.length > 0) {
-    context.emit({ step: 'Judging the assertions' });
-    const stated = (await statedRequirements(context, undefined)).filter(({ example }) => !example);
-    const hearings = (
-      await readShareable(
-        context,
-        candidates.map(({ subject }) => subject),
-      )
-    ).map(async (source) => {
-      const own = candidates.filter(({ subject, requirement }) => subject === source.path && requirement === undefined);
-      const all = await rulesFor(source, ({ name }) => own.some((candidate) => calls(candidate, name)), stated, models);
-      await Promise.all(
-        all.map((ruled) =>
-          hear(
-            ruled,
-            own.filter((candidate) => calls(candidate, ruled.definition.name)),
-            models,
-            heard,
-          ),
-        ),
-      );
-    });
-    await Promise.all(hearings);
-  }
+  const failing = failed.filter(({ gate, reason }) => gate === 'passes' && FAILED_ASSERTION.test(reason));
+  const observed = passing.filter(({ requirement }) => requirement === undefined);
+  const heard = await hearAll(context, models, [...observed, ...failing.map(({ candidate }) => candidate)]);
   const judgement: Judgement = { accepted: [], rejections: [], findings: [], traceability: [] };
-  for (const [candidate, rulings] of heard) conclude(candidate, rulings, judgement);
-  return judgement;
+  const broken = failing.flatMap((failure) => convict(failure, heard.get(failure.candidate) ?? [], judgement) ?? []);
+  for (const candidate of passing) conclude(candidate, heard.get(candidate) ?? [], judgement);
+
+  const pins = (candidate: Candidate): boolean =>
+    !candidate.requirement &&
+    broken.some(({ file, definition }) => candidate.subject === file && calls(candidate, definition.name));
+  const reason = 'Its value depends on code that breaks a requirement.';
+  const isNews = ({ file, line }: Finding): boolean =>
+    !findings.some((known) => known.file === file && known.line === line);
+  return {
+    ...judgement,
+    accepted: judgement.accepted.filter((candidate) => !pins(candidate)),
+    rejections: [
+      ...judgement.rejections,
+      ...judgement.accepted.filter(pins).map((candidate): Rejection => ({ candidate, gate: 'verified', reason })),
+    ],
+    findings: judgement.findings.filter(isNews),
+  };
 }
 
-async function hear(
-  ruled: Ruled,
-  candidates: readonly Candidate[],
-  models: Models,
-  heard: Map<Candidate, Heard[]>,
-): Promise<void> {
-  for (let from = 0; from < candidates.length; from += TESTS_PER_QUESTION) {
-    const assertions: { candidate: Candidate; assertion: string }[] = [];
-    const tests = candidates
-      .slice(from, from + TESTS_PER_QUESTION)
-      .map((candidate) => forThePanel(candidate.code, (assertion) => assertions.push({ candidate, assertion })));
-    const rulings =
-      assertions.length > 0 ? await askPanel(models, ruled.rules, tests.join('\n\n'), assertions.length) : [];
-    for (const [index, { candidate, assertion }] of assertions.entries()) {
-      heard.get(candidate)?.push({ ruled, assertion, ruling: rulings[index] ?? { kind: 'unheard' } });
-    }
-  }
+function mismatch({ file, definition }: Ruled, quote: string, message: string, { code }: Candidate): Finding {
+  return makeFinding({ kind: 'requirement-mismatch', file, line: definition.line, message, reproduce: code }, [
+    definition.fullName,
+    quote,
+  ]);
 }
 
-/** A test without its name and comments, which are its author's reasoning, and with its assertions numbered. */
-function forThePanel(code: string, numberOf: (assertion: string) => number): string {
-  const source = parseSource('candidate.tsx', code);
-  const text = new MagicString(code);
-  for (const { start, end } of source.comments) text.remove(start, end);
-  const title = testCallsOf(source)[0]?.call.arguments[0];
-  if (title) text.overwrite(title.start, title.end, "''");
-  walk(source.program, ({ type, start, end }) => {
-    const statement = type === 'ExpressionStatement' ? code.slice(start, end) : '';
-    if (ASSERTION.test(statement)) text.prependRight(start, `/* ${numberOf(statement)} */ `);
+/** A failing test whose every assertion the panel agrees with shows a fault of the code. Returns that function. */
+function convict({ candidate, reason }: Rejection, rulings: readonly Heard[], judgement: Judgement): Ruled | undefined {
+  const agreed = rulings.filter(({ ruling }) => ruling.kind === 'agrees');
+  const [first] = agreed;
+  const backed = ({ assertion, ruling }: Heard): boolean =>
+    (ruling.kind === 'agrees' || !('rule' in ruling)) && agreed.some((other) => other.assertion === assertion);
+  if (!first || !('rule' in first.ruling) || !rulings.every(backed)) return undefined;
+  const { quote } = first.ruling.rule;
+  const source = describeSource(first.ruling.rule.source);
+  const message = `${source} says "${quote}", and a test of that was run and fails: ${span(reason)}.`;
+  judgement.findings.push(mismatch(first.ruled, quote, message, candidate));
+  judgement.traceability.push({
+    requirement: quote,
+    source,
+    verdict: 'fail',
+    detail: `${span(first.assertion)} fails`,
   });
-  return text.toString();
+  return first.ruled;
 }
 
 function conclude(candidate: Candidate, rulings: readonly Heard[], judgement: Judgement): void {
@@ -114,17 +98,9 @@ function conclude(candidate: Candidate, rulings: readonly Heard[], judgement: Ju
       judgement.rejections.push({ candidate, gate: 'verified', reason: `The verdict is unknown: ${detail}.` });
     else judgement.accepted.push(candidate);
   } else {
-    const { file, definition } = ruled;
     const message = `${span(assertion)} was run and holds, but ${source} says otherwise: "${quote}".`;
     judgement.rejections.push({ candidate, gate: 'verified', reason: message });
     judgement.traceability.push({ ...row, verdict: 'fail', detail: `${span(assertion)} holds` });
-    const finding = {
-      kind: 'requirement-mismatch',
-      file,
-      line: definition.line,
-      message,
-      reproduce: candidate.code,
-    } as const;
-    judgement.findings.push(makeFinding(finding, [definition.fullName, quote]));
+    judgement.findings.push(mismatch(ruled, quote, message, candidate));
   }
 }

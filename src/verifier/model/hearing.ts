@@ -1,0 +1,79 @@
+import MagicString from 'magic-string';
+import type { Candidate } from '../../domain/candidate.js';
+import type { Models } from '../../llm/models.js';
+import { statedRequirements } from '../../requirements/collect.js';
+import { parseSource, walk } from '../../source/ast.js';
+import { testCallsOf } from '../../source/test-calls.js';
+import type { JobContext } from '../../workspace/job-context.js';
+import { readShareable } from '../../workspace/shareable.js';
+import { askPanel, type Ruling } from './panel.js';
+import { type Ruled, rulesFor } from './rules.js';
+
+const TESTS_PER_QUESTION = 8;
+const ASSERTION = /^(await\s+)?(expect|assert|sinon\.assert)\b/;
+
+/** The panel's ruling on one assertion, by the rules of one function. */
+export interface Heard {
+  ruled: Ruled;
+  assertion: string;
+  ruling: Ruling;
+}
+
+export const calls = ({ code }: Candidate, name: string): boolean => code.split(/[^\w$]+/).includes(name);
+
+/** Puts every assertion before the panel, for each function that its test calls and that prose has rules for. */
+export async function hearAll(
+  context: JobContext,
+  models: Models,
+  candidates: readonly Candidate[],
+): Promise<Map<Candidate, Heard[]>> {
+  const heard = new Map<Candidate, Heard[]>(candidates.map((candidate) => [candidate, []]));
+  if (!models.has('verifier') || candidates.length === 0) return heard;
+  context.emit({ step: 'Judging the assertions' });
+  const stated = (await statedRequirements(context, undefined)).filter(({ example }) => !example);
+  const sources = await readShareable(
+    context,
+    candidates.map(({ subject }) => subject),
+  );
+  const hearings = sources.map(async (source) => {
+    const calling = (name: string): Candidate[] =>
+      candidates.filter((candidate) => candidate.subject === source.path && calls(candidate, name));
+    const all = await rulesFor(source, ({ name }) => calling(name).length > 0, stated, models);
+    await Promise.all(all.map((ruled) => hear(ruled, calling(ruled.definition.name), models, heard)));
+  });
+  await Promise.all(hearings);
+  return heard;
+}
+
+async function hear(
+  ruled: Ruled,
+  candidates: readonly Candidate[],
+  models: Models,
+  heard: Map<Candidate, Heard[]>,
+): Promise<void> {
+  for (let from = 0; from < candidates.length; from += TESTS_PER_QUESTION) {
+    const assertions: { candidate: Candidate; assertion: string }[] = [];
+    const tests = candidates
+      .slice(from, from + TESTS_PER_QUESTION)
+      .map((candidate) => forThePanel(candidate.code, (assertion) => assertions.push({ candidate, assertion })));
+    const rulings =
+      assertions.length > 0 ? await askPanel(models, ruled.rules, tests.join('\n\n'), assertions.length) : [];
+    for (const [index, { candidate, assertion }] of assertions.entries()) {
+      heard.get(candidate)?.push({ ruled, assertion, ruling: rulings[index] ?? { kind: 'unheard' } });
+    }
+  }
+}
+
+/** A test without its name and comments, which are its author's reasoning, and with its assertions numbered. */
+function forThePanel(code: string, numberOf: (assertion: string) => number): string {
+  const source = parseSource('candidate.tsx', code);
+  const text = new MagicString(code);
+  for (const { start, end } of source.comments) text.remove(start, end);
+  const title = testCallsOf(source)[0]?.call.arguments[0];
+  if (title) text.overwrite(title.start, title.end, "''");
+  walk(source.program, ({ type, start, end }) => {
+    const statement = type === 'ExpressionStatement' ? code.slice(start, end) : '';
+    if (ASSERTION.test(statement)) text.prependRight(start, `/* ${numberOf(statement)} */ `);
+  });
+  return text.toString();
+}
