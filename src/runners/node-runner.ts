@@ -52,13 +52,13 @@ export class NodeRunner implements TestRunner {
     const log = new RunLog(worktree.root);
     const failed = new AbortController();
     const signal = AbortSignal.any([failed.signal, context.signal, ...(request.signal ? [request.signal] : [])]);
-    const timeoutSeconds = request.timeoutSeconds ?? context.settings.timeout;
     const reporter = `--test-reporter=${pathToFileURL(ownScript('probe/drivers/node-reporter.js'))}`;
     const results: FileResult[] = [];
     this.#link.instruct(request);
 
     const runFile = async (file: string): Promise<void> => {
       if (signal.aborted) return;
+      const timeoutSeconds = request.limitOf?.(file) ?? request.timeoutSeconds ?? context.settings.timeout;
       const started = performance.now();
       const argv = [process.execPath, ...suite.nodeArgs, reporter, posix.join(worktree.root, file)] as const;
       const exit = await this.#link.start(argv, {

@@ -16,6 +16,22 @@ export interface Attempt {
   stop(): Promise<unknown>;
 }
 
+/** The files that ran past a limit, and that limit. */
+interface Stall {
+  files: string[];
+  seconds: number;
+}
+
+function findStall(log: RunLog, request: RunRequest | undefined, timeout: number, started: number): Stall | undefined {
+  const now = performance.now();
+  const files = request?.files ?? [];
+  const runningFor = (file: string): number => (now - (log.of(file).runningSince ?? now)) / 1000;
+  if (now - started > timeout * 1000)
+    return { files: files.filter((file) => runningFor(file) > timeout / 2), seconds: timeout };
+  const hung = files.find((file) => runningFor(file) > (request?.limitOf?.(file) ?? timeout));
+  return hung === undefined ? undefined : { files: [hung], seconds: request?.limitOf?.(hung) ?? timeout };
+}
+
 /** A runner whose one process takes a list of files. When that hangs or dies, this finds the file to blame and runs the rest. */
 export abstract class ProbedRunner implements TestRunner {
   protected readonly link: ProbeLink;
@@ -48,8 +64,11 @@ export abstract class ProbedRunner implements TestRunner {
     if (request.files.length === 0) return [];
     const { log, exit, stalled } = await this.#follow(request);
     const stray = log.of('').tests;
-    const unfinished = request.files.filter((file) => !log.of(file).finished);
-    const results = request.files.filter((file) => log.of(file).finished).map((file) => log.resultOf(file));
+    // A file that two projects share can have one result and still be running.
+    const isDone = (file: string): boolean =>
+      log.of(file).finished && !(exit && log.of(file).runningSince !== undefined);
+    const unfinished = request.files.filter((file) => !isDone(file));
+    const results = request.files.filter(isDone).map((file) => log.resultOf(file));
     const cutShort = request.signal?.aborted || (request.failFast && results.some(hasFailure));
     if (unfinished.length === 0 || cutShort) {
       // An error that names no file still fails the run, so some file must carry it.
@@ -72,8 +91,8 @@ export abstract class ProbedRunner implements TestRunner {
 
     if (stalled) {
       // Where no file has been running for long, the suite as a whole is too slow, and another try would be too.
-      const blamed = stalled.length > 0 ? stalled : unfinished;
-      blame(blamed, 'timeout', timedOut(this.#timeoutOf(request)));
+      const blamed = stalled.files.length > 0 ? stalled.files : unfinished;
+      blame(blamed, 'timeout', timedOut(stalled.seconds));
       await rest(others(blamed));
     } else if (running.length === 1 || request.files.length === 1) {
       const blamed = running.length === 1 ? running : unfinished;
@@ -87,12 +106,7 @@ export abstract class ProbedRunner implements TestRunner {
     return results;
   }
 
-  #timeoutOf(request: RunRequest | undefined): number {
-    return request?.timeoutSeconds ?? this.setting.context.settings.timeout;
-  }
-
-  /** `stalled` is set after a timeout, and holds the files that ran for most of it. */
-  async #follow(request: RunRequest | undefined): Promise<{ log: RunLog; exit: Exit | undefined; stalled?: string[] }> {
+  async #follow(request: RunRequest | undefined): Promise<{ log: RunLog; exit: Exit | undefined; stalled?: Stall }> {
     const log = new RunLog(this.setting.worktree.root);
     const read = (): void => {
       for (const event of this.link.events()) {
@@ -102,9 +116,9 @@ export abstract class ProbedRunner implements TestRunner {
     };
     this.link.instruct(request);
     const attempt = this.attempt();
-    const allowed = this.#timeoutOf(request) * 1000;
+    const timeout = request?.timeoutSeconds ?? this.setting.context.settings.timeout;
     const started = performance.now();
-    let stalled: string[] | undefined;
+    let stalled: Stall | undefined;
     let over = false;
     const done = attempt.done.finally(() => {
       over = true;
@@ -112,11 +126,7 @@ export abstract class ProbedRunner implements TestRunner {
     while (!over) {
       await Promise.race([done, sleep(POLL_MS, undefined, { ref: false })]);
       read();
-      const now = performance.now();
-      if (!over && now - started > allowed) {
-        const runningFor = (file: string): number => now - (log.of(file).runningSince ?? now);
-        stalled = request?.files.filter((file) => runningFor(file) > allowed / 2) ?? [];
-      }
+      if (!over) stalled = findStall(log, request, timeout, started);
       if (!over && (stalled || request?.signal?.aborted)) await attempt.stop().then(() => done);
     }
     read();

@@ -12,7 +12,8 @@ class FileLog {
   readonly children = new Set<string>();
   /** When it last started, while it is running. */
   runningSince: number | undefined;
-  started = false;
+  /** How many times it is running at once, in different projects. */
+  open = 0;
   traced = false;
   finished = false;
   broken = false;
@@ -40,9 +41,10 @@ export class RunLog {
       return undefined;
     }
     const log = this.of(event.file);
-    if (event.type === 'start') Object.assign(log, { started: true, runningSince: performance.now() });
-    else if (event.type === 'end') log.runningSince = undefined;
-    else if (event.type === 'child') log.children.add(event.child);
+    if (event.type === 'start') Object.assign(log, { open: log.open + 1, runningSince: performance.now() });
+    else if (event.type === 'end') {
+      if (--log.open <= 0) log.runningSince = undefined;
+    } else if (event.type === 'child') log.children.add(event.child);
     else if (event.type === 'trace') {
       // Once tests run, the runner reads their modules for them, and that says nothing of its own needs.
       const onBehalf = event.file === '' && !event.importing;
@@ -57,7 +59,7 @@ export class RunLog {
         log.tests.push(test.message ? { ...test, message: this.tidy(test.message) } : test);
       log.broken ||= event.broken ?? false;
       log.seconds += event.seconds ?? 0;
-      if (!event.partial) Object.assign(log, { finished: true, runningSince: undefined });
+      log.finished ||= !event.partial;
       if (!event.partial) return event.file;
     }
     return undefined;

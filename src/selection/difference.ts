@@ -15,6 +15,8 @@ export interface Cause {
 export class Difference {
   readonly changed = new Set<string>();
   readonly cameOrWent: string[] = [];
+  /** Those of the changed files that are, or were, symbolic links. */
+  readonly links: string[];
   /** Unchanged files whose imports may resolve differently, each with the file that came or went. */
   reresolved: ReadonlyMap<string, string> = new Map();
 
@@ -39,6 +41,9 @@ export class Difference {
       this.changed.add(path);
       this.cameOrWent.push(path);
     }
+    this.links = [...this.changed].filter((path) =>
+      [files, oldFiles].some((keys) => keys.get(path)?.endsWith(':120000')),
+    );
     const cameOrWent = foldersAbove(this.cameOrWent);
     const kept =
       cameOrWent.size > 0 ? foldersAbove([...files.keys()].filter((path) => oldFiles.has(path))) : cameOrWent;

@@ -38,7 +38,7 @@ export async function measure(
     localFiles(context),
   ]);
   const files = new Map(local);
-  for (const [path, { blob, mode }] of snapshot.files) files.set(path, mode === '100644' ? blob : blob + mode);
+  for (const [path, { blob, mode }] of snapshot.files) files.set(path, mode === '100644' ? blob : `${blob}:${mode}`);
   const previous = options.all ? undefined : (options.from?.recording ?? store.nearest(snapshot.tree, side));
   if (previous && !options.from && isCurrent(context, previous, files, suites))
     return new Measurement(snapshot, suites, previous);

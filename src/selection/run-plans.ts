@@ -2,6 +2,7 @@ import { availableParallelism } from 'node:os';
 import PQueue from 'p-queue';
 import { type FileResult, hasFailure } from '../domain/test-results.js';
 import { type Planning, type SuitePlan, workersFor } from './plan.js';
+import type { TestRecord } from './recording.js';
 import { runSuite, type Stages, type SuiteRun } from './run-suite.js';
 import type { Stage } from './stage.js';
 
@@ -11,6 +12,15 @@ export interface RunOptions {
   isBase?: boolean;
   /** Test files to start with, where nothing is recorded to go by. */
   likeliest?: (stage: Stage, testFiles: string[]) => Promise<ReadonlyMap<string, unknown>>;
+}
+
+/** A file that passed before has hung long before the whole command's timeout, and nobody should wait for that. */
+export function hangLimit(
+  known: Pick<TestRecord, 'seconds' | 'failures'> | undefined,
+  timeout: number,
+): number | undefined {
+  if (!known || known.failures.length > 0) return undefined;
+  return Math.ceil(Math.min(timeout, Math.max(120, timeout / 10, known.seconds * 20)));
 }
 
 /** Runs the suites side by side, within the machine's cores. */
@@ -45,7 +55,8 @@ export async function runPlans(
       context.emit({ step, detail: result.file, done: Math.min(++done, total), total });
       if (options.failFast && hasFailure(result)) failed.abort();
     };
-    const request = { files: ordered.map(({ file }) => file), signal: failed.signal, onResult };
+    const limitOf = (file: string): number | undefined => hangLimit(known?.tests[file], context.settings.timeout);
+    const request = { files: ordered.map(({ file }) => file), signal: failed.signal, onResult, limitOf };
     runs.set(plan, await runSuite(stages, plan.suite, request, known, workersFor(active.length)));
   };
   if (total > 0) context.emit({ step, done, total });

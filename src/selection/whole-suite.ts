@@ -19,6 +19,10 @@ export function reasonForWholeSuite(suite: Suite, record: SuiteRecord, differenc
   const shared = difference.causeOf(record.shared);
   if (shared) return `the runner itself depends on ${shared.file}, which changed`;
 
+  // Modules are recorded by their real paths, so no record names a link on the way to one.
+  const link = difference.links.find((file) => !isProse(file));
+  if (link) return `the link ${link} changed`;
+
   const reaches = (folder: string): boolean =>
     isWithin(folder, suite.folder) ||
     isWithin(suite.folder, folder) ||

@@ -1,3 +1,5 @@
+import { rmSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { buildProject, createProject, MANIFESTS } from '../support/project.js';
 import { asCommonJs, failingIn, feeProject, ranIn, testFile } from '../support/samples.js';
@@ -151,6 +153,20 @@ test('a test that starts a program that cannot be traced always runs, and says w
   expect(report.selection.ran).toEqual([
     { file: 'test/shell.test.js', reason: 'it always runs, because it starts sh' },
   ]);
+});
+
+test('a link that points elsewhere runs the tests that import through it', async () => {
+  const project = await createProject('node', {
+    'src/a.js': 'export const value = 1;\n',
+    'src/b.js': 'export const value = 2;\n',
+    'test/link.test.js': testFile('node', { '../src/current.js': 'value' }, 'strictEqual(value, 1);'),
+  });
+  const link = join(project.dir, 'src/current.js');
+  symlinkSync('a.js', link);
+  project.commit({});
+  rmSync(link);
+  symlinkSync('b.js', link);
+  expect(failingIn((await project.assayer('check')).report)).toEqual(['test/link.test.js']);
 });
 
 test('a reason names the dependency that leads to the change', async () => {
