@@ -7,6 +7,9 @@ import type { TestBench, Zone } from './test-bench.js';
 /** Runs spent on finding which tests break a whole file. Past this, the suspects are withheld together. */
 const MOST_SEARCH_RUNS = 24;
 
+/** What a file's old tests arrange for themselves, and new ones were not written for. */
+const SET_UP = /^((vi|jest)\.(mock|spyOn|useFakeTimers|stub\w+)|before(Each|All)?)\(/m;
+
 export interface TrialSetting {
   bench: TestBench;
   placement: Placement;
@@ -35,14 +38,10 @@ class Trial {
       const results = await bench.run(suite, draft.files, files, zone);
       for (const file of files) {
         const result = results.find((each) => each.file === file) ?? absent(file);
-        rejections.push(
-          ...(await this.#judge(
-            suite,
-            result,
-            tests.filter((test) => test.file === file),
-            inherited,
-          )),
-        );
+        const own = tests.filter((test) => test.file === file);
+        const found = await this.#judge(suite, result, own, inherited);
+        const maySuffer = found.length > 0 && SET_UP.test(draft.files.get(file) ?? '');
+        rejections.push(...(maySuffer ? await this.#betterApart(own, file, found) : found));
       }
     }
     return rejections;
@@ -67,6 +66,16 @@ class Trial {
     if (exhausted || suspects.length === 1)
       return [...rejections, ...suspects.map((candidate) => ({ candidate, ...fault }))];
     return this.#halve(suspects, fault, inherited);
+  }
+
+  /** Moves the tests to a file of their own if more of them pass there. */
+  async #betterApart(tests: PlacedTest[], file: string, rejections: Rejection[]): Promise<Rejection[]> {
+    const { placement } = this.setting;
+    if (++this.#searchRuns > MOST_SEARCH_RUNS || !placement.moveApart(file)) return rejections;
+    const apart = await this.run(tests.map(({ candidate }) => candidate));
+    if (apart.length < rejections.length) return apart;
+    placement.moveBack(file);
+    return rejections;
   }
 
   /** Tries tests in a file of their own. If some fail there too, the existing file may not have been the cause. */

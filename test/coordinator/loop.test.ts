@@ -78,6 +78,23 @@ test('finds the one test that breaks a whole file, and says why its lines are no
   ]);
 });
 
+test("uses a second file when the first one's set-up would fail a sound test", async () => {
+  const project = await createProject('node', {
+    'src/zone.js': "export const zone = () => process.env.ZONE ?? 'eu';\n",
+    'test/zone.test.js': `import { before, test } from 'node:test';
+import { zone } from '../src/zone.js';
+before(() => Object.assign(process.env, { ZONE: 'us' }));
+test('loads', zone);
+`,
+  });
+  const report = await coverWith(project, { paths: ['zone'] }, (styleOf) => {
+    const style = styleOf('src/zone.js');
+    return [candidate(style, 'src/zone.js', 'zone', 'is eu by default', [style.assert.same('zone()', "'eu'")])];
+  });
+
+  expect(report.proposal.files).toEqual(['test/zone.more.test.js']);
+});
+
 test('under Mocha, withholds a test whose state breaks an old file', async () => {
   const project = await createProject('mocha', {
     'tax.js': 'let rate = 2;\nexports.setRate = (to) => (rate = to);\nexports.tax = (net) => net * rate;\n',
