@@ -25,7 +25,7 @@ const VERBS: Readonly<Record<string, readonly [string, string]>> = {
   match: ['matches', 'does not match'],
 };
 const FLAG =
-  /^(is|has|can|should|was)(?=[A-Z])|(ed|ive|ble|ent|ing)$|^(ok|valid|empty|open|done|frozen|ready|strict|force)$/;
+  /^(is|has|can|should|was)(?=[A-Z])|([^e]ed|ctive|[ai]ble)$|^(ok|valid|pending|running|loading|urgent|empty|open|done|frozen|ready|strict|force)$/;
 
 const spaced = (name: string): string => name.replace(/([a-z\d])([A-Z])/g, '$1 $2').toLowerCase();
 
@@ -52,6 +52,8 @@ class Wording {
     if (node.type === 'AwaitExpression') return this.condition(node.argument, holds);
     if (node.type === 'LogicalExpression') {
       const parts = [this.condition(node.left, holds), this.condition(node.right, holds)];
+      // In `options && options.debug`, the first part is only a guard.
+      if (node.operator === '&&' && this.term(node.right).startsWith(`${this.term(node.left)}.`)) return parts[1];
       return parts.every(Boolean) ? parts.join((node.operator === '&&') === holds ? ' and ' : ' or ') : undefined;
     }
     if (node.type === 'BinaryExpression')
@@ -64,7 +66,7 @@ class Wording {
       if (!/^is[A-Z]/.test(name)) return `${this.term(node)} is ${holds}`;
       const quality = spaced(name.slice(2))
         .replace(/^(array|integer|object)$/, 'an $1')
-        .replace(/^(string|number|function)$/, 'a $1')
+        .replace(/^(string|number|function|buffer|date|promise)$/, 'a $1')
         .replace('na n', 'NaN');
       return `${argument ? this.term(argument) : owner.replace(/^this$|^$/, 'it')} is ${holds ? '' : 'not '}${quality}`;
     }
@@ -73,7 +75,7 @@ class Wording {
     if (!chain || !name) return undefined;
     const owner = chain.slice(0, -1).join('.');
     if (name === 'length' || name === 'size') return `${owner} is ${holds ? 'not ' : ''}empty`;
-    if (!FLAG.test(name)) return `${this.term(node)} is ${holds ? 'given' : 'missing'}`;
+    if (!FLAG.test(name)) return `${this.term(node)} is ${holds ? 'set' : 'missing'}`;
     if (/^(has|can|should|was)[A-Z]|^(opt|config|setting)/.test(`${owner}${owner ? '' : name}`))
       return `${name} is ${holds ? 'set' : 'not set'}`;
     return `${owner || 'it'} is ${holds ? '' : 'not '}${spaced(name.replace(/^is(?=[A-Z])/, ''))}`;
@@ -102,14 +104,12 @@ class Wording {
   }
 
   of(when: NonNullable<Goal['when']>): string | undefined {
-    if ('missing' in when)
-      return when.missing.type.endsWith('Pattern')
-        ? 'no options are given'
-        : `${this.term(when.missing).replace(/:.*/, '')} is missing`;
+    if ('missing' in when) return `${this.term(when.missing)} is missing`;
     if ('caught' in when) {
       let call: string | undefined;
       walk(when.caught, (node) => {
-        if (node.type === 'CallExpression') call ??= lastName(node.callee);
+        if (node.type === 'CallExpression' && !/^(trim|toString|slice|push|log)$/.test(lastName(node.callee) ?? ''))
+          call ??= lastName(node.callee);
       });
       return call && `${call} fails`;
     }

@@ -126,7 +126,7 @@ export function withProbes(source: ParsedSource, probes: Probes): string {
           ? undefined
           : { missing: node.left },
       );
-    } else if (node.type === 'AssignmentPattern' && !isFunction(node.right)) arm(node.right, { missing: node.left });
+    } else if (node.type === 'AssignmentPattern' && !isFunction(node.right)) arm(node.right);
     else if (node.type === 'CatchClause' && parent) {
       const note = node.param?.type === 'Identifier' ? `__probe.caught(${node.param.name});` : '';
       begin(node.body, `${hit(node, { caught: parent })};${note}`);

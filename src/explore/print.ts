@@ -22,9 +22,11 @@ const isTime = (value: Primitive): value is number =>
 
 export function printPrimitive(value: Primitive): string {
   const code = inspect(value, { breakLength: Infinity, maxStringLength: Infinity });
-  return code.startsWith('`')
-    ? JSON.stringify(value)
-    : code.replace(/[\u2028\u2029]/g, (each) => `\\u${each.charCodeAt(0).toString(16)}`);
+  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  // Characters that a reader could not see are spelled out.
+  return (code.startsWith('`') ? JSON.stringify(value) : code).replace(/(?! )[\p{Cf}\p{Z}]/gu, (each) =>
+    each.split('').map(escaped).join(''),
+  );
 }
 
 export function printMember(owner: string, key: string, optional = false): string {
@@ -128,13 +130,15 @@ export function printReply(reply: Reply | undefined, naming: Naming): string {
     case 'throws':
       return `() => { throw ${code}; }`;
     case 'calls':
-      return `${callbackParameters(reply)} => callback(${code.slice(1, -1)})`;
+      return printCallingBack(reply, code.slice(1, -1));
   }
 }
 
-export function callbackParameters({ at = 0 }: Reply): string {
+/** A function that calls its callback with these arguments. */
+export function printCallingBack({ at = 0 }: Reply, args: string): string {
+  if (at < 0) return `(...args) => args.at(-1)(${args})`;
   const ignored = Array.from({ length: at }, (_, index) => (at === 1 ? '_' : `_${index + 1}`));
-  return `(${[...ignored, 'callback'].join(', ')})`;
+  return `(${[...ignored, 'callback'].join(', ')}) => callback(${args})`;
 }
 
 /** `on` and `args` are code. With `optional`, the receiver may be missing as far as the types know. */

@@ -5,7 +5,7 @@ import { listMutants } from '../mutation/list-mutants.js';
 import type { Mutant } from '../mutation/mutant.js';
 import { switchMutants } from '../mutation/switch-mutants.js';
 import { parseSource } from '../source/ast.js';
-import { environmentOf, stubsOf } from './analysis/outside.js';
+import { environmentOf, listenerParametersOf, stubsOf } from './analysis/outside.js';
 import { Analysis } from './analysis/signatures.js';
 import { compilerOptionsOf } from './analysis/types.js';
 import { toCommonJs } from './compile.js';
@@ -61,7 +61,7 @@ export class Subject {
   readonly stubs: StubTarget[];
   /** The files that compile. */
   readonly files: string[];
-  readonly #shared: Pick<Setup, 'env' | 'properties' | 'privateNames' | 'constants'>;
+  readonly #shared: Pick<Setup, 'env' | 'events' | 'properties' | 'privateNames' | 'constants'>;
   readonly #traced = new Map<string, string>();
   readonly #compiled = new Map<string, string>();
   readonly #setUpFile: string | undefined;
@@ -104,6 +104,7 @@ export class Subject {
     );
     this.#shared = {
       env: environmentOf(this.analysis),
+      events: listenerParametersOf(this.analysis),
       properties: this.analysis.properties(),
       privateNames: this.analysis.privateNames(),
       constants: [...this.analysis.moduleConstants(), ...new Set(earlierConstants)],

@@ -68,8 +68,8 @@ export interface Outcome {
 export interface Observation {
   /** One for each step. */
   outcomes: Outcome[];
-  /** The arguments of each fake's first calls, and how many calls it had. */
-  calls: { fake: number; count: number; args: Value[][] }[];
+  /** The arguments of each fake's first calls, and how many calls it had, unless that is `uncounted`. */
+  calls: { fake: number; count: number; args: Value[][]; uncounted?: boolean }[];
   /** Arguments that the code changed, as they were at the end. */
   changed: { step: number; index: number; value: Value }[];
   usesTimers: boolean;
@@ -92,6 +92,8 @@ export interface Finding {
   gains: number[];
   kills: number[];
   functions: number[];
+  /** The fakes that were called. */
+  called: number[];
   /** It shares a module's state with other tests, and so needs a fresh copy of the module. */
   isolated?: boolean;
   /** For a harness, which picks its own assertions: what the program did under each of `kills`, or why it failed. */
@@ -159,7 +161,9 @@ export const observationSchema: z.ZodType<Observation> = z.object({
       className: identifier.optional().catch(undefined),
     }),
   ),
-  calls: z.array(z.object({ fake: z.int(), count: z.int(), args: z.array(z.array(valueSchema)) })),
+  calls: z.array(
+    z.object({ fake: z.int(), count: z.int(), args: z.array(z.array(valueSchema)), uncounted: z.boolean().optional() }),
+  ),
   changed: z.array(z.object({ step: z.int(), index: z.int(), value: valueSchema })),
   usesTimers: z.boolean(),
 });
@@ -175,6 +179,7 @@ export const findingSchema: z.ZodType<Finding> = z.object({
   gains: z.array(z.int()),
   kills: z.array(z.int()),
   functions: z.array(z.int()),
+  called: z.array(z.int()),
   isolated: z.boolean().optional(),
   mutated: z.array(z.union([observationSchema, z.string()])).optional(),
 });

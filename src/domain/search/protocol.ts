@@ -31,6 +31,8 @@ export interface Signature {
   changesModule: boolean;
   /** The functions that call it by name. */
   callers: number[];
+  /** The properties that it reads. */
+  reads: string[];
   constants: Primitive[];
   /** Arguments that documents, tests and other code call it with. */
   examples: Value[][];
@@ -80,6 +82,8 @@ export interface Setup {
   mutants: { id: number; owner: number }[];
   stubs: StubTarget[];
   env: Field[];
+  /** The parameters of `on`, for the events that the code emits. Empty if it emits none. */
+  events: Field[];
   /** Properties that the code reads somewhere, for objects that turn out to lack one. */
   properties: Field[];
   /** Members that some class declares private, and classes that are abstract. */

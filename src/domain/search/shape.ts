@@ -36,8 +36,8 @@ export type Shape =
   | { kind: 'tuple'; items: Field[] }
   /** With `partOf`, the fields are only those of that type which the code uses. */
   | { kind: 'object'; fields: Field[]; partOf?: TypeName }
-  /** `callback` is the position of a function that it is expected to call. */
-  | { kind: 'function'; parameters: Field[]; returns: Field; async: boolean; callback?: number }
+  /** `callback` is the position of a function that it is expected to call, or -1 for the last argument. */
+  | { kind: 'function'; parameters: Field[]; returns: Field; async: boolean; callback?: number; neverFails?: boolean }
   /** `of` is what it holds: a map's key and value, a set's item, a promise's value, a response's body. */
   | { kind: 'built-in'; type: BuiltIn; of: Field[] }
   | { kind: 'instance'; className: string; create?: ExportPath & { parameters: Field[] } }

@@ -28,6 +28,8 @@ export interface Facts {
   changed: string[];
   rendersOrHooks: boolean;
   calls: Set<string>;
+  /** Properties that it reads, and does not call. */
+  reads: Set<string>;
   /** Methods that it calls on `this`. */
   ownCalls: string[];
   constants: Primitive[];
@@ -55,6 +57,7 @@ export function factsOf(root: Node): Facts {
     changed: [],
     rendersOrHooks: false,
     calls: new Set(),
+    reads: new Set(),
     ownCalls: [],
     constants: [],
   };
@@ -67,6 +70,9 @@ export function factsOf(root: Node): Facts {
     if (node.type === 'ReturnStatement' && node.argument) facts.answers = true;
     if (node.type === 'VariableDeclarator') declare(node.id);
     if (node.type === 'JSXElement' || node.type === 'JSXFragment') facts.rendersOrHooks = true;
+    const isRead = node.type === 'MemberExpression' && !(parent?.type === 'CallExpression' && parent.callee === node);
+    if (isRead && !/^(this|process|Math|Symbol|module|exports)$/.test(rootOf(node) ?? ''))
+      facts.reads.add(lastName(node) ?? 'length');
     const target = changedBy(node);
     const changed = target && rootOf(target);
     if (changed) facts.changed.push(changed);

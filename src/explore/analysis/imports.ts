@@ -1,6 +1,6 @@
 import type { Node } from 'oxc-parser';
 import { isFunction, type ParsedSource, walk } from '../../source/ast.js';
-import { constantOf, keyName } from './syntax.js';
+import { constantOf, keyName, lastName } from './syntax.js';
 
 /** A name that a file imports or requires. `path` starts with the export's name, and is empty for the whole module. */
 export interface Binding {
@@ -37,6 +37,11 @@ export function importsOf(source: ParsedSource | undefined): Binding[] {
     } else if ((node.type === 'ExportAllDeclaration' || node.type === 'ExportNamedDeclaration') && node.source) {
       bindings.push({ name: undefined, from: node.source.value, path: [] });
     }
+    const assigned =
+      node.type === 'AssignmentExpression' && node.left.type === 'Identifier' ? required(node.right) : undefined;
+    if (assigned)
+      bindings.push({ ...assigned, name: lastName((node as Extract<Node, { type: 'AssignmentExpression' }>).left) });
+    if (assigned) return false;
     const origin = required(node.type === 'VariableDeclarator' && node.init ? node.init : node);
     if (!origin) return !isFunction(node) || source.text.includes('require(');
     if (node.type !== 'VariableDeclarator' || node.id.type !== 'ObjectPattern') {

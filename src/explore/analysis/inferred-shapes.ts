@@ -113,7 +113,7 @@ function exampleOf({ shape, samples = [], name }: Field, variant: number): unkno
 function kindsIn(evidence: Evidence): string[] {
   const all = evidence.uses
     .flatMap((use) => [...use.kinds])
-    .filter((kind) => !/^(is:|async$|undefined$|symbol$)/.test(kind));
+    .filter((kind) => !/^(is:|async$|undefined$|symbol$|other$)/.test(kind));
   const names = evidence.fieldNames;
   const isCalled = (name: string): boolean => evidence.field(name).uses.some((use) => use.kinds.has('function'));
   const own = names.filter(
@@ -164,13 +164,16 @@ export function inferFunction(name: string, evidence: Evidence, depth: number): 
     return { name: 'callback', shape: { kind: 'function', parameters: own ?? standard, returns, async: false } };
   });
   const { result } = evidence;
+  const isReturnedAsync = evidence.uses.some((use) =>
+    [...(use.result?.flows ?? [])].some((next) => next.kinds.has('async')),
+  );
   const isNeeded = evidence.uses.some((use) => use.needed);
   const returns = inferField(result.uses[0]?.name ?? name, result, depth + 1);
   return {
     kind: 'function',
     parameters,
     returns: isNeeded && callback === -1 ? returns : { name, shape: { kind: 'void' } },
-    async: result.uses.some((use) => use.awaited || use.kinds.has('async')) && callback === -1,
+    async: (result.uses.some((use) => use.awaited) || isReturnedAsync) && callback === -1,
     callback: callback === -1 ? undefined : callback,
   };
 }
@@ -190,7 +193,9 @@ function shapeOfKind(kind: string, name: string, evidence: Evidence, depth: numb
   }
   const names = evidence.fieldNames.filter((key) => key !== 'length').slice(0, MOST_FIELDS);
   if (names.length === 0) return { kind: 'record', item: item() };
-  return { kind: 'object', fields: names.map((key) => inferField(key, evidence.field(key), depth + 1)) };
+  const isSettings = /^_?(o|opts?|options?|config|settings)$|Options$/.test(name);
+  const fields = names.map((key) => inferField(key, evidence.field(key), depth + 1));
+  return { kind: 'object', fields: isSettings ? fields.map((field) => ({ ...field, optional: true })) : fields };
 }
 
 /** The shape that the code's use of a value suggests. */
@@ -203,6 +208,9 @@ export function inferField(name: string, evidence: Evidence, depth = 0): Field {
     evidence.uses.some((use) => use.flows.size > 0) &&
     evidence.samples.length === 0;
   if (isOnlyTested) options.unshift({ kind: 'unknown' });
+  // Code that asks whether a value is a function expects some that are not.
+  if (kinds.length === 1 && kinds[0] === 'function' && evidence.uses.some((use) => use.kinds.has('other')))
+    options.push({ kind: 'unknown' });
   const shape: Shape = options.length > 1 ? { kind: 'union', options } : (options[0] ?? { kind: 'unknown' });
   const optional = evidence.uses.slice(0, 3).some((use) => use.optional);
   return { name, shape, loose: true, ...(optional && { optional }), ...(depth < DEEPEST && evidence.hints) };

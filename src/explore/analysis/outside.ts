@@ -1,5 +1,6 @@
 // Finds the calls by which code reaches the outside, so that tests can replace them.
 import { isBuiltin } from 'node:module';
+import { join } from 'node:path';
 import type { Node } from 'oxc-parser';
 import type { Field, Shape, StubTarget } from '../../domain/search/shape.js';
 import { type ParsedSource, walk } from '../../source/ast.js';
@@ -31,6 +32,15 @@ const RESULT_NAMES: Readonly<Record<string, string>> = {
   nanoid: 'id',
 };
 
+interface Call {
+  file: string;
+  callee: Node;
+  /** Otherwise it is handed to a wrapper, which calls it with a callback. */
+  isCalled: boolean;
+}
+
+const isPromisified = ({ callee }: Extract<Node, { type: 'CallExpression' }>): boolean =>
+  /^(promisify|fromCallback|pify)$/.test(lastName(callee) ?? '');
 const isOutsideModule = (from: string): boolean => (isBuiltin(from) ? OUTSIDE_BUILTINS : OUTSIDE_PACKAGES).test(from);
 
 /** Which of the repository's top-level names lead to the outside. */
@@ -82,6 +92,25 @@ class Taint {
   }
 }
 
+/** The imports that can be had, and names that fall back to one, as in `const fs = options.fs || nodeFs`. */
+function bindingsIn(source: ParsedSource, sources: Sources): Map<string, Binding> {
+  const exists = ({ from }: Binding): boolean =>
+    isBuiltin(from) || sources.resolve(from, join(sources.root, source.path)).kind !== 'missing';
+  const bindings = new Map(
+    importsOf(source)
+      .filter(exists)
+      .reverse()
+      .map((binding) => [binding.name ?? '', binding]),
+  );
+  walk(source.program, (node) => {
+    if (node.type !== 'VariableDeclarator' || node.id.type !== 'Identifier' || node.init?.type !== 'LogicalExpression')
+      return;
+    const binding = bindings.get(chainOf(node.init.right)?.join('.') ?? ' ');
+    if (binding) bindings.set(node.id.name, binding);
+  });
+  return bindings;
+}
+
 /** Names that hold an instance of an imported class, whose methods can be replaced on its prototype. */
 function instancesIn(source: ParsedSource, bindings: ReadonlyMap<string, Binding>): Map<string, Binding> {
   const instances = new Map<string, Binding>();
@@ -101,11 +130,7 @@ function instancesIn(source: ParsedSource, bindings: ReadonlyMap<string, Binding
   return instances;
 }
 
-function calleeField(
-  analysis: Analysis,
-  target: Omit<StubTarget, 'callee'>,
-  calls: readonly { file: string; callee: Node }[],
-): Field {
+function calleeField(analysis: Analysis, target: Omit<StubTarget, 'callee'>, calls: readonly Call[]): Field {
   const name = target.path.findLast((part) => part !== 'default' && part !== '*') ?? target.from;
   const evidence = new Evidence(calls.map(({ callee }) => analysis.usage.of(callee)));
   const inferred = inferFunction(name, evidence, 0);
@@ -119,7 +144,7 @@ function calleeField(
       },
     };
   }
-  const [{ file, callee }] = calls as [{ file: string; callee: Node }];
+  const [{ file, callee }] = calls as [Call];
   const node = target.local
     ? analysis.types?.endingAt(file, callee.end).find((each) => each.getStart() === callee.start)
     : undefined;
@@ -128,6 +153,30 @@ function calleeField(
     analysis.types &&
     analysis.shapesIn(file)?.field(name, analysis.types.checker.getTypeAtLocation(node), evidence, 0);
   if (declared?.shape.kind === 'function' && !declared.loose) return declared;
+  if (!calls.some(({ isCalled }) => isCalled)) {
+    const value: Field = {
+      name: 'text',
+      shape: RETURNS.find(([pattern]) => pattern.test(name))?.[1] ?? { kind: 'void' },
+      samples: ['{"name":"Ada"}'],
+    };
+    const nothing: Field = { name, shape: { kind: 'void' } };
+    const callback: Shape = {
+      kind: 'function',
+      parameters: [{ name: 'error', shape: { kind: 'unknown' } }, value],
+      returns: nothing,
+      async: false,
+    };
+    return {
+      name,
+      shape: {
+        kind: 'function',
+        parameters: [{ name: 'callback', shape: callback }],
+        returns: nothing,
+        async: false,
+        callback: -1,
+      },
+    };
+  }
   const known =
     target.local || inferred.returns.shape.kind === 'void'
       ? undefined
@@ -137,17 +186,21 @@ function calleeField(
     ? { ...inferred.returns, shape: known, loose: false, name: RESULT_NAMES[name] ?? 'text' }
     : inferred.returns;
   const isPromised = /promises/.test(`${target.from} ${target.path}`) || /^(axios|got|ky)$/.test(target.from);
-  return { name, shape: { ...inferred, returns, async: (inferred.async || isPromised) && !name.endsWith('Sync') } };
+  const neverFails =
+    !target.local &&
+    (target.from === 'globalThis' || /^(existsSync|random\w+|v4|nanoid|homedir|hostname|tmpdir)$/.test(name));
+  const async = (inferred.async || isPromised) && !name.endsWith('Sync') && !neverFails;
+  return { name, shape: { ...inferred, returns, async, neverFails } };
 }
 
 /** The outside functions that the files call. `canMock` says whether tests can replace an imported one. */
 export function stubsOf(analysis: Analysis, canMock: (target: Omit<StubTarget, 'callee'>) => boolean): StubTarget[] {
   const { sources } = analysis;
   const taint = new Taint(sources);
-  const found = new Map<string, { target: Omit<StubTarget, 'callee'>; calls: { file: string; callee: Node }[] }>();
+  const found = new Map<string, { target: Omit<StubTarget, 'callee'>; calls: Call[] }>();
   for (const source of analysis.read) {
     const file = source.path;
-    const bindings = new Map(importsOf(source).map((binding) => [binding.name ?? '', binding]));
+    const bindings = bindingsIn(source, sources);
     const instances = instancesIn(source, bindings);
     const targetOf = (chain: string[]): Omit<StubTarget, 'callee'> | undefined => {
       const [root = '', ...members] = chain[0] === 'globalThis' || chain[0] === 'window' ? chain.slice(1) : chain;
@@ -166,19 +219,15 @@ export function stubsOf(analysis: Analysis, canMock: (target: Omit<StubTarget, '
       const whole = path.length === 0 || isModuleMember ? ['*', ...path] : path;
       return { from: local ?? binding.from, local: local !== undefined, path: whole, usedBy: [file] };
     };
-    walk(source.program, (node) => {
-      const chain = node.type === 'CallExpression' ? chainOf(node.callee) : undefined;
+    walk(source.program, (node, parent) => {
+      const isCalled = parent?.type === 'CallExpression' && (parent.callee === node || isPromisified(parent));
+      const chain = isCalled ? chainOf(node) : undefined;
       const target = chain && targetOf(chain);
-      if (
-        !target ||
-        node.type !== 'CallExpression' ||
-        /^(bind|call|apply|then|on|once)$/.test(target.path.at(-1) ?? '')
-      )
-        return;
+      if (!target || /^(bind|call|apply|then|on|once)$/.test(target.path.at(-1) ?? '')) return;
       if (target.from !== 'globalThis' && !canMock(target)) return;
       const key = `${target.from.replace(/^node:/, '')} ${target.path}`;
       const entry = found.get(key) ?? { target, calls: [] };
-      entry.calls.push({ file, callee: node.callee });
+      entry.calls.push({ file, callee: node, isCalled: parent?.type === 'CallExpression' && parent.callee === node });
       found.set(key, entry);
     });
   }
@@ -202,4 +251,24 @@ export function environmentOf({ usage }: Analysis): Field[] {
       const options: Shape[] = [{ kind: 'string' }, { kind: 'literal', value: undefined }];
       return { name, shape: { kind: 'union', options }, samples };
     });
+}
+
+/** The parameters with which a test listens to the events that the files emit. */
+export function listenerParametersOf({ read }: Analysis): Field[] {
+  const names = new Set(
+    read.flatMap(({ text }) => [...text.matchAll(/\.emit\(\s*['"]([^'"\\]+)['"]/g)].map((match) => match[1])),
+  );
+  const listener: Shape = {
+    kind: 'function',
+    parameters: [],
+    returns: { name: 'value', shape: { kind: 'void' } },
+    async: false,
+  };
+  const event: Shape = { kind: 'union', options: [...names].map((value) => ({ kind: 'literal', value })) };
+  return names.size === 0
+    ? []
+    : [
+        { name: 'event', shape: event },
+        { name: 'listener', shape: listener },
+      ];
 }

@@ -3,9 +3,8 @@ import type { Node } from 'oxc-parser';
 import type TypeScript from 'typescript';
 import type { Signature } from '../../domain/search/protocol.js';
 import type { Field, Primitive } from '../../domain/search/shape.js';
-import { isFunction, type ParsedSource, walk } from '../../source/ast.js';
+import { type ParsedSource, walk } from '../../source/ast.js';
 import type { FunctionSite } from '../instrument.js';
-import { samplesOf } from '../patterns.js';
 import type { Sources } from '../sources.js';
 import { typescript } from '../typescript.js';
 import { DeclaredShapes } from './declared-shapes.js';
@@ -13,7 +12,7 @@ import { examplesIn } from './examples.js';
 import { type Facts, factsOf, isFrameworkClass } from './facts.js';
 import { importsOf } from './imports.js';
 import { Evidence, inferField } from './inferred-shapes.js';
-import { chainOf, constantOf, keyName, lastName, nameOf } from './syntax.js';
+import { keyName, lastName, nameOf } from './syntax.js';
 import { isTypeScriptFile, Types } from './types.js';
 import { Usage } from './usage.js';
 
@@ -140,6 +139,7 @@ export class Analysis {
         nullable: parent === undefined && own.answers && this.#isNullable(source.path, node),
         mutates: own.changed.length > 0 || own.ownCalls.some((callee) => changers.has(callee)),
         changesModule: changesModule(index) || [...own.calls].some((callee) => changesModule(names.indexOf(callee))),
+        reads: [...own.reads].filter((key) => !/^(length|prototype|constructor)$/.test(key)),
         callers: name ? [...facts.keys()].filter((other) => facts[other]?.calls.has(name)) : [],
         constants: [...new Set([...own.constants, ...compared])].slice(0, MOST_CONSTANTS),
         examples: (examples.get(name) ?? []).filter(fits),

@@ -170,7 +170,7 @@ export class Usage {
       if (!/^([=!]==?|[<>]=?)$/.test(operator)) continue;
       if (side.type === 'UnaryExpression' && side.operator === 'typeof') {
         const subject = this.of(side.argument);
-        for (const type of other.holds) subject?.kinds.add(type === 'object' ? 'object?' : String(type));
+        for (const type of other.holds) subject?.kinds.add(type === 'object' ? 'object?' : String(type)).add('other');
         if (subject && other.holds.has('undefined')) subject.optional = true;
       } else this.compare(use, other);
       if (other.holds.has(undefined) || other.holds.has(null)) use.optional = true;

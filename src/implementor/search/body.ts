@@ -55,7 +55,7 @@ export class Body {
     const { script } = this;
     const parameters = this.#signatureOf(position)?.parameters ?? [];
     return step.args.map((argument, index) => {
-      const label = (parameters[index] ?? parameters.at(-1))?.name ?? 'input';
+      const label = (parameters[index] ?? parameters.at(-1))?.name ?? (step.member === 'on' ? 'listener' : 'input');
       if (argument.kind === 'fake') script.labels.set(argument.id, label.length > 2 ? label : 'callback');
       const change = script.finding.observation.changed.find((each) => each.step === step.id && each.index === index);
       const code = script.print(argument);

@@ -117,7 +117,14 @@ export function candidatesOf(
     const isShared = tests.some(
       (other) => other !== test && other.title.group === title.group && plainName(other) === plainName(test),
     );
-    const name = isShared ? sentence(title.method, title.does, title.given, title.when) : plainName(test);
+    const name = isShared
+      ? sentence(
+          title.method,
+          title.does,
+          title.given,
+          title.when?.replace(/^when/, title.given?.startsWith('when') ? 'and' : 'when'),
+        )
+      : plainName(test);
     return [candidateOf([test], name, script.style.test(name, script.lines))];
   });
   return { candidates, untestable: [...untestable, ...results.filter((result) => 'reason' in result)] };

@@ -58,7 +58,7 @@ export function expectValue(script: Script, actual: string, value: Value, mayBeM
   ];
 }
 
-export function expectCalls(script: Script, { fake, count, args }: Observation['calls'][number]): string[] {
+export function expectCalls(script: Script, { fake, count, args, uncounted }: Observation['calls'][number]): string[] {
   const { doubles } = script.style;
   const spy = script.spies.get(fake);
   if (spy === undefined) return [];
@@ -76,7 +76,7 @@ export function expectCalls(script: Script, { fake, count, args }: Observation['
       says(value) ? expectValue(script, doubles.argument(spy, index, at), value, true) : [],
     );
   });
-  return [doubles.calledTimes(spy, count), ...checks];
+  return uncounted && checks.length > 0 ? checks : [doubles.calledTimes(spy, count), ...checks];
 }
 
 /** The class of an error is asserted if the test can import it. */

@@ -2,14 +2,7 @@ import type { Import } from '../../domain/candidate.js';
 import type { Finding, Reply, Value, ValueOf } from '../../domain/search/program.js';
 import type { ExportPath, StubTarget, TypeName } from '../../domain/search/shape.js';
 import { moduleName } from '../../explore/analysis/signatures.js';
-import {
-  callbackParameters,
-  type Naming,
-  printDate,
-  printMember,
-  printReply,
-  printValue,
-} from '../../explore/print.js';
+import { type Naming, printCallingBack, printDate, printMember, printReply, printValue } from '../../explore/print.js';
 import type { Subject } from '../../explore/subject.js';
 import { DEFAULT_TIME } from '../../probe/explore/typical.js';
 import { childrenOf, visitProgram } from '../../probe/explore/values.js';
@@ -128,7 +121,7 @@ export class Script implements Naming {
           .join(', ')}]`,
       );
       return {
-        implementation: `${callbackParameters(last)} => callback(...(${earlier}.shift() ?? ${this.print(last.value)}))`,
+        implementation: printCallingBack(last, `...(${earlier}.shift() ?? ${this.print(last.value)})`),
       };
     }
     const answerOf = (reply: Reply): Answer => {

@@ -5,11 +5,12 @@ import { conditionOf } from '../../explore/conditions.js';
 import { type Naming, printPrimitive, printValue } from '../../explore/print.js';
 import { decimalsFor, says } from '../../probe/explore/compare.js';
 import { FAKE_FAILURE } from '../../probe/explore/typical.js';
-import { childrenOf, isExact, originOf } from '../../probe/explore/values.js';
+import { childrenOf, isExact, isUndefined, originOf, visitProgram } from '../../probe/explore/values.js';
 import { bindingName } from './names.js';
 import type { Script } from './script.js';
 
 const LONGEST_VALUE = 36;
+const PASSES_ON = 'passes on the error';
 const IN_WORDS: Naming = { export: ({ path }) => path.join('.'), result: () => '…', fake: () => '…' };
 
 export interface Title {
@@ -73,11 +74,13 @@ function doesOf(script: Script, step: Step): string {
   const { error, value, awaited, iterated, className } =
     script.finding.observation.outcomes[script.finding.focus] ?? {};
   if (error) {
-    if (error.message === FAKE_FAILURE) return 'passes on the error';
+    if (error.message === FAKE_FAILURE) return PASSES_ON;
     const what =
       error.type === 'Error'
-        ? error.message && error.message.length <= 48
-          ? printPrimitive(error.message)
+        ? error.message
+          ? printPrimitive(
+              error.message.length <= 48 ? error.message : `${error.message.slice(0, 44).replace(/\s+\S*$/, '')}…`,
+            )
           : ''
         : article(error.type);
     return `${awaited ? `rejects${what && ' with'}` : 'throws'} ${what}`.trim();
@@ -89,6 +92,20 @@ function doesOf(script: Script, step: Step): string {
     return step.on.kind === 'result' && step.on.step === value.step ? 'returns itself' : 'returns the same object';
   const verb = iterated ? 'yields' : awaited ? 'resolves to' : step.action === 'get' ? 'is' : 'returns';
   return `${verb} ${brief(value) ?? kindOf(value, className)}`;
+}
+
+/** What a collaborator answered, where that and not the arguments decides the outcome. */
+function answerOf({ finding, labels }: Script): string | undefined {
+  let phrase: string | undefined;
+  visitProgram(finding.program, (value) => {
+    const reply = value.kind === 'fake' && finding.called.includes(value.id) ? value.replies[0] : undefined;
+    const label = value.kind === 'fake' && labels.get(value.id);
+    if (!reply || !label || reply.how === 'calls') return;
+    if (reply.how === 'throws' || reply.how === 'rejects') phrase = `when ${label} fails`;
+    else if (!isUndefined(reply.value) && reply.value.kind !== 'built-in')
+      phrase ??= `when ${label} gives ${brief(reply.value) ?? kindOf(reply.value, undefined)}`;
+  });
+  return phrase;
 }
 
 function givenOf({ program, focus }: Finding, step: Step): string | undefined {
@@ -127,9 +144,13 @@ export function titleOf(script: Script): Title {
   const { finding, subject } = script;
   const step = finding.program.steps[finding.focus] as Step;
   const condition = conditionOf(finding, subject);
+  const does = doesOf(script, step);
   const threw = finding.observation.outcomes.some(({ error }) => error);
   const isEdge = step.args.some(isUnusual) || / (exactly|equals) | is (missing|empty)/.test(condition ?? '');
-  const inner = step.on.kind === 'result' && step.member === undefined ? 'its result' : undefined;
+  const inner =
+    step.on.kind === 'result' && step.member === undefined
+      ? subject.functions[finding.callee ?? -1]?.name || 'the returned function'
+      : undefined;
   return {
     group: groupOf(script, step),
     method:
@@ -138,9 +159,9 @@ export function titleOf(script: Script): Title {
         : step.action === 'set'
           ? `setting ${step.member}`
           : (step.member ?? inner),
-    does: doesOf(script, step),
-    when: condition && `when ${condition}`,
-    given: givenOf(finding, step),
+    does,
+    when: does === PASSES_ON ? answerOf(script) : condition && `when ${condition}`,
+    given: answerOf(script) ?? givenOf(finding, step),
     scenario: threw ? 'error' : isEdge ? 'edge' : 'happy',
   };
 }

@@ -12,7 +12,10 @@ const WORDINGS = [
 /** An error that shows the input to be nonsense, and is no behavior worth pinning. */
 export function isAccident(error: unknown): error is Error {
   const isNative = error instanceof TypeError || error instanceof RangeError || error instanceof ReferenceError;
-  return isNative && !deliberate.has(error) && WORDINGS.some((wording) => wording.test(error.message));
+  if (!isNative || deliberate.has(error)) return false;
+  return (
+    /^ERR_(?!INVALID_URL$)/.test(Reflect.get(error, 'code')) || WORDINGS.some((wording) => wording.test(error.message))
+  );
 }
 
 /** Errors that the code made itself, whatever they say. */

@@ -123,7 +123,7 @@ export class Builder {
       const answer = isResponse(reply) ? build(reply.value) : answers[index];
       if (reply.how === 'throws') throw answer;
       if (reply.how === 'calls')
-        return (args[reply.at ?? 0] as (...all: unknown[]) => unknown)(...(answer as unknown[]));
+        return (args.at(reply.at ?? 0) as (...all: unknown[]) => unknown)(...(answer as unknown[]));
       if (reply.how === 'returns') return answer;
       return reply.how === 'resolves' ? Promise.resolve(answer) : Promise.reject(answer);
     }

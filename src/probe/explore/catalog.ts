@@ -1,4 +1,5 @@
 // What can be called: a module's exports, and the members of whatever calls have returned.
+import { EventEmitter } from 'node:events';
 import type { Program, Step, Value } from '../../domain/search/program.js';
 import type { Signature } from '../../domain/search/protocol.js';
 import type { Field } from '../../domain/search/shape.js';
@@ -22,6 +23,7 @@ export interface Route {
   runs: number;
   /** Some call of it reached code that tests are wanted for. */
   relevant: boolean;
+  slowRuns: number;
   fuel: number;
   /** Calls that waited in vain for a promise, less those that the wait helped. */
   stalls: number;
@@ -52,6 +54,7 @@ const keyOf = (on: Value | string, action: string, member = ''): string =>
 
 export class Catalog {
   readonly routes = new Map<string, Route>();
+  readonly retired: Route[] = [];
   readonly membersOf = new Map<string, Route[]>();
   readonly makers = new Map<string, Maker[]>();
   readonly #ids = new Map<string, number | undefined>();
@@ -86,11 +89,11 @@ export class Catalog {
     else {
       for (const name of Object.keys(Object(exports))) {
         const value = Object(exports)[name];
-        if (!isWanted(name) && !isWanted(Object(value).name)) continue;
+        if ((!isWanted(name) && !isWanted(Object(value).name)) || (/^_\w/.test(name) && !only[file])) continue;
         // A CommonJS module's functions may reach each other through `this`.
         const isMethod = !isEsm(exports) && typeof value === 'function' && usesThis(value);
         if (isMethod && !this.#isClass(value)) this.#addMember({ kind: 'export', file, path: ['*'] }, name, { value });
-        else if (name !== '__esModule') this.#addExport(value, file, [name], 2);
+        else this.#addExport(value, file, [name], 2);
       }
     }
   }
@@ -139,7 +142,9 @@ export class Catalog {
 
   /** For `export const load = memoize((key) => …)`, the function inside. */
   #wrappedFunction(file: string, path: readonly string[], source: string): number | undefined {
-    const index = this.#functions.findIndex((signature) => signature.file === file && signature.name === path.at(-1));
+    const index = this.#functions.findIndex(
+      (signature) => signature.file === file && signature.name.replace(/^_/, '') === path.at(-1),
+    );
     return index === -1 || source.startsWith('class') ? undefined : index;
   }
 
@@ -193,6 +198,7 @@ export class Catalog {
       observes,
       tries: 0,
       runs: 0,
+      slowRuns: 0,
       relevant: false,
       fuel: 0,
       stalls: 0,
@@ -240,11 +246,23 @@ export class Catalog {
       this.#add(tag, this.#isClass(value) ? 'new' : 'call', undefined, this.functionOf(value));
     const members = [...this.#membersOf(value)].filter(([name]) => this.lab.isPublic(value, name));
     for (const [name, descriptor] of members) this.#addMember(tag, name, descriptor);
+    const { events } = this.lab.setup;
+    const listener =
+      value instanceof EventEmitter && events.length > 0 && this.membersOf.get(tag)?.length
+        ? this.#add(tag, 'call', 'on', undefined)
+        : undefined;
+    if (listener) listener.parameters = events;
     if (typeof value === 'function' || !this.membersOf.get(tag)?.length) return;
     for (const [name, descriptor] of members) {
       const isData = 'value' in descriptor && typeof descriptor.value !== 'function' && Object.hasOwn(value, name);
       if (isData) this.#add(tag, 'get', name, undefined);
     }
+  }
+
+  /** Programs that use this route no longer run. */
+  retire(route: Route): void {
+    this.routes.delete(route.key);
+    this.retired.push(route);
   }
 
   /** The key of `membersOf` for a step's receiver. */

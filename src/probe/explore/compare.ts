@@ -79,9 +79,9 @@ export function outcomeFits(expected: Outcome, actual: Outcome | undefined): boo
 }
 
 export function holds(expected: Observation, actual: Observation): boolean {
-  const callsFit = expected.calls.every(({ fake, count, args }) => {
+  const callsFit = expected.calls.every(({ fake, count, args, uncounted }) => {
     const found = actual.calls.find((calls) => calls.fake === fake);
-    if ((found?.count ?? 0) !== count) return false;
+    if (uncounted ? !found?.count : (found?.count ?? 0) !== count) return false;
     return args.every((call, index) => call.every((value, at) => fits(value, found?.args[index]?.[at])));
   });
   const changesFit = expected.changed.every(({ step, index, value }) => {

@@ -10,6 +10,7 @@ const STEP = 3;
 const MISFIT = 6;
 const MISSING = 3;
 const NONSENSE = 8;
+const THROWS = 12;
 const UNUSED = 24;
 
 function numberCost(value: number, field: Field | undefined): number {
@@ -67,6 +68,9 @@ function valueCost(value: Value, numbers: Set<unknown>): number {
   for (const { name, optional } of shape?.kind === 'object' && 'entries' in value ? shape.fields : []) {
     if (!optional && 'entries' in value && !value.entries.some(([key]) => key === name)) cost += MISSING;
   }
+  for (const [key, { kind }] of 'entries' in value ? value.entries : []) {
+    if (kind === 'lambda' && !/compar|cmp|sort|filter|map|predicate|transform/i.test(key)) cost += MISSING;
+  }
   const children = childrenOf(value);
   for (const child of children) cost += valueCost(child, numbers);
   if (value.kind === 'array' && children.some((child) => sortOf(child) !== sortOf(children[0]))) cost += 3;
@@ -90,7 +94,7 @@ function isNonsense(result: unknown, depth: number): boolean {
 /** An answer such as NaN, or an accident that the code caught, shows that the input made no sense. */
 export function costOf(
   program: Program,
-  { results = [], stumbled = false }: Partial<Pick<Run, 'results' | 'stumbled'>> = {},
+  { results = [], stumbled, threw }: Partial<Pick<Run, 'results' | 'stumbled' | 'threw'>> = {},
 ): number {
   const numbers = new Set<unknown>();
   let cost = program.steps.length * STEP;
@@ -102,5 +106,7 @@ export function costOf(
     (program.steps.at(-1)?.action === 'new' && results.length === program.steps.length);
   if (isUnused) cost += program.steps.at(-1)?.action === 'new' ? UNUSED / 3 : UNUSED;
   for (const [, value] of program.world) cost += valueCost(value, numbers);
+  // What a call that ends well can show should not be left to one that throws.
+  if (threw) cost += THROWS;
   return cost + (stumbled ? UNUSED : 0) + (results.some((result) => isNonsense(result, 2)) ? NONSENSE : 0);
 }

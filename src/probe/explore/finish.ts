@@ -1,11 +1,11 @@
-import type { Finding, Observation, Program } from '../../domain/search/program.js';
+import type { Finding, Observation, Program, Value } from '../../domain/search/program.js';
 import type { Route } from './catalog.js';
 import { says } from './compare.js';
 import { Draft } from './draft.js';
 import { type Examined, isCaught, type Judge } from './judge.js';
 import type { Search } from './search.js';
 import type { Chosen } from './select.js';
-import { originOf, usedSteps } from './values.js';
+import { isUndefined, originOf, usedSteps, visitProgram } from './values.js';
 
 /** The step that calls the function which the test was chosen for, or else the last one that does something. */
 function focusOf({ program, run }: Examined, routes: readonly (Route | undefined)[], chosen: Chosen): number {
@@ -30,7 +30,7 @@ function trimmed(
   full: Observation,
   focus: number,
   mutated: readonly (Observation | string)[],
-  answers: boolean,
+  { answers, isFirst }: { answers: boolean; isFirst: boolean },
 ): Observation {
   const caught = mutated.filter((each) => isCaught(full, each));
   let kept = full;
@@ -47,9 +47,26 @@ function trimmed(
   for (const change of full.changed) {
     if (change.step !== focusId) drop({ ...kept, changed: kept.changed.filter((other) => other !== change) });
   }
+  // What a collaborator is told to do is behavior. What it is asked needs checking only once for each function.
+  const asked = new Set<number>();
+  visitProgram(program, (value) => {
+    if (
+      value.kind === 'fake' &&
+      value.replies.some((reply) => !isUndefined(reply.value) || reply.value.field?.shape.kind !== 'void')
+    )
+      asked.add(value.id);
+  });
+  const isAnswer = (value: Value | undefined): boolean => !!value && says(value) && (answers || !isUndefined(value));
   for (const calls of full.calls) {
     const isTelling = calls.count > 0 && calls.count <= 2 && calls.args.flat().some(says);
-    if (!isTelling || kept.calls.length > 4) drop({ ...kept, calls: kept.calls.filter((other) => other !== calls) });
+    const isOnlyCheck =
+      kept.calls.length === 1 &&
+      calls.count > 0 &&
+      !kept.outcomes.some((outcome) => outcome.error || isAnswer(outcome.value));
+    const isWorthKeeping = isOnlyCheck || (isTelling && kept.calls.length <= 4 && (isFirst || !asked.has(calls.fake)));
+    if (!isWorthKeeping) drop({ ...kept, calls: kept.calls.filter((other) => other !== calls) });
+    if (isTelling && calls.count === 1)
+      drop({ ...kept, calls: kept.calls.map((other) => (other === calls ? { ...calls, uncounted: true } : other)) });
   }
   const { value } = kept.outcomes[focus] ?? {};
   const saysMore =
@@ -62,7 +79,12 @@ function trimmed(
 }
 
 /** A chosen test as the host gets it. Undefined if it does not hold in every time zone. */
-export async function findingOf(chosen: Chosen, search: Search, judge: Judge): Promise<Finding | undefined> {
+export async function findingOf(
+  chosen: Chosen,
+  search: Search,
+  judge: Judge,
+  earlier: readonly Finding[],
+): Promise<Finding | undefined> {
   const { functions, goals, harnessed } = search.lab.setup;
   const test = await judge.inEveryZone(chosen.test);
   if (!test) return undefined;
@@ -80,9 +102,17 @@ export async function findingOf(chosen: Chosen, search: Search, judge: Judge): P
     ...{ program, focus, callee, subject, gains: chosen.gains, kills: chosen.kills },
     observation: harnessed
       ? test.observation
-      : trimmed(program, test.observation, focus, mutated, functions[callee ?? -1]?.answers ?? true),
+      : trimmed(program, test.observation, focus, mutated, {
+          answers: functions[callee ?? -1]?.answers ?? true,
+          isFirst: !earlier.some(
+            (other) =>
+              other.callee === callee &&
+              other.observation.calls.length >= test.observation.calls.filter(({ count }) => count > 0).length,
+          ),
+        }),
     mutated: harnessed ? mutated : undefined,
     callees: routes.map((route) => route?.callee),
+    called: test.observation.calls.flatMap(({ fake, count }) => (count > 0 ? [fake] : [])),
     path: run.goals.slice(run.marks[focus], run.marks[focus + 1]),
     functions: [...new Set(entered)],
   };

@@ -103,6 +103,16 @@ export class Generator {
     return this.#chance(0.3) ? { ...literal(undefined), field } : this.value(field, draft, DEEPEST);
   }
 
+  /** A property that the code may be looking for, on an object of which nothing is known. */
+  likelyProperty(draft: Draft): Field | undefined {
+    const { random, setup } = this;
+    const signature = setup.functions[draft.aim ?? -1];
+    const caller = setup.functions[random.pick(signature?.callers ?? []) ?? -1];
+    const name = random.pick((random.chance(0.7) && signature?.reads.length ? signature : caller)?.reads ?? []);
+    const field = setup.properties.find((each) => each.name === name) ?? random.pick(setup.properties);
+    return field && { ...field, optional: true };
+  }
+
   fieldOfSetting(key: string): Field | undefined {
     const [kind, name] = key.split(':');
     return kind === 'env' ? this.setup.env.find((each) => each.name === name) : this.setup.stubs[Number(name)]?.callee;
@@ -159,6 +169,8 @@ export class Generator {
       case 'array':
         return arrayOf(this.#items(shape.item, draft, depth));
       case 'record': {
+        const likely = field.loose && depth < 3 && this.#chance(0.4) ? this.likelyProperty(draft) : undefined;
+        if (likely) return { kind: 'object', entries: [[likely.name, inner(likely)]] };
         const keys = this.#items(fieldOf('key', { kind: 'string' }), draft, depth + 1);
         const names = keys.map((key, index) => (this.plain ? 'abc'.charAt(index) : String(Reflect.get(key, 'value'))));
         return { kind: 'object', entries: [...new Set(names)].map((name): Entry => [name, inner(shape.item)]) };
@@ -249,14 +261,14 @@ export class Generator {
 
   #fake(shape: ShapeOf<'function'>, draft: Draft, depth: number): Value {
     const isSilent = shape.returns.shape.kind === 'void' && !shape.async && shape.callback === undefined;
-    const count = isSilent && !this.#chance(0.05) ? 0 : this.#chance(0.15) ? 2 : 1;
+    const count = isSilent && (shape.neverFails || !this.#chance(0.05)) ? 0 : this.#chance(0.15) ? 2 : 1;
     return { kind: 'fake', id: newId(), replies: Array.from({ length: count }, () => this.reply(shape, draft, depth)) };
   }
 
   reply(shape: ShapeOf<'function'>, draft: Draft, depth: number): Reply {
-    const fails = this.#chance(shape.async || shape.callback !== undefined ? 0.15 : 0.05);
+    const fails = !shape.neverFails && this.#chance(shape.async || shape.callback !== undefined ? 0.15 : 0.05);
     const error = (): Value => this.#builtIn({ kind: 'built-in', type: 'Error', of: [] }, draft, depth);
-    const callback = shape.parameters[shape.callback ?? -1]?.shape;
+    const callback = shape.callback === undefined ? undefined : shape.parameters.at(shape.callback)?.shape;
     if (callback?.kind === 'function') {
       const [first, ...others] = callback.parameters;
       const isErrorFirst = !!first && /^(e|er|err|error|end|_+)$/i.test(first.name);

@@ -78,6 +78,7 @@ export function installGuards(loopback: boolean): void {
   for (const stream of [process.stdout, process.stderr]) stream.write = (): boolean => true;
   for (const name of Object.keys(console)) if (name !== 'Console') replace(console, name, () => (): void => {});
   meter(Array.prototype, 'fill', (self) => self.length);
+  meter(Array.prototype, 'concat', (self) => self?.length);
   meter(Array, 'from', (_, source) => (source as ArrayLike<unknown> | undefined)?.length);
   for (const name of ['repeat', 'padStart', 'padEnd']) meter(String.prototype, name, (_, size) => size);
   syncBuiltinESMExports();

@@ -1,10 +1,10 @@
 // Looks for a program that tells a mutant from the original.
-import type { Program } from '../../domain/search/program.js';
+import type { Program, Step } from '../../domain/search/program.js';
 import type { Specimen } from './archive.js';
 import { Draft } from './draft.js';
 import type { Examined, Judge } from './judge.js';
 import type { Search } from './search.js';
-import { twin } from './values.js';
+import { literal, newId, twin } from './values.js';
 
 const MOST_OBSERVERS = 4;
 const TELLING_NAMES = /^(@@iterator|toArray|toJSON|toString|values|entries|size|length|count)$/;
@@ -34,6 +34,7 @@ export class Hunter {
     let test = await this.judge.examine(program);
     const last = program.steps.findLast(({ action }) => action !== 'wait');
     if (!test || !last || test.run.threw) return test;
+    test = await this.#withListeners(test, last, tags);
     const changes = last.member !== undefined && !catalog.routeOf(last, tags)?.observes;
     const on =
       changes && catalog.membersOf.has(catalog.ownerOf(last.on, tags))
@@ -54,6 +55,30 @@ export class Hunter {
       const draft: Draft = new Draft({ program: test.program, tags });
       draft.insert({ action: route.action, on, member: route.member, args });
       test = (await this.judge.examine(draft.program, (run) => !run.threw)) ?? test;
+    }
+    return test;
+  }
+
+  /** Listens for each event that the last call makes its receiver emit. */
+  async #withListeners(start: Examined, last: Step, tags: Specimen['tags']): Promise<Examined> {
+    const { catalog, lab } = this.search;
+    const [event, listener] = lab.setup.events;
+    const canListen = catalog.routeOf({ ...last, action: 'call', member: 'on' }, tags)?.parameters === lab.setup.events;
+    let test = start;
+    for (const option of canListen && event?.shape.kind === 'union' ? event.shape.options : []) {
+      const [draft, id] = [new Draft({ program: test.program, tags }), newId()];
+      draft.cursor = draft.program.steps.findIndex((step) => step.id === last.id);
+      const name = { ...literal(option.kind === 'literal' ? option.value : ''), field: event };
+      draft.insert({
+        action: 'call',
+        on: last.on,
+        member: 'on',
+        args: [name, { kind: 'fake', id, replies: [], field: listener }],
+      });
+      test =
+        (await this.judge.examine(draft.program, (run) =>
+          run.observation.calls.some(({ fake, count }) => fake === id && count > 0),
+        )) ?? test;
     }
     return test;
   }

@@ -57,12 +57,12 @@ async function writeTests(search: Search, judge: Judge, hunter: Hunter): Promise
   const { lab, catalog } = search;
   const findings: Finding[] = [];
   for (const chosen of await new Selection(search, judge, hunter).run()) {
-    const finding = await findingOf(chosen, search, judge);
+    const finding = await findingOf(chosen, search, judge, findings);
     if (finding) send({ kind: 'finding', finding });
     if (finding) findings.push(finding);
   }
   lab.stateful ||= await interfere(lab, findings);
-  const routes = [...catalog.routes.values()];
+  const routes = [...catalog.routes.values(), ...catalog.retired];
   for (const { callee, flaw } of routes) {
     const file = lab.setup.functions[callee ?? -1]?.file;
     const works = routes.some((route) => route.callee === callee && route.works);

@@ -64,7 +64,7 @@ export class Mutator {
     if (routes.length === 0) return;
     const isLast = draft.cursor === draft.program.steps.length && times === 1;
     const route = random.weighted(routes, ({ observes, callee }) =>
-      callee === undefined ? 0.1 : observes && !isLast ? 0.3 : 1,
+      callee === undefined && observes ? 0.1 : observes && !isLast ? 0.3 : 1,
     );
     for (let count = 0; count < times; count++) this.generator.call(route, draft, on);
   }
@@ -171,6 +171,11 @@ export class Mutator {
     const absent = (shape?.kind === 'object' ? shape.fields : []).filter(
       ({ name }) => !value.entries.some(([key]) => key === name),
     );
+    const likely =
+      value.field?.loose && this.random.chance(shape?.kind === 'object' ? 0.15 : 0.6)
+        ? this.generator.likelyProperty(draft)
+        : undefined;
+    if (likely && !value.entries.some(([key]) => key === likely.name)) absent.splice(0, Infinity, likely);
     const spare = value.entries.filter(([, { field }]) => shape?.kind === 'record' || field?.optional || field?.loose);
     if (absent.length > 0 && (spare.length === 0 || this.random.chance(0.65))) {
       const field = this.random.pick(absent);

@@ -18,6 +18,8 @@ import { copyProgram, freshIds, slotsOf, withoutSteps } from './values.js';
 /** A function's first calls are announced and get ample fuel, since they show whether it hangs and what it needs. */
 const FIRST_CALLS = 12;
 const LEAN_FUEL = 5000;
+/** A function that takes this long to fail, and does so again, would use up the others' time. */
+const SLOW_MILLISECONDS = 1200;
 const LONGEST_PROGRAM = 60;
 const PATIENCE_MILLISECONDS = 150;
 /** How much work may pass without a new goal, at least and for each open one, and at most. */
@@ -203,6 +205,7 @@ export class Search {
     };
     const scratch = Draft.sealed(program);
     scratch.aim = expected.at(-1)?.callee;
+    const began = now();
     const run = await lab.run(program, {
       fresh,
       beforeStep,
@@ -223,6 +226,8 @@ export class Search {
     }
     const last = routes.findLast((route) => route !== undefined);
     if (last) this.#noteOutcome(last, run);
+    if (last && run.flaw && !run.waited && now() - began > SLOW_MILLISECONDS && ++last.slowRuns > 1)
+      catalog.retire(last);
     return {
       specimen: {
         program,

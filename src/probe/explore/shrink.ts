@@ -42,7 +42,7 @@ function simplerValues(value: Value, generator: Generator): Value[] {
     const halves = [value.items.slice(0, value.items.length >> 1), value.items.slice(value.items.length >> 1)];
     options.push(...[...halves, ...without(value.items)].map((items) => ({ ...value, items })));
   } else if (value.kind === 'object') {
-    const isRecord = shapeOf(value)?.kind !== 'object';
+    const isRecord = shapeOf(value)?.kind === 'record' || !field || field.loose;
     for (const [index, [, item]] of value.entries.entries()) {
       const isSpare = isRecord || item.field?.optional || item.field?.loose || value.partOf;
       if (isSpare) options.push({ ...value, entries: value.entries.toSpliced(index, 1) });

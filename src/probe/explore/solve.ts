@@ -9,21 +9,23 @@ import type { Comparison } from './trace.js';
 import { literal, type Slot, slotsOf, twin } from './values.js';
 
 const LONGEST = { text: 300, list: 60 };
+const NUMBER = /\d+/;
 const HOUR = 3_600_000;
 
 type Source = NonNullable<ConstructorParameters<typeof Draft>[0]>;
 type Attempt = (draft: Draft) => Promise<Run | undefined>;
 
-/** A number's value, or the length of a string or a list. */
-function measureOf(value: Value): number | undefined {
+/** A number's value, or the length of a string or a list. With `digits`, the number that a string holds. */
+function measureOf(value: Value, digits: boolean): number | undefined {
   if (value.kind === 'array')
     return value.items.length > 0 && shapeOf(value)?.kind !== 'tuple' ? value.items.length : undefined;
   if (value.kind !== 'literal' || !isFree(value)) return undefined;
-  if (typeof value.value === 'string') return value.value.length;
+  if (typeof value.value === 'string')
+    return digits && NUMBER.test(value.value) ? Number(NUMBER.exec(value.value)?.[0]) : value.value.length;
   return typeof value.value === 'number' && Number.isFinite(value.value) ? value.value : undefined;
 }
 
-function setMeasure({ value, set }: Slot, measure: number): void {
+function setMeasure({ value, set }: Slot, measure: number, digits: boolean): void {
   const { field } = value;
   if (value.kind === 'array') {
     const length = Math.min(Math.max(Math.round(measure), field ? 0 : 1), LONGEST.list);
@@ -33,6 +35,8 @@ function setMeasure({ value, set }: Slot, measure: number): void {
       value.items.push(isNumber ? { ...model, value: withinRange(value.items.length + 1, model.field) } : twin(model));
     }
     value.items.length = length;
+  } else if (value.kind === 'literal' && typeof value.value === 'string' && digits && NUMBER.test(value.value)) {
+    set({ ...literal(value.value.replace(NUMBER, String(Math.round(measure)))), field });
   } else if (value.kind === 'literal' && typeof value.value === 'string') {
     const length = Math.min(Math.max(Math.round(measure), 0), LONGEST.text);
     const filler = /\d$/.test(value.value) ? '1234567890' : /[a-z]/.test(value.value) ? 'abcdefgh' : 'ABCDEFGH';
@@ -68,14 +72,15 @@ export async function solve(
   const copied = new Draft(source);
   if (random.chance(0.5) && copyOperand(copied, known, random)) return void (await attempt(copied));
   if (!Number.isFinite(known.gap) || typeof known.left === 'string') return;
-  const measures = slotsOf(source.program).map(({ value }) => measureOf(value));
+  const digits = random.chance(0.5);
+  const measures = slotsOf(source.program).map(({ value }) => measureOf(value, digits));
   const index: number | undefined = random.pick([...measures.keys()].filter((at) => measures[at] !== undefined));
   const start = measures[index ?? -1];
   if (index === undefined || start === undefined) return;
 
   const gapAt = async (measure: number): Promise<number | undefined> => {
     const draft = new Draft(source);
-    setMeasure(slotsOf(draft.program)[index] as Slot, measure);
+    setMeasure(slotsOf(draft.program)[index] as Slot, measure, digits);
     return (await attempt(draft))?.comparisons.get(id)?.gap;
   };
   const nudge = Math.abs(start) > 1e11 ? random.pick([HOUR, 24 * HOUR]) : start > 0 && start < 1 ? 0.1 : 1;

@@ -97,7 +97,7 @@ const GUESSES: readonly [RegExp, readonly string[]][] = [
     ['function'],
   ],
   [/^(is|has|should|can|allow|enable|use|no) |^(enabled|disabled|active|strict|force|verbose|debug|ok)$/, ['boolean']],
-  [/^(opts|options|config|settings|params|props|obj|object|context|ctx|headers|meta)$/, ['object']],
+  [/^(o|opt|opts|options|config|settings|params|props|obj|object|context|ctx|headers|meta)$/, ['object']],
   [/^(err|error)$/, ['error']],
   [/^(arr|array|list|items|values|rows|args|elements)$/, ['array']],
   [/\b(n|num|number|count|size|length|len|limit|max|min|width|height|quantity|qty|depth)$/, ['number']],

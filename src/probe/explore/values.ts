@@ -120,7 +120,9 @@ export function slotsOf(program: Program): Slot[] {
   const slots: Slot[] = [];
   const add = (value: Value, position: number, set: Slot['set']): void => {
     slots.push({ value, position, set });
-    if ('items' in value) {
+    if (value.kind === 'built-in' && (value.type === 'Error' || value.type === 'RegExp')) {
+      if (value.items[1]?.kind === 'object') addEntries(value.items[1].entries, position);
+    } else if ('items' in value) {
       // The list inside a map or a set is no slot of its own, since nothing else may replace it.
       const holder = value.kind === 'built-in' && /^(Map|Set|Headers|URLS)/.test(value.type) ? value.items[0] : value;
       const inner = holder ? childrenOf(holder) : [];

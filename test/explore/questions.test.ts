@@ -1,0 +1,45 @@
+import { expect, test } from 'vitest';
+import { compareVersions, distinguishMutants, evaluateExamples } from '../../src/explore/questions.js';
+import { listMutants } from '../../src/mutation/list-mutants.js';
+import { parseSource } from '../../src/source/ast.js';
+import { limits, workplaceWith } from './support.js';
+
+const asking = (text: string) => ({ worktree: workplaceWith({ 'code.js': text }), file: 'code.js', ...limits() });
+
+test('finds the one input that tells a boundary mutant from the original', async () => {
+  const text = 'exports.canVote = (age) => age >= 18;';
+  const { id } = listMutants(parseSource('code.js', text)).find(({ replacement }) => replacement === 'age > 18');
+  const differences = await distinguishMutants(asking(text), [id]);
+  expect(differences.get(id)).toEqual({
+    name: 'canVote',
+    line: 1,
+    call: 'canVote(18)',
+    before: 'true',
+    after: 'false',
+  });
+});
+
+test('reports the function that a rewrite changed, and not the one that it kept', async () => {
+  const earlier = 'exports.limit = (count) => (count >= 0 ? count : 50);\nexports.twice = (count) => count * 2;';
+  const later = 'exports.limit = (count) => (count > 0 ? count : 50);\nexports.twice = (count) => 2 * count;';
+  expect(await compareVersions(asking(later), earlier)).toEqual([
+    { name: 'limit', line: 1, call: 'limit(0)', before: '0', after: '50' },
+  ]);
+});
+
+test('evaluates examples, and tells a wrong answer from an example that cannot run', async () => {
+  const text = "exports.split = async (text) => { if (!text) throw new Error('empty'); return text.split(','); };";
+  const results = await evaluateExamples(asking(text), [
+    { code: "const text = 'a,b';\nsplit(text)", expected: "['a', 'b']" },
+    { code: "split('a')", expected: '[]' },
+    { code: "split('')" },
+    { code: 'unknownName(1)' },
+  ]);
+  expect(results.map(({ kind, matches }) => [kind, matches])).toEqual([
+    ['value', true],
+    ['value', false],
+    ['threw', undefined],
+    ['failed', undefined],
+  ]);
+  expect(results[0].reaches).toEqual([{ name: 'split', line: 1 }]);
+});

@@ -1,0 +1,155 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { testsFor } from './support.js';
+
+describe('inputs', () => {
+  test('solves for a magic value, sits on each boundary, and gives the same tests for the same seed', async () => {
+    const files = {
+      'fee.js': `exports.fee = function (cents, code) {
+        if (/^VIP-\\d{3}$/.test(code)) return 0;
+        if (cents * 7 - 5 === 86410) return 1;
+        return cents >= 5000 ? 99 : 499;
+      };`,
+    };
+    const [tests, again] = await Promise.all([testsFor(files), testsFor(files)]);
+    expect(tests.missedLines).toEqual([]);
+    expect(tests.code).toContain('fee(12345');
+    expect(tests.pass()).toBe(true);
+    expect(tests.pass(['>= 5000', '> 5000'])).toBe(false);
+    expect(again.code).toBe(tests.code);
+  });
+
+  test('builds untyped objects from how the code uses them, and pins no accidental TypeError', async () => {
+    const tests = await testsFor({
+      'weight.js': `module.exports = function weight(parcel) {
+        const grams = parcel.contents.reduce((sum, item) => sum + item.grams * item.count, 0);
+        return parcel.box.material === 'wood' ? grams + 900 : grams;
+      };`,
+    });
+    expect(tests.missedLines).toEqual([]);
+    expect(tests.code).not.toMatch(/TypeError|NaN/);
+    expect(tests.pass()).toBe(true);
+    expect(tests.pass(['item.grams *', 'item.grams +'])).toBe(false);
+  });
+
+  test('brings an object into a state, and looks at the state that a call leaves', async () => {
+    const tests = await testsFor({
+      'tank.js': `exports.Tank = class Tank {
+        #litres = 0;
+        fill(litres) { if (litres < 0) throw new RangeError('negative'); this.#litres += litres; }
+        drain(litres) { if (litres > this.#litres) return false; this.#litres -= litres; return true; }
+        get litres() { return this.#litres; }
+      };`,
+    });
+    expect(tests.names).toContain('fill throws a RangeError when litres is negative');
+    expect(tests.pass()).toBe(true);
+    expect(tests.pass(['-= litres', '+= litres'])).toBe(false);
+  });
+
+  test('fakes a typed collaborator and asserts what it is told', async () => {
+    const tests = await testsFor({
+      'notify.ts': `import type { Directory } from './directory.js';
+        export enum Channel { Mail = 'mail', Text = 'text' }
+        export async function notify(directory: Directory, id: string, channel: Channel): Promise<boolean> {
+          const person = await directory.find(id);
+          if (!person) return false;
+          await directory.send(channel === Channel.Mail ? person.email : person.phone);
+          return true;
+        }`,
+      'directory.ts': `export interface Directory {
+        find(id: string): Promise<{ email: string; phone: string } | undefined>;
+        send(address: string): Promise<void>;
+      }`,
+    });
+    expect(tests.missedLines).toEqual([]);
+    expect(tests.code).toContain('Channel.Mail');
+    expect(tests.code).toContain("expect(send).toHaveBeenCalledWith('ada@example.com')");
+    expect(tests.names).toContain('resolves to false when person is missing');
+  });
+
+  test('tests only the export that was named', async () => {
+    const source = 'exports.twice = (value) => value * 2;\nexports.half = (value) => value / 2;';
+    const tests = await testsFor({ 'maths.js': source }, { exports: ['half'], lines: [2] });
+    expect(tests.code).toContain('half(');
+    expect(tests.code).not.toContain('twice');
+  });
+});
+
+describe('the outside world', () => {
+  test('controls the clock, chance, timers, variables, fetch and files, in every time zone', async () => {
+    const tests = await testsFor({
+      'shop.js': `const fs = require('node:fs');
+        exports.isOpen = () => new Date().getHours() < 17;
+        exports.roll = () => 1 + Math.floor(Math.random() * 6);
+        exports.region = () => (process.env.REGION === 'eu' ? 'Frankfurt' : 'Virginia');
+        exports.later = (value) => new Promise((resolve) => setTimeout(() => resolve(value * 2), 5000));
+        exports.owner = (file) => JSON.parse(fs.readFileSync(file, 'utf8')).owner.toUpperCase();
+        exports.price = async (sku) => {
+          const response = await fetch('https://shop.example/' + sku);
+          if (!response.ok) throw new Error('unavailable');
+          return (await response.json()).cents / 100;
+        };`,
+    });
+    expect(tests.missedLines).toEqual([]);
+    expect(tests.pass(undefined, 'Pacific/Kiritimati')).toBe(true);
+    for (const fault of [
+      ['< 17', '<= 17'],
+      ['* 6', '* 3'],
+      ['Frankfurt', 'Dublin'],
+      ['* 2', '* 3'],
+      ['Upper', 'Lower'],
+      ['/ 100', '/ 10'],
+    ]) {
+      expect(tests.pass(fault), fault[0]).toBe(false);
+    }
+  });
+
+  test('leaves out a value that differs between runs, and keeps the rest', async () => {
+    const tests = await testsFor({
+      'ticket.js':
+        "exports.ticket = (seat) => ({ seat: seat + 1, id: require('node:crypto').randomBytes(8).toString('hex') });",
+    });
+    expect(tests.pass()).toBe(true);
+    expect(tests.pass(['+ 1', '+ 2'])).toBe(false);
+  });
+
+  test('gives tests that share a module’s state a fresh copy of it', async () => {
+    const tests = await testsFor({
+      'ids.js':
+        'let last = 0;\nexports.next = (prefix) => { last += 1; return prefix ? prefix + last : String(last); };',
+    });
+    expect(tests.missedLines).toEqual([]);
+    expect(tests.code).toContain('require.cache');
+    expect(tests.pass()).toBe(true);
+  });
+});
+
+describe('code that misbehaves', () => {
+  test('costs only its own function, and is listed with its reason', async () => {
+    const tests = await testsFor({
+      'mixed.js': `exports.spin = () => { for (;;) try { exports.spin.count += 1; } catch {} };
+        exports.quit = () => process.exit(1);
+        exports.scribble = () => require('node:fs')['writeFile' + 'Sync'](__dirname + '/scribble.txt', '');
+        exports.stall = () => /^(a+)+$/.test('a'.repeat(64) + '!');
+        exports.square = (side) => side * side;`,
+    });
+    expect(tests.untestable.map(({ name, reason }) => [name, reason])).toEqual([
+      ['spin', 'It never finishes.'],
+      ['quit', 'It ends the process.'],
+      ['scribble', 'It writes files.'],
+      ['stall', 'It never finishes.'],
+    ]);
+    expect(existsSync(join(tests.worktree.root, 'scribble.txt'))).toBe(false);
+    expect(tests.pass(['side * side', 'side + side'])).toBe(false);
+  });
+
+  test.each([
+    ["throw new Error('no licence');", 'It throws Error: no licence while it loads.'],
+    ['exports.a = (', 'It does not compile'],
+  ])('says why %s cannot be loaded', async (source, reason) => {
+    const tests = await testsFor({ 'broken.js': source });
+    expect(tests.names).toEqual([]);
+    expect(tests.untestable[0].reason).toContain(reason);
+  });
+});
