@@ -17,16 +17,17 @@ function source(index, factor = 2) {
 
 function fill(repository, sources) {
   const files = {
-    'package.json': '{ "scripts": { "test": "node --test" } }',
+    'package.json': '{ "scripts": { "test": "mocha" }, "devDependencies": { "mocha": "11.8.0" } }',
     'src/shared.js': 'exports.run = (value) => value;\n',
   };
   for (let index = 0; index < sources; index++) {
     files[pathOf(index)] = source(index);
     if (index % SOURCES_PER_TEST === 0)
       files[`test/module${index}.test.js`] =
-        `require('node:test')('runs', () => require('node:assert').ok(require('../${pathOf(index)}').run(1)));\n`;
+        `it('runs', () => require('node:assert').ok(require('../${pathOf(index)}').run(1)));\n`;
   }
   repository.write(files);
+  repository.must('npm', 'install', '--no-audit', '--no-fund', '--prefer-offline');
 }
 
 export default async function overhead(args) {
@@ -37,7 +38,7 @@ export default async function overhead(args) {
     const runs = [3, 4, 5].map((factor) => {
       repository.change({ [pathOf(1)]: source(1, factor) });
       const ours = repository.assayer(['check', '--base', 'main'], ['--import', PEAK_MEMORY]);
-      const alone = repository.time([process.execPath, ...ours.report.selection.ran.map(({ file }) => file)]);
+      const alone = repository.time(['node_modules/.bin/mocha', ...ours.report.selection.ran.map(({ file }) => file)]);
       return { own: ours.seconds - alone.seconds, megabytes: Number(ours.stderr) / 1024 };
     });
     const medianOf = (field) => median(runs.map((run) => run[field]));

@@ -14,6 +14,7 @@ export interface ProbeControl {
   refuse: boolean;
   /** Absolute paths of the test files to run, in order. Unset: only list them. */
   files?: string[];
+  alsoLoad?: string[];
   testPattern?: string;
   failFast?: boolean;
   mutant?: number;

@@ -22,6 +22,8 @@ class Recorder {
   incomplete: string | undefined;
 
   readonly #counters = new Map<string, Uint8Array>();
+  /** Those with a hit since the last flush. */
+  readonly #touched = new Map<string, Uint8Array>();
   #uses = Recorder.#noUses();
   #reached = new Map<string, Set<number>>();
   #effects: Effect[] = [];
@@ -40,13 +42,16 @@ class Recorder {
     this.mutant = this.control.mutant;
   }
 
-  /** Instrumented code calls this. */
-  counters(file: string, size: number): Uint8Array {
-    const known = this.#counters.get(file);
-    if (known?.length === size) return known;
-    const fresh = new Uint8Array(size);
-    this.#counters.set(file, fresh);
-    return fresh;
+  /** Instrumented code calls this when it finds a counter unset, and keeps the result to look the next one up. */
+  hit(file: string, size: number, id: number): Uint8Array {
+    let counters = this.#counters.get(file);
+    if (counters?.length !== size) {
+      counters = new Uint8Array(size);
+      this.#counters.set(file, counters);
+    }
+    counters[id] = 1;
+    this.#touched.set(file, counters);
+    return counters;
   }
 
   /** Code with switched mutants calls this. */
@@ -104,11 +109,11 @@ class Recorder {
 
   flush({ importing = false, child }: { importing?: boolean; child?: string } = {}): void {
     const hits: Record<string, string> = {};
-    for (const [file, counters] of this.#counters) {
-      if (!counters.includes(1)) continue;
+    for (const [file, counters] of this.#touched) {
       hits[file] = counters.join('');
       counters.fill(0);
     }
+    this.#touched.clear();
     const { loaded, read, listed, consulted } = this.#uses;
     const reached = Object.fromEntries([...this.#reached].map(([test, ids]) => [test, [...ids]]));
     const { file, incomplete } = this;

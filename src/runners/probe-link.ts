@@ -57,6 +57,7 @@ export class ProbeLink {
       traced: options.traced ?? true,
       refuse: worktree.sandboxFor(options.confined).kind === 'permissions',
       files: request?.files.map((file) => join(worktree.root, file)),
+      alsoLoad: request?.alsoLoad?.map((file) => join(worktree.root, file)),
       testPattern: request?.testNames && patternOf(request.testNames),
       failFast: request?.failFast,
       mutant: request?.mutant,

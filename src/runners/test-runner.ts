@@ -12,6 +12,8 @@ export interface RunRequest {
   failFast?: boolean;
   /** For the whole run. Files still running then fail as timed out. Default: the `timeout` setting. */
   timeoutSeconds?: number;
+  /** Mocha loads every test file, since any may add hooks or globals. With this, it loads only these besides `files`. */
+  alsoLoad?: readonly string[];
   /** A shorter limit for one file, in seconds. */
   limitOf?: (file: string) => number | undefined;
   /** Seen by the code under test as `globalThis.__assayer.mutant`, from before any module loads. */

@@ -5,7 +5,7 @@ import type { Difference } from './difference.js';
 import type { SuitePlan } from './plan.js';
 import type { Footprint, PatternTable, SuiteRecord, TestRecord } from './recording.js';
 import type { SuiteRun } from './run-suite.js';
-import { creditImports } from './shared-imports.js';
+import { importCreditor } from './shared-imports.js';
 import type { Stage } from './stage.js';
 import { keyOfSuite } from './whole-suite.js';
 
@@ -36,11 +36,10 @@ export async function mergeRecord(
   }
   // Mocha's set-up files and root hooks run in the tests' own process, and so are part of each file's run.
   const setUp = suite.runner === 'mocha' && run ? run.shared : emptyTrace();
+  const lent = listing.sharesProcess ? run?.importTraces : undefined;
+  const credit = lent && importCreditor(lent, await stage.graph(), stage.shapes);
   for (const result of run?.results ?? []) {
-    const own =
-      listing.sharesProcess && run?.importTraces
-        ? creditImports(result, run.importTraces, await stage.graph(), stage.shapes)
-        : result.trace;
+    const own = credit?.(result) ?? result.trace;
     const trace = suite.runner === 'mocha' ? mergeTraces([own, { ...emptyTrace(), hits: setUp.hits }]) : own;
     tests[result.file] = { ...table.footprintOf(trace), seconds: result.seconds, failures: failuresOf(result) };
   }

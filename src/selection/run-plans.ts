@@ -23,6 +23,12 @@ export function hangLimit(
   return Math.ceil(Math.min(timeout, Math.max(120, timeout / 10, known.seconds * 20)));
 }
 
+/** Under Mocha, the test files that every run needs: those with root hooks, or with no tests. Unset where that is not known. */
+function hookFilesOf({ suite, kept, listing, chosen }: SuitePlan): string[] | undefined {
+  if (suite.runner !== 'mocha' || chosen.length === listing.testFiles.length) return undefined;
+  return kept?.shared.files.filter((file) => file in kept.tests);
+}
+
 /** Runs the suites side by side, within the machine's cores. */
 export async function runPlans(
   { context, previous, stage }: Planning,
@@ -56,7 +62,13 @@ export async function runPlans(
       if (options.failFast && hasFailure(result)) failed.abort();
     };
     const limitOf = (file: string): number | undefined => hangLimit(known?.tests[file], context.settings.timeout);
-    const request = { files: ordered.map(({ file }) => file), signal: failed.signal, onResult, limitOf };
+    const request = {
+      files: ordered.map(({ file }) => file),
+      signal: failed.signal,
+      onResult,
+      limitOf,
+      alsoLoad: hookFilesOf(plan),
+    };
     runs.set(plan, await runSuite(stages, plan.suite, request, known, workersFor(active.length)));
   };
   if (total > 0) context.emit({ step, done, total });

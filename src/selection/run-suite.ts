@@ -1,7 +1,7 @@
 import type { FileCoverage } from '../coverage/file-coverage.js';
 import type { Suite } from '../domain/suite.js';
 import { type FileResult, hasFailure, type Trace } from '../domain/test-results.js';
-import type { RunRequest } from '../runners/test-runner.js';
+import type { RunRequest, TestRunner } from '../runners/test-runner.js';
 import { COUNTER_PREFIX } from '../source/instrument.js';
 import type { SuiteRecord } from './recording.js';
 import type { Stage } from './stage.js';
@@ -24,6 +24,14 @@ export const FAILS_WITH_COUNTERS = 'it failed with coverage counters and passed 
 const TYPE_ERROR = /\bTS\d{4,5}\b/;
 const textOf = (result: FileResult): string => result.tests.map((test) => test.message).join('\n');
 
+/** A file may lean on a global that another sets up, so one that fails among a few is run again with all of them loaded. */
+async function runWithNeighbors(runner: TestRunner, request: RunRequest): Promise<FileResult[]> {
+  const results = await runner.run(request);
+  const files = results.flatMap((result) => (hasFailure(result) && result.end !== 'timeout' ? result.file : []));
+  if (!request.alsoLoad || files.length === 0) return results;
+  return [...results.filter(({ file }) => !files.includes(file)), ...(await runner.run({ files }))];
+}
+
 /** Runs the chosen files with counters, and makes sure that the counters are not what fails them. */
 export async function runSuite(
   stages: Stages,
@@ -41,7 +49,7 @@ export async function runSuite(
       return { results, shared: runner.sharedTrace(), reported };
   }
   const runner = await stages.counted.runner(suite, workers);
-  const results = await runner.run(request);
+  const results = await runWithNeighbors(runner, request);
   const run = { results, shared: runner.sharedTrace(), importTraces: runner.importTraces?.() };
 
   const isSuspect = (result: FileResult): boolean => {

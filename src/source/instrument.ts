@@ -6,7 +6,7 @@ import { importsOf } from './imports.js';
 import type { Shape, Unit } from './shape.js';
 
 /** Changes whenever counters are placed or numbered differently, which outdates stored records and worktrees. */
-export const INSTRUMENTER_VERSION = 1;
+export const INSTRUMENTER_VERSION = 2;
 /** Starts the name of every counter function. */
 export const COUNTER_PREFIX = '__cov_';
 
@@ -120,9 +120,9 @@ function render({ path, text }: ParsedSource, insertions: Insertion[], counters:
 
   const typed = (type: string): string => (/\.[cm]?tsx?$/.test(path) ? type : '');
   const probe = `(globalThis${typed(' as any')}).__assayer`;
-  const hits = `${probe}?${probe}.counters(${JSON.stringify(path)},${counters.length}):[]`;
+  const firstHit = `${count}_=${probe}?${probe}.hit(${JSON.stringify(path)},${counters.length},i):[]`;
   // Both declarations are hoisted, so they also work when an import cycle calls in before the file has loaded.
-  const footer = `;var ${count}_${typed(':any')};function ${count}(i${typed(':number')})${typed(':void')}{(${count}_||(${count}_=${hits}))[i]=1}`;
+  const footer = `;var ${count}_${typed(':any')};function ${count}(i${typed(':number')})${typed(':void')}{if(!${count}_||!${count}_[i])${firstHit}}`;
   // The last line lets the probe give the original back to a test that reads this file as text.
   return `${pieces.join('')}\n${footer}\n// assayer ${undo.join(',')},${text.length - copied}+0\n`;
 }

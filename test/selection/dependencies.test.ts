@@ -131,6 +131,10 @@ describe('test files that share a process', () => {
       'src/memo.js': asCommonJs(
         'let known;\nfunction compute() {\n  return 1;\n}\nexport function memo() {\n  known ??= compute();\n  return known;\n}\n',
       ),
+      'src/plain.js': asCommonJs('export function plain() {\n  return 1;\n}\n'),
+      'test/hooks.test.js': 'beforeEach(function () {\n  this.one = 1;\n});\n',
+      'test/e.test.js': `globalThis.ONE = 1;\n${cjs({}, '')}`,
+      'test/f.test.js': `${cjs({ '../src/plain.js': 'plain' }, 'strictEqual(plain(), ONE);')}it('has the hook', function () {\n  strictEqual(this.one, 1);\n});\n`,
       'test/a.test.js': cjs({ '../src/table.js': 'TABLE' }, 'strictEqual(TABLE.length, 1);'),
       'test/b.test.js': cjs({ '../src/table.js': 'TABLE' }, 'strictEqual(TABLE[0], 1);'),
       'test/c.test.js': cjs({ '../src/memo.js': 'memo' }, "strictEqual(typeof memo(), 'number');"),
@@ -138,6 +142,12 @@ describe('test files that share a process', () => {
     },
     [
       ['work done at import counts for each importer', { 'src/table.js': ['[1]', '[2]'] }, ['b'], ['a', 'b']],
+      [
+        'a file that needs the globals and root hooks of others',
+        { 'src/plain.js': ['return 1', 'return 2 - 1'] },
+        [],
+        ['f'],
+      ],
       ['a value that another test cached', { 'src/memo.js': ['return 1', 'return 2'] }, ['d'], ['c', 'd']],
     ],
   );

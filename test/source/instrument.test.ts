@@ -9,7 +9,7 @@ import { instrument } from '../../src/source/instrument.js';
 function ours(code) {
   const { code: counted, shape } = instrument('a.js', code);
   const hits = new Uint8Array(shape.lines.length);
-  const realm = { __assayer: { counters: () => hits }, out: [] };
+  const realm = { __assayer: { hit: (_file, _size, id) => hits.fill(1, id, id + 1) }, out: [] };
   runInNewContext(counted, realm);
   const coverage = coverageOfHits(shape, hits.join(''));
   return {

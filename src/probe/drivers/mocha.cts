@@ -37,7 +37,7 @@ function log(file: string | undefined, tests: TestResult[], more: object = { par
   recorder.log({ type: 'result', file: recorder.relative(file ?? '') ?? '', tests, ...more });
 }
 
-/** Loads every file, chosen or not, as a full run does: any of them may add root hooks or globals. */
+/** Loads the files one at a time, so that one which throws fails alone, and the work of each is known. */
 prototype.loadFilesAsync = async function (this: Mocha): Promise<void> {
   const files = this.files.map((file) => path.resolve(file));
   if (!recorder.control.files) {
@@ -52,7 +52,8 @@ prototype.loadFilesAsync = async function (this: Mocha): Promise<void> {
   const hookCount = (): number =>
     [suite._beforeAll, suite._beforeEach, suite._afterEach, suite._afterAll].flat().length;
   const testCount = (): number => suite.tests.length + suite.suites.length;
-  for (const file of files) {
+  const { alsoLoad } = recorder.control;
+  for (const file of files.filter((item) => wanted.has(item) || (alsoLoad?.includes(item) ?? true))) {
     const [hooks, tests] = [hookCount(), testCount()];
     recorder.flush();
     recorder.begin(file);
