@@ -22,6 +22,8 @@ export class Sources {
     /** Modules that exist only here. */
     readonly virtual: ReadonlyMap<string, string> = new Map(),
     private readonly folder = '',
+    /** Has parsed the same files already. Analysis knows a node by its identity. */
+    private readonly earlier?: Sources,
   ) {
     this.root = realpathSync(worktree.root);
     const alias = aliasesIn((file) => this.text(posix.join(folder, file)), join(this.root, folder));
@@ -49,6 +51,7 @@ export class Sources {
   }
 
   parsed(file: string): ParsedSource | undefined {
+    if (this.earlier && !this.virtual.has(file)) return this.earlier.parsed(file);
     if (!this.#parsed.has(file)) {
       const text = this.text(file);
       this.#parsed.set(file, text === undefined ? undefined : parseSource(file, text));

@@ -34,6 +34,8 @@ export interface Harness {
   loopback?: boolean;
   /** Scales how many programs are tried. Default: 1. */
   effort?: number;
+  /** The parsed files whose nodes `parameters` asks about. */
+  sources?: Sources;
 }
 
 export interface SubjectOptions {
@@ -72,7 +74,7 @@ export class Subject {
     this.#setUpFile = harness?.setUp === undefined ? undefined : harness.file.replace(/\.\w+$/, '-set-up$&');
     const virtual = new Map(harness ? [[harness.file, harness.source]] : []);
     if (this.#setUpFile) virtual.set(this.#setUpFile, harness?.setUp ?? '');
-    const sources = new Sources(worktree, virtual, folder);
+    const sources = new Sources(worktree, virtual, folder, harness?.sources);
     this.sources = sources;
     this.files = options.files
       .map(({ file }) => file)

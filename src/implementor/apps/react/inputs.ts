@@ -1,0 +1,212 @@
+// What the search may give a component or a hook, and do with it.
+import type { Node } from 'oxc-parser';
+import type { Field, Primitive, Shape } from '../../../domain/search/shape.js';
+import { Evidence, inferField } from '../../../explore/analysis/inferred-shapes.js';
+import type { Analysis } from '../../../explore/analysis/signatures.js';
+import { chainOf, constantOf, lastName, unwrapped } from '../../../explore/analysis/syntax.js';
+import { type FunctionNode, isFunction, type ParsedSource, walk } from '../../../source/ast.js';
+import { nodesUnder, propertiesOf } from '../declarations.js';
+import { constantField, fieldsIn, objectField, oneOfField, optional, typeAt } from '../fields.js';
+import { followerIn } from '../follow.js';
+import { SchemaReader } from '../schemas.js';
+import type { ReactSubject } from './find-subjects.js';
+import type { Stage } from './scene.js';
+
+/** Twelve divides evenly among one, two, three, four or six things to do. */
+const MOVES = 12;
+const SPY: Shape = {
+  kind: 'function',
+  parameters: [],
+  returns: { name: 'value', shape: { kind: 'void' } },
+  async: false,
+};
+
+function constantsOf<Type extends Primitive>(root: Node, type: 'string' | 'number'): Type[] {
+  const found = new Set<Primitive>();
+  walk(root, (node) => {
+    if (node.type === 'Literal') found.add(constantOf(node)?.value);
+    return (
+      !/^(ImportDeclaration|JSXAttribute)$/.test(node.type) ||
+      ('value' in node && Object(node.value).type !== 'Literal')
+    );
+  });
+  return [...found].filter((value) => typeof value === type) as Type[];
+}
+
+/** Text stands in for anything that can be rendered, and a plain spy for a listener. */
+function asProp(field: Field): Field {
+  const options = field.shape.kind === 'union' ? field.shape.options : [field.shape];
+  const isNode =
+    options.length > 3 &&
+    ['string', 'number', 'object'].every((kind) => options.some((option) => option.kind === kind));
+  const isChildren = field.name === 'children' && field.loose && !options.some(({ kind }) => kind === 'function');
+  if (isNode || isChildren)
+    return { name: field.name, shape: { kind: 'string' }, optional: field.optional, samples: ['Hello world'] };
+  const isListener = /^on[A-Z]/.test(field.name) && !options.some(({ kind }) => kind === 'function');
+  // Other kinds of value make React warn, and show nothing that a user of the component would do.
+  return { ...field, loose: false, ...(isListener && field.loose && { shape: SPY }) };
+}
+
+function declaredPropTypes(analysis: Analysis, source: ParsedSource, { node, exported }: ReactSubject): Field[] {
+  const assigned = nodesUnder(source.program, 'AssignmentExpression').find(
+    ({ left }) => chainOf(left)?.join() === `${exported.local},propTypes`,
+  )?.right;
+  const declared =
+    assigned ?? nodesUnder(node, 'PropertyDefinition').find(({ key }) => lastName(key) === 'propTypes')?.value;
+  return declared ? new SchemaReader(followerIn(analysis.sources)).fieldsOf({ source, node: declared }) : [];
+}
+
+function classProps(analysis: Analysis, source: ParsedSource, node: Node): Field {
+  const reads = nodesUnder(node, 'MemberExpression').filter((read) => chainOf(read)?.join() === 'this,props');
+  const evidence = new Evidence(reads.map((read) => analysis.usage.of(read)));
+  const type = reads[0] && typeAt(analysis, source, reads[0]);
+  return (type && analysis.shapesIn(source.path)?.field('props', type, evidence, 0)) || inferField('props', evidence);
+}
+
+function propsField(analysis: Analysis, source: ParsedSource, subject: ReactSubject): Field {
+  const { node } = subject;
+  const own = isFunction(node) ? analysis.parametersOf(source, node)[0] : classProps(analysis, source, node);
+  const declared = declaredPropTypes(analysis, source, subject);
+  const variants =
+    own?.shape.kind === 'union' && !own.loose ? own.shape.options.map((shape) => ({ ...own, shape })) : [own];
+  const options = variants.map((variant) => {
+    const used = fieldsIn(variant).map((field) => {
+      const typed = declared.find(({ name }) => name === field.name);
+      const shape = typed && !/^(unknown|function)$/.test(typed.shape.kind) ? typed.shape : field.shape;
+      return { ...field, shape, optional: typed?.optional === false ? false : field.optional };
+    });
+    const unused = declared.filter(({ name, optional }) => !optional && !used.some((field) => field.name === name));
+    return objectField('props', [...used, ...unused].filter(({ name }) => !/^(key|ref)$/.test(name)).map(asProp));
+  });
+  return options.length === 1 ? (options[0] as Field) : oneOfField('props', options);
+}
+
+function attributesOf(element: Extract<Node, { type: 'JSXOpeningElement' }>): Map<string, string> {
+  return new Map(
+    nodesUnder(element, 'JSXAttribute').flatMap(({ name, value }) =>
+      name.type === 'JSXIdentifier' && value?.type === 'Literal' ? [[name.name, String(value.value)] as const] : [],
+    ),
+  );
+}
+
+/** One value for each field that is typed into. The harness reads the name and the position from the key. */
+function formField(source: ParsedSource, samples: string[]): Field[] {
+  const inputs = nodesUnder(source.program, 'JSXOpeningElement')
+    .filter(({ name }) => /^(input|textarea|\w*(Input|Field|Textarea))$/.test(source.text.slice(name.start, name.end)))
+    .map(attributesOf)
+    .filter((attributes) => !/^(checkbox|radio|submit|button|reset|file|hidden)$/.test(attributes.get('type') ?? ''));
+  const fields = inputs.slice(0, 8).map((attributes, position): Field => {
+    const type = attributes.get('type') ?? '';
+    const name = /^(email|password|url|date)$/.test(type)
+      ? type
+      : ['name', 'id', 'label', 'aria-label', 'placeholder'].map((key) => attributes.get(key)).find(Boolean);
+    return {
+      name: `${position}_${name ?? 'text'}`,
+      shape: { kind: /^(number|range)$/.test(type) ? 'number' : 'string' },
+      samples: ['', ...samples],
+    };
+  });
+  return fields.length > 0 && /\bonSubmit\b|<button|<Button/.test(source.text)
+    ? [optional(objectField('form', fields))]
+    : [];
+}
+
+function delayField({ program }: ParsedSource, name: string): Field {
+  const samples = constantsOf<number>(program, 'number').filter((value) => value >= 50);
+  return { name, shape: { kind: 'number' }, samples, range: [1, 600_000] };
+}
+
+const pendingField = ({ text }: ParsedSource): Field[] =>
+  /\bawait\b|\.then\(/.test(text) ? [optional(constantField('pending', true))] : [];
+
+/** The parameters of `playComponent`'s caller: the props, and the script. */
+export function componentParameters(
+  analysis: Analysis,
+  source: ParsedSource,
+  subject: ReactSubject,
+  stage: Stage,
+): Field[] {
+  const samples = constantsOf<string>(source.program, 'string').filter((text) => text.length < 20);
+  const typing: Field[] = /input|textarea|Field/i.test(source.text)
+    ? [{ name: 'text', shape: { kind: 'string' }, samples }]
+    : [];
+  if (/["']email["']/.test(source.text)) typing.push({ name: 'email', shape: { kind: 'string' } });
+  if (/["'](number|range)["']/.test(source.text)) typing.push({ name: 'quantity', shape: { kind: 'number' } });
+  const move = oneOfField(
+    'move',
+    Array.from({ length: MOVES }, (_, index) => constantField('move', index)),
+  );
+  const parts = [move, ...typing, ...(stage.usesTimers ? [delayField(source, 'delay')] : [])];
+  const isInteractive = stage.hearsPage || stage.usesTimers || /\bon[A-Z]\w+/.test(source.text);
+  const steps = isInteractive
+    ? ['first', 'second', 'third', 'fourth'].map((name) => optional(objectField(name, parts)))
+    : [];
+  return [
+    propsField(analysis, source, subject),
+    objectField('script', [...formField(source, samples), ...steps, ...pendingField(source)]),
+  ];
+}
+
+/** What a hook returns, by key. The key is empty for the result itself. */
+export function returnedBy(hook: FunctionNode): Map<string, Node> {
+  const results: Node[] = hook.body && hook.body.type !== 'BlockStatement' ? [hook.body] : [];
+  walk(hook, (node) => {
+    if (node.type === 'ReturnStatement' && node.argument) results.push(node.argument);
+    return node === hook || !isFunction(node);
+  });
+  return new Map(
+    results.flatMap((wrapped): [string, Node][] => {
+      const outer = unwrapped(wrapped);
+      const memo =
+        outer.type === 'CallExpression' && lastName(outer.callee) === 'useMemo' ? outer.arguments[0] : undefined;
+      const node = memo?.type === 'ArrowFunctionExpression' ? unwrapped(memo.body) : outer;
+      if (node.type === 'ArrayExpression')
+        return node.elements.flatMap((item, index) => (item ? [[String(index), item]] : []));
+      return node.type === 'ObjectExpression' ? [...propertiesOf(node)] : [['', node]];
+    }),
+  );
+}
+
+/** The function behind a returned name, which is often wrapped in `useCallback`. */
+function functionBehind(hook: Node, node: Node, hops = 0): FunctionNode | undefined {
+  const value = unwrapped(node);
+  if (isFunction(value)) return value;
+  const next =
+    value.type === 'Identifier'
+      ? (nodesUnder(hook, 'FunctionDeclaration').find(({ id }) => id?.name === value.name) ??
+        nodesUnder(hook, 'VariableDeclarator').find(({ id }) => id.type === 'Identifier' && id.name === value.name)
+          ?.init)
+      : value.type === 'CallExpression' && /Callback|Event/.test(lastName(value.callee) ?? '') && value.arguments[0];
+  return next && hops < 3 ? functionBehind(hook, next, hops + 1) : undefined;
+}
+
+const tupleField = (name: string, items: Field[]): Field => ({ name, shape: { kind: 'tuple', items } });
+
+/** The script of `playHook`, and then the hook's own parameters. */
+export function hookParameters(analysis: Analysis, source: ParsedSource, hook: FunctionNode, stage: Stage): Field[] {
+  const own = analysis.parametersOf(source, hook);
+  const calls = [...returnedBy(hook)].flatMap(([key, node]) => {
+    const callee = functionBehind(hook, node);
+    const parameters = callee ? analysis.parametersOf(source, callee).filter(({ rest }) => !rest) : [];
+    const needed = parameters.filter((field) => !field.optional);
+    const lists = callee ? (needed.length < parameters.length ? [needed, parameters] : [parameters]) : [];
+    return lists.map((list) => objectField('step', [constantField('call', key), tupleField('args', list)]));
+  });
+  const hasEffect = /\buse(Layout)?Effect\b|\buseRef\b|\buseMemo\b/.test(source.text);
+  const options = [
+    ...calls,
+    ...(hasEffect && own[0] && own[0].shape.kind !== 'function'
+      ? [
+          objectField(
+            'step',
+            [{ ...own[0], name: own[0].name, optional: false }].map((first) => tupleField('rerender', [first])),
+          ),
+        ]
+      : []),
+    ...(stage.usesTimers ? [objectField('step', [delayField(source, 'wait')])] : []),
+    ...(/Effect\b/.test(source.text) ? [objectField('step', [constantField('unmount', true)])] : []),
+  ];
+  const steps =
+    options.length > 0 ? ['first', 'second', 'third'].map((name) => optional(oneOfField(name, options))) : [];
+  return [objectField('script', [...steps, ...pendingField(source)]), ...own];
+}

@@ -1,0 +1,173 @@
+// Testing Library's queries, events and assertions as code, and in words.
+import type { Primitive } from '../../../domain/search/shape.js';
+import { quote } from '../../style/code.js';
+import type { HouseStyle } from '../../style/house-style.js';
+import type { Aspect, Deed, Query } from './scene.js';
+
+function queryCode(verb: string, { by, match, name, nth }: Query, type = ''): string {
+  const call = `screen.${verb}${nth === undefined ? '' : 'All'}By${by}${type}(${quote(match)}${name === undefined ? '' : `, { name: ${quote(name)} }`})`;
+  const found = verb === 'find' ? `await ${call}` : call;
+  return nth === undefined ? found : `${verb === 'find' ? `(${found})` : found}[${nth}]`;
+}
+
+const allCode = (query: Query): string => queryCode('queryAll', { ...query, nth: undefined });
+
+export function deedCode(
+  { event, query, value = '', replaces, late }: Deed,
+  likeUser: boolean,
+  canWait: boolean,
+): string[] {
+  const element = query ? queryCode(late && canWait ? 'find' : 'get', query) : 'document.body';
+  if (likeUser && event === 'click') return [`await user.click(${element});`];
+  if (likeUser && event === 'select') return [`await user.selectOptions(${element}, ${quote(value)});`];
+  if (likeUser && event === 'type') {
+    const typing = value ? [`await user.type(${element}, ${quote(value.replace(/[{[]/g, '$&$&'))});`] : [];
+    return [...(replaces || !value ? [`await user.clear(${element});`] : []), ...typing];
+  }
+  if (event === 'type' || event === 'select')
+    return [`fireEvent.change(${element}, { target: { value: ${quote(value)} } });`];
+  return [`fireEvent.${event}(${element}${event === 'keyDown' ? `, { key: ${quote(value)} }` : ''});`];
+}
+
+/** An aspect with the value that it has. Undefined: the page lacks it, and `exists` says whether its element is there. */
+export interface Claim extends Aspect {
+  value: Primitive;
+  exists: boolean;
+}
+
+const textsOf = (value: Primitive): string =>
+  `[${(JSON.parse(String(value)) as string[]).map((text) => quote(text)).join(', ')}]`;
+
+function withMatchers({ of, attribute = '', value }: Claim, element: string, query: Query): string | undefined {
+  const [not, text] = [value === undefined || value === false ? 'not.' : '', quote(String(value))];
+  const matchers: Partial<Record<Aspect['of'], string>> = {
+    presence: 'toBeInTheDocument()',
+    text: value ? `toHaveTextContent(${quote(String(value).replace(/\s+/g, ' ').trim())})` : undefined,
+    value: query.match === 'spinbutton' ? `toHaveValue(${value || null})` : `toHaveValue(${text})`,
+    checked: `${not}toBeChecked()`,
+    disabled: value ? 'toBeDisabled()' : 'toBeEnabled()',
+    focus: `${not}toHaveFocus()`,
+    attribute:
+      attribute === 'class' && value
+        ? `toHaveClass(${text}, { exact: true })`
+        : `${not}toHaveAttribute(${quote(attribute)}${not ? '' : `, ${text}`})`,
+  };
+  return matchers[of] && `expect(${element}).${matchers[of]};`;
+}
+
+export function claimCode(claim: Claim, { assert, conventions, typescript }: HouseStyle, matchers: boolean): string {
+  const { query, of, attribute = '', value, exists } = claim;
+  if (!query)
+    return assert.same(
+      of === 'title' ? 'document.title' : 'container.innerHTML',
+      quote(of === 'title' ? String(value ?? '') : ''),
+    );
+  if (!exists && (of === 'count' || of === 'texts' || query.nth !== undefined))
+    return assert.same(`${allCode(query)}.length`, '0');
+  if (!exists)
+    return matchers
+      ? `expect(${queryCode('query', query)}).not.toBeInTheDocument();`
+      : assert.same(queryCode('query', query), 'null');
+  const isExpect = conventions.assertions === 'expect';
+  if (of === 'count')
+    return isExpect
+      ? `expect(${allCode(query)}).toHaveLength(${value});`
+      : assert.same(`${allCode(query)}.length`, String(value));
+  if (of === 'texts')
+    return assert.equal(`${queryCode('getAll', query)}.map((item) => item.textContent)`, textsOf(value));
+  const element = queryCode('get', query);
+  const matched = matchers ? withMatchers(claim, element, query) : undefined;
+  if (matched) return matched;
+  const field = queryCode('get', query, typescript ? '<HTMLInputElement>' : '');
+  switch (of) {
+    case 'text':
+      return assert.same(`${element}.textContent`, quote(String(value)));
+    case 'value':
+      return assert.same(`${field}.value`, quote(String(value)));
+    case 'checked':
+      return assert.same(`${field}.checked`, String(value));
+    case 'disabled':
+      return assert.same(`${element}.hasAttribute('disabled')`, String(value === true));
+    case 'focus':
+      return value
+        ? assert.same('document.activeElement', element)
+        : assert.same(`document.activeElement === ${element}`, 'false');
+    case 'attribute':
+      return assert.same(
+        `${element}.getAttribute(${quote(attribute)})`,
+        value === undefined ? 'null' : quote(String(value)),
+      );
+    default:
+      return isExpect
+        ? `expect(${queryCode('query', query)}).not.toBeNull();`
+        : assert.same(`${allCode(query)}.length`, '1');
+  }
+}
+
+const inQuotes = (text: Primitive): string =>
+  `"${String(text)
+    .trim()
+    .replace(/\s+/g, ' ')
+    .replace(/^(.{36}).{2,}$/, '$1…')}"`;
+const ORDINALS = ['first', 'second', 'third'];
+const NOUNS: Readonly<Record<string, string>> = {
+  listitem: 'item',
+  img: 'image',
+  textbox: 'field',
+  spinbutton: 'field',
+  combobox: 'choice',
+  progressbar: 'progress bar',
+  columnheader: 'column',
+};
+
+function elementWords(query: Query | undefined): string {
+  if (!query) return 'the page';
+  const { by, match, name, nth } = query;
+  const noun = by !== 'Role' ? inQuotes(match) : name === undefined ? (NOUNS[match] ?? match) : inQuotes(name);
+  return nth === undefined
+    ? noun.startsWith('"')
+      ? noun
+      : `the ${noun}`
+    : `the ${ORDINALS[nth] ?? `${nth + 1}th`} ${noun}`;
+}
+
+export function claimWords({ query, of, attribute, value, exists }: Claim): string {
+  const element = elementWords(query);
+  if (of === 'empty') return 'renders nothing';
+  if (of === 'title') return `sets the title to ${inQuotes(value ?? '')}`;
+  if (!exists)
+    return of === 'texts' || of === 'count' ? `lists no ${element.replace(/^the /, '')}s` : `does not show ${element}`;
+  const count = of === 'texts' ? (JSON.parse(String(value)) as string[]).length : value;
+  const plural = `${element.replace(/^the /, '')}${count === 1 || element.endsWith('"') ? '' : 's'}`;
+  const state = attribute?.replace(/^(aria|data)-/, '');
+  const words: Partial<Record<Aspect['of'], string>> = {
+    text: value ? `shows ${inQuotes(value)}` : `leaves ${element} empty`,
+    count: `shows ${count} ${plural}`,
+    texts: `lists ${count} ${plural}`,
+    value: value ? `sets ${element} to ${inQuotes(value)}` : `leaves ${element} empty`,
+    checked: `${value ? 'checks' : 'unchecks'} ${element}`,
+    disabled: `${value ? 'disables' : 'enables'} ${element}`,
+    focus: `${value ? 'focuses' : 'does not focus'} ${element}`,
+    attribute: /^(true|false|undefined|)$/.test(String(value))
+      ? `marks ${element} as ${value === 'true' || value === '' ? '' : 'not '}${state}`
+      : `gives ${element} the ${state} ${inQuotes(value)}`,
+  };
+  return words[of] ?? `shows ${element}`;
+}
+
+export function deedWords({ event, query, value = '' }: Deed): string {
+  const element = elementWords(query);
+  return {
+    click: `clicking ${element}`,
+    doubleClick: `double-clicking ${element}`,
+    type: value ? `typing ${inQuotes(value)}` : `clearing ${element}`,
+    select: `choosing ${inQuotes(value)}`,
+    keyDown: `pressing ${value.length > 1 ? value : 'another key'}`,
+    submit: 'submitting',
+    focus: `focusing ${element}`,
+    blur: `leaving ${element}`,
+    mouseEnter: `hovering over ${element}`,
+    mouseLeave: `moving off ${element}`,
+    wait: `${value} ms`,
+  }[event];
+}

@@ -1,0 +1,164 @@
+// Reads what inputs a validator accepts, from its source: zod, Joi, Yup, TypeBox, PropTypes and JSON Schema.
+import type { Node } from 'oxc-parser';
+import type { Field, Primitive, Shape } from '../../domain/search/shape.js';
+import { constantOf, lastName, unwrapped } from '../../explore/analysis/syntax.js';
+import { samplesOf } from '../../explore/patterns.js';
+import type { ParsedSource } from '../../source/ast.js';
+import { propertiesOf } from './declarations.js';
+
+/** A node with the module that it stands in. */
+export interface Located {
+  source: ParsedSource;
+  node: Node;
+}
+/** Follows a name to its value, also into another module. */
+export type Follow = (located: Located) => Located;
+
+const DEEPEST = 5;
+const FORMATS: Readonly<Record<string, string>> = {
+  email: 'ada@example.com',
+  uuid: '123e4567-e89b-42d3-a456-426614174000',
+  url: 'https://example.com/docs',
+  uri: 'https://example.com/docs',
+  datetime: '2024-01-15T09:00:00.000Z',
+  'date-time': '2024-01-15T09:00:00.000Z',
+  date: '2024-01-15',
+};
+const SCALARS: readonly [RegExp, Shape][] = [
+  [/^(string|node|email|uuid|url|datetime|date)$/, { kind: 'string' }],
+  [/^(number|integer|int)$/, { kind: 'number' }],
+  [/^(boolean|bool)$/, { kind: 'boolean' }],
+  [/^func$/, { kind: 'function', parameters: [], returns: { name: 'value', shape: { kind: 'void' } }, async: false }],
+];
+const scalarFor = (word: string): Shape | undefined => SCALARS.find(([pattern]) => pattern.test(word))?.[1];
+
+function constantsIn(nodes: readonly (Node | null)[]): Primitive[] {
+  return nodes.flatMap((wrapped) => {
+    const node = wrapped && unwrapped(wrapped);
+    return node?.type === 'ArrayExpression'
+      ? constantsIn(node.elements)
+      : node && constantOf(node)
+        ? [constantOf(node)?.value]
+        : [];
+  });
+}
+const oneOf = (values: readonly Primitive[]): Shape => ({
+  kind: 'union',
+  options: values.map((value) => ({ kind: 'literal', value })),
+});
+
+/** Values on a limit, for a number or for the length of a text. */
+function samplesAt(limit: Primitive, shape: Shape): Primitive[] {
+  if (typeof limit !== 'number') return [];
+  return shape.kind === 'string'
+    ? limit > 3 && limit <= 64
+      ? ['Example-Value-1'.padEnd(limit, 'x').slice(0, limit)]
+      : []
+    : [limit];
+}
+
+export class SchemaReader {
+  constructor(private readonly follow: Follow) {}
+
+  /** Undefined where the node is no schema that we can read. */
+  fieldOf(name: string, located: Located, depth = 0): Field | undefined {
+    const { source, node } = this.follow(located);
+    if (depth > DEEPEST) return undefined;
+    return node.type === 'ObjectExpression'
+      ? this.#jsonSchema(name, { source, node }, depth)
+      : this.#chain(name, { source, node }, depth);
+  }
+
+  /** The fields of an object literal whose values are schemas. */
+  fieldsOf(located: Located, depth = 0): Field[] {
+    const { source, node } = this.follow(located);
+    return [...propertiesOf(node)].map(
+      ([name, value]) =>
+        this.fieldOf(name, { source, node: value }, depth + 1) ?? { name, shape: { kind: 'unknown' }, optional: true },
+    );
+  }
+
+  #jsonSchema(name: string, { source, node }: Located, depth: number): Field | undefined {
+    const keywords = propertiesOf(node);
+    const values = (keyword: string): Primitive[] => constantsIn([keywords.get(keyword) ?? null]);
+    const [properties, items, [type]] = [keywords.get('properties'), keywords.get('items'), values('type')];
+    if (properties) {
+      const fields = this.fieldsOf({ source, node: properties }, depth);
+      return {
+        name,
+        shape: {
+          kind: 'object',
+          fields: fields.map((field) => ({ ...field, optional: !values('required').includes(field.name) })),
+        },
+      };
+    }
+    const item = items && this.fieldOf('item', { source, node: items }, depth + 1);
+    const shape = keywords.has('enum')
+      ? oneOf(values('enum'))
+      : item
+        ? ({ kind: 'array', item } as const)
+        : scalarFor(String(type));
+    const samples = [
+      ...values('format').flatMap((format) => FORMATS[String(format)] ?? []),
+      ...values('pattern').flatMap((pattern) => samplesOf(String(pattern), '')),
+      ...['minimum', 'maximum', 'minLength'].flatMap(values).flatMap((limit) => (shape ? samplesAt(limit, shape) : [])),
+    ];
+    return shape && { name, shape, samples };
+  }
+
+  /** A chain such as `z.string().min(3).optional()` is read from its start, each link changing the field so far. */
+  #chain(name: string, { source, node }: Located, depth: number): Field | undefined {
+    const [link, args] = node.type === 'CallExpression' ? [unwrapped(node.callee), node.arguments] : [node, []];
+    if (link.type !== 'MemberExpression') return undefined;
+    const word = lastName(link)?.toLowerCase() ?? '';
+    const before = this.fieldOf(name, { source, node: link.object }, depth);
+    const [first] = args.map((argument) => this.follow({ source, node: argument }));
+    // In these two, a value may be missing unless the schema says otherwise.
+    const field: Field = before ?? {
+      name,
+      shape: { kind: 'unknown' },
+      optional: /^(joi|proptypes|yup)$/i.test(lastName(link.object) ?? ''),
+    };
+    const withSamples = (samples: Primitive[]): Field => ({
+      ...field,
+      samples: [...(field.samples ?? []), ...samples],
+    });
+
+    if (/^(object|strictobject|shape|exact|keys|extend)$/.test(word)) {
+      const inherited = field.shape.kind === 'object' ? field.shape.fields : [];
+      return {
+        ...field,
+        shape: { kind: 'object', fields: [...inherited, ...(first ? this.fieldsOf(first, depth) : [])] },
+      };
+    }
+    if (/^(array|arrayof|items|of)$/.test(word)) {
+      const item = (first ? this.fieldOf(name.replace(/s$/, ''), first, depth + 1) : before) ?? {
+        name: 'item',
+        shape: { kind: 'unknown' },
+      };
+      return { ...field, shape: { kind: 'array', item: { ...item, optional: false } } };
+    }
+    if (/^(enum|oneof|valid|literal)$/.test(word))
+      return { ...field, shape: oneOf(constantsIn(args.length > 1 ? args : [first?.node ?? null])) };
+    const scalar = before ? undefined : scalarFor(word);
+    if (scalar || (before && FORMATS[word]))
+      return { ...withSamples(FORMATS[word] ? [FORMATS[word]] : []), shape: scalar ?? field.shape };
+    if (!before) {
+      const inner = word === 'optional' && first ? this.fieldOf(name, first, depth + 1) : undefined;
+      return inner && { ...inner, optional: true };
+    }
+    if (/^(optional|default|nullish)$/.test(word)) return { ...field, optional: true };
+    if (/^(is)?required$/.test(word)) return { ...field, optional: false };
+    if (word === 'partial' && field.shape.kind === 'object') {
+      return {
+        ...field,
+        shape: { kind: 'object', fields: field.shape.fields.map((each) => ({ ...each, optional: true })) },
+      };
+    }
+    if (first?.node.type === 'Literal' && 'regex' in first.node)
+      return withSamples(samplesOf(first.node.regex.pattern, first.node.regex.flags));
+    return /^(min|max|length|gte|lte)$/.test(word)
+      ? withSamples(samplesAt(constantsIn([first?.node ?? null])[0], field.shape))
+      : field;
+  }
+}

@@ -1,0 +1,154 @@
+// Reads a page as Testing Library's queries see it.
+import type { Aspect, Query } from '../../implementor/apps/react/scene.js';
+import { currentWindow, type Element, type Library } from './library.js';
+
+/** Keys are `Aspect`s as JSON. */
+export type Facts = Map<string, string | number | boolean>;
+
+const LONGEST_TEXT = 120;
+const NO_MEANING =
+  /^(generic|none|presentation|paragraph|document|rowgroup|strong|emphasis|code|deletion|insertion|mark|time|term|definition)$/;
+/** Roles that come in rows, which are asserted together. */
+const LISTED = /^(listitem|option|cell|gridcell|columnheader)$/;
+const ANNOUNCING = /^(status|alert|tooltip|tabpanel|timer|log|note)$/;
+const ATTRIBUTES =
+  /^(href|src|target|class|style|required|readonly|open|max|data-(?!testid).*|aria-(?!label|describedby|controls|owns|activedesc).*)$/;
+
+const tidy = (text: string | null): string => (text ?? '').replace(/\s+/g, ' ').trim();
+const ownText = (element: Element): string =>
+  tidy([...element.childNodes].map((node) => (node.nodeType === 3 ? node.textContent : '')).join(''));
+const isField = (element: Element): boolean => /^(INPUT|TEXTAREA|SELECT)$/.test(element.tagName);
+const knownRoles = new Map<string, string | undefined>();
+
+function roleOf(library: Library, element: Element): string | undefined {
+  const marks = ['href', 'list', 'multiple', 'size', 'scope', 'aria-label', 'aria-labelledby', 'name', 'alt'];
+  const key = [
+    element.tagName,
+    element.getAttribute('role'),
+    element.getAttribute('type'),
+    ...marks.map((name) => !element.getAttribute(name)),
+  ].join();
+  if (!knownRoles.has(key)) {
+    const roles = Object.keys(library.getRoles(element.cloneNode(false), { hidden: true }));
+    knownRoles.set(
+      key,
+      roles.find((role) => !NO_MEANING.test(role)),
+    );
+  }
+  return knownRoles.get(key);
+}
+
+/** The elements of a page at one moment, each with the best query that finds it. */
+export class Page {
+  readonly elements: Element[];
+  readonly #queries = new Map<Element, Query>();
+  readonly #byRole = new Map<string, Element[]>();
+
+  constructor(library: Library) {
+    const { body } = currentWindow().document;
+    this.elements = [...body.querySelectorAll('*')]
+      .filter(({ tagName }) => !/^(SCRIPT|STYLE)$/.test(tagName))
+      .slice(0, 400);
+    for (const role of new Set(this.elements.flatMap((element) => roleOf(library, element) ?? []))) {
+      const names = new Map<Element, string>();
+      const found = library.queryAllByRole(body, role, { name: (name, element) => !!names.set(element, name) });
+      this.#byRole.set(role, found);
+      for (const element of found) {
+        const name = names.get(element) || undefined;
+        const usable = name && name.length <= LONGEST_TEXT ? name : undefined;
+        const rivals = usable ? found.filter((other) => names.get(other) === usable) : found;
+        if (!usable && (isField(element) ? rivals.length > 1 : !ANNOUNCING.test(role) && ownText(element))) continue;
+        this.#name(element, { by: 'Role', match: role, name: usable }, rivals);
+      }
+    }
+    this.#nameBy('LabelText', (element) =>
+      isField(element)
+        ? tidy(element.getAttribute('aria-label') ?? [...(element.labels ?? [])][0]?.textContent ?? '')
+        : '',
+    );
+    this.#nameBy('PlaceholderText', (element) => tidy(element.getAttribute('placeholder')));
+    this.#nameBy('Text', ownText);
+    this.#nameBy('TestId', (element) => element.getAttribute('data-testid') ?? '');
+    for (const [role, found] of this.#byRole)
+      for (const element of found) this.#name(element, { by: 'Role', match: role }, found);
+  }
+
+  #name(element: Element, query: Query, rivals: readonly Element[]): void {
+    if (this.#queries.has(element)) return;
+    this.#queries.set(element, rivals.length > 1 ? { ...query, nth: rivals.indexOf(element) } : query);
+  }
+
+  #nameBy(by: Query['by'], textOf: (element: Element) => string): void {
+    const texts = this.elements.map(textOf);
+    for (const [index, element] of this.elements.entries()) {
+      const match = texts[index];
+      if (!match || match.length > LONGEST_TEXT || this.#queries.has(element)) continue;
+      this.#name(
+        element,
+        { by, match },
+        this.elements.filter((_, at) => texts[at] === match),
+      );
+    }
+  }
+
+  queryOf(element: Element): Query | undefined {
+    return this.#queries.get(element);
+  }
+
+  /** Whether its text is already told by the name or the text of an element around it, or of its field. */
+  #isTold(element: Element): boolean {
+    const around = element.closest(
+      'button, a[href], h1, h2, h3, h4, h5, h6, label, legend, output, [role=alert], [role=status]',
+    );
+    return around !== null && (around !== element || /^(LABEL|LEGEND)$/.test(element.tagName));
+  }
+
+  facts(): Facts {
+    const { document } = currentWindow();
+    const facts: Facts = new Map();
+    const add = (aspect: Aspect, value: string | number | boolean): unknown => facts.set(JSON.stringify(aspect), value);
+    const listed = new Set<Element>();
+    for (const [role, found] of this.#byRole) {
+      const query: Query = { by: 'Role', match: role };
+      const texts = JSON.stringify(found.map(({ textContent }) => textContent));
+      const isPlain = found.every((element) => [...element.querySelectorAll('*')].length <= 1);
+      if (LISTED.test(role) && found.length > 0 && isPlain && texts.length <= 300) {
+        add({ query, of: 'texts' }, texts);
+        for (const element of found) for (const each of [element, ...element.querySelectorAll('*')]) listed.add(each);
+      } else if (/^(row|listitem|article)$/.test(role) && found.length > 0) add({ query, of: 'count' }, found.length);
+    }
+    for (const element of this.elements) {
+      const query = this.#queries.get(element);
+      if (!query) continue;
+      const isBare = query.by === 'Role' && !query.name && !isField(element);
+      const isRepeated =
+        query.by === 'Role'
+          ? query.match === 'row' || (listed.has(element) && LISTED.test(query.match))
+          : listed.has(element);
+      const isLayout = isBare && /^(list|listitem|table|cell|group)$/.test(query.match);
+      const text = element.textContent ?? '';
+      if (query.by === 'Role' && ANNOUNCING.test(query.match) && text.length <= LONGEST_TEXT)
+        add({ query, of: 'text' }, text);
+      else if (!isRepeated && !isLayout && !(query.by === 'Text' && this.#isTold(element))) {
+        const { nth, ...all } = query;
+        if (nth === undefined) add({ query, of: 'presence' }, true);
+        else if (!isBare)
+          add(
+            { query: all, of: 'count' },
+            Math.max(nth + 1, Number(facts.get(JSON.stringify({ query: all, of: 'count' })) ?? 0)),
+          );
+      }
+      if (element.disabled) add({ query, of: 'disabled' }, true);
+      if (/^(checkbox|radio)$/.test(element.type ?? '')) add({ query, of: 'checked' }, element.checked === true);
+      else if (isField(element) && !/^(submit|button|reset|file)$/.test(element.type ?? ''))
+        add({ query, of: 'value' }, element.value ?? '');
+      if (document.activeElement === element) add({ query, of: 'focus' }, true);
+      for (const attribute of element.getAttributeNames().filter((name) => ATTRIBUTES.test(name))) {
+        add({ query, of: 'attribute', attribute }, (element.getAttribute(attribute) ?? '').slice(0, 300));
+      }
+    }
+    if (document.title) add({ of: 'title' }, document.title);
+    if (this.elements.length <= 1 && !document.body.textContent) add({ of: 'empty' }, true);
+    return facts;
+  }
+}
