@@ -1,4 +1,6 @@
-// The App as a service: npm run bench -- app [deliveries|kills|workers|memory] [embedded|postgresql]
+// The App as a service: npm run bench -- app [deliveries|kills|workers|memory] [embedded|postgresql] [--count N] [--seed N]
+// The count is of kills, or of jobs for memory.
+import { parseArgs } from 'node:util';
 import { Deployment } from '../test/server/support/deployment.mjs';
 import { startPostgres } from '../test/server/support/postgres.mjs';
 import { deliveries } from './app/deliveries.mjs';
@@ -9,7 +11,10 @@ import { workers } from './app/workers.mjs';
 const MEASURES = { deliveries, kills, workers, memory };
 const DATABASES = ['embedded', 'postgresql'];
 
-export default async function bench(args) {
+export default async function bench(words) {
+  const known = { count: { type: 'string' }, seed: { type: 'string' } };
+  const { positionals: args, values } = parseArgs({ args: words, options: known, allowPositionals: true });
+  const options = Object.fromEntries(Object.entries(values).map(([name, value]) => [name, Number(value)]));
   const unknown = args.find((word) => !(word in MEASURES) && !DATABASES.includes(word));
   if (unknown) throw new Error(`"${unknown}" is none of ${[...Object.keys(MEASURES), ...DATABASES].join(', ')}.`);
   const chosen = (names) =>
@@ -23,7 +28,7 @@ export default async function bench(args) {
       const deployment = await Deployment.create({ ASSAYER_DRAIN_SECONDS: '0', ...shared });
       try {
         console.log(`\n${name}, on the ${database} database`);
-        console.table(await MEASURES[name](deployment));
+        console.table(await MEASURES[name](deployment, options));
       } finally {
         await deployment.remove();
         postgres?.remove();

@@ -37,8 +37,10 @@ export async function deliveries(deployment) {
     for (const [which, repository] of repositories.entries()) repository.send('push', pushes[which][index]);
   const assayer = await send(github.webhooks, events);
 
-  const checked = () => new Set(repositories.flatMap(({ checks }) => checks.map((check) => check.head_sha))).size;
-  await until('every push has its check', () => checked() === events.length).catch(console.error);
+  console.log(`Replies: ${JSON.stringify(assayer)}. Waiting for the checks.`);
+  const checked = () =>
+    repositories.reduce((sum, { checks }) => sum + new Set(checks.map((check) => check.head_sha)).size, 0);
+  await until('every push has its check', () => checked() === events.length, 120).catch(console.error);
   const lost = events.length - checked();
   await server.stop();
 

@@ -2,58 +2,63 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { SHOP } from '../../test/server/support/deployment.mjs';
 
-const KILLS = 50;
-const KILLS_FOR_EACH_PULL = 4;
+const KILLS_FOR_EACH_PULL = 5;
+const LONGEST_LIFE_MS = 4000;
 const WRITES = /^(checks|issues|pulls)\/(create|update)/;
 
 const repeats = (keys) => keys.length - new Set(keys).size;
 
+/** Resolves to true when GitHub takes the nth write from now, having killed the server before it can hear the answer. */
+function killAtWrite(github, server, nth) {
+  let left = nth;
+  return new Promise((resolve) => {
+    github.calls.push = ({ operation }) =>
+      WRITES.test(operation) && --left === 0 && resolve(server.child.kill('SIGKILL'));
+  });
+}
+
 /**
- * Kills the server 50 times while pull requests arrive. Half of the kills fall at a seeded random time after it is
- * ready; the others when GitHub has just stored a write and not yet answered, which is when duplicates are made.
+ * Kills the server five times during each pull request: at a seeded random time, or sooner at a seeded random write to
+ * GitHub, which is when duplicates are made. Every other pull request is opened while nothing listens.
  */
-export async function kills(deployment) {
+export async function kills(deployment, { count = 50, seed = 1 }) {
   const { github } = deployment;
   const repository = github.addRepository({ files: { ...SHOP, '.github/assayer.yml': 'comment: always\n' } });
-  const variables = { ASSAYER_LEASE_SECONDS: '1', ASSAYER_JOBS: '2' };
-  let onWrite;
-  github.calls.push = ({ operation }) => WRITES.test(operation) && onWrite?.();
-  const delays = fc.sample(fc.noBias(fc.integer({ min: 0, max: 4000 })), { seed: 6, numRuns: KILLS });
-  let interrupted = 0;
-  for (const [round, delay] of delays.entries()) {
-    const server = deployment.launch('serve', variables);
+  const start = () => deployment.start('serve', { ASSAYER_LEASE_SECONDS: '1' });
+  const moment = fc.record({ ms: fc.integer({ min: 0, max: LONGEST_LIFE_MS }), write: fc.integer({ min: 1, max: 3 }) });
+  const moments = fc.sample(fc.noBias(moment), { seed, numRuns: count });
+  let [server, interrupted, atWrites] = [await start(), 0, 0];
+  for (const [round, { ms, write }] of moments.entries()) {
     const price = `export function price(count) {\n  if (count > ${round + 9}) return 0;\n  return count * 3;\n}\n`;
     const open = () => repository.openPull({ files: { 'price.js': price } });
-    // Some arrive while nothing listens, and must be fetched again.
-    if (round % (2 * KILLS_FOR_EACH_PULL) === 0) await open();
-    if (!(await server.ready)) throw new Error('The server did not start again.');
-    if (round % (2 * KILLS_FOR_EACH_PULL) === KILLS_FOR_EACH_PULL) void open();
-    await new Promise((resolve) => {
-      void sleep(round % 2 ? delay : 4000).then(resolve);
-      if (round % 2 === 0) onWrite = () => performance.now() > armedAt && resolve(server.child.kill('SIGKILL'));
-      const armedAt = performance.now() + delay / 4;
-    });
-    onWrite = undefined;
+    if (round % KILLS_FOR_EACH_PULL === 0) await deployment.idle();
+    const killed = killAtWrite(github, server, write);
+    if (round % (2 * KILLS_FOR_EACH_PULL) === 0) void open();
+    if (await Promise.race([killed, sleep(ms)])) atWrites++;
     await server.stop('SIGKILL');
+    github.calls = [];
     if (repository.checks.some((check) => check.status !== 'completed')) interrupted++;
+    if (round % (2 * KILLS_FOR_EACH_PULL) === KILLS_FOR_EACH_PULL) await open();
+    server = await start();
   }
-  await deployment.start('serve', variables);
-  await sleep(3000);
+  await sleep(2000);
   await deployment.idle();
 
   const { pulls, checks, comments, reviewComments } = repository;
   const hasResult = (pull) =>
-    ['success', 'failure'].includes(repository.check('tests', pull.head)?.conclusion) &&
+    repository.check('tests', pull.head)?.conclusion === 'success' &&
     repository.check('verifier', pull.head)?.status === 'completed' &&
     repository.botComments(pull).length > 0;
-  const givenUp = checks.filter((check) => check.conclusion !== 'success' && check.conclusion !== 'neutral');
+  const givenUp = deployment.log.filter(({ result }) => result === 'abandoned' || result === 'dropped');
+  for (const { name, conclusion, output } of checks)
+    if (conclusion !== 'success') console.log(`${name}: ${conclusion}, ${output.title}`);
   return [
     {
-      kills: KILLS,
+      kills: count,
+      'at a write': atWrites,
       'with a check open': interrupted,
       'pull requests': pulls.length,
-      lost: pulls.filter((pull) => !hasResult(pull)).length,
-      'given up': givenUp.length,
+      lost: pulls.filter((pull) => !hasResult(pull)).length + givenUp.length,
       'posted twice':
         repeats(checks.map((check) => `${check.name} ${check.head_sha}`)) +
         repeats(checks.flatMap((check) => check.annotations.map((note) => `${check.id} ${JSON.stringify(note)}`))) +

@@ -3,16 +3,16 @@ import { fileURLToPath } from 'node:url';
 import { SHOP } from '../../test/server/support/deployment.mjs';
 import { makeBranches, numbered } from './branches.mjs';
 
-const [ROUNDS, EACH] = [10, 100];
+const EACH = 100;
 const mebibytes = (bytes) => Math.round((bytes / 2 ** 20) * 10) / 10;
 
 /** The server's memory after each hundred of 1,000 pushes, each taken from its webhook to its completed check. */
-export async function memory(deployment) {
+export async function memory(deployment, { count = 1000 }) {
   const program = ['--expose-gc', fileURLToPath(new URL('measured-server.mjs', import.meta.url))];
   const { child } = await deployment.start('serve', { ASSAYER_JOBS: '2' }, program);
   const rows = {};
   let passed = 0;
-  for (let round = 1; round <= ROUNDS; round++) {
+  for (let round = 1; round <= count / EACH; round++) {
     const repository = deployment.github.addRepository({ files: SHOP });
     for (const push of makeBranches(repository, numbered('change', EACH))) await repository.send('push', push);
     await deployment.idle();
@@ -24,6 +24,7 @@ export async function memory(deployment) {
       'heap MiB': mebibytes(heapUsed),
       'resident MiB': mebibytes(rss),
     };
+    console.log(`${round * EACH} jobs: ${mebibytes(heapUsed)} MiB of heap, ${mebibytes(rss)} MiB resident`);
   }
   return rows;
 }

@@ -1,5 +1,7 @@
 import { randomUUID } from 'node:crypto';
+import { Batcher } from '../store/batcher.js';
 import type { Database } from '../store/database.js';
+import { BLOCKS, INSERT, NEXT, rowOf, SUPERSEDED } from './backlog-sql.js';
 import { type Cancellation, type QueueItem, queueItemSchema } from './queue.js';
 import type { StopReason } from './stop.js';
 
@@ -13,70 +15,30 @@ export interface Claim {
   item: QueueItem;
   lane: Lane;
   attempt: number;
+  /** How many earlier attempts threw. The others ended with their worker. */
+  failures: number;
   stop: StopReason | undefined;
   waitedSeconds: number;
 }
 
-const RANKS: Record<QueueItem['priority'], number> = { instant: 0, high: 1, normal: 2, low: 3 };
-
-/** A held item keeps these from starting: any of its repository in the instant lane, else those with its key. */
-const BLOCKS = `held.lane = next.lane AND held.repository = next.repository
-  AND (held.lane = 'instant' OR held.newest_key = next.newest_key)`;
-
-/** The repository with the fewest running items goes first, then the one that has waited longest for its turn. */
-const NEXT = `
-  SELECT first.id FROM assayer.turns CROSS JOIN LATERAL (
-    SELECT id, position FROM assayer.items next
-    WHERE state = 'waiting' AND lane = turns.lane AND repository = turns.repository
-      AND NOT EXISTS (SELECT FROM assayer.items held WHERE held.state IN ('running', 'delayed') AND ${BLOCKS})
-    ORDER BY rank, position LIMIT 1) first
-  WHERE turns.lane = $2
-  ORDER BY (SELECT count(*) FROM assayer.items WHERE state = 'running' AND lane = $2 AND repository = turns.repository),
-    last_turn, first.position
-  LIMIT 1`;
+/** Between two writes of instant items, which is what webhooks wait for. */
+const REST_MS = 10;
 
 /**
  * The items, and which goes next. BullMQ fixes a job's place when it is added, while a fair order depends on what is
  * running when a slot frees. So BullMQ carries tickets, and the worker that gets one claims the best item then.
  */
 export class Backlog {
+  readonly #arrivals = new Batcher((items: QueueItem[]) => this.#locked(() => this.#insert(items), true), REST_MS);
+
   constructor(
     private readonly database: Database,
     private readonly addTicket: (lane: Lane) => Promise<unknown>,
   ) {}
 
-  add(item: QueueItem): Promise<boolean> {
-    return this.#locked(async () => {
-      const lane: Lane = item.priority === 'instant' ? 'instant' : 'jobs';
-      const added = await this.database.row(
-        `WITH turn AS (INSERT INTO assayer.turns SELECT unnest($9::text[]), $2 ON CONFLICT DO NOTHING)
-         INSERT INTO assayer.items (id, repository, lane, rank, newest_key, happened_at, tags, body)
-         VALUES ($1, $2, $3, $4, $5, coalesce(to_timestamp($6::float8 / 1000), clock_timestamp()), $7, $8)
-         ON CONFLICT DO NOTHING RETURNING id`,
-        [
-          item.id,
-          item.repository,
-          lane,
-          RANKS[item.priority],
-          item.newestKey ?? null,
-          item.happenedAt ?? null,
-          item.tags ?? [],
-          JSON.stringify(item),
-          LANES,
-        ],
-      );
-      if (!added) return false;
-      if (item.newestKey !== undefined)
-        await this.#stop(
-          'superseded',
-          `repository = $2 AND newest_key = $3 AND id <> (
-             SELECT id FROM assayer.items WHERE repository = $2 AND newest_key = $3
-             ORDER BY happened_at DESC, position DESC LIMIT 1)`,
-          [item.repository, item.newestKey],
-        );
-      await this.addTicket(lane);
-      return true;
-    });
+  async add(item: QueueItem): Promise<boolean> {
+    if (item.priority === 'instant') return (await this.#arrivals.add(item)).delete(item.id);
+    return (await this.#locked(() => this.#insert([item]))).has(item.id);
   }
 
   cancel({ repository, tag, except, reason = 'cancelled' }: Cancellation): Promise<number> {
@@ -88,19 +50,33 @@ export class Backlog {
   claim(ticket: string, lane: Lane): Promise<Claim | undefined> {
     return this.#locked(async () => {
       const token = randomUUID();
-      const row = await this.database.row<{ body: string; attempts: number; stop: StopReason | null; waited: number }>(
+      const row = await this.database.row<{
+        body: string;
+        attempts: number;
+        failures: number;
+        stop: StopReason | null;
+        waited: number;
+      }>(
         `WITH claimed AS (
            UPDATE assayer.items SET state = 'running', ticket = $1, claim = $3, attempts = attempts + 1
            WHERE id = coalesce((SELECT id FROM assayer.items WHERE ticket = $1), (${NEXT})) RETURNING *),
          turn AS (
            UPDATE assayer.turns SET last_turn = nextval('assayer.turn') FROM claimed
            WHERE turns.lane = claimed.lane AND turns.repository = claimed.repository)
-         SELECT body, attempts, stop, extract(epoch FROM now() - added_at)::float8 AS waited FROM claimed`,
+         SELECT body, attempts, failures, stop, extract(epoch FROM now() - added_at)::float8 AS waited FROM claimed`,
         [`${lane}/${ticket}`, lane, token],
       );
       if (!row) return undefined;
       const item = queueItemSchema.parse(JSON.parse(row.body));
-      return { token, item, lane, attempt: row.attempts, stop: row.stop ?? undefined, waitedSeconds: row.waited };
+      return {
+        token,
+        item,
+        lane,
+        attempt: row.attempts,
+        failures: row.failures,
+        stop: row.stop ?? undefined,
+        waitedSeconds: row.waited,
+      };
     });
   }
 
@@ -119,11 +95,12 @@ export class Backlog {
     });
   }
 
-  /** Keeps the item for its ticket, which comes back later. */
-  async postpone(claim: Claim, options: { countAttempt: boolean }): Promise<void> {
+  /** Keeps the item for its ticket, which comes back later. Unless it failed, the attempt does not count. */
+  async postpone(claim: Claim, { failed }: { failed: boolean }): Promise<void> {
     await this.database.rows(
-      `UPDATE assayer.items SET state = 'delayed', claim = NULL, attempts = attempts - $3 WHERE id = $1 AND claim = $2`,
-      [claim.item.id, claim.token, options.countAttempt ? 0 : 1],
+      `UPDATE assayer.items SET state = 'delayed', claim = NULL, failures = failures + $3, attempts = attempts - 1 + $3
+       WHERE id = $1 AND claim = $2`,
+      [claim.item.id, claim.token, failed ? 1 : 0],
     );
   }
 
@@ -169,6 +146,23 @@ export class Backlog {
     );
   }
 
+  /** Gives the ids of those that were new. */
+  async #insert(items: readonly QueueItem[]): Promise<Set<string>> {
+    const added = await this.database.rows<{
+      id: string;
+      repository: string;
+      lane: Lane;
+      key: string | null;
+      leads: boolean;
+    }>(INSERT, [JSON.stringify(items.map(rowOf)), LANES]);
+    for (const { repository, lane, key, leads } of added) {
+      if (key !== null) await this.#stop('superseded', SUPERSEDED, [repository, key]);
+      // An instant item behind another of its repository gets its ticket when that one finishes.
+      if (lane === 'jobs' || leads) await this.addTicket(lane);
+    }
+    return new Set(added.map(({ id }) => id));
+  }
+
   /** An item that is not running has only its check left to close, and so moves to the instant lane. */
   async #stop(reason: StopReason, condition: string, values: unknown[]): Promise<number> {
     const stopped = await this.database.rows<{ id: string; state: string }>(
@@ -185,7 +179,7 @@ export class Backlog {
     return stopped.length;
   }
 
-  #locked<T>(work: () => Promise<T>): Promise<T> {
-    return this.database.serially('backlog', work);
+  #locked<T>(work: () => Promise<T>, urgent = false): Promise<T> {
+    return this.database.serially('backlog', work, urgent);
   }
 }

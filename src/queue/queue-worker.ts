@@ -6,8 +6,10 @@ import { ClaimWatch } from './claim-watch.js';
 import type { ItemHandler } from './queue.js';
 import { RetryLater, type StopReason, stopReasonOf } from './stop.js';
 
-/** The wait after each failed attempt. A crash counts as an attempt too, and a shutdown does not. */
+/** The wait after each failed attempt. */
 const RETRY_SECONDS = [5, 15, 45, 135];
+/** A worker's death is seldom its item's fault, since jobs have their own processes. But one that is must not go on for ever. */
+const MOST_CRASHES = 10;
 /** How often an abandoned item's handler may fail to close what is open. */
 const CLOSING_ATTEMPTS = 3;
 
@@ -79,13 +81,14 @@ export class QueueWorker {
     const { retryIn, ...end } = await this.#attempt(claim);
     this.options.onEnd({ ...end, claim, seconds: (performance.now() - began) / 1000 });
     if (retryIn === undefined) return this.backlog.finish(claim);
-    await this.backlog.postpone(claim, { countAttempt: end.result === 'failed' });
+    await this.backlog.postpone(claim, { failed: end.result === 'failed' });
     await ticket.moveToDelayed(Date.now() + Math.round(retryIn * 1000), token);
     throw new DelayedError();
   }
 
   async #attempt(claim: Claim): Promise<Pick<AttemptEnd, 'result' | 'error'> & { retryIn?: number }> {
-    const attemptsLeft = this.#retrySeconds.length + 1 - claim.attempt;
+    const crashes = claim.attempt - 1 - claim.failures;
+    const attemptsLeft = Math.min(this.#retrySeconds.length - claim.failures, MOST_CRASHES - crashes);
     if (attemptsLeft < -CLOSING_ATTEMPTS) return { result: 'dropped' };
     if (this.#closing) return { result: 'shutdown', retryIn: 0 };
     const signal = this.#watch.watch(claim, claim.stop ?? (attemptsLeft < 0 ? 'abandoned' : undefined));
@@ -100,7 +103,7 @@ export class QueueWorker {
       return {
         result: 'failed',
         error,
-        retryIn: attemptsLeft === 0 ? 0 : (waits[claim.attempt - 1] ?? waits.at(-1) ?? 0),
+        retryIn: attemptsLeft === 0 ? 0 : (waits[claim.failures] ?? waits.at(-1) ?? 0),
       };
     } finally {
       this.#watch.forget(claim);

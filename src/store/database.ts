@@ -5,8 +5,8 @@ import type { PgPool, PgQueryable, PgQueryResult } from 'bullmq';
 export interface Driver {
   kind: 'embedded' | 'postgresql';
   pool: PgPool;
-  /** Runs `work` on one connection, which nothing else uses meanwhile. */
-  withConnection<T>(work: (connection: PgQueryable) => Promise<T>): Promise<T>;
+  /** Runs `work` on one connection, which nothing else uses meanwhile. `urgent` work has a webhook waiting for it. */
+  withConnection<T>(work: (connection: PgQueryable) => Promise<T>, urgent?: boolean): Promise<T>;
   /** Runs `work` while no other process that shares the database runs any under this name. */
   exclusively<T>(name: string, work: () => Promise<T>): Promise<T>;
   close(): Promise<void>;
@@ -39,7 +39,7 @@ export class Database {
     return (await this.rows<Row>(text, values))[0];
   }
 
-  transaction<T>(work: () => Promise<T>): Promise<T> {
+  transaction<T>(work: () => Promise<T>, urgent = false): Promise<T> {
     if (this.#current.getStore()?.connection) return work();
     return this.driver.withConnection(async (connection) => {
       const scope: { connection?: PgQueryable } = { connection };
@@ -56,17 +56,17 @@ export class Database {
         // A timer that was set during the work inherits the scope, and must not use the connection.
         delete scope.connection;
       }
-    });
+    }, urgent);
   }
 
   /** A transaction that waits for every other one under this name. */
-  serially<T>(name: string, work: () => Promise<T>): Promise<T> {
+  serially<T>(name: string, work: () => Promise<T>, urgent = false): Promise<T> {
     return this.transaction(async () => {
       // The embedded database runs one transaction at a time anyway.
       if (this.driver.kind === 'postgresql')
         await this.rows('SELECT pg_advisory_xact_lock(hashtextextended($1, 0))', [`assayer/${name}`]);
       return work();
-    });
+    }, urgent);
   }
 
   #query<Row>(text: string, values?: readonly unknown[]): Promise<PgQueryResult<Row>> {

@@ -2,7 +2,7 @@ import { EventEmitter } from 'node:events';
 import { existsSync } from 'node:fs';
 import { mkdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { setImmediate } from 'node:timers/promises';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { PGlite, type Results } from '@electric-sql/pglite';
 import type { PgPool, PgPoolClient, PgQueryable, PgQueryResult } from 'bullmq';
 import PQueue from 'p-queue';
@@ -10,6 +10,10 @@ import { messageOf, UserError } from '../domain/errors.js';
 import type { Driver } from './database.js';
 import { lockFolder } from './folder-lock.js';
 import { KeyedMutex } from './keyed-mutex.js';
+
+/** Two urgent pieces of work within this time are a burst. */
+const BURST_MS = 150;
+const PAUSE_IN_BURST_MS = 20;
 
 /** PGlite, made to look like a `pg.Pool`. It has one connection, which callers take in turn. */
 export async function openEmbedded(folder: string): Promise<Driver> {
@@ -24,14 +28,9 @@ export async function openEmbedded(folder: string): Promise<Driver> {
     });
   });
 
-  const turns = new PQueue({ concurrency: 1 });
+  const inTurn = takingTurns();
   const connection: PgQueryable = { query: (text, values) => query(lite, text, values) };
-  const withConnection = <T>(work: (connection: PgQueryable) => Promise<T>): Promise<T> =>
-    turns.add(async () => {
-      // PGlite's queries never yield, so a backlog of them would keep sockets and timers waiting.
-      await setImmediate();
-      return work(connection);
-    });
+  const withConnection: Driver['withConnection'] = (work, urgent) => inTurn(() => work(connection), urgent);
   const queryInTurn: PgQueryable['query'] = (text, values) => withConnection((own) => own.query(text, values));
 
   const pool: PgPool = Object.assign(new EventEmitter(), {
@@ -58,6 +57,25 @@ export async function openEmbedded(folder: string): Promise<Driver> {
   };
 }
 
+/**
+ * PGlite's queries never yield, so a backlog of them would keep sockets and timers waiting. Other work therefore
+ * lines up one piece at a time, behind urgent work, and slows down for as long as that keeps arriving.
+ */
+function takingTurns(): <T>(work: () => Promise<T>, urgent?: boolean) => Promise<T> {
+  const [turns, others] = [new PQueue({ concurrency: 1 }), new PQueue({ concurrency: 1 })];
+  let [previous, latest] = [-Infinity, -Infinity];
+  return (work, urgent) => {
+    if (urgent) {
+      [previous, latest] = [latest, performance.now()];
+      return turns.add(work);
+    }
+    return others.add(async () => {
+      await (performance.now() - previous < BURST_MS ? sleep(PAUSE_IN_BURST_MS) : setImmediate());
+      return turns.add(work);
+    });
+  };
+}
+
 async function start(data: string): Promise<PGlite> {
   if (!existsSync(data)) {
     // Made under another name, so that a crash during the first start leaves no half of a database.
@@ -67,7 +85,8 @@ async function start(data: string): Promise<PGlite> {
     await rename(fresh, data);
   }
   const lite = await PGlite.create(data);
-  await lite.exec('SET search_path TO bullmq');
+  // Its statistics are only as fresh as the last housekeeping, and a table that was empty then may be long now.
+  await lite.exec('SET search_path TO bullmq; SET enable_seqscan TO off');
   return lite;
 }
 

@@ -67,6 +67,7 @@ export const MIGRATIONS: readonly string[] = [
     ticket text,
     claim text,
     attempts integer NOT NULL DEFAULT 0,
+    failures integer NOT NULL DEFAULT 0,
     added_at timestamptz NOT NULL DEFAULT now()
   );
   CREATE INDEX ON assayer.items (lane, repository, rank, position) WHERE state = 'waiting';

@@ -1,3 +1,4 @@
+import { Batcher } from './batcher.js';
 import type { Database } from './database.js';
 import { SqlRuns } from './sql-runs.js';
 import { sqlState } from './sql-state.js';
@@ -18,11 +19,11 @@ export function sqlStore(database: Database, options: { runDays: number }): SqlS
 }
 
 function sqlDeliveries(database: Database): DeliveryStore {
+  const insert = 'INSERT INTO assayer.deliveries (id) SELECT unnest($1::text[]) ON CONFLICT DO NOTHING';
+  const arrivals = new Batcher(async (ids: string[]) => void (await database.rows(insert, [ids])), 100);
   return {
     has: async (id) => (await database.row('SELECT 1 FROM assayer.deliveries WHERE id = $1', [id])) !== undefined,
-    async record(id) {
-      await database.rows('INSERT INTO assayer.deliveries (id) VALUES ($1) ON CONFLICT DO NOTHING', [id]);
-    },
+    record: (id) => arrivals.add(id),
   };
 }
 

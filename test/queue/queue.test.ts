@@ -56,6 +56,29 @@ onEachDatabase((database) => {
     expect(seen).toEqual([payload]);
   });
 
+  test('a burst of instant items is stored together, and each repository keeps its order', async () => {
+    const { add, work, started, drained } = await setUp();
+    const ids = ['a1', 'b1', 'a2', 'a1', 'a3', 'b2'];
+    expect(await Promise.all(ids.map((id) => add(id, { priority: 'instant' })))).toEqual([
+      true,
+      true,
+      true,
+      false,
+      true,
+      true,
+    ]);
+    expect(await database().rows('SELECT id FROM bullmq.job')).toHaveLength(2);
+    work();
+    await drained();
+    expect(started.toSorted((one, other) => one.charCodeAt(0) - other.charCodeAt(0))).toEqual([
+      'a1',
+      'a2',
+      'a3',
+      'b1',
+      'b2',
+    ]);
+  });
+
   test('repositories take turns, and priority orders only the items of one', async () => {
     const { add, work, started, drained } = await setUp();
     await add('a-draft', { priority: 'low' });
@@ -135,6 +158,19 @@ onEachDatabase((database) => {
       [3, undefined],
       [4, 'abandoned'],
     ]);
+  });
+
+  test.each([
+    [10, 'done'],
+    [11, 'abandoned'],
+  ])('after %i deaths of its worker, an item is %s', async (deaths, result) => {
+    const { queue, add, work, ended, drained } = await setUp();
+    await add('a1');
+    for (let death = 0; death < deaths; death++) await queue.backlog.claim('of a dead worker', 'jobs');
+    await queue.backlog.releaseAll();
+    work();
+    await drained();
+    expect(ended).toEqual([`a1 ${result}`]);
   });
 
   test('an item that cannot even be abandoned stops blocking its repository', async () => {

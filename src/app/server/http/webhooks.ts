@@ -58,10 +58,11 @@ export function webhookRoute(
     }
   }
 
+  /** Handlers name their items after the delivery, so the queue drops a repeated one. */
   async function receive(event: WebhookEvent): Promise<Reply> {
-    if (await store.deliveries.has(event.id)) return text(200, 'Stored before.');
     await probot.receive(event);
-    await store.deliveries.record(event.id);
+    // The record only spares asking GitHub for the delivery again, so the reply does not wait for it.
+    store.deliveries.record(event.id).catch(() => {});
     return text(200, 'Stored.');
   }
 
