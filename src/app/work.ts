@@ -35,7 +35,7 @@ export const eventSchema = z.discriminatedUnion('kind', [
     runId: z.string().optional(),
     sender: z.string(),
   }),
-  z.object({ kind: z.literal('overdue'), runId: z.string() }),
+  z.object({ kind: z.literal('overdue'), runId: z.string(), isPastDeadline: z.boolean() }),
 ]);
 export type Event = z.infer<typeof eventSchema>;
 export type EventOf<Kind extends Event['kind']> = Extract<Event, { kind: Kind }>;
@@ -71,6 +71,8 @@ export type PullSubject = Extract<Target['subject'], { kind: 'pull' }>;
 export const runSchema = targetSchema.extend({
   id: z.string(),
   request: requestSchema,
+  /** When it was first scheduled, in milliseconds. */
+  scheduledAt: z.number().optional(),
   /** The writer who asked for it. Absent when a push started it. */
   askedBy: z.string().optional(),
   /** It was asked for by a comment, which is owed an answer. */

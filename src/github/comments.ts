@@ -12,13 +12,14 @@ export async function listNotes({ octokit, at, identity }: Remote, pull: number)
   return notesAmong(comments, await identity.login());
 }
 
-/** Adds, edits or does nothing. A refusal, as on a locked conversation, must not hold up the checks. */
-export async function saveNote({ octokit, at }: Remote, pull: number, note: Note, posted?: PostedNote): Promise<void> {
+/** Adds, edits or does nothing. False if GitHub refuses, as on a locked conversation, which must not hold up a check. */
+export async function saveNote({ octokit, at }: Remote, pull: number, note: Note, posted?: PostedNote): Promise<boolean> {
   const body = formatNote(note);
-  if (!posted) await octokit.rest.issues.createComment({ ...at, issue_number: pull, body }).catch(ignoreRefusal);
-  else if (formatNote(posted) !== body) {
-    await octokit.rest.issues.updateComment({ ...at, comment_id: posted.commentId, body }).catch(ignoreRefusal);
-  }
+  if (posted && formatNote(posted) === body) return true;
+  const write = posted
+    ? octokit.rest.issues.updateComment({ ...at, comment_id: posted.commentId, body })
+    : octokit.rest.issues.createComment({ ...at, issue_number: pull, body });
+  return (await write.catch(ignoreRefusal)) !== undefined;
 }
 
 /** GitHub keeps one reaction of a kind for each author, so this is safe to repeat. */

@@ -2,8 +2,8 @@ import { tipOf } from '../../github/branches.js';
 import { getPull } from '../../github/pulls.js';
 import { readConversation } from '../conversation.js';
 import { closeProposal } from '../proposals.js';
-import { OPEN_CHECKS } from '../runs/check-run.js';
-import { recallRun } from '../runs/schedule.js';
+import { OPEN_CHECKS, openCheckSchema } from '../runs/check-run.js';
+import { enqueue, recallRun } from '../runs/schedule.js';
 import { endStoppedRun } from '../runs/stopped.js';
 import type { Scope } from '../scope.js';
 import type { Services } from '../server/services.js';
@@ -27,11 +27,14 @@ export async function onBranchDeleted(scope: Scope, { branch }: EventOf<'branch-
   if (!(await tipOf(scope, branch))) await drop(scope, `branch/${branch}`);
 }
 
-export async function onOverdue(scope: Scope, { runId }: EventOf<'overdue'>): Promise<void> {
+/** A check past its deadline is ended. One with no job behind it gets its job, if that never reached the queue. */
+export async function onOverdue(scope: Scope, { runId, isPastDeadline }: EventOf<'overdue'>): Promise<void> {
   const { queue } = scope.services;
   const run = await recallRun(scope, runId);
   if (!run) return scope.forget(OPEN_CHECKS + runId);
-  await endStoppedRun(scope, run, (await queue.isPending(runId)) ? 'overdue' : 'abandoned');
+  if (!isPastDeadline && ((await enqueue(scope, run)) || (await queue.isPending(runId)))) return;
+  if (!(await scope.recall(OPEN_CHECKS + runId, openCheckSchema))) return;
+  await endStoppedRun(scope, run, isPastDeadline ? 'overdue' : 'abandoned');
   await queue.cancel({ repository: scope.key, tag: `run/${runId}` });
 }
 

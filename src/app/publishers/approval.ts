@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Report } from '../../domain/report.js';
-import { commitOnBranch } from '../../github/branches.js';
+import { type CommitContent, commitOnBranch } from '../../github/branches.js';
 import { contentOf } from '../../github/clone.js';
 import { getPull } from '../../github/pulls.js';
 import { WORKFLOW_LOGIN } from '../../github/remote.js';
@@ -36,6 +36,17 @@ async function verifyAgain({ scope, run }: Stage, pull: number): Promise<void> {
   await schedule(scope, again);
 }
 
+/** The message ends in the trailers that mark the commit as ours, and a sign-off joins them. */
+function worded(content: CommitContent, { commitMessage, signOff }: Run['settings']): CommitContent {
+  const [subject, ...body] = content.message.trimEnd().split('\n');
+  const lines = [commitMessage ?? subject, ...body, ...(signOff ? [`Signed-off-by: ${signOff}`] : [])];
+  return { ...content, message: lines.join('\n') };
+}
+
+function patchOf({ clone }: Stage, commit: string): Promise<string> {
+  return clone.git(['diff-tree', '-p', '--no-commit-id', '--no-ext-diff', '--no-textconv', commit]);
+}
+
 async function settle(stage: Stage, subject: PullSubject, report: Report, note: ProposalNote): Promise<void> {
   const { scope, run, clone, origin } = stage;
   const { approval } = report;
@@ -63,18 +74,10 @@ async function settle(stage: Stage, subject: PullSubject, report: Report, note: 
     });
     return say(summary);
   }
-  const result = await commitOnBranch(scope, subject.branch, await contentOf(clone, approval.commit));
+  const result = await commitOnBranch(scope, subject.branch, worded(await contentOf(clone, approval.commit), run.settings));
   if (result.kind === 'committed') return close(result.commit);
   if (result.kind === 'moved') return verifyAgain(stage, subject.number);
-  const patch = await clone.git([
-    'diff-tree',
-    '-p',
-    '--no-ext-diff',
-    '--no-textconv',
-    `${approval.commit}^`,
-    approval.commit,
-  ]);
-  await say(approvalRefused(result.reason, patch, origin));
+  await say(approvalRefused(result.reason, await patchOf(stage, approval.commit), origin));
 }
 
 export async function publishApproval(stage: Stage, subject: PullSubject, report: Report): Promise<void> {

@@ -1,20 +1,15 @@
-import { digest } from '../../domain/digest.js';
 import type { Report } from '../../domain/report.js';
 import type { Proposal } from '../../domain/reports/proposal.js';
-import { createProposalBranch, proposalBranch } from '../../github/branches.js';
+import { createProposalBranch, deleteBranch, proposalBranch } from '../../github/branches.js';
 import { contentOf } from '../../github/clone.js';
 import { saveNote } from '../../github/comments.js';
-import { isInDiff } from '../../github/diff-lines.js';
-import { type MarkerOf, type Note, ofKind } from '../../github/notes.js';
+import { type MarkerOf, type Note } from '../../github/notes.js';
 import { getPull } from '../../github/pulls.js';
-import { type LineNote, listLineNotes, postReview } from '../../github/reviews.js';
-import { spansOf } from '../../render/markdown/common.js';
 import {
   type Delivery,
   nextSteps,
   proposalBlocks,
   proposalTitle,
-  unreachedComment,
 } from '../../render/markdown/proposal.js';
 import { reportReply } from '../../render/markdown/replies.js';
 import { page } from '../../render/markdown/text.js';
@@ -22,9 +17,8 @@ import { readConversation, reply } from '../conversation.js';
 import { concludeRunCheck } from '../runs/check-run.js';
 import type { Stage } from '../runs/stage.js';
 import type { PullSubject } from '../work.js';
-import { publishAnswer } from './answer.js';
+import { reviewUnreached } from './unreached.js';
 
-const MOST_UNREACHED = 10;
 
 /** Puts the commit on a branch of its own where that is safe and allowed. Else the comment's patch is all there is. */
 async function deliver({ scope, clone }: Stage, subject: PullSubject, proposal: Proposal): Promise<Delivery> {
@@ -55,41 +49,18 @@ async function offer(
     body: page([`### 🧪 ${proposalTitle(proposal)}`, ...proposalBlocks(report, proposal, origin)]),
     status: nextSteps(proposal, delivery, origin),
   };
-  await saveNote(scope, subject.number, note);
-  return note;
-}
-
-/** One comment for each stretch of changed lines that no proposed test reaches, and only once for the same code. */
-async function reviewUnreached(stage: Stage, pull: number, { unreached = [] }: Report): Promise<void> {
-  const { scope, run, clone } = stage;
-  const changes = unreached.length > 0 ? await stage.changes() : [];
-  const shown = unreached.filter(({ file, line }) => isInDiff(changes, { file, start: line, end: line }));
-  if (shown.length === 0) return;
-  const texts = await clone.readTexts(await clone.snapshotOf(run.head.commit), new Set(shown.map(({ file }) => file)));
-  const known = new Set(ofKind(await listLineNotes(scope, pull), 'unreached').map(({ marker }) => marker.id));
-  const notes = spansOf(shown).flatMap((whole): LineNote[] => {
-    const span = isInDiff(changes, whole) ? whole : { ...whole, end: whole.start };
-    const id = digest(
-      `${span.file}\0${texts
-        .get(span.file)
-        ?.split('\n')
-        .slice(span.start - 1, span.end)}`,
-    );
-    const reason = shown.find(({ file, line }) => file === span.file && line === span.start)?.reason ?? '';
-    const body = unreachedComment(reason, span.end - span.start + 1);
-    return known.has(id) ? [] : [{ ...span, marker: { kind: 'unreached', id }, body, status: '' }];
-  });
-  const room = MOST_UNREACHED - known.size;
-  if (notes.length === 0 || room <= 0) return;
-  const body = 'These changed lines need a test written by hand.';
-  await postReview(scope, { pull, head: run.head.commit, body, notes: notes.slice(0, room) });
+  if (await saveNote(scope, subject.number, note)) return note;
+  // The comment is the record by which a proposal is approved and cleaned up.
+  await deleteBranch(scope, proposal.branch);
+  const status = nextSteps(proposal, { as: 'patch', because: 'GitHub refused a comment on this pull request.' }, origin);
+  return { ...note, marker: { ...note.marker, state: 'patch' }, status };
 }
 
 async function proposeNothing(stage: Stage, subject: PullSubject, report: Report): Promise<void> {
   const { scope, run, origin } = stage;
   const title = report.error ? 'No tests could be written' : 'No tests to propose';
-  const summary = reportReply(title, report, origin);
-  await (report.error ? publishAnswer(stage, subject, report) : reply(scope, subject.number, { id: run.id }, summary));
+  const summary = reportReply(report.error ? `❌ ${title}` : title, report, origin);
+  await reply(scope, subject.number, { id: run.id }, summary);
   await concludeRunCheck(scope, run, { conclusion: report.error ? 'failure' : 'neutral', title, summary });
 }
 

@@ -24,7 +24,8 @@ const PASSABLE: ReadonlySet<Conclusion> = new Set(['success', 'neutral', 'skippe
 
 /** Whether it judges the whole change, and so may speak for the required check. */
 export function verifiesWholeChange({ request }: Run): boolean {
-  return request.command === 'verify' && request.paths.length === 0 && request.module === undefined;
+  if (request.command !== 'verify' || request.paths.length > 0) return false;
+  return [request.module, request.layer, request.criteria].every((narrowing) => narrowing === undefined);
 }
 
 /** Whether a newer push makes it pointless. */
@@ -55,7 +56,8 @@ export async function openRunCheck(scope: Scope, run: Run, detailsUrl?: string):
     deadline: openedAt + run.settings.deadline * 1000,
   };
   await scope.remember(OPEN_CHECKS + run.id, open, 3);
-  await ensureCheck(scope, key, detailsUrl);
+  const check = await ensureCheck(scope, key, detailsUrl);
+  if (check.isCompleted) await scope.forget(OPEN_CHECKS + run.id);
 }
 
 /** The first conclusion stands, so a slow run cannot undo a deadline or an override. */

@@ -49,26 +49,32 @@ export async function pageOf({ services, key, repository }: Scope, run: Run): Pr
   return services.pageUrl(stored);
 }
 
+/** False if the queue has had this run before. */
+export function enqueue(scope: Scope, run: Run): Promise<boolean> {
+  const tag = tagOf(run);
+  const newestKey = followsPushes(run) ? `${tag}/${run.request.command}` : undefined;
+  return scope.services.queue.add({
+    id: run.id,
+    repository: scope.key,
+    priority: priorityOf(run),
+    newestKey,
+    happenedAt: run.scheduledAt,
+    tags: [tag, `run/${run.id}`, ...(newestKey ? [newestKey] : [])],
+    payload: { version: 1, repository: scope.repository, run } satisfies Work,
+  });
+}
+
 /** Shows the run's check as queued, and queues it. */
-export async function schedule(scope: Scope, run: Run): Promise<void> {
-  if (scope.inAction && run.subject.kind === 'pull' && run.subject.isFork) {
+export async function schedule(scope: Scope, fresh: Run): Promise<void> {
+  if (scope.inAction && fresh.subject.kind === 'pull' && fresh.subject.isFork) {
     throw new UserError('FORK_IN_ACTION', {
       cause: "This workflow holds a token that can write, so it runs no fork's code.",
       remedy: 'Run the same command with the assayer CLI in a checkout, or install the App, which has a sandbox.',
     });
   }
+  // An earlier attempt may have opened the check, on a head that has moved since.
+  const run = (await recallRun(scope, fresh.id)) ?? { ...fresh, scheduledAt: Date.now() };
   await rememberRun(scope, run);
   await openRunCheck(scope, run, await pageOf(scope, run));
-  const tag = tagOf(run);
-  const newestKey = followsPushes(run) ? `${tag}/${run.request.command}` : undefined;
-  const payload: Work = { version: 1, repository: scope.repository, run };
-  const tags = [tag, `run/${run.id}`, ...(newestKey ? [newestKey] : [])];
-  await scope.services.queue.add({
-    id: run.id,
-    repository: scope.key,
-    priority: priorityOf(run),
-    newestKey,
-    tags,
-    payload,
-  });
+  await enqueue(scope, run);
 }

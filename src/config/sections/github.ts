@@ -20,6 +20,18 @@ export const githubSettings = {
   ignorePaths: listOf(z.string().min(1)).describe(
     'Globs of files that get no annotation or finding. A change to these alone runs nothing.',
   ),
+  commitMessage: z
+    .string()
+    .trim()
+    .regex(/^.{1,200}$/, 'expected one line of at most 200 characters')
+    .optional()
+    .describe('The subject of a commit that is approved on a pull request.'),
+  signOff: z
+    .string()
+    .trim()
+    .regex(/^[^<>\n]+ <[^<>\s]+@[^<>\s]+>$/, 'expected a name and an address, as in Name <name@example.com>')
+    .optional()
+    .describe('Who signs that commit off.'),
   deadline: secondsSchema
     .refine((seconds) => seconds >= 120, 'expected at least 2 minutes, as in 120 or 30m')
     .default(3600)

@@ -71,8 +71,8 @@ export function percent(count: Count): string {
 function delta(before: Count, after: Count): string {
   if (before.total === 0 || after.total === 0) return 'n/a';
   const points = percentOf(after) - percentOf(before);
-  if (points === 0) return '±0';
-  return `${points > 0 ? '+' : '−'}${Math.abs(points) < 0.005 ? '&lt;0.01' : Math.abs(points).toFixed(2)}`;
+  if (Math.abs(points) < 0.005) return '±0.00';
+  return `${points > 0 ? '+' : '−'}${Math.abs(points).toFixed(2)}`;
 }
 
 export function coverageTable(before: Totals | undefined, after: Totals): string {
@@ -85,9 +85,8 @@ export function coverageTable(before: Totals | undefined, after: Totals): string
   return table(header, [row('Lines', 'lines'), row('Branches', 'branches')]);
 }
 
-/** Jobs word their remedies for the terminal. */
-function forComments(remedy: string): string {
-  return remedy
+/** Jobs word their advice for the terminal. */
+function forComments(advice: string): string { return advice
     .replace(/"assayer \w+ --help"|"assayer doctor"/g, `"${TRIGGER} help"`)
     .replace(
       /"assayer (?:cover\b|(check|approve|gaps|verify)\b)/g,
@@ -108,7 +107,7 @@ export function errorBlocks(message: string): Block[] {
 }
 
 export function notesBlock(report: Report): Block {
-  return report.notes?.length ? list(report.notes.map(prose), 10) : undefined;
+  return report.notes?.length ? list(report.notes.map(forComments).map(prose), 10) : undefined;
 }
 
 export function footer(origin: Origin, report: Report): string {

@@ -78,6 +78,16 @@ export function commands({ scene }) {
     expect(repository.bare.git('diff', '--name-only', moved, pull.branch)).toBe(Object.keys(PROPOSED)[0]);
   });
 
+  test("the settings give the approved commit's subject and sign-off", async () => {
+    const { repository, open, settled } = scene({}, "commitMessage: 'test: cover the change'\nsignOff: Shop team <shop@example.com>");
+    const pull = await open();
+    await settled(repository.comment(pull, '/test-coverage'));
+    await settled(repository.comment(pull, '/test-coverage approve'));
+    expect(repository.bare.git('log', '-1', '--format=%B', pull.branch)).toBe(
+      'test: cover the change\n\nAssayer-Proposal: cover\nSigned-off-by: Shop team <shop@example.com>',
+    );
+  });
+
   test('a head that moves under an approval is never forced: it is verified, and asked for again', async () => {
     const { repository, pull, check, settled, said, intercept, jobsOf } = await withProposal();
     let moved: string;

@@ -65,6 +65,27 @@ export function faults({ app, scene }) {
     expect(calls[limited + 1].at - calls[limited].at).toBeGreaterThanOrEqual(1990);
   });
 
+  test('a command that is retried after the head moved leaves no check open, and displaces no newer run', async () => {
+    const { repository, open, settled, intercept } = scene();
+    const pull = await open();
+    intercept('checks/create', STORED_AND_LOST);
+    await repository.comment(pull, '/test-coverage check');
+    await until(() => repository.checks.length === 3);
+    await settled(repository.push(pull.branch, { 'b.ts': '' }));
+    expect(repository.checks[2].conclusion).toBe('cancelled');
+    expect(repository.check('tests', pull.head).conclusion).toBe('success');
+  });
+
+  test('a proposal that cannot be commented leaves no branch, and its check has the patch', async () => {
+    const { repository, open, settled, intercept } = scene();
+    const pull = await open();
+    intercept('issues/create-comment', { status: 403, message: 'Unable to create comment because issue is locked.' });
+    await settled(repository.comment(pull, '/test-coverage'));
+    expect(repository.bare.branches()).toEqual([pull.branch, 'main']);
+    const summary = expect.stringMatching(/git apply.*```diff/s);
+    expect(repository.check('proposal', pull.head)).toMatchObject({ actions: [], output: { summary } });
+  });
+
   test('a repeated delivery does nothing', async () => {
     const { repository, open, settled, said, jobsOf } = scene();
     const pull = await open();
@@ -118,15 +139,24 @@ export function recovery({ app, scene }) {
     });
   });
 
-  test('a check whose job was lost is finished, in red', async () => {
+  test.for([
+    ['never reached the queue is run', true, 'success'],
+    ['ended without finishing it is red', false, 'failure'],
+  ] as const)('a check whose job %s', async ([, isRestored, conclusion]) => {
     const { repository, settled } = scene();
     const { queue } = app.server.services;
     const { add } = queue;
-    queue.add = async (item) => item.priority === 'instant' && add(item);
+    const lost = [];
+    queue.add = async (item) => {
+      if (item.priority === 'instant') return add(item);
+      lost.push(item);
+      return false;
+    };
     const pull = await repository.openPull({ files: CHANGE });
-    await until(() => repository.checks.length > 0);
+    await until(() => lost.length > 0);
+    if (isRestored) queue.add = add;
     await settled(recover(app.server.services, Date.now() + 6 * MINUTE));
     queue.add = add;
-    expect(repository.check('tests', pull.head).conclusion).toBe('failure');
+    expect(repository.check('tests', pull.head).conclusion).toBe(conclusion);
   });
 }

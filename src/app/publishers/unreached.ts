@@ -1,0 +1,38 @@
+import { digest } from '../../domain/digest.js';
+import type { Report } from '../../domain/report.js';
+import { isInDiff } from '../../github/diff-lines.js';
+import { ofKind } from '../../github/notes.js';
+import { type LineNote, listLineNotes, postReview } from '../../github/reviews.js';
+import { type Span, spansOf } from '../../render/markdown/common.js';
+import { unreachedComment } from '../../render/markdown/proposal.js';
+import type { Stage } from '../runs/stage.js';
+
+/** On one pull request. The proposal lists them all. */
+const MOST_COMMENTS = 10;
+
+/** Made from the code and the line above it, which tells two `return null` apart, and not from line numbers. */
+function idOf({ file, start, end }: Span, source = ''): string {
+  const lines = source.split('\n').slice(Math.max(0, start - 2), end);
+  return digest([file, ...lines].join('\n'));
+}
+
+/** One comment for each stretch of changed lines that no proposed test reaches, and only once for the same code. */
+export async function reviewUnreached(stage: Stage, pull: number, { unreached = [] }: Report): Promise<void> {
+  const { scope, run, clone } = stage;
+  const changes = unreached.length > 0 ? await stage.changes() : [];
+  const shown = unreached.filter(({ file, line }) => isInDiff(changes, { file, start: line, end: line }));
+  if (shown.length === 0) return;
+  const texts = await clone.readTexts(await clone.snapshotOf(run.head.commit), new Set(shown.map(({ file }) => file)));
+  const known = new Set(ofKind(await listLineNotes(scope, pull), 'unreached').map(({ marker }) => marker.id));
+  const notes = spansOf(shown).flatMap((whole): LineNote[] => {
+    const span = isInDiff(changes, whole) ? whole : { ...whole, end: whole.start };
+    const id = idOf(span, texts.get(span.file));
+    const reason = shown.find(({ file, line }) => file === span.file && line === span.start)?.reason ?? '';
+    const body = unreachedComment(reason, span.end - span.start + 1);
+    return known.has(id) ? [] : [{ ...span, marker: { kind: 'unreached', id }, body, status: '' }];
+  });
+  const room = MOST_COMMENTS - known.size;
+  if (notes.length === 0 || room <= 0) return;
+  const body = 'These lines need a test written by hand.';
+  await postReview(scope, { pull, head: run.head.commit, body, notes: notes.slice(0, room) });
+}
