@@ -44,7 +44,9 @@ function eventOfPush({ ref, before, after, deleted }: Context<'push'>['payload']
   // Enterprise Server has merge queues, and may send no `merge_group` event for them.
   const [, baseBranch, base] = MERGE_QUEUE_BRANCH.exec(branch) ?? [];
   if (baseBranch && base) {
-    return deleted ? { kind: 'merge-dropped', head: before } : { kind: 'merge-queued', branch, head: after, baseBranch, base };
+    return deleted
+      ? { kind: 'merge-dropped', head: before }
+      : { kind: 'merge-queued', branch, head: after, baseBranch, base };
   }
   return deleted ? { kind: 'branch-deleted', branch } : { kind: 'pushed', branch, head: after, before };
 }
@@ -73,7 +75,13 @@ export function registerHandlers({ probot, queue }: Pick<Services, 'probot' | 'q
 
   probot.on('merge_group.checks_requested', (context) => {
     const { head_ref, head_sha: head, base_ref, base_sha: base } = context.payload.merge_group;
-    return accept(context, { kind: 'merge-queued', branch: branchOf(head_ref), head, baseBranch: branchOf(base_ref), base });
+    return accept(context, {
+      kind: 'merge-queued',
+      branch: branchOf(head_ref),
+      head,
+      baseBranch: branchOf(base_ref),
+      base,
+    });
   });
   probot.on('merge_group.destroyed', (context) =>
     accept(context, { kind: 'merge-dropped', head: context.payload.merge_group.head_sha }),
@@ -83,7 +91,13 @@ export function registerHandlers({ probot, queue }: Pick<Services, 'probot' | 'q
     const { issue, comment, sender } = context.payload;
     const line = commandLineOf(comment.body);
     if (!issue.pull_request || sender.type === 'Bot' || line === undefined) return;
-    await accept(context, { kind: 'commented', pull: issue.number, comment: Number(comment.id), line, sender: sender.login });
+    await accept(context, {
+      kind: 'commented',
+      pull: issue.number,
+      comment: Number(comment.id),
+      line,
+      sender: sender.login,
+    });
   });
 
   probot.on(['check_run.requested_action', 'check_run.rerequested'], (context) => {
@@ -100,6 +114,10 @@ export function registerHandlers({ probot, queue }: Pick<Services, 'probot' | 'q
 
   probot.on('installation.deleted', ({ id, payload }) => remove(id, Number(payload.installation.id)));
   probot.on('installation_repositories.removed', ({ id, payload }) =>
-    remove(id, Number(payload.installation.id), payload.repositories_removed.map((removed) => Number(removed.id))),
+    remove(
+      id,
+      Number(payload.installation.id),
+      payload.repositories_removed.map((removed) => Number(removed.id)),
+    ),
   );
 }

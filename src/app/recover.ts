@@ -20,7 +20,11 @@ async function endOverdueChecks({ store, queue }: Services, now: number): Promis
     const { repository, runId, openedAt, deadline } = value;
     const isOrphan = now > openedAt + QUEUEING_TIME && !(await queue.isPending(runId));
     if (now < deadline && !isOrphan) continue;
-    const payload: Work = { version: 1, repository, event: { kind: 'overdue', runId, isPastDeadline: now >= deadline } };
+    const payload: Work = {
+      version: 1,
+      repository,
+      event: { kind: 'overdue', runId, isPastDeadline: now >= deadline },
+    };
     const id = `overdue-${runId}-${Math.floor(now / OVERLAP)}`;
     await queue.add({ id, repository: key, priority: 'instant', payload });
   }

@@ -13,7 +13,12 @@ export async function listNotes({ octokit, at, identity }: Remote, pull: number)
 }
 
 /** Adds, edits or does nothing. False if GitHub refuses, as on a locked conversation, which must not hold up a check. */
-export async function saveNote({ octokit, at }: Remote, pull: number, note: Note, posted?: PostedNote): Promise<boolean> {
+export async function saveNote(
+  { octokit, at }: Remote,
+  pull: number,
+  note: Note,
+  posted?: PostedNote,
+): Promise<boolean> {
   const body = formatNote(note);
   if (posted && formatNote(posted) === body) return true;
   const write = posted

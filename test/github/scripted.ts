@@ -43,7 +43,11 @@ export function approved({ directory, head, request: { branch } }) {
   const alreadyApplied = clone.tryGit('cat-file', '-e', `${head}:${file}`) !== undefined;
   const commit = alreadyApplied
     ? head
-    : clone.commit(head, { [file]: clone.bytes(['show', `${branch}:${file}`]) }, clone.git('log', '-1', '--format=%B', branch));
+    : clone.commit(
+        head,
+        { [file]: clone.bytes(['show', `${branch}:${file}`]) },
+        clone.git('log', '-1', '--format=%B', branch),
+      );
   return { approval: { branch, commit, alreadyApplied } };
 }
 

@@ -17,7 +17,12 @@ async function pullOf(scope: Scope, { head }: Press, run: Run | undefined): Prom
 }
 
 /** Undefined once the proposal is closed, which makes a second click harmless. */
-async function approvalOf(scope: Scope, pull: PullRequest, { runId }: Press, run: Run | undefined): Promise<Request | undefined> {
+async function approvalOf(
+  scope: Scope,
+  pull: PullRequest,
+  { runId }: Press,
+  run: Run | undefined,
+): Promise<Request | undefined> {
   const { proposals } = await readConversation(scope, pull.number);
   const note = proposals.find(({ marker }) => (run?.proposal ? marker.commit === run.proposal : marker.id === runId));
   if (note?.marker.state !== 'open') return undefined;

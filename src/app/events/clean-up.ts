@@ -19,7 +19,8 @@ export async function onPullClosed(scope: Scope, { pull }: EventOf<'pull-closed'
   await drop(scope, `pull/${pull}`);
   await scope.forget(`parent/${pull}`);
   for (const note of (await readConversation(scope, pull)).proposals) {
-    if (note.marker.state === 'open') await closeProposal(scope, pull, note, 'dismissed', 'Dropped when the pull request closed.');
+    if (note.marker.state === 'open')
+      await closeProposal(scope, pull, note, 'dismissed', 'Dropped when the pull request closed.');
   }
 }
 

@@ -10,7 +10,11 @@ import { matcherOf } from '../runs/verdict.js';
 /** Failures come first, since a long list is cut. */
 export function testAnnotations(report: Report, verdict: TestsVerdict, ignorePaths: readonly string[]): Annotation[] {
   const isIgnored = matcherOf(ignorePaths);
-  const onLines = (places: readonly Place[] = [], rest: Pick<Annotation, 'level' | 'title'>, what: string): Annotation[] =>
+  const onLines = (
+    places: readonly Place[] = [],
+    rest: Pick<Annotation, 'level' | 'title'>,
+    what: string,
+  ): Annotation[] =>
     spansOf(places.filter(({ file }) => !isIgnored(file))).map((span) => {
       const lines = span.start === span.end ? `line ${span.start}` : `lines ${span.start} to ${span.end}`;
       return { ...span, ...rest, message: `${what} ${lines}.` };

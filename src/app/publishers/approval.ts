@@ -74,7 +74,11 @@ async function settle(stage: Stage, subject: PullSubject, report: Report, note: 
     });
     return say(summary);
   }
-  const result = await commitOnBranch(scope, subject.branch, worded(await contentOf(clone, approval.commit), run.settings));
+  const result = await commitOnBranch(
+    scope,
+    subject.branch,
+    worded(await contentOf(clone, approval.commit), run.settings),
+  );
   if (result.kind === 'committed') return close(result.commit);
   if (result.kind === 'moved') return verifyAgain(stage, subject.number);
   await say(approvalRefused(result.reason, await patchOf(stage, approval.commit), origin));

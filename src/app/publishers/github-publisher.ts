@@ -18,7 +18,9 @@ function publishReport(stage: Stage, report: Report): Promise<void> {
   if (subject.kind !== 'pull') throw new Error(`${request.command} needs a pull request.`);
   if (request.command === 'cover') return publishProposal(stage, subject, report);
   if (request.command === 'approve') return publishApproval(stage, subject, report);
-  return verifiesWholeChange(stage.run) ? publishFindings(stage, subject, report) : publishAnswer(stage, subject, report);
+  return verifiesWholeChange(stage.run)
+    ? publishFindings(stage, subject, report)
+    : publishAnswer(stage, subject, report);
 }
 
 /** `settled` resolves once no progress is on its way, which could else overwrite a conclusion's text. */

@@ -3,14 +3,9 @@ import type { Proposal } from '../../domain/reports/proposal.js';
 import { createProposalBranch, deleteBranch, proposalBranch } from '../../github/branches.js';
 import { contentOf } from '../../github/clone.js';
 import { saveNote } from '../../github/comments.js';
-import { type MarkerOf, type Note } from '../../github/notes.js';
+import type { MarkerOf, Note } from '../../github/notes.js';
 import { getPull } from '../../github/pulls.js';
-import {
-  type Delivery,
-  nextSteps,
-  proposalBlocks,
-  proposalTitle,
-} from '../../render/markdown/proposal.js';
+import { type Delivery, nextSteps, proposalBlocks, proposalTitle } from '../../render/markdown/proposal.js';
 import { reportReply } from '../../render/markdown/replies.js';
 import { page } from '../../render/markdown/text.js';
 import { readConversation, reply } from '../conversation.js';
@@ -18,7 +13,6 @@ import { concludeRunCheck } from '../runs/check-run.js';
 import type { Stage } from '../runs/stage.js';
 import type { PullSubject } from '../work.js';
 import { reviewUnreached } from './unreached.js';
-
 
 /** Puts the commit on a branch of its own where that is safe and allowed. Else the comment's patch is all there is. */
 async function deliver({ scope, clone }: Stage, subject: PullSubject, proposal: Proposal): Promise<Delivery> {
@@ -52,7 +46,11 @@ async function offer(
   if (await saveNote(scope, subject.number, note)) return note;
   // The comment is the record by which a proposal is approved and cleaned up.
   await deleteBranch(scope, proposal.branch);
-  const status = nextSteps(proposal, { as: 'patch', because: 'GitHub refused a comment on this pull request.' }, origin);
+  const status = nextSteps(
+    proposal,
+    { as: 'patch', because: 'GitHub refused a comment on this pull request.' },
+    origin,
+  );
   return { ...note, marker: { ...note.marker, state: 'patch' }, status };
 }
 

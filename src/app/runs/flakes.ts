@@ -16,17 +16,26 @@ function passedOnRetry(failures: readonly Failure[], retry: Report): Failure[] {
   return failures.filter(
     (failure) =>
       retry.selection?.ran.some(({ file }) => file === failure.file) &&
-      !again.some((other) => other.file === failure.file && (other.name === failure.name || !before.has(failureKey(other)))),
+      !again.some(
+        (other) => other.file === failure.file && (other.name === failure.name || !before.has(failureKey(other))),
+      ),
   );
 }
 
 /** Retries a check that is about to fail, which runs only the test files that failed. */
-export async function findFlakes({ scope, run, job }: Stage, report: Report, controls: JobControls): Promise<Map<string, number>> {
+export async function findFlakes(
+  { scope, run, job }: Stage,
+  report: Report,
+  controls: JobControls,
+): Promise<Map<string, number>> {
   const flakes = new Map<string, number>();
   const { request } = job;
   if (request.command !== 'check' || request.failFast || controls.signal.aborted) return flakes;
   if (judgeTests(report, run.settings).blocking.length === 0) return flakes;
-  const retry = await scope.services.executeJob({ ...job, id: `${job.id}-retry`, request: { ...request, all: false } }, controls);
+  const retry = await scope.services.executeJob(
+    { ...job, id: `${job.id}-retry`, request: { ...request, all: false } },
+    controls,
+  );
   for (const key of passedOnRetry(report.tests?.failures ?? [], retry).map(failureKey)) {
     const since = Date.now() - HISTORY_DAYS * 24 * 3_600_000;
     const earlier = Object.entries((await scope.recall(`flake/${key}`, historySchema)) ?? {});

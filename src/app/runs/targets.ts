@@ -50,7 +50,11 @@ async function stackUnder(scope: Scope, pull: PullRequest): Promise<PullRequest[
 }
 
 /** After its parent is rewritten or squashed, a pull request still holds the parent's old commits, which are not its own. */
-async function parentHeadOf(scope: Scope, pull: PullRequest, parent: PullRequest | undefined): Promise<string | undefined> {
+async function parentHeadOf(
+  scope: Scope,
+  pull: PullRequest,
+  parent: PullRequest | undefined,
+): Promise<string | undefined> {
   const name = `parent/${pull.number}`;
   const known = await scope.recall(name, parentSchema);
   if (parent) {
@@ -67,7 +71,15 @@ export async function targetOfPull(scope: Scope, pull: PullRequest): Promise<Tar
   const base = await branchTip(scope, pull.baseBranch);
   const bottom = stack.at(-1);
   return {
-    subject: { kind: 'pull', number, title, url, branch: pull.headBranch, isFork, isMinor: pull.isDraft || pull.isByBot },
+    subject: {
+      kind: 'pull',
+      number,
+      title,
+      url,
+      branch: pull.headBranch,
+      isFork,
+      isMinor: pull.isDraft || pull.isByBot,
+    },
     head: { ref: `refs/pull/${number}/head`, commit: pull.head },
     base,
     startedFrom: await parentHeadOf(scope, pull, stack[0]),

@@ -9,7 +9,10 @@ import { missesTarget, type TestsVerdict } from '../../render/markdown/tests.js'
 /** A glob that names a folder takes all that is in it. */
 export function matcherOf(globs: readonly string[]): (path: string) => boolean {
   const patterns = globs.map((glob) => glob.replace(/^\.?\/|\/$/g, '')).filter(Boolean);
-  const matches = picomatch(patterns.flatMap((glob) => [glob, `${glob}/**`]), { dot: true, nonegate: true });
+  const matches = picomatch(
+    patterns.flatMap((glob) => [glob, `${glob}/**`]),
+    { dot: true, nonegate: true },
+  );
   return (path) => matches(path);
 }
 
@@ -18,7 +21,11 @@ export function failureKey({ file, name }: Failure): string {
 }
 
 /** By default, red means that this change broke something. */
-export function judgeTests(report: Report, settings: GithubSettings, flakes?: ReadonlyMap<string, number>): TestsVerdict {
+export function judgeTests(
+  report: Report,
+  settings: GithubSettings,
+  flakes?: ReadonlyMap<string, number>,
+): TestsVerdict {
   const isQuarantined = matcherOf(settings.quarantine);
   const excuseOf = (failure: Failure): [Blocker, string] | undefined => {
     const times = flakes?.get(failureKey(failure));

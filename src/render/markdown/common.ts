@@ -86,7 +86,8 @@ export function coverageTable(before: Totals | undefined, after: Totals): string
 }
 
 /** Jobs word their advice for the terminal. */
-function forComments(advice: string): string { return advice
+function forComments(advice: string): string {
+  return advice
     .replace(/"assayer \w+ --help"|"assayer doctor"/g, `"${TRIGGER} help"`)
     .replace(
       /"assayer (?:cover\b|(check|approve|gaps|verify)\b)/g,

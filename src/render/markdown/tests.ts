@@ -82,7 +82,8 @@ function testsBlocks(report: Report, verdict: TestsVerdict, origin: Origin, take
     ...(report.error ? errorBlocks(report.error.message) : []),
     ...failureBlocks(origin, verdict.blocking),
     coverage && coverageTable(coverage.base, coverage.head),
-    offersTests && `Comment ${command()} to have tests written for the untested ${untested.length === 1 ? 'line' : 'lines'}.`,
+    offersTests &&
+      `Comment ${command()} to have tests written for the untested ${untested.length === 1 ? 'line' : 'lines'}.`,
     untested.length > 0 && folded(plural(untested.length, 'untested changed line'), placesByFile(origin, untested)),
     lost.length > 0 && folded(`${plural(lost.length, 'other line')} no longer tested`, placesByFile(origin, lost)),
     excused.length > 0 && folded(`${plural(excused.length, 'failure')} not blamed on this change`, list(excused)),

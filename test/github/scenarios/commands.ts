@@ -79,7 +79,10 @@ export function commands({ scene }) {
   });
 
   test("the settings give the approved commit's subject and sign-off", async () => {
-    const { repository, open, settled } = scene({}, "commitMessage: 'test: cover the change'\nsignOff: Shop team <shop@example.com>");
+    const { repository, open, settled } = scene(
+      {},
+      "commitMessage: 'test: cover the change'\nsignOff: Shop team <shop@example.com>",
+    );
     const pull = await open();
     await settled(repository.comment(pull, '/test-coverage'));
     await settled(repository.comment(pull, '/test-coverage approve'));
