@@ -22,6 +22,9 @@ async function answerTo<Value>(prompt: Promise<Value>): Promise<Exclude<Value, s
 export async function nextRequest(request: Request, report: Report): Promise<Request | undefined> {
   if (!report.choices?.prompted) return undefined;
   const { question, answers } = report.choices;
+  // A pseudo-terminal may report no size, and the prompts would then wrap after every letter.
+  process.stdout.columns ||= 80;
+  process.stdout.rows ||= 24;
   try {
     const options = answers.map((value) => ({ value, label: inert(value.label) }));
     const choice = answers.length === 1 ? answers[0] : await answerTo(select({ message: question, options }));

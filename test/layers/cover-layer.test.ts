@@ -26,9 +26,9 @@ const FILES = {
 };
 const [ENTER, DOWN, SPACE, CONTROL_C] = ['\r', '\u001b[B', ' ', '\u0003'];
 
-/** Runs the CLI under a real pseudo-terminal, which util-linux's `script` provides. */
+/** Runs the CLI under a real pseudo-terminal, which util-linux's `script` provides. It has no size. */
 function inTerminal(project: Project, ...args: string[]) {
-  const command = `stty cols 160 rows 50; ${quote([process.execPath, CLI, ...args])}`;
+  const command = quote([process.execPath, CLI, ...args]);
   const env = { ...project.env, TERM: 'xterm', SHELL: '/bin/sh', CI: undefined };
   const child = execa('script', ['--quiet', '--return', '--command', command, '/dev/null'], {
     cwd: project.dir,

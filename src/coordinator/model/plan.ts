@@ -3,6 +3,7 @@ import { type Plan, SCENARIOS, type Task } from '../../domain/candidate.js';
 import type { Models } from '../../llm/models.js';
 import { pullRequestCriteria } from '../../requirements/collect.js';
 import type { Measurement } from '../../selection/measurement.js';
+import { rankGaps } from '../../selection/risk.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import { readShareable } from '../../workspace/shareable.js';
 import { type Goal, uncoveredOf } from '../goal.js';
@@ -39,9 +40,14 @@ export async function planWithModel(
 ): Promise<Plan> {
   const [first, second] = byFile.tasks;
   if (!first || (!second && !goal.behavior && first.lines.length <= SMALL_FILE_LINES)) return byFile;
+  const gaps = await rankGaps(
+    context,
+    measurement,
+    byFile.tasks.map(({ file }) => file),
+  );
   const sources = await readShareable(
     context,
-    byFile.tasks.map(({ file }) => file),
+    gaps.map(({ file }) => file),
   );
   const material = {
     goal: `Tests for ${goal.title}`,
