@@ -8,7 +8,6 @@ import type { FileResult, SuiteListing, Trace } from '../domain/test-results.js'
 import { isTestFile } from '../source/file-kind.js';
 import { coverageToolSettings } from './coverage-settings.js';
 import { endingOf } from './endings.js';
-import { parseJunit } from './junit.js';
 import { testLocator } from './locate-test.js';
 import { ProbeLink, type RunnerSetting } from './probe-link.js';
 import { RunLog } from './run-log.js';
@@ -67,6 +66,8 @@ export class CommandRunner implements TestRunner {
       ? this.#read(preferred, (text) => parseCoverageReport(text, worktree.root, suite.folder))
       : undefined;
 
+    // Only this runner needs the XML parser, which is slow to load.
+    const { parseJunit } = await import('./junit.js');
     const tests = written
       .filter((file) => (junit ? file === junit : file.endsWith('.xml')))
       .flatMap((file) => this.#read(file, parseJunit));
