@@ -44,6 +44,15 @@ test.each([
     'text pasted from a word processor',
     'Coverage\u00a0goal:\u00a085,0\u00a0%\nWhat to skip\n•\t“latest.ts”\n•\tSchemas\n',
   ],
+  [
+    'a minimum below an aim',
+    '- Minimum: 85%\n- Target: 95%\n- Minimum assertions: 2\n\nSkip:\n- `latest.ts`: it only wraps `price.ts`\n- Schemas\n',
+  ],
+  [
+    'percentages in prose and code',
+    'Aim to test a 10% discount.\n\nCoverage: 85%\n\n## What NOT to test\n- ❌ latest.ts\n- ❌ Schemas\n\n```ts\n// coverage 10% of price.ts\n```\n',
+  ],
+  ['the passive', 'Target 85%. Schemas are not tested. `latest.ts`: skip. Mock `price.ts` and ignore its logs.'],
   ['a code block and check boxes', 'Coverage\n========\n\n85%\n\n## Skip\n\n```\n**/latest.ts\n```\n\n- [x] Schemas\n'],
 ])('reads a playbook with %s', (_, markdown) => {
   expect(applied(markdown)).toEqual({ target: 85, skipped: ['latest.ts', 'user.schema.ts'] });

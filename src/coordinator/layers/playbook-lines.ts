@@ -11,6 +11,7 @@ export interface Line {
 }
 
 const BULLET = /^\s*(?:[•◦▪●·‣–—*+-]|\d+[.)]|\[[ xX]\]|[✅❌✓✗☐☑]\uFE0F?)\s*(?=\S)(?!\*|\.\w|\/)/u;
+const PROGRAM = /^([cm]?[jt]sx?|(java|type)script|sh|bash|shell|console)\b/i;
 const MOST_NESTING = 20;
 
 function cleaned(markdown: string): string {
@@ -32,7 +33,7 @@ function isLabel(raw: string): boolean {
   return /^\s*(?:(\*\*|__)[^*_]+\1:?|#+\S.*|[^.]*:(?:\*\*|__)?|(?:what|things|files) (?:not )?to \w+)\s*$/i.test(raw);
 }
 
-/** Flattens Markdown into its statements. Code blocks count only under a title, as a list of paths may stand in one. */
+/** Flattens Markdown into its statements. A code block counts unless it holds a program, as a list of paths may stand in one. */
 export function linesOf(markdown: string): Line[] {
   const lines: Line[] = [];
   const headings: string[] = [];
@@ -65,7 +66,8 @@ export function linesOf(markdown: string): Line[] {
       if (parents.length === 0) label = [];
     } else if (token.type === 'table') addTable(token as Tokens.Table, parents);
     else if (token.type === 'blockquote') for (const inner of token.tokens ?? []) visit(inner, parents);
-    else if ('text' in token) addText(token.text, parents);
+    else if ('text' in token && !(token.type === 'code' && PROGRAM.test(token.lang ?? '')))
+      addText(token.text, parents);
   };
   const addItem = (own: Token, rest: readonly Token[], parents: readonly string[]): void => {
     const raw = own.raw.trim().replace(/\s*\n\s*/g, ' ');

@@ -1,6 +1,6 @@
-import { UserError } from '../../domain/errors.js';
 import type { Layer } from './find-layer.js';
 import { type Line, linesOf } from './playbook-lines.js';
+import { type Claim, claimIn, clausesOf, targetAmong } from './playbook-target.js';
 import { KIND_RULES, kindNamed, pathRule, type Rule, wordRule } from './rules.js';
 import { stemOf, TEMPLATE_LAYERS, TEMPLATES } from './templates.js';
 
@@ -19,13 +19,7 @@ export interface Playbook {
 const SKIPPING =
   /\b(skip(?:ped|s)?|exclu(?:ded?|sions?)|ignored?|omit|out of scope|(?:do not|don['’]t|never|not to|no need to|not) (?:be )?(?:test(?:ed)?|cover(?:ed)?))\b/i;
 const TESTING =
-  /\b(to test|test only|only test|in scope|included?|focus|must (?:be )?(?:test(?:ed)?|cover(?:ed)?)|(?:do not|don['’]t|never) (?:skip|exclude|ignore))\b/i;
-const TARGET_WORD = /\b(target|coverage|goal|threshold|minimum|at least|aim)/i;
-const NUMBER = String.raw`(?<![\w.,])(-?\d+(?:[.,]\d+)?)`;
-const RANGE_END = String.raw`(?:\s*%?\s*(?:[-–—−~]|to|and)\s*\d+(?:[.,]\d+)?)?`;
-const PERCENT = new RegExp(String.raw`${NUMBER}${RANGE_END}\s*(?:%|per ?cent\b|pct\b)`, 'i');
-const BARE_NUMBER = new RegExp(String.raw`(?:^|[:=]|\bis|\bof)\s*[>≥=\s"'\x60]*${NUMBER}${RANGE_END}["'\x60+.]*$`, 'i');
-const OTHER_MEASURE = /\b(branch|function|mutation|mutant|current|today|now|was|flak)/i;
+  /\b(to test|test only|only test|in scope|included?|focus|must (?:be )?(?:test(?:ed)?|cover(?:ed)?)|(?:do not|don['’]t|never) (?:skip|exclude|ignore))\b|^test(?=:|$)/i;
 
 /** Reads what a playbook says about one layer. `otherLayers` are the names of the module's other layers. */
 export function readPlaybook(file: string, markdown: string, layer: Layer, otherLayers: readonly string[]): Playbook {
@@ -38,46 +32,24 @@ export function readPlaybook(file: string, markdown: string, layer: Layer, other
     understood: [],
     ignored: [],
   };
-  const others = [...otherLayers, ...TEMPLATE_LAYERS].filter((name) => stemOf(name) !== stemOf(layer.layer));
-  const targets: { percent: number; text: string; specific: boolean }[] = [];
+  const layers = [layer.layer, ...otherLayers, ...TEMPLATE_LAYERS];
+  const claims: (Claim & { specific: boolean })[] = [];
   for (const line of linesOf(markdown).flatMap(clausesOf)) {
-    const percent = percentIn(line);
+    const claim = claimIn(line, (words) => layers.some((name) => stemOf(name) === stemOf(words)));
     // A rule may name a layer by chance, as in "mock data". Only a target is taken by its own words.
-    const scope = [...line.under, ...(percent === undefined ? [] : [line.text])].findLast((text) =>
-      [layer.layer, ...others].some((name) => isAbout(text, name, text === line.text)),
+    const scope = [...line.under, ...(claim ? [line.text] : [])].findLast((text) =>
+      layers.some((name) => isAbout(text, name, text === line.text)),
     );
     const specific = scope !== undefined && isAbout(scope, layer.layer, scope === line.text);
     if (scope !== undefined && !specific) continue;
-    if (percent !== undefined) targets.push({ percent, text: line.text, specific });
+    if (claim) claims.push({ ...claim, specific });
     else if (!readTemplate(line, playbook) && !readRules(line, layer, playbook) && !line.title)
       playbook.ignored.push(line.text);
   }
-  const fitting = targets.some(({ specific }) => specific) ? targets.filter(({ specific }) => specific) : targets;
-  const [first] = fitting;
-  const rival = fitting.find(({ percent }) => percent !== first?.percent);
-  if (first && (rival || first.percent < 0 || first.percent > 100)) {
-    throw new UserError('BAD_PLAYBOOK', {
-      cause: `${file} gives ${rival ? `two targets for ${layer.layer}: "${first.text}" and "${rival.text}"` : `a target outside 0 to 100: "${first.text}"`}.`,
-      remedy: 'State one, as in "Coverage target: 90%", or put the name of its layer before each.',
-    });
-  }
-  if (first) playbook.understood.unshift(`The target is ${first.percent}%.`);
-  return { ...playbook, target: first?.percent };
-}
-
-/** One line may hold several statements, as in "core 90%, adapters 70%" or "Aim for 80%. Skip mocks." */
-function clausesOf(line: Line): Line[] {
-  const sentences = line.text.split(/(?<=[.!;])\s+(?=[A-Z`])/);
-  const several = (text: string): boolean => text.replace(PERCENT, '').search(PERCENT) !== -1;
-  const clauses = sentences.flatMap((text) =>
-    several(text) ? text.split(/[,;]\s+|\s+and\s+(?=\D|\d+\s*%\s+\w)|\s+\(/) : [text],
-  );
-  const lead = TARGET_WORD.exec(line.text)?.[0];
-  return clauses.map((text) => ({
-    ...line,
-    text,
-    under: lead && several(line.text) ? [...line.under, lead] : line.under,
-  }));
+  const target = targetAmong(claims, file, layer.layer);
+  if (target !== undefined) playbook.understood.unshift(`The target is ${target}%.`);
+  playbook.ignored.push(...claims.filter(({ percent }) => percent !== target).map(({ text }) => text));
+  return { ...playbook, target };
 }
 
 /** A title is about a layer if it says little else. A sentence only has to name it. */
@@ -90,15 +62,6 @@ function isAbout(text: string, layer: string, loosely: boolean): boolean {
   return words.some((word, index) =>
     [word, word + (words[index + 1] ?? '')].some((name) => stemOf(name) === stemOf(layer)),
   );
-}
-
-function percentIn({ text, under }: Line): number | undefined {
-  const nearest = under.at(-1) ?? '';
-  if (OTHER_MEASURE.test(`${nearest} ${text}`) && !/\blines?\b/i.test(text)) return undefined;
-  const stated = TARGET_WORD.test(text) || under.some((title) => TARGET_WORD.test(title));
-  const labelled = /^[\p{L} _-]{1,30}[:=(]?\s*[>≥]?=?\s*\d[^\p{L}]*$/u.test(text) || /^[^\p{L}]+$/u.test(text);
-  const number = (stated || labelled ? PERCENT.exec(text) : undefined) ?? (stated ? BARE_NUMBER.exec(text) : undefined);
-  return number?.[1] === undefined ? undefined : Number(number[1].replace(',', '.'));
 }
 
 function readTemplate({ text, under }: Line, playbook: Playbook): boolean {
@@ -118,14 +81,13 @@ function readRules(line: Line, layer: Layer, playbook: Playbook): boolean {
   const own = says(line.text);
   const order = own ?? line.under.map(says).findLast(Boolean);
   if (!order || (line.title && !/:\s*\S/.test(line.text))) return false;
-  const keeps = TESTING.exec(order[0])?.index === 0;
+  const keeps = TESTING.exec(order.input)?.index === order.index;
   const [before, after] = own
     ? [line.text.slice(0, own.index), line.text.slice(own.index + own[0].length)]
     : ['', line.text];
-  const rules = [
-    ...rulesIn(after, layer),
-    ...(own && !/^\s*:/.test(after) ? rulesIn(before.replace(/\s(is|are|can|should|may)\b.*/, ''), layer) : []),
-  ];
+  // In "Schemas are not tested" and "`a.ts`: skip", the files come first.
+  const subject = /^(.+?)(?:\s(?:is|are|can|should|may|must)\b.*|\s*[:–—-]\s*)$/.exec(before)?.[1] ?? '';
+  const rules = [...rulesIn(after, layer), ...rulesIn(subject, layer)];
   for (const rule of rules) {
     const count = layer.files.filter((file) => rule.matches(file, file.slice(layer.folder.length + 1))).length;
     (keeps ? playbook.keep : playbook.skip).push(rule);
@@ -138,9 +100,12 @@ function readRules(line: Line, layer: Layer, playbook: Playbook): boolean {
 }
 
 function rulesIn(text: string, layer: Layer): Rule[] {
-  // What follows "because" or "except" is not a list of the same things.
-  const [listed = ''] = text.replace(/^[\s:=]+/, '').split(/\s(?:because|since|except|unless|but|[-–—]{1,2})\s/i);
-  const spans = [...listed.matchAll(/`([^`]+)`/g)].map(([, span = '']) => span.trim());
+  // What follows "because", "except" or a path's colon is not a list of the same things.
+  const reason = /\s(?:because|since|except|unless|but|[-–—]{1,2})\s|(?<=`|\.[jt]sx?):\s/i;
+  const [listed = ''] = text.replace(/^[\s:=]+/, '').split(reason);
+  const spans = [...listed.matchAll(/`([^`]+)`/g)]
+    .map(([, span = '']) => span.trim())
+    .filter((span) => !/['"=;]|\(\)/.test(span));
   const phrases = listed.replace(/`[^`]*`/g, ',').split(/[,;:()[\]]|\s(?:and|or|&|\/)\s/i);
   const rules = [
     ...spans.map((span) => (kindNamed(span) ? ruleForPhrase(span, layer) : [pathRule(span)])),
