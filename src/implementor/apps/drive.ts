@@ -1,4 +1,5 @@
 // The part that the React and route authors share: the search drives a harness, and each finding becomes a test.
+import { isBuiltin } from 'node:module';
 import { posix } from 'node:path';
 import type { Node } from 'oxc-parser';
 import PQueue from 'p-queue';
@@ -23,6 +24,8 @@ export interface Entry {
   /** The harness's function that plays one test of it. */
   code: string;
   parameters(analysis: Analysis): Field[];
+  /** How much a test does. Those that do least come first. */
+  effortOf(take: Take): number;
   /** Writes the test's body into `take.script`. `all` holds every take of this entry, the plainest first. */
   write(take: Take, all: readonly Take[]): Title | undefined;
 }
@@ -92,7 +95,9 @@ function authoredBy(drive: Drive, { subject, findings, untestable }: Exploration
     });
     const authored = testsOf(
       entry,
-      own.map((finding) => new Take(finding, subject, setting, entry.node)),
+      own
+        .map((finding) => new Take(finding, subject, setting, entry.node))
+        .sort((one, other) => entry.effortOf(one) - entry.effortOf(other)),
       setting,
     );
     const obstacle = untestable.find(({ name, line }) => name === `play${index}` || line === 1);
@@ -135,7 +140,8 @@ async function writeFor(
       ...{ worktree, seed, deadline, folder, signal: context.signal },
       files: [{ ...targetOf(task, assignment), exports: undefined }],
       harness: harnessOf(drive, setting),
-      canMock: canMockWith(setting.style),
+      // Express and jsdom use Node's modules too, and would get the mock.
+      canMock: (target) => (target.path.length > 1 || !isBuiltin(target.from)) && canMockWith(setting.style)(target),
     });
     const { findings, subject } = exploration;
     const reached = new Set(findings.flatMap(({ gains }) => gains)).size;

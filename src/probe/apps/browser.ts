@@ -34,6 +34,8 @@ function rememberStyles(window: Window): void {
 
 export function installBrowser(window: Window): void {
   rememberStyles(window);
+  // React takes a stack trace for each element that it makes.
+  Error.stackTraceLimit = 0;
   const names = Object.getOwnPropertyNames(window).filter((name) => !(name in globalThis) && !name.startsWith('_'));
   for (const name of [...names, ...REPLACED, 'window', 'document']) {
     Object.defineProperty(globalThis, name, { value: Reflect.get(window, name), configurable: true, writable: true });

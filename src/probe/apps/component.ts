@@ -1,5 +1,5 @@
 // Plays one test of a component: renders it, acts on it as a user, and reports what the page shows.
-import type { Deed, Stage } from '../../implementor/apps/react/scene.js';
+import type { Deed, Stage } from '../../domain/search/scene.js';
 import { onEmptyPage, settle } from './browser.js';
 import { currentWindow, type Element, type Library } from './library.js';
 import { type Move, movesOn, perform, submits, type Typing, takesText } from './moves.js';
@@ -67,28 +67,39 @@ function choosersOf(script: Script, stage: Stage, start: Page): ((page: Page) =>
 export function playComponent(
   library: Library,
   stage: Stage,
-  render: () => void,
+  render: (props: object) => void,
+  props: object,
   script: Script = {},
 ): Promise<object> {
   return onEmptyPage(library, async () => {
-    render();
+    let heard = 0;
+    const counted = (value: unknown): unknown =>
+      typeof value === 'function'
+        ? new Proxy(value, { apply: (target, self, args) => ++heard && Reflect.apply(target, self, args) })
+        : value;
+    render(Object.fromEntries(Object.entries(props).map(([name, value]) => [name, counted(value)])));
     const isStill = Object.keys(script).every((key) => key === 'pending');
     let late = isStill && script.pending ? false : await settle(library);
     let page = new Page(library);
     let before: Facts | undefined;
+    let touched: Element | undefined;
     const deeds: string[] = [];
     const choosers = choosersOf(script, stage, page);
     for (const choose of choosers) {
       const move = choose(page);
       if (!move) continue;
-      before = page.facts();
+      const isFilling = choosers.indexOf(choose) < Object.keys(script.form ?? {}).length;
+      if (!isFilling) before = page.facts(touched);
+      if (move.deed.query) touched = move.element;
       const waits = move.deed.event === 'wait';
-      deeds.push(JSON.stringify({ ...(waits ? move.deed : perform(library, move, stage)), ...(late && { late }) }));
+      deeds.push(
+        JSON.stringify({ ...(waits ? move.deed : perform(library, move, stage, () => heard)), ...(late && { late }) }),
+      );
       const looksEarly = script.pending && !waits && !stage.likeUser && choose === choosers.at(-1);
       late = looksEarly ? false : await settle(library, waits ? Number(move.deed.value) : undefined);
-      page = new Page(library);
+      if (!isFilling || page.isStale()) page = new Page(library);
     }
-    const facts = page.facts();
+    const facts = page.facts(touched);
     const keys = new Set([...facts.keys(), ...(before?.keys() ?? [])]);
     const changed = before ? [...keys].filter((key) => facts.get(key) !== before?.get(key)) : [];
     // The search avoids inputs whose result reads like this.

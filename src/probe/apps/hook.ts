@@ -48,6 +48,7 @@ export function playHook(
     const changed = Object.keys(Object(result.current)).filter(
       (key) => !Object.is(Object(before)[key], Object(result.current)[key]),
     );
+    if (!Object.is(before, result.current)) changed.push('');
     return [result.current, { late, awaited, changed }];
   });
 }

@@ -1,5 +1,5 @@
 // What a user can do on a page, and doing it.
-import type { Deed, Stage } from '../../implementor/apps/react/scene.js';
+import type { Deed, Stage } from '../../domain/search/scene.js';
 import { currentWindow, type Element, type Library } from './library.js';
 import type { Page } from './page.js';
 
@@ -69,8 +69,8 @@ export function movesOn(page: Page, stage: Stage, typing: Typing): Move[] {
   return [...moves, ...keys.map((value): Move => ({ element: body, deed: { event: 'keyDown', value } }))];
 }
 
-/** Returns the deed as the test must repeat it. */
-export function perform(library: Library, { element, deed }: Move, { likeUser }: Stage): Deed {
+/** `heard` counts the calls of the component's listeners. Returns the deed as the test must repeat it. */
+export function perform(library: Library, { element, deed }: Move, { likeUser }: Stage, heard: () => number): Deed {
   const fire = (event: string, init?: object): unknown => library.fireEvent[event]?.(element, init);
   const { event, value = '' } = deed;
   const replaces = event === 'type' && !!element.value;
@@ -81,7 +81,11 @@ export function perform(library: Library, { element, deed }: Move, { likeUser }:
   }
   if (event === 'type' && likeUser && /^(text|textarea|email|password|search|tel|url)$/.test(element.type ?? '')) {
     if (replaces) fire('change', { target: { value: '' } });
-    for (const character of value) fire('change', { target: { value: element.value + character } });
+    // Each character costs a render, which matters only to a listener that counts them.
+    const [before, [first, ...rest]] = [heard(), value];
+    if (first) fire('change', { target: { value: first } });
+    for (const text of heard() > before ? rest : [rest.join('')])
+      if (text) fire('change', { target: { value: element.value + text } });
   } else if (event === 'type' || event === 'select') fire('change', { target: { value } });
   else fire(event, event === 'keyDown' ? { key: value } : undefined);
   return replaces ? { ...deed, replaces } : deed;

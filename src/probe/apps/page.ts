@@ -1,5 +1,5 @@
 // Reads a page as Testing Library's queries see it.
-import type { Aspect, Query } from '../../implementor/apps/react/scene.js';
+import type { Aspect, Query } from '../../domain/search/scene.js';
 import { currentWindow, type Element, type Library } from './library.js';
 
 /** Keys are `Aspect`s as JSON. */
@@ -41,6 +41,7 @@ function roleOf(library: Library, element: Element): string | undefined {
 /** The elements of a page at one moment, each with the best query that finds it. */
 export class Page {
   readonly elements: Element[];
+  readonly #text = currentWindow().document.body.textContent;
   readonly #queries = new Map<Element, Query>();
   readonly #byRole = new Map<string, Element[]>();
 
@@ -91,6 +92,11 @@ export class Page {
     }
   }
 
+  /** Whether its text has changed since it was read. */
+  isStale(): boolean {
+    return currentWindow().document.body.textContent !== this.#text;
+  }
+
   queryOf(element: Element): Query | undefined {
     return this.#queries.get(element);
   }
@@ -103,7 +109,8 @@ export class Page {
     return around !== null && (around !== element || /^(LABEL|LEGEND)$/.test(element.tagName));
   }
 
-  facts(): Facts {
+  /** The focus is left out where it is only on the element that the user last `touched`. */
+  facts(touched?: Element): Facts {
     const { document } = currentWindow();
     const facts: Facts = new Map();
     const add = (aspect: Aspect, value: string | number | boolean): unknown => facts.set(JSON.stringify(aspect), value);
@@ -142,7 +149,7 @@ export class Page {
       if (/^(checkbox|radio)$/.test(element.type ?? '')) add({ query, of: 'checked' }, element.checked === true);
       else if (isField(element) && !/^(submit|button|reset|file)$/.test(element.type ?? ''))
         add({ query, of: 'value' }, element.value ?? '');
-      if (document.activeElement === element) add({ query, of: 'focus' }, true);
+      if (document.activeElement === element && element !== touched) add({ query, of: 'focus' }, true);
       for (const attribute of element.getAttributeNames().filter((name) => ATTRIBUTES.test(name))) {
         add({ query, of: 'attribute', attribute }, (element.getAttribute(attribute) ?? '').slice(0, 300));
       }

@@ -1,12 +1,12 @@
 // Writes a finding about a component as a test.
 import { z } from 'zod';
 import type { Outcome, Value } from '../../../domain/search/program.js';
+import { aspectSchema, type Deed, deedSchema } from '../../../domain/search/scene.js';
 import { Unwritable } from '../../search/script.js';
 import { objectOf } from '../../style/code.js';
 import { entriesOf, type Facts, inWords, itemsOf, literalOf, sentence, type Take, type Title } from '../take.js';
-import { type Claim, claimCode, claimWords, deedCode, deedWords } from './page-code.js';
+import { allWords, type Claim, claimCode, claimWords, deedCode, deedWords } from './page-code.js';
 import { arrange, awaiting, type Plan, waitCode, writeThrow } from './plan.js';
-import { aspectSchema, type Deed, deedSchema } from './scene.js';
 
 /** How many facts a test asserts beyond those that catch its mutants. */
 const SALIENT = { first: 4, afterDeeds: 2 };
@@ -43,6 +43,21 @@ function factsOf({ value }: Outcome): Facts {
 
 const notesOf = ({ outcome }: Take): Map<string, Value> => entriesOf(itemsOf(outcome.value)[1]);
 
+const deedsOf = (take: Take): Deed[] =>
+  itemsOf(notesOf(take).get('deeds')).map((deed) => parsed(deedSchema, literalOf(deed)));
+
+/** That a field takes what is typed needs no test of its own, where another test goes on to use it. */
+function isOnlyTyping(take: Take, all: readonly Take[], claims: readonly Claim[]): boolean {
+  const [deed, ...more] = deedsOf(take);
+  const typesThere = ({ event, query }: Deed): boolean =>
+    event === 'type' && JSON.stringify(query) === JSON.stringify(deed?.query);
+  const isBare =
+    more.length === 0 &&
+    claims.every(({ of }) => of === 'value') &&
+    take.script.finding.observation.calls.every(({ count }) => count === 0);
+  return deed?.event === 'type' && isBare && all.some((other) => deedsOf(other).slice(0, -1).some(typesThere));
+}
+
 function claimOf(key: string, facts: Facts): Claim {
   const aspect = parsed(aspectSchema, key);
   const query = JSON.stringify(aspect.query);
@@ -69,7 +84,15 @@ function chooseClaims(take: Take, all: readonly Take[], hasDeeds: boolean): Clai
     // Styling is asserted only where it depends on something.
     const varies = others.some((other) => differsIn(other, key) && claimOf(key, other).exists);
     if (isDetail(claim) && !(claim.exists && varies)) return undefined;
-    return ORDER.indexOf(claim.of) + (claim.exists ? 0 : 20) + (isDetail(claim) ? 40 : 0);
+    const said = claim.of === 'text' ? claim.value : (claim.query?.name ?? claim.query?.match);
+    // What the component works out says more than what stands in its source.
+    const isFixed = typeof said === 'string' && take.setting.source.text.includes(said);
+    return (
+      ORDER.indexOf(claim.of) +
+      (isFixed && take === all[0] ? 4 : 0) +
+      (claim.exists ? 0 : 20) +
+      (isDetail(claim) ? 40 : 0)
+    );
   };
   const best = (keys: Iterable<string>, count: number): string[] =>
     [...keys]
@@ -149,7 +172,10 @@ function givenOf(take: Take, plainest: Take | undefined): string | undefined {
 function titleOf(take: Take, all: readonly Take[], claims: readonly Claim[], deeds: readonly Deed[]): Title {
   const [claim, last] = [claims[0], deeds.at(-1)];
   const changes = itemsOf(notesOf(take).get('changed')).length > 0;
-  const [shown, called] = [claim && claimWords(claim), take.callInWords(true)];
+  const [shown, called] = [
+    claim && (!last && take === all[0] ? allWords(claims) : claimWords(claim)),
+    take.callInWords(true),
+  ];
   const effect =
     (last && changes ? shown : undefined) ??
     (last && called) ??
@@ -181,8 +207,9 @@ export function writeComponentTest(take: Take, all: readonly Take[], plan: Plan)
   if (outcome.error) return scripted.size === 0 ? writeThrow(take, rendering) : undefined;
   if (literalOf(itemsOf(outcome.value)[0])) return undefined;
 
-  const deeds = itemsOf(notesOf(take).get('deeds')).map((deed) => parsed(deedSchema, literalOf(deed)));
+  const deeds = deedsOf(take);
   const claims = chooseClaims(take, all, deeds.length > 0);
+  if (isOnlyTyping(take, all, claims)) return undefined;
   const acts = deeds.flatMap((deed) => {
     if (deed.event === 'wait') return [waitCode(take, Number(deed.value))];
     return [...(deed.late && hasClock ? [waitCode(take, 0)] : []), ...deedCode(deed, stage.likeUser, !hasClock)];

@@ -1,10 +1,10 @@
 // Finds the components and hooks that a module exports.
 import type { Node } from 'oxc-parser';
+import type { Stage } from '../../../domain/search/scene.js';
 import { moduleName } from '../../../explore/analysis/signatures.js';
 import { constantOf, lastName } from '../../../explore/analysis/syntax.js';
 import { type FunctionNode, isFunction, type ParsedSource, walk } from '../../../source/ast.js';
 import { coreOf, type Exported, exportsOf, nodesUnder } from '../declarations.js';
-import type { Stage } from './scene.js';
 
 export interface ReactSubject {
   kind: 'component' | 'hook';

@@ -112,13 +112,12 @@ export function writeHookTest(take: Take, all: readonly Take[], plan: Plan): Tit
   };
   const [key] = keys;
   const said = key === undefined ? undefined : inWords(facts.get(key));
-  const verb =
-    steps.length > 0 ? (changed.length > 0 || key === '' ? 'has' : 'keeps') : settles ? 'ends with' : 'starts with';
+  const verb = steps.length > 0 ? (changed.length > 0 ? 'sets' : 'keeps') : settles ? 'ends with' : 'starts with';
   const effect =
     key === undefined
       ? (take.callInWords(true) ?? take.callInWords(false))
       : said
-        ? `${verb} ${nameOf(key)} ${said}`
+        ? `${verb} ${nameOf(key)} ${verb === 'sets' ? 'to' : 'as'} ${said}`
         : `${steps.length > 0 ? 'updates' : 'gives'} ${nameOf(key)}`;
   const after = steps.length > 0 && `after ${steps.map(stepWords).join(', then ')}`;
   const when = take === all[0] ? undefined : take.when;

@@ -1,5 +1,6 @@
 // What the search may give a component or a hook, and do with it.
 import type { Node } from 'oxc-parser';
+import type { Stage } from '../../../domain/search/scene.js';
 import type { Field, Primitive, Shape } from '../../../domain/search/shape.js';
 import { Evidence, inferField } from '../../../explore/analysis/inferred-shapes.js';
 import type { Analysis } from '../../../explore/analysis/signatures.js';
@@ -10,7 +11,6 @@ import { constantField, fieldsIn, objectField, oneOfField, optional, typeAt } fr
 import { followerIn } from '../follow.js';
 import { SchemaReader } from '../schemas.js';
 import type { ReactSubject } from './find-subjects.js';
-import type { Stage } from './scene.js';
 
 /** Twelve divides evenly among one, two, three, four or six things to do. */
 const MOVES = 12;

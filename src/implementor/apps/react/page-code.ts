@@ -1,8 +1,9 @@
 // Testing Library's queries, events and assertions as code, and in words.
+
+import type { Aspect, Deed, Query } from '../../../domain/search/scene.js';
 import type { Primitive } from '../../../domain/search/shape.js';
 import { quote } from '../../style/code.js';
 import type { HouseStyle } from '../../style/house-style.js';
-import type { Aspect, Deed, Query } from './scene.js';
 
 function queryCode(verb: string, { by, match, name, nth }: Query, type = ''): string {
   const call = `screen.${verb}${nth === undefined ? '' : 'All'}By${by}${type}(${quote(match)}${name === undefined ? '' : `, { name: ${quote(name)} }`})`;
@@ -170,4 +171,14 @@ export function deedWords({ event, query, value = '' }: Deed): string {
     mouseLeave: `moving off ${element}`,
     wait: `${value} ms`,
   }[event];
+}
+
+/** As `shows "Email" and "Sign in"`, for as many of the claims as begin like the first. */
+export function allWords(claims: readonly Claim[]): string {
+  const [first = '', ...others] = claims.map(claimWords);
+  const more = first.startsWith('shows ')
+    ? others.flatMap((words) => /^shows (.*)/.exec(words)?.[1] ?? []).slice(0, 2)
+    : [];
+  const last = more.pop();
+  return last && [first, ...more, last].join().length < 64 ? `${[first, ...more].join(', ')} and ${last}` : first;
 }

@@ -1,10 +1,10 @@
 import type { Import } from '../../../domain/candidate.js';
+import type { Stage } from '../../../domain/search/scene.js';
 import { expectedError } from '../../search/expectations.js';
 import { quote } from '../../style/code.js';
 import { sentence, type Take, type Title } from '../take.js';
 import type { ReactSubject } from './find-subjects.js';
 import type { Habits, Mounting } from './habits.js';
-import type { Stage } from './scene.js';
 
 /** How the harness played a component or a hook, which its tests must repeat. */
 export interface Plan {

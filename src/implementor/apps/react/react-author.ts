@@ -6,6 +6,7 @@ import type { Author } from '../../author.js';
 import { quote } from '../../style/code.js';
 import { type Drive, type Entry, isAskedFor, type Setting, writeWith } from '../drive.js';
 import { fromPackage, importOf, requireLines } from '../imports.js';
+import { entriesOf } from '../take.js';
 import { writeComponentTest } from './component-test.js';
 import { type ReactSubject, stageOf, subjectsOf } from './find-subjects.js';
 import { type Habits, habitsOf, LIBRARY, type Mounting } from './habits.js';
@@ -39,6 +40,7 @@ function entryOf(subject: ReactSubject, given: Mounting, habits: Habits, setting
     return {
       ...{ group: name, node, code: `(script, ...args) => playHook(library, () => ${render}, args, script)` },
       parameters: (analysis) => hookParameters(analysis, source, node, stage),
+      effortOf: ({ args }) => entriesOf(args[0]).size,
       write: (take, all) => writeHookTest(take, all, plan),
     };
   }
@@ -47,9 +49,10 @@ function entryOf(subject: ReactSubject, given: Mounting, habits: Habits, setting
     ...{
       group: name,
       node,
-      code: `(props, script) => playComponent(library, ${JSON.stringify(stage)}, () => ${render}, script)`,
+      code: `(props, script) => playComponent(library, ${JSON.stringify(stage)}, (props) => ${render}, props, script)`,
     },
     parameters: (analysis) => componentParameters(analysis, source, subject, stage),
+    effortOf: ({ args }) => entriesOf(args[1]).size,
     write: (take, all) => writeComponentTest(take, all, plan),
   };
 }
@@ -72,7 +75,7 @@ function direct(setting: Setting): Drive[] | string {
       ...Object.values(mounting),
     ];
     return {
-      effort: 0.04,
+      effort: 0.03,
       setUp: `${runtime('browser')}.installBrowser(${WINDOWS[habits.dom]});`,
       opening: [
         `const { playComponent } = ${runtime('component')};`,

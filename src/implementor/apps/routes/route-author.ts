@@ -9,6 +9,7 @@ import { quote } from '../../style/code.js';
 import { type Drive, type Entry, isAskedFor, type Setting, writeWith } from '../drive.js';
 import { objectField, optional } from '../fields.js';
 import { mainExport, requireLines } from '../imports.js';
+import { entriesOf } from '../take.js';
 import { joinPaths, type Route, routesOf } from './find-routes.js';
 import { applicationServing, controllerMount, listensOnLoad, type Mount, ownMount } from './mounts.js';
 import { requestField } from './request-fields.js';
@@ -58,6 +59,7 @@ function entryOf(route: Route, routes: readonly Route[], mount: Mount, { source 
         ...factoryFields(mount, analysis),
       ];
     },
+    effortOf: ({ args }) => entriesOf(args[0]).size,
     write: (take) => writeRouteTest(take, { mount, endpoint, earlier }),
   };
 }

@@ -104,11 +104,17 @@ function titleOf(take: Take, facts: Facts, request: Value | undefined, after: st
   const status = Number(literalOf(facts.get('status')));
   const answer = sentence('responds', String(status), STATUS_CODES[status]);
   const given = givenOf(request);
-  // A success is told by its input. The checks that it passed say little.
-  const when = status < 400 && / is (not|at least|at most|given)/.test(take.when ?? '') ? undefined : take.when;
-  const either = when?.includes(' or ') ? given : undefined;
+  const body = entriesOf(facts.get('body'));
+  const [message] = ['message', 'error']
+    .map((key) => literalOf(body.get(key)))
+    .filter((text) => typeof text === 'string' && text.length <= 48);
+  // The checks that a success passed say little, and neither does a condition that is code or has several arms.
+  const isTelling = (condition: string): boolean =>
+    !/[.(]| or /.test(condition) && (status >= 400 || !/ is (not|at least|at most|given|set)/.test(condition));
+  const when = take.when && isTelling(take.when) ? take.when : undefined;
+  const reason = status < 400 ? when : (when ?? (message ? `with "${message}"` : given));
   return {
-    name: sentence(answer, either ?? when ?? (status < 400 ? undefined : given), after),
+    name: sentence(answer, reason, after),
     fuller: sentence(answer, given ?? when, after),
     scenario: status >= 400 ? 'error' : when?.includes('exactly') ? 'edge' : 'happy',
   };
@@ -133,7 +139,11 @@ export function writeRouteTest(
   script.lines.push(`const response = ${requestCode(take, mount, endpoint, steps.get('request'), linked)};`);
 
   const facts = factsOf(outcome);
-  const wanted = ['status', 'body', 'text', 'header location'].filter((key) => says(facts.get(key)));
+  const isStatusText = (key: string): boolean =>
+    literalOf(facts.get(key)) === STATUS_CODES[Number(literalOf(facts.get('status')))];
+  const wanted = ['status', 'body', 'text', 'header location'].filter(
+    (key) => says(facts.get(key)) && !isStatusText(key),
+  );
   const places = {
     status: `response.${isFastify ? 'statusCode' : 'status'}`,
     body: bodyOf('response'),
