@@ -73,14 +73,16 @@ export async function statedRequirements(
   ];
 }
 
-/** What the repository says of these files: their doc comments, and the READMEs in the folders above them. */
+/** What the repository says of these files: their doc comments, and the READMEs that stand above them or have `changed`. */
 export async function documentedRequirements(
   { repository, head }: JobContext,
   sources: readonly ParsedSource[],
+  changed: readonly string[],
 ): Promise<Requirement[]> {
   const readmes = [...head.files].flatMap(([path, { size }]) => {
     const folder = posix.dirname(path);
-    const isAbove = (): boolean => sources.some((source) => folder === '.' || source.path.startsWith(`${folder}/`));
+    const isAbove = (): boolean =>
+      changed.includes(path) || sources.some((source) => folder === '.' || source.path.startsWith(`${folder}/`));
     return /(?:^|\/)readme\.(?:md|markdown)$/i.test(path) && size <= MAX_README_BYTES && isAbove() ? [path] : [];
   });
   const requirements = sources.flatMap(jsdocRequirements);

@@ -1,12 +1,15 @@
 import type { Finding } from '../domain/reports/verification.js';
-import { type Asking, compareVersions, type Difference } from '../explore/questions.js';
+import { compareVersions, type Difference } from '../explore/questions.js';
 import { definitionAt, definitionsOf } from '../requirements/definitions.js';
 import { parseSource } from '../source/ast.js';
 import { isCode } from '../source/file-kind.js';
 import type { Change } from '../workspace/change.js';
 import type { JobContext } from '../workspace/job-context.js';
 import { isCrash, makeFinding, outcomeWords, span, thrownIn } from './finding.js';
+import { type Inquiry, searchEach } from './inquiry.js';
+import { shareOf } from './questioner.js';
 import { lineToReport, type Subject, touches } from './subject.js';
+import { addedCode } from './weak-tests/findings.js';
 
 const KEEPING_TITLE =
   /^\W*(?:refactor\w*|perf|style|clean ?-?up|tidy|simplif\w+|renam\w+|extract|inline|reformat|moderni[sz]e|optimi[sz]e|speed up|dedup\w*)\b(?!(?:\([^)]*\))?!)|^chore(?:\([^)]*\))?: *(?:refactor|clean|tidy|simplif|renam)/i;
@@ -50,14 +53,6 @@ async function claimFor(
   return claims.every(Boolean) ? claims[0] : undefined;
 }
 
-export interface Versions {
-  change: Change;
-  /** The base's text of every changed file, by its path in the head. */
-  earlier: ReadonlyMap<string, string>;
-  /** The lines that the change added to tests. */
-  newTestCode: string;
-}
-
 /** The author threw on purpose, and said so in a doc comment or a test. */
 function isAnnounced(
   { source, definitions }: Subject,
@@ -99,7 +94,8 @@ export async function earlierTexts({ repository }: JobContext, { base, files }: 
 }
 
 /** False where the judged lines only add functions, which can change nothing that was there. */
-export function altersOldCode({ source, definitions, lines }: Subject, oldText: string | undefined): boolean {
+export function altersOldCode({ source, definitions, lines }: Subject, earlier: ReadonlyMap<string, string>): boolean {
+  const oldText = earlier.get(source.path);
   if (oldText === undefined) return false;
   const oldNames = new Set(definitionsOf(parseSource(source.path, oldText)).map(({ name }) => name));
   const isNew = (line: number): boolean => {
@@ -110,20 +106,23 @@ export function altersOldCode({ source, definitions, lines }: Subject, oldText: 
   return [...(lines ?? [])].some((line) => !isNew(line) && !/^\s*(?:$|\/[/*]|\*)/.test(text[line - 1] ?? ''));
 }
 
-/** Calls whose result a changed file altered, where the change claims to keep behavior or a value became a throw. */
-export async function behaviorFindings(
-  context: JobContext,
-  subject: Subject,
-  asking: Asking,
-  { change, earlier, newTestCode }: Versions,
-): Promise<Finding[]> {
-  const claim = await claimFor(context, change, subject.source.path);
-  const differences = await compareVersions(asking, earlier, { onlyNewThrows: claim === undefined });
-  const matters = (difference: Difference): boolean => {
-    const { before, after } = difference;
-    if (thrownIn(before))
-      return claim !== undefined && !isCrash(before) && thrownIn(before)?.type !== thrownIn(after)?.type;
-    return claim !== undefined || (thrownIn(after) !== undefined && !isAnnounced(subject, difference, newTestCode));
-  };
-  return differences.filter(matters).map((difference) => behaviorFinding(subject, difference, claim));
+/** Calls whose result the change altered, where it claims to keep behavior or a value became a throw. */
+export async function behaviorFindings(inquiry: Inquiry): Promise<Finding[]> {
+  const { context, change, earlier, tests, atHead } = inquiry;
+  if (!change) return [];
+  const newTestCode = addedCode(change, tests);
+  const subjects = inquiry.subjects.filter((subject) => altersOldCode(subject, earlier));
+  const plan = { step: 'Comparing with the base', subjects, deadline: shareOf(inquiry.deadline, 0.25) };
+  return searchEach(inquiry, plan, async (subject, deadline) => {
+    const claim = await claimFor(context, change, subject.source.path);
+    const asking = { ...(await atHead(subject.source.path, deadline)), lines: [...(subject.lines ?? [])] };
+    const differences = await compareVersions(asking, earlier, { onlyNewThrows: claim === undefined });
+    const matters = (difference: Difference): boolean => {
+      const { before, after } = difference;
+      if (thrownIn(before))
+        return claim !== undefined && !isCrash(before) && thrownIn(before)?.type !== thrownIn(after)?.type;
+      return claim !== undefined || (thrownIn(after) !== undefined && !isAnnounced(subject, difference, newTestCode));
+    };
+    return differences.filter(matters).map((difference) => behaviorFinding(subject, difference, claim));
+  });
 }

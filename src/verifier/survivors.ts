@@ -1,14 +1,9 @@
-import type { Finding, MutationSummary } from '../domain/reports/verification.js';
-import { plural } from '../domain/words.js';
+import type { Finding } from '../domain/reports/verification.js';
 import { type Asking, type Difference, distinguishMutants } from '../explore/questions.js';
-import { changedLines } from '../git/snapshot.js';
-import { liesOn, listMutants } from '../mutation/list-mutants.js';
 import type { Mutant, MutantKind } from '../mutation/mutant.js';
 import { FILLER } from '../mutation/value-mutations.js';
-import { isCaught, type Verdicts } from '../mutation/verdict.js';
 import { definitionAt } from '../requirements/definitions.js';
 import { isValue } from '../requirements/expressions.js';
-import type { Change } from '../workspace/change.js';
 import { isCrash, makeFinding, outcomeWords, span, thrownIn } from './finding.js';
 import type { Subject } from './subject.js';
 import { splitCall, type TestPrinter, writeTest } from './test-writer.js';
@@ -27,22 +22,8 @@ const FINDINGS_PER_FUNCTION = 2;
 
 /** The mutants on the judged lines of one file. Search knows them by `id - idOffset`. */
 export interface FileMutants {
-  subject: Subject;
   mutants: Mutant[];
   idOffset: number;
-}
-
-export function mutantsOf(subjects: readonly Subject[], change: Change | undefined): FileMutants[] {
-  let count = 0;
-  return subjects.map((subject) => {
-    const idOffset = count;
-    const all = listMutants(subject.source, { firstId: idOffset + 1 });
-    count += all.length;
-    // A line that only stands for removed ones is not the author's.
-    const own = change?.files.find(({ path }) => path === subject.source.path);
-    const lines = own ? new Set(changedLines(own).filter((line) => subject.lines?.has(line))) : subject.lines;
-    return { subject, idOffset, mutants: all.filter((mutant) => liesOn(mutant, lines)) };
-  });
 }
 
 /** "`>=` becomes `>`" where one operator changes, and else the whole of both. */
@@ -112,7 +93,8 @@ export interface Explained {
 
 /** The survivors that some input tells from the original: one for each line and call, and few for each function. */
 export async function explainSurvivors(
-  { subject, mutants, idOffset }: FileMutants,
+  subject: Subject,
+  { mutants, idOffset }: FileMutants,
   asking: Asking,
   writer: TestPrinter,
 ): Promise<Explained[]> {
@@ -139,38 +121,4 @@ export async function explainSurvivors(
       finding: survivorFinding(subject, mutant, difference, await catchingTest(writer, difference)),
     })),
   );
-}
-
-export function summarize(mutants: readonly Mutant[], verdicts: Verdicts, seconds: number): MutationSummary {
-  const count = (kind: string): number => mutants.filter(({ id }) => verdicts.get(id)?.kind === kind).length;
-  return {
-    killed: mutants.filter(({ id }) => isCaught(verdicts.get(id))).length,
-    survived: count('survived'),
-    uncovered: count('uncovered'),
-    invalid: count('invalid'),
-    unjudged: count('unjudged'),
-    seconds,
-    mutants: mutants.map(({ id, file, line, kind, original, replacement }) => ({
-      file,
-      line,
-      kind,
-      original: original.slice(0, 200),
-      replacement: replacement.slice(0, 200),
-      verdict: verdicts.get(id)?.kind ?? 'unjudged',
-    })),
-  };
-}
-
-/** One sentence for each reason that left mutants unjudged. */
-export function unjudgedNotes(mutants: readonly Mutant[], verdicts: Verdicts): string[] {
-  const byReason = new Map<string, Mutant[]>();
-  for (const mutant of mutants) {
-    const verdict = verdicts.get(mutant.id);
-    if (verdict?.kind === 'unjudged') byReason.set(verdict.reason, [...(byReason.get(verdict.reason) ?? []), mutant]);
-  }
-  return [...byReason].map(([reason, left]) => {
-    const files = [...new Set(left.map(({ file }) => file))];
-    const where = files.length > 3 ? plural(files.length, 'file') : files.join(', ');
-    return `${plural(left.length, 'mutant')} in ${where} went unjudged: ${reason}.`;
-  });
 }

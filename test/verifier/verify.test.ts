@@ -2,9 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { createProject } from '../support/project.js';
 
 const spec = (imports, ...tests) =>
-  [`import assert from 'node:assert/strict';`, `import { before, test } from 'node:test';`, imports, ...tests, ''].join(
-    '\n',
-  );
+  [`import assert from 'node:assert/strict';`, `import { test } from 'node:test';`, imports, ...tests, ''].join('\n');
 const START = {
   'src/greet.js': 'export const greet = (name) => `Hello, ${name}`;\n',
   'test/greet.test.js': spec(
@@ -125,7 +123,10 @@ test('a behavior change is reported where the change claims to keep behavior, or
   project.change({ 'src/page.js': ['??', '||'] }, 'fix: treat 0 as unset');
   expect((await verify(project, '--budget', '10')).findings).toEqual([]);
 
-  project.change({ 'src/page.js': ['wanted ?? 20', "'x'.repeat(wanted ?? 20).length"] }, 'feat: round');
+  project.change(
+    { 'src/page.js': ['return', "if (wanted < 0) throw new RangeError('negative');\n  return"] },
+    'feat: check',
+  );
   expect((await verify(project)).findings).toMatchObject([
     { kind: 'behavior-change', message: expect.stringContaining('now throws `RangeError') },
   ]);

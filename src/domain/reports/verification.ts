@@ -56,4 +56,6 @@ export const verificationFields = {
   /** Requirement → test → verdict. */
   traceability: z.array(traceRowSchema).optional(),
   mutation: mutationSchema.optional(),
+  /** A check of these was cut short, so a finding that is absent may still hold. */
+  unjudgedFiles: z.array(z.string()).optional(),
 };

@@ -9,12 +9,14 @@ export async function gatherRequirements(
   context: JobContext,
   stated: readonly Requirement[],
   subjects: readonly Subject[],
+  changed: readonly string[] = [],
 ): Promise<Requirement[]> {
   const written = [
     ...stated,
     ...(await documentedRequirements(
       context,
       subjects.map(({ source }) => source),
+      changed,
     )),
   ];
   const targets = subjects.map(({ source, lines }) => ({

@@ -64,10 +64,10 @@ function compareTests({ before, now, isKept, isObsolete }: Comparison, old: Test
   // New code in the test may check the same thing in another way, or through a helper.
   const statementsOf = ({ body }: TestCall, text: string): string[] =>
     text
-      .slice(body?.start, body?.end)
-      .split('\n')
-      .slice(1)
-      .map((line) => line.replace(/\/\/.*|[\s;'"]/g, ''));
+      .slice(body?.body?.start, body?.end)
+      .replace(/\/\/.*|\/\*[\s\S]*?\*\//g, '')
+      .split(/[\n;]/)
+      .map((line) => line.replace(/[\s'"{}]/g, ''));
   const oldLines = new Set(statementsOf(old, texts.before));
   const onlyShrank = statementsOf(test, texts.now).every((line) => line === '' || oldLines.has(line));
   const [lost] = onlyShrank ? gone.filter((assertion) => !isObsolete(quote(assertion))) : [];

@@ -1,0 +1,106 @@
+import type { Finding, MutationSummary } from '../domain/reports/verification.js';
+import { plural } from '../domain/words.js';
+import { changedLines } from '../git/snapshot.js';
+import { judgeMutants } from '../mutation/judge.js';
+import { liesOn, listMutants } from '../mutation/list-mutants.js';
+import type { Mutant } from '../mutation/mutant.js';
+import { isCaught, type Verdicts } from '../mutation/verdict.js';
+import { definitionAt } from '../requirements/definitions.js';
+import { type Inquiry, nameFiles, searchEach } from './inquiry.js';
+import { shareOf } from './questioner.js';
+import type { Subject } from './subject.js';
+import { explainSurvivors, type FileMutants } from './survivors.js';
+
+const LONGEST_CODE = 200;
+
+function mutantsOf({ subjects, change }: Inquiry): Map<Subject, FileMutants> {
+  let count = 0;
+  return new Map(
+    subjects.map((subject) => {
+      const idOffset = count;
+      const all = listMutants(subject.source, { firstId: idOffset + 1 });
+      count += all.length;
+      // A line that only stands for removed ones is not the author's.
+      const own = change?.files.find(({ path }) => path === subject.source.path);
+      const lines = own ? new Set(changedLines(own).filter((line) => subject.lines?.has(line))) : subject.lines;
+      return [subject, { idOffset, mutants: all.filter((mutant) => liesOn(mutant, lines)) }];
+    }),
+  );
+}
+
+function summarize(mutants: readonly Mutant[], verdicts: Verdicts, seconds: number): MutationSummary {
+  const count = (kind: string): number => mutants.filter(({ id }) => verdicts.get(id)?.kind === kind).length;
+  return {
+    killed: mutants.filter(({ id }) => isCaught(verdicts.get(id))).length,
+    survived: count('survived'),
+    uncovered: count('uncovered'),
+    invalid: count('invalid'),
+    unjudged: count('unjudged'),
+    seconds,
+    mutants: mutants.map(({ id, file, line, kind, original, replacement }) => ({
+      file,
+      line,
+      kind,
+      original: original.slice(0, LONGEST_CODE),
+      replacement: replacement.slice(0, LONGEST_CODE),
+      verdict: verdicts.get(id)?.kind ?? 'unjudged',
+    })),
+  };
+}
+
+function noteUnjudged({ context, unjudged }: Inquiry, mutants: readonly Mutant[], verdicts: Verdicts): void {
+  const filesByReason = new Map<string, string[]>();
+  for (const { id, file } of mutants) {
+    const verdict = verdicts.get(id);
+    if (verdict?.kind !== 'unjudged') continue;
+    unjudged.add(file);
+    filesByReason.set(verdict.reason, [...(filesByReason.get(verdict.reason) ?? []), file]);
+  }
+  for (const [reason, files] of filesByReason) {
+    context.note(`${plural(files.length, 'mutant')} in ${nameFiles([...new Set(files)])} went unjudged: ${reason}.`);
+  }
+}
+
+/** `faults` are findings about the code. Survivors in their functions are only counted: a test there would pin the bug. */
+export async function mutantFindings(
+  inquiry: Inquiry,
+  faults: readonly Finding[],
+): Promise<{ findings: Finding[]; mutation: MutationSummary }> {
+  const { context, measurement, deadline, atHead, writerOf } = inquiry;
+  const files = mutantsOf(inquiry);
+  const mutants = [...files.values()].flatMap((file) => file.mutants);
+  const started = Date.now();
+  const verdicts = await judgeMutants(context, { measurement, mutants, deadline: shareOf(deadline, 0.7) });
+  const seconds = (Date.now() - started) / 1000;
+
+  const survivorsIn = (subject: Subject): FileMutants => {
+    const { idOffset = 0, mutants: own = [] } = files.get(subject) ?? {};
+    const faulty = faults
+      .filter(({ file }) => file === subject.source.path)
+      .map(({ line }) => definitionAt(subject.definitions, line));
+    const isOpen = ({ id, line }: Mutant): boolean =>
+      verdicts.get(id)?.kind === 'survived' && !faulty.includes(definitionAt(subject.definitions, line));
+    return { idOffset, mutants: own.filter(isOpen) };
+  };
+  const subjects = inquiry.subjects.filter((subject) => survivorsIn(subject).mutants.length > 0);
+  const explained = await searchEach(
+    inquiry,
+    { step: 'Explaining survivors', subjects, deadline: shareOf(deadline, 0.6) },
+    async (subject, end) => {
+      const { path } = subject.source;
+      return explainSurvivors(subject, survivorsIn(subject), await atHead(path, end), await writerOf(path));
+    },
+  );
+  const last = await judgeMutants(context, {
+    measurement,
+    mutants: explained.map(({ mutant }) => mutant),
+    deadline,
+    alone: true,
+  });
+  for (const [id, verdict] of last) verdicts.set(id, verdict);
+  noteUnjudged(inquiry, mutants, verdicts);
+  return {
+    findings: explained.filter(({ mutant }) => last.get(mutant.id)?.kind === 'survived').map(({ finding }) => finding),
+    mutation: summarize(mutants, verdicts, seconds),
+  };
+}
