@@ -20,8 +20,11 @@ export interface Exploration {
 }
 
 /** The work is cut by its size and never by the number of cores, so that every machine gives the same tests. */
-const GOALS_PER_SHARE = 350;
-const MOST_SHARES = 8;
+const SHARES_FROM_GOALS = [
+  [8, 5000],
+  [4, 1800],
+  [2, 200],
+] as const;
 
 /** Deals whole top-level functions, in source order, into shares of about equal size. */
 function sharesOf(subject: Subject): Set<number>[] {
@@ -34,14 +37,15 @@ function sharesOf(subject: Subject): Set<number>[] {
   };
   const roots = functions.map((_, owner) => rootOf(owner));
   const wanted = goals.filter((_, goal) => subject.isWanted(goal)).map(({ owner }) => roots[owner]);
-  const needed = Math.ceil(wanted.length / GOALS_PER_SHARE);
-  const count = subject.options.harness || needed < 2 ? 1 : Math.min(needed + (needed % 2), MOST_SHARES);
+  const [count = 1] = subject.options.harness
+    ? []
+    : (SHARES_FROM_GOALS.find(([, least]) => wanted.length >= least) ?? []);
   const shares = Array.from({ length: count }, () => new Set<number>());
   for (const [owner, root = 0] of roots.entries()) {
     const before = wanted.filter((other = 0) => other < root).length;
     shares[Math.min(Math.floor((before / Math.max(wanted.length, 1)) * count), count - 1)]?.add(owner);
   }
-  return shares;
+  return count === 1 ? shares : shares.filter((share) => share.size > 0);
 }
 
 /** The files under test that these import or are imported by, however indirectly. */

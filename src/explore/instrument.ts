@@ -46,6 +46,16 @@ function throwsNewError(node: Node): node is Extract<Node, { type: 'ThrowStateme
   return node.type === 'ThrowStatement' && node.argument.type === 'NewExpression';
 }
 
+/** In `onChange?.(value)`, the argument is evaluated only if the call is made. */
+function isOptionalCall(node: Node): node is Extract<Node, { type: 'CallExpression' }> & { optional: true } {
+  return (
+    node.type === 'CallExpression' &&
+    node.optional &&
+    node.arguments.length > 0 &&
+    node.arguments[0]?.type !== 'SpreadElement'
+  );
+}
+
 /** Edits are made from the outside in, so each new one goes inside those before it. */
 function editor(text: string): {
   code: MagicString;
@@ -127,6 +137,7 @@ export function withProbes(source: ParsedSource, probes: Probes): string {
           : { missing: node.left },
       );
     } else if (node.type === 'AssignmentPattern' && !isFunction(node.right)) arm(node.right);
+    else if (isOptionalCall(node)) arm(node.arguments[0] as Node, { test: node.callee, holds: true });
     else if (node.type === 'CatchClause' && parent) {
       const note = node.param?.type === 'Identifier' ? `__probe.caught(${node.param.name});` : '';
       begin(node.body, `${hit(node, { caught: parent })};${note}`);

@@ -18,8 +18,13 @@ export interface Asking {
   folder?: string;
   /** Test files that show how the code is called. */
   examples?: readonly string[];
+  /** For `compareVersions`: only functions that reach these lines are compared. */
+  lines?: readonly number[];
   seed: number;
+  /** The time that reading the types takes is added to it. */
   deadline: number;
+  /** Called if the time ran out, so that the answer may be incomplete. */
+  onUnfinished?(): void;
   signal?: AbortSignal;
 }
 
@@ -58,11 +63,13 @@ async function ask(
   );
   const setup = subject.setup(
     errand,
-    { seed: asking.seed, deadline: asking.deadline },
+    { seed: asking.seed, deadline: asking.deadline + subject.preparation },
     (owner) => owners.size === 0 || owners.has(owner),
   );
   const mutants = setup.mutants.filter(({ id }) => mutantIds.includes(id));
-  return (await runErrand(subject, { ...setup, mutants, effort: 0.3 }, asking.signal)).reports;
+  const { reports, failure } = await runErrand(subject, { ...setup, mutants, effort: 0.3 }, asking.signal);
+  if (failure !== undefined || Date.now() > setup.deadline) asking.onUnfinished?.();
+  return reports;
 }
 
 function describeOutcome(outcome: Outcome | undefined, naming: Naming): string {
@@ -168,6 +175,7 @@ export async function compareVersions(
   { onlyNewThrows = false } = {},
 ): Promise<Difference[]> {
   const subject = subjectOf(asking, {
+    files: [{ file: asking.file, lines: asking.lines }],
     earlier: typeof earlier === 'string' ? new Map([[asking.file, earlier]]) : earlier,
   });
   const reports = await ask(asking, subject, { kind: 'compare-versions', onlyNewThrows });

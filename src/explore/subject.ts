@@ -63,6 +63,8 @@ export class Subject {
   readonly stubs: StubTarget[];
   /** The files that compile. */
   readonly files: string[];
+  /** How long all this took, in milliseconds. */
+  readonly preparation: number;
   readonly #shared: Pick<Setup, 'env' | 'events' | 'properties' | 'privateNames' | 'constants'>;
   readonly #traced = new Map<string, string>();
   readonly #compiled = new Map<string, string>();
@@ -71,6 +73,7 @@ export class Subject {
 
   constructor(readonly options: SubjectOptions) {
     const { worktree, harness, folder, earlier } = options;
+    const began = Date.now();
     this.#setUpFile = harness?.setUp === undefined ? undefined : harness.file.replace(/\.\w+$/, '-set-up$&');
     const virtual = new Map(harness ? [[harness.file, harness.source]] : []);
     if (this.#setUpFile) virtual.set(this.#setUpFile, harness?.setUp ?? '');
@@ -111,6 +114,7 @@ export class Subject {
       privateNames: this.analysis.privateNames(),
       constants: [...this.analysis.moduleConstants(), ...new Set(earlierConstants)],
     };
+    this.preparation = Date.now() - began;
   }
 
   /** The index of the innermost function around a mutant, or -1. */

@@ -15,6 +15,8 @@ export interface Signature {
   file: string;
   line: number;
   parameters: Field[];
+  /** Other parameter lists that it may be called with. */
+  overloads: Field[][];
   /** The function that it is nested in, as an index. */
   parent?: number;
   /** Where it is a class's constructor. */

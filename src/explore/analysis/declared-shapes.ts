@@ -11,6 +11,11 @@ const MOST_OPTIONS = 16;
 const LARGE = { fields: 10, unusedMethods: 2 };
 const BUILT_INS =
   /^(?:Readonly)?(Date|RegExp|Error|Map|Set|Buffer|Uint8Array|URL|URLSearchParams|Headers|Promise|Response)(?:Like)?$/;
+/** Stands in for a type parameter whose keys are named too, as in `<T, K extends keyof T>`. */
+const KEYED: Field[] = [
+  { name: 'name', shape: { kind: 'string' } },
+  { name: 'age', shape: { kind: 'number' } },
+];
 const LISTS = /^(Iterable|ArrayLike|ReadonlyArray)$/;
 
 /** Turns declared types into shapes. Where a type says `any`, the code's use of the value decides. */
@@ -96,6 +101,10 @@ export class DeclaredShapes {
     if (flags & (TypeFlags.Void | TypeFlags.Never)) return { kind: 'void' };
     if (flags & (TypeFlags.Undefined | TypeFlags.Null))
       return { kind: 'literal', value: flags & TypeFlags.Null ? null : undefined };
+    // A list is the plainest thing that has a `forEach`.
+    const given = this.#loose ? checker.getNonNullableType(type) : undefined;
+    const listed = given?.getProperty('forEach') && given.aliasTypeArguments?.[0];
+    if (listed) return { kind: 'array', item: this.field('value', listed, evidence.item, depth + 1) };
     if (type.isUnion()) {
       const isEmpty = (option: Type): number => Number((option.flags & (TypeFlags.Undefined | TypeFlags.Null)) !== 0);
       const options = type.types.toSorted((one, other) => isEmpty(one) - isEmpty(other)).slice(0, MOST_OPTIONS);
@@ -104,10 +113,14 @@ export class DeclaredShapes {
     if (flags & TypeFlags.Instantiable) {
       const constraint = checker.getBaseConstraintOfType(type);
       const isKey = constraint?.isUnion() && constraint.types.some((option) => option.flags & TypeFlags.ESSymbol);
-      if (isKey) return { kind: 'literal', value: 'a' };
+      if (isKey) return { kind: 'union', options: KEYED.map((field) => ({ kind: 'literal', value: field.name })) };
+      const owner = type.getSymbol()?.declarations?.[0]?.parent;
+      const hasKeys =
+        owner?.getText().includes(`keyof ${type.getSymbol()?.name}`) && !constraint?.getProperties().length;
+      if (hasKeys) return { kind: 'object', fields: KEYED };
       // One type for every parameter keeps the calls on a generic class consistent.
       const isFree = !constraint || constraint === type || constraint.flags & (TypeFlags.Unknown | TypeFlags.Any);
-      if (isFree) return this.#loose ? { kind: 'unknown' } : { kind: 'number' };
+      if (isFree) return this.#loose && !this.#isPublished(type) ? { kind: 'unknown' } : { kind: 'number' };
       return this.#shape(name, constraint, evidence, depth);
     }
     const primitive =
@@ -179,12 +192,14 @@ export class DeclaredShapes {
       );
     });
     const declared = signature.getReturnType();
-    const awaited = checker.getAwaitedType(declared) ?? declared;
+    const isPromised = (type: Type): boolean => type.getProperty('then') !== undefined;
+    const mayBePromised = (declared.isUnion() ? declared.types : [declared]).some(isPromised);
+    const awaited = (mayBePromised && checker.getAwaitedType(declared)) || declared;
     const { result } = evidence;
     const returns = this.field(result.uses[0]?.name ?? name, awaited, result, depth);
     const callback =
       returns.shape.kind === 'void' ? parameters.findLastIndex(({ shape }) => shape.kind === 'function') : -1;
-    const async = awaited !== declared && !declared.isUnion();
+    const async = isPromised(declared);
     return { kind: 'function', parameters, returns, async, callback: callback === -1 ? undefined : callback };
   }
 
@@ -195,6 +210,7 @@ export class DeclaredShapes {
     const declaration = symbol?.valueDeclaration;
     const home = this.#homeOf(declaration);
     if (!symbol || !declaration || !ts.isClassLike(declaration) || home === undefined) return undefined;
+    if (home.endsWith('.d.ts') && this.#loose) return { kind: 'instance', className: symbol.name };
     const isService =
       /(Service|Repository|Repo|Client|Store|Gateway|Api|Dao|Provider|Logger|Mailer|Queue|Db|Database)$/.test(
         symbol.name,
@@ -246,9 +262,17 @@ export class DeclaredShapes {
         evidence.field(name),
         depth,
       );
+      const { shape } = field;
+      // The cast lets a method whose answer nobody reads give none.
+      const isUnread = isPart && used.has(name) && !evidence.field(name).uses.some((use) => use.needed);
+      if (isUnread && shape.kind === 'function') field.shape = { ...shape, returns: { name, shape: { kind: 'void' } } };
       return [{ ...field, optional: !isNeeded || (this.#loose && field.optional) }];
     });
     return { kind: 'object', fields, ...(isPart && !this.#loose && { partOf: this.#nameOf(type) }) };
+  }
+
+  #isPublished(type: Type): boolean {
+    return type.getSymbol()?.declarations?.[0]?.getSourceFile().isDeclarationFile ?? false;
   }
 
   #homeOf(node: TypeScript.Node | undefined): string | undefined {

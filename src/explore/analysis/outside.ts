@@ -255,9 +255,8 @@ export function environmentOf({ usage }: Analysis): Field[] {
 
 /** The parameters with which a test listens to the events that the files emit. */
 export function listenerParametersOf({ read }: Analysis): Field[] {
-  const names = new Set(
-    read.flatMap(({ text }) => [...text.matchAll(/\.emit\(\s*['"]([^'"\\]+)['"]/g)].map((match) => match[1])),
-  );
+  const emitted = read.flatMap(({ text }) => text.match(/\.emit\([^,)]*/g) ?? []).join('\n');
+  const names = new Set([...emitted.matchAll(/['"]([^'"\\\n]+)['"]/g)].map((match) => match[1]));
   const listener: Shape = {
     kind: 'function',
     parameters: [],

@@ -7,6 +7,7 @@ import { type ParsedSource, walk } from '../../source/ast.js';
 import type { FunctionSite } from '../instrument.js';
 import type { Sources } from '../sources.js';
 import { typescript } from '../typescript.js';
+import { Declarations, declarationFileOf } from './declarations.js';
 import { DeclaredShapes } from './declared-shapes.js';
 import { examplesIn } from './examples.js';
 import { type Facts, factsOf, isFrameworkClass } from './facts.js';
@@ -25,6 +26,7 @@ export class Analysis {
   readonly read: ParsedSource[];
   readonly usage: Usage;
   readonly types: Types | undefined;
+  readonly #declarations = new Map<string, Declarations>();
 
   constructor(
     readonly sources: Sources,
@@ -39,7 +41,14 @@ export class Analysis {
     this.read = [...files, ...neighbors].flatMap((file) => sources.parsed(file) ?? []).filter(({ error }) => !error);
     this.usage = new Usage(this.read);
     const typed = files.filter((file) => isTypeScriptFile(file) || /@(param|type)\s+\{/.test(sources.text(file) ?? ''));
-    this.types = typed.length > 0 && !untyped ? new Types(sources, typed) : undefined;
+    const published = new Map(
+      files.flatMap((file) => (typed.includes(file) ? [] : [[file, declarationFileOf(sources, file)] as const])),
+    );
+    const roots = [...typed, ...[...published.values()].filter((file) => file !== undefined)];
+    this.types = roots.length > 0 && !untyped ? new Types(sources, roots) : undefined;
+    for (const [file, declarations] of published) {
+      if (declarations && this.types) this.#declarations.set(file, new Declarations(this.types, declarations));
+    }
   }
 
   shapesIn(file: string): DeclaredShapes | undefined {
@@ -50,6 +59,16 @@ export class Analysis {
     const isIt = (each: TypeScript.Node): each is TypeScript.SignatureDeclaration =>
       typescript().isFunctionLike(each) && each.getStart() <= node.start;
     return this.types?.endingAt(file, node.end).findLast(isIt);
+  }
+
+  /** Callers see only the overloads of a function that has some. */
+  #overloadsOf(source: ParsedSource, node: FunctionSite['node']): Field[][] {
+    const declaration = isTypeScriptFile(source.path) ? this.#declarationOf(source.path, node) : undefined;
+    const symbol = declaration?.name && this.types?.checker.getSymbolAtLocation(declaration.name);
+    const others = (symbol?.declarations ?? []).filter(
+      (each) => each !== declaration && each.kind === declaration?.kind,
+    );
+    return others.map((each) => this.parametersOf(source, node, each as TypeScript.SignatureDeclaration));
   }
 
   #isNullable(file: string, node: Node): boolean {
@@ -63,20 +82,36 @@ export class Analysis {
   }
 
   /** A function's parameters, from its types where it has them and else from how it uses them. */
-  parametersOf({ path }: ParsedSource, node: FunctionSite['node']): Field[] {
+  parametersOf(
+    { path }: ParsedSource,
+    node: FunctionSite['node'],
+    overload?: TypeScript.SignatureDeclaration,
+  ): Field[] {
     const use = this.usage.of(node);
-    const declaration = this.#declarationOf(path, node);
+    const declaration = overload ?? this.#declarationOf(path, node);
     const fields = (use?.definition?.parameters ?? []).flatMap((parameter, index): Field[] => {
-      if (parameter.name === 'this') return [];
+      if (parameter.name === 'this' || (overload && isTypeScriptFile(path) && index >= overload.parameters.length))
+        return [];
       const [evidence, declared] = [new Evidence([parameter]), declaration?.parameters[index]];
-      const field = declared && this.shapesIn(path)?.parameter(declared, parameter.name, evidence);
-      return [field ?? { ...inferField(parameter.name, evidence), rest: node.params[index]?.type === 'RestElement' }];
+      const name =
+        overload && declared && typescript().isIdentifier(declared.name) ? declared.name.text : parameter.name;
+      const field = declared && this.shapesIn(path)?.parameter(declared, name, evidence);
+      return [
+        field ?? {
+          ...inferField(parameter.name, evidence),
+          ...(overload && { optional: true }),
+          rest: node.params[index]?.type === 'RestElement',
+        },
+      ];
     });
     const takesMore = use?.item && !isTypeScriptFile(path) && !fields.at(-1)?.rest;
     if (takesMore) fields.push({ ...inferField('value', new Evidence([use.item])), rest: true, optional: false });
+    const hasDefault = node.params[0]?.type === 'AssignmentPattern';
     // The first parameter is there to be given, even where the code allows for its absence.
     return fields.map((field, index) =>
-      index === 0 && field.loose && !declaration?.parameters[0]?.questionToken ? { ...field, optional: false } : field,
+      index === 0 && field.loose && !declaration?.parameters[0]?.questionToken && !hasDefault
+        ? { ...field, optional: false }
+        : field,
     );
   }
 
@@ -104,7 +139,8 @@ export class Analysis {
         if (name && (isHidden || node.type === 'MethodDefinition')) (isHidden ? hidden : open).add(name);
       });
     }
-    return [...hidden].filter((name) => !open.has(name));
+    const published = [...this.#declarations.values()].flatMap(({ abstractClasses }) => abstractClasses);
+    return [...hidden, ...published].filter((name) => !open.has(name));
   }
 
   /** `texts` may hold calls to learn from. */
@@ -127,15 +163,28 @@ export class Analysis {
     return sites.map(({ source, node, ancestors, parent }, index): Signature => {
       const [name = '', holder, own] = [names[index], ancestors.at(-1), facts[index] as Facts];
       const isPrivate = holder?.type === 'MethodDefinition' && (holder.accessibility ?? 'public') !== 'public';
-      const parameters = this.parametersOf(source, node);
+      const published = this.#declarations.get(source.path)?.of(sites[index] as FunctionSite) ?? [];
+      const declared = published === 'hidden' ? [] : published.map((each) => this.parametersOf(source, node, each));
+      const [parameters = this.parametersOf(source, node), ...overloads] = [
+        ...declared,
+        ...this.#overloadsOf(source, node),
+      ];
       const fits = (args: readonly unknown[]): boolean =>
         (args.length <= parameters.length || !!parameters.at(-1)?.rest) &&
         parameters.slice(args.length).every((each) => each.optional || each.loose || each.rest);
       const compared = parameters.flatMap(({ samples = [] }) => samples);
       return {
-        ...{ name, file: source.path, line: source.lineAt(node.start), parameters, parent, answers: own.answers },
+        ...{
+          name,
+          file: source.path,
+          line: source.lineAt(node.start),
+          parameters,
+          overloads,
+          parent,
+          answers: own.answers,
+        },
         constructs: holder?.type === 'MethodDefinition' && holder.kind === 'constructor',
-        hidden: isPrivate || own.rendersOrHooks || ancestors.some(isFrameworkClass),
+        hidden: isPrivate || published === 'hidden' || own.rendersOrHooks || ancestors.some(isFrameworkClass),
         nullable: parent === undefined && own.answers && this.#isNullable(source.path, node),
         mutates: own.changed.length > 0 || own.ownCalls.some((callee) => changers.has(callee)),
         changesModule: changesModule(index) || [...own.calls].some((callee) => changesModule(names.indexOf(callee))),

@@ -106,7 +106,8 @@ export class Usage {
       this.#bind(pattern.parameter, value);
       const inner = pattern.parameter.type === 'AssignmentPattern' ? pattern.parameter.left : pattern.parameter;
       value.flows.add(this.#self.field(lastName(inner) ?? ''));
-    } else {
+    } else if (value === this.#self && pattern.type === 'Identifier') this.#scope.names.set(pattern.name, value);
+    else {
       const target = this.visit(pattern);
       value.flows.add(target);
       target.definition ??= value.definition;

@@ -2,7 +2,7 @@
 import type { Candidate } from '../../domain/candidate.js';
 import type { Finding, Step, Value } from '../../domain/search/program.js';
 import { conditionOf } from '../../explore/conditions.js';
-import { type Naming, printPrimitive, printValue } from '../../explore/print.js';
+import { type Naming, printDate, printPrimitive, printValue } from '../../explore/print.js';
 import { decimalsFor, says } from '../../probe/explore/compare.js';
 import { FAKE_FAILURE } from '../../probe/explore/typical.js';
 import { childrenOf, isExact, isUndefined, originOf, visitProgram } from '../../probe/explore/values.js';
@@ -33,6 +33,9 @@ function brief(value: Value): string | undefined {
     return `about ${Number(Number(value.value).toPrecision(4))}`;
   if ((value.kind === 'array' || value.kind === 'object') && childrenOf(value).length === 0)
     return `an empty ${value.kind}`;
+  const [time] = value.kind === 'built-in' && value.type === 'Date' ? value.items : [];
+  if (time?.kind === 'literal')
+    return printDate(Number(time.value), true).slice(10, -2).replace('T', ' ').replace(/:00$/, '');
   const code =
     isExact(value) && value.kind !== 'built-in' && value.kind !== 'lambda' ? printValue(value, IN_WORDS) : '…';
   return code.length <= LONGEST_VALUE && !code.includes('…') ? code : undefined;
@@ -55,7 +58,7 @@ function kindOf(value: Value, className: string | undefined): string {
   return keys.length > 0 && keys.length <= 3 ? `the ${keys.join(', ').replace(/, (?=[^,]*$)/, ' and ')}` : 'an object';
 }
 
-function effectOf({ finding, labels }: Script): string | undefined {
+function effectOf({ finding, labels, subject }: Script): string | undefined {
   const { program, observation, focus } = finding;
   const called = observation.calls.find(({ count }) => count > 0);
   const later = observation.outcomes.findLastIndex(({ value }, at) => at > focus && says(value));
@@ -64,9 +67,13 @@ function effectOf({ finding, labels }: Script): string | undefined {
   if (observer && seen) {
     const state =
       observer === '@@iterator' ? 'its items' : observer.replace(/^get(.)/, (_, first: string) => first.toLowerCase());
+    const asked = program.steps[later]?.args.map(brief) ?? [];
+    if (asked.length > 0) return `makes ${observer}(${asked.join(', ')}) return ${brief(seen) ?? 'it'}`;
     return brief(seen) ? `leaves ${state} as ${brief(seen)}` : `updates ${state}`;
   }
-  if (observation.changed.length > 0) return 'changes its argument in place';
+  const [change] = observation.changed;
+  if (change)
+    return `changes ${subject.functions[finding.callee ?? -1]?.parameters[change.index]?.name ?? 'its argument'} in place`;
   return observation.calls[0] && `does not call ${labels.get(observation.calls[0].fake) ?? 'the callback'}`;
 }
 

@@ -18,7 +18,7 @@ export interface Route {
   parameters: Field[];
   /** It only reports state. */
   observes: boolean;
-  /** How often a program was written afresh for it, and how often any program ended in it. */
+  /** How often a program was written afresh for it, and how often it was called. */
   tries: number;
   runs: number;
   /** Some call of it reached code that tests are wanted for. */
@@ -51,6 +51,14 @@ const usesThis = (callable: unknown): boolean =>
 const exportKey = (value: Value): string => (value.kind === 'export' ? `${value.file}#${value.path.join('.')}` : '');
 const keyOf = (on: Value | string, action: string, member = ''): string =>
   `${typeof on === 'string' ? on : exportKey(on)} ${action} ${member}`;
+
+/** A value's class and its ancestors, as `<Dog><Animal>`. */
+function lineageOf(value: object): string {
+  const prototype: object | null = Object.getPrototypeOf(value);
+  return prototype === null || prototype === Object.prototype
+    ? ''
+    : `<${classNameOf(value) ?? ''}>${lineageOf(prototype)}`;
+}
 
 export class Catalog {
   readonly routes = new Map<string, Route>();
@@ -226,9 +234,7 @@ export class Catalog {
       tag = `${hasMethods ? 'object' : 'data'}:${keys}`;
       if (!this.membersOf.has(tag) && this.membersOf.size > 200) return undefined;
     } else {
-      tag =
-        this.#tags.get(prototype) ??
-        `${classNameOf(value) ?? 'instance'}:${Object.getOwnPropertyNames(prototype).slice(0, 4)}`;
+      tag = this.#tags.get(prototype) ?? `${lineageOf(value)}:${Object.getOwnPropertyNames(prototype).slice(0, 4)}`;
       this.#tags.set(prototype, tag);
     }
     if (!this.membersOf.has(tag)) this.#addTag(tag, value);

@@ -4,7 +4,7 @@ import type { Field } from '../../domain/search/shape.js';
 import type { Run } from './execute.js';
 import { isOfShape, shapeOf } from './fields.js';
 import { typicalNumbers, typicalTexts } from './typical.js';
-import { childrenOf } from './values.js';
+import { childrenOf, visitProgram } from './values.js';
 
 const STEP = 3;
 const MISFIT = 6;
@@ -55,10 +55,15 @@ function ownCost(value: Value): number {
   }
 }
 
-function valueCost(value: Value, numbers: Set<unknown>): number {
+function isMisfit(value: Value): boolean {
   const { field } = value;
-  const isLeftOut = field?.optional && value.kind === 'literal' && value.value === undefined;
-  let cost = ownCost(value) + (field && !isLeftOut && !isOfShape(value, field.shape) ? MISFIT : 0);
+  const isExpected =
+    value.kind === 'literal' && (value.value === undefined ? field?.optional : field?.samples?.includes(value.value));
+  return !!field && !isExpected && !isOfShape(value, field.shape);
+}
+
+function valueCost(value: Value, numbers: Set<unknown>): number {
+  let cost = ownCost(value) + (isMisfit(value) ? MISFIT : 0);
   if (value.kind === 'literal' && typeof value.value !== 'boolean') {
     // Equal values hide a mix-up between them.
     if (numbers.has(value.value)) cost += 0.25;
@@ -89,6 +94,15 @@ function isNonsense(result: unknown, depth: number): boolean {
       ? []
       : Object.keys(result).slice(0, 8);
   return keys.some((key) => isNonsense(Object.getOwnPropertyDescriptor(result, key)?.value, depth - 1));
+}
+
+/** Whether a user would never make these calls, going by the inputs' shapes and by what came of them. */
+export function isOdd(program: Program, { results, stumbled }: Pick<Run, 'results' | 'stumbled'>): boolean {
+  let misfits = program.steps.some(({ arity = 0, args }) => args.length < arity);
+  visitProgram(program, (value) => {
+    misfits ||= isMisfit(value);
+  });
+  return misfits || stumbled || results.some((result) => isNonsense(result, 2));
 }
 
 /** An answer such as NaN, or an accident that the code caught, shows that the input made no sense. */

@@ -152,17 +152,18 @@ export async function execute(program: Program, options: RunOptions): Promise<Ru
   const builder = new Builder(options.modules, program.localTime ?? false, options.misses);
   const observation: Observation = { outcomes: [], calls: [], changed: [], usesTimers: false };
   const run: Run = {
-    ...{
-      flaw: undefined,
-      results: [],
-      threw: false,
-      stumbled: false,
-      unfinished: false,
-      waited: undefined,
-      goals: [],
-      marks: [],
-    },
-    ...{ comparisons: trace.comparisons, fuelUsed: 0, worldKeys: [], observation },
+    flaw: undefined,
+    results: [],
+    threw: false,
+    stumbled: false,
+    unfinished: false,
+    waited: undefined,
+    goals: [],
+    marks: [],
+    comparisons: trace.comparisons,
+    fuelUsed: 0,
+    worldKeys: [],
+    observation,
   };
   const identities = new Map<unknown, number>();
   const look = (value: unknown): Value =>

@@ -2,9 +2,9 @@ import type { Finding, Observation, Program, Value } from '../../domain/search/p
 import type { Route } from './catalog.js';
 import { says } from './compare.js';
 import { Draft } from './draft.js';
-import { type Examined, isCaught, type Judge } from './judge.js';
+import { type Chosen, type Examined, isCaught, type Judge } from './judge.js';
 import type { Search } from './search.js';
-import type { Chosen } from './select.js';
+
 import { isUndefined, originOf, usedSteps, visitProgram } from './values.js';
 
 /** The step that calls the function which the test was chosen for, or else the last one that does something. */

@@ -60,13 +60,15 @@ export class Generator {
     this.#turn = 0;
     const aim = draft.aim;
     if (aim === undefined || this.random.chance(0.5)) draft.aim = route.callee;
+    const lists = [route.parameters, ...(this.setup.functions[route.callee ?? -1]?.overloads ?? [])];
+    const parameters = this.plain ? route.parameters : this.random.pick(lists);
     const examples = this.setup.functions[route.callee ?? -1]?.examples ?? [];
     const example = examples[route.tries - 2] ?? (this.#chance(0.15) ? this.random.pick(examples) : undefined);
     const args =
-      example?.map((value, index) => placed(value, route.parameters[index] ?? route.parameters.at(-1))) ??
-      this.arguments(route.parameters, draft, 0);
+      example?.map((value, index) => placed(value, parameters[index] ?? parameters.at(-1))) ??
+      this.arguments(parameters, draft, 0);
     draft.aim = aim;
-    const arity = example ? 0 : route.parameters.filter(({ optional, rest }) => !optional && !rest).length;
+    const arity = example ? 0 : parameters.filter(({ optional, rest }) => !optional && !rest).length;
     draft.insert({ action: route.action, on: { ...on }, member: route.member, args, arity }, route.yields);
     return true;
   }
@@ -138,6 +140,22 @@ export class Generator {
     return maker && draft.include(maker);
   }
 
+  /** An instance that an object of the program hands out, such as an iterator into the receiver. */
+  #offspring(className: string, draft: Draft): Value | undefined {
+    const on =
+      draft.isSealed || draft.program.steps.length > MOST_STEPS
+        ? undefined
+        : this.random.pickEarly(draft.results(() => true));
+    const routes = on && this.catalog.membersOf.get(this.catalog.ownerOf(on, draft.tags));
+    const takesObjects = ({ parameters }: Route): boolean => parameters.some(({ shape }) => shape.kind === 'instance');
+    const route = this.random.pick(
+      routes?.filter((each) => each.yields?.includes(`<${className}>`) && !takesObjects(each)) ?? [],
+    );
+    return route && this.call(route, draft, on)
+      ? { kind: 'result', step: draft.program.steps[draft.cursor - 1]?.id ?? 0 }
+      : undefined;
+  }
+
   #ofShape(shape: Shape, field: Field, draft: Draft, depth: number): Value {
     const { random } = this;
     const inner = (item: Field): Value => this.value(item, draft, depth + 1);
@@ -185,8 +203,10 @@ export class Generator {
         return { kind: 'export', file: shape.file, path: shape.path };
       case 'instance': {
         const { className, create } = shape;
+        const offspring = !create && this.random.chance(0.8) ? this.#offspring(className, draft) : undefined;
+        if (offspring) return offspring;
         const made =
-          !create || this.#chance(0.6) ? this.#made((tag) => tag.startsWith(`${className}:`), draft, 0.4) : undefined;
+          !create || this.#chance(0.6) ? this.#made((tag) => tag.includes(`<${className}>`), draft, 0.4) : undefined;
         if (made || !create) return made ?? (field.loose ? this.#unknown(field, draft, depth) : literal(undefined));
         if (draft.isSealed) return { kind: 'object', entries: [], partOf: { name: 'never' } };
         const on: Value = { kind: 'export', file: create.file, path: create.path };

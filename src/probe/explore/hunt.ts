@@ -1,6 +1,7 @@
 // Looks for a program that tells a mutant from the original.
 import type { Program, Step } from '../../domain/search/program.js';
 import type { Specimen } from './archive.js';
+import { isOdd } from './cost.js';
 import { Draft } from './draft.js';
 import type { Examined, Judge } from './judge.js';
 import type { Search } from './search.js';
@@ -13,6 +14,9 @@ export interface Quarry {
   id: number;
   owner: number;
 }
+
+/** Nonsense may be used to reach a check that rejects it, but not merely to tell a mutant apart. */
+const isFair = ({ program, run }: Pick<Examined, 'program' | 'run'>): boolean => run.threw || !isOdd(program, run);
 
 export class Hunter {
   readonly #examined = new Map<Specimen, Examined | undefined>();
@@ -34,6 +38,11 @@ export class Hunter {
     let test = await this.judge.examine(program);
     const last = program.steps.findLast(({ action }) => action !== 'wait');
     if (!test || !last || test.run.threw) return test;
+    if (test.run.unfinished && program.steps.at(-1) === last && !this.search.lab.setup.loopback) {
+      const draft = new Draft({ program, tags });
+      this.search.mutator.wait(draft, test.observation.usesTimers ? 1000 : 0);
+      test = (await this.judge.examine(draft.program)) ?? test;
+    }
     test = await this.#withListeners(test, last, tags);
     const changes = last.member !== undefined && !catalog.routeOf(last, tags)?.observes;
     const on =
@@ -96,7 +105,7 @@ export class Hunter {
     const near: Specimen[] = [];
     for (const specimen of archive.specimens(atLoad ? undefined : owner).slice(0, 120)) {
       const test = await this.testOf(specimen);
-      if (!test || !(atLoad || (await this.reachOf(test)).has(id))) continue;
+      if (!test || !isFair(test) || !(atLoad || (await this.reachOf(test)).has(id))) continue;
       if (await this.judge.kills(test, id)) return { killer: test, near };
       if (near.push(specimen) >= 30) break;
     }
@@ -111,7 +120,7 @@ export class Hunter {
     const { search, judge } = this;
     const draft = await search.vary(search.random.pickEarly(near), quarries[0]?.owner ?? -1);
     const found = await search.runDraft(draft);
-    if (!found || found.run.flaw) return undefined;
+    if (!found || found.run.flaw || !isFair({ ...found.specimen, run: found.run })) return undefined;
     const killer = await this.#withObservers(found.specimen);
     const reached = killer && (await judge.reach(killer.program));
     for (const { id } of quarries) {

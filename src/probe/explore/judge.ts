@@ -13,6 +13,15 @@ export interface Examined {
   cost: number;
 }
 
+/** A test, with the goals and mutants that it answers for. */
+export interface Chosen {
+  test: Examined;
+  /** The function that it was chosen for. */
+  owner: number;
+  gains: number[];
+  kills: number[];
+}
+
 const FAR_ZONES = ['Pacific/Kiritimati', 'Etc/GMT+12'];
 
 export class Judge {

@@ -97,7 +97,9 @@ export class Mutator {
     const { steps } = draft.program;
     const position = this.random.chance(0.5) ? steps.length - 1 : this.random.below(steps.length);
     const step = steps[position];
-    const parameters = step && this.catalog.routeOf(step, draft.tags)?.parameters;
+    const route = step && this.catalog.routeOf(step, draft.tags);
+    const overloads = this.setup.functions[route?.callee ?? -1]?.overloads;
+    const parameters = overloads?.find(([first]) => first === step?.args[0]?.field) ?? route?.parameters;
     if (!step || !parameters) return;
     draft.cursor = position;
     const next = parameters[step.args.length] ?? parameters.find(({ rest }) => rest);

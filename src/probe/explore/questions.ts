@@ -65,8 +65,11 @@ export async function compareVersions(
     return before && !holds(before, test.observation) ? { ...test, before } : undefined;
   };
   const check = async (program: Program): Promise<Differing | undefined> => differing(await judge.examine(program));
-  const callees = new Set(archive.specimens().map(({ callee }) => callee));
+  const changed = new Set(lab.setup.goals.flatMap(({ wanted, owner }) => (wanted ? [owner] : [])));
+  const reaching = changed.size > 0 ? [...changed].flatMap((owner) => archive.specimens(owner)) : archive.specimens();
+  const callees = new Set(reaching.map(({ callee }) => callee));
   for (const callee of callees) {
+    if (lab.isLate()) return;
     const near: Specimen[] = archive.specimens().filter((specimen) => specimen.callee === callee);
     let found: Differing | undefined;
     for (const specimen of near) found ??= await differing(await hunter.testOf(specimen));

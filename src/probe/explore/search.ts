@@ -16,10 +16,12 @@ import { trace } from './trace.js';
 import { copyProgram, freshIds, slotsOf, withoutSteps } from './values.js';
 
 /** A function's first calls are announced and get ample fuel, since they show whether it hangs and what it needs. */
-const FIRST_CALLS = 12;
+const [FIRST_CALLS, ANNOUNCED_CALLS] = [12, 3];
 const LEAN_FUEL = 5000;
 /** A function that takes this long to fail, and does so again, would use up the others' time. */
 const SLOW_MILLISECONDS = 1200;
+/** What is found with less work than this is found again sooner than it is saved. */
+const WORTH_SAVING = 3000;
 const LONGEST_PROGRAM = 60;
 const PATIENCE_MILLISECONDS = 150;
 /** How much work may pass without a new goal, at least and for each open one, and at most. */
@@ -72,8 +74,10 @@ export class Search {
   }
 
   #untried(): Route | undefined {
-    for (const route of this.catalog.routes.values())
-      if (route.tries < 3 + (this.lab.setup.functions[route.callee ?? -1]?.examples.length ?? 0)) return route;
+    for (const route of this.catalog.routes.values()) {
+      const examples = route.relevant ? (this.lab.setup.functions[route.callee ?? -1]?.examples.length ?? 0) : 0;
+      if (route.tries < 3 + examples) return route;
+    }
     return undefined;
   }
 
@@ -173,7 +177,7 @@ export class Search {
     const { specimen, run } = found;
     if (worth && archive.add(specimen, run)) {
       this.#lastGain = lab.work;
-      if (!isSeed) send({ kind: 'progress', program: specimen.program });
+      if (!isSeed && lab.work > WORTH_SAVING) send({ kind: 'progress', program: specimen.program });
     }
     if (!run.flaw) this.#noteMakers(specimen, run, worth !== undefined);
     const mayWait = run.unfinished && !run.threw && !run.flaw && draft.program.steps.at(-1)?.action !== 'wait';
@@ -203,7 +207,7 @@ export class Search {
       if (!route && step.action !== 'wait' && (step.action !== 'new' || step.on.kind !== 'export'))
         throw new Error('No such call');
       routes.push(route);
-      announce(route && (lab.setup.careful || route.runs < FIRST_CALLS) ? `function:${route.callee}` : undefined);
+      announce(route && (lab.setup.careful || route.runs < ANNOUNCED_CALLS) ? `function:${route.callee}` : undefined);
     };
     const scratch = Draft.sealed(program);
     scratch.aim = expected.at(-1)?.callee;
@@ -227,6 +231,7 @@ export class Search {
       if (route && run.waited) route.stalls += run.waited === 'in vain' ? 1 : -5;
     }
     const last = routes.findLast((route) => route !== undefined);
+    for (const route of routes) if (route) route.runs++;
     if (last) this.#noteOutcome(last, run);
     if (last && run.flaw && !run.waited && now() - began > SLOW_MILLISECONDS && ++last.slowRuns > 1)
       catalog.retire(last);
@@ -243,7 +248,6 @@ export class Search {
   }
 
   #noteOutcome(route: Route, run: Run): void {
-    route.runs++;
     route.relevant ||= run.goals.some((goal) => this.lab.setup.goals[goal]?.wanted);
     if (run.flaw && (!route.flaw || /^(fails|needs)/.test(route.flaw))) route.flaw = run.flaw;
     if (run.flaw) return;

@@ -3,23 +3,16 @@
 import type { Program } from '../../domain/search/program.js';
 import type { Setup } from '../../domain/search/protocol.js';
 import type { Specimen } from './archive.js';
+import { hugBoundaries } from './boundaries.js';
 import { now } from './channel.js';
 import { says } from './compare.js';
 import type { Hunter, Quarry } from './hunt.js';
-import type { Examined, Judge } from './judge.js';
+import type { Chosen, Examined, Judge } from './judge.js';
 import type { Search } from './search.js';
 import { shrink } from './shrink.js';
 
 /** Programs to try for each surviving mutant of a function, and for a function at most. */
 const HUNT = { each: 60, most: 400, few: 4000 };
-
-export interface Chosen {
-  test: Examined;
-  /** The function that it was chosen for. */
-  owner: number;
-  gains: number[];
-  kills: number[];
-}
 
 /** Whether a test asserts something that a function with an empty body would not also do. */
 function isTelling({ observation: { outcomes, calls, changed }, run }: Examined, { functions, goals }: Setup): boolean {
@@ -56,10 +49,10 @@ export class Selection {
     held.sort((one, other) => one.specimen.cost - other.specimen.cost);
     const cover = async (accepts: (test: Examined) => boolean): Promise<void> => {
       for (const { goal, owner, specimen } of held) {
-        if (this.#covered.has(goal) || lab.isLate(1.3, began)) continue;
+        if (this.#covered.has(goal)) continue;
         const test = await this.hunter.testOf(specimen);
         if (test?.run.goals.includes(goal) && accepts(test))
-          await this.#choose(test, owner, { inHaste: lab.isLate(0.7, began) });
+          await this.#choose(test, owner, { inHaste: lab.isLate(0.55, began) });
       }
     };
     // A test that can only say that nothing was returned is the last resort.
@@ -75,6 +68,7 @@ export class Selection {
     await this.#hunt(survivors, began);
     await cover(() => true);
     await this.#dropRedundant(began);
+    if (!lab.isLate()) await hugBoundaries(this.chosen, this.hunter);
     return this.chosen;
   }
 
@@ -140,7 +134,7 @@ export class Selection {
       start,
       this.search.generator,
       check,
-      inHaste ? 0.08 : Math.min(this.search.lab.setup.effort * 3, 1),
+      inHaste ? (this.search.lab.isLate() ? 0.02 : 0.08) : Math.min(this.search.lab.setup.effort * 3, 1),
     );
     const chosen = {
       test,

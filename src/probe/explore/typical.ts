@@ -96,17 +96,26 @@ const GUESSES: readonly [RegExp, readonly string[]][] = [
     /^(cb|callback|done|next|fn|func|handler|listener|predicate|iteratee|mapper|on \w+)$|\b(fn|cb|callback)$/,
     ['function'],
   ],
-  [/^(is|has|should|can|allow|enable|use|no) |^(enabled|disabled|active|strict|force|verbose|debug|ok)$/, ['boolean']],
+  [
+    /^(is|has|should|can|allow|enable|use|no) |^(enabled|disabled|active|strict|force|forever|verbose|debug|ok|override|recursive)$/,
+    ['boolean'],
+  ],
   [/^(o|opt|opts|options|config|settings|params|props|obj|object|context|ctx|headers|meta)$/, ['object']],
   [/^(err|error)$/, ['error']],
   [/^(arr|array|list|items|values|rows|args|elements)$/, ['array']],
-  [/\b(n|num|number|count|size|length|len|limit|max|min|width|height|quantity|qty|depth)$/, ['number']],
+  [
+    /\b(n|num|number|count|size|length|len|limit|max|min|width|height|quantity|qty|depth|retries|attempts)$/,
+    ['number'],
+  ],
 ];
 const guessFor = lookUp(GUESSES);
 
 /** The kind of value that a name suggests, where nothing else is known. */
 export function kindSuggestedBy(name: string): string | undefined {
-  return guessFor(name)?.[0] ?? (numbersFor(name) ? 'number' : textsFor(name) && 'string');
+  const isPlural =
+    /[a-z]{2}[^sui]s$/.test(name) &&
+    !/(retries|attempts|seconds|minutes|hours|days|cents|bytes|digits|times|millis)$/i.test(name);
+  return guessFor(name)?.[0] ?? (numbersFor(name) ? 'number' : isPlural ? 'array' : textsFor(name) && 'string');
 }
 
 export const EDGE_NUMBERS = [0, 1, -1, 0, 1, 2, 10, -3, 0.5, 100, 1.5, 1000, -0.5, 12, 20, 0.1, 0.99, 1e6];
