@@ -40,7 +40,14 @@ async function attempt(subject: Subject, setup: Setup, signal: AbortSignal | und
       '--no-warnings',
       ownScript('probe/explore/main.js'),
     ],
-    ...{ folder: subject.options.folder, confined: true, channel: true, writable: [], signal },
+    ...{
+      folder: subject.options.folder,
+      confined: true,
+      channel: true,
+      readable: [subject.sources.root],
+      writable: [],
+      signal,
+    },
     env: { NODE_ENV: 'test', TZ: 'UTC' },
     timeoutSeconds: Math.max(setup.deadline - Date.now(), 0) / 1000 + 60,
   });

@@ -27,6 +27,14 @@ test('reports the function that a rewrite changed, and not the one that it kept'
   ]);
 });
 
+test('finds the input on which a removed guard now crashes', async () => {
+  const earlier = 'exports.size = (text) => text?.length ?? 0;';
+  const [difference] = await compareVersions(asking('exports.size = (text) => text.length;'), earlier, {
+    onlyNewThrows: true,
+  });
+  expect(difference).toMatchObject({ name: 'size', before: '0', after: expect.stringContaining('throws TypeError') });
+});
+
 test('evaluates examples, and tells a wrong answer from an example that cannot run', async () => {
   const text = "exports.split = async (text) => { if (!text) throw new Error('empty'); return text.split(','); };";
   const results = await evaluateExamples(asking(text), [

@@ -143,7 +143,7 @@ function groupOf({ finding, subject }: Script, step: Step): string {
   const { file = finding.subject, path: [name = '*', ...members] = [] } = originOf(program, step) ?? {};
   return className && className.length > 2 && !className.endsWith('Function')
     ? className
-    : [bindingName(subject, file, name), ...members].join('.');
+    : [bindingName(subject, file, name), ...members.filter((member) => !/^[A-Z_]+$/.test(member))].join('.');
 }
 
 /** Call it after the body is written, which gives the fakes their names. */

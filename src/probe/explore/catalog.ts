@@ -62,6 +62,9 @@ function lineageOf(value: object): string {
 
 export class Catalog {
   readonly routes = new Map<string, Route>();
+  /** Instances that a class offers ready-made, such as `Money.ZERO`, by tag. */
+  readonly constants = new Map<string, Value[]>();
+  readonly #constantTags = new Map<string, string>();
   readonly retired: Route[] = [];
   readonly membersOf = new Map<string, Route[]>();
   readonly makers = new Map<string, Maker[]>();
@@ -142,10 +145,18 @@ export class Catalog {
       const isOwn = Object.hasOwn(value as object, name) && this.lab.isPublic({}, name);
       const standsAlone = typeof inner === 'function' && isOwn && (this.#isClass(inner) || !usesThis(inner));
       const isGroup = typeof inner === 'object' && isOwn && !classNameOf(Object(inner));
-      if (standsAlone || (isGroup && depth > 0)) {
+      const isInstance = typeof inner === 'object' && isOwn && Object.getPrototypeOf(inner ?? {}) !== Object.prototype;
+      const tag = isInstance && typeof value === 'function' ? this.tagOf(inner) : undefined;
+      if (tag) this.#addConstant(tag, { kind: 'export', file, path: [...path, name] });
+      else if (standsAlone || (isGroup && depth > 0)) {
         if (depth >= 0) this.#addExport(inner, file, [...path, name], depth - 1);
       } else this.#addMember(on, name, descriptor);
     }
+  }
+
+  #addConstant(tag: string, constant: Value): void {
+    this.constants.set(tag, [...(this.constants.get(tag) ?? []), constant]);
+    this.#constantTags.set(exportKey(constant), tag);
   }
 
   /** For `export const load = memoize((key) => …)`, the function inside. */
@@ -273,7 +284,7 @@ export class Catalog {
 
   /** The key of `membersOf` for a step's receiver. */
   ownerOf(on: Value, tags: ReadonlyMap<number, string>): string {
-    return on.kind === 'result' ? (tags.get(on.step) ?? '') : exportKey(on);
+    return on.kind === 'result' ? (tags.get(on.step) ?? '') : (this.#constantTags.get(exportKey(on)) ?? exportKey(on));
   }
 
   routeOf(step: Step, tags: ReadonlyMap<number, string>): Route | undefined {

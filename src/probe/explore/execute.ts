@@ -24,6 +24,8 @@ export interface RunOptions {
   /** When given, the run is observed. */
   context?: Omit<SnapshotContext, 'results'>;
   misses?: Miss[];
+  /** An accidental error is an outcome like any other. */
+  pinsAccidents: boolean;
 }
 
 export interface Run {
@@ -140,10 +142,10 @@ function describeError(error: unknown, root: string): NonNullable<Outcome['error
   return { type: classNameOf(error) ?? 'Error', message, isError: true };
 }
 
-function flawOf(error: unknown): string | undefined {
+function flawOf(error: unknown, pinsAccidents: boolean): string | undefined {
   if (error === OUT_OF_FUEL) return 'never finishes';
   if (typeof Object(error).unfit === 'string') return Object(error).unfit;
-  return isAccident(error) ? `fails on every input that was tried: ${error.message}` : undefined;
+  return isAccident(error) && !pinsAccidents ? `fails on every input that was tried: ${error.message}` : undefined;
 }
 
 /** Runs a program as its test would run. It stops at the first step that throws. */
@@ -220,7 +222,8 @@ export async function execute(program: Program, options: RunOptions): Promise<Ru
       run.results.push(result);
     } catch (error) {
       run.threw = true;
-      run.flaw ??= isPrepared && step.action !== 'wait' ? flawOf(error) : 'fails outside the call';
+      run.flaw ??=
+        isPrepared && step.action !== 'wait' ? flawOf(error, options.pinsAccidents) : 'fails outside the call';
       outcome.error = describeError(error, context?.root ?? '\0');
       break;
     }

@@ -23,7 +23,7 @@ export function isOfShape(value: Value, shape: Shape): boolean {
     case 'result':
       return shape.kind === 'instance' || shape.kind === 'function' || shape.kind === 'object';
     default:
-      return shape.kind === 'export';
+      return shape.kind === 'export' || shape.kind === 'instance' || shape.kind === 'object';
   }
 }
 

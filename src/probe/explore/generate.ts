@@ -135,7 +135,10 @@ export class Generator {
     if (present.length > 0 && this.random.chance(reuse)) return this.random.pick(present);
     const tags = [...this.catalog.makers.keys()].filter(fits);
     if (tags.length === 0 || draft.program.steps.length > MOST_STEPS) return present[0];
-    const makers = this.catalog.makers.get(this.random.pick(tags)) ?? [];
+    const tag = this.random.pick(tags);
+    const constants = this.catalog.constants.get(tag);
+    if (constants && this.#chance(0.25)) return { ...this.random.pick(constants) };
+    const makers = this.catalog.makers.get(tag) ?? [];
     const maker = this.plain ? makers[0] : this.random.pickEarly(makers);
     return maker && draft.include(maker);
   }

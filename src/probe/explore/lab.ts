@@ -50,6 +50,8 @@ export class Lab {
   reloadWork = 0;
   /** How long a promise may take that waits for real work, such as hashing. */
   patience = 0;
+  /** When versions are compared, a new crash is the very thing to find. */
+  pinsAccidents = false;
   /** Mutants in code that runs while a module loads. */
   readonly loadTimeMutants = new Set<number>();
   readonly #modules = new Map<Variant, Modules>();
@@ -123,6 +125,7 @@ export class Lab {
           ? { root: this.setup.root, isPublic: this.isPublic, whole: this.setup.harnessed }
           : undefined,
         misses: trial.misses,
+        pinsAccidents: this.pinsAccidents && variant === 'traced',
       });
       this.work += 1 + run.fuelUsed / 1000 + (run.waited ? 20 : 0);
       return run;

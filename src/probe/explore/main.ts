@@ -81,6 +81,7 @@ async function doErrand(lab: Lab): Promise<void> {
   }
   const [search, judge] = [new Search(lab), new Judge(lab)];
   const hunter = new Hunter(search, judge);
+  lab.pinsAccidents = errand.kind === 'compare-versions';
   await loadEntries(search);
   await search.explore(0.5);
   await noteState(search);
