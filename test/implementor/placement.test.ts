@@ -151,6 +151,14 @@ test.each([
   ).toBe(place);
 });
 
+test("a new file's environment comment is its first line", async () => {
+  const pragma = '/** @jest-environment jsdom */';
+  const text = await extended('jest', 'tax.test.js', '', (style) => [
+    taxTest(style, 'tax', 'renders', { preamble: [pragma] }),
+  ]);
+  expect(text.split(pragma)).toEqual(['', expect.stringMatching(/^\nconst \{ tax \}/)]);
+});
+
 test('a second file matches the same globs', () => {
   expect(siblingOf('src/a.spec.tsx', 'mocked')).toBe('src/a.mocked.spec.tsx');
 });

@@ -9,7 +9,7 @@ import type { HouseStyle } from '../style/house-style.js';
 import { chooseTestFiles, type PicksUp } from './choose-files.js';
 import { fullNameOf, outlineOf } from './outline.js';
 import { closestFirst, siblingOf } from './places.js';
-import { writeTestFile } from './test-file.js';
+import { ENVIRONMENT_PRAGMA, writeTestFile } from './test-file.js';
 
 /** A module mock that leaves none of the module working. */
 const WHOLE_MOCK = /^(?:vi|jest)\.mock\((['"].+?['"])\);$/;
@@ -117,7 +117,9 @@ export class Placer implements Placement {
     if (original !== undefined && mocked.some((specifier) => !original.includes(`.mock(${specifier}`))) {
       return this.#freeSibling(testFile, 'mocked');
     }
-    return this.#closed.has(testFile) ? this.#freeSibling(testFile, 'more') : testFile;
+    const environment = preamble.map((statement) => ENVIRONMENT_PRAGMA.exec(statement)?.[1]).find(Boolean);
+    const needsOwn = environment !== undefined && original !== undefined && !original.includes(environment);
+    return needsOwn || this.#closed.has(testFile) ? this.#freeSibling(testFile, 'more') : testFile;
   }
 
   #freeSibling(testFile: string, word: string): string {

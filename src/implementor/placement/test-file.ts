@@ -18,6 +18,9 @@ const SECTION_TITLES: Readonly<Record<Scenario, string | undefined>> = {
 };
 const HOOK = /^(afterEach|beforeEach|teardown)\(\(\) => \{\n([\s\S]*)\n\}\);$/;
 
+/** Runners read this comment only at the top of a file. */
+export const ENVIRONMENT_PRAGMA = /^\/\*\* (@(?:jest|vitest)-environment \S+) \*\/$/;
+
 export interface WrittenFile {
   text: string;
   /** Each candidate's full name. */
@@ -67,7 +70,8 @@ export async function writeTestFile(
       text.appendLeft(closingLine, `\n${await print(body, style.conventions, home.titles.length)}`);
     } else text.append(`\n${await print(group(title, [...hooks, body].join('\n\n'), style), style.conventions)}`);
   }
-  const result = original ? text.toString() : text.toString().trimStart();
+  const pragma = candidates.flatMap(({ preamble }) => preamble).find((statement) => ENVIRONMENT_PRAGMA.test(statement));
+  const result = original ? text.toString() : (pragma ? `${pragma}\n` : '') + text.toString().trimStart();
   return { text: crlf ? result.replace(/\r?\n/g, '\r\n') : result, names };
 }
 
@@ -111,7 +115,7 @@ function newDeclarations(prepared: readonly Prepared[], source: ParsedSource): s
   const had = squeeze(source.text);
   const declared = topLevelNames(source);
   return [...new Set(prepared.flatMap(({ preamble }) => preamble))].filter((statement) => {
-    if (HOOK.test(statement) || had.includes(squeeze(statement))) return false;
+    if (HOOK.test(statement) || ENVIRONMENT_PRAGMA.test(statement) || had.includes(squeeze(statement))) return false;
     const names = [...topLevelNames(parseSource(source.path, statement))];
     const clashes = names.some((name) => declared.has(name));
     for (const name of names) declared.add(name);
