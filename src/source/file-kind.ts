@@ -1,6 +1,6 @@
 const CODE = /\.[cm]?[jt]sx?$/;
 const DECLARATION = /\.d\.[cm]?ts$/;
-const TEST_NAME = /(^|[./_-])(tests?|specs?|e2e|cy)(-d)?\.[cm]?[jt]sx?$/;
+const TEST_NAME = /(^|[./_-])(tests?|specs?|e2e|cy|tst)(-d)?\.[cm]?[jt]sx?$/;
 const TEST_FOLDER =
   /(^|\/)(tests?|specs?|e2e|cypress|fixtures?|test-?(utils|helpers)|__(tests?|mocks|fixtures|snapshots)__)\//;
 const TEST_SUPPORT =

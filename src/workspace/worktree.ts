@@ -145,7 +145,7 @@ export class Worktree {
       cwd,
       signal: command.signal ? AbortSignal.any([signal, command.signal]) : signal,
       env: { PATH, NO_COLOR: '1', ...job.host.testVariables, ...command.env },
-      readable: [...this.#packages.readOnly, ...(command.readable ?? [])],
+      readable: [this.root, ...this.#packages.readOnly, ...(command.readable ?? [])],
       writable: command.writable ?? [this.root, this.scratch, this.cache, ...this.#packages.writable],
     });
     this.context.defer(async () => void (await running.stop()));
