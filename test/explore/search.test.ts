@@ -68,6 +68,25 @@ describe('inputs', () => {
     expect(tests.names).toContain('resolves to false when person is missing');
   });
 
+  test('asserts the details of an error, and the first items of an endless iterator', async () => {
+    const tests = await testsFor({
+      'pages.js': `exports.open = (page) => {
+          if (page > 40) throw Object.assign(new Error('no such page'), { status: 404 });
+          return page - 1;
+        };
+        exports.evens = function* () { for (let value = 0; ; value += 2) yield value; };`,
+    });
+    expect(tests.pass()).toBe(true);
+    for (const fault of [
+      ['404', '400'],
+      ['+= 2', '+= 3'],
+      ['> 40', '> 41'],
+      ['> 40', '> 39'],
+    ]) {
+      expect(tests.pass(fault), fault[1]).toBe(false);
+    }
+  });
+
   test('tests only the export that was named', async () => {
     const source = 'exports.twice = (value) => value * 2;\nexports.half = (value) => value / 2;';
     const tests = await testsFor({ 'maths.js': source }, { exports: ['half'], lines: [2] });

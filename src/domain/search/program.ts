@@ -50,13 +50,24 @@ export interface Program {
   localTime?: boolean;
 }
 
+export interface ThrownError {
+  type: string;
+  /** The start of the message. */
+  message?: string;
+  isError: boolean;
+  /** Plain properties of its own, such as a status or a code. */
+  details?: Entry[];
+  /** Its class and `message` are all there is to it. */
+  isBare?: boolean;
+}
+
 export interface Outcome {
   /** Left out when nothing about it is worth asserting. */
   value?: Value;
-  error?: { type: string; message?: string; isError: boolean };
+  error?: ThrownError;
   awaited?: boolean;
-  /** The value is what iterating over the result gave. */
-  iterated?: 'sync' | 'async';
+  /** The value is what iterating over the result gave, or the first three items of an `endless` one. */
+  iterated?: 'sync' | 'async' | 'endless';
   /** How far the clock had to move before the promise settled. */
   elapsed?: number;
   /** The same time, from each timer to the next. */
@@ -153,9 +164,17 @@ export const observationSchema: z.ZodType<Observation> = z.object({
   outcomes: z.array(
     z.object({
       value: valueSchema.optional(),
-      error: z.object({ type: z.string(), message: z.string().optional(), isError: z.boolean() }).optional(),
+      error: z
+        .object({
+          type: z.string(),
+          message: z.string().optional(),
+          isError: z.boolean(),
+          details: z.array(entrySchema).optional(),
+          isBare: z.boolean().optional(),
+        })
+        .optional(),
       awaited: z.boolean().optional(),
-      iterated: z.enum(['sync', 'async']).optional(),
+      iterated: z.enum(['sync', 'async', 'endless']).optional(),
       elapsed: z.number().optional(),
       ticks: z.array(z.number()).optional(),
       className: identifier.optional().catch(undefined),

@@ -1,7 +1,9 @@
 import type TypeScript from 'typescript';
-import type { BuiltIn, ExportPath, Field, Shape, TypeName } from '../../domain/search/shape.js';
+import type { BuiltIn, Field, Shape } from '../../domain/search/shape.js';
 import { typescript } from '../typescript.js';
 import { Evidence, inferField } from './inferred-shapes.js';
+import { responseShape } from './response-shape.js';
+import { TypeNames } from './type-names.js';
 import { isTypeScriptFile, type Types } from './types.js';
 
 type Type = TypeScript.Type;
@@ -24,6 +26,7 @@ export class DeclaredShapes {
   readonly #checker: TypeScript.TypeChecker;
   readonly #open: Type[] = [];
   readonly #loose: boolean;
+  readonly #names: TypeNames;
 
   constructor(
     private readonly types: Types,
@@ -32,6 +35,7 @@ export class DeclaredShapes {
     private readonly known: { properties: ReadonlyMap<string, unknown>; files: readonly string[] },
   ) {
     this.#checker = types.checker;
+    this.#names = new TypeNames(types, file);
     this.#loose = !isTypeScriptFile(file);
   }
 
@@ -47,7 +51,7 @@ export class DeclaredShapes {
     const field = this.field(name, rest ? (type.getNumberIndexType() ?? type) : type, evidence, depth);
     const named =
       depth === 0 && !rest && field.shape.kind === 'object'
-        ? this.#nameOf(this.#checker.getNonNullableType(type))
+        ? this.#names.nameOf(this.#checker.getNonNullableType(type))
         : undefined;
     return {
       ...field,
@@ -82,7 +86,7 @@ export class DeclaredShapes {
     const [{ TypeFlags }, checker] = [this.#ts, this.#checker];
     const { flags } = type;
     if (flags & TypeFlags.EnumLiteral && !type.isUnion()) {
-      const member = this.#exportOf(type.symbol.valueDeclaration?.parent);
+      const member = this.#names.exportOf(type.symbol.valueDeclaration?.parent);
       if (member) return { kind: 'export', file: member.file, path: [...member.path, type.symbol.name] };
     }
     if (type.isStringLiteral() || type.isNumberLiteral()) return { kind: 'literal', value: type.value };
@@ -145,7 +149,7 @@ export class DeclaredShapes {
     const itemName = evidence.item.uses[0]?.name ?? name.replace(/s$/, '');
     const item = (of: Type): Field => ({ ...this.field(itemName, of, evidence.item, depth), optional: false });
     const typeName = type.getSymbol()?.name ?? '';
-    const isOutside = this.#homeOf(type.getSymbol()?.declarations?.[0]) === undefined;
+    const isOutside = this.#names.homeOf(type.getSymbol()?.declarations?.[0]) === undefined;
     if (checker.isTupleType(type)) return { kind: 'tuple', items: parts.map(item) };
     if (parts[0] && (checker.isArrayType(type) || (isOutside && LISTS.test(typeName)))) {
       const isTooDeep = this.#open.filter((outer) => outer === parts[0]).length > 1;
@@ -208,7 +212,7 @@ export class DeclaredShapes {
     const [ts, checker] = [this.#ts, this.#checker];
     const symbol = type.getSymbol();
     const declaration = symbol?.valueDeclaration;
-    const home = this.#homeOf(declaration);
+    const home = this.#names.homeOf(declaration);
     if (!symbol || !declaration || !ts.isClassLike(declaration) || home === undefined) return undefined;
     if (home.endsWith('.d.ts') && this.#loose) return { kind: 'instance', className: symbol.name };
     const isService =
@@ -222,7 +226,7 @@ export class DeclaredShapes {
     const isPublic =
       !signature?.declaration ||
       !(ts.getCombinedModifierFlags(signature.declaration as TypeScript.Declaration) & hidden);
-    const exported = isPublic ? this.#exportOf(declaration) : undefined;
+    const exported = isPublic ? this.#names.exportOf(declaration) : undefined;
     if (!exported) return this.known.files.includes(home) ? { kind: 'instance', className: symbol.name } : undefined;
     const parameters = (signature?.parameters ?? []).flatMap(({ name, valueDeclaration }) =>
       valueDeclaration && ts.isParameter(valueDeclaration)
@@ -268,77 +272,10 @@ export class DeclaredShapes {
       if (isUnread && shape.kind === 'function') field.shape = { ...shape, returns: { name, shape: { kind: 'void' } } };
       return [{ ...field, optional: !isNeeded || (this.#loose && field.optional) }];
     });
-    return { kind: 'object', fields, ...(isPart && !this.#loose && { partOf: this.#nameOf(type) }) };
+    return { kind: 'object', fields, ...(isPart && !this.#loose && { partOf: this.#names.nameOf(type) }) };
   }
 
   #isPublished(type: Type): boolean {
     return type.getSymbol()?.declarations?.[0]?.getSourceFile().isDeclarationFile ?? false;
   }
-
-  #homeOf(node: TypeScript.Node | undefined): string | undefined {
-    return node && this.types.sources.fileOf(node.getSourceFile().fileName);
-  }
-
-  #exportOf(declaration: TypeScript.Node | undefined): ExportPath | undefined {
-    const checker = this.#checker;
-    const file = this.#homeOf(declaration);
-    const module = declaration && checker.getSymbolAtLocation(declaration.getSourceFile());
-    const exported = (module ? checker.getExportsOfModule(module) : []).find((symbol) => {
-      const target = symbol.flags & this.#ts.SymbolFlags.Alias ? checker.getAliasedSymbol(symbol) : symbol;
-      return target.declarations?.some((each) => each === declaration);
-    });
-    return exported && file !== undefined && !file.endsWith('.d.ts') ? { file, path: [exported.name] } : undefined;
-  }
-
-  /** `never` stands in for a type that a test cannot name. */
-  #nameOf(type: Type): TypeName {
-    const symbol = type.aliasSymbol ?? type.getSymbol();
-    const declaration = symbol?.declarations?.[0];
-    const parameters = (declaration as TypeScript.InterfaceDeclaration | undefined)?.typeParameters ?? [];
-    if (!symbol || !declaration || parameters.some((parameter) => !parameter.default)) return { name: 'never' };
-    const exported = this.#exportOf(declaration);
-    if (exported?.path[0] === symbol.name && !this.#loose)
-      return { name: symbol.name, from: exported.file, local: true };
-    if (this.types.program.isSourceFileDefaultLibrary(declaration.getSourceFile())) return { name: symbol.name };
-    const imports = new RegExp(
-      `import[^;'"]*[{,]\\s*(?:type )?${symbol.name.replaceAll('$', '\\$')}\\s*[,}][^;'"]*['"]([^.'"][^'"]*)['"]`,
-    );
-    const from = imports.exec(this.types.sources.text(this.file) ?? '')?.[1];
-    return from && this.#homeOf(declaration) === undefined
-      ? { name: symbol.name, from, local: false }
-      : { name: 'never' };
-  }
-}
-
-/** What `fetch` gives, with a body and headers as the code reads them. */
-export function responseShape(evidence: Evidence, declared: DeclaredShapes | undefined): Shape {
-  const [json, text] = [evidence.field('json').result, evidence.field('text').result];
-  const inferred =
-    text.uses.length > 0 && json.uses.length === 0
-      ? { ...inferField('text', text, 1), shape: { kind: 'string' } as const }
-      : inferField('body', json, 1);
-  const isRead = json.uses.length + text.uses.length > 0;
-  const unread: Shape = isRead
-    ? { kind: 'object', fields: [{ name: 'id', shape: { kind: 'number' } }] }
-    : { kind: 'void' };
-  const body =
-    declared?.cast('body', json) ?? (inferred.shape.kind === 'unknown' ? { ...inferred, shape: unread } : inferred);
-  const lookUp = evidence.field('headers').field('get');
-  const names = lookUp.uses
-    .flatMap((use) => [...(use.args[0]?.holds ?? [])])
-    .filter((name) => typeof name === 'string');
-  const fields = names.map(
-    (name): Field => ({ name, shape: { kind: 'string' }, optional: true, samples: ['3', ...lookUp.result.samples] }),
-  );
-  const status: Field = {
-    name: 'status',
-    shape: { kind: 'number' },
-    range: [200, 599],
-    ...evidence.field('status').hints,
-  };
-  return {
-    kind: 'built-in',
-    type: 'Response',
-    of: [status, body, ...(fields.length > 0 ? [{ name: 'headers', shape: { kind: 'object', fields } as const }] : [])],
-  };
 }

@@ -1,23 +1,23 @@
 // Finds the calls by which code reaches the outside, so that tests can replace them.
+
 import { isBuiltin } from 'node:module';
 import { join } from 'node:path';
 import type { Node } from 'oxc-parser';
 import type { Field, Shape, StubTarget } from '../../domain/search/shape.js';
 import { type ParsedSource, walk } from '../../source/ast.js';
 import type { Sources } from '../sources.js';
-import { responseShape } from './declared-shapes.js';
 import { type Binding, importsOf } from './imports.js';
-import { Evidence, inferField, inferFunction } from './inferred-shapes.js';
+import { Evidence, inferFunction } from './inferred-shapes.js';
+import { responseShape } from './response-shape.js';
 import type { Analysis } from './signatures.js';
 import { chainOf, lastName } from './syntax.js';
+import { Taint } from './taint.js';
 
-const OUTSIDE_BUILTINS = /^(node:)?(fs|child_process|https?|http2|net|tls|dns|os|readline|timers)(\/promises)?$/;
-const OUTSIDE_PACKAGES =
-  /^(axios|got|ky|undici|superagent|request|(node|cross)-fetch|pg|postgres|knex|mysql2?|mongodb|mongoose|sequelize|typeorm|(io)?redis|nodemailer|stripe|twilio|openai|execa|(graceful-)?fs(-extra)?|(fast-)?glob|globby|rimraf|mkdirp|amqplib|kafkajs|bull(mq)?|ws|uuid|nanoid|.*sqlite3?|firebase.*|@(aws-sdk|prisma|octokit|sendgrid|slack|google-cloud|azure|supabase|sentry)\/.*|.*-(client|sdk))(\/.*)?$/;
 const CHANCE = /^random(UUID|Int)$/;
 const RETURNS: readonly [RegExp, Shape][] = [
+  [/^(randomUUID|v4)$/, { kind: 'literal', value: '123e4567-e89b-42d3-a456-426614174000' }],
   [
-    /^(readFile|exec|execFile|readlink|realpath|mkdtemp)(Sync)?$|^(homedir|hostname|tmpdir|cwd|randomUUID|v4|nanoid)$/,
+    /^(readFile|exec|execFile|readlink|realpath|mkdtemp)(Sync)?$|^(homedir|hostname|tmpdir|cwd|nanoid)$/,
     { kind: 'string' },
   ],
   [/^existsSync$|^pathExists/, { kind: 'boolean' }],
@@ -27,8 +27,7 @@ const RESULT_NAMES: Readonly<Record<string, string>> = {
   homedir: 'folder',
   tmpdir: 'folder',
   cwd: 'folder',
-  randomUUID: 'uuid',
-  v4: 'uuid',
+
   nanoid: 'id',
 };
 
@@ -41,56 +40,6 @@ interface Call {
 
 const isPromisified = ({ callee }: Extract<Node, { type: 'CallExpression' }>): boolean =>
   /^(promisify|fromCallback|pify)$/.test(lastName(callee) ?? '');
-const isOutsideModule = (from: string): boolean => (isBuiltin(from) ? OUTSIDE_BUILTINS : OUTSIDE_PACKAGES).test(from);
-
-/** Which of the repository's top-level names lead to the outside. */
-class Taint {
-  readonly #names = new Map<string, Set<string>>();
-
-  constructor(private readonly sources: Sources) {}
-
-  of(binding: Binding, file: string, member?: string, depth = 0): boolean {
-    const target = this.sources.localFile(binding.from, file);
-    if (target === undefined)
-      return isOutsideModule(binding.from) && !/^(uuid|nanoid|(node:)?os)$/.test(depth > 0 ? binding.from : '');
-    const names = this.#namesIn(target, depth + 1);
-    const name = binding.path[0] ?? member;
-    const text = this.sources.text(target) ?? '';
-    const isDeclared =
-      name !== undefined &&
-      new RegExp(`\\b(function\\*?|const|let|var|class) ${name.replaceAll('$', '\\$')}\\b`).test(text);
-    return isDeclared ? names.has(name) : names.has('*');
-  }
-
-  #namesIn(file: string, depth: number): Set<string> {
-    const known = this.#names.get(file);
-    if (known || depth > 4) return known ?? new Set();
-    const names = new Set(['fetch']);
-    this.#names.set(file, names);
-    const source = this.sources.parsed(file);
-    for (const binding of importsOf(source))
-      if (this.of(binding, file, undefined, depth)) names.add(binding.name ?? '*');
-    const statements = (source?.program.body ?? [])
-      .filter(({ type }) => !/^(Import|TS)/.test(type))
-      .map((statement) => {
-        const mentioned: string[] = [];
-        walk(statement, (node, parent) => {
-          if (node.type === 'Identifier' && !(parent?.type === 'MemberExpression' && parent.property === node))
-            mentioned.push(node.name);
-          return node.type !== 'TSTypeAnnotation';
-        });
-        return {
-          declared: /^(ExportDefault|Expression)/.test(statement.type) ? '*' : (mentioned[0] ?? '*'),
-          mentioned,
-        };
-      });
-    for (let round = 0; round < 4; round++) {
-      for (const { declared, mentioned } of statements)
-        if (mentioned.some((name) => names.has(name))) names.add(declared);
-    }
-    return names;
-  }
-}
 
 /** The imports that can be had, and names that fall back to one, as in `const fs = options.fs || nodeFs`. */
 function bindingsIn(source: ParsedSource, sources: Sources): Map<string, Binding> {
@@ -232,42 +181,4 @@ export function stubsOf(analysis: Analysis, canMock: (target: Omit<StubTarget, '
     });
   }
   return [...found.values()].map(({ target, calls }) => ({ ...target, callee: calleeField(analysis, target, calls) }));
-}
-
-/** The environment variables that the files read. */
-export function environmentOf({ usage }: Analysis): Field[] {
-  const env = new Evidence(usage.properties.get('env') ?? []);
-  return env.fieldNames
-    .filter((name) => /^[A-Z][A-Z\d_]*$/.test(name) && name !== 'TZ')
-    .map((name): Field => {
-      const evidence = env.field(name);
-      const isNumeric =
-        inferField(name, evidence).shape.kind === 'number' ||
-        /(PORT|SIZE|LIMIT|MS|TIMEOUT|COUNT|RETRIES|MAX\w*)$/.test(name);
-      const samples = [
-        ...evidence.samples.filter((sample) => sample !== undefined && sample !== null).map(String),
-        ...(isNumeric ? ['5', '250'] : []),
-      ];
-      const options: Shape[] = [{ kind: 'string' }, { kind: 'literal', value: undefined }];
-      return { name, shape: { kind: 'union', options }, samples };
-    });
-}
-
-/** The parameters with which a test listens to the events that the files emit. */
-export function listenerParametersOf({ read }: Analysis): Field[] {
-  const emitted = read.flatMap(({ text }) => text.match(/\.emit\([^,)]*/g) ?? []).join('\n');
-  const names = new Set([...emitted.matchAll(/['"]([^'"\\\n]+)['"]/g)].map((match) => match[1]));
-  const listener: Shape = {
-    kind: 'function',
-    parameters: [],
-    returns: { name: 'value', shape: { kind: 'void' } },
-    async: false,
-  };
-  const event: Shape = { kind: 'union', options: [...names].map((value) => ({ kind: 'literal', value })) };
-  return names.size === 0
-    ? []
-    : [
-        { name: 'event', shape: event },
-        { name: 'listener', shape: listener },
-      ];
 }

@@ -1,13 +1,12 @@
 // Follows values through assignments, calls and properties, and notes what is done with each.
 import type { Node } from 'oxc-parser';
-import { childrenOf, type FunctionNode, isFunction, type ParsedSource, walk } from '../../source/ast.js';
+import { childrenOf, type FunctionNode, isFunction, type ParsedSource } from '../../source/ast.js';
 import { samplesOf } from '../patterns.js';
 import { noteKnownCall } from './known-calls.js';
+import { noteBinary } from './operators.js';
+import { Scope } from './scope.js';
 import { constantOf, keyName, lastName, nameOf, unwrapped } from './syntax.js';
 import { Use } from './use.js';
-
-type Scope = { names: Map<string, Use>; outer?: Scope; returns: Use };
-const ARITHMETIC = /^([-*/%&|^]|\*\*|<<|>>>?)=?$/;
 
 export class Usage {
   /** The use of each expression and function. */
@@ -21,7 +20,7 @@ export class Usage {
   readonly #comparisons: [Use, Use][] = [];
   /** All of a file's classes share one `this`. */
   #self = new Use('this');
-  #scope: Scope = { names: new Map(), returns: new Use() };
+  #scope = new Scope();
   #file = '';
   readonly #ancestors: Node[] = [];
 
@@ -29,8 +28,8 @@ export class Usage {
     for (const { program, path } of sources) {
       this.#file = path;
       this.#self = new Use('this');
-      this.#scope = { names: new Map(), returns: new Use() };
-      this.#declare(program);
+      this.#scope = new Scope();
+      this.#scope.declare(program);
       this.visit(program);
     }
     for (const { callee, name, args, result } of this.#calls) {
@@ -51,37 +50,7 @@ export class Usage {
     this.#comparisons.push([use, other]);
   }
 
-  /** Names are declared ahead, and a function's blocks share one scope. */
-  #declare(body: Node): void {
-    const add = (pattern: Node): void =>
-      walk(pattern, (node, parent) => {
-        const isBinding = node.type === 'Identifier' && !(parent?.type === 'Property' && parent.value !== node);
-        if (isBinding && !this.#scope.names.has(node.name)) this.#scope.names.set(node.name, new Use(node.name));
-        return !(parent?.type === 'AssignmentPattern' && parent.right === node) && node.type !== 'TSTypeAnnotation';
-      });
-    if (isFunction(body)) for (const parameter of body.params) add(parameter);
-    walk(body, (node) => {
-      if (
-        node !== body &&
-        /^(VariableDeclarator|FunctionDeclaration|ClassDeclaration)$/.test(node.type) &&
-        'id' in node &&
-        node.id
-      )
-        add(node.id);
-      if (node.type === 'CatchClause' && node.param) add(node.param);
-      return node === body || !isFunction(node);
-    });
-  }
-
-  #named(name: string): Use {
-    let scope = this.#scope;
-    while (!scope.names.has(name) && scope.outer) scope = scope.outer;
-    const use = scope.names.get(name) ?? new Use(name);
-    scope.names.set(name, use);
-    return use;
-  }
-
-  #property(owner: Use, name: string): Use {
+  property(owner: Use, name: string): Use {
     const isNew = !owner.fields.has(name);
     const use = owner.field(name);
     if (isNew) this.properties.set(name, [...(this.properties.get(name) ?? []), use]);
@@ -96,7 +65,7 @@ export class Usage {
     } else if (pattern.type === 'ObjectPattern') {
       for (const each of pattern.properties) {
         if (each.type === 'RestElement') this.#bind(each.argument, value);
-        else this.#bind(each.value, this.#property(value, keyName(each.key, each.computed) ?? 'key'));
+        else this.#bind(each.value, this.property(value, keyName(each.key, each.computed) ?? 'key'));
       }
     } else if (pattern.type === 'ArrayPattern') {
       value.kinds.add('array');
@@ -123,13 +92,13 @@ export class Usage {
   }
 
   #function(node: FunctionNode): Use {
-    const use = node.type === 'FunctionDeclaration' && node.id ? this.#named(node.id.name) : new Use();
+    const use = node.type === 'FunctionDeclaration' && node.id ? this.#scope.named(node.id.name) : new Use();
     const name = nameOf(node, this.#ancestors.slice(0, -1));
     if (name) this.#definitions.set(name, [...(this.#definitions.get(name) ?? []), use]);
     const outer = this.#scope;
-    this.#scope = { names: new Map(), outer, returns: new Use() };
+    this.#scope = new Scope(outer);
     if (node.type !== 'ArrowFunctionExpression') this.#scope.names.set('arguments', new Use('values'));
-    this.#declare(node);
+    this.#scope.declare(node);
     const parameters = node.params.map((parameter) => {
       const inner = parameter.type === 'TSParameterProperty' ? parameter.parameter : parameter;
       const bare =
@@ -150,35 +119,6 @@ export class Usage {
       use.item = everything.items();
     this.#scope = outer;
     return use;
-  }
-
-  #binary(node: Extract<Node, { type: 'BinaryExpression' }>): Use {
-    const [left, right] = [this.visit(node.left), this.visit(node.right)];
-    const { operator } = node;
-    if (ARITHMETIC.test(operator)) for (const side of [left, right]) side.kinds.add('number');
-    else if (operator === 'instanceof') left.kinds.add(`class:${lastName(node.right)}`);
-    else if (operator === 'in') {
-      for (const key of left.holds) this.#property(right, String(key)).optional = true;
-      this.compare(left, right);
-    }
-    for (const [side, use, other] of [
-      [node.left, left, right],
-      [node.right, right, left],
-    ] as const) {
-      if (operator === '+' || /^[<>]=?$/.test(operator)) {
-        use.kinds.add(other.kinds.has('is:string') ? 'string?' : 'number?');
-      }
-      if (!/^([=!]==?|[<>]=?)$/.test(operator)) continue;
-      if (side.type === 'UnaryExpression' && side.operator === 'typeof') {
-        const subject = this.of(side.argument);
-        for (const type of other.holds) subject?.kinds.add(type === 'object' ? 'object?' : String(type)).add('other');
-        if (subject && other.holds.has('undefined')) subject.optional = true;
-      } else this.compare(use, other);
-      if (other.holds.has(undefined) || other.holds.has(null)) use.optional = true;
-    }
-    const sum = new Use();
-    if (operator === '+' && (left.kinds.has('is:string') || right.kinds.has('is:string'))) sum.kinds.add('is:string');
-    return sum;
   }
 
   #call(node: Extract<Node, { type: 'CallExpression' | 'NewExpression' }>): Use {
@@ -234,7 +174,7 @@ export class Usage {
     const made = new Use();
     switch (node.type) {
       case 'Identifier':
-        return this.#named(node.name);
+        return this.#scope.named(node.name);
       case 'ThisExpression':
         return this.#self;
       case 'Literal':
@@ -247,7 +187,7 @@ export class Usage {
       case 'MemberExpression': {
         const [owner, name] = [this.visit(node.object), keyName(node.property, node.computed)];
         owner.optional ||= node.optional;
-        if (name !== undefined) return this.#property(owner, name);
+        if (name !== undefined) return this.property(owner, name);
         const key = this.visit(node.property);
         const isIndex =
           node.property.type !== 'Identifier'
@@ -288,7 +228,7 @@ export class Usage {
         this.visit(node.argument).kinds.add('number');
         return undefined;
       case 'BinaryExpression':
-        return this.#binary(node as Extract<Node, { type: 'BinaryExpression' }>);
+        return noteBinary(this, node as Extract<Node, { type: 'BinaryExpression' }>);
       case 'LogicalExpression':
         this.#tested(node.left);
         if (node.operator !== '&&') this.#suggest(this.visit(node.left), this.visit(node.right));

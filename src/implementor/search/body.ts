@@ -5,7 +5,8 @@ import type { Signature } from '../../domain/search/protocol.js';
 import { printCall } from '../../explore/print.js';
 import { says } from '../../probe/explore/compare.js';
 import { childrenOf, usedSteps, visit } from '../../probe/explore/values.js';
-import { expectCalls, expectedError, expectValue, mentionsOf } from './expectations.js';
+import { expectError } from './errors.js';
+import { expectCalls, expectValue, mentionsOf } from './expectations.js';
 import type { Script } from './script.js';
 
 const LONGEST_INLINE = 44;
@@ -103,6 +104,11 @@ export class Body {
     const isOptional = step.on.kind === 'result' && this.#mayBeMissing.has(step.on.step);
     let code = printCall(step, on, this.#arguments(step, position, on), isOptional);
     if (outcome.iterated === 'sync') code = `[...${code}]`;
+    if (outcome.iterated === 'endless') {
+      const items = `[${['first', 'second', 'third'].map((name) => script.names.take(name)).join(', ')}]`;
+      script.lines.push(`const ${items} = ${code};`);
+      code = items;
+    }
     if (outcome.iterated === 'async') code = this.#collected(code);
     if (outcome.ticks) {
       code = script.declare('pending', code);
@@ -110,8 +116,7 @@ export class Body {
       this.#advance(outcome.ticks);
     }
     if (outcome.error) {
-      const error = expectedError(script, outcome.error);
-      script.lines.push(...(outcome.awaited ? assert.rejects(code, error) : assert.throws(code, error)));
+      script.lines.push(...expectError(script, code, outcome.error, outcome.awaited ?? false));
       return;
     }
     if (outcome.awaited) code = `await ${code}`;

@@ -1,14 +1,11 @@
 // Turns observed values into assertions.
 
-import type { Entry, Observation, Outcome, Value } from '../../domain/search/program.js';
-import { importsOf } from '../../explore/analysis/imports.js';
+import type { Entry, Observation, Value } from '../../domain/search/program.js';
 import { printMember, printPrimitive } from '../../explore/print.js';
 import { decimalsFor, says } from '../../probe/explore/compare.js';
 import { isExact } from '../../probe/explore/values.js';
-import type { ExpectedError } from '../style/house-style.js';
 import type { Script } from './script.js';
 
-const GLOBAL_ERRORS = /^(Type|Range|Syntax|URI|Aggregate)?Error$/;
 /** Accessors and indexes, which a match on own properties would miss. */
 const READ_ALONE = /^(length|size|message|href|status|\d+)$/;
 
@@ -77,23 +74,4 @@ export function expectCalls(script: Script, { fake, count, args, uncounted }: Ob
     );
   });
   return uncounted && checks.length > 0 ? checks : [doubles.calledTimes(spy, count), ...checks];
-}
-
-/** The class of an error is asserted if the test can import it. */
-export function expectedError(
-  script: Script,
-  { type, message, isError }: NonNullable<Outcome['error']>,
-): ExpectedError {
-  if (!isError) return {};
-  if (GLOBAL_ERRORS.test(type)) return { type, message };
-  const { subject, finding } = script;
-  if (finding.isolated || !/^\w+$/.test(type)) return { message };
-  const exportsIt = new RegExp(
-    `export class ${type}\\b|exports\\.${type}\\s*=|exports\\s*=\\s*\\{[^}]*\\b${type}\\s*[,}]`,
-  );
-  const imported = importsOf(subject.sources.parsed(finding.subject)).flatMap(
-    ({ from }) => subject.sources.localFile(from, finding.subject) ?? [],
-  );
-  const file = [finding.subject, ...imported].find((each) => exportsIt.test(subject.sources.text(each) ?? ''));
-  return file === undefined ? { message } : { type: script.export({ file, path: [type] }), message };
 }

@@ -147,7 +147,10 @@ export class Script implements Naming {
     const { doubles, typescript, modules } = this.style;
     const { from, local, path, callee } = target;
     const isTyped = callee.shape.kind === 'function' && local && !callee.shape.returns.loose;
-    const behavior = this.#behaviorOf(fake.replies, typescript && !isTyped);
+    const returnsNothing =
+      from === 'globalThis' || (!local && /^(write|append|unlink|rm|rename|copy|chmod|access)/.test(callee.name));
+    const cast = typescript && !isTyped && !returnsNothing;
+    const behavior = this.#behaviorOf(fake.replies, cast) ?? (cast ? { returns: 'undefined as never' } : undefined);
     const [exported = '*', ...members] = from === 'globalThis' ? ['*', ...path] : path;
     const isWhole = exported === '*' || exported === 'default';
     const as = isWhole

@@ -1,64 +1,21 @@
 // What can be called: a module's exports, and the members of whatever calls have returned.
+
 import { EventEmitter } from 'node:events';
-import type { Program, Step, Value } from '../../domain/search/program.js';
+import type { Step, Value } from '../../domain/search/program.js';
 import type { Signature } from '../../domain/search/protocol.js';
 import type { Field } from '../../domain/search/shape.js';
 import type { Lab } from './lab.js';
 import { isEsm } from './loader.js';
+import { isClassLike, lineageOf, propertiesOf, sourceOf, usesThis } from './reflection.js';
+import type { Maker, Route } from './route.js';
 import { classNameOf } from './snapshot.js';
-
-/** One way to call one function. */
-export interface Route {
-  key: string;
-  /** An export, or the tag of the results that have this member. */
-  on: Value | string;
-  action: Step['action'];
-  member: string | undefined;
-  callee: number | undefined;
-  parameters: Field[];
-  /** It only reports state. */
-  observes: boolean;
-  /** How often a program was written afresh for it, and how often it was called. */
-  tries: number;
-  runs: number;
-  /** Some call of it reached code that tests are wanted for. */
-  relevant: boolean;
-  slowRuns: number;
-  fuel: number;
-  /** Calls that waited in vain for a promise, less those that the wait helped. */
-  stalls: number;
-  /** The tag of its latest result. */
-  yields?: string;
-  /** What went wrong with its calls, until one goes well. */
-  flaw?: string;
-  works?: boolean;
-}
-
-/** A program whose step `step` gives a result with some tag. */
-export interface Maker {
-  program: Program;
-  step: number;
-  tags: ReadonlyMap<number, string>;
-  cost: number;
-}
 
 const MOST_MAKERS = 24;
 const NATIVE = /\{\s*\[native code\]\s*\}$/;
 const ANYTHING: Field = { name: 'value', shape: { kind: 'unknown' }, loose: true };
-const sourceOf = (callable: unknown): string => Function.prototype.toString.call(callable);
-const usesThis = (callable: unknown): boolean =>
-  /\bthis\b/.test(sourceOf(callable).replace(/\/\/.*|\/\*[\s\S]*?\*\/|'.*?'|".*?"/g, ''));
 const exportKey = (value: Value): string => (value.kind === 'export' ? `${value.file}#${value.path.join('.')}` : '');
 const keyOf = (on: Value | string, action: string, member = ''): string =>
   `${typeof on === 'string' ? on : exportKey(on)} ${action} ${member}`;
-
-/** A value's class and its ancestors, as `<Dog><Animal>`. */
-function lineageOf(value: object): string {
-  const prototype: object | null = Object.getPrototypeOf(value);
-  return prototype === null || prototype === Object.prototype
-    ? ''
-    : `<${classNameOf(value) ?? ''}>${lineageOf(prototype)}`;
-}
 
 export class Catalog {
   readonly routes = new Map<string, Route>();
@@ -103,18 +60,10 @@ export class Catalog {
         if ((!isWanted(name) && !isWanted(Object(value).name)) || (/^_\w/.test(name) && !only[file])) continue;
         // A CommonJS module's functions may reach each other through `this`.
         const isMethod = !isEsm(exports) && typeof value === 'function' && usesThis(value);
-        if (isMethod && !this.#isClass(value)) this.#addMember({ kind: 'export', file, path: ['*'] }, name, { value });
+        if (isMethod && !isClassLike(value)) this.#addMember({ kind: 'export', file, path: ['*'] }, name, { value });
         else this.#addExport(value, file, [name], 2);
       }
     }
-  }
-
-  #isClass(callable: { name: string; prototype?: unknown }): boolean {
-    const source = sourceOf(callable);
-    const members = Object.getOwnPropertyNames(callable.prototype ?? {}).filter((name) => name !== 'constructor');
-    return (
-      source.startsWith('class') || members.length > 0 || (/^[A-Z]/.test(callable.name) && /\bthis[.[]/.test(source))
-    );
   }
 
   #addExport(value: unknown, file: string, path: string[], depth: number): void {
@@ -129,7 +78,7 @@ export class Catalog {
       if (known && (!isHome(on) || known.some((route) => isHome(route.on)))) return;
       for (const { key } of known ?? []) this.routes.delete(key);
       this.#exportedIds.add(callee);
-      const isClass = this.#isClass(value);
+      const isClass = isClassLike(value);
       const isOurs = callee !== undefined || source.includes('__probe.enter') || (isClass && !NATIVE.test(source));
       const actions: Step['action'][] = isClass ? ['new'] : ['call'];
       if (isClass && /^function[^}]*this instanceof/.test(source)) actions.push('call');
@@ -140,10 +89,10 @@ export class Catalog {
         routes.filter((route) => route !== undefined),
       );
     }
-    for (const [name, descriptor] of this.#membersOf(value as object)) {
+    for (const [name, descriptor] of propertiesOf(value as object)) {
       const inner: unknown = descriptor.value;
       const isOwn = Object.hasOwn(value as object, name) && this.lab.isPublic({}, name);
-      const standsAlone = typeof inner === 'function' && isOwn && (this.#isClass(inner) || !usesThis(inner));
+      const standsAlone = typeof inner === 'function' && isOwn && (isClassLike(inner) || !usesThis(inner));
       const isGroup = typeof inner === 'object' && isOwn && !classNameOf(Object(inner));
       const isInstance = typeof inner === 'object' && isOwn && Object.getPrototypeOf(inner ?? {}) !== Object.prototype;
       const tag = isInstance && typeof value === 'function' ? this.tagOf(inner) : undefined;
@@ -165,20 +114,6 @@ export class Catalog {
       (signature) => signature.file === file && signature.name.replace(/^_/, '') === path.at(-1),
     );
     return index === -1 || source.startsWith('class') ? undefined : index;
-  }
-
-  #membersOf(value: object): Map<string, PropertyDescriptor> {
-    const members = new Map<string, PropertyDescriptor>();
-    const ends: unknown[] = [null, Object.prototype, Function.prototype, Array.prototype];
-    for (let owner = value; !ends.includes(owner); owner = Object.getPrototypeOf(owner)) {
-      for (const key of Reflect.ownKeys(owner).slice(0, 500)) {
-        const name = key === Symbol.iterator ? '@@iterator' : key;
-        const descriptor = Object.getOwnPropertyDescriptor(owner, key);
-        const isPlumbing = typeof name !== 'string' || /^(constructor|prototype|caller|arguments)$/.test(name);
-        if (!isPlumbing && descriptor && !members.has(name)) members.set(name, descriptor);
-      }
-    }
-    return members;
   }
 
   #addMember(on: Value | string, name: string, { value, get, set }: PropertyDescriptor): void {
@@ -260,8 +195,8 @@ export class Catalog {
   #addTag(tag: string, value: object): void {
     this.membersOf.set(tag, []);
     if (typeof value === 'function')
-      this.#add(tag, this.#isClass(value) ? 'new' : 'call', undefined, this.functionOf(value));
-    const members = [...this.#membersOf(value)].filter(([name]) => this.lab.isPublic(value, name));
+      this.#add(tag, isClassLike(value) ? 'new' : 'call', undefined, this.functionOf(value));
+    const members = [...propertiesOf(value)].filter(([name]) => this.lab.isPublic(value, name));
     for (const [name, descriptor] of members) this.#addMember(tag, name, descriptor);
     const { events } = this.lab.setup;
     const listener =
@@ -289,6 +224,13 @@ export class Catalog {
 
   routeOf(step: Step, tags: ReadonlyMap<number, string>): Route | undefined {
     return this.routes.get(keyOf(this.ownerOf(step.on, tags), step.action, step.member));
+  }
+
+  /** An object that was built from nonsense fails whatever is asked of it, and makes way for others. */
+  rateMaker(maker: Maker, wentWell: boolean): void {
+    maker.failures = wentWell ? 0 : (maker.failures ?? 0) + 1;
+    const makers = this.makers.get(maker.tags.get(maker.step) ?? '') ?? [];
+    if (maker.failures > 5 && makers.length > 1 && makers.includes(maker)) makers.splice(makers.indexOf(maker), 1);
   }
 
   /** Keeps the cheapest maker of a tag first, and the latest ones after it. */

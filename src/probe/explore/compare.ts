@@ -70,8 +70,10 @@ function common(first: Value, second: Value | undefined): Value {
 export function outcomeFits(expected: Outcome, actual: Outcome | undefined): boolean {
   if (!actual) return false;
   if (expected.error) {
-    const { type, message } = expected.error;
+    const { type, message, details = [] } = expected.error;
     if (!actual.error || Boolean(expected.awaited) !== Boolean(actual.awaited)) return false;
+    if (!fits({ kind: 'partial', entries: details }, { kind: 'partial', entries: actual.error.details ?? [] }))
+      return false;
     return (type === 'Error' || type === actual.error.type) && (actual.error.message ?? '').includes(message ?? '');
   }
   if (actual.error || (actual.elapsed ?? 0) > (expected.elapsed ?? 0)) return false;
@@ -101,10 +103,11 @@ export function agreed(first: Observation, second: Observation): Observation | u
   const outcomes = first.outcomes.map((outcome, index): Outcome => {
     const other = second.outcomes[index];
     const { error, value } = outcome;
-    if (error)
-      return error.message === other?.error?.message
-        ? outcome
-        : { ...outcome, error: { ...error, message: undefined } };
+    if (error) {
+      const details = error.details?.filter(([key, detail]) => fits(detail, new Map(other?.error?.details).get(key)));
+      const isSteady = error.message === other?.error?.message;
+      return { ...outcome, error: { ...error, details, ...(!isSteady && { message: undefined, isBare: false }) } };
+    }
     return { ...outcome, value: value && common(value, other?.value) };
   });
   const calls = first.calls.flatMap((entry) => {

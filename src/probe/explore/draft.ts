@@ -1,11 +1,12 @@
 import type { Program, Step, Value } from '../../domain/search/program.js';
-import type { Maker } from './catalog.js';
+import type { Maker } from './route.js';
 import { copyProgram, freshIds, newId } from './values.js';
 
 /** A program that is being written, with a cursor at which steps go in. */
 export class Draft {
   readonly program: Program;
   readonly tags: Map<number, string>;
+  readonly makers: Maker[] = [];
   cursor: number;
   /** The function that inputs are being made for, whose constants are worth trying. */
   aim: number | undefined;
@@ -33,6 +34,7 @@ export class Draft {
   /** Copies a maker's steps in, and gives its result. */
   include(maker: Maker): Value {
     const ids = freshIds();
+    this.makers.push(maker);
     const { steps, world } = copyProgram(maker.program, ids);
     this.program.steps.splice(this.cursor, 0, ...steps);
     this.cursor += steps.length;

@@ -1,16 +1,17 @@
-import type { Observation, Outcome, Program, Step, Value } from '../../domain/search/program.js';
+import type { Entry, Observation, Outcome, Program, Step, Value } from '../../domain/search/program.js';
 import { isAccident } from './accidents.js';
 import { Builder, type Miss } from './build.js';
-import { advanceTo, clock, nextDue, real, resetClock, turn } from './clock.js';
+import { advanceTo, clock, resetClock, turn } from './clock.js';
 import { fits } from './compare.js';
 import { guard, repairVitalPrototypes } from './guards.js';
 import type { Modules } from './loader.js';
+import { isIterator, isThenable, settle, take, takeAsync } from './settle.js';
 import { classNameOf, type SnapshotContext, snapshot } from './snapshot.js';
 import { type Comparison, OUT_OF_FUEL, resetCounts, startTrace, trace } from './trace.js';
-import { isExact } from './values.js';
+import { FAKE_FAILURE } from './typical.js';
+import { isExact, literal } from './values.js';
 import { world } from './world.js';
 
-const MOST_ITEMS = 30;
 const MOST_CALLS = 4;
 
 export interface RunOptions {
@@ -57,13 +58,6 @@ export function catchStrayErrors(): void {
   process.on('uncaughtException', note).on('unhandledRejection', note);
 }
 
-const isThenable = (value: unknown): value is PromiseLike<unknown> => typeof Object(value).then === 'function';
-const isIterator = (value: unknown, symbol: symbol): boolean =>
-  typeof value === 'object' &&
-  value !== null &&
-  symbol in value &&
-  /Generator|Iterator/.test(String(Reflect.get(value, Symbol.toStringTag)));
-
 function perform(step: Step, on: unknown, args: unknown[]): unknown {
   const owner = on as Record<string, (...all: unknown[]) => unknown>;
   const { member } = step;
@@ -77,69 +71,23 @@ function perform(step: Step, on: unknown, args: unknown[]): unknown {
     : callee.apply(member === undefined ? undefined : on, args);
 }
 
-function take(iterator: Iterator<unknown>): unknown[] {
-  const items: unknown[] = [];
-  for (let next = iterator.next(); !next.done; next = iterator.next()) {
-    if (items.push(next.value) > MOST_ITEMS) throw OUT_OF_FUEL;
-  }
-  return items;
-}
-
-async function takeAsync(iterable: AsyncIterable<unknown>): Promise<unknown[]> {
-  const items: unknown[] = [];
-  for await (const item of iterable) if (items.push(item) > MOST_ITEMS) throw OUT_OF_FUEL;
-  return items;
-}
-
-/** Waits for a promise, and moves the clock if it needs that. A promise that stays open is its own result. */
-async function settle(
-  promise: PromiseLike<unknown>,
-  outcome: Outcome,
-  run: Run,
-  patience: number,
-): Promise<{ value: unknown }> {
-  let settled: { value: unknown; failed: boolean } | undefined;
-  let wake = (): void => {};
-  const end =
-    (failed: boolean) =>
-    (value: unknown): void => {
-      settled = { value, failed };
-      wake();
-    };
-  promise.then(end(false), end(true));
-  await turn();
-  const start = clock.elapsed;
-  for (let round = 0, due = nextDue(); !settled && due !== undefined && round < 30; round++, due = nextDue()) {
-    if (!(await advanceTo(due))) break;
-    outcome.ticks = [...(outcome.ticks ?? []), clock.elapsed - start - (outcome.elapsed ?? 0)];
-    outcome.elapsed = clock.elapsed - start;
-  }
-  if (!settled && patience > 0 && trace.fuel > 0 && !guard.breach) {
-    await new Promise<void>((resolve) => {
-      const timer = real.setTimeout(resolve, patience);
-      wake = (): void => {
-        real.clearTimeout(timer);
-        resolve();
-      };
-    });
-    run.waited = settled ? 'with success' : 'in vain';
-  }
-  if (!settled) {
-    if (outcome.elapsed !== undefined) run.flaw ??= 'never finishes';
-    return { value: promise };
-  }
-  outcome.awaited = true;
-  if (settled.failed) throw settled.value;
-  return settled;
-}
-
 function describeError(error: unknown, root: string): NonNullable<Outcome['error']> {
   if (!(error instanceof Error)) return { type: 'Error', isError: false };
   const line = String(error.message).split('\n')[0]?.slice(0, 200) ?? '';
   // The engine's own wording changes between versions of Node.
   const isEngines = error instanceof SyntaxError && /JSON|^Invalid regular/.test(line);
   const message = line.includes(root) || isEngines ? undefined : line;
-  return { type: classNameOf(error) ?? 'Error', message, isError: true };
+  const details = Object.entries(error).flatMap(([key, value]): Entry[] => {
+    const isPlain =
+      typeof value === 'number' ||
+      typeof value === 'boolean' ||
+      (typeof value === 'string' && value.length < 60 && !value.includes(root));
+    return isPlain && !/^(_|name$|message$|stack$)/.test(key) && message !== FAKE_FAILURE
+      ? [[key, literal(value)]]
+      : [];
+  });
+  const isBare = message === error.message && Object.keys(error).length === 0 && error.cause === undefined;
+  return { type: classNameOf(error) ?? 'Error', message, isError: true, details: details.slice(0, 3), isBare };
 }
 
 function flawOf(error: unknown, pinsAccidents: boolean): string | undefined {
@@ -204,8 +152,7 @@ export async function execute(program: Program, options: RunOptions): Promise<Ru
       if (step.action === 'wait' && !(await advanceTo(clock.elapsed + Number(args[0])))) throw OUT_OF_FUEL;
       let result = step.action === 'wait' ? undefined : perform(step, on, args);
       if (step.member === '@@iterator' || isIterator(result, Symbol.iterator)) {
-        outcome.iterated = 'sync';
-        result = take(result as Iterator<unknown>);
+        result = take(result as Iterator<unknown>, outcome);
       } else if (isIterator(result, Symbol.asyncIterator)) {
         outcome.iterated = 'async';
         result = takeAsync(result as AsyncIterable<unknown>);

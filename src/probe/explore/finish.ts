@@ -1,8 +1,8 @@
 import type { Finding, Observation, Program, Value } from '../../domain/search/program.js';
-import type { Route } from './catalog.js';
 import { says } from './compare.js';
 import { Draft } from './draft.js';
 import { type Chosen, type Examined, isCaught, type Judge } from './judge.js';
+import type { Route } from './route.js';
 import type { Search } from './search.js';
 
 import { isUndefined, originOf, usedSteps, visitProgram } from './values.js';
@@ -89,7 +89,7 @@ export async function findingOf(
   const test = await judge.inEveryZone(chosen.test);
   if (!test) return undefined;
   const { program, run } = test;
-  const tags = (await search.runDraft(new Draft({ program, tags: new Map() })))?.specimen.tags ?? new Map();
+  const tags = (await search.scout.run(new Draft({ program, tags: new Map() })))?.specimen.tags ?? new Map();
   const routes = program.steps.map((step) => search.catalog.routeOf(step, tags));
   const focus = focusOf(test, routes, chosen);
   const subject = originOf(program, program.steps[focus])?.file;

@@ -1,38 +1,21 @@
-import type { Entry, LambdaName, Reply, Value } from '../../domain/search/program.js';
+import type { Entry, Value } from '../../domain/search/program.js';
 import type { Setup } from '../../domain/search/protocol.js';
 import type { Field, Shape } from '../../domain/search/shape.js';
-import type { Catalog, Route } from './catalog.js';
+import { builtInOf } from './built-ins.js';
+import { fakeOf, functionOf } from './callables.js';
+import type { Catalog } from './catalog.js';
 import type { Draft } from './draft.js';
 import { placed } from './fields.js';
-import { LAMBDAS } from './lambdas.js';
+import { ALL_KINDS, COMMON_KINDS, DEEPEST, fieldOf, GUESSED, type ShapeOf, UNKNOWN } from './guesses.js';
 import type { Random } from './random.js';
+import type { Route } from './route.js';
 import { Scalars } from './scalars.js';
-import { FAKE_FAILURE, kindSuggestedBy, TIMES, typicalNumbers, typicalTexts } from './typical.js';
-import { arrayOf, builtIn, isUndefined, literal, newId } from './values.js';
+import { kindSuggestedBy, TIMES, typicalNumbers, typicalTexts } from './typical.js';
+import { arrayOf, builtIn, isUndefined, literal } from './values.js';
 
-type ShapeOf<Kind extends Shape['kind']> = Extract<Shape, { kind: Kind }>;
-
-export const fieldOf = (name: string, shape: Shape, loose = false): Field => ({ name, shape, loose });
-const UNKNOWN = fieldOf('value', { kind: 'unknown' }, true);
 const TIME: Field = { ...fieldOf('date', { kind: 'number' }), range: [1e12, 4e12] };
 const DRAW: Field = { ...fieldOf('rate', { kind: 'number' }), range: [0, 0.99] };
-const GUESSED: Readonly<Record<string, Shape>> = {
-  number: { kind: 'number' },
-  string: { kind: 'string' },
-  boolean: { kind: 'boolean' },
-  array: { kind: 'array', item: UNKNOWN },
-  object: { kind: 'record', item: UNKNOWN },
-  function: { kind: 'function', parameters: [], returns: UNKNOWN, async: false },
-  error: { kind: 'built-in', type: 'Error', of: [] },
-  date: { kind: 'built-in', type: 'Date', of: [] },
-  regexp: { kind: 'built-in', type: 'RegExp', of: [] },
-  null: { kind: 'literal', value: null },
-  undefined: { kind: 'literal', value: undefined },
-};
-const COMMON_KINDS = 'number number number number string string string array array object object boolean'.split(' ');
-const ALL_KINDS = [...COMMON_KINDS, ...Object.keys(GUESSED), 'null', 'undefined', 'function'];
 const MOST_STEPS = 40;
-const DEEPEST = 6;
 
 /** Makes inputs and calls. While `plain` is set, it makes the most ordinary ones. */
 export class Generator {
@@ -41,21 +24,20 @@ export class Generator {
   #turn = 0;
 
   constructor(
-    private readonly setup: Setup,
+    readonly setup: Setup,
     private readonly catalog: Catalog,
-    private readonly random: Random,
+    readonly random: Random,
   ) {
     this.scalars = new Scalars(setup, random);
   }
 
-  #chance(probability: number): boolean {
+  chance(probability: number): boolean {
     return !this.plain && this.random.chance(probability);
   }
 
   /** Adds a call, after whatever makes its receiver and arguments. False if nothing makes the receiver yet. */
-  call(route: Route, draft: Draft, receiver?: Value): boolean {
-    const on =
-      receiver ?? (typeof route.on === 'string' ? this.#made((tag) => tag === route.on, draft, 0.9) : route.on);
+  call(route: Route, draft: Draft, receiver?: Value, exampleIndex = -1): boolean {
+    const on = receiver ?? (typeof route.on === 'string' ? this.made((tag) => tag === route.on, draft, 0.9) : route.on);
     if (!on) return false;
     this.#turn = 0;
     const aim = draft.aim;
@@ -63,7 +45,7 @@ export class Generator {
     const lists = [route.parameters, ...(this.setup.functions[route.callee ?? -1]?.overloads ?? [])];
     const parameters = this.plain ? route.parameters : this.random.pick(lists);
     const examples = this.setup.functions[route.callee ?? -1]?.examples ?? [];
-    const example = examples[route.tries - 2] ?? (this.#chance(0.15) ? this.random.pick(examples) : undefined);
+    const example = examples[exampleIndex] ?? (this.chance(0.15) ? this.random.pick(examples) : undefined);
     const args =
       example?.map((value, index) => placed(value, parameters[index] ?? parameters.at(-1))) ??
       this.arguments(parameters, draft, 0);
@@ -79,7 +61,7 @@ export class Generator {
       if (field.rest) {
         const count = this.plain ? 2 : this.random.below(5);
         for (let index = 0; index < count; index++) args.push(this.value(field, draft, depth));
-      } else if (field.optional ? !this.#chance(0.55) : field.loose && this.#chance(0.04)) {
+      } else if (field.optional ? !this.chance(0.55) : field.loose && this.chance(0.04)) {
         args.push({ ...literal(undefined), field });
       } else args.push(this.value(field, draft, depth));
     }
@@ -90,19 +72,19 @@ export class Generator {
   }
 
   value(field: Field, draft: Draft, depth: number): Value {
-    const shape = field.loose && this.#chance(0.06) ? GUESSED[this.random.pick(ALL_KINDS)] : field.shape;
+    const shape = field.loose && this.chance(0.06) ? GUESSED[this.random.pick(ALL_KINDS)] : field.shape;
     return { ...this.#ofShape(shape ?? field.shape, field, draft, depth), field };
   }
 
   /** The value for a part of the world that a run has just asked for. */
   setting(key: string, draft: Draft): Value {
-    if (key === 'clock') return builtIn('Date', this.#time(draft, 0.3));
+    if (key === 'clock') return builtIn('Date', this.time(draft, 0.3));
     if (key === 'random')
       return arrayOf([{ ...literal(this.plain ? 0.5 : this.scalars.number(DRAW, draft)), field: DRAW }]);
     const field = this.fieldOfSetting(key);
     if (!field) return literal(undefined);
-    if (field.shape.kind === 'function') return { ...this.#fake(field.shape, draft, DEEPEST / 2), field };
-    return this.#chance(0.3) ? { ...literal(undefined), field } : this.value(field, draft, DEEPEST);
+    if (field.shape.kind === 'function') return { ...fakeOf(this, field.shape, draft, DEEPEST / 2), field };
+    return this.chance(0.3) ? { ...literal(undefined), field } : this.value(field, draft, DEEPEST);
   }
 
   /** A property that the code may be looking for, on an object of which nothing is known. */
@@ -120,8 +102,8 @@ export class Generator {
     return kind === 'env' ? this.setup.env.find((each) => each.name === name) : this.setup.stubs[Number(name)]?.callee;
   }
 
-  #time(draft: Draft, variety: number): Value {
-    const time = this.#chance(variety) ? this.scalars.varyNumber(this.random.pick(TIMES), TIME, draft) : undefined;
+  time(draft: Draft, variety: number): Value {
+    const time = this.chance(variety) ? this.scalars.varyNumber(this.random.pick(TIMES), TIME, draft) : undefined;
     return {
       ...literal(time !== undefined && time > 1e11 ? time : TIMES[variety > 0.3 ? this.#turn++ % 3 : 0]),
       field: TIME,
@@ -129,7 +111,7 @@ export class Generator {
   }
 
   /** A result with a fitting tag: one that the program has, or else one from a known maker. */
-  #made(fits: (tag: string) => boolean, draft: Draft, reuse: number): Value | undefined {
+  made(fits: (tag: string) => boolean, draft: Draft, reuse: number): Value | undefined {
     if (draft.isSealed) return undefined;
     const present = draft.results(fits);
     if (present.length > 0 && this.random.chance(reuse)) return this.random.pick(present);
@@ -137,7 +119,7 @@ export class Generator {
     if (tags.length === 0 || draft.program.steps.length > MOST_STEPS) return present[0];
     const tag = this.random.pick(tags);
     const constants = this.catalog.constants.get(tag);
-    if (constants && this.#chance(0.25)) return { ...this.random.pick(constants) };
+    if (constants && this.chance(0.25)) return { ...this.random.pick(constants) };
     const makers = this.catalog.makers.get(tag) ?? [];
     const maker = this.plain ? makers[0] : this.random.pickEarly(makers);
     return maker && draft.include(maker);
@@ -171,7 +153,7 @@ export class Generator {
       case 'literal':
         return literal(shape.value);
       case 'boolean':
-        return literal(!this.#chance(0.5));
+        return literal(!this.chance(0.5));
       case 'number':
         return literal(this.plain ? typical(typicalNumbers(field).slice(0, 5)) : this.scalars.number(field, draft));
       case 'bigint':
@@ -188,20 +170,20 @@ export class Generator {
       case 'tuple':
         return arrayOf(shape.items.map(inner));
       case 'array':
-        return arrayOf(this.#items(shape.item, draft, depth));
+        return arrayOf(this.items(shape.item, draft, depth));
       case 'record': {
-        const likely = field.loose && depth < 3 && this.#chance(0.4) ? this.likelyProperty(draft) : undefined;
+        const likely = field.loose && depth < 3 && this.chance(0.4) ? this.likelyProperty(draft) : undefined;
         if (likely) return { kind: 'object', entries: [[likely.name, inner(likely)]] };
-        const keys = this.#items(fieldOf('key', { kind: 'string' }), draft, depth + 1);
+        const keys = this.items(fieldOf('key', { kind: 'string' }), draft, depth + 1);
         const names = keys.map((key, index) => (this.plain ? 'abc'.charAt(index) : String(Reflect.get(key, 'value'))));
         return { kind: 'object', entries: [...new Set(names)].map((name): Entry => [name, inner(shape.item)]) };
       }
       case 'object':
         return this.#object(shape, field, draft, depth);
       case 'function':
-        return this.#function(shape, field, draft, depth);
+        return functionOf(this, shape, field, draft, depth);
       case 'built-in':
-        return this.#builtIn(shape, draft, depth);
+        return builtInOf(this, shape, draft, depth);
       case 'export':
         return { kind: 'export', file: shape.file, path: shape.path };
       case 'instance': {
@@ -209,7 +191,7 @@ export class Generator {
         const offspring = !create && this.random.chance(0.8) ? this.#offspring(className, draft) : undefined;
         if (offspring) return offspring;
         const made =
-          !create || this.#chance(0.6) ? this.#made((tag) => tag.includes(`<${className}>`), draft, 0.4) : undefined;
+          !create || this.chance(0.6) ? this.made((tag) => tag.includes(`<${className}>`), draft, 0.4) : undefined;
         if (made || !create) return made ?? (field.loose ? this.#unknown(field, draft, depth) : literal(undefined));
         if (draft.isSealed) return { kind: 'object', entries: [], partOf: { name: 'never' } };
         const on: Value = { kind: 'export', file: create.file, path: create.path };
@@ -220,24 +202,24 @@ export class Generator {
 
   #unknown(field: Field, draft: Draft, depth: number): Value {
     const { random } = this;
-    if (field.samples?.length && this.#chance(0.3)) return literal(random.pick(field.samples));
-    const made = depth < 2 && this.#chance(0.15) ? this.#made(() => true, draft, 0.6) : undefined;
+    if (field.samples?.length && this.chance(0.3)) return literal(random.pick(field.samples));
+    const made = depth < 2 && this.chance(0.15) ? this.made(() => true, draft, 0.6) : undefined;
     if (made) return made;
     let kind = kindSuggestedBy(field.name) ?? 'number';
-    if (this.#chance(0.45))
+    if (this.chance(0.45))
       kind = random.pick(depth > 2 ? ['number', 'string'] : random.chance(0.6) ? COMMON_KINDS : ALL_KINDS);
     return this.#ofShape(GUESSED[kind] ?? { kind: 'number' }, field, draft, depth);
   }
 
-  #items(item: Field, draft: Draft, depth: number): Value[] {
+  items(item: Field, draft: Draft, depth: number): Value[] {
     const lengths = depth === 0 ? [2, 3, 1, 0, 4, 3, 5, 8, 12] : depth < 3 ? [2, 1, 0, 3, 2] : [1, 0];
     const length = depth >= DEEPEST ? 0 : this.plain ? (depth === 0 ? 3 : 2) : this.random.pickEarly(lengths);
     // Lists mostly hold one kind of thing.
     const kind =
       item.shape.kind === 'unknown' &&
-      !this.#chance(0.15) &&
+      !this.chance(0.15) &&
       (this.plain ? 'number' : this.random.pickEarly(COMMON_KINDS));
-    const shape = (kind && GUESSED[kind]) || (item.loose && !this.#chance(0.1) ? item.shape : undefined);
+    const shape = (kind && GUESSED[kind]) || (item.loose && !this.chance(0.1) ? item.shape : undefined);
     return Array.from({ length }, () =>
       shape ? { ...this.#ofShape(shape, item, draft, depth + 1), field: item } : this.value(item, draft, depth + 1),
     );
@@ -249,114 +231,11 @@ export class Generator {
       tag.startsWith('data:')
         ? needed.length > 0 && needed.every((name) => tag.slice(5).split(',').includes(name))
         : !!field.loose;
-    const made = depth < 2 && this.#chance(field.loose ? 0.25 : 0.05) ? this.#made(hasFields, draft, 0.6) : undefined;
+    const made = depth < 2 && this.chance(field.loose ? 0.25 : 0.05) ? this.made(hasFields, draft, 0.6) : undefined;
     if (made) return made;
     const isIn = (each: Field): boolean =>
-      each.optional ? depth < DEEPEST && this.#chance(0.4) : !(each.loose && this.#chance(0.08));
+      each.optional ? depth < DEEPEST && this.chance(0.4) : !(each.loose && this.chance(0.08));
     const entries = shape.fields.filter(isIn).map((each): Entry => [each.name, this.value(each, draft, depth + 1)]);
     return { kind: 'object', entries, partOf: shape.partOf };
-  }
-
-  #function(shape: ShapeOf<'function'>, field: Field, draft: Draft, depth: number): Value {
-    const canMake = field.loose && depth < 2 && this.#chance(0.35);
-    const made = canMake ? this.#made((tag) => tag.startsWith('function:'), draft, 0.5) : undefined;
-    if (made) return made;
-    const accepts = (of: Field | undefined, kind: string): boolean =>
-      of?.shape.kind === kind || of?.shape.kind === 'unknown';
-    const names = (Object.keys(LAMBDAS) as LambdaName[]).filter((name) => {
-      const { arity, numeric, returns } = LAMBDAS[name];
-      const { parameters } = shape;
-      if (field.loose)
-        return shape.returns.shape.kind !== 'void' && (arity <= parameters.length || parameters.length === 0);
-      const inputs = parameters.slice(0, arity);
-      if (inputs.length < arity || (numeric && !inputs.every((each) => each.shape.kind === 'number'))) return false;
-      return accepts(
-        shape.returns,
-        returns === 'unknown'
-          ? String(inputs[0]?.shape.kind).replace(/object|array|union|built-in|instance/, '')
-          : returns,
-      );
-    });
-    const isPure = names.length > 0 && !shape.async && shape.callback === undefined && depth < 2;
-    if (isPure && this.random.chance(0.6)) return { kind: 'lambda', name: this.random.pick(names) };
-    return this.#fake(shape, draft, depth);
-  }
-
-  #fake(shape: ShapeOf<'function'>, draft: Draft, depth: number): Value {
-    const isSilent = shape.returns.shape.kind === 'void' && !shape.async && shape.callback === undefined;
-    const count = isSilent && (shape.neverFails || !this.#chance(0.05)) ? 0 : this.#chance(0.15) ? 2 : 1;
-    return { kind: 'fake', id: newId(), replies: Array.from({ length: count }, () => this.reply(shape, draft, depth)) };
-  }
-
-  reply(shape: ShapeOf<'function'>, draft: Draft, depth: number): Reply {
-    const fails = !shape.neverFails && this.#chance(shape.async || shape.callback !== undefined ? 0.15 : 0.05);
-    const error = (): Value => this.#builtIn({ kind: 'built-in', type: 'Error', of: [] }, draft, depth);
-    const callback = shape.callback === undefined ? undefined : shape.parameters.at(shape.callback)?.shape;
-    if (callback?.kind === 'function') {
-      const [first, ...others] = callback.parameters;
-      const isErrorFirst = !!first && /^(e|er|err|error|end|_+)$/i.test(first.name);
-      const args = this.arguments(isErrorFirst ? others : callback.parameters, draft, depth + 1);
-      const status = { ...(fails ? (first?.loose && this.#chance(0.4) ? literal(true) : error()) : literal(null)) };
-      return {
-        how: 'calls',
-        at: shape.callback,
-        value: arrayOf(isErrorFirst ? [status, ...(fails ? [] : args)] : args),
-      };
-    }
-    if (fails) return { how: shape.async ? 'rejects' : 'throws', value: error() };
-    return { how: shape.async ? 'resolves' : 'returns', value: this.value(shape.returns, draft, depth + 1) };
-  }
-
-  #builtIn({ type, of }: ShapeOf<'built-in'>, draft: Draft, depth: number): Value {
-    const [first = UNKNOWN, second = UNKNOWN] = of;
-    const text = (name: string): Value => this.value(fieldOf(name, { kind: 'string' }), draft, depth);
-    const pairs = (): Value => {
-      const names = this.plain ? [] : [this.scalars.text(first, draft)].filter((name) => /^[\w-]+$/.test(name));
-      return { kind: 'object', entries: names.map((name): Entry => [name, text(name)]) };
-    };
-    switch (type) {
-      case 'Date':
-        return builtIn(type, this.#time(draft, 0.6));
-      case 'RegExp':
-        return builtIn(type, literal(this.plain ? 'p+' : this.random.pick(['p+', '^a', '\\d+', 'e$'])));
-      case 'Error': {
-        const extras = this.setup.properties.filter(({ name }) =>
-          /^(code|status|statusCode|response|name)$/.test(name),
-        );
-        const extra = extras.length > 0 && this.#chance(0.5) ? this.random.pick(extras) : undefined;
-        const entries: Entry[] = extra
-          ? [[extra.name, this.value({ ...extra, optional: true }, draft, DEEPEST - 2)]]
-          : [];
-        return builtIn(type, literal(FAKE_FAILURE), { kind: 'object', entries });
-      }
-      case 'Map':
-        return builtIn(
-          type,
-          arrayOf(
-            this.#items(first, draft, depth + 1).map((key) => arrayOf([key, this.value(second, draft, depth + 1)])),
-          ),
-        );
-      case 'Set':
-        return builtIn(type, arrayOf(this.#items(first, draft, depth)));
-      case 'Buffer':
-        return builtIn(type, text('text'));
-      case 'Uint8Array':
-        return builtIn(
-          type,
-          arrayOf(this.#items({ ...fieldOf('byte', { kind: 'number' }), range: [0, 255] }, draft, depth)),
-        );
-      case 'URL':
-        return builtIn(type, text('url'));
-      case 'URLSearchParams':
-      case 'Headers':
-        return builtIn(type, pairs());
-      case 'Promise':
-        return builtIn(type, this.value(first, draft, DEEPEST - 2));
-      case 'Response': {
-        const status = this.#chance(0.5) ? this.value(first, draft, depth) : { ...literal(200), field: first };
-        const headers = of[2] && this.#chance(0.6) ? [this.value(of[2], draft, DEEPEST - 2)] : [];
-        return builtIn(type, status, this.value(second, draft, 2), ...headers);
-      }
-    }
   }
 }

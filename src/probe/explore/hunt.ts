@@ -119,7 +119,7 @@ export class Hunter {
   ): Promise<{ killer: Examined; id: number } | undefined> {
     const { search, judge } = this;
     const draft = await search.vary(search.random.pickEarly(near), quarries[0]?.owner ?? -1);
-    const found = await search.runDraft(draft);
+    const found = await search.scout.run(draft);
     if (!found || found.run.flaw || !isFair({ ...found.specimen, run: found.run })) return undefined;
     const killer = await this.#withObservers(found.specimen);
     const reached = killer && (await judge.reach(killer.program));

@@ -2,11 +2,14 @@ import type { Value, ValueOf } from '../../domain/search/program.js';
 import type { Setup } from '../../domain/search/protocol.js';
 import type { Field } from '../../domain/search/shape.js';
 import type { Miss } from './build.js';
-import type { Catalog, Route } from './catalog.js';
+import { replyOf } from './callables.js';
+import type { Catalog } from './catalog.js';
 import type { Draft } from './draft.js';
 import { isFree, shapeOf } from './fields.js';
-import { fieldOf, type Generator } from './generate.js';
+import type { Generator } from './generate.js';
+import { fieldOf } from './guesses.js';
 import type { Random } from './random.js';
+import type { Route } from './route.js';
 import { literal, type Slot, slotsOf, twin, withoutSteps } from './values.js';
 
 const MOST_ITEMS = 40;
@@ -195,7 +198,7 @@ export class Mutator {
     replies.splice(
       this.random.below(replies.length + Number(adds)),
       adds ? 0 : 1,
-      this.generator.reply(shape, draft, 2),
+      replyOf(this.generator, shape, draft, 2),
     );
     return true;
   }

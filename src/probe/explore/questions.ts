@@ -74,7 +74,7 @@ export async function compareVersions(
     let found: Differing | undefined;
     for (const specimen of near) found ??= await differing(await hunter.testOf(specimen));
     for (let attempt = 0; !found && attempt < ATTEMPTS.perFunction && !lab.isLate(); attempt++) {
-      const tried = await search.runDraft(await search.vary(search.random.pickEarly(near), callee ?? -1));
+      const tried = await search.scout.run(await search.vary(search.random.pickEarly(near), callee ?? -1));
       const isFair = tried && !tried.run.flaw && tried.specimen.callee === callee;
       if (isFair) found = await differing(await hunter.testOf(tried.specimen));
     }

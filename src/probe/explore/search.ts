@@ -1,29 +1,24 @@
-import type { Program, Step } from '../../domain/search/program.js';
+import type { Program } from '../../domain/search/program.js';
 import { Archive, type Specimen } from './archive.js';
 import type { Miss } from './build.js';
-import { Catalog, type Route } from './catalog.js';
-import { announce, ask, now, send } from './channel.js';
-import { costOf } from './cost.js';
+import { Catalog } from './catalog.js';
+import { ask, now, send } from './channel.js';
 import { Draft } from './draft.js';
 import type { Run } from './execute.js';
 import { attach } from './fields.js';
 import { Generator } from './generate.js';
-import { AMPLE_FUEL, type Lab } from './lab.js';
+import type { Lab } from './lab.js';
 import { Mutator } from './mutate.js';
 import { Random } from './random.js';
+import type { Route } from './route.js';
+import { LEAN_FUEL, Scout } from './scout.js';
 import { solve } from './solve.js';
 import { trace } from './trace.js';
-import { copyProgram, freshIds, slotsOf, withoutSteps } from './values.js';
+import { copyProgram, freshIds, slotsOf } from './values.js';
 
-/** A function's first calls are announced and get ample fuel, since they show whether it hangs and what it needs. */
-const [FIRST_CALLS, ANNOUNCED_CALLS] = [12, 3];
-const LEAN_FUEL = 5000;
-/** A function that takes this long to fail, and does so again, would use up the others' time. */
-const SLOW_MILLISECONDS = 1200;
 /** What is found with less work than this is found again sooner than it is saved. */
 const WORTH_SAVING = 3000;
 const LONGEST_PROGRAM = 60;
-const PATIENCE_MILLISECONDS = 150;
 /** How much work may pass without a new goal, at least and for each open one, and at most. */
 const STALE = { least: 4000, perGoal: 1500, most: 45_000 };
 
@@ -34,6 +29,7 @@ export class Search {
   readonly random: Random;
   readonly generator: Generator;
   readonly mutator: Mutator;
+  readonly scout: Scout;
   #lastGain = 0;
   readonly #sampled = new Set<string>();
 
@@ -43,6 +39,7 @@ export class Search {
     this.catalog = new Catalog(lab);
     this.archive = new Archive(setup);
     this.generator = new Generator(setup, this.catalog, this.random);
+    this.scout = new Scout(lab, this.catalog, this.generator);
     this.mutator = new Mutator(setup, this.catalog, this.generator, this.random);
   }
 
@@ -64,7 +61,7 @@ export class Search {
   /** Takes up a program that an earlier process found. */
   async #restore(program: Program): Promise<void> {
     const draft = new Draft({ program, tags: new Map() });
-    if (!(await this.runDraft(draft))) return;
+    if (!(await this.scout.run(draft))) return;
     for (const step of draft.program.steps) {
       const parameters = this.catalog.routeOf(step, draft.tags)?.parameters ?? [];
       for (const [index, argument] of step.args.entries()) attach(argument, parameters[index] ?? parameters.at(-1));
@@ -154,7 +151,7 @@ export class Search {
     const draft = new Draft();
     this.generator.plain = route.tries === 0;
     route.tries++;
-    const isMade = this.generator.call(route, draft);
+    const isMade = this.generator.call(route, draft, undefined, route.tries - 2);
     if (isMade && route.tries > 3 && route.yields && this.random.chance(0.4)) this.mutator.extend(draft);
     if (isMade) await this.attempt(draft);
     this.generator.plain = false;
@@ -164,11 +161,11 @@ export class Search {
   async attempt(draft: Draft, isSeed = false): Promise<Run | undefined> {
     const { lab, archive } = this;
     if (draft.program.steps.length > LONGEST_PROGRAM) return undefined;
-    let found = await this.runDraft(draft);
+    let found = await this.scout.run(draft);
     let worth = found && archive.worthOf(found.specimen, found.run);
     if (found && worth === 'new' && !lab.stateful && lab.reloadWork < 2000 + lab.work / 3) {
       // What is new may be owed to state that earlier runs left behind.
-      const again = await this.runDraft(draft, 'all');
+      const again = await this.scout.run(draft, 'all');
       if (again && String(again.run.goals) !== String(found.run.goals) && lab.reloadWork < 2000 + lab.work / 3)
         lab.stateful = true;
       [found, worth] = [again, again && archive.worthOf(again.specimen, again.run)];
@@ -179,7 +176,7 @@ export class Search {
       this.#lastGain = lab.work;
       if (!isSeed && lab.work > WORTH_SAVING) send({ kind: 'progress', program: specimen.program });
     }
-    if (!run.flaw) this.#noteMakers(specimen, run, worth !== undefined);
+    if (!run.flaw) this.scout.noteMakers(specimen, run, worth !== undefined);
     const mayWait = run.unfinished && !run.threw && !run.flaw && draft.program.steps.at(-1)?.action !== 'wait';
     if (mayWait && !lab.setup.loopback && (worth || this.random.chance(0.3))) {
       const longer = new Draft(specimen);
@@ -187,94 +184,5 @@ export class Search {
       await this.attempt(longer);
     }
     return run;
-  }
-
-  /** Runs a draft, fills in the world that it needs, and cuts off what did not run. */
-  async runDraft(draft: Draft, fresh?: 'all'): Promise<{ specimen: Specimen; run: Run } | undefined> {
-    // One call of a harness is a whole test.
-    if (this.lab.setup.harnessed && draft.program.steps.length > 1) return undefined;
-    const { catalog, lab } = this;
-    const { program, tags } = draft;
-    const expected = program.steps.flatMap((step) => catalog.routeOf(step, tags) ?? []);
-    const isNew = expected.some((route) => route.runs < FIRST_CALLS);
-    const isPatient = lab.setup.loopback || expected.every((route) => route.stalls < 2);
-    const routes: (Route | undefined)[] = [];
-    const beforeStep = (step: Step, receiver: unknown): void => {
-      const tag = step.on.kind === 'result' ? catalog.tagOf(receiver) : undefined;
-      if (step.on.kind === 'result' && tag) tags.set(step.on.step, tag);
-      else if (step.on.kind === 'result') tags.delete(step.on.step);
-      const route = catalog.routeOf(step, tags);
-      if (!route && step.action !== 'wait' && (step.action !== 'new' || step.on.kind !== 'export'))
-        throw new Error('No such call');
-      routes.push(route);
-      announce(route && (lab.setup.careful || route.runs < ANNOUNCED_CALLS) ? `function:${route.callee}` : undefined);
-    };
-    const scratch = Draft.sealed(program);
-    scratch.aim = expected.at(-1)?.callee;
-    const began = now();
-    const run = await lab.run(program, {
-      fresh,
-      beforeStep,
-      provide: (key) => this.generator.setting(key, scratch),
-      fuel: isNew ? AMPLE_FUEL : expected.reduce((sum, route) => Math.max(sum, route.fuel), LEAN_FUEL),
-      patience: isPatient ? Math.max(lab.patience, PATIENCE_MILLISECONDS) : 0,
-    });
-    if (!run) return undefined;
-    if (run.waited === 'with success') lab.patience = Math.max(lab.patience, PATIENCE_MILLISECONDS * 4);
-    program.steps.length = run.observation.outcomes.length;
-    program.world = program.world.filter(([key]) => run.worldKeys.includes(key));
-    for (const [position, { id }] of program.steps.entries()) {
-      const [route, tag] = [routes[position], catalog.tagOf(run.results[position])];
-      if (tag) tags.set(id, tag);
-      else tags.delete(id);
-      if (route && position < run.results.length) route.yields = tag ?? route.yields;
-      if (route && run.waited) route.stalls += run.waited === 'in vain' ? 1 : -5;
-    }
-    const last = routes.findLast((route) => route !== undefined);
-    for (const route of routes) if (route) route.runs++;
-    if (last) this.#noteOutcome(last, run);
-    if (last && run.flaw && !run.waited && now() - began > SLOW_MILLISECONDS && ++last.slowRuns > 1)
-      catalog.retire(last);
-    return {
-      specimen: {
-        program,
-        tags,
-        cost: costOf(program, run),
-        callee: last?.callee,
-        comparisons: run.comparisons,
-      },
-      run,
-    };
-  }
-
-  #noteOutcome(route: Route, run: Run): void {
-    route.relevant ||= run.goals.some((goal) => this.lab.setup.goals[goal]?.wanted);
-    if (run.flaw && (!route.flaw || /^(fails|needs)/.test(route.flaw))) route.flaw = run.flaw;
-    if (run.flaw) return;
-    route.works = true;
-    if (route.runs < FIRST_CALLS) route.fuel = Math.min(Math.max(route.fuel, run.fuelUsed * 2), AMPLE_FUEL);
-  }
-
-  #noteMakers({ program, tags }: Specimen, run: Run, isKept: boolean): void {
-    for (const [position, { id }] of program.steps.entries()) {
-      const tag = tags.get(id);
-      if (tag === undefined || (!isKept && this.catalog.makers.has(tag))) continue;
-      // Later calls on the result are part of making it, since they give it state.
-      const isSpare = (step: Step, index: number): boolean =>
-        index >= run.results.length ||
-        (index > position &&
-          (step.on.kind !== 'result' ||
-            step.on.step !== id ||
-            tag.startsWith('function:') ||
-            !!this.catalog.routeOf(step, tags)?.observes));
-      const made: Program = { ...program, steps: withoutSteps(program.steps, isSpare) };
-      if (made.steps.length <= 20)
-        this.catalog.addMaker(tag, {
-          program: made,
-          step: id,
-          tags,
-          cost: costOf(made, { results: run.results.slice(0, position) }),
-        });
-    }
   }
 }

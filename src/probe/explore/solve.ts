@@ -6,7 +6,7 @@ import { isFree, shapeOf } from './fields.js';
 import type { Random } from './random.js';
 import { withinRange } from './scalars.js';
 import type { Comparison } from './trace.js';
-import { literal, type Slot, slotsOf, twin } from './values.js';
+import { literal, type Slot, slotsOf, twin, visit } from './values.js';
 
 const LONGEST = { text: 300, list: 60 };
 const NUMBER = /\d+/;
@@ -25,14 +25,25 @@ function measureOf(value: Value, digits: boolean): number | undefined {
   return typeof value.value === 'number' && Number.isFinite(value.value) ? value.value : undefined;
 }
 
+/** A copy whose first number or text is its own, so that a set or a map takes it for another item. */
+function numbered(model: Value, number: number): Value {
+  const item = twin(model);
+  let isDone = false;
+  visit(item, (part) => {
+    if (isDone || part.kind !== 'literal' || !isFree(part) || !/^(number|string)$/.test(typeof part.value)) return;
+    part.value = typeof part.value === 'number' ? withinRange(number, part.field) : `${part.value}${number}`;
+    isDone = true;
+  });
+  return item;
+}
+
 function setMeasure({ value, set }: Slot, measure: number, digits: boolean): void {
   const { field } = value;
   if (value.kind === 'array') {
     const length = Math.min(Math.max(Math.round(measure), field ? 0 : 1), LONGEST.list);
     const model = value.items.at(-1) as Value;
     while (value.items.length < length) {
-      const isNumber = model.kind === 'literal' && typeof model.value === 'number' && isFree(model);
-      value.items.push(isNumber ? { ...model, value: withinRange(value.items.length + 1, model.field) } : twin(model));
+      value.items.push(numbered(model, value.items.length + 1));
     }
     value.items.length = length;
   } else if (value.kind === 'literal' && typeof value.value === 'string' && digits && NUMBER.test(value.value)) {

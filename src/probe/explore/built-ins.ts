@@ -1,0 +1,61 @@
+import type { Entry, Value } from '../../domain/search/program.js';
+import type { Draft } from './draft.js';
+import type { Generator } from './generate.js';
+import { DEEPEST, fieldOf, type ShapeOf, UNKNOWN } from './guesses.js';
+import { FAKE_FAILURE } from './typical.js';
+import { arrayOf, builtIn, literal } from './values.js';
+
+export function builtInOf(generator: Generator, { type, of }: ShapeOf<'built-in'>, draft: Draft, depth: number): Value {
+  const [first = UNKNOWN, second = UNKNOWN] = of;
+  const text = (name: string): Value => generator.value(fieldOf(name, { kind: 'string' }), draft, depth);
+  const pairs = (): Value => {
+    const names = generator.plain ? [] : [generator.scalars.text(first, draft)].filter((name) => /^[\w-]+$/.test(name));
+    return { kind: 'object', entries: names.map((name): Entry => [name, text(name)]) };
+  };
+  switch (type) {
+    case 'Date':
+      return builtIn(type, generator.time(draft, 0.6));
+    case 'RegExp':
+      return builtIn(type, literal(generator.plain ? 'p+' : generator.random.pick(['p+', '^a', '\\d+', 'e$'])));
+    case 'Error': {
+      const extras = generator.setup.properties.filter(({ name }) =>
+        /^(code|status|statusCode|response|name)$/.test(name),
+      );
+      const extra = extras.length > 0 && generator.chance(0.5) ? generator.random.pick(extras) : undefined;
+      const entries: Entry[] = extra
+        ? [[extra.name, generator.value({ ...extra, optional: true }, draft, DEEPEST - 2)]]
+        : [];
+      return builtIn(type, literal(FAKE_FAILURE), { kind: 'object', entries });
+    }
+    case 'Map':
+      return builtIn(
+        type,
+        arrayOf(
+          generator
+            .items(first, draft, depth + 1)
+            .map((key) => arrayOf([key, generator.value(second, draft, depth + 1)])),
+        ),
+      );
+    case 'Set':
+      return builtIn(type, arrayOf(generator.items(first, draft, depth)));
+    case 'Buffer':
+      return builtIn(type, text('text'));
+    case 'Uint8Array':
+      return builtIn(
+        type,
+        arrayOf(generator.items({ ...fieldOf('byte', { kind: 'number' }), range: [0, 255] }, draft, depth)),
+      );
+    case 'URL':
+      return builtIn(type, text('url'));
+    case 'URLSearchParams':
+    case 'Headers':
+      return builtIn(type, pairs());
+    case 'Promise':
+      return builtIn(type, generator.value(first, draft, DEEPEST - 2));
+    case 'Response': {
+      const status = generator.chance(0.5) ? generator.value(first, draft, depth) : { ...literal(200), field: first };
+      const headers = of[2] && generator.chance(0.6) ? [generator.value(of[2], draft, DEEPEST - 2)] : [];
+      return builtIn(type, status, generator.value(second, draft, 2), ...headers);
+    }
+  }
+}

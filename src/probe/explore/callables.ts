@@ -1,0 +1,67 @@
+// Functions to pass in: lambdas, fakes, and those that the code itself has returned.
+import type { LambdaName, Reply, Value } from '../../domain/search/program.js';
+import type { Field } from '../../domain/search/shape.js';
+import { builtInOf } from './built-ins.js';
+import type { Draft } from './draft.js';
+import type { Generator } from './generate.js';
+import type { ShapeOf } from './guesses.js';
+import { LAMBDAS } from './lambdas.js';
+import { arrayOf, literal, newId } from './values.js';
+
+export function functionOf(
+  generator: Generator,
+  shape: ShapeOf<'function'>,
+  field: Field,
+  draft: Draft,
+  depth: number,
+): Value {
+  const canMake = field.loose && depth < 2 && generator.chance(0.35);
+  const made = canMake ? generator.made((tag) => tag.startsWith('function:'), draft, 0.5) : undefined;
+  if (made) return made;
+
+  const names = (Object.keys(LAMBDAS) as LambdaName[]).filter((name) => {
+    const { arity, numeric, returns } = LAMBDAS[name];
+    const { parameters } = shape;
+    if (field.loose)
+      return shape.returns.shape.kind !== 'void' && (arity <= parameters.length || parameters.length === 0);
+    const inputs = parameters.slice(0, arity);
+    if (inputs.length < arity || (numeric && !inputs.every((each) => each.shape.kind === 'number'))) return false;
+    const given = returns === 'unknown' ? inputs[0]?.shape.kind : returns;
+    return (
+      shape.returns.shape.kind === 'unknown' ||
+      (shape.returns.shape.kind === given && /^(number|string|boolean)$/.test(given))
+    );
+  });
+  const isPure = names.length > 0 && !shape.async && shape.callback === undefined && depth < 2;
+  if (isPure && generator.random.chance(0.6)) return { kind: 'lambda', name: generator.random.pick(names) };
+  return fakeOf(generator, shape, draft, depth);
+}
+
+export function fakeOf(generator: Generator, shape: ShapeOf<'function'>, draft: Draft, depth: number): Value {
+  const isSilent = shape.returns.shape.kind === 'void' && !shape.async && shape.callback === undefined;
+  const count = isSilent && (shape.neverFails || !generator.chance(0.05)) ? 0 : generator.chance(0.15) ? 2 : 1;
+  return {
+    kind: 'fake',
+    id: newId(),
+    replies: Array.from({ length: count }, () => replyOf(generator, shape, draft, depth)),
+  };
+}
+
+export function replyOf(generator: Generator, shape: ShapeOf<'function'>, draft: Draft, depth: number): Reply {
+  const fails = !shape.neverFails && generator.chance(shape.async || shape.callback !== undefined ? 0.15 : 0.05);
+  const error = (): Value => builtInOf(generator, { kind: 'built-in', type: 'Error', of: [] }, draft, depth);
+  const callback = shape.callback === undefined ? undefined : shape.parameters.at(shape.callback)?.shape;
+  if (callback?.kind === 'function') {
+    const [first, ...others] = callback.parameters;
+    const isErrorFirst = !!first && /^(e|er|err|error|end|_+)$/i.test(first.name);
+    const args = generator.arguments(isErrorFirst ? others : callback.parameters, draft, depth + 1);
+    const status = { ...(fails ? (first?.loose && generator.chance(0.4) ? literal(true) : error()) : literal(null)) };
+    return {
+      how: 'calls',
+      at: shape.callback,
+      value: arrayOf(isErrorFirst ? [status, ...(fails ? [] : args)] : args),
+    };
+  }
+  if (fails) return { how: shape.async ? 'rejects' : 'throws', value: error() };
+  return { how: shape.async ? 'resolves' : 'returns', value: generator.value(shape.returns, draft, depth + 1) };
+}

@@ -1,0 +1,119 @@
+import type { Program, Step } from '../../domain/search/program.js';
+import type { Specimen } from './archive.js';
+import type { Catalog } from './catalog.js';
+import { announce, now } from './channel.js';
+import { costOf } from './cost.js';
+import { Draft } from './draft.js';
+import type { Run } from './execute.js';
+import type { Generator } from './generate.js';
+import { AMPLE_FUEL, type Lab } from './lab.js';
+import type { Route } from './route.js';
+import { withoutSteps } from './values.js';
+
+/** A function's first calls show what it needs, and so get ample fuel. The very first are announced. */
+const FIRST_CALLS = 12;
+const ANNOUNCED_CALLS = 3;
+export const LEAN_FUEL = 5000;
+/** A function that takes this long to fail, and does so again, would use up the others' time. */
+const SLOW_MILLISECONDS = 1200;
+const PATIENCE_MILLISECONDS = 150;
+
+/** Runs drafts, and tells the catalog what each run showed about its calls. */
+export class Scout {
+  constructor(
+    private readonly lab: Lab,
+    private readonly catalog: Catalog,
+    private readonly generator: Generator,
+  ) {}
+
+  /** Runs a draft, fills in the world that it needs, and cuts off what did not run. */
+  async run(draft: Draft, fresh?: 'all'): Promise<{ specimen: Specimen; run: Run } | undefined> {
+    // One call of a harness is a whole test.
+    if (this.lab.setup.harnessed && draft.program.steps.length > 1) return undefined;
+    const { catalog, lab } = this;
+    const { program, tags } = draft;
+    const expected = program.steps.flatMap((step) => catalog.routeOf(step, tags) ?? []);
+    const isNew = expected.some((route) => route.runs < FIRST_CALLS || route.runs % 500 === 0);
+    const isPatient = lab.setup.loopback || expected.every((route) => route.stalls < 2);
+    const routes: (Route | undefined)[] = [];
+    const beforeStep = (step: Step, receiver: unknown): void => {
+      const tag = step.on.kind === 'result' ? catalog.tagOf(receiver) : undefined;
+      if (step.on.kind === 'result' && tag) tags.set(step.on.step, tag);
+      else if (step.on.kind === 'result') tags.delete(step.on.step);
+      const route = catalog.routeOf(step, tags);
+      if (!route && step.action !== 'wait' && (step.action !== 'new' || step.on.kind !== 'export'))
+        throw new Error('No such call');
+      routes.push(route);
+      announce(route && (lab.setup.careful || route.runs < ANNOUNCED_CALLS) ? `function:${route.callee}` : undefined);
+    };
+    const scratch = Draft.sealed(program);
+    scratch.aim = expected.at(-1)?.callee;
+    const began = now();
+    const run = await lab.run(program, {
+      fresh,
+      beforeStep,
+      provide: (key) => this.generator.setting(key, scratch),
+      fuel: isNew ? AMPLE_FUEL : expected.reduce((sum, route) => Math.max(sum, route.fuel), LEAN_FUEL),
+      patience: isPatient ? Math.max(lab.patience, PATIENCE_MILLISECONDS) : 0,
+    });
+    if (!run) return undefined;
+    if (run.waited === 'with success') lab.patience = Math.max(lab.patience, PATIENCE_MILLISECONDS * 4);
+    program.steps.length = run.observation.outcomes.length;
+    program.world = program.world.filter(([key]) => run.worldKeys.includes(key));
+    for (const [position, { id }] of program.steps.entries()) {
+      const [route, tag] = [routes[position], catalog.tagOf(run.results[position])];
+      if (tag) tags.set(id, tag);
+      else tags.delete(id);
+      if (route && position < run.results.length) route.yields = tag ?? route.yields;
+      if (route && run.waited) route.stalls += run.waited === 'in vain' ? 1 : -5;
+    }
+    const last = routes.findLast((route) => route !== undefined);
+    for (const route of routes) if (route) route.runs++;
+    for (const maker of draft.makers) catalog.rateMaker(maker, !run.flaw);
+    if (last) this.#noteOutcome(last, run);
+    if (last && run.flaw && !run.waited && now() - began > SLOW_MILLISECONDS && ++last.slowRuns > 1)
+      catalog.retire(last);
+    return {
+      specimen: {
+        program,
+        tags,
+        cost: costOf(program, run),
+        callee: last?.callee,
+        comparisons: run.comparisons,
+      },
+      run,
+    };
+  }
+
+  #noteOutcome(route: Route, run: Run): void {
+    route.relevant ||= run.goals.some((goal) => this.lab.setup.goals[goal]?.wanted);
+    if (run.flaw && (!route.flaw || /^(fails|needs)/.test(route.flaw))) route.flaw = run.flaw;
+    if (run.flaw) return;
+    route.works = true;
+    if (run.fuelUsed > LEAN_FUEL && route.runs < FIRST_CALLS)
+      route.fuel = Math.min(Math.max(route.fuel, run.fuelUsed * 2), AMPLE_FUEL);
+  }
+
+  noteMakers({ program, tags }: Specimen, run: Run, isKept: boolean): void {
+    for (const [position, { id }] of program.steps.entries()) {
+      const tag = tags.get(id);
+      if (tag === undefined || (!isKept && this.catalog.makers.has(tag))) continue;
+      // Later calls on the result are part of making it, since they give it state.
+      const isSpare = (step: Step, index: number): boolean =>
+        index >= run.results.length ||
+        (index > position &&
+          (step.on.kind !== 'result' ||
+            step.on.step !== id ||
+            tag.startsWith('function:') ||
+            !!this.catalog.routeOf(step, tags)?.observes));
+      const made: Program = { ...program, steps: withoutSteps(program.steps, isSpare) };
+      if (made.steps.length <= 20)
+        this.catalog.addMaker(tag, {
+          program: made,
+          step: id,
+          tags,
+          cost: costOf(made, { results: run.results.slice(0, position) }),
+        });
+    }
+  }
+}
