@@ -1,5 +1,5 @@
 // The App as a service: npm run bench -- app [deliveries|kills|workers|memory] [embedded|postgresql] [--count N] [--seed N]
-// The count is of kills, or of jobs for memory.
+// The count is of deliveries, kills or jobs.
 import { parseArgs } from 'node:util';
 import { Deployment } from '../test/server/support/deployment.mjs';
 import { startPostgres } from '../test/server/support/postgres.mjs';

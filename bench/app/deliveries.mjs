@@ -4,7 +4,7 @@ import { Worker } from 'node:worker_threads';
 import { SHOP, until } from '../../test/server/support/deployment.mjs';
 import { makeBranches, numbered } from './branches.mjs';
 
-const [REPOSITORIES, EACH, PER_SECOND] = [10, 100, 100];
+const [REPOSITORIES, PER_SECOND] = [10, 100];
 
 async function send({ url, secret }, events) {
   const workerData = { url, secret, events, perSecond: PER_SECOND };
@@ -20,10 +20,11 @@ async function send({ url, secret }, events) {
 }
 
 /** 1,000 pushes at 100 a second, while real jobs run. One is lost if its commit gets no check. */
-export async function deliveries(deployment) {
+export async function deliveries(deployment, { count = 1000 }) {
+  const each = Math.ceil(count / REPOSITORIES);
   const { github } = deployment;
   const repositories = numbered('shop', REPOSITORIES).map((name) => github.addRepository({ name, files: SHOP }));
-  const pushes = repositories.map((repository) => makeBranches(repository, numbered('change', EACH)));
+  const pushes = repositories.map((repository) => makeBranches(repository, numbered('change', each)));
 
   const server = await deployment.start('serve');
   const busy = github.addRepository({ name: 'busy', files: SHOP });
@@ -33,7 +34,7 @@ export async function deliveries(deployment) {
   // The stand-in writes the payloads, and the sender delivers them.
   const events = [];
   github.webhooks.deliver = (event) => events.push(event);
-  for (let index = 0; index < EACH; index++)
+  for (let index = 0; index < each; index++)
     for (const [which, repository] of repositories.entries()) repository.send('push', pushes[which][index]);
   const assayer = await send(github.webhooks, events);
 

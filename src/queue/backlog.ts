@@ -3,6 +3,7 @@ import { Batcher } from '../store/batcher.js';
 import type { Database } from '../store/database.js';
 import { BLOCKS, INSERT, NEXT, rowOf, SUPERSEDED } from './backlog-sql.js';
 import { type Cancellation, type QueueItem, queueItemSchema } from './queue.js';
+import { Rush } from './rush.js';
 import type { StopReason } from './stop.js';
 
 /** `instant` holds what runs no repository code, and has slots of its own. */
@@ -29,6 +30,7 @@ const REST_MS = 10;
  * running when a slot frees. So BullMQ carries tickets, and the worker that gets one claims the best item then.
  */
 export class Backlog {
+  readonly #rush = new Rush();
   readonly #arrivals = new Batcher((items: QueueItem[]) => this.#locked(() => this.#insert(items), true), REST_MS);
 
   constructor(
@@ -37,8 +39,9 @@ export class Backlog {
   ) {}
 
   async add(item: QueueItem): Promise<boolean> {
-    if (item.priority === 'instant') return (await this.#arrivals.add(item)).delete(item.id);
-    return (await this.#locked(() => this.#insert([item]))).has(item.id);
+    if (item.priority !== 'instant') return (await this.#locked(() => this.#insert([item]))).has(item.id);
+    this.#rush.noteArrival();
+    return (await this.#arrivals.add(item)).delete(item.id);
   }
 
   cancel({ repository, tag, except, reason = 'cancelled' }: Cancellation): Promise<number> {
@@ -47,7 +50,8 @@ export class Backlog {
   }
 
   /** The item that this ticket was working on before a crash or a delay, else the next one. */
-  claim(ticket: string, lane: Lane): Promise<Claim | undefined> {
+  async claim(ticket: string, lane: Lane): Promise<Claim | undefined> {
+    await this.#rush.waitForRoom();
     return this.#locked(async () => {
       const token = randomUUID();
       const row = await this.database.row<{
@@ -121,6 +125,12 @@ export class Backlog {
       );
       for (const { lane } of rows) await this.addTicket(lane);
     });
+  }
+
+  /** Takes repositories with nothing left to do out of the rota, which every claim goes through. */
+  async trimTurns(): Promise<void> {
+    const busy = `SELECT repository FROM assayer.items WHERE state = 'waiting' OR state IN ('running', 'delayed')`;
+    await this.#locked(() => this.database.rows(`DELETE FROM assayer.turns WHERE repository NOT IN (${busy})`));
   }
 
   /** Does `work`, which must be brief, only if none of the repository's items runs, and keeps any from starting. */

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { eventLoopLull } from './event-loop-lull.js';
 
 /** Gathers the calls that arrive during one write into the next, so that a burst costs little more than a trickle. */
 export class Batcher<Input, Output> {
@@ -15,7 +16,7 @@ export class Batcher<Input, Output> {
   add(input: Input): Promise<Output> {
     if (!this.#open) {
       const inputs: Input[] = [];
-      const written = this.#last.then(() => {
+      const written = this.#last.then(eventLoopLull).then(() => {
         this.#open = undefined;
         return this.write(inputs);
       });

@@ -2,18 +2,14 @@ import { EventEmitter } from 'node:events';
 import { existsSync } from 'node:fs';
 import { mkdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { PGlite, type Results } from '@electric-sql/pglite';
 import type { PgPool, PgPoolClient, PgQueryable, PgQueryResult } from 'bullmq';
 import PQueue from 'p-queue';
 import { messageOf, UserError } from '../domain/errors.js';
 import type { Driver } from './database.js';
+import { eventLoopLull } from './event-loop-lull.js';
 import { lockFolder } from './folder-lock.js';
 import { KeyedMutex } from './keyed-mutex.js';
-
-/** Two urgent pieces of work within this time are a burst. */
-const BURST_MS = 150;
-const PAUSE_IN_BURST_MS = 20;
 
 /** PGlite, made to look like a `pg.Pool`. It has one connection, which callers take in turn. */
 export async function openEmbedded(folder: string): Promise<Driver> {
@@ -57,23 +53,10 @@ export async function openEmbedded(folder: string): Promise<Driver> {
   };
 }
 
-/**
- * PGlite's queries never yield, so a backlog of them would keep sockets and timers waiting. Other work therefore
- * lines up one piece at a time, behind urgent work, and slows down for as long as that keeps arriving.
- */
+/** PGlite's queries never yield, so other work waits for urgent work and for the sockets, one piece at a time. */
 function takingTurns(): <T>(work: () => Promise<T>, urgent?: boolean) => Promise<T> {
   const [turns, others] = [new PQueue({ concurrency: 1 }), new PQueue({ concurrency: 1 })];
-  let [previous, latest] = [-Infinity, -Infinity];
-  return (work, urgent) => {
-    if (urgent) {
-      [previous, latest] = [latest, performance.now()];
-      return turns.add(work);
-    }
-    return others.add(async () => {
-      await (performance.now() - previous < BURST_MS ? sleep(PAUSE_IN_BURST_MS) : setImmediate());
-      return turns.add(work);
-    });
-  };
+  return (work, urgent) => (urgent ? turns.add(work) : others.add(() => eventLoopLull().then(() => turns.add(work))));
 }
 
 async function start(data: string): Promise<PGlite> {

@@ -47,6 +47,11 @@ function sqlRepositories(database: Database): SqlStore['repositories'] {
       database.transaction(async () => {
         for (const table of ['runs', 'state', 'coverage_history'])
           await database.rows(`DELETE FROM assayer.${table} WHERE repository = $1`, [repository]);
+        // Items keep their ids, by which a repeated delivery is known, and lose the names of branches.
+        await database.rows(
+          `UPDATE assayer.items SET tags = '{}', newest_key = NULL WHERE repository = $1 AND state = 'done'`,
+          [repository],
+        );
         // The key stays for a while, to tell workers on other machines what to delete from their disks.
         await database.rows(
           `INSERT INTO assayer.repositories VALUES ($1, NULL, now())

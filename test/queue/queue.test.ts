@@ -80,15 +80,18 @@ onEachDatabase((database) => {
   });
 
   test('repositories take turns, and priority orders only the items of one', async () => {
-    const { add, work, started, drained } = await setUp();
+    const { queue, add, work, started, drained } = await setUp();
     await add('a-draft', { priority: 'low' });
     for (const id of ['a1', 'a2', 'a3']) await add(id);
     await add('a-command', { priority: 'high' });
     await add('b-draft', { priority: 'low' });
     for (const id of ['c1', 'c2']) await add(id);
+    await queue.backlog.trimTurns();
     work();
     await drained();
     expect(started).toEqual(['a-command', 'b-draft', 'c1', 'a1', 'c2', 'a2', 'a3', 'a-draft']);
+    await queue.backlog.trimTurns();
+    expect(await database().rows('SELECT 1 FROM assayer.turns')).toEqual([]);
   });
 
   test('a free slot goes to the repository that has the fewest', async () => {

@@ -79,7 +79,7 @@ const serverSchema = z.object({
   ASSAYER_ARTIFACT_QUOTA: size.prefault('2GB'),
 });
 
-/** A worker takes no webhooks, and so is not given their secret. */
+/** A worker takes no webhooks, and so does not need their secret. */
 const workerSchema = serverSchema.extend({
   WEBHOOK_SECRET: z.string().optional(),
   DATABASE_URL: z.string('is not set, and a worker needs PostgreSQL').pipe(serverSchema.shape.DATABASE_URL.unwrap()),

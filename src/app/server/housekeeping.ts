@@ -19,7 +19,10 @@ interface House {
 
 /** Every process sweeps its own disk, and the server the database too. */
 export async function tidyUp({ config, role, database, store, backlog, metrics, log }: House): Promise<void> {
-  if (role === 'serve') await expireRows(database, config.ASSAYER_ARTIFACT_QUOTA);
+  if (role === 'serve') {
+    await backlog.trimTurns();
+    await expireRows(database, config.ASSAYER_ARTIFACT_QUOTA);
+  }
   const { bytes, removed } = await sweepCaches(config.home, {
     days: config.ASSAYER_CACHE_DAYS,
     bytes: config.ASSAYER_CACHE_QUOTA,
