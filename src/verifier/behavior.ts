@@ -5,7 +5,7 @@ import { parseSource } from '../source/ast.js';
 import { isCode } from '../source/file-kind.js';
 import type { Change } from '../workspace/change.js';
 import type { JobContext } from '../workspace/job-context.js';
-import { isCrash, makeFinding, outcomeWords, span, thrownIn } from './finding.js';
+import { isCrash, isLegible, makeFinding, outcomeWords, span, thrownIn } from './finding.js';
 import { type Inquiry, searchEach } from './inquiry.js';
 import { shareOf } from './questioner.js';
 import { lineToReport, type Subject, touches } from './subject.js';
@@ -108,21 +108,24 @@ export function altersOldCode({ source, definitions, lines }: Subject, earlier: 
 
 /** Calls whose result the change altered, where it claims to keep behavior or a value became a throw. */
 export async function behaviorFindings(inquiry: Inquiry): Promise<Finding[]> {
-  const { context, change, earlier, tests, atHead } = inquiry;
+  const { context, change, earlier, tests } = inquiry;
   if (!change) return [];
   const newTestCode = addedCode(change, tests);
   const subjects = inquiry.subjects.filter((subject) => altersOldCode(subject, earlier));
   const plan = { step: 'Comparing with the base', subjects, deadline: shareOf(inquiry.deadline, 0.25) };
-  return searchEach(inquiry, plan, async (subject, deadline) => {
+  return searchEach(inquiry, plan, async (subject, asking) => {
     const claim = await claimFor(context, change, subject.source.path);
-    const asking = { ...(await atHead(subject.source.path, deadline)), lines: [...(subject.lines ?? [])] };
-    const differences = await compareVersions(asking, earlier, { onlyNewThrows: claim === undefined });
+    const lines = [...(subject.lines ?? [])];
+    const differences = await compareVersions({ ...asking, lines }, earlier, { onlyNewThrows: claim === undefined });
     const matters = (difference: Difference): boolean => {
       const { before, after } = difference;
       if (thrownIn(before))
         return claim !== undefined && !isCrash(before) && thrownIn(before)?.type !== thrownIn(after)?.type;
       return claim !== undefined || (thrownIn(after) !== undefined && !isAnnounced(subject, difference, newTestCode));
     };
-    return differences.filter(matters).map((difference) => behaviorFinding(subject, difference, claim));
+    return differences
+      .filter(isLegible)
+      .filter(matters)
+      .map((difference) => behaviorFinding(subject, difference, claim));
   });
 }

@@ -1,5 +1,6 @@
 import { digest } from '../domain/digest.js';
 import type { Finding } from '../domain/reports/verification.js';
+import type { Difference } from '../explore/questions.js';
 
 const MOST_SERIOUS_FIRST: readonly Finding['kind'][] = [
   'requirement-mismatch',
@@ -58,4 +59,14 @@ export function outcomeWords(outcome: string, tense: Tense): string {
   const [, verb = 'returns', rest = outcome] = /^(throws|makes|changes) (.*)$/s.exec(outcome) ?? [];
   const object = verb === 'returns' || verb === 'throws' ? span(rest) : rest.replace(/(?<= (?:with|to) ).*/s, span);
   return `${VERBS[verb]?.[tense]} ${object}`;
+}
+
+/** A reader can see the call whole, and see how its outcomes differ. Search shows a very long text only by its length. */
+export function isLegible({ call, before, after }: Difference): boolean {
+  const shown = [call, before, after];
+  return (
+    span(before) !== span(after) &&
+    call.length <= 2 * LONGEST_SPAN &&
+    !shown.some((text) => /\{ length: \d+ \}/.test(text))
+  );
 }

@@ -1,4 +1,5 @@
 import { plural } from '../domain/words.js';
+import type { Asking } from '../explore/questions.js';
 import type { Requirement } from '../requirements/requirement.js';
 import type { Measurement } from '../selection/measurement.js';
 import type { Change } from '../workspace/change.js';
@@ -8,8 +9,10 @@ import type { Subject } from './subject.js';
 import type { TestPrinter } from './test-writer.js';
 import type { JudgedTests } from './weak-tests/findings.js';
 
-/** Most searches end well before the longest. It bounds those for a difference that is not there. */
-const SEARCH_MILLISECONDS = { shortest: 3000, longest: 15_000 };
+/** With less, a search would only start up. */
+const SHORTEST_SEARCH_MILLISECONDS = 3000;
+/** Of the whole budget. A search for a difference that is not there would take all that it is given. */
+const LONGEST_SEARCH_SHARE = 0.1;
 
 /** What the Verifier is asked to judge. */
 export interface Brief extends Budget {
@@ -26,6 +29,8 @@ export interface Brief extends Budget {
 /** A brief, with what its checks share while they work. */
 export interface Inquiry extends Brief {
   context: JobContext;
+  /** The whole budget. */
+  seconds: number;
   atHead: Questioner;
   atBase: Questioner;
   /** The base's text of every changed file, by its path in the head. */
@@ -38,26 +43,27 @@ export function nameFiles(files: readonly string[]): string {
   return files.length > 3 ? plural(files.length, 'file') : files.join(', ');
 }
 
-/** Searches each file in its part of the time until `deadline`, and says which ones got none. */
+/** Searches each file in its part of the time until `deadline`, and says where that was not enough. */
 export async function searchEach<Result>(
-  { context, unjudged }: Inquiry,
+  { context, unjudged, atHead, seconds }: Inquiry,
   { step, subjects, deadline }: { step: string; subjects: readonly Subject[]; deadline: number },
-  search: (subject: Subject, deadline: number) => Promise<Result[]>,
+  search: (subject: Subject, asking: Asking) => Promise<Result[]>,
 ): Promise<Result[]> {
+  const longest = Math.max(seconds * 1000 * LONGEST_SEARCH_SHARE, SHORTEST_SEARCH_MILLISECONDS);
   const results: Result[] = [];
-  const skipped: string[] = [];
+  const unfinished = new Set<string>();
   for (const [index, subject] of subjects.entries()) {
     const { path } = subject.source;
     const now = Date.now();
-    const share = Math.max(shareOf(deadline, 1 / (subjects.length - index)), now + SEARCH_MILLISECONDS.shortest);
-    const end = Math.min(share, deadline, now + SEARCH_MILLISECONDS.longest);
-    if (now >= deadline) skipped.push(path);
-    else {
-      context.emit({ step, detail: path, done: index, total: subjects.length });
-      results.push(...(await search(subject, end)));
-    }
-    if (Date.now() >= end) unjudged.add(path);
+    const share = Math.max(shareOf(deadline, 1 / (subjects.length - index)), now + SHORTEST_SEARCH_MILLISECONDS);
+    const end = Math.min(share, deadline, now + longest);
+    const onUnfinished = (): void => void unfinished.add(path);
+    context.emit({ step, detail: path, done: index, total: subjects.length });
+    if (now >= deadline) onUnfinished();
+    else results.push(...(await search(subject, { ...(await atHead(path, end)), onUnfinished })));
   }
-  if (skipped.length > 0) context.note(`${step} was left undone for ${nameFiles(skipped)}: the budget ran out.`);
+  for (const path of unfinished) unjudged.add(path);
+  if (unfinished.size > 0)
+    context.note(`${step} ran out of time in ${nameFiles([...unfinished])}, so there may be more to find.`);
   return results;
 }

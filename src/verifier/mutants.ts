@@ -66,7 +66,7 @@ export async function mutantFindings(
   inquiry: Inquiry,
   faults: readonly Finding[],
 ): Promise<{ findings: Finding[]; mutation: MutationSummary }> {
-  const { context, measurement, deadline, atHead, writerOf } = inquiry;
+  const { context, measurement, deadline, writerOf } = inquiry;
   const files = mutantsOf(inquiry);
   const mutants = [...files.values()].flatMap((file) => file.mutants);
   const started = Date.now();
@@ -86,10 +86,8 @@ export async function mutantFindings(
   const explained = await searchEach(
     inquiry,
     { step: 'Explaining survivors', subjects, deadline: shareOf(deadline, 0.6) },
-    async (subject, end) => {
-      const { path } = subject.source;
-      return explainSurvivors(subject, survivorsIn(subject), await atHead(path, end), await writerOf(path));
-    },
+    async (subject, asking) =>
+      explainSurvivors(subject, survivorsIn(subject), asking, await writerOf(subject.source.path)),
   );
   const last = await judgeMutants(context, {
     measurement,

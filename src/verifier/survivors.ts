@@ -4,7 +4,7 @@ import type { Mutant, MutantKind } from '../mutation/mutant.js';
 import { FILLER } from '../mutation/value-mutations.js';
 import { definitionAt } from '../requirements/definitions.js';
 import { isValue } from '../requirements/expressions.js';
-import { isCrash, makeFinding, outcomeWords, span, thrownIn } from './finding.js';
+import { isCrash, isLegible, makeFinding, outcomeWords, span, thrownIn } from './finding.js';
 import type { Subject } from './subject.js';
 import { splitCall, type TestPrinter, writeTest } from './test-writer.js';
 
@@ -107,7 +107,7 @@ export async function explainSurvivors(
   const posted: { mutant: Mutant; difference: Difference }[] = [];
   for (const mutant of mutants.toSorted((one, other) => rankOf(one) - rankOf(other))) {
     const difference = differences.get(mutant.id - idOffset);
-    if (!difference || !isWorthATest(difference)) continue;
+    if (!difference || !isLegible(difference) || !isWorthATest(difference)) continue;
     const functionOf = ({ line }: Mutant): unknown => definitionAt(subject.definitions, line);
     const isRepeat = posted.some(
       (each) => each.mutant.line === mutant.line || each.difference.call === difference.call,

@@ -17,6 +17,7 @@ export async function verifyCode(context: JobContext, brief: Brief): Promise<Ver
   const inquiry: Inquiry = {
     ...brief,
     context,
+    seconds: (deadline - Date.now()) / 1000,
     atHead: questionerFor(context, context.head, 'verify', brief),
     atBase: questionerFor(context, change?.base ?? context.head, 'verify-base', { seed, deadline }),
     earlier: change ? await earlierTexts(context, change) : new Map(),

@@ -28,6 +28,12 @@ const comparesWithItself: Rule = (assertion, test, text) => {
   const { words, actual, expected } = assertion;
   if (words.includes('not') || !actual || isFailMarker(assertion)) return undefined;
   const matcher = words.at(-1) ?? '';
+  // In a callback, or where assertions are counted, a constant one records that its line ran.
+  if (
+    actual.type === 'Literal' &&
+    (countsItsAssertions(test, text) || assertion.ancestors.filter(isFunction).length > 1)
+  )
+    return undefined;
   if (
     actual.type === 'Literal' &&
     !('regex' in actual) &&

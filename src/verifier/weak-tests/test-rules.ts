@@ -8,10 +8,11 @@ import type { Weakness } from './weakness.js';
 
 /** Calls that fail by throwing, or that compilers and other libraries check. */
 const CHECKING_WORD =
-  /assert|expect|should|verif|check|valid|ensure|must|^(?:test|parse|satisfies|done|plan|(?:get|find)(?:All)?By\w+|waitFor\w*|run\w*Tests?|snapshot\w*)$/i;
+  /assert|expect|should|verif|check|valid|ensure|must|^(?:test|match|same|\w*equals?|parse|satisfies|done|plan|(?:get|find)(?:All)?By\w+|waitFor\w*|run\w*Tests?|snapshot\w*)$/i;
 /** A test with such a name asks only that nothing is thrown. */
 const ABOUT_NOT_THROWING =
   /\b(?:not|n't|never|no|without)\b.*(?:throw|crash|error|fail|hang|leak|break|reject|warn|block)|n't (?:throw|crash|fail)|\b(?:smoke|compiles?|types?|typings?|infer\w*|accepts?|allows?|pass(?:es|ing)?|valid)\b/i;
+const CHECKED_BY_COMPILER = /^TS(?:SatisfiesExpression|TypeAliasDeclaration|InterfaceDeclaration)$/;
 const KEEPS_ORIGINAL = /importActual|importOriginal|requireActual|spy:\s*true/;
 
 /** Names through which a test may assert out of sight: the file's own functions, and what test helpers export. */
@@ -45,8 +46,19 @@ export function helperNames({ program, path, text }: ParsedSource): Set<string> 
 
 function mayAssertElsewhere(test: TestCall, helpers: ReadonlySet<string>, text: string): boolean {
   const context = firstParameterOf(test.body);
+  // Some runners hand the test its assertions: `({ equal }) => …`.
+  if (
+    test.body?.params[0]?.type === 'ObjectPattern' &&
+    !test.modifiers.some((word) => word === 'each' || word === 'for')
+  )
+    return true;
   let found = /@ts-expect-error|\bthrow\b/.test(text.slice(test.call.start, test.call.end));
   walk(test.body?.body ?? test.call, (node) => {
+    found ||=
+      CHECKED_BY_COMPILER.test(node.type) ||
+      (node.type === 'VariableDeclarator' &&
+        Boolean(node.id.typeAnnotation) &&
+        node.id.typeAnnotation?.typeAnnotation.type !== 'TSAnyKeyword');
     if (node.type !== 'Identifier') return;
     found ||= node.name === context || helpers.has(node.name) || CHECKING_WORD.test(node.name);
   });
