@@ -42,7 +42,7 @@ describe('inputs', () => {
         get litres() { return this.#litres; }
       };`,
     });
-    expect(tests.names).toContain('fill throws a RangeError when litres is negative');
+    expect(tests.names).toContain('fill rejects negative litres');
     expect(tests.pass()).toBe(true);
     expect(tests.pass(['-= litres', '+= litres'])).toBe(false);
   });

@@ -7,17 +7,11 @@ import { isExact } from '../../probe/explore/values.js';
 import type { Authored } from '../author.js';
 import type { HouseStyle } from '../style/house-style.js';
 import { Body } from './body.js';
+import { joined, nameOf, sentence, type Written } from './joining.js';
 import { Script, Unwritable } from './script.js';
-import { type Title, titleOf } from './titles.js';
+import { titleOf } from './titles.js';
 
 const FEWEST_ROWS = 3;
-
-interface Written {
-  script: Script;
-  title: Title;
-}
-
-const sentence = (...parts: (string | undefined)[]): string => parts.filter(Boolean).join(' ');
 
 function candidateOf(tests: readonly Written[], name: string, code: string): Candidate {
   const [{ script, title }] = tests as [Written];
@@ -109,23 +103,17 @@ export function candidatesOf(
   const results = inOrder.map((finding) => write(finding, subject, styleOf(finding.subject)));
   const tests = results.filter((result) => 'script' in result);
   const keys = tests.map(tableKeyOf);
-  const plainName = ({ title }: Written): string => sentence(title.method, title.does, title.when ?? title.given);
+  const rowsOf = (index: number): Written[] =>
+    keys[index] === undefined ? [] : tests.filter((_, other) => keys[other] === keys[index]);
+  const sets = joined(tests.filter((_, index) => rowsOf(index).length < FEWEST_ROWS));
   const candidates = tests.flatMap((test, index): Candidate[] => {
-    const rows = keys[index] === undefined ? [] : tests.filter((_, other) => keys[other] === keys[index]);
+    const [rows, set] = [rowsOf(index), sets.find(([first]) => first === test)];
     if (rows.length >= FEWEST_ROWS) return rows[0] === test ? [tableOf(rows)] : [];
-    const { title, script } = test;
-    const isShared = tests.some(
-      (other) => other !== test && other.title.group === title.group && plainName(other) === plainName(test),
-    );
-    const name = isShared
-      ? sentence(
-          title.method,
-          title.does,
-          title.given,
-          title.when?.replace(/^when/, title.given?.startsWith('when') ? 'and' : 'when'),
-        )
-      : plainName(test);
-    return [candidateOf([test], name, script.style.test(name, script.lines))];
+    if (!set) return [];
+    const name = nameOf(set, sets);
+    return [
+      candidateOf(set, name, test.script.style.test(name, [...new Set(set.flatMap(({ script }) => script.lines))])),
+    ];
   });
   return { candidates, untestable: [...untestable, ...results.filter((result) => 'reason' in result)] };
 }

@@ -18,6 +18,8 @@ export interface Title {
   /** The method, where the group is a class or an object. */
   method: string | undefined;
   does: string;
+  /** `does` already says when. */
+  isComplete: boolean;
   /** "when …", if a branch decides the outcome. */
   when: string | undefined;
   /** "for …", from the arguments. */
@@ -146,6 +148,24 @@ function groupOf({ finding, subject }: Script, step: Step): string {
     : [bindingName(subject, file, name), ...members.filter((member) => !/^[A-Z_]+$/.test(member))].join('.');
 }
 
+/** Where a condition names the test, the outcome is told as a rule, and not by the figures of one example. */
+function ruleOf({ finding, subject }: Script, condition: string): Pick<Title, 'does' | 'isComplete'> | undefined {
+  const { error, value, awaited } = finding.observation.outcomes[finding.focus] ?? {};
+  const signature = subject.functions[finding.callee ?? -1];
+  if (error) {
+    const [, name = '', quality] = /^(\w+) is (negative|empty|missing)$/.exec(condition) ?? [];
+    if (!quality || !signature?.parameters.some((each) => each.name === name))
+      return { does: awaited ? 'rejects' : 'throws', isComplete: false };
+    return {
+      does: `rejects ${name.endsWith('s') ? `${quality} ${name}` : article(`${quality} ${name}`)}`,
+      isComplete: true,
+    };
+  }
+  const isFigure = value?.kind === 'literal' && typeof value.value === 'number' && Number.isFinite(value.value);
+  const isComputed = isFigure && !signature?.constants.includes(value.value);
+  return isComputed ? { does: 'computes the result', isComplete: false } : undefined;
+}
+
 /** Call it after the body is written, which gives the fakes their names. */
 export function titleOf(script: Script): Title {
   const { finding, subject } = script;
@@ -158,6 +178,7 @@ export function titleOf(script: Script): Title {
     step.on.kind === 'result' && step.member === undefined
       ? subject.functions[finding.callee ?? -1]?.name || 'the returned function'
       : undefined;
+  const worded = condition === undefined || does === PASSES_ON ? undefined : ruleOf(script, condition);
   return {
     group: groupOf(script, step),
     method:
@@ -166,7 +187,8 @@ export function titleOf(script: Script): Title {
         : step.action === 'set'
           ? `setting ${step.member}`
           : (step.member ?? inner),
-    does,
+    does: worded?.does ?? does,
+    isComplete: worded?.isComplete ?? false,
     when: does === PASSES_ON ? answerOf(script) : condition && `when ${condition}`,
     given: answerOf(script) ?? givenOf(finding, step),
     scenario: threw ? 'error' : isEdge ? 'edge' : 'happy',

@@ -17,8 +17,8 @@ function numberCost(value: number, field: Field | undefined): number {
   if (typicalNumbers(field).includes(value)) return 1;
   if (!Number.isFinite(value)) return 4;
   const digits = String(Math.abs(value)).replace(/\.|0+$/g, '').length;
-  // Zero and one hide faults in arithmetic, so they must earn their place.
-  const plain = value === 0 || value === 1 ? 0.4 : 0;
+  // Zero and one hide faults in arithmetic. Zero and below cost more than a step that would make them needless.
+  const plain = value <= 0 ? STEP + 1 : value === 1 ? 0.4 : 0;
   return (
     1.1 +
     plain +
@@ -32,7 +32,7 @@ function numberCost(value: number, field: Field | undefined): number {
 function textCost(text: string, field: Field | undefined): number {
   const rank = typicalTexts(field).indexOf(text);
   if (rank !== -1) return 1 + rank * 0.01;
-  if (text === '') return 2.4;
+  if (text === '') return STEP + 1.5;
   const unusual = text.replace(/[\w ]/g, '').length;
   return field?.samples?.includes(text) ? 1.3 : 1.6 + text.length * 0.06 + unusual * 0.1;
 }

@@ -51,7 +51,9 @@ export class Search {
     for (let round = 0; !lab.isLate(timeShare, began) && this.catalog.routes.size > 0; round++) {
       const stale = lab.work - this.#lastGain;
       const limit =
-        archive.open.size === 0 ? 600 + 60 * this.catalog.routes.size : STALE.least + STALE.perGoal * archive.open.size;
+        archive.open.size === 0
+          ? 1500 + 60 * this.catalog.routes.size
+          : STALE.least + STALE.perGoal * archive.open.size;
       if (stale > Math.min(limit, STALE.most) * lab.setup.effort && !this.#untried()) break;
       if (round % 50 === 0) this.#samplePatterns();
       await this.#round();
