@@ -122,7 +122,11 @@ class Wording {
 /** One-letter names and long formulas tell a reader nothing. */
 function isReadable(phrase: string | undefined): phrase is string {
   const words = phrase?.replace(/'[^']*'|"[^"]*"|\/.+\/|\b(is|not) a\b/g, '');
-  return !!phrase && phrase.length <= LONGEST && !/(^|[^\w])[b-mo-wA-Z](?!\w)|[[\]]|=>|arguments/.test(words ?? '');
+  return (
+    !!phrase &&
+    phrase.length <= LONGEST &&
+    !/(^|[^\w])[b-mo-wA-Z](?!\w)|[[\]]|=>|arguments|hasOwnProperty|\b_\w+ is missing/.test(words ?? '')
+  );
 }
 
 /** The comparison whose boundary a test sits on, as "units is exactly 100". */

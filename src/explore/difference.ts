@@ -45,10 +45,14 @@ export function differenceOf({ program, before, after, callee }: RawDifference, 
     export({ file, path: [name = '*', ...members] }) {
       const own = subject.functions.find((each) => each.file === file && each.parent === undefined)?.name;
       const isWhole = name === '*' || name === 'default';
+      if (members[0] === 'default') members.shift();
       if (name === '*' && members[0]) return members.reduce((owner, key) => printMember(owner, key));
       return members.reduce(
         (owner, key) => printMember(owner, key),
-        isWhole ? subject.functions[callee ?? -1]?.name || own || moduleName(file) : name,
+        isWhole
+          ? ([subject.functions[callee ?? -1]?.name, own].find((each) => each && each !== 'default') ??
+              moduleName(file))
+          : name,
       );
     },
     result: (step) => (used.length === 1 ? 'subject' : `value${used.indexOf(step) + 1}`),

@@ -68,7 +68,11 @@ function plainName(set: readonly Written[], sets: readonly Written[][]): string 
   return sentence(
     method,
     does,
-    isLastResort && isFixed ? 'otherwise' : given && set.length > 1 ? `${given}, among others` : given,
+    isLastResort && isFixed && test.title.scenario !== 'error'
+      ? 'otherwise'
+      : given && set.length > 1
+        ? `${given}, among others`
+        : given,
   );
 }
 

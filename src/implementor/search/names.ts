@@ -33,6 +33,15 @@ export class Names {
   }
 }
 
+/** A package's entry file goes by the package's name. */
+function packageName({ sources }: Subject, file: string): string | undefined {
+  const isEntry = /^((src|lib|dist)\/)?(index|main)\.\w+$/.test(file);
+  const name = isEntry
+    ? /"name"\s*:\s*"(?:@[^/"]+\/)?([^"]+)"/.exec(sources.text('package.json') ?? '')?.[1]
+    : undefined;
+  return name && moduleName(`${name}.js`);
+}
+
 /** The name under which tests import an export. A default export has the name that its source gives it. */
 export function bindingName(subject: Subject, file: string, exported: string): string {
   let name = exported;
@@ -42,6 +51,7 @@ export function bindingName(subject: Subject, file: string, exported: string): s
     const declared = [...(subject.sources.text(file) ?? '').matchAll(pattern)].map((match) => match[1] ?? '');
     name =
       declared.find((each) => /^[A-Za-z]\w/.test(each) && !TAKEN.has(each) && !/^(async|factory|Object)$/.test(each)) ??
+      packageName(subject, file) ??
       moduleName(file);
     // Where the module's own spelling is known, as for a class, it is kept.
     name =

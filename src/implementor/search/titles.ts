@@ -162,6 +162,12 @@ function ruleOf({ finding, subject }: Script, condition: string): Pick<Title, 'd
     };
   }
   const isFigure = value?.kind === 'literal' && typeof value.value === 'number' && Number.isFinite(value.value);
+  const { args = [] } = finding.program.steps[finding.focus] ?? {};
+  const echoed =
+    signature?.parameters[args.findIndex((each) => isFigure && each.kind === 'literal' && each.value === value.value)]
+      ?.name;
+  if (echoed && echoed.length > 2)
+    return { does: `${awaited ? 'resolves to' : 'returns'} ${echoed}`, isComplete: false };
   const isComputed = isFigure && !signature?.constants.includes(value.value);
   return isComputed ? { does: 'computes the result', isComplete: false } : undefined;
 }
@@ -179,14 +185,19 @@ export function titleOf(script: Script): Title {
       ? subject.functions[finding.callee ?? -1]?.name || 'the returned function'
       : undefined;
   const worded = condition === undefined || does === PASSES_ON ? undefined : ruleOf(script, condition);
+  // `Money.of(3)` is listed with the rest of `Money`.
+  const isMember =
+    step.action === 'call' && step.member === undefined && step.on.kind === 'export' && step.on.path.length > 1;
+  const group = groupOf(script, step);
+  const cut = isMember ? group.lastIndexOf('.') : -1;
   return {
-    group: groupOf(script, step),
+    group: cut === -1 ? group : group.slice(0, cut),
     method:
       step.member === '@@iterator'
         ? 'iteration'
         : step.action === 'set'
           ? `setting ${step.member}`
-          : (step.member ?? inner),
+          : (step.member ?? inner ?? (cut === -1 ? undefined : group.slice(cut + 1))),
     does: worded?.does ?? does,
     isComplete: worded?.isComplete ?? false,
     when: does === PASSES_ON ? answerOf(script) : condition && `when ${condition}`,

@@ -15,10 +15,10 @@ const UNUSED = 24;
 
 function numberCost(value: number, field: Field | undefined): number {
   if (typicalNumbers(field).includes(value)) return 1;
-  if (!Number.isFinite(value)) return 4;
+  if (!Number.isFinite(value)) return STEP * 4;
   const digits = String(Math.abs(value)).replace(/\.|0+$/g, '').length;
   // Zero and one hide faults in arithmetic. Zero and below cost more than a step that would make them needless.
-  const plain = value <= 0 ? STEP + 1 : value === 1 ? 0.4 : 0;
+  const plain = value <= 0 ? STEP * 2 : value === 1 ? 0.4 : 0;
   return (
     1.1 +
     plain +

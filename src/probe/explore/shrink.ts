@@ -88,7 +88,7 @@ function simplerAt(program: Program, place: number, generator: Generator): Progr
   if (old.kind !== 'literal' || Object(old.value) === old.value) return options;
   // A key that is stored and then looked up must change in both places at once.
   const isTwin = ({ value }: { value: Value }): boolean =>
-    value.kind === 'literal' && value.value === old.value && isFree(value);
+    value.kind === 'literal' && value.value === old.value && isFree(value) && !value.field?.range;
   const together = slotsOf(program).filter(isTwin).length < 2 ? [] : simplerValues(old, generator).slice(0, 4);
   for (const value of together) {
     const variant = copyProgram(program);
