@@ -68,6 +68,20 @@ function isAnnounced(
   return isTested || comment?.value.includes('@throws') === true;
 }
 
+/** In untyped code, an argument of a wrong type may have passed by luck. That matters only if a check of types was dropped. */
+function isMisuse({ source }: Subject, { after }: Difference, oldText: string): boolean {
+  const typeChecks = (text: string): number => text.match(/\b(?:typeof|instanceof|isArray)\b/g)?.length ?? 0;
+  const isWrongType = /is not (?:a function|iterable)|^Cannot (?:use 'in'|create property|convert a)/.test(
+    thrownIn(after)?.message ?? '',
+  );
+  return (
+    isWrongType &&
+    /\.[cm]?jsx?$/.test(source.path) &&
+    !/@param\s*\{/.test(source.text) &&
+    typeChecks(source.text) >= typeChecks(oldText)
+  );
+}
+
 function behaviorFinding(
   subject: Subject,
   { name, line, call, before, after }: Difference,
@@ -119,6 +133,7 @@ export async function behaviorFindings(inquiry: Inquiry): Promise<Finding[]> {
     const differences = await compareVersions({ ...asking, lines }, earlier, { onlyNewThrows: claim === undefined });
     const matters = (difference: Difference): boolean => {
       const { before, after } = difference;
+      if (isMisuse(subject, difference, earlier.get(subject.source.path) ?? '')) return false;
       if (thrownIn(before))
         return claim !== undefined && !isCrash(before) && thrownIn(before)?.type !== thrownIn(after)?.type;
       return claim !== undefined || (thrownIn(after) !== undefined && !isAnnounced(subject, difference, newTestCode));

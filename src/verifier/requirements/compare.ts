@@ -25,6 +25,20 @@ function reads(actual: unknown, written: unknown): boolean {
   return keys.length === 0 ? Object.keys(actual).length === 0 : keys.every((key) => reads(actual[key], written[key]));
 }
 
+/** The first part of a large value that reads otherwise than it was written, with the path to it. */
+export function firstDifference(
+  actual: unknown,
+  written: unknown,
+  path = '',
+): { path: string; actual: unknown; written: unknown } {
+  const isAlike =
+    isRecord(actual) && isRecord(written) && (!Array.isArray(written) || written.length === actual.length);
+  const key = isAlike ? Object.keys(written).find((each) => !reads(actual[each], written[each])) : undefined;
+  if (!isAlike || key === undefined) return { path, actual, written };
+  const step = /^[A-Za-z_$][\w$]*$/.test(key) ? `.${key}` : `[${Array.isArray(written) ? key : JSON.stringify(key)}]`;
+  return firstDifference(actual[key], written[key], path + step);
+}
+
 function compareValue(expression: string, { value, text, matches }: Evaluation, isPrinted: boolean): Judgement {
   if (matches) return holds(true);
   const written = literalOf(parseExpression(expression));

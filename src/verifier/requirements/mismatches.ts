@@ -1,9 +1,15 @@
+import { inspect } from 'node:util';
 import type { Finding, TraceRow } from '../../domain/reports/verification.js';
 import { plural } from '../../domain/words.js';
+import type { Evaluation } from '../../explore/questions.js';
+import { literalOf, parseExpression } from '../../requirements/expressions.js';
 import { describeSource, type Example, type Expectation, withoutReplays } from '../../requirements/requirement.js';
 import { makeFinding, outcomeWords, span } from '../finding.js';
 import { lineToReport } from '../subject.js';
 import type { Checked } from './check.js';
+import { firstDifference } from './compare.js';
+
+const LONGEST_PAIR = 160;
 
 export function expectationWords(expectation: Expectation): string {
   switch (expectation.kind) {
@@ -18,6 +24,14 @@ export function expectationWords(expectation: Expectation): string {
   }
 }
 
+/** What the code does and what was asked. Of two large values, only the part that differs. */
+function contrast({ call, expectation }: Example, { value, text }: Evaluation): [actual: string, wanted: string] {
+  const isLarge = expectation.kind === 'value' && expectation.expression.length + text.length > LONGEST_PAIR;
+  const part = isLarge ? firstDifference(value, literalOf(parseExpression(expectation.expression))?.value) : undefined;
+  if (!part?.path) return [`${span(call)} ${outcomeWords(text, 'present')}`, expectationWords(expectation)];
+  return [`${span(call + part.path)} is ${span(inspect(part.actual))}`, `is ${span(inspect(part.written))}`];
+}
+
 function mismatch({ requirement, target, evaluation }: Checked, others: number): Finding[] {
   const { quote, source, example } = requirement;
   if (!example || !evaluation) return [];
@@ -25,10 +39,11 @@ function mismatch({ requirement, target, evaluation }: Checked, others: number):
     ? { file: target.subject.source.path, line: lineToReport(target.subject, target.definition) }
     : { file: source.name, line: source.line ?? 1 };
   const actual = outcomeWords(evaluation.text, 'present');
+  const [found, wanted] = contrast(example, evaluation);
   const quoted = source.kind === 'criteria' ? `"${quote}"` : span(quote);
   const more =
     others > 0 ? ` ${plural(others, 'more requirement')} of this function ${others === 1 ? 'fails' : 'fail'} too.` : '';
-  const message = `${span(example.call)} ${actual}, but ${describeSource(source)} says that it ${expectationWords(example.expectation)}: ${quoted}.${more}`;
+  const message = `${found}, but ${describeSource(source)} says that it ${wanted}: ${quoted}.${more}`;
   const reproduce = [...withoutReplays(example.setup), `${example.call}; // ${actual}`.replaceAll('`', '')].join('\n');
   return [
     makeFinding({ kind: 'requirement-mismatch', ...place, message, reproduce }, [

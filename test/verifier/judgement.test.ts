@@ -1,0 +1,49 @@
+import { expect, test } from 'vitest';
+import { keepingClaim } from '../../src/verifier/behavior.js';
+import { compare, firstDifference } from '../../src/verifier/requirements/compare.js';
+import { linesOfSubstance } from '../../src/verifier/substance.js';
+
+test.each([
+  ['refactor(page): shorten pageSize', '', true],
+  ['Simplify the parser', '', true],
+  ['Move to Map', 'No functional change.', true],
+  ['refactor!: drop callbacks', '', false],
+  ['Refactor and fix rounding', '', false],
+  ['fix: rounding', '- [ ] No functional change\n<!-- pure refactor? -->', false],
+  ['perf: skip checks', 'BREAKING CHANGE: no checks', false],
+])('%j with %j claims to keep behavior: %s', (title, body, claims) => {
+  expect(keepingClaim(title, body) !== undefined).toBe(claims);
+});
+
+test.each([
+  ['0.33', 1 / 3, 'pass'],
+  ['0.5', 0.54, 'fail'],
+  ['25', 25.4, 'fail'],
+  ['{ a: 1 }', { a: 1, b: 2 }, 'pass'],
+  ['{}', { a: 1 }, 'fail'],
+  ['[1]', [1, 2], 'fail'],
+  ["'Lorem...end'", 'Lorem ipsum to the end', 'pass'],
+  ['12', '12', 'pass'],
+  ['null', 0, 'fail'],
+])('a document that shows %s for %j gets %s', (expression, value, verdict) => {
+  const example = { expectation: { kind: 'value', expression } };
+  const evaluation = { kind: 'value', value, text: JSON.stringify(value), matches: false, reaches: [] };
+  expect(compare(example, evaluation, true).verdict).toBe(verdict);
+});
+
+test('of two large values, the part that differs is named', () => {
+  expect(firstDifference({ a: [1, { b: 2 }] }, { a: [1, { b: 3 }] })).toEqual({
+    path: '.a[1].b',
+    actual: 2,
+    written: 3,
+  });
+});
+
+test.each([
+  ['f("a b", 1)', "f('a b', 1); // why", []],
+  ['f("a b", 1)', 'f("ab", 1)', [1]],
+  ['f(a, 1)', 'f(a, 2)', [1]],
+])('from %s to %s, the lines of substance are %j', (before, after, lines) => {
+  const change = { path: 'a.js', hunks: [{ oldStart: 1, oldCount: 1, newStart: 1, newCount: 1 }] };
+  expect(linesOfSubstance(change, before, after)).toEqual(lines);
+});
