@@ -172,6 +172,12 @@ export class Analysis {
       const fits = (args: readonly unknown[]): boolean =>
         (args.length <= parameters.length || !!parameters.at(-1)?.rest) &&
         parameters.slice(args.length).every((each) => each.optional || each.loose || each.rest);
+      for (const [at, field] of parameters.entries()) {
+        const written = (examples.get(name) ?? []).flatMap((args) =>
+          args[at]?.kind === 'literal' && typeof args[at].value === 'string' ? [args[at].value] : [],
+        );
+        if (written.length > 0) field.samples = [...written, ...(field.samples ?? [])];
+      }
       const compared = parameters.flatMap(({ samples = [] }) => samples);
       return {
         ...{

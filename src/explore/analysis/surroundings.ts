@@ -2,23 +2,22 @@ import type { Field, Shape } from '../../domain/search/shape.js';
 import { Evidence, inferField } from './inferred-shapes.js';
 import type { Analysis } from './signatures.js';
 
-/** The environment variables that the files read. */
-export function environmentOf({ usage }: Analysis): Field[] {
+/** The environment variables that the files read. `*` stands for those whose names they compute. */
+export function environmentOf({ usage, read }: Analysis): Field[] {
   const env = new Evidence(usage.properties.get('env') ?? []);
-  return env.fieldNames
-    .filter((name) => /^[A-Z][A-Z\d_]*$/.test(name) && name !== 'TZ')
-    .map((name): Field => {
-      const evidence = env.field(name);
-      const isNumeric =
-        inferField(name, evidence).shape.kind === 'number' ||
-        /(PORT|SIZE|LIMIT|MS|TIMEOUT|COUNT|RETRIES|MAX\w*)$/.test(name);
-      const samples = [
-        ...evidence.samples.filter((sample) => sample !== undefined && sample !== null).map(String),
-        ...(isNumeric ? ['5', '250'] : []),
-      ];
-      const options: Shape[] = [{ kind: 'string' }, { kind: 'literal', value: undefined }];
-      return { name, shape: { kind: 'union', options }, samples };
-    });
+  const named = env.fieldNames.filter((name) => /^[A-Z][A-Z\d_]*$/.test(name) && name !== 'TZ');
+  return [...named, ...(read.some(({ text }) => /process\.env\[[^'"]/.test(text)) ? ['*'] : [])].map((name): Field => {
+    const evidence = name === '*' ? env.item : env.field(name);
+    const isNumeric =
+      inferField(name, evidence).shape.kind === 'number' ||
+      /(PORT|SIZE|LIMIT|MS|TIMEOUT|COUNT|RETRIES|MAX\w*)$/.test(name);
+    const samples = [
+      ...evidence.samples.filter((sample) => sample !== undefined && sample !== null).map(String),
+      ...(isNumeric ? ['5', '250'] : []),
+    ];
+    const options: Shape[] = [{ kind: 'string' }, { kind: 'literal', value: undefined }];
+    return { name, shape: { kind: 'union', options }, samples };
+  });
 }
 
 /** The parameters with which a test listens to the events that the files emit. */

@@ -34,7 +34,11 @@ function textCost(text: string, field: Field | undefined): number {
   if (rank !== -1) return 1 + rank * 0.01;
   if (text === '') return STEP + 1.5;
   const unusual = text.replace(/[\w ]/g, '').length;
-  return field?.samples?.includes(text) ? 1.3 : 1.6 + text.length * 0.06 + unusual * 0.1;
+  // Text that is cut down to its punctuation is short, but like nothing that a user would pass.
+  const isStump = /^[^\w/#<{[$.-]|[=:,;&@]$/.test(text) || !/[a-z\d]/i.test(text);
+  return field?.samples?.includes(text) && !isStump
+    ? 1.3
+    : 1.6 + text.length * 0.06 + unusual * 0.1 + (isStump ? 1 : 0);
 }
 
 function ownCost(value: Value): number {

@@ -84,7 +84,7 @@ export class Generator {
     const field = this.fieldOfSetting(key);
     if (!field) return literal(undefined);
     if (field.shape.kind === 'function') return { ...fakeOf(this, field.shape, draft, DEEPEST / 2), field };
-    return this.chance(0.3) ? { ...literal(undefined), field } : this.value(field, draft, DEEPEST);
+    return this.chance(0.5) ? { ...literal(undefined), field } : this.value(field, draft, DEEPEST);
   }
 
   /** A property that the code may be looking for, on an object of which nothing is known. */
@@ -98,8 +98,10 @@ export class Generator {
   }
 
   fieldOfSetting(key: string): Field | undefined {
-    const [kind, name] = key.split(':');
-    return kind === 'env' ? this.setup.env.find((each) => each.name === name) : this.setup.stubs[Number(name)]?.callee;
+    const [kind, name = ''] = key.split(':');
+    if (kind !== 'env') return this.setup.stubs[Number(name)]?.callee;
+    const field = this.setup.env.find((each) => each.name === name || each.name === '*');
+    return field && { ...field, name };
   }
 
   time(draft: Draft, variety: number): Value {

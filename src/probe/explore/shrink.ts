@@ -17,7 +17,7 @@ function simplerNumbers(number: number, value: Value): number[] {
 
 function simplerTexts(text: string, value: Value): string[] {
   const half = Math.ceil(text.length / 2);
-  const cuts = [text.slice(0, half), text.slice(half), text.trim()];
+  const cuts = [text.slice(0, half), text.slice(half), text.trim(), `a${text}`, `${text}b`, `a${text}b`];
   for (let at = 0; at < Math.min(text.length, 24); at++) cuts.push(text.slice(0, at) + text.slice(at + 1));
   const samples = (value.field?.samples ?? []).filter((sample) => typeof sample === 'string').slice(0, 4);
   return [...typicalTexts(value.field), ...samples, ...cuts];

@@ -17,7 +17,7 @@ export const TIMES = [
 const TEXTS: readonly [RegExp, readonly string[]][] = [
   [/e ?mails?( address)?$|^(to|from|recipient|sender)$/, ['ada@example.com', 'grace@example.org']],
   [
-    /\b(urls?|uri|href|link|endpoint|origin|base)$/,
+    /\b(urls?|uri|href|link|endpoint|origin|base|proxy)$/,
     ['https://example.com/docs', 'https://example.org/a/b?page=2#top', '/docs'],
   ],
   [/\b(host|hostname|domain)$/, ['example.com', 'api.example.org']],

@@ -26,7 +26,8 @@ function installEnvironment(names: ReadonlySet<string>): void {
   process.env = new Proxy(target, {
     get(_, key) {
       if (typeof key !== 'string') return undefined;
-      if (isRunning() && names.has(key)) return world.read?.(`env:${key}`);
+      const isRead = names.has(key) || (names.has('*') && /^(?!NODE_|TZ$|to[A-Z]|valueOf|then)\w+$/.test(key));
+      if (isRunning() && isRead) return world.read?.(`env:${key}`);
       return changes.has(key) ? changes.get(key) : target[key];
     },
     set(_, key, value) {
