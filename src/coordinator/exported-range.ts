@@ -4,7 +4,7 @@ import { type ParsedSource, walk } from '../source/ast.js';
 const range = (first: number, last: number): number[] =>
   Array.from({ length: last - first + 1 }, (_, index) => first + index);
 
-export function linesOf(source: ParsedSource, node: Pick<Node, 'start' | 'end'>): number[] {
+function linesOf(source: ParsedSource, node: Pick<Node, 'start' | 'end'>): number[] {
   return range(source.lineAt(node.start), source.lineAt(Math.max(node.start, node.end - 1)));
 }
 

@@ -78,7 +78,7 @@ export async function namedTargets(
   return [...targets.values()];
 }
 
-export function filesAt(path: string, measurement: Measurement): string[] {
+function filesAt(path: string, measurement: Measurement): string[] {
   const files = [...measurement.files.keys()];
   const within = files.filter((file) => isWithin(path, file));
   return within.length > 0 || !/[*?{]/.test(path) ? within : files.filter((file) => picomatch.isMatch(file, path));

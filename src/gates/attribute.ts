@@ -12,7 +12,7 @@ export const firstLines = (message = '', count = 6): string =>
 const describeEffect = ({ kind, target }: Effect): string => `It ${DOINGS[kind]} ${target}, with no stub.`;
 
 /** Finds the placed test that a result's name belongs to. */
-export function ownerFinder(tests: readonly PlacedTest[]): (name: string) => PlacedTest | undefined {
+function ownerFinder(tests: readonly PlacedTest[]): (name: string) => PlacedTest | undefined {
   const exact = new Map(tests.map((test) => [test.name, test]));
   const tables = tests
     .filter(({ candidate }) => /^(for\b|\w+\.each\b)/.test(candidate.code))

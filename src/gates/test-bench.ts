@@ -7,7 +7,7 @@ import { takeWorktree, type Worktree } from '../workspace/worktree.js';
 import { type Attribution, attribute } from './attribute.js';
 
 /** As far apart as clocks get: at any moment the two are on different days. */
-export const TIME_ZONES = { east: 'Pacific/Kiritimati', west: 'Etc/GMT+12' } as const;
+const TIME_ZONES = { east: 'Pacific/Kiritimati', west: 'Etc/GMT+12' } as const;
 export type Zone = keyof typeof TIME_ZONES;
 
 const SECONDS_PER_RUN = 60;

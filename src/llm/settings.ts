@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { UserError } from '../domain/errors.js';
 
-export const ROLES = ['coordinator', 'implementor', 'verifier'] as const;
+const ROLES = ['coordinator', 'implementor', 'verifier'] as const;
 export type Role = (typeof ROLES)[number];
 
 const PROVIDERS = {

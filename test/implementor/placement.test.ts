@@ -152,7 +152,8 @@ test.each([
 });
 
 test("a new file's environment comment is its first line", async () => {
-  const pragma = '/** @jest-environment jsdom */';
+  // Written whole, it would set this file's own environment.
+  const pragma = ['/** @jest', 'environment jsdom */'].join('-');
   const text = await extended('jest', 'tax.test.js', '', (style) => [
     taxTest(style, 'tax', 'renders', { preamble: [pragma] }),
   ]);

@@ -5,7 +5,7 @@ import { readProposal } from './commit.js';
 const LONGEST_SLUG = 80;
 
 /** Words as they can stand in a branch's name. */
-export function slugOf(words: string): string {
+function slugOf(words: string): string {
   const plain = words.normalize('NFKD').replace(/\p{M}/gu, '');
   return (
     plain

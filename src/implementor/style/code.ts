@@ -1,9 +1,8 @@
 const ESCAPES: Readonly<Record<string, string>> = { '\n': '\\n', '\r': '\\r', '\t': '\\t', '\\': '\\\\' };
 
 /** A string literal for any text. Characters that a reader could not see are escaped. */
-export function quote(text: string, preferred: "'" | '"' = "'"): string {
-  const other = preferred === "'" ? '"' : "'";
-  const mark = text.split(preferred).length > text.split(other).length ? other : preferred;
+export function quote(text: string): string {
+  const mark = text.split("'").length > text.split('"').length ? '"' : "'";
   const body = text.replace(/['"\\\p{C}\p{Zl}\p{Zp}]/gu, (character) => {
     if (character === "'" || character === '"') return character === mark ? `\\${mark}` : character;
     const hex = (character.codePointAt(0) ?? 0).toString(16);

@@ -46,7 +46,7 @@ export function detectConventions(evidence: Evidence): Conventions {
   };
 }
 
-export function usesModuleSyntax({ program }: ParsedSource): boolean {
+function usesModuleSyntax({ program }: ParsedSource): boolean {
   return program.body.some(({ type }) => /^(Import|Export)/.test(type));
 }
 
