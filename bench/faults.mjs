@@ -4,7 +4,7 @@ import { editsOf } from './check/edits.mjs';
 import { publishedRepository } from './support/repository.mjs';
 import { SUITES } from './support/suites.mjs';
 
-const COUNTS = { 'apollo-utilities': 171, 'find-my-way': 24, zod: 6 };
+const COUNTS = { 'apollo-utilities': 171, 'find-my-way': 27, zod: 3 };
 
 function plant(name, count, seed) {
   const { plain } = SUITES[name];
