@@ -48,17 +48,13 @@ export function markFinding(
 async function updatePosted({ scope, run }: Stage, pull: number, posted: FindingNote[], report: Report): Promise<void> {
   const found = new Set(report.findings?.map(findingId));
   for (const note of posted) {
-    const { id, state } = note.marker;
+    const { id, file, state } = note.marker;
     if (state === 'fixed' && found.has(id)) await markFinding(scope, pull, note, 'open', dismissHint(id));
-    if (state === 'open' && !found.has(id) && wasJudged(report, note.marker)) {
+    // A finding can also be absent because the budget ran out before its file.
+    if (state === 'open' && !found.has(id) && !report.unjudgedFiles?.includes(file)) {
       await markFinding(scope, pull, note, 'fixed', `✅ **Resolved** in ${shortSha(run.head.commit)}.`);
     }
   }
-}
-
-/** A finding can also be absent because the run did not get to it. */
-function wasJudged({ mutation }: Report, { file }: FindingNote['marker']): boolean {
-  return !mutation?.mutants.some((mutant) => mutant.file === file && mutant.verdict === 'unjudged');
 }
 
 function noteOf(finding: Finding): LineNote {

@@ -48,11 +48,7 @@ export function findings({ scene }) {
   test('a run that failed, or ran out of time, resolves nothing', async () => {
     const { repository, script, open, settled } = scene({ verify: finds(finding(1)) });
     const pull = await open();
-    const mutants = [{ file: 'src/new.ts', line: 1, kind: 'equality', replacement: '>', verdict: 'unjudged' }];
-    script.verify = () => ({
-      findings: [],
-      mutation: { killed: 0, survived: 0, uncovered: 0, invalid: 0, unjudged: 1, mutants },
-    });
+    script.verify = () => ({ findings: [], unjudgedFiles: ['src/new.ts'] });
     await settled(repository.push(pull.branch, { 'a.ts': '' }));
     script.verify = () => ({ outcome: 'error', error: { code: 'X', message: 'It broke.' } });
     await settled(repository.push(pull.branch, { 'b.ts': '' }));
