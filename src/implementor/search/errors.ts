@@ -9,7 +9,7 @@ import type { Script } from './script.js';
 const GLOBAL_ERRORS = /^(Type|Range|Syntax|URI|Aggregate)?Error$/;
 
 /** The class of an error is asserted if the test can import it. */
-function expectedError(script: Script, { type, message, isError }: ThrownError): ExpectedError {
+export function expectedError(script: Script, { type, message, isError }: ThrownError): ExpectedError {
   if (!isError) return {};
   if (GLOBAL_ERRORS.test(type)) return { type, message };
   const { subject, finding } = script;

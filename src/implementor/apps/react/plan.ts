@@ -1,6 +1,6 @@
 import type { Import } from '../../../domain/candidate.js';
 import type { Stage } from '../../../domain/search/scene.js';
-import { expectedError } from '../../search/expectations.js';
+import { expectedError } from '../../search/errors.js';
 import { quote } from '../../style/code.js';
 import { sentence, type Take, type Title } from '../take.js';
 import type { ReactSubject } from './find-subjects.js';
