@@ -43,6 +43,15 @@ const asValue = (calls: Calls | undefined): Value => ({
   items: [{ kind: 'literal', value: calls?.count ?? 0 }, ...(calls?.args.flat() ?? [])],
 });
 
+/** That a listener was called says enough. The event that it got is the framework's own. */
+function withoutEvents(calls: Calls): Calls {
+  const isEvent = (value: Value): boolean => value.kind === 'partial' && /Event$/.test(value.className ?? '');
+  return {
+    ...calls,
+    args: calls.args.map((call) => call.map((value) => (isEvent(value) ? { kind: 'opaque' } : value))),
+  };
+}
+
 /** One finding on its way to being a test. It asserts only what is the test's point, or catches one of its mutants. */
 export class Take {
   readonly script: Script;
@@ -66,7 +75,7 @@ export class Take {
     this.#uncaught = new Map(
       reports.flatMap(([id, seen]) => (typeof seen === 'object' && !seen.outcomes[0]?.error ? [[id, seen]] : [])),
     );
-    const calls = observation.calls.filter((own) => {
+    const calls = observation.calls.map(withoutEvents).filter((own) => {
       const catches = this.#settle(
         (seen) => !fits(asValue(own), asValue(seen.calls.find(({ fake }) => fake === own.fake))),
       );

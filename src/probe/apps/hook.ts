@@ -3,7 +3,7 @@ import { onEmptyPage, settle } from './browser.js';
 import type { Library } from './library.js';
 import { unfit } from './unfit.js';
 
-/** `call` is a key of the hook's result, or empty where the result is itself the function. */
+/** `call` is a path in the hook's result, or empty where the result is itself the function. */
 export type HookStep =
   { call: string; args: unknown[] } | { rerender: unknown[] } | { wait: number } | { unmount: true };
 
@@ -30,7 +30,7 @@ export function playHook(
     for (const step of steps) {
       [before, returned] = [result.current, undefined];
       if ('call' in step) {
-        const callee = step.call === '' ? before : Object(before)[step.call];
+        const callee = step.call.split('.').reduce((owner, key) => (key ? Object(owner)[key] : owner), before);
         if (typeof callee !== 'function') throw unfit(`returns no function "${step.call}"`);
         library.act(() => {
           returned = callee(...step.args);

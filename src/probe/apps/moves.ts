@@ -37,8 +37,8 @@ export const takesText = ({ tagName, type = '' }: Element): boolean =>
 export const submits = (element: Element): boolean => element.type === 'submit' && !!element.form;
 
 function textFor({ type = '' }: Element, typing: Typing): string {
-  if (/^(number|range)$/.test(type)) return String(typing.quantity);
-  return type === 'date' ? '2024-01-15' : String(type === 'email' ? typing.email : typing.text);
+  if (/^(number|range)$/.test(type)) return String(typing.quantity ?? 3);
+  return type === 'date' ? '2024-01-15' : String((type === 'email' ? typing.email : typing.text) ?? 'apple');
 }
 
 function deedsOn(element: Element, stage: Stage, typing: Typing): Deed[] {

@@ -74,7 +74,9 @@ function inTime<Value>(answer: PromiseLike<Value>, giveUp: () => void): Promise<
   });
 }
 
-const ACCIDENT = /\b(TypeError|ReferenceError)\b|Cannot (read|set|destructure) prop|is not (a function|iterable)/;
+/** The last is all that Nest says of an error that nothing caught. */
+const ACCIDENT =
+  /\b(TypeError|ReferenceError)\b|Cannot (read|set|destructure) prop|is not (a function|iterable)|"statusCode":500,"message":"Internal server error"/;
 const USUAL_HEADERS =
   /^(date|etag|connection|keep-alive|content-(length|type)|transfer-encoding|vary|x-powered-by|x-content-type-options|content-security-policy)$/;
 const isText = (value: unknown): boolean => /^(string|number|boolean)$/.test(typeof value);
@@ -129,6 +131,9 @@ export async function playRoute(
     if (last && link) params = { ...params, [last]: created[link] };
   }
   const answer = await send(client, endpoint, { ...parts, params });
+  const isRepeat = earlier && creator?.method === endpoint.method && creator.path === endpoint.path;
+  // Making a second one is a test of its own only where it is refused.
+  if (isRepeat && answer.status < 400) throw unfit('repeats itself');
   const body = parse(answer);
   const headers = Object.fromEntries(Object.entries(answer.headers).filter(([name]) => !USUAL_HEADERS.test(name)));
   // The framework's own error page holds a stack trace, and a redirect's text repeats its header.

@@ -92,7 +92,7 @@ export async function cachedPackages(
   if (found && !untrusted) fs.utimesSync(shared, new Date(), new Date());
   if (found) return found;
 
-  const parent = untrusted ? join(home, 'tmp') : dirname(shared);
+  const parent = untrusted ? join(home, 'unshared-installs') : dirname(shared);
   fs.mkdirSync(parent, { recursive: true });
   const staging = fs.realpathSync(fs.mkdtempSync(join(parent, 'staging-')));
   context.defer(() => remove(staging));
@@ -101,8 +101,9 @@ export async function cachedPackages(
   harvest(await install(context, snapshot, project, staging), project, built);
   if (!untrusted) {
     publish(built, shared, join(staging, 'damaged'));
-    await Promise.all([remove(staging), prune(parent)]);
+    await remove(staging);
   }
+  await prune(parent);
   const source = readInstall(untrusted ? built : shared);
   if (!source) throw new Error(`The install in ${shared} changed as soon as it was made.`);
   return source;

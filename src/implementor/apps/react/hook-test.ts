@@ -6,7 +6,7 @@ import { isFunction } from '../../../source/ast.js';
 import { expectValue } from '../../search/expectations.js';
 import { objectOf } from '../../style/code.js';
 import { entriesOf, type Facts, inWords, itemsOf, literalOf, sentence, type Take, type Title } from '../take.js';
-import { returnedBy } from './inputs.js';
+import { returnedBy } from './hook-inputs.js';
 import { arrange, awaiting, type Plan, waitCode, writeThrow } from './plan.js';
 
 const MOST_SALIENT = 4;
@@ -31,7 +31,10 @@ function stepCode(take: Take, step: Map<string, Value>, awaited: boolean, parame
   if (step.has('wait')) return waitCode(take, Number(literalOf(step.get('wait'))));
   if (step.has('unmount')) return 'unmount();';
   if (step.has('rerender')) return `rerender(${objectOf([[parameter, args('rerender')]])});`;
-  const call = `${placeOf(String(literalOf(step.get('call'))))}(${args('args')});`;
+  const path = String(literalOf(step.get('call')))
+    .split('.')
+    .filter(Boolean);
+  const call = `${path.reduce((owner, key) => printMember(owner, key), 'result.current')}(${args('args')});`;
   return awaited ? `await act(async () => { await ${call} });` : `act(() => { ${call} });`;
 }
 
@@ -101,7 +104,7 @@ export function writeHookTest(take: Take, all: readonly Take[], plan: Plan): Tit
   const returned = returnedBy(subject.node);
   const nameOf = (key: string): string => {
     const node = returned.get(key);
-    return !/^\d*$/.test(key) ? key : node?.type === 'Identifier' ? node.name : 'its result';
+    return !/^\d*$/.test(key) ? key.replace(/^\d+\./, '') : node?.type === 'Identifier' ? node.name : 'its result';
   };
   const stepWords = (step: Map<string, Value>): string => {
     if (step.has('wait')) return `${literalOf(step.get('wait'))} ms`;

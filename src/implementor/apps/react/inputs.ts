@@ -1,12 +1,12 @@
-// What the search may give a component or a hook, and do with it.
+// What the search may give a component, and do with it.
 import type { Node } from 'oxc-parser';
 import type { Stage } from '../../../domain/search/scene.js';
 import type { Field, Primitive, Shape } from '../../../domain/search/shape.js';
 import { Evidence, inferField } from '../../../explore/analysis/inferred-shapes.js';
 import type { Analysis } from '../../../explore/analysis/signatures.js';
-import { chainOf, constantOf, lastName, unwrapped } from '../../../explore/analysis/syntax.js';
-import { type FunctionNode, isFunction, type ParsedSource, walk } from '../../../source/ast.js';
-import { nodesUnder, propertiesOf } from '../declarations.js';
+import { chainOf, constantOf, lastName } from '../../../explore/analysis/syntax.js';
+import { isFunction, type ParsedSource, walk } from '../../../source/ast.js';
+import { nodesUnder } from '../declarations.js';
 import { constantField, fieldsIn, objectField, oneOfField, optional, typeAt } from '../fields.js';
 import { followerIn } from '../follow.js';
 import { SchemaReader } from '../schemas.js';
@@ -111,12 +111,12 @@ function formField(source: ParsedSource, samples: string[]): Field[] {
     : [];
 }
 
-function delayField({ program }: ParsedSource, name: string): Field {
+export function delayField({ program }: ParsedSource, name: string): Field {
   const samples = constantsOf<number>(program, 'number').filter((value) => value >= 50);
   return { name, shape: { kind: 'number' }, samples, range: [1, 600_000] };
 }
 
-const pendingField = ({ text }: ParsedSource): Field[] =>
+export const pendingField = ({ text }: ParsedSource): Field[] =>
   /\bawait\b|\.then\(/.test(text) ? [optional(constantField('pending', true))] : [];
 
 /** The parameters of `playComponent`'s caller: the props, and the script. */
@@ -145,68 +145,4 @@ export function componentParameters(
     propsField(analysis, source, subject),
     objectField('script', [...formField(source, samples), ...steps, ...pendingField(source)]),
   ];
-}
-
-/** What a hook returns, by key. The key is empty for the result itself. */
-export function returnedBy(hook: FunctionNode): Map<string, Node> {
-  const results: Node[] = hook.body && hook.body.type !== 'BlockStatement' ? [hook.body] : [];
-  walk(hook, (node) => {
-    if (node.type === 'ReturnStatement' && node.argument) results.push(node.argument);
-    return node === hook || !isFunction(node);
-  });
-  return new Map(
-    results.flatMap((wrapped): [string, Node][] => {
-      const outer = unwrapped(wrapped);
-      const memo =
-        outer.type === 'CallExpression' && lastName(outer.callee) === 'useMemo' ? outer.arguments[0] : undefined;
-      const node = memo?.type === 'ArrowFunctionExpression' ? unwrapped(memo.body) : outer;
-      if (node.type === 'ArrayExpression')
-        return node.elements.flatMap((item, index) => (item ? [[String(index), item]] : []));
-      return node.type === 'ObjectExpression' ? [...propertiesOf(node)] : [['', node]];
-    }),
-  );
-}
-
-/** The function behind a returned name, which is often wrapped in `useCallback`. */
-function functionBehind(hook: Node, node: Node, hops = 0): FunctionNode | undefined {
-  const value = unwrapped(node);
-  if (isFunction(value)) return value;
-  const next =
-    value.type === 'Identifier'
-      ? (nodesUnder(hook, 'FunctionDeclaration').find(({ id }) => id?.name === value.name) ??
-        nodesUnder(hook, 'VariableDeclarator').find(({ id }) => id.type === 'Identifier' && id.name === value.name)
-          ?.init)
-      : value.type === 'CallExpression' && /Callback|Event/.test(lastName(value.callee) ?? '') && value.arguments[0];
-  return next && hops < 3 ? functionBehind(hook, next, hops + 1) : undefined;
-}
-
-const tupleField = (name: string, items: Field[]): Field => ({ name, shape: { kind: 'tuple', items } });
-
-/** The script of `playHook`, and then the hook's own parameters. */
-export function hookParameters(analysis: Analysis, source: ParsedSource, hook: FunctionNode, stage: Stage): Field[] {
-  const own = analysis.parametersOf(source, hook);
-  const calls = [...returnedBy(hook)].flatMap(([key, node]) => {
-    const callee = functionBehind(hook, node);
-    const parameters = callee ? analysis.parametersOf(source, callee).filter(({ rest }) => !rest) : [];
-    const needed = parameters.filter((field) => !field.optional);
-    const lists = callee ? (needed.length < parameters.length ? [needed, parameters] : [parameters]) : [];
-    return lists.map((list) => objectField('step', [constantField('call', key), tupleField('args', list)]));
-  });
-  const hasEffect = /\buse(Layout)?Effect\b|\buseRef\b|\buseMemo\b/.test(source.text);
-  const options = [
-    ...calls,
-    ...(hasEffect && own[0] && own[0].shape.kind !== 'function'
-      ? [
-          objectField(
-            'step',
-            [{ ...own[0], name: own[0].name, optional: false }].map((first) => tupleField('rerender', [first])),
-          ),
-        ]
-      : []),
-    ...(stage.usesTimers ? [objectField('step', [delayField(source, 'wait')])] : []),
-    ...(/Effect\b/.test(source.text) ? [objectField('step', [constantField('unmount', true)])] : []),
-  ];
-  const steps =
-    options.length > 0 ? ['first', 'second', 'third'].map((name) => optional(oneOfField(name, options))) : [];
-  return [objectField('script', [...steps, ...pendingField(source)]), ...own];
 }

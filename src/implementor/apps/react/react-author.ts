@@ -10,8 +10,9 @@ import { entriesOf } from '../take.js';
 import { writeComponentTest } from './component-test.js';
 import { type ReactSubject, stageOf, subjectsOf } from './find-subjects.js';
 import { type Habits, habitsOf, LIBRARY, type Mounting } from './habits.js';
+import { hookParameters } from './hook-inputs.js';
 import { writeHookTest } from './hook-test.js';
-import { componentParameters, hookParameters } from './inputs.js';
+import { componentParameters } from './inputs.js';
 
 const runtime = (name: string): string => `require(${quote(ownScript(`probe/apps/${name}.js`))})`;
 

@@ -1,0 +1,53 @@
+import type { Value } from '../../../domain/search/program.js';
+import type { Deed } from '../../../domain/search/scene.js';
+import { entriesOf, inWords, itemsOf, sentence, type Take, type Title } from '../take.js';
+import { notesOf } from './claims.js';
+import type { Claim } from './page-code.js';
+import { allWords, claimWords, deedWords } from './page-words.js';
+
+function propWords(name: string, value: Value | undefined): string | undefined {
+  if (value?.kind === 'array' && value.items.length > 0) return `${value.items.length} ${name}`;
+  const said = inWords(value);
+  if (said === 'true') return name;
+  return said === 'empty' ? `no ${name}` : said && `${name} ${said}`;
+}
+
+/** The props in which a test differs from the plainest one, as "with max 1". */
+function givenOf(take: Take, plainest: Take | undefined): string | undefined {
+  const usual = entriesOf(plainest?.args[0]);
+  const words = [...entriesOf(take.args[0])].flatMap(([name, value]) => {
+    const said = propWords(name, value);
+    return said && said !== propWords(name, usual.get(name)) ? [said] : [];
+  });
+  return words.length > 0 ? `with ${words.slice(0, 2).join(' and ')}` : undefined;
+}
+
+function afterOf(deeds: readonly Deed[]): string | undefined {
+  const all = deeds.map(deedWords);
+  const repeats = all.filter((words) => words === all.at(-1)).length;
+  return repeats === 0
+    ? undefined
+    : sentence('after', all.at(-1), repeats === 2 && 'twice', repeats > 2 && `${repeats} times`);
+}
+
+/** Call it once the checks are written, which gives the spies their names. */
+export function titleOf(take: Take, all: readonly Take[], claims: readonly Claim[], deeds: readonly Deed[]): Title {
+  const [[claim], after] = [claims, afterOf(deeds)];
+  const shown = claim && (!after && take === all[0] ? allWords(claims) : claimWords(claim));
+  const called = take.callInWords(true) ?? take.callInWords(false);
+  const leavesPage = after && itemsOf(notesOf(take).get('changed')).length === 0;
+  const effect = leavesPage ? (called ?? `still ${shown}`) : (shown ?? called);
+  const isPending = entriesOf(take.args[1]).has('pending');
+  const given = givenOf(take, all[0]);
+  const when = isPending ? 'while it waits' : take === all[0] ? undefined : take.when;
+  return {
+    name: sentence(effect, after, after ? isPending && when : (when ?? given)),
+    fuller: sentence(effect, after, (after ? when : undefined) ?? given ?? when),
+    scenario:
+      claim?.query?.match === 'alert' && claim.exists
+        ? 'error'
+        : /exactly|equals|empty/.test(when ?? '')
+          ? 'edge'
+          : 'happy',
+  };
+}

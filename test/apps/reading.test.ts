@@ -1,0 +1,84 @@
+import { expect, test } from 'vitest';
+import { declarationsOf, resolved } from '../../src/implementor/apps/declarations.js';
+import { subjectsOf } from '../../src/implementor/apps/react/find-subjects.js';
+import { claimCode, deedCode } from '../../src/implementor/apps/react/page-code.js';
+import { claimWords } from '../../src/implementor/apps/react/page-words.js';
+import { routesOf } from '../../src/implementor/apps/routes/find-routes.js';
+import { listensOnLoad, ownMount } from '../../src/implementor/apps/routes/mounts.js';
+import { SchemaReader } from '../../src/implementor/apps/schemas.js';
+import { expectAssertions } from '../../src/implementor/style/assertions.js';
+import { parseSource } from '../../src/source/ast.js';
+
+test.for([
+  ['export const Card = memo(forwardRef((props) => <div />));', ['component Card']],
+  ['export default function () { return <div />; }', ['component Subject']],
+  ['class Tabs extends React.Component { render() {} }\nexport default connect(Tabs);', ['component Tabs']],
+  ['function Row() { return React.createElement("tr"); }\nexports.Row = Row;', ['component Row']],
+  ['export function useOpen() { return useState(false); }\nexport const useless = () => 1;', ['hook useOpen']],
+  ['export const renderRow = () => <tr />;\nexport class Store {}', []],
+] as const)('finds what React would run in %s', ([text, expected]) => {
+  expect(subjectsOf(parseSource('subject.jsx', text)).map(({ kind, name }) => `${kind} ${name}`)).toEqual(expected);
+});
+
+test.for([
+  [
+    "app.get('/a/:id(\\\\d+)', guard, show); app.get('env'); cache.get('/a'); app.get('/files/*', serve);",
+    ['get /a/:id'],
+  ],
+  ["router.route('/a').get(list).post(create);", ['get /a', 'post /a']],
+  ["app.route({ method: ['PUT'], url: '/a', handler });", ['put /a']],
+  [
+    "@Controller('cats') class Cats { @Delete(':id') remove() {} @Get() all() {} helper() {} }",
+    ['delete /cats/:id', 'get /cats'],
+  ],
+] as const)('finds the routes in %s', ([text, expected]) => {
+  expect(routesOf(parseSource('routes.ts', text)).map(({ method, path }) => `${method} ${path}`)).toEqual(expected);
+});
+
+test.for([
+  ["const api = require('express')(); module.exports = api;", []],
+  ['const api = express.Router(); export default api;', ['const app = express().use(express.json()).use(api);']],
+  ['export async function build(db) { const api = Fastify(); return api; }', ['const app = await build(fake);']],
+  [
+    'export const addRoutes = (api, db) => {};',
+    ['const app = express().use(express.json());', 'addRoutes(app, fake);'],
+  ],
+] as const)('makes an application of %s', ([text, expected]) => {
+  const style = { modules: 'esm', dependsOn: () => false };
+  expect(ownMount(parseSource('api.js', text), 'api', style).build(['fake'])).toEqual(expected);
+});
+
+test.for([
+  ['app.listen(3000);', true],
+  ['async function start() { await app.listen(3000); }\nstart();', true],
+  ['if (require.main === module) app.listen(3000);', false],
+  ['export const start = () => app.listen(3000);', false],
+] as const)('knows whether %s starts a server', ([text, expected]) => {
+  expect(listensOnLoad(parseSource('server.js', text))).toBe(expected);
+});
+
+test.for([
+  "z.object({ email: z.string().email(), size: z.enum(['s', 'm']).optional() }).strict()",
+  "Joi.object({ email: Joi.string().email().required(), size: Joi.string().valid('s', 'm') })",
+  "{ required: ['email'], properties: { email: { type: 'string', format: 'email' }, size: { enum: ['s', 'm'] } } }",
+])('reads the schema %s', (text) => {
+  const source = parseSource('schema.js', `const schema = ${text};`);
+  const reader = new SchemaReader((located) => ({ source, node: resolved(source, located.node) }));
+  expect(reader.fieldOf('body', { source, node: declarationsOf(source).get('schema') }).shape.fields).toMatchObject([
+    { name: 'email', shape: { kind: 'string' }, optional: false, samples: ['ada@example.com'] },
+    { name: 'size', shape: { options: [{ value: 's' }, { value: 'm' }] }, optional: true },
+  ]);
+});
+
+test("a page's text stays text in the code", () => {
+  const query = { by: 'Role', match: 'button', name: "Don't\n`go`" };
+  const style = { assert: expectAssertions, conventions: { assertions: 'expect' } };
+  const claim = { query, of: 'disabled', value: true, exists: true };
+  expect(claimCode(claim, style, true)).toBe(
+    `expect(screen.getByRole('button', { name: "Don't\\n\`go\`" })).toBeDisabled();`,
+  );
+  expect(claimWords(claim)).toBe('disables "Don\'t `go`"');
+  expect(deedCode({ event: 'type', query: { by: 'LabelText', match: 'Name' }, value: '{a}' }, true, true)).toEqual([
+    "await user.type(screen.getByLabelText('Name'), '{{a}');",
+  ]);
+});
