@@ -50,7 +50,7 @@ export class QueueWorker {
       const settings = {
         connection: database.pool,
         concurrency: options.slots[lane],
-        lockDuration: database.driver.kind === 'embedded' ? 3_600_000 : leaseMs,
+        lockDuration: leaseMs,
         stalledInterval: Math.ceil(leaseMs / 4),
         maxStalledCount: 2 ** 30,
         runRetryDelay: 1000,

@@ -1,10 +1,12 @@
 import { once } from 'node:events';
+import type { PgPoolClient } from 'bullmq';
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { DurableQueue } from '../../src/queue/durable-queue.js';
 import type { ItemHandler, QueueItem } from '../../src/queue/queue.js';
 import { QueueWorker, type WorkerOptions } from '../../src/queue/queue-worker.js';
 import { RetryLater, stopReasonOf } from '../../src/queue/stop.js';
+import { Database } from '../../src/store/database.js';
 import { onEachDatabase } from '../server/support/databases.js';
 
 const until = (check: () => unknown) => vi.waitFor(check, { timeout: 60_000, interval: 10 });
@@ -224,6 +226,34 @@ onEachDatabase((database) => {
     await until(() => expect(started).toEqual(['a1', 'a1']));
     expect(ended).toEqual(['a1 shutdown']);
     expect(await queue.isPending('a1')).toBe(true);
+  });
+
+  test('a ticket that a worker took just before it died comes back', async () => {
+    const { add, work, ended, drained } = await setUp();
+    const { driver } = database();
+    const never = new Promise<never>(() => {});
+    const clients: PgPoolClient[] = [];
+    let isDead = false;
+    const pool = {
+      query: (text, values) => (isDead ? never : driver.pool.query(text, values)),
+      connect: async () => {
+        const client = await driver.pool.connect();
+        clients.push(client);
+        return { query: client.query.bind(client), on() {}, removeListener() {}, release() {} };
+      },
+    };
+    const die = () => {
+      isDead = true;
+      return never;
+    };
+    const options = { slots: { instant: 0, jobs: 1 }, leaseSeconds: 1, onEnd() {}, onError() {} };
+    await add('a1');
+    new QueueWorker(new Database({ ...driver, pool }), { claim: die }, async () => {}, options);
+    await until(() => expect(isDead).toBe(true));
+    for (const client of clients) client.release(true);
+    work(undefined, { slots: { instant: 0, jobs: 1 }, leaseSeconds: 4, onError() {} });
+    await drained();
+    expect(ended).toContain('a1 done');
   });
 
   test('an item is not stored without its ticket', async () => {
