@@ -6,7 +6,7 @@ import { titleOf } from './component-title.js';
 import { claimCode, deedCode } from './page-code.js';
 import { arrange, awaiting, type Plan, waitCode, writeThrow } from './plan.js';
 
-function elementCode(take: Take, { entry }: Plan): string {
+function elementCode(take: Take, { entry, habits }: Plan): string {
   const { script, setting } = take;
   const props = [...entriesOf(take.args[0])].filter(
     ([, value]) => value.kind !== 'literal' || value.value !== undefined || !value.field?.optional,
@@ -19,6 +19,11 @@ function elementCode(take: Take, { entry }: Plan): string {
       testFile.endsWith('.js') &&
       /\/>|<\//.test(setting.sources.text(neighbor ?? entry.from) ?? ''));
   if (!takesJsx) return `createElement(${entry.as}${codes.length > 0 ? `, ${objectOf(codes)}` : ''})`;
+  // No statement names it, so it would be dropped from the imports as unused.
+  if (habits.classicJsx)
+    script.preamble.push(
+      script.style.modules === 'esm' ? "import React from 'react';" : "const React = require('react');",
+    );
   const plainText = (code: string): string | undefined => /^'((?! )[^'"\\{}<>&]*(?<! ))'$/.exec(code)?.[1];
   const attributes = codes.flatMap(([name, code]) => {
     if (name === 'children') return [];

@@ -26,6 +26,8 @@ export interface Habits {
   /** What every test needs: its imports, and its statements at the top of the file. */
   imports: Import[];
   preamble: string[];
+  /** JSX needs `React` in scope. */
+  classicJsx: boolean;
   /** The DOM that the tests run in. */
   dom: 'jsdom' | 'happy-dom';
   /** The ways to mount, best first. */
@@ -91,12 +93,15 @@ export function habitsOf(setting: Setting): Habits {
   const environment =
     /@(vitest|jest)-environment +[\w-]+/.exec(text)?.[0] ??
     (isVitest && !config.includes(dom) ? `@vitest-environment ${dom}` : undefined);
-  const classicJsx = importsOf(sources.parsed(examples[0] ?? source.path)).some(
+  // A TypeScript module may import React only for its types.
+  const model = examples[0] ?? (style.typescript ? undefined : source.path);
+  const classicJsx = importsOf(model === undefined ? undefined : sources.parsed(model)).some(
     ({ from, name }) => from === 'react' && name === 'React',
   );
   const [own, wrapper, render] = [ownRender(setting, examples), providerFor(setting), fromPackage(LIBRARY, 'render')];
   return {
     dom,
+    classicJsx,
     matchers:
       style.conventions.assertions === 'expect' &&
       style.dependsOn('@testing-library/jest-dom') &&
@@ -107,7 +112,6 @@ export function habitsOf(setting: Setting): Habits {
     imports: [
       ...['screen', 'fireEvent', 'waitFor', 'act', 'cleanup', 'renderHook'].map((name) => fromPackage(LIBRARY, name)),
       fromPackage('react', 'createElement'),
-      ...(classicJsx ? [mainExport('react', 'React', style)] : []),
     ],
     preamble: [
       ...(environment ? [`/** ${environment} */`] : []),
