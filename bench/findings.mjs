@@ -40,7 +40,7 @@ function judge(recipe, from, repository) {
   repository.commit({});
   repository.git('read-tree', '-u', '--reset', 'main');
   repository.commit({});
-  const { report, seconds } = repository.assayer(['verify', '--base', 'HEAD~1', '--budget', '30', '--seed', '1']);
+  const { report, seconds } = repository.assayer(['verify', '--base', 'HEAD~1', '--budget', '90', '--seed', '1']);
   return { report, seconds };
 }
 

@@ -126,7 +126,12 @@ export async function behaviorFindings(inquiry: Inquiry): Promise<Finding[]> {
   if (!change) return [];
   const newTestCode = addedCode(change, tests);
   const subjects = inquiry.subjects.filter((subject) => altersOldCode(subject, earlier));
-  const plan = { step: 'Comparing with the base', subjects, deadline: shareOf(inquiry.deadline, 0.25) };
+  const plan = {
+    step: 'Comparing with the base',
+    subjects,
+    deadline: shareOf(inquiry.deadline, 0.25),
+    sharePerFile: 0.06,
+  };
   return searchEach(inquiry, plan, async (subject, asking) => {
     const claim = await claimFor(context, change, subject.source.path);
     const lines = [...(subject.lines ?? [])];

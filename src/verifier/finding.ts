@@ -65,6 +65,8 @@ export function outcomeWords(outcome: string, tense: Tense): string {
 export function isLegible({ call, before, after }: Difference): boolean {
   const shown = [call, before, after];
   return (
+    call.includes('(') &&
+    before !== '<function>' &&
     span(before) !== span(after) &&
     call.length <= 2 * LONGEST_SPAN &&
     !shown.some((text) => /\{ length: \d+ \}/.test(text))

@@ -11,8 +11,6 @@ import type { JudgedTests } from './weak-tests/findings.js';
 
 /** With less, a search would only start up. */
 const SHORTEST_SEARCH_MILLISECONDS = 3000;
-/** Of the whole budget. A search for a difference that is not there would take all that it is given. */
-const LONGEST_SEARCH_SHARE = 0.1;
 
 /** What the Verifier is asked to judge. */
 export interface Brief extends Budget {
@@ -43,13 +41,21 @@ export function nameFiles(files: readonly string[]): string {
   return files.length > 3 ? plural(files.length, 'file') : files.join(', ');
 }
 
+interface SearchPlan {
+  step: string;
+  subjects: readonly Subject[];
+  deadline: number;
+  /** Of the whole budget, at most. A search for a difference that is not there would take all that it is given. */
+  sharePerFile: number;
+}
+
 /** Searches each file in its part of the time until `deadline`, and says where that was not enough. */
 export async function searchEach<Result>(
   { context, unjudged, atHead, seconds }: Inquiry,
-  { step, subjects, deadline }: { step: string; subjects: readonly Subject[]; deadline: number },
+  { step, subjects, deadline, sharePerFile }: SearchPlan,
   search: (subject: Subject, asking: Asking) => Promise<Result[]>,
 ): Promise<Result[]> {
-  const longest = Math.max(seconds * 1000 * LONGEST_SEARCH_SHARE, SHORTEST_SEARCH_MILLISECONDS);
+  const longest = Math.max(seconds * 1000 * sharePerFile, SHORTEST_SEARCH_MILLISECONDS);
   const results: Result[] = [];
   const unfinished = new Set<string>();
   for (const [index, subject] of subjects.entries()) {

@@ -85,7 +85,7 @@ export async function mutantFindings(
   const subjects = inquiry.subjects.filter((subject) => survivorsIn(subject).mutants.length > 0);
   const explained = await searchEach(
     inquiry,
-    { step: 'Explaining survivors', subjects, deadline: shareOf(deadline, 0.6) },
+    { step: 'Explaining survivors', subjects, deadline: shareOf(deadline, 0.6), sharePerFile: 0.2 },
     async (subject, asking) =>
       explainSurvivors(subject, survivorsIn(subject), asking, await writerOf(subject.source.path)),
   );

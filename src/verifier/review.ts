@@ -74,7 +74,11 @@ function candidateFor(checked: Checked, writerOf: WriterOf): Candidate | undefin
   });
   const call =
     target.definition.node?.async && !example.call.startsWith('await ') ? `await ${example.call}` : example.call;
-  const name = `${example.call} ${expectationWords(expectation)}`
+  const inputs =
+    example.call.startsWith(`${target.definition.name}(`) && example.call.endsWith(')')
+      ? example.call.slice(target.definition.name.length + 1, -1)
+      : example.call;
+  const name = `${expectationWords(expectation)} for ${inputs || 'no arguments'}`
     .replaceAll('`', '')
     .replace(/\s+/g, ' ')
     .slice(0, 100);

@@ -71,20 +71,25 @@ const squeezed = (code: string): string =>
 
 /** Whether a test's code makes the example's call, and expects what the example does. */
 export function states(code: string, { call, expectation }: Example): boolean {
-  const [text, wanted] = [squeezed(code), squeezed(call)];
-  const at = text.indexOf(wanted);
-  if (at === -1 || !wanted.includes('(')) return false;
-  if (expectation.kind === 'throws') return /throw|reject/i.test(text);
+  const text = squeezed(code);
+  const checks = call.includes('(') ? text.split(squeezed(call)).slice(1) : [];
+  if (expectation.kind === 'throws') return checks.length > 0 && /throw|reject/i.test(text);
   if (expectation.kind !== 'value') return false;
-  const check = text.slice(at + wanted.length).split(/;|expect\(|assert\./)[0] ?? '';
   const value = squeezed(expectation.expression);
-  return (
-    !/\bnot\b/.test(check) &&
-    (check.includes(`(${value})`) ||
-      check.startsWith(`,${value})`) ||
-      (/^(?:null|undefined|NaN|true|false)$/.test(value) &&
-        check.toLowerCase().replace('.be.', 'be').includes(`be${value.toLowerCase()}`)))
-  );
+  // Some values have a matcher of their own, as in `toBeNull()` and `to.be.true`.
+  const forms = [
+    `(${value})`,
+    ...(/^(?:null|undefined|NaN|true|false)$/.test(value)
+      ? [`be.${value}`, `Be${value.charAt(0).toUpperCase()}${value.slice(1)}`]
+      : []),
+  ];
+  return checks
+    .map((rest) => rest.split(/;|expect\(|assert\./)[0] ?? '')
+    .some(
+      (check) =>
+        check.startsWith(`,${value})`) ||
+        (check.startsWith(').') && !/\bnot\b/.test(check) && forms.some((form) => check.includes(form))),
+    );
 }
 
 export function traceRow(checked: Checked, tests: readonly { name: string; code: string }[]): TraceRow {
