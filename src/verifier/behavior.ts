@@ -69,11 +69,14 @@ function isAnnounced(
 }
 
 /** In untyped code, an argument of a wrong type may have passed by luck. That matters only if a check of types was dropped. */
-function isMisuse({ source }: Subject, { after }: Difference, oldText: string): boolean {
+function isMisuse({ source }: Subject, { before, after }: Difference, oldText: string): boolean {
   const typeChecks = (text: string): number => text.match(/\b(?:typeof|instanceof|isArray)\b/g)?.length ?? 0;
-  const isWrongType = /is not (?:a function|iterable)|^Cannot (?:use 'in'|create property|convert a)/.test(
-    thrownIn(after)?.message ?? '',
-  );
+  const wasIgnored = before === 'undefined' && isCrash(after);
+  const isWrongType =
+    wasIgnored ||
+    /is not (?:a function|iterable)|^Cannot (?:use 'in'|create property|convert a)/.test(
+      thrownIn(after)?.message ?? '',
+    );
   return (
     isWrongType &&
     /\.[cm]?jsx?$/.test(source.path) &&
