@@ -68,7 +68,7 @@ function printBuiltIn({ type, items }: ValueOf<'built-in'>, naming: Naming): str
     case 'Buffer':
       return `Buffer.from(${first})`;
     case 'Promise':
-      return `Promise.resolve(${first === 'undefined' ? '' : first})`;
+      return `Promise.resolve(${first})`;
     case 'Response': {
       const settings = [
         ...(first === '200' ? [] : [`status: ${first}`]),
@@ -124,7 +124,7 @@ export function printReply(reply: Reply | undefined, naming: Naming): string {
     case 'returns':
       return `() => ${body}`;
     case 'resolves':
-      return `() => Promise.resolve(${code === 'undefined' ? '' : code})`;
+      return `() => Promise.resolve(${code})`;
     case 'rejects':
       return `() => Promise.reject(${code})`;
     case 'throws':

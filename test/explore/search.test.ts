@@ -64,6 +64,8 @@ describe('inputs', () => {
     });
     expect(tests.missedLines).toEqual([]);
     expect(tests.code).toContain('Channel.Mail');
+    // Its type is Promise<void>, which a fake that answers "nobody" may not have.
+    expect(tests.code).not.toContain('Promise.resolve()');
     expect(tests.code).toContain("expect(send).toHaveBeenCalledWith('ada@example.com')");
     expect(tests.names).toContain('resolves to false when person is missing');
   });

@@ -1,4 +1,4 @@
-import type { Reply, Value, ValueOf } from '../../domain/search/program.js';
+import type { Value, ValueOf } from '../../domain/search/program.js';
 import { RealDate } from './clock.js';
 import { refuse } from './guards.js';
 import { LAMBDAS } from './lambdas.js';
@@ -110,17 +110,15 @@ export class Builder {
   #fake(value: ValueOf<'fake'>): unknown {
     const calls: unknown[][] = [];
     this.calls.set(value.id, calls);
-    // A body can be read only once, so each call gets a response of its own.
-    const isResponse = ({ value: answer }: Reply): boolean => answer.kind === 'built-in' && answer.type === 'Response';
-    const answers = value.replies.map((reply) => (isResponse(reply) ? undefined : this.build(reply.value)));
-    const build = (item: Value): unknown => this.build(item);
+    // Each answer is made once, as a spy's is, so a response that is read twice fails here as it would in the test.
+    const answers = value.replies.map((reply) => this.build(reply.value));
     function fake(...args: unknown[]): unknown {
       burn(40);
       const index = Math.min(calls.length, value.replies.length - 1);
       calls.push(args);
       const reply = value.replies[index];
       if (!reply) return undefined;
-      const answer = isResponse(reply) ? build(reply.value) : answers[index];
+      const answer = answers[index];
       if (reply.how === 'throws') throw answer;
       if (reply.how === 'calls')
         return (args.at(reply.at ?? 0) as (...all: unknown[]) => unknown)(...(answer as unknown[]));
