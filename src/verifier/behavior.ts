@@ -142,6 +142,8 @@ export async function behaviorFindings(inquiry: Inquiry): Promise<Finding[]> {
     const matters = (difference: Difference): boolean => {
       const { before, after } = difference;
       if (isMisuse(subject, difference, earlier.get(subject.source.path) ?? '')) return false;
+      // A new option that calls back is no fault, though the callback that search made up may throw.
+      if (claim === undefined && difference.call.includes('throw ')) return false;
       if (thrownIn(before))
         return claim !== undefined && !isCrash(before) && thrownIn(before)?.type !== thrownIn(after)?.type;
       return claim !== undefined || (thrownIn(after) !== undefined && !isAnnounced(subject, difference, newTestCode));

@@ -8,7 +8,7 @@ const MOST_SERIOUS_FIRST: readonly Finding['kind'][] = [
   'weak-test',
   'surviving-mutant',
 ];
-const LONGEST_SPAN = 160;
+const LONGEST_SPAN = 200;
 
 /** `identity` says what the finding is about, in words that a rebase or a formatter leaves alone. */
 export function makeFinding(finding: Omit<Finding, 'fingerprint'>, identity: readonly string[]): Finding {
@@ -61,14 +61,8 @@ export function outcomeWords(outcome: string, tense: Tense): string {
   return `${VERBS[verb]?.[tense]} ${object}`;
 }
 
-/** A reader can see the call whole, and see how its outcomes differ. Search shows a very long text only by its length. */
+/** A reader can see the call and both outcomes whole. Search shows a very long text only by its length. */
 export function isLegible({ call, before, after }: Difference): boolean {
-  const shown = [call, before, after];
-  return (
-    call.includes('(') &&
-    before !== '<function>' &&
-    span(before) !== span(after) &&
-    call.length <= 2 * LONGEST_SPAN &&
-    !shown.some((text) => /\{ length: \d+ \}/.test(text))
-  );
+  const isWhole = (text: string): boolean => text.length <= LONGEST_SPAN && !/\{ length: \d+ \}/.test(text);
+  return call.includes('(') && before !== '<function>' && before !== after && [call, before, after].every(isWhole);
 }

@@ -84,7 +84,7 @@ export const third = (n) => n / 3;
 export const roll = () => Math.random();
 `,
     'README.md':
-      "```js\nimport { twice as double } from 'sample';\ndouble(2); //=> 4\ndouble(readInput()); //=> 4\n```\n",
+      "```js\nimport { twice as double } from 'sample';\ndouble(2); //=> 4\ndouble(readInput()); //=> 4\n```\n```js\nimport { third } from 'sample';\nconst list = [3];\nlist.pop();\nthird(list[0]); //=> 1\n```\n",
     'story.md': '- [ ] `greet("A")` returns `"Hello, A"`\n- [ ] It feels fast\n',
     'src/greet.js': ['(name)', '(name = "")'],
   });
@@ -102,6 +102,7 @@ export const roll = () => Math.random();
     ['src/numbers.js:15', 'unknown', undefined],
     ['README.md:3', 'fail', undefined],
     ['README.md:4', 'unknown', undefined],
+    ['README.md:10', 'pass', undefined],
   ]);
 });
 

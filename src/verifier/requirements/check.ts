@@ -12,6 +12,8 @@ import { type Run, runOf, type Target, targetOf } from './locate.js';
 const UNREPEATABLE =
   /\bMath\.random\b|\bDate\.now\b|\bnew Date\(\)|\brandom(?:UUID|Bytes|Int|Fill)|getRandomValues|\bprocess\.(?:cwd|platform|env(?!\.NODE_ENV)|pid|argv|hrtime|stdout)|\bperformance\.now|\btoLocale\w+String\(\)|\bfetch\(|\b(?:fs|os)\.\w+\(|\w+Sync\(|\bget(?:Hours|TimezoneOffset)\(/;
 
+const DECLARATION = /^(?:const|let|var|class|(?:async )?function)\b/;
+
 /** A requirement, and what became of it. */
 export type Checked = Judgement & {
   requirement: Requirement;
@@ -102,6 +104,16 @@ export async function checkRequirements(
       const result: Judgement = varies
         ? { verdict: 'unknown', detail: 'its result depends on time, chance or the machine' }
         : judgement;
+      // Documents also list examples that each start afresh from the declarations above them.
+      const declarations = run.setup.filter((statement) => DECLARATION.test(statement));
+      if (
+        result.verdict === 'fail' &&
+        requirement.source.kind !== 'criteria' &&
+        declarations.length < run.setup.length
+      ) {
+        enqueue({ run: { ...run, setup: declarations }, example, index, requirement });
+      }
+      if (result.verdict !== 'pass' && checked[index]?.verdict === 'fail') continue;
       checked[index] = { ...result, requirement, target, run, evaluation };
     }
   }
