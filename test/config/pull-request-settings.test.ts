@@ -1,0 +1,37 @@
+import { expect, test } from 'vitest';
+import { run } from '../../dist/workflows/run.js';
+import { jobSchema } from '../../src/domain/job.js';
+import { createProject } from '../support/project.js';
+import { feeProject } from '../support/samples.js';
+
+const SETTINGS = '.github/assayer.yml';
+const UNTESTED = { 'src/new.js': 'export const one = 1;\n' };
+
+async function checkPullRequest(onBase, change) {
+  const project = await createProject('node', { ...feeProject('node'), [SETTINGS]: onBase });
+  project.change(change);
+  const job = {
+    id: 'job',
+    request: { command: 'check', base: 'main' },
+    directory: project.dir,
+    head: 'change',
+    settingsRef: 'main',
+    host: { home: project.home, confine: 'invented' },
+  };
+  return run(jobSchema.parse(job), { signal: new AbortController().signal, emit() {} });
+}
+
+test("a pull request cannot lower its base's target", async () => {
+  const report = await checkPullRequest('patchTarget: 80', { ...UNTESTED, [SETTINGS]: 'patchTarget: 0' });
+  expect(report).toMatchObject({ outcome: 'fail', coverage: { patch: { target: 80 } } });
+});
+
+test('a pull request that breaks the settings fails its own check', async () => {
+  const report = await checkPullRequest('patchTarget: 80', { [SETTINGS]: 'patchTaget: 80' });
+  expect(report.error).toMatchObject({ code: 'BAD_SETTINGS' });
+});
+
+test('a broken copy on the base does not block the fix', async () => {
+  const report = await checkPullRequest('patchTaget: 80', { [SETTINGS]: 'patchTarget: 80' });
+  expect(report).toMatchObject({ outcome: 'pass', notes: [expect.stringContaining('base branch are not valid')] });
+});
