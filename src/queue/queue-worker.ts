@@ -22,7 +22,7 @@ export interface AttemptEnd {
 
 export interface WorkerOptions {
   slots: Record<Lane, number>;
-  /** How long a silent worker keeps its items before others take them over. */
+  /** How long a dead worker keeps its items before others take them over. */
   leaseSeconds: number;
   retrySeconds?: readonly number[];
   onEnd(end: AttemptEnd): void;
@@ -37,7 +37,7 @@ export class QueueWorker {
   #closing = false;
 
   constructor(
-    database: Database,
+    private readonly database: Database,
     private readonly backlog: Backlog,
     private readonly handler: ItemHandler,
     private readonly options: WorkerOptions,
@@ -75,15 +75,25 @@ export class QueueWorker {
   }
 
   async #redeem(lane: Lane, ticket: Ticket, token: string | undefined): Promise<void> {
-    const claim = await this.backlog.claim(String(ticket.id), lane);
-    if (!claim) return;
+    // BullMQ hands a ticket out again when its worker is merely slow. Unlike the lease, this lock ends only with the process.
+    const retryIn = await this.database.driver.exclusively(`ticket/${lane}/${ticket.id}`, () =>
+      this.#work(lane, String(ticket.id)),
+    );
+    if (retryIn === undefined) return;
+    await ticket.moveToDelayed(Date.now() + Math.round(retryIn * 1000), token);
+    throw new DelayedError();
+  }
+
+  /** Gives the seconds after which the ticket must come back, if it must. */
+  async #work(lane: Lane, ticket: string): Promise<number | undefined> {
+    const claim = await this.backlog.claim(ticket, lane);
+    if (!claim) return undefined;
     const began = performance.now();
     const { retryIn, ...end } = await this.#attempt(claim);
     this.options.onEnd({ ...end, claim, seconds: (performance.now() - began) / 1000 });
-    if (retryIn === undefined) return this.backlog.finish(claim);
-    await this.backlog.postpone(claim, { failed: end.result === 'failed' });
-    await ticket.moveToDelayed(Date.now() + Math.round(retryIn * 1000), token);
-    throw new DelayedError();
+    if (retryIn === undefined) await this.backlog.finish(claim);
+    else await this.backlog.postpone(claim, { failed: end.result === 'failed' });
+    return retryIn;
   }
 
   async #attempt(claim: Claim): Promise<Pick<AttemptEnd, 'result' | 'error'> & { retryIn?: number }> {

@@ -14,7 +14,7 @@ const SESSION_SETTINGS = `SET search_path TO bullmq; SET idle_in_transaction_ses
 export async function openPostgres(url: string, onError: (error: Error) => void): Promise<Driver> {
   const pool = createPool(url, 10, onError);
   // A lock holds its connection while the work queries, so locks must not use up the connections for queries.
-  const lockPool = createPool(url, 100, onError);
+  const lockPool = createPool(url, 250, onError);
   const close = async (): Promise<void> => void (await Promise.all([pool.end(), lockPool.end()]));
   try {
     await pool.query('SELECT 1');

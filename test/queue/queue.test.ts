@@ -10,6 +10,7 @@ import { Database } from '../../src/store/database.js';
 import { onEachDatabase } from '../server/support/databases.js';
 
 const until = (check: () => unknown) => vi.waitFor(check, { timeout: 60_000, interval: 10 });
+const NEVER = new Promise<never>(() => {});
 const aborted = (signal: AbortSignal) => (signal.aborted ? undefined : once(signal, 'abort'));
 
 onEachDatabase((database) => {
@@ -228,32 +229,69 @@ onEachDatabase((database) => {
     expect(await queue.isPending('a1')).toBe(true);
   });
 
-  test('a ticket that a worker took just before it died comes back', async () => {
-    const { add, work, ended, drained } = await setUp();
+  /** A worker whose BullMQ falls silent at `silence()`, so that its lease ends after a second. */
+  function fadingWorker(backlog, handler: ItemHandler, exclusively = database().driver.exclusively) {
     const { driver } = database();
-    const never = new Promise<never>(() => {});
     const clients: PgPoolClient[] = [];
-    let isDead = false;
+    let isSilent = false;
     const pool = {
-      query: (text, values) => (isDead ? never : driver.pool.query(text, values)),
+      query: (text, values) => (isSilent ? NEVER : driver.pool.query(text, values)),
       connect: async () => {
         const client = await driver.pool.connect();
         clients.push(client);
         return { query: client.query.bind(client), on() {}, removeListener() {}, release() {} };
       },
     };
-    const die = () => {
-      isDead = true;
-      return never;
-    };
     const options = { slots: { instant: 0, jobs: 1 }, leaseSeconds: 1, onEnd() {}, onError() {} };
+    new QueueWorker(new Database({ ...driver, pool, exclusively }), backlog, handler, options);
+    onTestFinished(() => {
+      for (const client of clients) client.release(true);
+    });
+    return () => {
+      isSilent = true;
+    };
+  }
+  const RESCUER = { slots: { instant: 0, jobs: 1 }, leaseSeconds: 2, onError() {} };
+
+  test('a ticket that a worker took just before it died comes back', async () => {
+    const { add, work, ended, drained } = await setUp();
+    const claim = vi.fn(() => NEVER);
     await add('a1');
-    new QueueWorker(new Database({ ...driver, pool }), { claim: die }, async () => {}, options);
-    await until(() => expect(isDead).toBe(true));
-    for (const client of clients) client.release(true);
-    work(undefined, { slots: { instant: 0, jobs: 1 }, leaseSeconds: 4, onError() {} });
+    const silence = fadingWorker(
+      { claim },
+      async () => {},
+      (_, locked) => locked(),
+    );
+    await until(() => expect(claim).toHaveBeenCalled());
+    silence();
+    work(undefined, RESCUER);
     await drained();
     expect(ended).toContain('a1 done');
+  });
+
+  test('a worker that is only slow loses its lease, and still nobody runs its item beside it', async () => {
+    const { queue, add, work, started, drained } = await setUp();
+    const locks = vi.spyOn(database().driver, 'exclusively');
+    onTestFinished(() => locks.mockRestore());
+    let finish: (() => void) | undefined;
+    await add('a1');
+    const silence = fadingWorker(
+      queue.backlog,
+      () =>
+        new Promise((resolve) => {
+          finish = resolve;
+        }),
+    );
+    await until(() => expect(finish).toBeDefined());
+    silence();
+    locks.mockClear();
+    work(undefined, RESCUER);
+    await until(() => expect(locks).toHaveBeenCalled());
+    await new Promise((resolve) => setTimeout(resolve, 200));
+    const startedMeanwhile = [...started];
+    finish();
+    await drained();
+    expect(startedMeanwhile).toEqual([]);
   });
 
   test('an item is not stored without its ticket', async () => {
