@@ -18,7 +18,5 @@ export const MORE_LIBRARIES = [
   { name: 'proxy-from-env', version: '1.1.0', paths: ['index.js'] },
   { name: 'dirty', version: '1.1.3', paths: ['lib'] },
   { name: 'quill-delta', version: '5.0.0', paths: ['dist'] },
-  { name: 'zip-a-folder', version: '1.1.5', paths: ['dist/lib'] },
   { name: 'crawler-url-parser', version: '2.0.5', paths: ['crawler-url-parser.js'] },
-  { name: 'geo-point', version: '1.1.0', paths: ['dist'] },
 ];

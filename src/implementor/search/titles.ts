@@ -166,7 +166,7 @@ function ruleOf({ finding, subject }: Script, condition: string): Pick<Title, 'd
   const echoed =
     signature?.parameters[args.findIndex((each) => isFigure && each.kind === 'literal' && each.value === value.value)]
       ?.name;
-  if (echoed && echoed.length > 2)
+  if (echoed && echoed.length > 2 && !signature?.constants.includes(Number(isFigure && value.value)))
     return { does: `${awaited ? 'resolves to' : 'returns'} ${echoed}`, isComplete: false };
   const isComputed = isFigure && !signature?.constants.includes(value.value);
   return isComputed ? { does: 'computes the result', isComplete: false } : undefined;

@@ -11,7 +11,20 @@ const MOST_ATTEMPTS = 250;
 
 function simplerNumbers(number: number, value: Value): number[] {
   const rounded = [Number(number.toPrecision(1)), Number(number.toPrecision(2)), Math.round(number), Math.abs(number)];
-  const all = [...typicalNumbers(value.field), ...rounded, 10, 1, 0, -2, -1, 0.5, Math.trunc(number / 2)];
+  const all = [
+    ...typicalNumbers(value.field),
+    ...rounded,
+    10,
+    20,
+    100,
+    1000,
+    1,
+    0,
+    -2,
+    -1,
+    0.5,
+    Math.trunc(number / 2),
+  ];
   return all.map((each) => withinRange(each, value.field));
 }
 
