@@ -176,3 +176,21 @@ test.each([
     reason && expect.stringMatching(reason),
   );
 });
+
+test.each([
+  [[], { prefix: 'shop/', folder: 'src/' }],
+  [['shop'], undefined],
+])('among the packages %j, "shop/" gives the alias %j', (ownNames, alias) => {
+  const conventions = detectConventions({
+    suite: { runner: 'vitest', folder: '', command: 'vitest' },
+    testFile: 'test/tax.test.ts',
+    subject: parseSource('src/tax.ts', ''),
+    neighbor: parseSource('test/tax.test.ts', "import { tax } from 'shop/tax';\n"),
+    dependencies: new Map(),
+    ownNames,
+    modulePackage: true,
+    tsconfig: '',
+    hasFile: (path) => path === 'src/tax.ts',
+  });
+  expect(conventions.alias).toEqual(alias);
+});

@@ -14,6 +14,8 @@ export interface Evidence {
   neighbor: ParsedSource | undefined;
   /** Version ranges by package name. */
   dependencies: ReadonlyMap<string, string>;
+  /** The names of the packages that the test file lies in. */
+  ownNames?: readonly string[];
   /** The test file's package has `"type": "module"`. */
   modulePackage: boolean;
   /** The text of the closest tsconfig.json. */
@@ -118,11 +120,13 @@ function extensionOf(evidence: Evidence, modules: Conventions['modules']): Conve
     : 'none';
 }
 
-function aliasOf({ suite, hasFile, dependencies }: Evidence, bindings: Binding[]): Conventions['alias'] {
+function aliasOf({ suite, hasFile, dependencies, ownNames = [] }: Evidence, bindings: Binding[]): Conventions['alias'] {
+  // A package's own name is no alias: it reaches only the files that the package exports.
+  const packages = [...dependencies.keys(), ...ownNames];
   if (bindings.some(({ specifier }) => specifier.startsWith('./'))) return undefined;
   for (const { specifier } of bindings) {
     const [, prefix, rest] = /^([^./][^/]*\/)(.+?)(?:\.[cm]?[jt]sx?)?$/.exec(specifier) ?? [];
-    if (!prefix || !rest || [...dependencies.keys()].some((name) => `${name}/`.startsWith(prefix))) continue;
+    if (!prefix || !rest || packages.some((name) => `${name}/`.startsWith(prefix))) continue;
     for (const folder of [posix.join(suite.folder, 'src/'), suite.folder && `${suite.folder}/`]) {
       const endings = ['.ts', '.tsx', '.js', '.jsx', '/index.ts', '/index.js'];
       if (endings.some((ending) => hasFile(folder + rest + ending))) return { prefix, folder };

@@ -26,6 +26,7 @@ export async function conventionsFor(
     subject: parseSource(subject, texts.get(subject) ?? ''),
     neighbor: neighbor === undefined ? undefined : parseSource(neighbor, texts.get(neighbor) ?? ''),
     dependencies: dependenciesOf(packages),
+    ownNames: packages.map(({ manifest }) => String(manifest.name)),
     modulePackage: packages[0]?.manifest.type === 'module',
     tsconfig: tsconfigs.map((path) => texts.get(path) ?? '').join('\n'),
     hasFile: (path) => head.files.has(path),

@@ -49,8 +49,10 @@ function renderFailure({ file, line, name, message, alsoOnBase }: Failure, style
 }
 
 function renderCoverage({ base, head, patch }: NonNullable<Report['coverage']>, style: Style): string[] {
+  // The difference is that of the figures as printed, so that the line adds up.
+  const shown = (count: Count): number => Number.parseFloat(formatPercent(count));
   const row = (label: string, before: Count | undefined, after: Count): string => {
-    const change = before ? Math.round((percentOf(after) - percentOf(before)) * 100) / 100 : 0;
+    const change = before ? Math.round((shown(after) - shown(before)) * 100) / 100 : 0;
     const delta = change === 0 ? '' : change > 0 ? style.green(`  +${change}`) : style.yellow(`  ${change}`);
     return `${label.padEnd(15)}${before ? `${formatPercent(before)} → ` : ''}${formatPercent(after)}${delta}  ${style.dim(`${after.covered}/${after.total}`)}`;
   };
