@@ -1,0 +1,62 @@
+import { execa } from 'execa';
+import { expect, test } from 'vitest';
+import { createProject, type Project } from '../support/project.js';
+
+const manifestWith = (packages: object) => ({
+  type: 'module',
+  scripts: { test: 'vitest run' },
+  devDependencies: { vitest: '4.1.12', ...packages },
+});
+
+/** Proposes tests for the change, and checks them out. Returns their text. */
+async function propose(project: Project): Promise<string> {
+  const { report, stderr } = await project.assayer('cover', '--base', 'main', '--budget', '120');
+  expect(report.proposal, stderr + JSON.stringify(report)).toBeDefined();
+  expect(report.outcome).toBe('pass');
+  project.git('checkout', '-q', report.proposal.branch);
+  return report.proposal.files.map((file) => project.read(file)).join('\n');
+}
+
+async function failsWith(project: Project, file: string, fault: [string, string]): Promise<boolean> {
+  project.write({ [file]: fault });
+  const { stdout } = await execa('node', ['node_modules/vitest/vitest.mjs', 'run', '--reporter=json'], {
+    cwd: project.dir,
+    env: project.env,
+    reject: false,
+  });
+  project.git('checkout', '-q', file);
+  return JSON.parse(stdout).numFailedTests > 0;
+}
+
+test("a component is tested by role, through the repository's own render", async () => {
+  const packages = { react: '18.3.1', 'react-dom': '18.3.1', '@testing-library/react': '14.3.1', jsdom: '22.1.0' };
+  const project = await createProject(manifestWith(packages), {
+    'vitest.config.js':
+      "export default { oxc: { jsx: { runtime: 'automatic' } }, esbuild: { jsx: 'automatic' }, test: { environment: 'jsdom' } };\n",
+    'src/words.js': "import { createContext } from 'react';\nexport const Words = createContext(null);\n",
+    'src/test-utils.jsx': `import { render } from '@testing-library/react';
+import { Words } from './words';
+export const renderInApp = (ui) => render(<Words.Provider value={{ more: 'Show more' }}>{ui}</Words.Provider>);
+`,
+    'src/words.test.js':
+      "import { expect, test } from 'vitest';\nimport { Words } from './words';\ntest('exists', () => expect(Words).toBeDefined());\n",
+  });
+  project.change({
+    'src/Details.jsx': `import { useContext, useState } from 'react';
+import { Words } from './words';
+export function Details({ title, onOpen }) {
+  const [open, setOpen] = useState(false);
+  const words = useContext(Words);
+  const show = () => {
+    setOpen(true);
+    onOpen(title);
+  };
+  return open ? <h2>{title}</h2> : <button onClick={show}>{words.more}</button>;
+}
+`,
+  });
+  const text = await propose(project);
+  expect(text).toContain('renderInApp(<Details');
+  expect(text).toContain("fireEvent.click(screen.getByRole('button', { name: 'Show more' }));");
+  expect(await failsWith(project, 'src/Details.jsx', ['onOpen(title)', 'onOpen()'])).toBe(true);
+});
