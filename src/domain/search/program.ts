@@ -40,6 +40,8 @@ export interface Step {
   args: Value[];
   /** How many arguments the function is meant to get. It stays in the confined process. */
   arity?: number;
+  /** It only reports state, so that `undefined` is the least that it could show. This stays there too. */
+  observes?: boolean;
 }
 
 /** The keys of `world` are `clock`, `random`, `env:NAME` and `stub:INDEX`. */

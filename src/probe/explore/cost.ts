@@ -126,5 +126,8 @@ export function costOf(
   for (const [, value] of program.world) cost += valueCost(value, numbers);
   // What a call that ends well can show should not be left to one that throws.
   if (threw) cost += THROWS;
+  const isUnanswered =
+    program.steps.at(-1)?.observes && results.length === program.steps.length && results.at(-1) === undefined;
+  if (isUnanswered) cost += NONSENSE;
   return cost + (stumbled ? UNUSED : 0) + (results.some((result) => isNonsense(result, 2)) ? NONSENSE : 0);
 }

@@ -51,7 +51,10 @@ export class Generator {
       this.arguments(parameters, draft, 0);
     draft.aim = aim;
     const arity = example ? 0 : parameters.filter(({ optional, rest }) => !optional && !rest).length;
-    draft.insert({ action: route.action, on: { ...on }, member: route.member, args, arity }, route.yields);
+    draft.insert(
+      { action: route.action, on: { ...on }, member: route.member, args, arity, observes: route.observes },
+      route.yields,
+    );
     return true;
   }
 

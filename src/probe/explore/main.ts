@@ -1,7 +1,7 @@
 // The confined process: it reads its set-up from the host, does one errand and ends.
 import type { Finding } from '../../domain/search/program.js';
 import type { Setup } from '../../domain/search/protocol.js';
-import { announce, quit, receive, send } from './channel.js';
+import { announce, now, quit, receive, send } from './channel.js';
 import { real } from './clock.js';
 import { holds } from './compare.js';
 import { catchStrayErrors } from './execute.js';
@@ -17,6 +17,8 @@ import { Selection } from './select.js';
 import { OUT_OF_FUEL, trace } from './trace.js';
 import { installWorld } from './world.js';
 
+/** The search gets this long even where reading types and loading the code have used up the budget. */
+const LEAST_MILLISECONDS = 6000;
 const printError = process.stderr.write.bind(process.stderr);
 
 async function loadEntries(search: Search): Promise<void> {
@@ -83,6 +85,7 @@ async function doErrand(lab: Lab): Promise<void> {
   const hunter = new Hunter(search, judge);
   lab.pinsAccidents = errand.kind === 'compare-versions';
   await loadEntries(search);
+  lab.setup.deadline = Math.max(lab.setup.deadline, now() + LEAST_MILLISECONDS);
   await search.explore(0.5);
   await noteState(search);
   if (errand.kind === 'tell-mutants') return tellMutants(search, judge, hunter);
