@@ -14,6 +14,11 @@ export function formatPercent(count: Count): string {
   return `${Math.floor(percentOf(count) * 100 + 1e-9) / 100}%`;
 }
 
+/** The difference of two percentages as they are printed, so that a row adds up. */
+export function pointsBetween(before: Count, after: Count): number {
+  return Math.round((Number.parseFloat(formatPercent(after)) - Number.parseFloat(formatPercent(before))) * 100) / 100;
+}
+
 /** Sorted line numbers as "3, 7-9". */
 export function formatRanges(lines: readonly number[]): string {
   const ranges: [number, number][] = [];

@@ -41,7 +41,7 @@ describe.concurrent('with real jobs', () => {
       annotations: [{ path: 'src/fee.ts', start_line: 3, end_line: 3 }],
     });
     const [summary] = repository.botComments(pull);
-    expect(summary.body).toContain('| Lines | 100% (1/1) | 66.66% (2/3) | −33.33 |');
+    expect(summary.body).toContain('| Lines | 100% (1/1) | 66.66% (2/3) | −33.34 |');
     expect(summary.body).toContain('Ran 1 of 2 test files');
 
     const command = await settled(repository.comment(pull, '/test-coverage'));

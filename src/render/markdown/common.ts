@@ -1,6 +1,6 @@
 import type { Report } from '../../domain/report.js';
 import type { Count, Place, Totals } from '../../domain/reports/measurement.js';
-import { formatPercent } from '../../domain/words.js';
+import { formatPercent, pointsBetween } from '../../domain/words.js';
 import { type Block, code, list, output, prose, table } from './text.js';
 
 /** What a report is about, for its links and its last line. */
@@ -70,9 +70,8 @@ export function percent(count: Count): string {
 
 function delta(before: Count, after: Count): string {
   if (before.total === 0 || after.total === 0) return 'n/a';
-  // From the rounded figures, so that the row adds up as it is shown.
-  const points = Number.parseFloat(formatPercent(after)) - Number.parseFloat(formatPercent(before));
-  if (Math.abs(points) < 0.005) return '±0.00';
+  const points = pointsBetween(before, after);
+  if (points === 0) return '±0.00';
   return `${points > 0 ? '+' : '−'}${Math.abs(points).toFixed(2)}`;
 }
 

@@ -1,6 +1,6 @@
 import type { Report } from '../../domain/report.js';
 import type { Count, Failure, Place } from '../../domain/reports/measurement.js';
-import { formatPercent, formatRanges, percentOf, plural } from '../../domain/words.js';
+import { formatPercent, formatRanges, percentOf, plural, pointsBetween } from '../../domain/words.js';
 import { capped, indent, type Style } from './style.js';
 
 const MOST = 10;
@@ -49,10 +49,8 @@ function renderFailure({ file, line, name, message, alsoOnBase }: Failure, style
 }
 
 function renderCoverage({ base, head, patch }: NonNullable<Report['coverage']>, style: Style): string[] {
-  // The difference is that of the figures as printed, so that the line adds up.
-  const shown = (count: Count): number => Number.parseFloat(formatPercent(count));
   const row = (label: string, before: Count | undefined, after: Count): string => {
-    const change = before ? Math.round((shown(after) - shown(before)) * 100) / 100 : 0;
+    const change = before ? pointsBetween(before, after) : 0;
     const delta = change === 0 ? '' : change > 0 ? style.green(`  +${change}`) : style.yellow(`  ${change}`);
     return `${label.padEnd(15)}${before ? `${formatPercent(before)} → ` : ''}${formatPercent(after)}${delta}  ${style.dim(`${after.covered}/${after.total}`)}`;
   };
