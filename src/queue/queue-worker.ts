@@ -31,7 +31,9 @@ export interface WorkerOptions {
 
 /** Takes tickets from BullMQ, and hands the item that each one claims to the handler. */
 export class QueueWorker {
-  readonly #workers: { close(force?: boolean): Promise<void> }[];
+  /** Rejects if the database could not be reached. No item is taken then. */
+  readonly started: Promise<unknown>;
+  readonly #workers: Pick<Worker, 'close' | 'run' | 'waitUntilReady'>[];
   readonly #watch: ClaimWatch;
   readonly #retrySeconds: readonly number[];
   #closing = false;
@@ -54,10 +56,19 @@ export class QueueWorker {
         stalledInterval: Math.ceil(leaseMs / 4),
         maxStalledCount: 2 ** 30,
         runRetryDelay: 1000,
+        autorun: false,
       };
       const redeem = (ticket: Ticket, token?: string): Promise<void> => this.#redeem(lane, ticket, token);
       return new Worker(lane, redeem, settings, createPostgresBackend).on('error', options.onError);
     });
+    // BullMQ keeps a failed first connection, and would retry it in a loop that never lets anything else run.
+    this.started = Promise.all(
+      this.#workers.map(async (worker) => {
+        await worker.waitUntilReady();
+        if (!this.#closing) worker.run().catch(options.onError);
+      }),
+    );
+    this.started.catch(options.onError);
   }
 
   get running(): number {

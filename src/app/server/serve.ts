@@ -165,6 +165,7 @@ async function assemble(
     log.info({ running: worker.running }, 'Shutting down');
     return worker.close(config.ASSAYER_DRAIN_SECONDS);
   });
+  await worker.started;
 
   if (!config.ASSAYER_PUBLIC_URL) log.warn('ASSAYER_PUBLIC_URL is not set, so checks will not link to run pages');
   log.info(
