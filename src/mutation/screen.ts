@@ -34,8 +34,8 @@ class Screening {
         : [{ label: 'start', tests: [...new Set(rounds.flatMap(({ tests }) => tests))] }, ...rounds];
   }
 
-  /** Verdicts for the mutants that the run settles as far as this file goes. Nothing if the rewritten file does not work. */
-  read({ tests, trace, file, end }: FileResult): Verdicts | undefined {
+  /** Verdicts for the mutants that the run kills. Nothing if the rewritten file does not work. */
+  read({ tests, file }: FileResult): Verdicts | undefined {
     const results = new Map(tests.map((test) => [test.name, test]));
     const statusOf = ({ label }: Round, name: string): string | undefined => results.get(`${label} > ${name}`)?.status;
     const controls = this.rounds.filter((round) => round.mutant === undefined);
@@ -44,26 +44,18 @@ class Screening {
     );
     if (!tests.some(({ name, status }) => status === 'passed' && name.startsWith('start > '))) return undefined;
 
-    const verdictOf = (id: number, active: readonly Round[], names: readonly string[]): MutantVerdict | undefined => {
+    const verdictOf = (active: readonly Round[], names: readonly string[]): MutantVerdict | undefined => {
       const name = names.find(
         (each) => !unsound.has(each) && active.every((round) => statusOf(round, each) === 'failed'),
       );
-      if (name !== undefined) {
-        const isEndless = results.get(`${active[0]?.label} > ${name}`)?.message?.includes(ENDLESS);
-        return isEndless ? { kind: 'timeout' } : { kind: 'killed', by: { file, name } };
-      }
-      // Behind a cache, a mutant that is switched on late is not reached, and then passing shows nothing.
-      const passedThrough = (round: Round, each: string): boolean =>
-        statusOf(round, each) === 'passed' && trace.reached[`${round.label} > ${each}`]?.includes(id) === true;
-      const isWhole =
-        end === 'finished' && names.length === this.baseline.testsFor(id).length && !this.baseline.mayHide(id);
-      const survives =
-        isWhole && active.every((round) => names.every((each) => !unsound.has(each) && passedThrough(round, each)));
-      return survives ? { kind: 'survived', tests: names.map((each) => ({ file, name: each })) } : undefined;
+      // Passing shows nothing here: an earlier round may have filled a cache that the mutant would have broken.
+      if (name === undefined) return undefined;
+      const isEndless = results.get(`${active[0]?.label} > ${name}`)?.message?.includes(ENDLESS);
+      return isEndless ? { kind: 'timeout' } : { kind: 'killed', by: { file, name } };
     };
     return new Map(
       [...this.#plans].flatMap(([id, { active, control }]) => {
-        const verdict = verdictOf(id, active, control.tests);
+        const verdict = verdictOf(active, control.tests);
         return verdict ? [[id, verdict]] : [];
       }),
     );

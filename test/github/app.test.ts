@@ -7,7 +7,7 @@ import { useScriptedApp } from './scripted.js';
 
 // Starting the server costs more than most scenarios, so they share one, each in a repository of its own.
 const world = useScriptedApp();
-vi.setConfig({ maxConcurrency: 12 });
+vi.setConfig({ maxConcurrency: 8 });
 
 describe.concurrent('the App', () => {
   describe('when GitHub falters', () => faults(world));

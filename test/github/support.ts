@@ -89,6 +89,8 @@ export function useApp(env: Record<string, string>, options: ServerOptions = {})
   };
   beforeAll(async () => {
     app.github = await StandIn.start();
+    // The App shares this process, which the tests' own synchronous git can stall for longer than GitHub waits.
+    app.github.webhooks.replyTimeout = 120_000;
     const realFetch = fetch;
     vi.stubGlobal('fetch', (url, init) => {
       if (new URL(url).hostname === '127.0.0.1') return realFetch(url, init);

@@ -69,7 +69,7 @@ it('fails every other time', () => {
 });`,
   });
   const { report } = await verdicts(project);
-  expect(report.mutation).toMatchObject({ killed: 0, unjudged: 1 });
+  expect(report.mutation).toMatchObject({ killed: 0, survived: 0, unjudged: 2 });
   expect(report.notes).toContainEqual(expect.stringContaining('test/time.test.js is flaky'));
 });
 

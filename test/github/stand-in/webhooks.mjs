@@ -48,7 +48,7 @@ export class Webhooks {
         method: 'POST',
         headers,
         body,
-        signal: AbortSignal.timeout(REPLY_TIMEOUT),
+        signal: AbortSignal.timeout(this.replyTimeout ?? REPLY_TIMEOUT),
       });
       await reply.arrayBuffer();
       return reply.status;
