@@ -5,3 +5,7 @@ import { VERIFY } from './commands/verifying.js';
 
 /** Every command that makes a job. This file loads no library, so that `--help` is quick. */
 export const COMMANDS: readonly CommandDefinition[] = [CHECK, COVER, APPROVE, GAPS, VERIFY, DOCTOR];
+
+export function proposes(command: string): boolean {
+  return COMMANDS.some((definition) => definition.name === command && definition.proposes);
+}

@@ -1,3 +1,4 @@
+import { proposes } from '../../domain/commands.js';
 import type { Publisher } from '../../domain/publisher.js';
 import type { Report } from '../../domain/report.js';
 import { type Check, showProgress } from '../../github/checks.js';
@@ -16,7 +17,7 @@ function publishReport(stage: Stage, report: Report): Promise<void> {
   const { request, subject } = stage.run;
   if (request.command === 'check') return publishTests(stage, report);
   if (subject.kind !== 'pull') throw new Error(`${request.command} needs a pull request.`);
-  if (request.command === 'cover') return publishProposal(stage, subject, report);
+  if (proposes(request.command)) return publishProposal(stage, subject, report);
   if (request.command === 'approve') return publishApproval(stage, subject, report);
   return verifiesWholeChange(stage.run)
     ? publishFindings(stage, subject, report)

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { proposes } from '../../domain/commands.js';
 import {
   CHECK_NAMES,
   type CheckKey,
@@ -36,7 +37,7 @@ export function followsPushes(run: Run): boolean {
 function checkNameOf(run: Run): string | undefined {
   if (run.request.command === 'check') return CHECK_NAMES.tests;
   if (verifiesWholeChange(run)) return CHECK_NAMES.verifier;
-  return run.request.command === 'cover' || run.asksAgain ? CHECK_NAMES.proposal : undefined;
+  return proposes(run.request.command) || run.asksAgain ? CHECK_NAMES.proposal : undefined;
 }
 
 /** Undefined for a run that answers only with a comment. */

@@ -1,3 +1,4 @@
+import { proposes } from '../../domain/commands.js';
 import { deleteBranch, proposalBranch } from '../../github/branches.js';
 import type { CheckResult } from '../../github/checks.js';
 import type { StopReason } from '../../queue/stop.js';
@@ -49,7 +50,7 @@ export async function endStoppedRun(scope: Scope, run: Run, ending: Ending, trou
       page([`### ❌ ${result.title}`, trouble && output(trouble), '**Fix:** Comment again.']),
     );
   }
-  if (run.request.command === 'cover') {
+  if (proposes(run.request.command)) {
     const isOffered = (await readConversation(scope, pull)).proposals.some(({ marker }) => marker.id === run.id);
     if (!isOffered) await deleteBranch(scope, proposalBranch(pull, run.id));
   }

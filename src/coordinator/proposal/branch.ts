@@ -5,7 +5,7 @@ import { readProposal } from './commit.js';
 const LONGEST_SLUG = 80;
 
 /** Words as they can stand in a branch's name. */
-function slugOf(words: string): string {
+export function slugOf(words: string): string {
   const plain = words.normalize('NFKD').replace(/\p{M}/gu, '');
   return (
     plain
@@ -15,12 +15,12 @@ function slugOf(words: string): string {
   );
 }
 
-/** Points a branch at the commit, and returns its name. A branch with someone's own work is left alone. */
-export async function publishBranch(context: JobContext, topic: string, commit: string): Promise<string> {
+/** Points a branch at the commit, and returns its name. `words` must be a slug. A branch with someone's own work is left alone. */
+export async function publishBranch(context: JobContext, words: string, commit: string): Promise<string> {
   const { repository, job } = context;
   // Git cannot have both a branch `test` and branches below it.
   const prefix = (await repository.commitOf('refs/heads/test')) ? 'test-' : 'test/';
-  const wanted = prefix + (job.pullRequest ? `pr-${job.pullRequest.number}-${job.id}` : `${slugOf(topic)}-coverage`);
+  const wanted = prefix + (job.pullRequest ? `pr-${job.pullRequest.number}-${job.id}` : words);
   for (let count = 1; ; count++) {
     const branch = count === 1 ? wanted : `${wanted}-${count}`;
     const ref = `refs/heads/${branch}`;

@@ -10,6 +10,8 @@ export interface ProposalCommit {
   commit: string;
   parent: string;
   message: string;
+  /** The command that made it. */
+  command: string;
   /** The tree that passed the gates. It names the proposal, also after it was moved to another head. */
   verifiedTree: string;
   /** No one has amended it. */
@@ -30,7 +32,8 @@ export async function readProposal(repository: Repository, ref: string): Promise
   const message = lines.join('\n').trimEnd();
   const verifiedTree = new RegExp(`^${TREE}: (\\w+)$`, 'm').exec(message)?.[1];
   if (!commit || !parent || parent.includes(' ') || !verifiedTree) return undefined;
-  return { commit, parent, message, verifiedTree, intact: tree === verifiedTree };
+  const command = new RegExp(`^${MARK}: (\\w+)$`, 'm').exec(message)?.[1] ?? 'cover';
+  return { commit, parent, message, command, verifiedTree, intact: tree === verifiedTree };
 }
 
 /** The commit between the proposal's parent and `head` that applied it, if there is one. */
@@ -49,6 +52,7 @@ export async function commitEdits(
   parent: string,
   edits: Edits,
   message: (trailers: string) => string,
+  command = 'cover',
 ): Promise<string> {
   const { tree } = await repository.withEdits(await repository.snapshotOf(parent), edits);
   const known = await repository.tryGit(['-c', 'user.useConfigOnly=true', 'var', 'GIT_COMMITTER_IDENT']);
@@ -56,6 +60,6 @@ export async function commitEdits(
     [`GIT_AUTHOR_${field}`, value],
     [`GIT_COMMITTER_${field}`, value],
   ]);
-  const input = `${message(`${MARK}: cover\n${TREE}: ${tree}`)}\n`;
+  const input = `${message(`${MARK}: ${command}\n${TREE}: ${tree}`)}\n`;
   return repository.git(['commit-tree', tree, '-p', parent], { input, env: known ? {} : Object.fromEntries(identity) });
 }

@@ -5,7 +5,7 @@ import type { Snapshot } from '../../git/snapshot.js';
 import type { Placer } from '../../implementor/placement/placer.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import type { Certified } from '../gatekeeper.js';
-import { publishBranch } from './branch.js';
+import { publishBranch, slugOf } from './branch.js';
 import { commitEdits } from './commit.js';
 
 export interface Offer {
@@ -43,25 +43,46 @@ export async function propose(
         expected: candidate.requirement ? ('requirement' as const) : ('observed' as const),
       };
     });
-  const commit = await commitEdits(repository, head.commit, draft.files, (trailers) =>
-    [`Add tests for ${oneLine(title)}`, summaryOf(draft), trailers].join('\n\n'),
-  );
-  return {
-    branch: await publishBranch(context, topic, commit),
-    commit,
+  const proposed = await proposeFiles(context, {
+    command: 'cover',
+    files: draft.files,
+    subject: `Add tests for ${oneLine(title)}`,
+    body: summaryOf(draft),
+    name: `${slugOf(topic)}-coverage`,
+  });
+  return { ...proposed, gates, tests, needs: usedBy(certified, head).filter(isUncommitted) };
+}
+
+export interface FileOffer {
+  /** The command that makes it. */
+  command: string;
+  /** The whole new text of each file, on top of the user's HEAD. */
+  files: ReadonlyMap<string, string>;
+  subject: string;
+  body: string;
+  /** In a terminal, the branch is `test/` and this. */
+  name: string;
+}
+
+/** The commit and its branch, for any command that proposes. */
+export async function proposeFiles(
+  context: JobContext,
+  { command, files, subject, body, name }: FileOffer,
+): Promise<Pick<Proposal, 'branch' | 'commit' | 'files' | 'patch'>> {
+  const { repository, head } = context;
+  const commit = await commitEdits(
+    repository,
+    head.commit,
     files,
-    gates,
-    tests,
-    patch: await repository.git([
-      'diff-tree',
-      '-p',
-      '--no-color',
-      '--no-ext-diff',
-      '--no-textconv',
-      head.commit,
-      commit,
-    ]),
-    needs: usedBy(certified, head).filter(isUncommitted),
+    (trailers) => [subject, body, trailers].join('\n\n'),
+    command,
+  );
+  const asPatch = ['diff-tree', '-p', '--no-color', '--no-ext-diff', '--no-textconv'];
+  return {
+    branch: await publishBranch(context, name, commit),
+    commit,
+    files: [...files.keys()].sort(),
+    patch: await repository.git([...asPatch, head.commit, commit]),
   };
 }
 

@@ -16,6 +16,8 @@ export interface CommandDefinition {
   options: readonly OptionDefinition[];
   /** The word after `/test-coverage`, where it is not the name. '' is the bare command. */
   commentWord?: string;
+  /** It may end in a proposal, and so has that check on a pull request. */
+  proposes?: boolean;
 }
 
 export const BASE_OPTION: OptionDefinition = {

@@ -14,6 +14,7 @@ export const COVER: CommandDefinition = {
     ...LAYER_OPTIONS,
   ],
   commentWord: '',
+  proposes: true,
 };
 
 export const APPROVE: CommandDefinition = {

@@ -1,0 +1,4 @@
+import type { Repairer } from './repairer.js';
+
+/** In the order that they are asked: the cheapest and surest first. */
+export const REPAIRERS: readonly Repairer[] = [];
