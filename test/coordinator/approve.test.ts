@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { beforeEach, describe, expect, test } from 'vitest';
 import { hostFromEnvironment } from '../../src/config/host.js';
-import { publishBranch } from '../../src/coordinator/proposal/branch.js';
+import { publishBranch, slugOf } from '../../src/coordinator/proposal/branch.js';
 import { commitEdits } from '../../src/coordinator/proposal/commit.js';
 import { Repository } from '../../src/git/repository.js';
 import { run } from '../../src/workflows/run.js';
@@ -27,7 +27,10 @@ async function propose(topic: string, files: Record<string, string> = { [TESTS]:
     edits,
     (trailers) => `Add tests\n\n${trailers}`,
   );
-  return { commit, branch: await publishBranch({ repository, job: {}, note() {} }, topic, commit) };
+  return {
+    commit,
+    branch: await publishBranch({ repository, job: {}, note() {} }, `${slugOf(topic)}-coverage`, commit),
+  };
 }
 
 function approve(request = {}, job = {}) {
