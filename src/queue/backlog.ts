@@ -52,7 +52,7 @@ export class Backlog {
   /** The item that this ticket was working on before a crash or a delay, else the next one. */
   async claim(ticket: string, lane: Lane): Promise<Claim | undefined> {
     await this.#rush.waitForRoom();
-    return this.#locked(async () => {
+    return this.#repeatable(async () => {
       const token = randomUUID();
       const row = await this.database.row<{
         body: string;
@@ -86,7 +86,7 @@ export class Backlog {
 
   /** Only the id and key are kept, to know a repeated or late delivery by. */
   finish(claim: Claim): Promise<void> {
-    return this.#locked(async () => {
+    return this.#repeatable(async () => {
       const unblocked = await this.database.row(
         `WITH held AS (
            UPDATE assayer.items SET state = 'done', body = NULL, ticket = NULL, claim = NULL
@@ -187,6 +187,14 @@ export class Backlog {
       );
     for (const _ of idle) await this.addTicket('instant');
     return stopped.length;
+  }
+
+  /** If the database crashes and loses this, the item only runs again. So webhooks need not wait while it reaches the disk. */
+  #repeatable<T>(work: () => Promise<T>): Promise<T> {
+    return this.#locked(async () => {
+      if (this.database.driver.kind === 'postgresql') await this.database.rows('SET LOCAL synchronous_commit TO off');
+      return work();
+    });
   }
 
   #locked<T>(work: () => Promise<T>, urgent = false): Promise<T> {
