@@ -7,6 +7,8 @@ import type { Goal } from './instrument.js';
 import type { Subject } from './subject.js';
 
 const LONGEST = 72;
+const LONGEST_FORMULA = 32;
+const VAGUE_NAME = /^(\w\w?|_.*|re[st]|results?|out(put)?|val(ue)?|tmp|temp|num|str|arr|obj|ans|acc|data|this)$/;
 const RELATIONS: Readonly<Record<string, readonly [string, string]>> = {
   '<': ['is below', 'is at least'],
   '<=': ['is at most', 'is above'],
@@ -75,6 +77,8 @@ class Wording {
     if (!chain || !name) return undefined;
     const owner = chain.slice(0, -1).join('.');
     if (name === 'length' || name === 'size') return `${owner} is ${holds ? 'not ' : ''}empty`;
+    if (!owner && /^match(es|ed)?$/.test(name)) return holds ? 'the input matches' : 'the input does not match';
+    if (/^(success|enabled|exists)$/.test(name)) return `${this.term(node)} is ${holds}`;
     if (!FLAG.test(name)) return `${this.term(node)} is ${holds ? 'set' : 'missing'}`;
     if (/^(has|can|should|was)[A-Z]|^(opt|config|setting)/.test(`${owner}${owner ? '' : name}`))
       return `${name} is ${holds ? 'set' : 'not set'}`;
@@ -146,13 +150,22 @@ function boundaryOf({ kills }: Finding, subject: Subject): string | undefined {
   return undefined;
 }
 
+function branchInWords(index: number, { probes, sources }: Subject): string | undefined {
+  const goal = probes.goals[index];
+  return goal?.when && new Wording(sources.parsed(goal.file)?.text ?? '').of(goal.when);
+}
+
+/** The last check that let a test through, for one that nothing else sets apart. Checks of bad input say little. */
+export function lastCheckOf({ path }: Finding, subject: Subject): string | undefined {
+  const last = path.findLast((goal) => 'test' in (subject.probes.goals[goal]?.when ?? {}));
+  const phrase = last === undefined ? undefined : branchInWords(last, subject);
+  return isReadable(phrase) && !/ (is set|is not empty|is an? \w+|and|or)\b/.test(phrase) ? phrase : undefined;
+}
+
 /** The condition that sets a test apart, such as "amount is negative". */
 export function conditionOf(finding: Finding, subject: Subject): string | undefined {
   const { goals } = subject.probes;
-  const phraseOf = (index: number): string | undefined => {
-    const goal = goals[index];
-    return goal?.when && new Wording(subject.sources.parsed(goal.file)?.text ?? '').of(goal.when);
-  };
+  const phraseOf = (index: number): string | undefined => branchInWords(index, subject);
   const branches = finding.path.filter((goal) => goals[goal]?.when).reverse();
   const isOwn = (goal: number): boolean => goals[goal]?.owner === finding.callee;
   const isTaken = (goal: number): boolean => Reflect.get(goals[goal]?.when ?? {}, 'holds') !== false;
@@ -170,4 +183,27 @@ export function conditionOf(finding: Finding, subject: Subject): string | undefi
       .map(phraseOf),
   ];
   return phrases.find(isReadable);
+}
+
+/** The variables that the branches which a test was kept for assign, the latest first. */
+export function assignedBy({ path, gains }: Finding, { probes, sources }: Subject): string[] {
+  const decided = path.flatMap((goal, at) =>
+    probes.goals[goal]?.when && gains.includes(goal) ? [path[at + 1], goal] : [],
+  );
+  return decided.reverse().flatMap((goal) => {
+    const { file = '', line = 0 } = probes.goals[goal ?? -1] ?? {};
+    const text = sources.parsed(file)?.text.split('\n', line).at(-1) ?? '';
+    return /(\w+)\s*[-+*]?=(?![=>])/.exec(text)?.[1] ?? [];
+  });
+}
+
+/** What the function under test returned, as its source puts it, such as "sum * 0.9". */
+export function formulaOf({ path, callee }: Finding, subject: Subject): string | undefined {
+  const own = path.flatMap((goal) => subject.probes.goals[goal] ?? []).filter(({ owner }) => owner === callee);
+  const [exit, ...others] = own.filter(({ returns }) => returns && returns.type !== 'ConditionalExpression');
+  // A function that called itself has returned more than once.
+  if (!exit?.returns || others.length > 0 || constantOf(exit.returns)) return undefined;
+  const formula = new Wording(subject.sources.parsed(exit.file)?.text ?? '').term(exit.returns);
+  const isTelling = formula.length <= LONGEST_FORMULA && !VAGUE_NAME.test(formula) && !/[`{]|^new /.test(formula);
+  return isTelling && isReadable(formula) ? formula.replace(/^[a-z]\w+$/, (name) => `the ${spaced(name)}`) : undefined;
 }

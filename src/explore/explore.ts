@@ -101,7 +101,7 @@ const findingsIn = ({ reports }: ErrandResult): Finding[] =>
 /** Searches for few, small tests that cover the files and kill their mutants. The code runs confined. */
 export async function explore(options: ExploreOptions): Promise<Exploration> {
   const { seed, deadline, signal } = options;
-  const subject = new Subject(options);
+  const subject = new Subject({ ...options, slips: true });
   const shares = sharesOf(subject);
   const concurrency = Math.min(availableParallelism(), shares.length);
   const queue = new PQueue({ concurrency });

@@ -11,6 +11,8 @@ export interface Goal {
   kind: 'statement' | 'branch' | 'entry';
   /** What decides that a branch is taken. For a `case`, `test` is the discriminant and `equals` the label. */
   when?: { test: Node; holds: boolean; equals?: Node | null } | { missing: Node } | { caught: Node };
+  /** The expression that the function returns once it gets here. */
+  returns?: Node;
 }
 
 export interface FunctionSite {
@@ -56,6 +58,13 @@ function isOptionalCall(node: Node): node is Extract<Node, { type: 'CallExpressi
   );
 }
 
+/** The parts of a node whose value is its function's answer. `returned` holds those that are known so far. */
+function answersOf(node: Node, returned: ReadonlySet<Node>): Node[] {
+  if (node.type === 'ReturnStatement') return node.argument ? [node.argument] : [];
+  if (node.type === 'ArrowFunctionExpression') return node.body.type === 'BlockStatement' ? [] : [node.body];
+  return node.type === 'ConditionalExpression' && returned.has(node) ? [node.consequent, node.alternate] : [];
+}
+
 /** Edits are made from the outside in, so each new one goes inside those before it. */
 function editor(text: string): {
   code: MagicString;
@@ -94,13 +103,17 @@ export function withProbes(source: ParsedSource, probes: Probes): string {
   const { text, path: file, lineAt } = source;
   const { code, wrap, begin } = editor(text);
   const ancestors: Node[] = [];
+  const returned = new Set<Node>();
 
   function visit(node: Node, outer: number): void {
     if (isTypeOnly(node)) return;
     const parent = ancestors.at(-1);
     let owner = outer;
-    const goal = (at: Node, kind: Goal['kind'], when?: Goal['when']): number =>
-      probes.goals.push({ file, line: lineAt(at.start), owner, kind, when }) - 1;
+    const goal = (at: Node, kind: Goal['kind'], when?: Goal['when']): number => {
+      const returns = at.type === 'ReturnStatement' ? (at.argument ?? undefined) : returned.has(at) ? at : undefined;
+      return probes.goals.push({ file, line: lineAt(at.start), owner, kind, when, returns }) - 1;
+    };
+    for (const answer of answersOf(node, returned)) returned.add(answer);
     const hit = (at: Node, when?: Goal['when']): string => `__probe.hit(${goal(at, 'branch', when)})`;
     const arm = (at: Node, when?: Goal['when']): void => wrap(at, `(${hit(at, when)}, `, ')');
 
@@ -134,7 +147,9 @@ export function withProbes(source: ParsedSource, probes: Probes): string {
         node.right,
         node.operator === '&&' || /^(If|While|Logical|Unary)/.test(parent?.type ?? '')
           ? undefined
-          : { missing: node.left },
+          : /^(Binary|Unary)Expression$/.test(node.left.type)
+            ? { test: node.left, holds: false }
+            : { missing: node.left },
       );
     } else if (node.type === 'AssignmentPattern' && !isFunction(node.right)) arm(node.right);
     else if (isOptionalCall(node)) arm(node.arguments[0] as Node, { test: node.callee, holds: true });

@@ -3,6 +3,7 @@ import { inspect } from 'node:util';
 import type { Entry, Reply, Step, Value, ValueOf } from '../domain/search/program.js';
 import type { ExportPath, Primitive, TypeName } from '../domain/search/shape.js';
 import { LAMBDAS } from '../probe/explore/lambdas.js';
+import { childrenOf, isEventSource } from '../probe/explore/values.js';
 
 /** How the parts of a program that stand for something else are written. */
 export interface Naming {
@@ -11,6 +12,10 @@ export interface Naming {
   fake(fake: ValueOf<'fake'>): string;
   /** An object that has only some of a type's members. */
   part?(code: string, type: TypeName): string;
+  /** Imports one of Node's classes. */
+  use?(name: string, from: string): void;
+  /** Gives an emitter a name, so that its events can be sent later. Each of `events` is a list of arguments. */
+  emitter?(code: string, events: string[], value: Value): string;
   localTime?: boolean;
 }
 
@@ -53,6 +58,23 @@ export function printDate(time: number, localTime = false): string {
   if (Number.isNaN(date.getTime())) return 'new Date(NaN)';
   const text = date.toISOString().replace('.000Z', 'Z');
   return `new Date('${localTime ? text.slice(0, -1) : text}')`;
+}
+
+function printEventSource(value: ValueOf<'built-in'>, naming: Naming): string {
+  const { type, items } = value;
+  const [content = { kind: 'opaque' }, extras] = items;
+  const own = extras?.kind === 'object' ? extras : undefined;
+  const extended = (code: string): string =>
+    own?.entries.length ? `Object.assign(${code}, ${printEntries(own.entries, naming)})` : code;
+  naming.use?.(type, type === 'Readable' ? 'node:stream' : 'node:events');
+  let code: string;
+  if (type === 'EventEmitter') {
+    const events = childrenOf(content).map((event) => printValue(event, naming).slice(1, -1));
+    code = extended('new EventEmitter()');
+    code = naming.emitter?.(code, events, value) ?? code;
+  } else if (content.kind === 'array') code = extended(`Readable.from(${printValue(content, naming)})`);
+  else code = extended(`new Readable({ read() { this.destroy(${printValue(content, naming)}); } })`);
+  return own?.partOf && naming.part ? naming.part(code, own.partOf) : code;
 }
 
 function printBuiltIn({ type, items }: ValueOf<'built-in'>, naming: Naming): string {
@@ -98,7 +120,7 @@ export function printValue(value: Value, naming: Naming): string {
       return value.partOf && naming.part ? naming.part(code, value.partOf) : code;
     }
     case 'built-in':
-      return printBuiltIn(value, naming);
+      return (isEventSource(value) ? printEventSource : printBuiltIn)(value, naming);
     case 'lambda':
       return LAMBDAS[value.name].code;
     case 'fake':
@@ -124,7 +146,7 @@ export function printReply(reply: Reply | undefined, naming: Naming): string {
     case 'returns':
       return `() => ${body}`;
     case 'resolves':
-      return `() => Promise.resolve(${code})`;
+      return `() => Promise.resolve(${code === 'undefined' ? '' : code})`;
     case 'rejects':
       return `() => Promise.reject(${code})`;
     case 'throws':

@@ -51,6 +51,8 @@ export interface SubjectOptions {
   earlier?: ReadonlyMap<string, string>;
   /** No inputs will be made, so types need not be read. */
   untyped?: boolean;
+  /** Mutants include forgotten statements and bounds. */
+  slips?: boolean;
   canMock?(target: Omit<StubTarget, 'callee'>): boolean;
 }
 
@@ -88,7 +90,9 @@ export class Subject {
       const target = options.files.find((each) => each.file === file);
       if (source) this.#traced.set(file, withProbes(source, this.probes));
       if (source && target)
-        this.mutants.push(...listMutants(source, { lines: target.lines, firstId: this.mutants.length + 1 }));
+        this.mutants.push(
+          ...listMutants(source, { lines: target.lines, firstId: this.mutants.length + 1, slips: options.slips }),
+        );
     }
     this.analysis = new Analysis(sources, this.files, options.untyped);
     const documents = [

@@ -21,7 +21,9 @@ async function mutantsIn(
 ): Promise<Mutant[]> {
   const mutants: Mutant[] = [];
   for (const [file, text] of await context.repository.readTexts(context.head, lines.keys())) {
-    mutants.push(...listMutants(parseSource(file, text), { lines: lines.get(file), firstId: mutants.length + 1 }));
+    mutants.push(
+      ...listMutants(parseSource(file, text), { lines: lines.get(file), firstId: mutants.length + 1, slips: true }),
+    );
   }
   return mutants;
 }

@@ -4,6 +4,7 @@ import { disabledByComments, isLeftOut } from './left-out.js';
 import type { Mutant, MutantKind, Range, Site } from './mutant.js';
 import { oneLiner, spliced } from './one-line.js';
 import { operatorMutations, type TokenFinder } from './operator-mutations.js';
+import { forgottenBounds, isForgettable } from './slips.js';
 import { conditionMutations, valueMutations } from './value-mutations.js';
 
 export interface ListOptions {
@@ -11,6 +12,8 @@ export interface ListOptions {
   lines?: Iterable<number>;
   /** Ids count up from here, so that several files can be switched in one process. Default: 1. */
   firstId?: number;
+  /** Adds the faults in `slips.ts`. */
+  slips?: boolean;
 }
 
 type Draft = Pick<Mutant, 'kind' | 'replacement' | 'site'>;
@@ -96,21 +99,27 @@ export function listMutants(source: ParsedSource, options: ListOptions = {}): Mu
   const mutants: Mutant[] = [];
 
   const expressionDrafts = (node: Node, parent: Node): Draft[] =>
-    [...conditionMutations(node, parent), ...operatorMutations(node, find), ...valueMutations(node, parent, find)].map(
-      ({ kind, splices }) => {
-        // An arrow function keeps its name only if the switch goes inside it.
-        const host =
-          node.type === 'ArrowFunctionExpression' && kind === 'ArrowFunction' ? node.body : hostOf(node, parents);
-        const site: Site = {
-          form: 'expression',
-          start: host.start,
-          end: host.end,
-          text: onOneLine(host, splices),
-          opensStatement: opensStatement(host, parents),
-        };
-        return { kind, replacement: spliced(text, node, splices), site };
-      },
-    );
+    [
+      ...conditionMutations(node, parent),
+      ...operatorMutations(node, find),
+      ...valueMutations(node, parent, find),
+      ...(options.slips ? forgottenBounds(node, text) : []).map((splices) => ({
+        kind: 'MethodExpression' as const,
+        splices,
+      })),
+    ].map(({ kind, splices }) => {
+      // An arrow function keeps its name only if the switch goes inside it.
+      const host =
+        node.type === 'ArrowFunctionExpression' && kind === 'ArrowFunction' ? node.body : hostOf(node, parents);
+      const site: Site = {
+        form: 'expression',
+        start: host.start,
+        end: host.end,
+        text: onOneLine(host, splices),
+        opensStatement: opensStatement(host, parents),
+      };
+      return { kind, replacement: spliced(text, node, splices), site };
+    });
 
   walk(source.program, (node, parent) => {
     if (!parent) return true;
@@ -120,7 +129,10 @@ export function listMutants(source: ParsedSource, options: ListOptions = {}): Mu
     const [line, endLine] = [lineAt(start), lineAt(end - 1)];
     if (!liesOn({ line, endLine }, wanted)) return true;
     const original = text.slice(start, end);
-    for (const draft of [...statementDrafts(node, parent, text, find), ...expressionDrafts(node, parent)]) {
+    const drafts = [...statementDrafts(node, parent, text, find), ...expressionDrafts(node, parent)];
+    if (options.slips && isForgettable(node, parent))
+      drafts.push({ kind: 'BlockStatement', replacement: '', site: { start, end, form: 'statements' } });
+    for (const draft of drafts) {
       if (draft.replacement === original || isDisabled(draft.kind, start)) continue;
       const id = (options.firstId ?? 1) + mutants.length;
       const runLine = lineAt(draft.site.form === 'expression' ? statementOf(node, parents).start : draft.site.start);

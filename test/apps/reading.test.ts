@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
-import { declarationsOf, resolved } from '../../src/implementor/apps/declarations.js';
+import { declarationsOf, resolved } from '../../src/explore/analysis/top-level.js';
 import { subjectsOf } from '../../src/implementor/apps/react/find-subjects.js';
 import { claimCode, deedCode } from '../../src/implementor/apps/react/page-code.js';
 import { claimWords } from '../../src/implementor/apps/react/page-words.js';
 import { routesOf } from '../../src/implementor/apps/routes/find-routes.js';
 import { listensOnLoad, ownMount } from '../../src/implementor/apps/routes/mounts.js';
-import { SchemaReader } from '../../src/implementor/apps/schemas.js';
+import { SchemaReader } from '../../src/explore/analysis/schemas.js';
 import { expectAssertions } from '../../src/implementor/style/assertions.js';
 import { parseSource } from '../../src/source/ast.js';
 

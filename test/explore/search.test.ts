@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { testsFor } from './support.js';
@@ -45,6 +46,63 @@ describe('inputs', () => {
     expect(tests.names).toContain('fill rejects negative litres');
     expect(tests.pass()).toBe(true);
     expect(tests.pass(['-= litres', '+= litres'])).toBe(false);
+  });
+
+  test('keeps every call of a test that repeats one, and catches a forgotten statement or bound', async () => {
+    const tests = await testsFor({
+      'gate.js': `exports.Gate = class Gate {
+        #passed = 0;
+        pass() { if (this.#passed >= 3) return false; this.#passed++; return true; }
+      };
+      exports.tip = (cents) => Math.min(cents * 2, 700);
+      exports.swap = (store, key) => { store.remove(key); store.add(key.trim()); };`,
+    });
+    expect(tests.code.match(/^gate\.pass\(\);$/gm)?.length).toBeGreaterThanOrEqual(3);
+    expect(tests.pass()).toBe(true);
+    expect(tests.pass(['Math.min(cents * 2, 700)', 'cents * 2'])).toBe(false);
+    expect(tests.pass(['store.remove(key);', ''])).toBe(false);
+  });
+
+  test('gives real streams and emitters the events that the code listens for', async () => {
+    const tests = await testsFor({
+      'wire.js': `exports.collect = (request) => new Promise((resolve, reject) => {
+        let text = request.method;
+        request.on('data', (chunk) => { text += chunk; }).on('end', () => resolve(text)).on('error', reject);
+      });
+      exports.watch = (queue, alert) => {
+        queue.on('failed', (job) => { if (job.attempts > 4) alert(job.id); });
+      };`,
+    });
+    expect(tests.missedLines).toEqual([]);
+    expect(tests.code).toContain('Readable.from(');
+    expect(tests.code).toContain("queue.emit('failed', {");
+    expect(tests.pass()).toBe(true);
+    expect(tests.pass(['text += chunk', 'text = chunk'])).toBe(false);
+    expect(tests.pass(['> 4', '>= 4'])).toBe(false);
+  });
+
+  test('names a figure by its formula, and puts the steps of a ladder in a table', async () => {
+    const tests = await testsFor({
+      'rates.js': `exports.rest = (total, step) => { if (step === 0) throw new Error('no step'); return total % step; };
+      exports.net = (price) => (price > 900 ? price * 0.8 : price - 2);
+      exports.size = (grams) => (grams > 900 ? 'XL' : grams > 400 ? 'L' : grams > 100 ? 'M' : 'S');`,
+    });
+    expect(tests.names).toContain('returns price * 0.8 when price is above 900');
+    expect(tests.names).toContain('returns total % step when step is not 0');
+    expect(tests.names).toContain('returns $expected for $grams');
+    expect(tests.pass()).toBe(true);
+    expect(tests.pass(['> 400', '>= 400'])).toBe(false);
+  });
+
+  test("takes an input's shape from the schema that it is parsed with", async () => {
+    const tests = await testsFor({
+      'sign-up.js': `const { z } = require('zod');
+      const form = z.object({ contact: z.string().email(), plan: z.enum(['free', 'team']) });
+      exports.seats = (input) => (form.parse(input).plan === 'team' ? 5 : 1);`,
+      'node_modules/zod/index.js': `module.exports = require(${JSON.stringify(createRequire(import.meta.url).resolve('zod'))});`,
+    });
+    expect(tests.missedLines).toEqual([]);
+    expect(tests.code).toContain("{ contact: 'ada@example.com', plan: 'team' }");
   });
 
   test('fakes a typed collaborator and asserts what it is told', async () => {

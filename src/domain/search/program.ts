@@ -74,6 +74,8 @@ export interface Outcome {
   elapsed?: number;
   /** The same time, from each timer to the next. */
   ticks?: number[];
+  /** The emitters that the test has made so far send their events after this call. */
+  emitted?: boolean;
   /** The class of the result, to name a variable after. */
   className?: string;
 }
@@ -123,7 +125,7 @@ const primitiveSchema = z.union([
 ]);
 const builtIns = [
   ...['Date', 'RegExp', 'Error', 'Map', 'Set', 'Buffer', 'Uint8Array'],
-  ...['URL', 'URLSearchParams', 'Headers', 'Promise', 'Response'],
+  ...['URL', 'URLSearchParams', 'Headers', 'Promise', 'Response', 'Readable', 'EventEmitter'],
 ] as BuiltIn[];
 const lambdas = 'identity double isEven isSmall always never ascending descending sum same'.split(' ') as LambdaName[];
 const identifier = z.string().regex(/^[\p{ID_Start}_$][\p{ID_Continue}$]*$/u);
@@ -179,6 +181,7 @@ export const observationSchema: z.ZodType<Observation> = z.object({
       iterated: z.enum(['sync', 'async', 'endless']).optional(),
       elapsed: z.number().optional(),
       ticks: z.array(z.number()).optional(),
+      emitted: z.boolean().optional(),
       className: identifier.optional().catch(undefined),
     }),
   ),

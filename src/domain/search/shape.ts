@@ -25,7 +25,9 @@ export type BuiltIn =
   | 'URLSearchParams'
   | 'Headers'
   | 'Promise'
-  | 'Response';
+  | 'Response'
+  | 'Readable'
+  | 'EventEmitter';
 
 /** What values a place accepts, from its type or from how the code uses it. */
 export type Shape =
@@ -38,7 +40,7 @@ export type Shape =
   | { kind: 'object'; fields: Field[]; partOf?: TypeName }
   /** `callback` is the position of a function that it is expected to call, or -1 for the last argument. */
   | { kind: 'function'; parameters: Field[]; returns: Field; async: boolean; callback?: number; neverFails?: boolean }
-  /** `of` is what it holds: a map's key and value, a set's item, a promise's value, a response's body. */
+  /** `of` is what it holds: a map's key and value, a set's item, a promise's value, a response's body, a stream's chunks. */
   | { kind: 'built-in'; type: BuiltIn; of: Field[] }
   | { kind: 'instance'; className: string; create?: ExportPath & { parameters: Field[] } }
   | ({ kind: 'export' } & ExportPath);

@@ -1,6 +1,7 @@
 import type TypeScript from 'typescript';
 import type { BuiltIn, Field, Shape } from '../../domain/search/shape.js';
 import { typescript } from '../typescript.js';
+import { eventSourceShape, streamShape } from './event-sources.js';
 import { Evidence, inferField } from './inferred-shapes.js';
 import { responseShape } from './response-shape.js';
 import { TypeNames } from './type-names.js';
@@ -166,6 +167,9 @@ export class DeclaredShapes {
         : [];
       return { kind: 'built-in', type: builtIn, of };
     }
+    if (isOutside && parts[0] && typeName === 'AsyncIterable') return streamShape(evidence, undefined, item(parts[0]));
+    const source = type.getProperty('setMaxListeners') && this.#eventSource(type, evidence, depth);
+    if (source) return source;
     const signatures = type.getCallSignatures();
     const argumentCount = Math.max(0, ...evidence.uses.map((use) => use.args.length));
     const signature = signatures.find(({ parameters }) => parameters.length >= argumentCount) ?? signatures[0];
@@ -180,6 +184,15 @@ export class DeclaredShapes {
     const indexed = type.getStringIndexType() ?? type.getNumberIndexType();
     if (indexed && type.getProperties().length === 0) return { kind: 'record', item: item(indexed) };
     return this.#instanceShape(type, depth) ?? this.#fieldsShape(type, evidence, depth, isOutside);
+  }
+
+  #eventSource(type: Type, evidence: Evidence, depth: number): Shape | undefined {
+    // The repository's own emitter is better made than imitated.
+    if (this.#names.homeOf(type.getSymbol()?.declarations?.[0]) !== undefined) return undefined;
+    const isPlain = /^(EventEmitter|Readable)$/.test(type.getSymbol()?.name ?? '');
+    const own = (): Extract<Shape, { kind: 'object' }> | undefined =>
+      isPlain ? undefined : this.#fieldsShape(type, evidence, depth, true);
+    return eventSourceShape(evidence, own, (name, uses) => this.cast(name, uses) ?? inferField(name, uses, 2));
   }
 
   #functionShape(name: string, signature: TypeScript.Signature, evidence: Evidence, depth: number): Shape {
@@ -236,7 +249,7 @@ export class DeclaredShapes {
     return { kind: 'instance', className: symbol.name, create: { ...exported, parameters } };
   }
 
-  #fieldsShape(type: Type, evidence: Evidence, depth: number, isOutside: boolean): Shape {
+  #fieldsShape(type: Type, evidence: Evidence, depth: number, isOutside: boolean): Extract<Shape, { kind: 'object' }> {
     const [ts, checker] = [this.#ts, this.#checker];
     const all = type.getProperties();
     const used = new Set(evidence.fieldNames);

@@ -1,4 +1,5 @@
 import type { BuiltIn, Field, Primitive, Shape } from '../../domain/search/shape.js';
+import { eventSourceShape } from './event-sources.js';
 import { closureOf, type Use } from './use.js';
 
 const DEEPEST = 5;
@@ -72,6 +73,16 @@ export class Evidence {
     return [...new Set(this.uses.flatMap((use) => [...use.fields.keys()]))].filter(
       (name) => !OF_OBJECT.has(name) && !name.startsWith('#'),
     );
+  }
+
+  get eventNames(): string[] {
+    return [...new Set(this.uses.flatMap((use) => [...use.listeners.keys()]))];
+  }
+
+  /** The parameters of the listener for an event. */
+  listenerOf(event: string): Evidence[] {
+    const listener = this.uses.find((use) => use.listeners.get(event)?.definition)?.listeners.get(event);
+    return listener?.definition?.parameters.map((parameter) => new Evidence([parameter], this.allowance)) ?? [];
   }
 
   get samples(): Primitive[] {
@@ -198,8 +209,20 @@ function shapeOfKind(kind: string, name: string, evidence: Evidence, depth: numb
   return { kind: 'object', fields: isSettings ? fields.map((field) => ({ ...field, optional: true })) : fields };
 }
 
+function inferEventSource(name: string, evidence: Evidence, depth: number): Shape | undefined {
+  const own = (): Extract<Shape, { kind: 'object' }> | undefined => {
+    const shape = shapeOfKind('object', name, evidence, depth);
+    return shape.kind === 'object' ? shape : undefined;
+  };
+  return eventSourceShape(evidence, own, (part, uses) => inferField(part, uses, depth + 1));
+}
+
 /** The shape that the code's use of a value suggests. */
 export function inferField(name: string, evidence: Evidence, depth = 0): Field {
+  const schema = evidence.uses.find((use) => use.schema)?.schema;
+  if (schema) return { ...schema, name, loose: true };
+  const source = depth < DEEPEST ? inferEventSource(name, evidence, depth) : undefined;
+  if (source) return { name, shape: source, loose: true };
   const kinds = depth >= DEEPEST || (evidence.allowance.left-- < 0 && depth > 1) ? [] : kindsIn(evidence);
   const options = kinds.slice(0, 5).map((kind) => shapeOfKind(kind, name, evidence, depth));
   const isOnlyTested =

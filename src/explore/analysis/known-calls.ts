@@ -1,5 +1,6 @@
 // What calls to the language's own functions say about their receivers and arguments.
 import type { Node } from 'oxc-parser';
+import type { Field } from '../../domain/search/shape.js';
 import { chainOf, lastName } from './syntax.js';
 import type { Use } from './use.js';
 
@@ -9,7 +10,7 @@ interface Call {
   receiver: Use | undefined;
   args: Use[];
   result: Use;
-  usage: { compare(use: Use, other: Use): void };
+  usage: { compare(use: Use, other: Use): void; schemaAt(node: Node): Field | undefined };
 }
 
 const ARGUMENT_KINDS: readonly [RegExp, string][] = [
@@ -42,12 +43,27 @@ function noteGlobal(name: string, { args, result }: Call): boolean {
   return kind !== undefined || /^(JSON|Object|console)\./.test(name);
 }
 
+function noteListener({ receiver, args: [event, listener], result }: Call): void {
+  const [name] = event?.holds ?? [];
+  if (!receiver || typeof name !== 'string' || !listener) return;
+  receiver.listeners.set(name, listener);
+  // These calls are chained.
+  receiver.flows.add(result);
+}
+
+function noteValidation({ node, args: [input], usage }: Call): void {
+  const schema = node.callee.type === 'MemberExpression' ? usage.schemaAt(node.callee.object) : undefined;
+  if (input && schema) input.schema = schema;
+}
+
 /** Notes the evidence of one call. True if the callee is the language's own, and so none of the code's functions. */
 export function noteKnownCall(call: Call): boolean {
   const { node, receiver, args, result, usage } = call;
   if (noteGlobal(chainOf(node.callee)?.join('.') ?? '', call)) return true;
   const [method, [first]] = [lastName(node.callee) ?? '', args];
   if (!receiver) return false;
+  if (/^(on|once|addListener)$/.test(method)) noteListener(call);
+  if (/^((safeP|p)arse(Async)?|validate(Sync|Async)?)$/.test(method)) noteValidation(call);
   const parameters = first?.definition?.parameters ?? [];
   if (VISITS_ITEMS.test(method) && first) {
     first.kinds.add('function');

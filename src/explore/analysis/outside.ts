@@ -173,6 +173,8 @@ export function stubsOf(analysis: Analysis, canMock: (target: Omit<StubTarget, '
       const chain = isCalled ? chainOf(node) : undefined;
       const target = chain && targetOf(chain);
       if (!target || /^(bind|call|apply|then|on|once)$/.test(target.path.at(-1) ?? '')) return;
+      // A client's checks of its own errors reach nothing outside.
+      if (!target.local && /^is([A-Z]\w*)?(Error|Cancel)$/.test(target.path.at(-1) ?? '')) return;
       if (target.from !== 'globalThis' && !canMock(target)) return;
       const key = `${target.from.replace(/^node:/, '')} ${target.path}`;
       const entry = found.get(key) ?? { target, calls: [] };

@@ -11,8 +11,10 @@ import { Declarations, declarationFileOf } from './declarations.js';
 import { DeclaredShapes } from './declared-shapes.js';
 import { examplesIn } from './examples.js';
 import { type Facts, factsOf, isFrameworkClass } from './facts.js';
+import { followerIn } from './follow.js';
 import { importsOf } from './imports.js';
 import { Evidence, inferField } from './inferred-shapes.js';
+import { SchemaReader } from './schemas.js';
 import { keyName, lastName, nameOf } from './syntax.js';
 import { isTypeScriptFile, Types } from './types.js';
 import { Usage } from './usage.js';
@@ -39,7 +41,7 @@ export class Analysis {
       .filter((file) => !files.includes(file))
       .slice(0, MOST_NEIGHBORS);
     this.read = [...files, ...neighbors].flatMap((file) => sources.parsed(file) ?? []).filter(({ error }) => !error);
-    this.usage = new Usage(this.read);
+    this.usage = new Usage(this.read, new SchemaReader(followerIn(sources)));
     const typed = files.filter((file) => isTypeScriptFile(file) || /@(param|type)\s+\{/.test(sources.text(file) ?? ''));
     const published = new Map(
       files.flatMap((file) => (typed.includes(file) ? [] : [[file, declarationFileOf(sources, file)] as const])),

@@ -1,9 +1,11 @@
 // Follows values through assignments, calls and properties, and notes what is done with each.
 import type { Node } from 'oxc-parser';
+import type { Field } from '../../domain/search/shape.js';
 import { childrenOf, type FunctionNode, isFunction, type ParsedSource } from '../../source/ast.js';
 import { samplesOf } from '../patterns.js';
 import { noteKnownCall } from './known-calls.js';
 import { noteBinary } from './operators.js';
+import type { SchemaReader } from './schemas.js';
 import { Scope } from './scope.js';
 import { constantOf, keyName, lastName, nameOf, unwrapped } from './syntax.js';
 import { Use } from './use.js';
@@ -21,12 +23,16 @@ export class Usage {
   /** All of a file's classes share one `this`. */
   #self = new Use('this');
   #scope = new Scope();
-  #file = '';
+  #source: ParsedSource | undefined;
   readonly #ancestors: Node[] = [];
 
-  constructor(sources: readonly ParsedSource[]) {
-    for (const { program, path } of sources) {
-      this.#file = path;
+  constructor(
+    sources: readonly ParsedSource[],
+    private readonly schemas: SchemaReader,
+  ) {
+    for (const source of sources) {
+      const { program } = source;
+      this.#source = source;
       this.#self = new Use('this');
       this.#scope = new Scope();
       this.#scope.declare(program);
@@ -48,6 +54,10 @@ export class Usage {
 
   compare(use: Use, other: Use): void {
     this.#comparisons.push([use, other]);
+  }
+
+  schemaAt(node: Node): Field | undefined {
+    return this.#source && this.schemas.fieldOf('value', { source: this.#source, node });
   }
 
   property(owner: Use, name: string): Use {
@@ -107,6 +117,7 @@ export class Usage {
         bare.type === 'Identifier' ? bare.name : bare.type === 'ArrayPattern' ? 'items' : 'options',
       );
       this.#bind(parameter, value);
+      if ('typeAnnotation' in bare && bare.typeAnnotation) this.#noteType(value, bare.typeAnnotation.typeAnnotation);
       return value;
     });
     const { returns, names } = this.#scope;
@@ -282,6 +293,7 @@ export class Usage {
       case 'ForInStatement': {
         const collection = this.visit(node.right);
         collection.kinds.add(node.type === 'ForOfStatement' ? 'array?' : 'keyed');
+        collection.streamed ||= node.type === 'ForOfStatement' && node.await;
         const variable = node.left.type === 'VariableDeclaration' ? node.left.declarations[0]?.id : node.left;
         if (variable && node.type === 'ForOfStatement') this.#bind(variable, collection.items());
         return undefined;
@@ -292,7 +304,7 @@ export class Usage {
   }
 
   #noteType(use: Use, { start, end }: Node): void {
-    use.typedAt = { file: this.#file, start, end };
+    use.typedAt = { file: this.#source?.path ?? '', start, end };
   }
 
   #bindField(value: Use, field: Use): void {

@@ -1,4 +1,4 @@
-import type { Primitive } from '../../domain/search/shape.js';
+import type { Field, Primitive } from '../../domain/search/shape.js';
 
 /** What the code does with one value: the evidence for its shape where no type says. */
 export class Use {
@@ -20,6 +20,12 @@ export class Use {
   parsed?: Use;
   /** Where a cast or an annotation gives it a type. */
   typedAt?: { file: string; start: number; end: number };
+  /** What a validator that it is given to accepts. */
+  schema?: Field;
+  /** The listeners that are added to it, by event. */
+  readonly listeners = new Map<string, Use>();
+  /** `for await` goes through it. */
+  streamed = false;
   awaited = false;
   /** Its result is looked at. */
   needed = false;

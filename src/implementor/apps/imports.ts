@@ -2,10 +2,10 @@
 import { posix } from 'node:path';
 import type { Import } from '../../domain/candidate.js';
 import { moduleName } from '../../explore/analysis/signatures.js';
+import type { Exported } from '../../explore/analysis/top-level.js';
 import type { ParsedSource } from '../../source/ast.js';
 import { member, quote } from '../style/code.js';
 import type { HouseStyle } from '../style/house-style.js';
-import type { Exported } from './declarations.js';
 
 export const fromPackage = (from: string, name: string, as = name): Import => ({ from, local: false, name, as });
 

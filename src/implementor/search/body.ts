@@ -58,8 +58,11 @@ export class Body {
     return step.args.map((argument, index) => {
       const label = (parameters[index] ?? parameters.at(-1))?.name ?? (step.member === 'on' ? 'listener' : 'input');
       if (argument.kind === 'fake') script.labels.set(argument.id, label.length > 2 ? label : 'callback');
+      if (label.length > 2) script.emitterLabels.set(argument, label);
       const change = script.finding.observation.changed.find((each) => each.step === step.id && each.index === index);
       const code = script.print(argument);
+      if (argument.kind === 'built-in' && argument.type === 'Readable')
+        return script.declare(label.length > 2 ? label : 'stream', code);
       const isChanged = change && says(change.value);
       const named = script.style.typescript && argument.kind === 'object' ? parameters[index]?.type : undefined;
       const isLong =
@@ -110,8 +113,14 @@ export class Body {
       code = items;
     }
     if (outcome.iterated === 'async') code = this.#collected(code);
+    if (outcome.emitted) {
+      const isNeeded = outcome.value || outcome.error || outcome.awaited || this.#uses.has(step.id);
+      if (isNeeded) code = script.declare(outcome.awaited ? 'pending' : this.#labelOf(step.id), code);
+      script.lines.push(...(isNeeded ? [] : [`${code};`]), ...script.emits.splice(0));
+      if (!isNeeded) return;
+    }
     if (outcome.ticks) {
-      code = script.declare('pending', code);
+      if (!outcome.emitted) code = script.declare('pending', code);
       if (outcome.error) script.lines.push(`${code}.catch(() => undefined);`);
       this.#advance(outcome.ticks);
     }
@@ -125,17 +134,19 @@ export class Body {
     const isFocus = position === script.finding.focus;
     const value = outcome.value && (says(outcome.value) || isFocus) ? outcome.value : undefined;
     const uses = this.#uses.get(step.id) ?? 0;
-    if (uses === 1 && !value && !isFocus && !outcome.awaited && this.#isUsedNext(position)) {
+    if (uses === 1 && !value && !isFocus && !outcome.awaited && !outcome.emitted && this.#isUsedNext(position)) {
       script.results.set(step.id, code);
       return;
     }
     if (uses > 0 || (value && (mentionsOf(value) > 1 || code.length > LONGEST_CALL))) {
-      code = script.declare(uses > 0 ? this.#labelOf(step.id) : 'result', code);
+      if (!outcome.emitted || outcome.awaited)
+        code = script.declare(uses > 0 ? this.#labelOf(step.id) : 'result', code);
       script.results.set(step.id, code);
     }
     const checks = value ? expectValue(script, code, value, mayBeMissing) : [];
     const isBare = checks.length === 0 && isFocus && !this.#assertsElsewhere(position);
-    if (isBare && outcome.className)
+    if (isBare && step.action === 'new') checks.push(assert.instanceOf(code, on));
+    else if (isBare && outcome.className)
       checks.push(assert.same(`${code.replace(/^await .*/s, '($&)')}.constructor.name`, `'${outcome.className}'`));
     if (checks.length > 0) script.lines.push(...checks);
     else if (!script.results.has(step.id) && step.action !== 'get') script.lines.push(`${code};`);

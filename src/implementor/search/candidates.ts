@@ -12,6 +12,8 @@ import { Script, Unwritable } from './script.js';
 import { titleOf } from './titles.js';
 
 const FEWEST_ROWS = 3;
+/** A name that gives the condition says more than a row does, so it takes more of them to make a table. */
+const FEWEST_RULES = 4;
 
 function candidateOf(tests: readonly Written[], name: string, code: string): Candidate {
   const [{ script, title }] = tests as [Written];
@@ -33,7 +35,7 @@ function candidateOf(tests: readonly Written[], name: string, code: string): Can
   };
 }
 
-/** Tests that are one call with plain data, and that no condition names, differ only in their values. */
+/** Tests that are one call with plain data differ only in their values. With one input, so do their conditions. */
 function tableKeyOf({ script, title }: Written): string | undefined {
   const { program, observation, callee } = script.finding;
   const [[step], [outcome]] = [program.steps, observation.outcomes];
@@ -42,7 +44,7 @@ function tableKeyOf({ script, title }: Written): string | undefined {
     !outcome?.value ||
     script.lines.length > 1 ||
     program.steps.length > 1 ||
-    title.when ||
+    (title.when && (step.args.length > 1 || outcome.value.kind !== 'literal')) ||
     step.action !== 'call'
   )
     return undefined;
@@ -55,7 +57,16 @@ function tableKeyOf({ script, title }: Written): string | undefined {
     : undefined;
 }
 
-function tableOf(tests: readonly Written[]): Candidate {
+const isTable = (rows: readonly Written[]): boolean =>
+  rows.length >= (rows.some(({ title }) => title.when) ? FEWEST_RULES : FEWEST_ROWS);
+
+function firstNumberOf({ script }: Written): number {
+  const [first] = script.finding.program.steps[0]?.args ?? [];
+  return first?.kind === 'literal' && typeof first.value === 'number' ? first.value : 0;
+}
+
+function tableOf(found: readonly Written[]): Candidate {
+  const tests = found.toSorted((one, other) => firstNumberOf(one) - firstNumberOf(other) || 0);
   const [{ script, title }] = tests as [Written];
   const { style, finding, subject } = script;
   const step = finding.program.steps[0] as Step;
@@ -105,15 +116,15 @@ export function candidatesOf(
   const keys = tests.map(tableKeyOf);
   const rowsOf = (index: number): Written[] =>
     keys[index] === undefined ? [] : tests.filter((_, other) => keys[other] === keys[index]);
-  const sets = joined(tests.filter((_, index) => rowsOf(index).length < FEWEST_ROWS));
+  const sets = joined(tests.filter((_, index) => !isTable(rowsOf(index))));
   const candidates = tests.flatMap((test, index): Candidate[] => {
     const [rows, set] = [rowsOf(index), sets.find(([first]) => first === test)];
-    if (rows.length >= FEWEST_ROWS) return rows[0] === test ? [tableOf(rows)] : [];
+    if (isTable(rows)) return rows[0] === test ? [tableOf(rows)] : [];
     if (!set) return [];
     const name = nameOf(set, sets);
-    return [
-      candidateOf(set, name, test.script.style.test(name, [...new Set(set.flatMap(({ script }) => script.lines))])),
-    ];
+    // Joined tests may assert the same. Within one test, a repeated call is meant.
+    const lines = set.length > 1 ? [...new Set(set.flatMap(({ script }) => script.lines))] : test.script.lines;
+    return [candidateOf(set, name, test.script.style.test(name, lines))];
   });
   return { candidates, untestable: [...untestable, ...results.filter((result) => 'reason' in result)] };
 }

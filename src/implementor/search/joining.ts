@@ -18,7 +18,7 @@ const isSibling = (one: Written, other: Written): boolean =>
 
 /** It arranges nothing, so it can stand beside another in one body. */
 const standsAlone = ({ script }: Written): boolean =>
-  script.lines.every((line) => /^(await )?(expect\(|assert\.)/.test(line));
+  script.finding.program.steps.length === 1 && script.lines.every((line) => /^(await )?(expect\(|assert\.)/.test(line));
 
 /** "units is exactly 100" belongs with "units is at least 100". */
 function sharesThreshold(rule: Title, edge: Title): boolean {
@@ -83,11 +83,12 @@ export function nameOf(set: readonly Written[], sets: readonly Written[][]): str
   const isShared = sets.some(
     (other) => other !== set && isSibling(test, other[0] as Written) && plainName(other, sets) === name,
   );
-  const { method, does, when, given, isComplete } = test.title;
-  if (!isShared || when === undefined) return name;
+  const { method, does, doesHere, when, given, after, isComplete } = test.title;
+  if (!isShared) return name;
+  if (when === undefined) return sentence(method, doesHere, given, after === given ? undefined : after);
   return sentence(
     method,
-    does,
+    isComplete ? does : doesHere,
     given,
     isComplete ? undefined : when.replace(/^when/, given?.startsWith('when') ? 'and' : 'when'),
   );

@@ -5,7 +5,7 @@ import { moduleName } from '../../explore/analysis/signatures.js';
 import { type Naming, printCallingBack, printDate, printMember, printReply, printValue } from '../../explore/print.js';
 import type { Subject } from '../../explore/subject.js';
 import { DEFAULT_TIME } from '../../probe/explore/typical.js';
-import { childrenOf, visitProgram } from '../../probe/explore/values.js';
+import { childrenOf, isEventSource, visitProgram } from '../../probe/explore/values.js';
 import type { Answer, Behavior, HouseStyle, Stub } from '../style/house-style.js';
 import { bindingName, Names } from './names.js';
 
@@ -24,6 +24,10 @@ export class Script implements Naming {
   readonly spies = new Map<number, string>();
   /** What to call a fake, from the parameter or property that it is given as. */
   readonly labels = new Map<number, string>();
+  /** What to call an emitter, likewise. */
+  readonly emitterLabels = new Map<Value, string>();
+  /** The statements that send the events of the emitters made so far. */
+  readonly emits: string[] = [];
   readonly #freshImports = new Set<string>();
 
   constructor(
@@ -34,8 +38,10 @@ export class Script implements Naming {
     this.localTime = finding.program.localTime ?? false;
     visitProgram(finding.program, (value) => {
       if (value.kind === 'export') this.names.reserve(this.#bindingOf(value));
-      for (const [key, child] of 'entries' in value ? value.entries : [])
+      for (const [key, child] of 'entries' in value ? value.entries : []) {
         if (child.kind === 'fake') this.labels.set(child.id, key);
+        if (isEventSource(child)) this.emitterLabels.set(child, key);
+      }
     });
   }
 
@@ -85,6 +91,16 @@ export class Script implements Naming {
 
   type({ name, from, local = false }: TypeName): string {
     if (from !== undefined) this.imports.push({ from, local, name, as: name, typeOnly: true });
+    return name;
+  }
+
+  use(name: string, from: string): void {
+    this.imports.push({ from, local: false, name, as: name });
+  }
+
+  emitter(code: string, events: string[], value: Value): string {
+    const name = this.declare(this.emitterLabels.get(value) ?? 'emitter', code);
+    this.emits.push(...events.map((args) => `${name}.emit(${args});`));
     return name;
   }
 

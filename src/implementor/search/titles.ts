@@ -1,7 +1,7 @@
 // Names a test for what the code does, and when.
 import type { Candidate } from '../../domain/candidate.js';
 import type { Finding, Step, Value } from '../../domain/search/program.js';
-import { conditionOf } from '../../explore/conditions.js';
+import { assignedBy, conditionOf, formulaOf, lastCheckOf } from '../../explore/conditions.js';
 import { type Naming, printDate, printPrimitive, printValue } from '../../explore/print.js';
 import { decimalsFor, says } from '../../probe/explore/compare.js';
 import { FAKE_FAILURE } from '../../probe/explore/typical.js';
@@ -18,12 +18,16 @@ export interface Title {
   /** The method, where the group is a class or an object. */
   method: string | undefined;
   does: string;
+  /** The same with this example's own values, for when two tests would have one name. */
+  doesHere: string;
   /** `does` already says when. */
   isComplete: boolean;
   /** "when …", if a branch decides the outcome. */
   when: string | undefined;
   /** "for …", from the arguments. */
   given: string | undefined;
+  /** "after …", from the calls that set it up. */
+  after: string | undefined;
   scenario: Candidate['scenario'];
 }
 
@@ -117,16 +121,26 @@ function answerOf({ finding, labels }: Script): string | undefined {
   return phrase;
 }
 
-function givenOf({ program, focus }: Finding, step: Step): string | undefined {
+function afterOf({ program, focus }: Finding): string | undefined {
+  const earlier = program.steps.slice(0, focus).filter(({ on, action }) => on.kind === 'result' || action === 'wait');
+  const names = earlier.map(({ action, member }) => (action === 'wait' ? 'a wait' : (member ?? 'a call')));
+  const counted = [...new Set(names)].slice(-3).map((name) => {
+    const times = names.filter((each) => each === name).length;
+    return times === 1
+      ? name
+      : name.startsWith('a ')
+        ? `${times} ${name.slice(2)}s`
+        : `${name} ${times === 2 ? 'twice' : `${times} times`}`;
+  });
+  return counted.length > 0 ? `after ${counted.join(', ').replace(/, (?=[^,]*$)/, ' and ')}` : undefined;
+}
+
+function givenOf(finding: Finding, step: Step): string | undefined {
   const parts = step.args.map(
     (argument) => brief(argument) ?? (argument.kind === 'array' ? kindOf(argument, undefined) : undefined),
   );
   const text = parts.join(parts.length === 2 ? ' and ' : ', ');
-  if (parts.length > 0 && parts.every(Boolean) && text.length <= 48) return `for ${text}`;
-  const earlier = program.steps
-    .slice(0, focus)
-    .findLast(({ member, on }) => member !== undefined && on.kind === 'result');
-  return earlier && `after ${earlier.member}`;
+  return parts.length > 0 && parts.every(Boolean) && text.length <= 48 ? `for ${text}` : afterOf(finding);
 }
 
 function isUnusual(value: Value): boolean {
@@ -149,8 +163,9 @@ function groupOf({ finding, subject }: Script, step: Step): string {
 }
 
 /** Where a condition names the test, the outcome is told as a rule, and not by the figures of one example. */
-function ruleOf({ finding, subject }: Script, condition: string): Pick<Title, 'does' | 'isComplete'> | undefined {
-  const { error, value, awaited } = finding.observation.outcomes[finding.focus] ?? {};
+function ruleOf(script: Script, condition: string): Pick<Title, 'does' | 'isComplete'> | undefined {
+  const { finding, subject } = script;
+  const { error, awaited } = finding.observation.outcomes[finding.focus] ?? {};
   const signature = subject.functions[finding.callee ?? -1];
   if (error) {
     const [, name = '', quality] = /^(\w+) is (negative|empty|missing)$/.exec(condition) ?? [];
@@ -161,15 +176,28 @@ function ruleOf({ finding, subject }: Script, condition: string): Pick<Title, 'd
       isComplete: true,
     };
   }
+  return decidedPartOf(script) ?? computedOf(script);
+}
+
+/** Of a result too large to name, the property that the condition decides. */
+function decidedPartOf({ finding, subject }: Script): Pick<Title, 'does' | 'isComplete'> | undefined {
+  const { value, awaited } = finding.observation.outcomes[finding.focus] ?? {};
+  if (value?.kind !== 'object' || brief(value)) return undefined;
+  const parts = new Map(value.entries.map(([key, part]) => [key, brief(part)]));
+  const key = assignedBy(finding, subject).find((name) => parts.get(name));
+  return key
+    ? { does: `${awaited ? 'resolves to' : 'returns'} ${key}: ${parts.get(key)}`, isComplete: false }
+    : undefined;
+}
+
+/** A figure that the code worked out says nothing without its inputs, so its formula is named. */
+function computedOf({ finding, subject }: Script): Pick<Title, 'does' | 'isComplete'> | undefined {
+  const { value, awaited } = finding.observation.outcomes[finding.focus] ?? {};
   const isFigure = value?.kind === 'literal' && typeof value.value === 'number' && Number.isFinite(value.value);
-  const { args = [] } = finding.program.steps[finding.focus] ?? {};
-  const echoed =
-    signature?.parameters[args.findIndex((each) => isFigure && each.kind === 'literal' && each.value === value.value)]
-      ?.name;
-  if (echoed && echoed.length > 2 && !signature?.constants.includes(Number(isFigure && value.value)))
-    return { does: `${awaited ? 'resolves to' : 'returns'} ${echoed}`, isComplete: false };
-  const isComputed = isFigure && !signature?.constants.includes(value.value);
-  return isComputed ? { does: 'computes the result', isComplete: false } : undefined;
+  const isFixed = value?.kind === 'literal' && typeof value.value === 'boolean';
+  const formula = value && !isFixed && (isFigure || !brief(value)) ? formulaOf(finding, subject) : undefined;
+  const isSuited = formula !== undefined && (isFigure || formula.startsWith('the '));
+  return isSuited ? { does: `${awaited ? 'resolves to' : 'returns'} ${formula}`, isComplete: false } : undefined;
 }
 
 /** Call it after the body is written, which gives the fakes their names. */
@@ -184,7 +212,10 @@ export function titleOf(script: Script): Title {
     step.on.kind === 'result' && step.member === undefined
       ? subject.functions[finding.callee ?? -1]?.name || 'the returned function'
       : undefined;
-  const worded = condition === undefined || does === PASSES_ON ? undefined : ruleOf(script, condition);
+  const given = answerOf(script) ?? givenOf(finding, step);
+  const lastCheck = condition === undefined ? lastCheckOf(finding, subject) : undefined;
+  const unexplained = given === undefined && step.args.length > 0 ? computedOf(script) : undefined;
+  const worded = does === PASSES_ON ? undefined : condition === undefined ? unexplained : ruleOf(script, condition);
   // `Money.of(3)` is listed with the rest of `Money`.
   const isMember =
     step.action === 'call' && step.member === undefined && step.on.kind === 'export' && step.on.path.length > 1;
@@ -199,9 +230,11 @@ export function titleOf(script: Script): Title {
           ? `setting ${step.member}`
           : (step.member ?? inner ?? (cut === -1 ? undefined : group.slice(cut + 1))),
     does: worded?.does ?? does,
+    doesHere: does,
     isComplete: worded?.isComplete ?? false,
     when: does === PASSES_ON ? answerOf(script) : condition && `when ${condition}`,
-    given: answerOf(script) ?? givenOf(finding, step),
+    given: given ?? (lastCheck && `when ${lastCheck}`),
+    after: afterOf(finding),
     scenario: threw ? 'error' : isEdge ? 'edge' : 'happy',
   };
 }

@@ -38,11 +38,10 @@ export const expectAssertions: Assertions = {
   },
   rejects(promise, error) {
     const matchers = throwMatchers(error);
-    if (matchers.length === 1) return [`await expect(${promise}).rejects.toThrow(${matchers[0]});`];
-    return [
-      `const attempt = ${promise};`,
-      ...matchers.map((matcher) => `await expect(attempt).rejects.toThrow(${matcher});`),
-    ];
+    const checksOf = (actual: string): string[] =>
+      matchers.map((matcher) => `await expect(${actual}).rejects.toThrow(${matcher});`);
+    const needsName = matchers.length > 1 && !/^\w+$/.test(promise);
+    return needsName ? [`const attempt = ${promise};`, ...checksOf('attempt')] : checksOf(promise);
   },
 };
 

@@ -1,5 +1,6 @@
 import type { Value, ValueOf } from '../../domain/search/program.js';
 import { RealDate } from './clock.js';
+import { Emitters, streamOf } from './event-sources.js';
 import { refuse } from './guards.js';
 import { LAMBDAS } from './lambdas.js';
 import { follow, type Modules } from './loader.js';
@@ -25,6 +26,7 @@ function responseOf(status: unknown, body: unknown, headers: unknown): Response 
 export class Builder {
   readonly results = new Map<number, unknown>();
   readonly calls = new Map<number, unknown[][]>();
+  readonly emitters = new Emitters();
 
   constructor(
     private readonly modules: Modules,
@@ -102,6 +104,10 @@ export class Builder {
         return new Headers(first as Record<string, string>);
       case 'Promise':
         return Promise.resolve(first);
+      case 'Readable':
+        return Object.assign(streamOf(first), second);
+      case 'EventEmitter':
+        return Object.assign(this.emitters.make(first), second);
       case 'Response':
         return items.every(isData) ? responseOf(first, second, third) : refuse('needs a body that is no JSON');
     }

@@ -18,13 +18,15 @@ export function builtInOf(generator: Generator, { type, of }: ShapeOf<'built-in'
     case 'RegExp':
       return builtIn(type, literal(generator.plain ? 'p+' : generator.random.pick(['p+', '^a', '\\d+', 'e$'])));
     case 'Error': {
-      const extras = generator.setup.properties.filter(({ name }) =>
-        /^(code|status|statusCode|response|name)$/.test(name),
+      const extras = generator.setup.properties.filter(
+        ({ name, samples }) => /^(code|status|statusCode|response)$/.test(name) || (name === 'name' && samples),
       );
       const extra = extras.length > 0 && generator.chance(0.5) ? generator.random.pick(extras) : undefined;
       const entries: Entry[] = extra
         ? [[extra.name, generator.value({ ...extra, optional: true }, draft, DEEPEST - 2)]]
         : [];
+      const isFromAxios = generator.setup.properties.some(({ name }) => name === 'isAxiosError');
+      if (extra && isFromAxios) entries.push(['isAxiosError', literal(true)]);
       return builtIn(type, literal(FAKE_FAILURE), { kind: 'object', entries });
     }
     case 'Map':
@@ -52,6 +54,9 @@ export function builtInOf(generator: Generator, { type, of }: ShapeOf<'built-in'
       return builtIn(type, pairs());
     case 'Promise':
       return builtIn(type, generator.value(first, draft, DEEPEST - 2));
+    case 'Readable':
+    case 'EventEmitter':
+      return builtIn(type, generator.value(first, draft, 1), generator.value(second, draft, 2));
     case 'Response': {
       const status = generator.chance(0.5) ? generator.value(first, draft, depth) : { ...literal(200), field: first };
       const headers = of[2] && generator.chance(0.6) ? [generator.value(of[2], draft, DEEPEST - 2)] : [];

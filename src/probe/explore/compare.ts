@@ -84,7 +84,12 @@ export function holds(expected: Observation, actual: Observation): boolean {
   const callsFit = expected.calls.every(({ fake, count, args, uncounted }) => {
     const found = actual.calls.find((calls) => calls.fake === fake);
     if (uncounted ? !found?.count : (found?.count ?? 0) !== count) return false;
-    return args.every((call, index) => call.every((value, at) => fits(value, found?.args[index]?.[at])));
+    const isMade = (call: Value[], actualCall: Value[] | undefined): boolean =>
+      call.every((value, at) => fits(value, actualCall?.[at]));
+    // "Was called with" holds for any of the calls, also those too late to have been noted.
+    const isAmongAll = (call: Value[]): boolean =>
+      !!found && (found.count > found.args.length || found.args.some((each) => isMade(call, each)));
+    return args.every((call, index) => (uncounted ? isAmongAll(call) : isMade(call, found?.args[index])));
   });
   const changesFit = expected.changed.every(({ step, index, value }) => {
     const found = actual.changed.find((change) => change.step === step && change.index === index);
@@ -125,5 +130,6 @@ export function agreed(first: Observation, second: Observation): Observation | u
 /** Whether it pins down anything more than a type. */
 export function says(value: Value | undefined): boolean {
   if (!value || value.kind === 'opaque') return false;
-  return value.kind === 'partial' ? childrenOf(value).some(says) : true;
+  const isByParts = value.kind === 'partial' || (value.kind === 'object' && value.entries.length > 0);
+  return !isByParts || childrenOf(value).some(says);
 }

@@ -3,7 +3,7 @@ import type { Program, Value } from '../../domain/search/program.js';
 import type { Field } from '../../domain/search/shape.js';
 import type { Run } from './execute.js';
 import { isOfShape, shapeOf } from './fields.js';
-import { typicalNumbers, typicalTexts } from './typical.js';
+import { isCount, typicalNumbers, typicalTexts } from './typical.js';
 import { childrenOf, visitProgram } from './values.js';
 
 const STEP = 3;
@@ -24,7 +24,7 @@ function numberCost(value: number, field: Field | undefined): number {
     plain +
     digits * 0.2 +
     (value < 0 ? 0.6 : 0) +
-    (Number.isInteger(value) ? 0 : 0.3) +
+    (Number.isInteger(value) ? 0 : isCount(field) ? MISFIT * 2 : 0.3) +
     (Math.abs(value) > 99 ? 0.2 : 0)
   );
 }
@@ -100,6 +100,14 @@ function isNonsense(result: unknown, depth: number): boolean {
   return keys.some((key) => isNonsense(Object.getOwnPropertyDescriptor(result, key)?.value, depth - 1));
 }
 
+/** An empty list, alone or as a part of a plain object, shows little of how lists are filled. */
+function isEmptyAnswer(result: unknown): boolean {
+  const isPlain = typeof result === 'object' && result !== null && Object.getPrototypeOf(result) === Object.prototype;
+  const parts = isPlain ? Object.values(Object.getOwnPropertyDescriptors(result)).map(({ value }) => value) : [result];
+  const lists = parts.filter(Array.isArray);
+  return lists.length > 0 && lists.every((list) => list.length === 0);
+}
+
 /** Whether a user would never make these calls, going by the inputs' shapes and by what came of them. */
 export function isOdd(program: Program, { results, stumbled }: Pick<Run, 'results' | 'stumbled'>): boolean {
   let misfits = program.steps.some(({ arity = 0, args }) => args.length < arity);
@@ -109,10 +117,19 @@ export function isOdd(program: Program, { results, stumbled }: Pick<Run, 'result
   return misfits || stumbled || results.some((result) => isNonsense(result, 2));
 }
 
+/** Whether an input is empty, so that most of the code has nothing to work on. */
+export function isDegenerate(program: Program): boolean {
+  let isEmpty = false;
+  visitProgram(program, (value) => {
+    isEmpty ||= value.kind === 'array' ? value.items.length === 0 : value.kind === 'literal' && value.value === '';
+  });
+  return isEmpty;
+}
+
 /** An answer such as NaN, or an accident that the code caught, shows that the input made no sense. */
 export function costOf(
   program: Program,
-  { results = [], stumbled, threw }: Partial<Pick<Run, 'results' | 'stumbled' | 'threw'>> = {},
+  { results = [], told = [], stumbled, threw }: Partial<Pick<Run, 'results' | 'told' | 'stumbled' | 'threw'>> = {},
 ): number {
   const numbers = new Set<unknown>();
   let cost = program.steps.length * STEP;
@@ -129,5 +146,6 @@ export function costOf(
   const isUnanswered =
     program.steps.at(-1)?.observes && results.length === program.steps.length && results.at(-1) === undefined;
   if (isUnanswered) cost += NONSENSE;
-  return cost + (stumbled ? UNUSED : 0) + (results.some((result) => isNonsense(result, 2)) ? NONSENSE : 0);
+  if (!threw && isEmptyAnswer(results.at(-1))) cost += STEP;
+  return cost + (stumbled ? UNUSED : 0) + ([...results, ...told].some((each) => isNonsense(each, 2)) ? NONSENSE : 0);
 }

@@ -1,7 +1,7 @@
 import type { Entry, Observation, Outcome, Program, Step, Value } from '../../domain/search/program.js';
 import { isAccident } from './accidents.js';
 import { Builder, type Miss } from './build.js';
-import { advanceTo, clock, resetClock, turn } from './clock.js';
+import { advanceTo, clock, nextDue, resetClock, turn } from './clock.js';
 import { fits } from './compare.js';
 import { guard, repairVitalPrototypes } from './guards.js';
 import type { Modules } from './loader.js';
@@ -9,7 +9,7 @@ import { isIterator, isThenable, settle, take, takeAsync } from './settle.js';
 import { classNameOf, type SnapshotContext, snapshot } from './snapshot.js';
 import { type Comparison, OUT_OF_FUEL, resetCounts, startTrace, trace } from './trace.js';
 import { FAKE_FAILURE } from './typical.js';
-import { isExact, literal } from './values.js';
+import { isEventSource, isExact, literal } from './values.js';
 import { world } from './world.js';
 
 const MOST_CALLS = 4;
@@ -34,12 +34,16 @@ export interface Run {
   flaw: string | undefined;
   /** The results of the steps that finished. */
   results: unknown[];
+  /** What the fakes were first called with. */
+  told: unknown[];
   /** Whether the step after them threw. */
   threw: boolean;
   /** The code caught an accidental error of its own. */
   stumbled: boolean;
   /** Work was left that only a wait would finish. */
   unfinished: boolean;
+  /** The time until the next timer, at the end. */
+  due?: number;
   waited: 'in vain' | 'with success' | undefined;
   goals: number[];
   /** For each step, how many goals had been reached before it. */
@@ -90,6 +94,11 @@ function describeError(error: unknown, root: string): NonNullable<Outcome['error
   return { type: classNameOf(error) ?? 'Error', message, isError: true, details: details.slice(0, 3), isBare };
 }
 
+/** Whether an argument holds data that the code could change. */
+function isContainer(value: Value | undefined): boolean {
+  return value?.kind === 'built-in' ? !isEventSource(value) : value?.kind === 'array' || value?.kind === 'object';
+}
+
 function flawOf(error: unknown, pinsAccidents: boolean): string | undefined {
   if (error === OUT_OF_FUEL) return 'never finishes';
   if (typeof Object(error).unfit === 'string') return Object(error).unfit;
@@ -104,6 +113,7 @@ export async function execute(program: Program, options: RunOptions): Promise<Ru
   const run: Run = {
     flaw: undefined,
     results: [],
+    told: [],
     threw: false,
     stumbled: false,
     unfinished: false,
@@ -146,11 +156,16 @@ export async function execute(program: Program, options: RunOptions): Promise<Ru
       options.beforeStep?.(step, on);
       isPrepared = true;
       for (const [index, live] of context ? args.entries() : []) {
-        const before = /^(array|object|built-in)$/.test(step.args[index]?.kind ?? '') ? look(live) : undefined;
+        const before = isContainer(step.args[index]) ? look(live) : undefined;
         if (before) passed.push({ step: step.id, index, live, before });
       }
       if (step.action === 'wait' && !(await advanceTo(clock.elapsed + Number(args[0])))) throw OUT_OF_FUEL;
       let result = step.action === 'wait' ? undefined : perform(step, on, args);
+      if (builder.emitters.areHeard) {
+        [outcome.emitted, isPrepared] = [true, false];
+        builder.emitters.emitAll();
+        isPrepared = true;
+      }
       if (step.member === '@@iterator' || isIterator(result, Symbol.iterator)) {
         result = take(result as Iterator<unknown>, outcome);
       } else if (isIterator(result, Symbol.asyncIterator)) {
@@ -180,6 +195,7 @@ export async function execute(program: Program, options: RunOptions): Promise<Ru
   [run.goals, run.comparisons] = [trace.goals.slice(), trace.comparisons];
   run.fuelUsed += options.fuel - Math.max(trace.fuel, 0);
   run.stumbled = trace.stumbled;
+  for (const [first = []] of builder.calls.values()) run.told.push(...first.filter((each) => typeof each === 'string'));
   run.worldKeys = [...settings.keys()];
   observation.usesTimers = clock.usedTimers;
   if (context && !run.flaw) {
@@ -198,6 +214,8 @@ export async function execute(program: Program, options: RunOptions): Promise<Ru
   }
   const fuelLeft = trace.fuel;
   await turn();
+  const due = nextDue();
+  if (due !== undefined) run.due = due - clock.elapsed;
   run.unfinished = trace.fuel !== fuelLeft || clock.timers.size > 0;
   if (trace.fuel < 0) run.flaw ??= 'never finishes';
   world.read = undefined;

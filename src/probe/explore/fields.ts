@@ -59,7 +59,7 @@ export function attach(value: Value, field: Field | undefined): void {
     for (const reply of value.replies)
       if (reply.how === 'returns' || reply.how === 'resolves') attach(reply.value, shape.returns);
   }
-  if (value.kind === 'built-in' && shape?.kind === 'built-in' && /Response|Promise/.test(value.type)) {
+  if (value.kind === 'built-in' && shape?.kind === 'built-in' && /Response|Promise|Readable|Emitter/.test(value.type)) {
     for (const [index, item] of value.items.entries()) attach(item, shape.of[index]);
   }
   if (value.kind === 'array') for (const [index, item] of value.items.entries()) attach(item, inner(index));

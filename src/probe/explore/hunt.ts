@@ -1,5 +1,5 @@
 // Looks for a program that tells a mutant from the original.
-import type { Program, Step } from '../../domain/search/program.js';
+import type { Program, Step, Value } from '../../domain/search/program.js';
 import type { Specimen } from './archive.js';
 import { isOdd } from './cost.js';
 import { Draft } from './draft.js';
@@ -17,6 +17,13 @@ export interface Quarry {
 
 /** Nonsense may be used to reach a check that rejects it, but not merely to tell a mutant apart. */
 const isFair = ({ program, run }: Pick<Examined, 'program' | 'run'>): boolean => run.threw || !isOdd(program, run);
+
+/** The last and the first value that calls gave for a parameter. What became of the first shows an eviction. */
+function keysIn({ steps }: Program, name: string | undefined): Value[] {
+  const given = steps.flatMap(({ args: [key] }) => (key?.kind === 'literal' && key.field?.name === name ? [key] : []));
+  const [first, last] = [given[0], given.at(-1)];
+  return !first || !last ? [] : first.value === last.value ? [last] : [last, first];
+}
 
 export class Hunter {
   readonly #examined = new Map<Specimen, Examined | undefined>();
@@ -40,7 +47,7 @@ export class Hunter {
     if (!test || !last || test.run.threw) return test;
     if (test.run.unfinished && program.steps.at(-1) === last && !this.search.lab.setup.loopback) {
       const draft = new Draft({ program, tags });
-      this.search.mutator.wait(draft, test.observation.usesTimers ? 1000 : 0);
+      this.search.mutator.wait(draft, test.run.due ?? 0);
       test = (await this.judge.examine(draft.program)) ?? test;
     }
     test = await this.#withListeners(test, last, tags);
@@ -53,12 +60,12 @@ export class Hunter {
     if (!changes && result?.kind === 'partial' && result.entries.length > 0) return test;
     const routes = (catalog.membersOf.get(catalog.ownerOf(on, tags)) ?? []).flatMap((route) => {
       const needed = route.parameters.filter(({ optional }) => !optional);
-      const key = last.args[0];
-      const takesKey = needed.length === 1 && key?.kind === 'literal' && needed[0]?.name === key.field?.name;
+      const keys = needed.length === 1 ? keysIn(program, needed[0]?.name) : [];
       const isSuited =
-        route.observes && route.member !== undefined && !route.yields && (needed.length === 0 || takesKey);
+        route.observes && route.member !== undefined && !route.yields && (needed.length === 0 || keys.length > 0);
       const rank = TELLING_NAMES.test(route.member ?? '') ? 0 : route.callee === undefined ? 2 : 1;
-      return isSuited ? [{ route, rank, args: takesKey ? [twin(key)] : [] }] : [];
+      const asks = keys.length > 0 ? keys.map((key) => [twin(key)]) : [[]];
+      return isSuited ? asks.map((args, turn) => ({ route, rank: rank + turn / 2, args })) : [];
     });
     for (const { route, args } of routes.sort((one, other) => one.rank - other.rank).slice(0, MOST_OBSERVERS)) {
       const draft: Draft = new Draft({ program: test.program, tags });

@@ -182,7 +182,7 @@ export class Search {
     const mayWait = run.unfinished && !run.threw && !run.flaw && draft.program.steps.at(-1)?.action !== 'wait';
     if (mayWait && !lab.setup.loopback && (worth || this.random.chance(0.3))) {
       const longer = new Draft(specimen);
-      this.mutator.wait(longer, run.observation.usesTimers ? this.random.pick([1000, 1000, 100, 60_000]) : 0);
+      this.mutator.wait(longer, run.observation.usesTimers ? (run.due ?? this.random.pick([1000, 100, 60_000])) : 0);
       await this.attempt(longer);
     }
     return run;

@@ -6,6 +6,7 @@ import type { Specimen } from './archive.js';
 import { hugBoundaries } from './boundaries.js';
 import { now } from './channel.js';
 import { says } from './compare.js';
+import { isDegenerate } from './cost.js';
 import type { Hunter, Quarry } from './hunt.js';
 import type { Chosen, Examined, Judge } from './judge.js';
 import type { Search } from './search.js';
@@ -152,10 +153,7 @@ export class Selection {
     const { lab } = this.search;
     for (const candidate of this.chosen.toReversed()) {
       const others = this.chosen.filter((other) => other !== candidate);
-      // A function's first test is its plainest use, which a reader wants to see.
-      const isPlainest =
-        this.chosen.find(({ owner }) => owner === candidate.owner) === candidate && candidate.kills.length > 1;
-      if (isPlainest || lab.isLate(0.95, began)) continue;
+      if (this.#isPlainest(candidate) || lab.isLate(0.95, began)) continue;
       const heirs = candidate.gains.map((goal) => others.find(({ test }) => test.run.goals.includes(goal)));
       const killers: Chosen[] = [];
       for (const id of heirs.every(Boolean) ? candidate.kills : []) {
@@ -168,6 +166,16 @@ export class Selection {
       for (const [index, id] of candidate.kills.entries()) killers[index]?.kills.push(id);
       this.chosen.splice(this.chosen.indexOf(candidate), 1);
     }
+  }
+
+  /** A function's first test is its plainest use, which a reader wants to see, unless it is long and another shows as much. */
+  #isPlainest(candidate: Chosen): boolean {
+    const [first, ...others] = this.chosen.filter(({ owner }) => owner === candidate.owner);
+    const pathOf = ({ test }: Chosen): string => String([...new Set(test.run.goals)].sort());
+    const { program, cost } = candidate.test;
+    if (first !== candidate || candidate.kills.length < 2 || isDegenerate(program)) return false;
+    const isOneLine = program.steps.length === 1 && program.steps[0]?.args.every(({ kind }) => kind === 'literal');
+    return isOneLine || !others.some((other) => pathOf(other) === pathOf(candidate) && other.test.cost < cost * 2);
   }
 
   async #killerAmong(tests: readonly Chosen[], id: number): Promise<Chosen | undefined> {

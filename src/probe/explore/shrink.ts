@@ -60,6 +60,8 @@ function simplerValues(value: Value, generator: Generator): Value[] {
       const isSpare = isRecord || item.field?.optional || item.field?.loose || value.partOf;
       if (isSpare) options.push({ ...value, entries: value.entries.toSpliced(index, 1) });
     }
+  } else if (value.kind === 'built-in' && value.type === 'Error') {
+    options.push({ ...value, items: value.items.slice(0, 1) });
   } else if (value.kind === 'fake' && (value.replies.length > 1 || field?.loose)) {
     options.push(...without(value.replies).map((replies) => ({ ...value, replies })));
   }

@@ -24,6 +24,8 @@ export function classNameOf(value: object): string | undefined {
   return typeof name === 'string' && name !== '' && name !== 'Object' ? name : undefined;
 }
 
+const isBareEmitter = (value: object): boolean => /^(Readable|EventEmitter)$/.test(classNameOf(value) ?? '');
+
 export function snapshot(start: unknown, context: SnapshotContext): Value {
   const limits = context.whole ? WHOLE : READABLE;
   let { nodes } = limits;
@@ -69,7 +71,8 @@ export function snapshot(start: unknown, context: SnapshotContext): Value {
       if (Buffer.isBuffer(value)) return builtIn('Buffer', items);
       return types.isUint8Array(value) ? builtIn('Uint8Array', items) : properties(value);
     }
-    const isHandle = types.isPromise(value) || Reflect.get(value, Symbol.toStringTag) === 'Timeout';
+    const isHandle =
+      types.isPromise(value) || isBareEmitter(value) || Reflect.get(value, Symbol.toStringTag) === 'Timeout';
     return isHandle || value === globalThis ? opaque() : properties(value);
   }
 

@@ -50,6 +50,8 @@ const TEXTS: readonly [RegExp, readonly string[]][] = [
 ];
 const WORDS = ['apple', 'banana', 'cherry', 'Hello world'];
 
+const OTHER_KEYWORDS = ['other', ...WORDS];
+
 const NUMBERS: readonly [RegExp, readonly number[]][] = [
   [/\b(at|timestamp|now|date|expires|expiry|deadline|since|until)$/, TIMES],
   [/\b(ms|millis|milliseconds|delay|timeout|ttl|interval|wait|duration)$/, [1000, 500, 100]],
@@ -61,6 +63,7 @@ const NUMBERS: readonly [RegExp, readonly number[]][] = [
   [/^(p|q|alpha)$|\b(rate|ratio|probability|fraction|factor|opacity)$/, [0.25, 0.5, 0.75]],
   [/\b(price|amount|cents|total|balance|cost|subtotal|fee|salary)$/, [100, 40, 250]],
   [/\b(index|idx|pos|position|offset|start)$/, [1, 2, 0]],
+  [/\bpage$/, [2, 1, 3]],
 ];
 const SMALL = [3, 5, 2, 8, 4, 7];
 
@@ -80,8 +83,16 @@ function lookUp<Item>(table: readonly [RegExp, readonly Item[]][]): (name: strin
 }
 const [textsFor, numbersFor] = [lookUp(TEXTS), lookUp(NUMBERS)];
 
+/** The code compares it with a few words, as a status or a role. */
+function isKeyword(field: Field | undefined): boolean {
+  const { samples = [], untidy } = field ?? {};
+  return (
+    !untidy && samples.length > 0 && samples.every((each) => typeof each === 'string' && /^[a-z]{3,}$/i.test(each))
+  );
+}
+
 export function typicalTexts(field: Field | undefined): readonly string[] {
-  const texts = textsFor(field?.name ?? '') ?? WORDS;
+  const texts = textsFor(field?.name ?? '') ?? (isKeyword(field) ? OTHER_KEYWORDS : WORDS);
   if (!field?.untidy) return texts;
   const mixed = texts.map((text) => text.replace(/(^|@)[a-z]/g, (start) => start.toUpperCase()));
   return field.untidy === 'space' ? mixed.map((text) => ` ${text} `) : mixed;
@@ -90,6 +101,13 @@ export function typicalTexts(field: Field | undefined): readonly string[] {
 export function typicalNumbers(field: Field | undefined): readonly number[] {
   return numbersFor(field?.name ?? '') ?? SMALL;
 }
+
+const countsFor = lookUp([
+  [/\b(count|size|length|len|limit|page|index|idx|quantity|qty|units|cents|retries|attempts|capacity|depth)$/, [true]],
+]);
+
+/** Whether only whole numbers make sense for it. */
+export const isCount = (field: Field | undefined): boolean => countsFor(field?.name ?? '') !== undefined;
 
 const GUESSES: readonly [RegExp, readonly string[]][] = [
   [

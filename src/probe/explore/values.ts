@@ -6,6 +6,9 @@ export const arrayOf = (items: Value[]): Value => ({ kind: 'array', items });
 export const builtIn = (type: BuiltIn, ...items: Value[]): Value => ({ kind: 'built-in', type, items });
 export const isUndefined = (value: Value): boolean => value.kind === 'literal' && value.value === undefined;
 
+export const isEventSource = (value: Value): boolean =>
+  value.kind === 'built-in' && (value.type === 'Readable' || value.type === 'EventEmitter');
+
 let lastId = 1000;
 /** Steps and fakes are known by ids, so that programs can be cut and joined. */
 export const newId = (): number => ++lastId;

@@ -3,8 +3,8 @@ import type { Node } from 'oxc-parser';
 import type { Stage } from '../../../domain/search/scene.js';
 import { moduleName } from '../../../explore/analysis/signatures.js';
 import { constantOf, lastName } from '../../../explore/analysis/syntax.js';
+import { coreOf, type Exported, exportsOf, nodesUnder } from '../../../explore/analysis/top-level.js';
 import { type FunctionNode, isFunction, type ParsedSource, walk } from '../../../source/ast.js';
-import { coreOf, type Exported, exportsOf, nodesUnder } from '../declarations.js';
 
 export interface ReactSubject {
   kind: 'component' | 'hook';

@@ -1,9 +1,9 @@
 // How a repository's tests use Testing Library.
 import type { Import } from '../../../domain/candidate.js';
 import { importsOf } from '../../../explore/analysis/imports.js';
+import { exportsOf } from '../../../explore/analysis/top-level.js';
 import { isCode, isTestFile } from '../../../source/file-kind.js';
 import { closestFirst } from '../../placement/places.js';
-import { exportsOf } from '../declarations.js';
 import type { Setting } from '../drive.js';
 import { fromPackage, importOf, mainExport } from '../imports.js';
 

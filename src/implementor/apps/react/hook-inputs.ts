@@ -4,8 +4,8 @@ import type { Stage } from '../../../domain/search/scene.js';
 import type { Field } from '../../../domain/search/shape.js';
 import type { Analysis } from '../../../explore/analysis/signatures.js';
 import { constantOf, lastName, unwrapped } from '../../../explore/analysis/syntax.js';
+import { nodesUnder, propertiesOf } from '../../../explore/analysis/top-level.js';
 import { type FunctionNode, isFunction, type ParsedSource, walk } from '../../../source/ast.js';
-import { nodesUnder, propertiesOf } from '../declarations.js';
 import { constantField, objectField, oneOfField, optional } from '../fields.js';
 import { delayField, pendingField } from './inputs.js';
 

@@ -2,14 +2,14 @@
 import type { Node } from 'oxc-parser';
 import type { Stage } from '../../../domain/search/scene.js';
 import type { Field, Primitive, Shape } from '../../../domain/search/shape.js';
+import { followerIn } from '../../../explore/analysis/follow.js';
 import { Evidence, inferField } from '../../../explore/analysis/inferred-shapes.js';
+import { SchemaReader } from '../../../explore/analysis/schemas.js';
 import type { Analysis } from '../../../explore/analysis/signatures.js';
 import { chainOf, constantOf, lastName } from '../../../explore/analysis/syntax.js';
+import { nodesUnder } from '../../../explore/analysis/top-level.js';
 import { isFunction, type ParsedSource, walk } from '../../../source/ast.js';
-import { nodesUnder } from '../declarations.js';
 import { constantField, fieldsIn, objectField, oneOfField, optional, typeAt } from '../fields.js';
-import { followerIn } from '../follow.js';
-import { SchemaReader } from '../schemas.js';
 import type { ReactSubject } from './find-subjects.js';
 
 /** Twelve divides evenly among one, two, three, four or six things to do. */

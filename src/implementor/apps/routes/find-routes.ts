@@ -1,8 +1,8 @@
 // Finds the HTTP routes that a module registers.
 import type { Node } from 'oxc-parser';
 import { constantOf, lastName, unwrapped } from '../../../explore/analysis/syntax.js';
+import { nodesUnder, propertiesOf, resolved } from '../../../explore/analysis/top-level.js';
 import type { ParsedSource } from '../../../source/ast.js';
-import { nodesUnder, propertiesOf, resolved } from '../declarations.js';
 
 export interface Route {
   /** In lower case. */

@@ -4,10 +4,10 @@ import type { Node } from 'oxc-parser';
 import type { Import } from '../../../domain/candidate.js';
 import { importsOf } from '../../../explore/analysis/imports.js';
 import { chainOf, constantOf, lastName, unwrapped } from '../../../explore/analysis/syntax.js';
+import { coreOf, declarationsOf, exportsOf, nodesUnder, propertiesOf } from '../../../explore/analysis/top-level.js';
 import type { Sources } from '../../../explore/sources.js';
 import { type FunctionNode, isFunction, type ParsedSource, walk } from '../../../source/ast.js';
 import type { HouseStyle } from '../../style/house-style.js';
-import { coreOf, declarationsOf, exportsOf, nodesUnder, propertiesOf } from '../declarations.js';
 import { fromPackage, importOf, mainExport } from '../imports.js';
 import { joinPaths } from './find-routes.js';
 

@@ -1,14 +1,14 @@
 // Learns the parts of an Express or Fastify request from the route's validator, its types and its handlers' use of it.
 import type { Node } from 'oxc-parser';
 import type { Field } from '../../../domain/search/shape.js';
+import { followerIn } from '../../../explore/analysis/follow.js';
 import { Evidence, inferField } from '../../../explore/analysis/inferred-shapes.js';
+import { type Follow, type Located, SchemaReader } from '../../../explore/analysis/schemas.js';
 import type { Analysis } from '../../../explore/analysis/signatures.js';
 import { chainOf, lastName } from '../../../explore/analysis/syntax.js';
+import { nodesUnder, propertiesOf } from '../../../explore/analysis/top-level.js';
 import { type FunctionNode, isFunction, type ParsedSource } from '../../../source/ast.js';
-import { nodesUnder, propertiesOf } from '../declarations.js';
 import { fieldsIn, objectField, typeAt } from '../fields.js';
-import { followerIn } from '../follow.js';
-import { type Follow, type Located, SchemaReader } from '../schemas.js';
 import type { Route } from './find-routes.js';
 
 const PARTS = ['params', 'query', 'headers', 'body'] as const;

@@ -1,8 +1,8 @@
-import { importsOf } from '../../explore/analysis/imports.js';
-import { chainOf } from '../../explore/analysis/syntax.js';
-import type { Sources } from '../../explore/sources.js';
-import { exportsOf, propertiesOf, resolved } from './declarations.js';
+import type { Sources } from '../sources.js';
+import { importsOf } from './imports.js';
 import type { Follow } from './schemas.js';
+import { chainOf } from './syntax.js';
+import { exportsOf, propertiesOf, resolved } from './top-level.js';
 
 /** Follows names such as `schemas.order` to their values, through the repository's imports. */
 export function followerIn(sources: Sources): Follow {

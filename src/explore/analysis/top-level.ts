@@ -1,7 +1,7 @@
 // What a module declares and exports at its top level, in ESM and in CommonJS.
 import type { Node } from 'oxc-parser';
-import { chainOf, keyName, unwrapped } from '../../explore/analysis/syntax.js';
 import { type FunctionNode, isFunction, type ParsedSource, walk } from '../../source/ast.js';
+import { chainOf, keyName, unwrapped } from './syntax.js';
 
 export interface Exported {
   /** As in `Import`: a name, `default`, or `*` for `module.exports`. */

@@ -1,10 +1,10 @@
 // Reads what inputs a validator accepts, from its source: zod, Joi, Yup, TypeBox, PropTypes and JSON Schema.
 import type { Node } from 'oxc-parser';
 import type { Field, Primitive, Shape } from '../../domain/search/shape.js';
-import { constantOf, lastName, unwrapped } from '../../explore/analysis/syntax.js';
-import { samplesOf } from '../../explore/patterns.js';
 import type { ParsedSource } from '../../source/ast.js';
-import { propertiesOf } from './declarations.js';
+import { samplesOf } from '../patterns.js';
+import { constantOf, lastName, unwrapped } from './syntax.js';
+import { propertiesOf } from './top-level.js';
 
 /** A node with the module that it stands in. */
 export interface Located {

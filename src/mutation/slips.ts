@@ -1,0 +1,18 @@
+// Faults that people make and StrykerJS does not: a forgotten statement, and a forgotten bound.
+import type { Node } from 'oxc-parser';
+import type { Splice } from './mutant.js';
+
+export function isForgettable(node: Node, parent: Node): boolean {
+  const siblings =
+    parent.type === 'BlockStatement' ? parent.body : parent.type === 'SwitchCase' ? parent.consequent : [];
+  if (node.type !== 'ExpressionStatement' || node.directive || siblings.length < 2) return false;
+  return node.expression.type !== 'CallExpression' || node.expression.callee.type !== 'Super';
+}
+
+/** For `Math.min(a, b)` or `Math.max(a, b)`, the ways to leave only one argument. */
+export function forgottenBounds(node: Node, text: string): Splice[][] {
+  if (node.type !== 'CallExpression' || node.arguments.some(({ type }) => type === 'SpreadElement')) return [];
+  const [first, second, more] = node.arguments;
+  if (!first || !second || more || !/^Math\.m(in|ax)$/.test(text.slice(node.callee.start, node.callee.end))) return [];
+  return [[{ start: first.end, end: second.end, text: '' }], [{ start: first.start, end: second.start, text: '' }]];
+}
