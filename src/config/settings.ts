@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { UserError } from '../domain/errors.js';
 import type { Repository } from '../git/repository.js';
 import type { Snapshot } from '../git/snapshot.js';
+import { browserSettings } from './sections/browser.js';
 import { githubSettings } from './sections/github.js';
 import { proposalSettings } from './sections/proposals.js';
 import { testSettings } from './sections/tests.js';
@@ -15,6 +16,7 @@ export const settingsSchema = z.strictObject({
     .describe("The version of this file's format."),
   ...testSettings,
   ...proposalSettings,
+  ...browserSettings,
   ...githubSettings,
 });
 export type Settings = z.infer<typeof settingsSchema>;

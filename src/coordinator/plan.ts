@@ -1,5 +1,6 @@
 import type { Plan, Task } from '../domain/candidate.js';
 import { UserError } from '../domain/errors.js';
+import { runsUnits } from '../domain/suite.js';
 import { plural } from '../domain/words.js';
 import type { Measurement } from '../selection/measurement.js';
 import type { JobContext } from '../workspace/job-context.js';
@@ -30,7 +31,7 @@ export async function planByFile(goal: Goal, measurement: Measurement, context: 
 
 /** Under any other runner, a single test can be neither written in its dialect nor judged. */
 function underKnownRunners(targets: readonly Target[], measurement: Measurement, context: JobContext): Target[] {
-  const known = targets.filter(({ file }) => measurement.suiteOf(file).runner !== 'command');
+  const known = targets.filter(({ file }) => runsUnits(measurement.suiteOf(file)));
   const other = targets.find((target) => !known.includes(target));
   if (!other) return known;
   const cause = `${other.file} is tested by "${measurement.suiteOf(other.file).command}", and Assayer writes tests only for Vitest, Jest, Mocha and node:test.`;

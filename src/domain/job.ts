@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { hostSchema } from './host.js';
+import { journeyRequest, redRequest } from './requests/browser.js';
 import { checkRequest, doctorRequest, gapsRequest } from './requests/measuring.js';
 import { approveRequest, coverRequest } from './requests/proposing.js';
 import { verifyRequest } from './requests/verifying.js';
@@ -11,6 +12,8 @@ export const requestSchema = z.discriminatedUnion('command', [
   approveRequest,
   gapsRequest,
   verifyRequest,
+  redRequest,
+  journeyRequest,
   doctorRequest,
 ]);
 export type Request = z.infer<typeof requestSchema>;

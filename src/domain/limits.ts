@@ -14,6 +14,9 @@ export const LIMITS = {
   /** For the probe's log of one run, and for each report that a test command writes. */
   reportBytes: 400 * MIB,
   messageLength: 4000,
+  /** Of the screenshots and of the traces of one browser run, and the size of each. */
+  browserArtifacts: 60,
+  browserArtifactBytes: 16 * MIB,
 } as const;
 
 export const inMebibytes = (bytes: number): string => `${Math.ceil(bytes / MIB)} MiB`;

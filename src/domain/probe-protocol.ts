@@ -20,6 +20,9 @@ export interface ProbeControl {
   mutant?: number;
 }
 
+/** In place of a test file, for an app that serves them all: what it runs is credited to whichever are running. */
+export const WHICHEVER_RUNS = '*';
+
 /** `file` is the test file that an event belongs to, and '' for the runner itself. */
 export const probeEventSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('listing'), listing: suiteListingSchema }),

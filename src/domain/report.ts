@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { browserFields } from './reports/browser.js';
 import { measurementFields } from './reports/measurement.js';
 import { proposalFields } from './reports/proposal.js';
 import { verificationFields } from './reports/verification.js';
@@ -16,6 +17,7 @@ export const reportSchema = z.object({
   ...measurementFields,
   ...proposalFields,
   ...verificationFields,
+  ...browserFields,
 });
 export type Report = z.infer<typeof reportSchema>;
 

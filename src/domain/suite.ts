@@ -1,4 +1,4 @@
-export type RunnerName = 'vitest' | 'jest' | 'mocha' | 'node' | 'command';
+export type RunnerName = 'vitest' | 'jest' | 'mocha' | 'node' | 'playwright' | 'command';
 
 /** A shell command, and the repository folder that it runs in. */
 export interface Step {
@@ -27,4 +27,9 @@ export interface Suite {
   supplementary?: boolean;
   /** Where the `command` runner finds its reports, from the folder. Unset: in the usual places. */
   reports?: { coverage?: string; junit?: string };
+}
+
+/** Whether its tests call the code in their own process, where a unit test can be added and a mutant switched. */
+export function runsUnits({ runner }: Suite): boolean {
+  return runner !== 'command' && runner !== 'playwright';
 }

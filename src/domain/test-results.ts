@@ -7,6 +7,8 @@ export const testResultSchema = z.object({
   message: z.string().optional(),
   /** The line of the test file where it failed. */
   line: z.number().optional(),
+  /** For a browser test: the page's accessibility tree when it failed. */
+  page: z.string().optional(),
 });
 export type TestResult = z.infer<typeof testResultSchema>;
 
@@ -51,6 +53,16 @@ export const suiteListingSchema = z.object({
   sharesProcess: z.boolean(),
   /** A type error fails a test file. */
   checksTypes: z.boolean(),
+  /** What a Playwright config provides. `place` is where a new test file would be picked up. */
+  browser: z
+    .object({
+      library: z.enum(['@playwright/test', 'playwright/test']),
+      startsApp: z.boolean(),
+      hasChromium: z.boolean(),
+      baseURL: z.string().optional(),
+      place: z.object({ folder: z.string(), ending: z.string().regex(/^[\w.-]+$/) }).optional(),
+    })
+    .optional(),
 });
 export type SuiteListing = z.infer<typeof suiteListingSchema>;
 

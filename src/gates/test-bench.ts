@@ -1,4 +1,4 @@
-import type { Suite } from '../domain/suite.js';
+import { runsUnits, type Suite } from '../domain/suite.js';
 import type { FileResult } from '../domain/test-results.js';
 import { openRunner } from '../runners/open-runner.js';
 import type { TestRunner } from '../runners/test-runner.js';
@@ -32,7 +32,10 @@ export class TestBench {
 
   /** Runs `files`, with `overlay` on top of the head. */
   run(suite: Suite, overlay: ReadonlyMap<string, string>, files: readonly string[], zone: Zone): Promise<FileResult[]> {
-    const timeoutSeconds = Math.min(this.context.settings.timeout, SECONDS_PER_RUN + SECONDS_PER_FILE * files.length);
+    const { timeout } = this.context.settings;
+    const timeoutSeconds = runsUnits(suite)
+      ? Math.min(timeout, SECONDS_PER_RUN + SECONDS_PER_FILE * files.length)
+      : timeout;
     return this.#with(overlay, async (worktree) => {
       await worktree.build(suite);
       return this.#runner(worktree, suite, zone).run({ files, timeoutSeconds });

@@ -1,6 +1,8 @@
 import type { Outcome } from '../domain/report.js';
 import type { Failure } from '../domain/reports/measurement.js';
-import { isWithin } from '../source/file-kind.js';
+import { runsUnits } from '../domain/suite.js';
+import { findPlaywrightSuite } from '../runners/playwright/set-up.js';
+import { isPlan, isWithin } from '../source/file-kind.js';
 import type { JobContext } from '../workspace/job-context.js';
 import { attribute } from './attribute.js';
 import { StaticChecks } from './static-checks.js';
@@ -9,8 +11,9 @@ import { TestBench } from './test-bench.js';
 /** Runs edited test files, the type check and the linter on the head. What fails without the edits too is not listed. */
 export async function verifyAgain(
   context: JobContext,
-  files: ReadonlyMap<string, string>,
+  edits: ReadonlyMap<string, string>,
 ): Promise<NonNullable<Outcome['tests']>> {
+  const files = new Map([...edits].filter(([file]) => !isPlan(file)));
   const [tests, results] = await Promise.all([runFiles(context, files), new StaticChecks(context).check(files)]);
   const problems = results.flatMap(({ name, problems }) => problems.map((problem): Failure => ({ ...problem, name })));
   return { ...tests, failed: tests.failures.length + problems.length, failures: [...tests.failures, ...problems] };
@@ -24,7 +27,8 @@ async function runFiles(
   const waiting = new Set(files.keys());
   const failures: Failure[] = [];
   const counts = { passed: 0, skipped: 0 };
-  for (const suite of context.suites.filter(({ runner }) => runner !== 'command')) {
+  const browser = await findPlaywrightSuite(context);
+  for (const suite of new Set([...context.suites.filter(runsUnits), ...(browser ? [browser] : [])])) {
     const inFolder = [...waiting].filter((file) => isWithin(suite.folder, file));
     const listed = inFolder.length > 0 ? await bench.picksUp(suite, inFolder) : new Set();
     const own = inFolder.filter((file) => listed.has(file));

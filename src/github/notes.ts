@@ -18,6 +18,8 @@ const markerSchema = z.discriminatedUnion('kind', [
     /** The branch's commit on GitHub. A patch has none. */
     commit: z.string().optional(),
     state: z.enum(['open', 'patch', 'committed', 'dismissed']),
+    /** For an offer to unskip tests: a digest of their names. */
+    unskips: z.string().optional(),
   }),
   z.object({
     kind: z.literal('finding'),

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { digest } from '../domain/digest.js';
 import { redact } from './secrets.js';
 
-export type PromptName = 'plan' | 'flow' | 'write-tests' | 'name-tests' | 'requirements' | 'judge';
+export type PromptName = 'plan' | 'flow' | 'write-tests' | 'name-tests' | 'requirements' | 'judge' | 'steps';
 
 /** Named pieces of data for a model to read. An empty one is left out. */
 export type Material = Readonly<Record<string, string | undefined>>;

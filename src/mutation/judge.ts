@@ -89,7 +89,7 @@ export async function judgeMutants(
     }
     if (filesOf.size === 0) continue;
     const obstacle =
-      suite.runner === 'command'
+      suite.runner === 'command' || suite.runner === 'playwright'
         ? `mutants cannot be switched under "${suite.command}"`
         : (await builds(worktree, suite))
           ? undefined

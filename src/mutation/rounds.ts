@@ -25,6 +25,7 @@ function frameworkNames(runner: RunnerName, isModule: boolean): string | undefin
       return 'const __describe = describe, __before = beforeAll, __after = afterAll;';
     case 'mocha':
       return 'const __describe = describe, __before = before, __after = after;';
+    case 'playwright':
     case 'command':
       return undefined;
   }

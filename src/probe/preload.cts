@@ -29,7 +29,22 @@ function install(controlFile: string): void {
   process.once('exit', () => recorder.flush({ child }));
   // This one is added last, so that code in the other exit handlers counts too.
   process.once('beforeExit', () => process.once('exit', () => recorder.flush()));
-  if (!threads.isMainThread && recorder.file !== '') {
+  if (recorder.file === '*') {
+    // An app under browser tests is killed without notice, and its hits belong to the test that is running now.
+    const hit = recorder.hit.bind(recorder);
+    const { setImmediate } = globalThis;
+    let isDue = false;
+    recorder.hit = (...args) => {
+      if (!isDue) {
+        setImmediate(() => {
+          isDue = false;
+          recorder.flush();
+        });
+      }
+      isDue = true;
+      return hit(...args);
+    };
+  } else if (!threads.isMainThread && recorder.file !== '') {
     // A thread of module hooks is ended without notice, so it reports each file as it goes.
     const use = recorder.use.bind(recorder);
     recorder.use = (...args) => {

@@ -13,7 +13,7 @@ import { exampleInSentence, examplesInSteps } from './sentences.js';
 /** Outside a list of criteria, a sentence may as well describe the bug. These words show that it asks for something. */
 const DEMAND = /\b(?:should|must|shall|now|expected)\b/i;
 const NEXT_CLAUSE = /(?:[;,.]\s+(?:and\s+|but\s+)?|\s+(?:and|but)\s+)(?=`[\w$.]+\([^`]*`\s)/;
-const CRITERIA_FILE = {
+export const CRITERIA_FILE = {
   code: 'BAD_CRITERIA',
   wanted: 'a Markdown or Gherkin file with the acceptance criteria',
   kibibytes: 512,

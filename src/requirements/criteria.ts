@@ -19,7 +19,8 @@ export interface Criterion {
 const HEADING = /^(?:(#{1,6})\s*(?!\d+\b)(.+?)[\s#]*|(?:\*\*|__)([^*_]+)(?:\*\*|__):?|([A-Za-z][\w ]{0,40}):)$/;
 const CRITERIA_HEADING =
   /acceptance|criteri|requirements?\b|definition of done|done when|expected (?:behaviou?r|results?)|^ACs?\b/i;
-const BULLET = /^(?:[-*+•◦–]\s+|[-*+](?=\[|`)|\d+[.)]\s+|AC\s?\d+[.:)]\s*|(?=\[[ xX]?\]\s))(?:\[[ xX]?\](?!\()\s*)?/;
+export const BULLET =
+  /^(?:[-*+•◦–]\s+|[-*+](?=\[|`)|\d+[.)]\s+|AC\s?\d+[.:)]\s*|(?=\[[ xX]?\]\s))(?:\[[ xX]?\](?!\()\s*)?/;
 const SCENARIO =
   /^(Feature|Rule|Background|Scenario(?: Outline| Template)?|Examples?|Scenarios)(?:\s+\d+)?\s*:\s*(.*)$/i;
 const STEP = /^(given|when|then|and|but)\b[:,]?\s+(.+)$/i;
@@ -33,7 +34,7 @@ interface Scenario {
   table?: { cells: string[]; line: number }[];
 }
 
-function cleanLines(text: string): string[] {
+export function cleanLines(text: string): string[] {
   return text
     .replace(/^\uFEFF/, '')
     .replace(/\r\n?/g, '\n')
@@ -44,7 +45,7 @@ function cleanLines(text: string): string[] {
     .map((line) => line.replace(/^(?:\s*>)+ ?/, '').trimEnd());
 }
 
-const withoutEmphasis = (text: string): string =>
+export const withoutEmphasis = (text: string): string =>
   text.replace(/`[^`]*`|\*\*(?=\S)|(?<=\S)\*\*/g, (found) => (found === '**' ? '' : found));
 const cellsOf = (row: string): string[] =>
   row
@@ -102,6 +103,13 @@ class CriteriaReader {
       openItem.text += ` ${text}`;
       this.#openItem = openItem;
     } else this.#add(text, line);
+  }
+
+  /** JSON in a doc string or a code block is the last part of the step or item before it. */
+  attach(json: string): void {
+    const owner = this.#scenario ? this.#scenario.steps.at(-1) : this.criteria.at(-1);
+    if (owner && /(?::|\b(?:with|body|JSON|payload|is|be|contains?))$/i.test(owner.text))
+      owner.text = `${owner.text.replace(/:$/, '')} ${json.replace(/\s*\n\s*/g, ' ')}`;
   }
 
   endScenario(): void {
@@ -163,15 +171,27 @@ export function readStatements(text: string, name: string): Criterion[] {
   }
   const reader = new CriteriaReader();
   const lines = cleanLines(text);
-  let fence: { isGherkin: boolean } | undefined;
+  let fence: { isGherkin: boolean; from: number } | undefined;
+  let docString: number | undefined;
+  const attach = (from: number, to: number): void => {
+    const block = lines
+      .slice(from + 1, to)
+      .join('\n')
+      .trim();
+    if (/^[{[]/.test(block)) reader.attach(block);
+  };
   for (const [index, line] of lines.entries()) {
     const next = lines[index + 1] ?? '';
     const opener = /^\s*(?:```+|~~~+|""")\s*(\w*)[^`]*$/.exec(line);
-    if (opener) {
+    if (opener && fence?.isGherkin && line.includes('"""')) {
+      if (docString !== undefined) attach(docString, index);
+      docString = docString === undefined ? index : undefined;
+    } else if (opener) {
+      if (fence) attach(fence.from, index);
       const isGherkin =
         /^(?:gherkin|feature|cucumber)$/i.test(opener[1] ?? '') || SCENARIO.test(next.trim()) || STEP.test(next.trim());
-      fence = fence ? undefined : { isGherkin };
-    } else if (!fence || fence.isGherkin) reader.read(line, index + 1, next);
+      fence = fence ? undefined : { isGherkin, from: index };
+    } else if (!fence || (fence.isGherkin && docString === undefined)) reader.read(line, index + 1, next);
   }
   reader.endScenario();
   return reader.criteria.filter((criterion) => criterion.text !== '');

@@ -4,6 +4,7 @@ import type { Worktree } from '../workspace/worktree.js';
 import { CommandRunner } from './command-runner.js';
 import { MochaRunner } from './mocha-runner.js';
 import { NodeRunner } from './node-runner.js';
+import { PlaywrightRunner } from './playwright/playwright-runner.js';
 import type { RunnerSetting } from './probe-link.js';
 import type { RunnerOptions, TestRunner } from './test-runner.js';
 import { openJest, openVitest } from './warm-runner.js';
@@ -13,6 +14,7 @@ const ADAPTERS: Readonly<Record<RunnerName, (setting: RunnerSetting) => TestRunn
   jest: openJest,
   mocha: (setting) => new MochaRunner(setting),
   node: (setting) => new NodeRunner(setting),
+  playwright: (setting) => new PlaywrightRunner(setting),
   command: (setting) => new CommandRunner(setting),
 };
 

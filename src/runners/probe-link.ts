@@ -89,7 +89,7 @@ export class ProbeLink {
       folder: suite.folder,
       confined: options.confined,
       toolchain: true,
-      readable: [this.#controlFolder],
+      readable: [this.#controlFolder, ...(more.readable ?? [])],
       env: { ...suite.env, ...options.env, ...probe, ...more.env },
     });
     void running.exit.then(({ output }) => this.#keep(output));
@@ -115,7 +115,7 @@ export class ProbeLink {
 
   #keep(output: string): void {
     const { context, suite, options } = this.setting;
-    if (output.trim() === '' || options.confined) return;
+    if (output.trim() === '' || (options.confined && suite.runner !== 'playwright')) return;
     mkdirSync(join(context.artifacts, 'logs'), { recursive: true });
     appendFileSync(join(context.artifacts, 'logs', `${suite.name.replace(/\W+/g, '-')}.log`), output);
   }

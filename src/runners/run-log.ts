@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { LIMITS } from '../domain/limits.js';
-import type { ProbeEvent } from '../domain/probe-protocol.js';
+import { type ProbeEvent, WHICHEVER_RUNS } from '../domain/probe-protocol.js';
 import type { FileResult, SuiteListing, TestResult, Trace } from '../domain/test-results.js';
 import { emptyTrace, mergeTraces } from './traces.js';
 
@@ -25,6 +25,7 @@ export class RunLog {
   listing: SuiteListing | undefined;
   readonly #files = new Map<string, FileLog>();
   readonly #consultedByRunner = new Set<string>();
+  #betweenTests: Trace | undefined;
 
   constructor(private readonly root: string) {}
 
@@ -38,6 +39,10 @@ export class RunLog {
   add(event: ProbeEvent): string | undefined {
     if (event.type === 'listing') {
       this.listing = event.listing;
+      return undefined;
+    }
+    if (event.file === WHICHEVER_RUNS) {
+      if (event.type === 'trace') this.#creditRunning({ ...emptyTrace(), hits: event.trace.hits });
       return undefined;
     }
     const log = this.of(event.file);
@@ -65,6 +70,13 @@ export class RunLog {
     return undefined;
   }
 
+  /** What an app runs while no test does, as when it starts, is part of every file's run. */
+  #creditRunning(trace: Trace): void {
+    const running = [...this.#files.values()].filter(({ open }) => open > 0);
+    for (const log of running) log.trace = mergeTraces([log.trace, trace]);
+    if (running.length === 0) this.#betweenTests = mergeTraces([this.#betweenTests ?? emptyTrace(), trace]);
+  }
+
   /** Output as a reader wants it: no colours, paths from the repository's root, and of a bounded length. */
   tidy(text: string): string {
     const plain = stripVTControlCharacters(text)
@@ -77,7 +89,8 @@ export class RunLog {
 
   /** The file's result. With `ending`, the file did not get to its own end. */
   resultOf(file: string, ending?: { end: FileResult['end']; message: string }): FileResult {
-    const { tests, trace, children, traced, broken, seconds } = this.of(file);
+    const { tests, trace: own, children, traced, broken, seconds } = this.of(file);
+    const trace = this.#betweenTests ? mergeTraces([own, this.#betweenTests]) : own;
     const failure: TestResult[] = ending
       ? [{ name: '(the whole file)', status: 'failed', message: this.tidy(ending.message) }]
       : [];

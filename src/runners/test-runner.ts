@@ -49,4 +49,13 @@ export interface RunnerOptions {
   env?: Readonly<Record<string, string>>;
   /** Test files to run at once. Default: every core. */
   workers?: number;
+  /** For confined Playwright tests. */
+  browser?: {
+    /** A missing element fails after the time for one assertion, and not after the whole test's. */
+    impatient?: boolean;
+    /** How often each test runs against the same app. */
+    repeat?: number;
+    /** Screenshots, and the traces of failures, go to the job's artifacts. */
+    keepsArtifacts?: boolean;
+  };
 }

@@ -1,13 +1,17 @@
 import { posix } from 'node:path';
 import { digest } from '../domain/digest.js';
 import type { Suite } from '../domain/suite.js';
-import { isDeclaration, isProse, isTestFile, isWithin } from '../source/file-kind.js';
+import { isDeclaration, isPlan, isProse, isTestFile, isWithin } from '../source/file-kind.js';
 import type { Difference } from './difference.js';
 import type { SuiteRecord } from './recording.js';
 
 // Tools look these up natively, cache them, or are changed by their mere presence, so records cannot be relied on.
 const TOOL_INPUT =
   /(^|\/)(package(-lock)?\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml|yarn\.lock|[jt]sconfig[^/]*\.json|\.(babel|swc|mocha|nyc|c8|npm|yarn|postcss|browserslist)rc[^/]*|\.env[^/]*|(vite|vitest|jest|babel|postcss)\.(config|workspace|projects)\.[^/]*)$/;
+
+// An app may be bundled, or served by a program that is not traced, so every other file may reach a browser test.
+const OUTSIDE_ANY_APP =
+  /\.(test|spec)\.[cm]?[jt]sx?$|^\.github\/|^(README|CHANGELOG|CONTRIBUTING|LICEN[CS]E|NOTICE|AUTHORS)[^/]*$/i;
 
 export function keyOfSuite(suite: Suite): string {
   return digest(JSON.stringify(suite));
@@ -35,6 +39,10 @@ export function reasonForWholeSuite(suite: Suite, record: SuiteRecord, differenc
   for (const file of difference.changed) {
     const folder = posix.dirname(file).replace(/^\.$/, '');
     if ((TOOL_INPUT.test(file) && reaches(folder)) || /^patches\/.*\.patch$/.test(file)) return `${file} changed`;
+    const { testFiles, supportFiles } = record.listing;
+    const isOutside = (OUTSIDE_ANY_APP.test(file) || isPlan(file)) && !supportFiles.includes(file);
+    if (suite.runner === 'playwright' && !isOutside && !testFiles.includes(file))
+      return `${file} may be part of the app`;
     // A mock beside node_modules applies to every test without being named.
     if (isNew.has(file) && /(^|\/)__mocks__\//.test(file) && reaches(folder))
       return `the mock ${file} was added or removed`;

@@ -44,6 +44,11 @@ export function isProduction(path: string): boolean {
   return !GENERATED.test(path) && !BESIDE_SOURCE.test(outsideSource(path));
 }
 
+/** A journey's plan, or a checklist of acceptance criteria. */
+export function isPlan(path: string): boolean {
+  return /(^|\/)specs\/[^/]+\.md$/.test(path);
+}
+
 export function isProse(path: string): boolean {
   return PROSE.test(path);
 }

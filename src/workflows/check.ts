@@ -10,6 +10,7 @@ import { measureChange } from '../selection/measure-change.js';
 import type { Measurement } from '../selection/measurement.js';
 import { failuresOf } from '../selection/merge.js';
 import { suggestTests } from '../selection/risk.js';
+import { isPlan } from '../source/file-kind.js';
 import { type Change, changeOf } from '../workspace/change.js';
 import type { JobContext } from '../workspace/job-context.js';
 import { BuildError } from '../workspace/worktree.js';
@@ -53,7 +54,20 @@ export async function check(request: RequestOf<'check'>, context: JobContext): P
     tests,
     coverage: { base: base?.totals, head: head.totals, patch, lost },
     suggestions,
+    ...(await skippedTestsThatPass(context)),
   };
+}
+
+/** Only a repository with a checklist pays for this, and only where someone can take the offer. */
+async function skippedTestsThatPass(context: JobContext): Promise<Pick<Outcome, 'nowPassing' | 'proposal'>> {
+  const { job, head } = context;
+  const hasReader = job.pullRequest !== undefined || job.head === undefined;
+  if (!hasReader || ![...head.files.keys()].some(isPlan)) return {};
+  return (await import('../coordinator/red/unskip.js')).offerUnskipping(context).catch((error: unknown) => {
+    if (!(error instanceof UserError)) throw error;
+    context.note(`The skipped acceptance tests could not be tried. ${error.message.split('\n')[0]}`);
+    return {};
+  });
 }
 
 function summarizeTests(

@@ -3,6 +3,7 @@ import { describeError } from '../domain/errors.js';
 import type { Job } from '../domain/job.js';
 import type { JobControls } from '../domain/progress.js';
 import type { Outcome, Report } from '../domain/report.js';
+import { withoutPlaywright } from '../runners/playwright/set-up.js';
 import type { JobContext } from '../workspace/job-context.js';
 import { type JobBasics, openContext } from './context.js';
 
@@ -22,6 +23,10 @@ async function dispatch(basics: JobBasics, open: () => Promise<JobContext>): Pro
       return (await import('./gaps.js')).gaps(request, await open());
     case 'verify':
       return (await import('./verify.js')).verify(request, await open());
+    case 'red':
+      return (await import('./red.js')).red(request, await open().catch(withoutPlaywright));
+    case 'journey':
+      return (await import('./journey.js')).journey(request, await open().catch(withoutPlaywright));
     case 'doctor':
       return (await import('./doctor.js')).doctor(basics);
   }

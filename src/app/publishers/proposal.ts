@@ -26,11 +26,12 @@ async function deliver({ scope, clone }: Stage, subject: PullSubject, proposal: 
   return { as: 'branch', commit: result.commit, button: !scope.inAction };
 }
 
-async function offer(
+export async function offer(
   stage: Stage,
   subject: PullSubject,
   report: Report,
   proposal: Proposal,
+  marks: Pick<MarkerOf<'proposal'>, 'unskips'> = {},
 ): Promise<Note<MarkerOf<'proposal'>>> {
   const { scope, run, origin } = stage;
   const posted = (await readConversation(scope, subject.number)).proposals.find(({ marker }) => marker.id === run.id);
@@ -39,9 +40,9 @@ async function offer(
   const held =
     delivery.as === 'branch' ? ({ state: 'open', commit: delivery.commit } as const) : ({ state: 'patch' } as const);
   const note: Note<MarkerOf<'proposal'>> = {
-    marker: { kind: 'proposal', id: run.id, branch: proposal.branch, head: run.head.commit, ...held },
-    body: page([`### 🧪 ${proposalTitle(proposal)}`, ...proposalBlocks(report, proposal, origin)]),
-    status: nextSteps(proposal, delivery, origin),
+    marker: { kind: 'proposal', id: run.id, branch: proposal.branch, head: run.head.commit, ...held, ...marks },
+    body: page([`### 🧪 ${proposalTitle(proposal, report)}`, ...proposalBlocks(report, proposal, origin)]),
+    status: nextSteps(proposal, delivery, origin, { isWhole: Boolean(report.red ?? report.nowPassing) }),
   };
   if (await saveNote(scope, subject.number, note)) return note;
   // The comment is the record by which a proposal is approved and cleaned up.

@@ -11,6 +11,7 @@ import { judgeTests, matcherOf } from '../runs/verdict.js';
 import type { Scope } from '../scope.js';
 import type { Run } from '../work.js';
 import { testAnnotations } from './annotations.js';
+import { publishUnskipping } from './unskip.js';
 
 /** The Verifier's run on the same commit. It is never urgent, and speaks only where a push may. */
 export function verifierRunAfter(scope: Scope, run: Run): Run {
@@ -72,6 +73,7 @@ export async function publishTests(stage: Stage, report: Report): Promise<void> 
     return skipVerifier(scope, run, { conclusion: 'skipped', title: 'Judged on the pull request', summary });
   }
   if (!isCurrent) return;
+  await publishUnskipping(stage, report);
   if (verdict.outcome !== 'error' && verdict.blocking.length === 0)
     return schedule(scope, verifierRunAfter(scope, run));
   await skipVerifier(scope, run, {

@@ -54,7 +54,7 @@ export async function prepareStage(
   const base = await baseOf(clone, run);
   const { request } = run;
   const takesBase = request.command === 'check' || request.command === 'cover' || request.command === 'verify';
-  const readsRequirements = request.command === 'cover' || request.command === 'verify';
+  const readsRequirements = request.command === 'red' || request.command === 'cover' || request.command === 'verify';
   const job: Job = {
     id: run.id,
     request: takesBase ? { ...request, base } : request,

@@ -7,6 +7,7 @@ import type { Snapshot } from '../../git/snapshot.js';
 import { addedTests, fullNameOf } from '../../implementor/placement/outline.js';
 import { removeTests } from '../../implementor/placement/remove-tests.js';
 import { parseSource } from '../../source/ast.js';
+import { isCode } from '../../source/file-kind.js';
 import type { NamedProposal } from './find.js';
 import { mergeTexts } from './merge.js';
 
@@ -45,7 +46,7 @@ export async function carryOver(
         : current === undefined && base !== undefined
           ? undefined
           : await mergeTexts(current ?? '', base ?? '', text);
-    if (merged === undefined || parseSource(file, merged).error) {
+    if (merged === undefined || (isCode(file) && parseSource(file, merged).error)) {
       throw new UserError('PROPOSAL_CONFLICT', {
         cause: `${file} has changed since ${proposal.branch} was proposed, and the two edits conflict.`,
         remedy: 'Ask for the tests again, to get a proposal for the code as it is now.',
@@ -65,6 +66,10 @@ function only(
   const texts = new Map<string, string>();
   let count = 0;
   for (const [file, text] of whole) {
+    if (!isCode(file)) {
+      texts.set(file, text);
+      continue;
+    }
     const original = parseSource(file, bases.get(file) ?? '');
     const added = addedTests(original, parseSource(file, text));
     const unwanted = added.filter((_, index) => !chosen.includes(count + index + 1));

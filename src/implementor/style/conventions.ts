@@ -50,6 +50,7 @@ const RUNNER_HABITS: Readonly<Record<RunnerName, RunnerHabits>> = {
   jest: { modules: 'commonjs', frameworkModule: undefined, assertions: 'expect', doubles: 'jest' },
   mocha: { modules: 'commonjs', frameworkModule: undefined, assertions: 'assert-strict', doubles: 'node' },
   node: { modules: 'esm', frameworkModule: 'node:test', assertions: 'assert-strict', doubles: 'node' },
+  playwright: { modules: 'esm', frameworkModule: '@playwright/test', assertions: 'expect', doubles: 'node' },
   command: { modules: 'esm', frameworkModule: 'node:test', assertions: 'assert-strict', doubles: 'node' },
 };
 

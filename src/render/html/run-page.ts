@@ -51,6 +51,7 @@ export function renderRunPage(run: RunDetails, files: PageFiles): string {
       planSection(report),
     ],
     section('screenshots', 'Screenshots', screenshots(run)),
+    section('traces', 'Traces of failures', traces(run)),
     section('progress', 'Progress', steps(run)),
     section('logs', 'Logs', logs(run, files)),
     section('history', 'Coverage of the default branch', coverageChart(run.history)),
@@ -124,6 +125,13 @@ function screenshots({ artifacts }: RunDetails): Content {
       return html`<figure><img src="${addressOf('files', path)}" alt="Screenshot ${name}" loading="lazy"><figcaption class="muted">${name}</figcaption></figure>`;
     },
     30,
+  );
+}
+
+function traces({ artifacts }: RunDetails): Content {
+  return some(
+    artifacts.filter(({ path }) => path.startsWith('traces/')),
+    ({ path }) => html`<p><a href="${addressOf('files', path)}" download>${code(path.slice('traces/'.length))}</a></p>`,
   );
 }
 

@@ -2,6 +2,7 @@ import type { Report } from '../../domain/report.js';
 import type { GateResult, Proposal } from '../../domain/reports/proposal.js';
 import { plural } from '../../domain/words.js';
 import { analysisBlocks, choicesBlock } from './analysis.js';
+import { browserBlocks } from './browser.js';
 import { command, coverageTable, footer, notesBlock, type Origin, placeLink, urlPath } from './common.js';
 import { provenanceBlocks } from './provenance.js';
 import { type Block, code, fenced, folded, list, page, prose, table, text } from './text.js';
@@ -17,7 +18,9 @@ const VERDICTS: Readonly<Record<GateResult['verdict'], string>> = {
 export const APPLY_PATCH = 'To take the tests, save the diff as `tests.patch` and run `git apply tests.patch`.';
 const LARGEST_PATCH = 40_000;
 
-export function proposalTitle(proposal: Proposal): string {
+export function proposalTitle(proposal: Proposal, report?: Report): string {
+  if (report?.nowPassing)
+    return `${plural(report.nowPassing.length, 'skipped test')} would now pass, and can be unskipped`;
   const failed = proposal.gates.filter((gate) => gate.verdict === 'fail').length;
   return `${plural(proposal.tests.length, 'test')} proposed${failed > 0 ? `, with ${plural(failed, 'gate')} failed` : ''}`;
 }
@@ -48,7 +51,8 @@ export function proposalBlocks(report: Report, proposal: Proposal, origin: Origi
   const observed = proposal.tests.some((test) => test.expected === 'observed');
   return [
     ...(report.layer ? analysisBlocks(report, origin) : []),
-    table(['#', 'Test', 'File', 'Expected value'], rows, 40),
+    ...browserBlocks(report),
+    !report.red && table(['#', 'Test', 'File', 'Expected value'], rows, 40),
     observed && 'An _observed_ value is what the code does today. Check that it is what the code should do.',
     target &&
       `Of the ${plural(target.total, 'line')} asked for, ${target.before} → **${target.after}** are tested. The target is ${target.percent}%.`,
@@ -63,11 +67,11 @@ export function proposalBlocks(report: Report, proposal: Proposal, origin: Origi
   ];
 }
 
-export function nextSteps(proposal: Proposal, delivery: Delivery, origin: Origin): string {
+export function nextSteps(proposal: Proposal, delivery: Delivery, origin: Origin, { isWhole = false } = {}): string {
   if (delivery.as === 'patch') return `${text(delivery.because, 800)} ${APPLY_PATCH}`;
   const branch = `[${code(proposal.branch)}](${origin.repositoryUrl}/tree/${urlPath(proposal.branch)})`;
   const button = delivery.button ? 'press **Commit tests** on the check "Assayer / proposal", or ' : '';
-  const some = proposal.tests.length > 1 ? ` ${command('approve', '1', '2')} takes only those tests.` : '';
+  const some = proposal.tests.length > 1 && !isWhole ? ` ${command('approve', '1', '2')} takes only those tests.` : '';
   return `The tests are on ${branch}. To commit them here, ${button}comment ${command('approve')}.${some} ${command('dismiss')} drops them.`;
 }
 

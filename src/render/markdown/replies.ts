@@ -2,6 +2,7 @@ import type { CommandDefinition } from '../../domain/commands/definition.js';
 import type { Report } from '../../domain/report.js';
 import type { Checkup } from '../../domain/reports/measurement.js';
 import { analysisBlocks, choicesBlock } from './analysis.js';
+import { browserBlocks } from './browser.js';
 import { command, errorBlocks, footer, notesBlock, type Origin } from './common.js';
 import { unreachedBlock } from './proposal.js';
 import { provenanceBlocks } from './provenance.js';
@@ -45,6 +46,7 @@ export function reportReply(heading: string, report: Report, origin: Origin, ...
     `### ${heading}`,
     ...(report.error ? errorBlocks(report.error.message) : []),
     checkupsBlock(report),
+    ...browserBlocks(report),
     ...analysisBlocks(report, origin),
     unreachedBlock(report, origin),
     ...provenanceBlocks(report),

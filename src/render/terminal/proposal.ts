@@ -23,7 +23,7 @@ export function renderProposal(report: Report, style: Style): string[] {
   return blocks.filter((lines) => lines.length > 0).flatMap((lines, index) => (index === 0 ? lines : ['', ...lines]));
 }
 
-function headline({ approval, tests, choices, outcome }: Report, style: Style): string[] {
+function headline({ approval, tests, choices, outcome, command }: Report, style: Style): string[] {
   if (approval?.alreadyApplied) return [`${style.green('✓')} ${approval.branch} is on your branch already.`];
   if (approval) {
     const again = tests ? ` It was verified again: ${plural(tests.passed, 'test passes', 'tests pass')}.` : '';
@@ -40,6 +40,8 @@ function headline({ approval, tests, choices, outcome }: Report, style: Style): 
     ];
   }
   if (choices) return [];
+  if (outcome === 'fail' && (command === 'red' || command === 'journey'))
+    return [`${style.red('✗')} Nothing is proposed.`];
   return [
     outcome === 'pass'
       ? `${style.green('✓')} No new test is needed.`
@@ -58,7 +60,7 @@ function proposed({ branch, commit, files, tests, coverage, target }: Proposal, 
   return [
     `${style.bold(`${plural(tests.length, 'new test')} in ${plural(files.length, 'file')}`)} on ${branch} (${commit.slice(0, 7)})`,
     ...capped(rows, MOST_TESTS, style),
-    '',
+    ...(target || coverage ? [''] : []),
     ...(target ? [`Lines asked for: ${share(target.before)} → ${share(target.after)}`] : []),
     ...(coverage ? [`Whole repository: ${whole('lines')}, ${whole('branches')}`] : []),
   ];

@@ -5,6 +5,7 @@ import type { Suite } from '../../domain/suite.js';
 import type { Repository } from '../../git/repository.js';
 import type { Snapshot } from '../../git/snapshot.js';
 import { isWithin } from '../../source/file-kind.js';
+import { hasBrowser } from '../playwright/browsers.js';
 import { expandScript } from './expand-script.js';
 import { dependenciesFirst, needsBuild, type Package, readPackages } from './packages.js';
 
@@ -88,13 +89,16 @@ function suitesOfPackage(item: Package, packages: ReadonlyMap<string, Package>):
     .filter((script) => KIND_SCRIPT.test(script))
     .flatMap(ofScript)) {
     // An unknown runner may need a browser or a server, so it runs only where the settings or `npm test` ask for it.
-    if (suite.runner !== 'command' && !suites.some((known) => identity(known) === identity(suite)))
+    const canRun = suite.runner === 'playwright' ? hasBrowser() : suite.runner !== 'command';
+    if (canRun && !suites.some((known) => identity(known) === identity(suite)))
       suites.push({ ...suite, supplementary: true });
   }
   const hasMembers = [...packages.values()].some(
     (other) => other !== item && isWithin(item.folder, other.folder) && other.scripts.test,
   );
-  const installed = ['vitest', 'jest', 'mocha'].find((runner) => runner in item.devDependencies);
+  const installed =
+    ['vitest', 'jest', 'mocha'].find((runner) => runner in item.devDependencies) ??
+    ('@playwright/test' in item.devDependencies && 'playwright test');
   return suites.length === 0 && installed && !hasMembers ? expandScript(installed, item, 'test', packages) : suites;
 }
 

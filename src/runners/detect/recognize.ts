@@ -28,6 +28,8 @@ export function recognize(words: readonly string[]): Invocation | undefined {
   const runner = RUNNER_PROGRAM.exec(program)?.[1] as 'vitest' | 'jest' | 'mocha' | undefined;
   if (runner)
     return { runner, args: rest.filter((word, index) => index > 0 || !/^(run|watch|dev)$/.test(word)), nodeArgs: [] };
+  if (/(^|\/)playwright$/.test(program) && rest[0] === 'test')
+    return { runner: 'playwright', args: rest.slice(1), nodeArgs: [] };
   if (program === 'tsx') return recognize(['node', '--import', 'tsx', ...rest]);
   if (program !== 'node') return undefined;
 

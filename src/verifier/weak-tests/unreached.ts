@@ -72,7 +72,7 @@ export async function unreachedAssertions(
     new Map(marked.map(([{ source }, own]) => [source.path, withMarkers(source.text, own)])),
   );
   for (const suite of new Set(marked.map(([{ source }]) => measurement.suiteOf(source.path)))) {
-    if (suite.runner === 'command') continue;
+    if (suite.runner === 'command' || suite.runner === 'playwright') continue;
     const own = marked.filter(([{ source }]) => measurement.suiteOf(source.path) === suite);
     await worktree.build(suite);
     const runner = openRunner(context, worktree, suite, { confined: false, traced: false });

@@ -1,0 +1,125 @@
+import { createInterface } from 'node:readline';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { z } from 'zod';
+import {
+  type ControlFacts,
+  controlFactsSchema,
+  type LiveOrder,
+  liveReplySchema,
+  type Sight,
+  sightSchema,
+} from '../domain/playwright-protocol.js';
+import { describeCrash } from '../runners/endings.js';
+import { sandboxed, startPlaywright } from '../runners/playwright/start.js';
+import { ProbeLink } from '../runners/probe-link.js';
+import { RunLog } from '../runners/run-log.js';
+import type { Running } from '../sandbox/sandbox.js';
+import type { Worktree } from '../workspace/worktree.js';
+import { type App, couldNotRun, stageApp } from './app.js';
+
+const MOST_VISITS = 1000;
+const ORDER_SECONDS = 90;
+
+type Reply = z.infer<typeof liveReplySchema>;
+
+const VISITS = `
+for (let visit = 1; visit <= ${MOST_VISITS}; visit++) {
+  test(\`visit \${visit}\`, async ({ page, request }) => {
+    test.setTimeout(0);
+    await globalThis.__assayer.load('./playwright/live.cjs')({ page, request, expect });
+  });
+}
+`;
+
+/** The running app and a page on it. Each visit is a Playwright test, with the config's options, fixtures and seed. */
+export class Live {
+  readonly #lines: AsyncIterator<string>;
+  #isUsed = false;
+
+  private constructor(
+    private readonly app: App,
+    private readonly file: string,
+    private readonly worktree: Worktree,
+    private readonly link: ProbeLink,
+    private readonly running: Running,
+  ) {
+    if (!running.channel) throw new Error('a live page needs a channel');
+    this.#lines = createInterface({ input: running.channel })[Symbol.asyncIterator]();
+  }
+
+  /** `opening` is the start of a test file in `folder`, which defines `test` and `expect`. */
+  static async open(app: App, folder: string, opening: string): Promise<Live> {
+    const { context, suite } = app;
+    const file = `${folder && `${folder}/`}assayer-live${app.ending}`;
+    const worktree = await stageApp(app, new Map([[file, `// @ts-nocheck\n${opening}${VISITS}`]]));
+    const setting = sandboxed({ context, worktree, suite, options: { confined: true } });
+    const link = new ProbeLink(setting);
+    link.instruct({ files: [file] });
+    const live = new Live(app, file, worktree, link, startPlaywright(link, setting, { trial: true, live: true }));
+    await live.#reply(context.settings.timeout);
+    return live;
+  }
+
+  /** Starts over, as a new visitor. */
+  async visit(): Promise<void> {
+    if (this.#isUsed) await this.#ask({ order: 'end' });
+    this.#isUsed = false;
+  }
+
+  run(code: string, milliseconds?: number): Promise<Reply> {
+    this.#isUsed = true;
+    return this.#ask({ order: 'run', code, milliseconds });
+  }
+
+  /** What an expression gives, or undefined if it throws or gives something else. */
+  async evaluate<Value>(
+    expression: string,
+    schema: z.ZodType<Value>,
+    milliseconds?: number,
+  ): Promise<Value | undefined> {
+    return schema.safeParse((await this.run(`return ${expression};`, milliseconds)).value).data;
+  }
+
+  async look(): Promise<Sight> {
+    const { value, error } = await this.#ask({ order: 'look' });
+    if (error !== undefined) throw couldNotRun(error);
+    return sightSchema.parse(value);
+  }
+
+  async inspect(locators: string[]): Promise<(ControlFacts | null)[]> {
+    const { value } = await this.#ask({ order: 'inspect', locators });
+    return z.array(controlFactsSchema.nullable()).safeParse(value).data ?? [];
+  }
+
+  async close(): Promise<void> {
+    await this.running.stop();
+    await this.worktree.release();
+  }
+
+  #ask(order: LiveOrder): Promise<Reply> {
+    this.running.channel?.write(`${JSON.stringify(order)}\n`);
+    return this.#reply(ORDER_SECONDS);
+  }
+
+  async #reply(seconds: number): Promise<Reply> {
+    const answered = new AbortController();
+    const late = sleep(seconds * 1000, 'late' as const, { signal: answered.signal });
+    const ended = (): { done: true; value: undefined } => ({ done: true, value: undefined });
+    const line = await Promise.race([this.#lines.next().catch(ended), this.running.exit.then(ended), late]);
+    answered.abort();
+    this.app.context.signal.throwIfAborted();
+    if (line === 'late') throw couldNotRun(`The page did not answer for ${seconds} s.`);
+    if (line.done) throw couldNotRun(await this.#lastWords());
+    return liveReplySchema.parse(JSON.parse(line.value));
+  }
+
+  async #lastWords(): Promise<string> {
+    const exit = await this.running.exit;
+    this.app.context.signal.throwIfAborted();
+    const log = new RunLog(this.worktree.root);
+    for (const event of this.link.events()) log.add(event);
+    const failure = log.of(this.file).tests.find(({ status }) => status === 'failed')?.message;
+    const words = failure ?? log.tidy(`${describeCrash(exit)}\n${exit.output.slice(-1500)}`);
+    return words.replaceAll(this.file, this.app.seed ?? this.file);
+  }
+}

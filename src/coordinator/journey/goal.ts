@@ -1,0 +1,52 @@
+import { type Intent, isIntent, isUnaskedHarm, meaningOf } from '../../browser/meaning.js';
+
+/** Forms that every app has, and that are rarely what another goal is about. */
+const EVERYWHERE: readonly string[] = ['signin', 'signup', 'search', 'recover'];
+const GIVEN_VALUE =
+  /(?:\b(?:with|and|as|using)\b|,)\s+(?:the\s+)?([\p{L} -]{2,30}?)\s*[:=]?\s*["“'`]([^"”'`]+)["”'`]/gu;
+
+/** What the user wants to do in the app. */
+export class Goal {
+  /** The goal without the values that it gives. */
+  readonly words: string;
+  readonly intent: Intent | undefined;
+  readonly #meaning: string[];
+  readonly #values: [meaning: string[], value: string][];
+
+  constructor(typed: string) {
+    this.#values = [...typed.matchAll(GIVEN_VALUE)].map(([, field = '', value = '']) => [meaningOf(field), value]);
+    this.words = typed.replace(GIVEN_VALUE, '').replace(/\s+/g, ' ').trim() || typed;
+    this.#meaning = meaningOf(this.words);
+    this.intent = this.#meaning.find(isIntent);
+  }
+
+  /** From 0 to 1. What is to be done counts twice as much as what it is done to. */
+  fit(text: string): number {
+    const found = meaningOf(text);
+    const weightOf = (word: string): number => (word === this.intent ? 2 : 1);
+    const sum = (words: string[]): number => words.reduce((total, word) => total + weightOf(word), 0);
+    return sum(this.#meaning.filter((word) => found.includes(word))) / (sum(this.#meaning) || 1);
+  }
+
+  /** How well it serves the goal to press a control with this name, amid these words. */
+  fitOfDeed(control: string, around: string): number {
+    const deed = meaningOf(control).find(isIntent);
+    const asks = (word: string): boolean => this.#meaning.includes(word);
+    if (deed && EVERYWHERE.includes(deed) && !asks(deed)) return 0;
+    const said = meaningOf(`${control} ${around}`);
+    // A form may create something without saying so. No other deed goes unnamed.
+    if (this.intent && this.intent !== 'create' && !said.includes(this.intent)) return 0;
+    const [own, whole] = [this.fit(control), this.fit(`${control} ${around}`)];
+    return whole * 0.9 + own * 0.1;
+  }
+
+  forbids(words: string): boolean {
+    return isUnaskedHarm(words, this.words);
+  }
+
+  /** As in: sign in with email "ada@example.com" and password "secret". */
+  valueFor(field: string): string | undefined {
+    const found = meaningOf(field);
+    return this.#values.find(([meaning]) => meaning.length > 0 && meaning.every((word) => found.includes(word)))?.[1];
+  }
+}

@@ -1,0 +1,180 @@
+import { type PageAction, UNIQUE } from '../../domain/browser-steps.js';
+import { FRESH_EMAIL } from '../../requirements/steps/grammar.js';
+import type { Field, Form } from './forms.js';
+import type { Goal } from './goal.js';
+
+/** The ways to fill a form, tried in turn until the app accepts one. */
+export const FILLINGS = ['usual', 'plain', 'required only'] as const;
+export type Filling = (typeof FILLINGS)[number];
+
+const UNIQUE_LENGTH = 8;
+const PASSWORDS = { usual: 'Correct-Horse-42', plain: 'Tr0ub4dor!Battery#Staple9' };
+
+const BY_TYPE: Readonly<Record<string, string>> = {
+  url: 'https://example.com/',
+  tel: '2025550143',
+  date: '2030-01-15',
+  time: '10:30',
+  month: '2030-01',
+  week: '2030-W03',
+  'datetime-local': '2030-01-15T10:30',
+  color: '#336699',
+};
+const BY_WORDS: readonly [RegExp, string][] = [
+  [/user ?name|\b(login|handle|nick(name)?|slug)\b/, `user${UNIQUE}`],
+  [/(first|given)[ _-]?name/, 'Ada'],
+  [/(last|family|sur)[ _-]?name/, 'Lovelace'],
+  [/(full|your|display)[ _-]?name/, 'Ada Lovelace'],
+  [/phone|\btel\b|mobile/, '2025550143'],
+  [/\b(zip|postal|postcode)/, '10001'],
+  [/\b(url|website)\b/, 'https://example.com/'],
+  [/card[ _-]?number|cc-number/, '4242424242424242'],
+  [/\b(cvc|cvv|csc)\b/, '123'],
+  [/\b(expiry|expiration|cc-exp)\b/, '12/34'],
+  [/\b(city|town)\b/, 'London'],
+  [/\b(street|address)\b/, '12 High Street'],
+  [/\bage\b/, '30'],
+  [/\b(amount|price|quantity|qty|count)\b/, '2'],
+];
+
+const wordsOf = ({ node, facts }: Field): string => `${node.name} ${facts.hints}`.toLowerCase();
+const lengthOf = (value: string): number => value.replaceAll(UNIQUE, 'x'.repeat(UNIQUE_LENGTH)).length;
+const isPassword = ({ facts }: Field): boolean => facts.type === 'password';
+const isRepeat = (field: Field): boolean => /confirm|repeat|again|retype|re-enter|verify/.test(wordsOf(field));
+export const isEmail = (field: Field): boolean =>
+  field.facts.type === 'email' || (field.facts.type === 'text' && /e-?mail/.test(wordsOf(field)));
+
+export const labelOf = ({ node, facts }: Field): string =>
+  (node.name || facts.hints.trim().split(' ')[0] || 'field').replace(/[\s*:]+$|\s*\((required|optional)\)/gi, '');
+
+function fitsPattern(value: string, { facts: { pattern } }: Field): boolean {
+  // Only a pattern without nested repetition is tried, since the page wrote it.
+  if (pattern === '' || pattern.length > 100 || /\)[*+{]/.test(pattern)) return true;
+  try {
+    return new RegExp(`^(?:${pattern})$`, 'u').test(value.replaceAll(UNIQUE, '1a2b3c4d'));
+  } catch {
+    return true;
+  }
+}
+
+function sampleFor(field: Field, filling: Filling): string {
+  const { type, tag, min, max, minLength, maxLength, placeholder } = field.facts;
+  if (isPassword(field)) {
+    const password = PASSWORDS[filling === 'plain' ? 'plain' : 'usual'].padEnd(minLength, 'x');
+    return maxLength > 0 ? password.slice(0, maxLength) : password;
+  }
+  if (isEmail(field)) return FRESH_EMAIL;
+  if (type === 'number' || type === 'range')
+    return min && min !== '0' ? min : max && Number(max) < 30 ? max : /\bage\b/.test(wordsOf(field)) ? '30' : '2';
+  if (type === 'date') return min || max || (/birth|dob/.test(wordsOf(field)) ? '1990-01-15' : '2030-01-15');
+  const typical = BY_TYPE[type] ?? BY_WORDS.find(([pattern]) => pattern.test(wordsOf(field)))?.[1];
+  const usual = tag === 'textarea' ? `A few words about ${UNIQUE}.` : `Sample ${UNIQUE}`;
+  const choices = [
+    typical,
+    filling === 'usual' ? usual : `sample${UNIQUE}`,
+    UNIQUE,
+    placeholder,
+    'sample',
+    'ABC',
+    '12345',
+    '123456',
+    '1234',
+    'AB',
+  ]
+    .flatMap((value) => (value ? value + 'x'.repeat(Math.max(0, minLength - lengthOf(value))) : []))
+    .filter((value) => fitsPattern(value, field) && (maxLength <= 0 || lengthOf(value) <= maxLength));
+  return choices[0] ?? 'a';
+}
+
+export interface Entry {
+  field: Field;
+  step: PageAction;
+}
+
+/** What a person would put into each field that needs anything. */
+export function entriesFor({ fields }: Form, goal: Goal, filling: Filling): Entry[] {
+  const isBlank = ({ facts, node }: Field): boolean =>
+    /^(checkbox|radio)$/.test(facts.type) ? !node.flags.includes('checked') : facts.value === '';
+  const typed = goal.intent === 'edit' ? fields.filter(({ node }) => node.role === 'textbox') : [];
+  const edited = typed.find(({ node }) => goal.fit(node.name) > 0) ?? typed[0];
+  const stepFor = (field: Field): PageAction | undefined => {
+    const { node, facts, target } = field;
+    const given = goal.valueFor(`${node.name} ${facts.hints}`);
+    if (given === undefined && filling === 'required only' && !facts.required) return undefined;
+    if (facts.tag === 'select') {
+      const option = given ?? (facts.value === '' ? facts.options[0] : undefined);
+      return option === undefined ? undefined : { do: 'select', target, option };
+    }
+    if (node.role === 'radio') {
+      const group = fields.filter(
+        (other) => other.node.role === 'radio' && other.facts.hints.split(' ')[0] === facts.hints.split(' ')[0],
+      );
+      return group[0] === field && group.every(isBlank) && !goal.forbids(node.name)
+        ? { do: 'tick', target, on: true }
+        : undefined;
+    }
+    if (node.role === 'checkbox' || node.role === 'switch') {
+      const isConsent = facts.required || /\b(terms|agree|accept|consent|privacy)\b/i.test(node.name);
+      return isConsent && isBlank(field) && !goal.forbids(node.name) ? { do: 'tick', target, on: true } : undefined;
+    }
+    if (facts.tag !== 'input' && facts.tag !== 'textarea') return undefined;
+    if (given === undefined && !isBlank(field) && field !== edited) return undefined;
+    return { do: 'fill', target, value: given ?? sampleFor(field, filling) };
+  };
+  return fields.flatMap((field) => {
+    const step = stepFor(field);
+    return step ? { field, step } : [];
+  });
+}
+
+/** One field filled wrongly. */
+export interface Mistake {
+  /** As it reads after "Rejects". */
+  words: string;
+  /** Undefined leaves the field as it is. */
+  step: PageAction | undefined;
+  /** The rule that the field itself declares, which the app must then hold to. */
+  rule?: string;
+}
+
+/** The mistakes that a person could make in one field, the most telling first. */
+export function mistakesIn({ field, step }: Entry, entries: readonly Entry[]): Mistake[] {
+  const { type, required, minLength, min, max, pattern } = field.facts;
+  const label = `"${labelOf(field)}"`;
+  const requires = required ? 'is required' : undefined;
+  if (step.do !== 'fill')
+    return [
+      { words: `${label} left ${step.do === 'tick' ? 'unticked' : 'unchosen'}`, step: undefined, rule: requires },
+    ];
+  const mistake = (words: string, value: string, rule?: string): Mistake => ({ words, step: { ...step, value }, rule });
+  const repeats = isRepeat(field) && entries.some((other) => other.field !== field && other.field.facts.type === type);
+  if (repeats) return [mistake(`a different ${label}`, isEmail(field) ? 'other@example.com' : `${step.value}-other`)];
+  const short = minLength > 1 ? 'Ab1-xyzw'.repeat(32).slice(0, minLength - 1) : 'Ab1';
+  const isNumber = type === 'number';
+  return [
+    isEmail(field) &&
+      mistake(`a malformed ${label}`, 'not-an-email', type === 'email' ? 'takes an email address' : undefined),
+    type === 'url' && mistake(`a malformed ${label}`, 'not a url', 'takes a URL'),
+    (minLength > 1 || isPassword(field)) &&
+      mistake(
+        `a ${label} that is too short`,
+        short,
+        minLength > 1 ? `takes at least ${minLength} characters` : undefined,
+      ),
+    isNumber && min !== '' && mistake(`a ${label} below ${min}`, String(Number(min) - 1), `takes at least ${min}`),
+    isNumber && max !== '' && mistake(`a ${label} above ${max}`, String(Number(max) + 1), `takes at most ${max}`),
+    pattern !== '' && !fitsPattern('?!', field) && mistake(`a malformed ${label}`, '?!', 'has a pattern'),
+    mistake(`an empty ${label}`, '', requires),
+  ].filter((each) => each !== false);
+}
+
+/** The entries with one mistake. A field that repeats the wrong one repeats the mistake, so that there is only one. */
+export function withMistake(entries: readonly Entry[], entry: Entry, { step }: Mistake): PageAction[] {
+  return entries.flatMap((other) => {
+    if (other === entry) return step ?? [];
+    const follows = isRepeat(other.field) && other.field.facts.type === entry.field.facts.type;
+    return follows && other.step.do === 'fill' && step?.do === 'fill'
+      ? { ...other.step, value: step.value }
+      : other.step;
+  });
+}

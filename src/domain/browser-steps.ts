@@ -1,0 +1,89 @@
+/** In any text of a step, this stands for a value that is new in each run of its test. */
+export const UNIQUE = '{unique}';
+
+/** An element as a person names it. With neither role nor name, it is any field. */
+export interface Target {
+  name: string;
+  role?: string;
+  /** Which of several, from 0. */
+  nth?: number;
+}
+
+export type Json = string | number | boolean | null | Json[] | { [key: string]: Json };
+
+export type PageAction =
+  | { do: 'open'; path: string }
+  | { do: 'fill'; target: Target; value: string }
+  | { do: 'select'; target: Target; option: string }
+  | { do: 'tick'; target: Target; on: boolean }
+  | { do: 'click'; target: Target }
+  | { do: 'press'; key: string; target?: Target }
+  | { do: 'reload' }
+  /** Becomes a new visitor. */
+  | { do: 'forget' }
+  | { do: 'accept-dialog' }
+  /** `path` tells the link from the email's others. */
+  | { do: 'open-email-link'; to: string; path?: string }
+  | { do: 'fill-email-code'; to: string; target: Target };
+
+export type RequestAction = {
+  do: 'request';
+  method: string;
+  path: string;
+  body?: Json;
+  headers?: Record<string, string>;
+};
+
+export type ElementState = 'enabled' | 'disabled' | 'checked' | 'unchecked' | 'rejected';
+
+export type PageCheck =
+  | { expect: 'shown'; target: Target; times?: number }
+  | { expect: 'gone'; target: Target }
+  /** `*` stands for any one part. */
+  | { expect: 'address'; path: string }
+  | { expect: 'title'; text: string }
+  | { expect: 'value'; target: Target; value: string }
+  /** `rejected`: the browser's own validation stopped the form at this field. */
+  | { expect: 'state'; target: Target; state: ElementState }
+  | { expect: 'email'; to: string; subject?: string };
+
+export type ResponseCheck =
+  | { expect: 'status'; code: number }
+  /** Without a value, the property only has to be there. */
+  | { expect: 'property'; path: string; value?: Json }
+  | { expect: 'no-property'; path: string }
+  | { expect: 'body'; value: Json; whole: boolean }
+  | { expect: 'body-text'; text: string }
+  | { expect: 'length'; path?: string; count: number }
+  | { expect: 'header'; name: string; value: string };
+
+export type Action = PageAction | RequestAction;
+export type Check = PageCheck | ResponseCheck;
+export type BrowserStep = Action | Check;
+
+/** Steps in order, of which the last is a check. */
+export interface BrowserScenario {
+  title: string;
+  steps: BrowserStep[];
+}
+
+export const isAction = (step: BrowserStep): step is Action => 'do' in step;
+export const isCheck = (step: BrowserStep): step is Check => 'expect' in step;
+
+const OF_RESPONSES = /^(status|property|no-property|body|body-text|length|header)$/;
+export const isResponseCheck = (step: BrowserStep): step is ResponseCheck =>
+  isCheck(step) && OF_RESPONSES.test(step.expect);
+
+export function usesEmail(step: BrowserStep): step is Extract<BrowserStep, { to: string }> {
+  return 'to' in step;
+}
+
+export function usesPage(step: BrowserStep): boolean {
+  return isAction(step) ? step.do !== 'request' : !isResponseCheck(step) && step.expect !== 'email';
+}
+
+/** The steps that lead up to a scenario's result, and the checks after its last action. */
+export function splitAtResult(steps: readonly BrowserStep[]): { before: BrowserStep[]; expected: Check[] } {
+  const end = steps.findLastIndex(isAction) + 1;
+  return { before: steps.slice(0, end), expected: steps.slice(end).filter(isCheck) };
+}

@@ -1,0 +1,20 @@
+import { z } from 'zod';
+import { searchFields } from './shared.js';
+
+export const redRequest = z.object({ command: z.literal('red'), file: z.string().min(1).optional() });
+
+export const journeyRequest = z.object({
+  command: z.literal('journey'),
+  goal: z.preprocess(
+    (words) => (Array.isArray(words) ? words.join(' ') : words),
+    z.string().trim().min(1, 'expected a goal, such as "sign up"').max(300, 'expected at most 300 characters'),
+  ),
+  start: z
+    .string()
+    .trim()
+    .regex(/^(?![a-z][\w+.-]*:|[/\\]{2}|\/\\)\S+$/i, 'expected a path of the app, such as /signup')
+    .overwrite((path) => path.replace(/^\/?/, '/'))
+    .optional(),
+  replan: z.boolean().optional(),
+  ...searchFields,
+});

@@ -1,0 +1,48 @@
+// Which of a config's projects run, and in which browser.
+import fs = require('node:fs');
+import picomatch = require('picomatch');
+import settings = require('./control.cjs');
+
+import type { Config, Project } from './config-types.js' with { 'resolution-mode': 'import' };
+
+const browserOf = ({ use }: Project): string => use?.browserName ?? use?.defaultBrowserType ?? 'chromium';
+
+function isDownloaded(browser: string): boolean {
+  const full: string = require(settings.library)[browser].executablePath();
+  const headless = full.replace(/chromium-(\d+).*/, 'chromium_headless_shell-$1');
+  return fs.existsSync(browser === 'chromium' ? headless : full);
+}
+
+/** The config's own browser, else Playwright's download, else the system's. `false`: there is none. */
+function executableOf(project: Project): string | undefined | false {
+  const own = project.use?.launchOptions?.executablePath;
+  if (own && fs.existsSync(own)) return own;
+  if (isDownloaded(browserOf(project))) return undefined;
+  return (browserOf(project) === 'chromium' && settings.chromium) || false;
+}
+
+/** Each project with what it inherits. `helpers` are those that run only before or after others. */
+function projectsOf(config: Config): { tested: Project[]; helpers: Project[] } {
+  const { testDir, testMatch, testIgnore, expect } = config;
+  const all = (config.projects?.length ? config.projects : [{}]).map(
+    (project): Project => ({
+      ...{ testDir, testMatch, testIgnore, expect },
+      ...project,
+      use: { ...config.use, ...project.use },
+    }),
+  );
+  const helping = new Set(all.flatMap(({ dependencies = [], teardown = [] }) => [dependencies, teardown].flat()));
+  const isHelper = ({ name = '' }: Project): boolean => helping.has(name);
+  const isAskedFor = ({ name = '' }: Project): boolean =>
+    settings.projects.length === 0 ||
+    settings.projects.some((wanted) => wanted === name || picomatch.isMatch(name, wanted, { nocase: true }));
+  const canRun = (project: Project): boolean =>
+    browserOf(project) === 'chromium' || (!settings.trial && executableOf(project) !== false);
+  const tested = all.filter((project) => !isHelper(project) && isAskedFor(project) && canRun(project));
+  const scopeOf = (project: Project): string => `${project.testDir} ${project.testMatch} ${project.testIgnore}`;
+  const isFirstOfItsFiles = (project: Project): boolean =>
+    tested.find((other) => scopeOf(other) === scopeOf(project)) === project;
+  return { tested: settings.trial ? tested.filter(isFirstOfItsFiles) : tested, helpers: all.filter(isHelper) };
+}
+
+export = { browserOf, executableOf, projectsOf };

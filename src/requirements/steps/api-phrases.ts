@@ -1,0 +1,129 @@
+import type { Json, RequestAction, ResponseCheck } from '../../domain/browser-steps.js';
+import { IS, LITERAL, PATH, type Phrase, pathOf, phrase, THE, VALUE } from './grammar.js';
+import type { Masked } from './literals.js';
+
+const METHOD = '(GET|POST|PUT|PATCH|DELETE|HEAD)(?:s|ing)?';
+const SEND = `(?:(?:sends?|sending|sent|makes?|making|calls?|calling|issues?|does|do) )?${THE}(?:HTTP )?`;
+const BODY_WORDS = `${THE}(?:following )?(?:(?:JSON|request) )?(?:(?:body|payload|data)(?: of)?)?:? ?`;
+const HEADER = `(?: (?:with|and) ${THE}header (${LITERAL})(?:(?::| set to| equal to| of| =) (${LITERAL}))?)?`;
+const BODY = `(?: (?:(?:with|and|containing) ${BODY_WORDS})?(${LITERAL}|an empty (?:body|object))|(?: with no| without a) body)?`;
+const RESPONSE = `${THE}(?:(?:response|reply|API|server|endpoint)(?:'s)?)`;
+const THE_BODY = `(?:${RESPONSE} (?:JSON )?(?:body|JSON)|${RESPONSE}|${THE}(?:JSON )?(?:body|JSON|result))`;
+const MUST = '(?:(?:should|must|will|shall) )?';
+const HAS = `${MUST}(?:has|have|contains?|includes?)`;
+const LACKS = `(?:(?:does|should|must|will) ?(?:not|n't) (?:have|contain|include)|(?:has|contains) no|lacks|omits)`;
+const FIELD = '(?:field|property|key|attribute)';
+const NAME = `(?:${LITERAL}|(?!(?:a|an|the|no|not|status|error message)\\b)[A-Za-z_][\\w.]*\\w)`;
+const PROPERTY = `${THE}(?:${FIELD} )?(${NAME})(?: ${FIELD})?`;
+const EQUAL = '(?: (?:equal to|equals|set to|of|with (?:the )?value|that is|as|=+) |: )';
+const REASON =
+  '(?: \\(?(?:OK|Created|Accepted|No Content|Moved Permanently|Found|See Other|Bad Request|Unauthori[sz]ed|Forbidden|Not Found|Method Not Allowed|Conflict|Gone|Unprocessable (?:Entity|Content)|Too Many Requests)\\)?)?';
+const CODE = `(?:HTTP )?([1-5]\\d\\d)${REASON}`;
+const RETURNS = `(?:${RESPONSE} )?${MUST}(?:returns?|responds?|answers?|gives?|gets?|receives?|fails?|(?:is |be )?rejected)(?: back| with)?`;
+
+function requestOf([method = '', token = '', ...rest]: string[], masked: Masked): RequestAction | undefined {
+  const path = pathOf(token, masked);
+  const [before = '', beforeValue = '', sent = '', after = '', afterValue = ''] = rest;
+  const headers = [
+    [before, beforeValue],
+    [after, afterValue],
+  ].flatMap(([name, value]) => {
+    if (!name) return [];
+    return [value ? [masked.string(name), masked.string(value)] : masked.string(name).split(/:\s*(.*)/s, 2)];
+  });
+  if (path === undefined || headers.some((header) => header.length < 2)) return undefined;
+  const body = sent.startsWith('⟦') ? masked.value(sent) : sent ? {} : undefined;
+  return {
+    do: 'request',
+    method: method.toUpperCase(),
+    path,
+    ...(body !== undefined && { body }),
+    ...(headers.length > 0 && { headers: Object.fromEntries(headers) }),
+  };
+}
+
+export const REQUESTS: readonly Phrase[] = [
+  phrase(
+    `${SEND}${METHOD}(?: request)?(?: (?:is (?:sent|made) )?(?:to|on))? (${PATH})${HEADER}${BODY}${HEADER}`,
+    requestOf,
+  ),
+  phrase(`${SEND}${METHOD} (${LITERAL}) to (${PATH})`, ([method = '', body = '', path = ''], masked) =>
+    requestOf([method, path, '', '', body], masked),
+  ),
+];
+
+const status: Phrase['read'] = ([code]) => ({ expect: 'status', code: Number(code) });
+const isCompound = (value: Json): boolean => typeof value === 'object' && value !== null;
+const isKey = (text: string): boolean => /^[A-Za-z_$][\w$.-]*$/.test(text);
+
+/** After "has" or "contains", a lone quoted word may be a property or any text. */
+function contained(token: string, words: string, masked: Masked): ResponseCheck {
+  const value = masked.value(token);
+  if (isCompound(value)) return { expect: 'body', value, whole: false };
+  const text = masked.string(token);
+  const isProperty = isKey(text) && (!token.startsWith('⟦') || /\b(has|have|an?|field|property|key)\b/i.test(words));
+  return isProperty ? { expect: 'property', path: text } : { expect: 'body-text', text };
+}
+
+const property: Phrase['read'] = ([path = '', value = ''], masked) => ({
+  expect: 'property',
+  path: masked.string(path),
+  value: masked.value(value),
+});
+
+const wholeBody =
+  (whole: boolean): Phrase['read'] =>
+  ([token = ''], masked) => {
+    const value = token.startsWith('⟦') ? masked.value(token) : [];
+    return isCompound(value) ? { expect: 'body', value, whole } : { expect: 'body-text', text: masked.string(token) };
+  };
+
+const AN_EMPTY_LIST = 'an empty (?:list|array)';
+const ITEMS = '(\\d+) (?:items?|entry|entries|elements?|results?|records?)';
+
+export const RESPONSE_CHECKS: readonly Phrase[] = [
+  phrase(`(?:${RESPONSE} |the )?(?:HTTP )?(?:status(?: code)?|code)(?: ${IS}|:)? ${CODE}`, status),
+  phrase(
+    `(?:${RETURNS}|${RESPONSE} (?:${IS}|${HAS})) ${THE}(?:(?:HTTP )?status(?: code)?(?: of)? )?${CODE}(?: (?:status(?: code)?|response|error))?`,
+    status,
+  ),
+  phrase(`${CODE}(?: is returned)?`, status),
+  phrase(
+    `${THE}(?:response )?(?:(${NAME}(?:-\\w+)*) header|header (${LITERAL})) (?:${IS}|contains) (${VALUE})`,
+    ([first, second = '', value = ''], masked) => ({
+      expect: 'header',
+      name: masked.string(first || second).toLowerCase(),
+      value: masked.string(value),
+    }),
+  ),
+  phrase(`(?:${THE_BODY} (?:${HAS}|${IS} (?:a list|an array) (?:of|with))|${RETURNS}|with) ${ITEMS}`, ([count]) => ({
+    expect: 'length',
+    count: Number(count),
+  })),
+  phrase(`${PROPERTY} ${HAS} ${ITEMS}`, ([path = '', count], masked) => ({
+    expect: 'length',
+    path: masked.string(path),
+    count: Number(count),
+  })),
+  phrase(`${THE_BODY} ${LACKS} ${PROPERTY}`, ([path = ''], masked) => ({
+    expect: 'no-property',
+    path: masked.string(path),
+  })),
+  phrase(`(?:${THE_BODY} ${HAS}|with) ${PROPERTY}${EQUAL}(${VALUE})`, property, 'the body has'),
+  phrase(`${THE_BODY}(?:'s)? ${PROPERTY} ${IS} (${VALUE})`, property, 'the body'),
+  phrase(`${THE}(?:${FIELD} )?(${LITERAL})(?: ${FIELD})?(?: in ${THE_BODY})? ${IS} (${VALUE})`, property),
+  phrase(`${THE_BODY} ${IS} (${LITERAL}|${AN_EMPTY_LIST})`, wholeBody(true)),
+  phrase(`(?:${RETURNS}|with) ${BODY_WORDS}(${LITERAL}|${AN_EMPTY_LIST})`, wholeBody(false), 'with'),
+  phrase(
+    `(?:${THE_BODY} ${HAS}|with) the (?:error message|error|message|text) (${LITERAL})`,
+    ([text = ''], masked) => ({
+      expect: 'body-text',
+      text: masked.string(text),
+    }),
+  ),
+  phrase(
+    `${THE_BODY} (${HAS} ${THE}(?:${FIELD} )?)(${NAME})( ${FIELD})?`,
+    ([words = '', token = '', after = ''], masked) => contained(token, words + after, masked),
+    'the body has',
+  ),
+];

@@ -1,0 +1,17 @@
+import MagicString from 'magic-string';
+import type { ParsedSource } from './ast.js';
+import { type TestCall, testCallsOf } from './test-calls.js';
+
+/** The tests that are written as `test.skip(name, body)`. */
+export function skippedTests(source: ParsedSource): TestCall[] {
+  return testCallsOf(source).filter(
+    ({ kind, call, body }) =>
+      kind === 'test' && body && source.text.slice(call.callee.start, call.callee.end) === 'test.skip',
+  );
+}
+
+export function unskipped(source: ParsedSource, tests: readonly TestCall[] = skippedTests(source)): string {
+  const edited = new MagicString(source.text);
+  for (const { call } of tests) edited.overwrite(call.callee.start, call.callee.end, 'test');
+  return edited.toString();
+}
