@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { hostSchema } from './host.js';
 import { journeyRequest, redRequest } from './requests/browser.js';
+import { tidyRequest, triageRequest } from './requests/maintaining.js';
 import { checkRequest, doctorRequest, gapsRequest } from './requests/measuring.js';
 import { approveRequest, coverRequest } from './requests/proposing.js';
 import { verifyRequest } from './requests/verifying.js';
@@ -14,6 +15,8 @@ export const requestSchema = z.discriminatedUnion('command', [
   verifyRequest,
   redRequest,
   journeyRequest,
+  triageRequest,
+  tidyRequest,
   doctorRequest,
 ]);
 export type Request = z.infer<typeof requestSchema>;

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { browserFields } from './reports/browser.js';
+import { maintenanceFields } from './reports/maintenance.js';
 import { measurementFields } from './reports/measurement.js';
 import { proposalFields } from './reports/proposal.js';
 import { verificationFields } from './reports/verification.js';
@@ -18,6 +19,7 @@ export const reportSchema = z.object({
   ...proposalFields,
   ...verificationFields,
   ...browserFields,
+  ...maintenanceFields,
 });
 export type Report = z.infer<typeof reportSchema>;
 

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { execa } from 'execa';
 import { UserError } from '../domain/errors.js';
-import type { Edits, FileEntry, Snapshot } from './snapshot.js';
+import type { FileEntry, Snapshot } from './snapshot.js';
 
 export interface GitOptions {
   input?: string | Uint8Array;
@@ -157,14 +157,18 @@ export class Repository {
     return (await this.readTexts(snapshot, [path])).get(path);
   }
 
-  async withEdits(snapshot: Snapshot, edits: Edits): Promise<Snapshot> {
+  /** An edit may also be a file of another snapshot, which need not be text. */
+  async withEdits(snapshot: Snapshot, edits: ReadonlyMap<string, string | null | FileEntry>): Promise<Snapshot> {
     const tree = await this.withScratchIndex(async (env) => {
       await this.git(['read-tree', snapshot.tree], { env });
       let input = '';
       for (const [path, text] of edits) {
-        const blob = text === null ? undefined : await this.git(['hash-object', '-w', '--stdin'], { input: text });
         const mode = snapshot.files.get(path)?.mode === '100755' ? '100755' : '100644';
-        input += blob ? `${mode} ${blob}\t${path}\0` : `0 ${'0'.repeat(snapshot.tree.length)}\t${path}\0`;
+        const entry =
+          typeof text === 'string'
+            ? { mode, blob: await this.git(['hash-object', '-w', '--stdin'], { input: text }) }
+            : text;
+        input += entry ? `${entry.mode} ${entry.blob}\t${path}\0` : `0 ${'0'.repeat(snapshot.tree.length)}\t${path}\0`;
       }
       await this.git(['update-index', '-z', '--index-info'], { env, input });
       return this.git(['write-tree'], { env });

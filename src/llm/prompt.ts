@@ -3,7 +3,17 @@ import { z } from 'zod';
 import { digest } from '../domain/digest.js';
 import { redact } from './secrets.js';
 
-export type PromptName = 'plan' | 'flow' | 'write-tests' | 'name-tests' | 'requirements' | 'judge' | 'steps';
+export type PromptName =
+  | 'plan'
+  | 'flow'
+  | 'write-tests'
+  | 'name-tests'
+  | 'requirements'
+  | 'judge'
+  | 'steps'
+  | 'mend-tests'
+  | 'restate-expected'
+  | 'name-fixtures';
 
 /** Named pieces of data for a model to read. An empty one is left out. */
 export type Material = Readonly<Record<string, string | undefined>>;

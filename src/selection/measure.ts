@@ -22,6 +22,8 @@ export interface MeasureOptions extends RunOptions {
   confined?: boolean;
   /** Run every test, whatever is known. */
   all?: boolean;
+  /** The caller looks into tests that fail and then pass, so they need no note. */
+  examinesFlakes?: boolean;
 }
 
 /** A snapshot's whole-repository results: stored ones where they still hold, and a run of the rest. */
@@ -107,7 +109,7 @@ async function record(planning: Planning, stages: Stages, options: MeasureOption
   ];
   if (!options.isBase && !options.confined) {
     for (const { file, trace } of results) {
-      if (trace.incomplete === FAILS_WITH_COUNTERS)
+      if (trace.incomplete === FAILS_WITH_COUNTERS && !options.examinesFlakes)
         context.note(
           `${file} failed once and passed when run again without coverage counters, so it counts as passed.`,
         );

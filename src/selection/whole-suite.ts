@@ -6,7 +6,7 @@ import type { Difference } from './difference.js';
 import type { SuiteRecord } from './recording.js';
 
 // Tools look these up natively, cache them, or are changed by their mere presence, so records cannot be relied on.
-const TOOL_INPUT =
+export const TOOL_INPUT =
   /(^|\/)(package(-lock)?\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml|yarn\.lock|[jt]sconfig[^/]*\.json|\.(babel|swc|mocha|nyc|c8|npm|yarn|postcss|browserslist)rc[^/]*|\.env[^/]*|(vite|vitest|jest|babel|postcss)\.(config|workspace|projects)\.[^/]*)$/;
 
 // An app may be bundled, or served by a program that is not traced, so every other file may reach a browser test.

@@ -62,3 +62,21 @@ export function isFunction(node: Node): node is FunctionNode {
     node.type === 'FunctionDeclaration' || node.type === 'FunctionExpression' || node.type === 'ArrowFunctionExpression'
   );
 }
+
+export function textOf({ text }: Pick<ParsedSource, 'text'>, { start, end }: Pick<Node, 'start' | 'end'>): string {
+  return text.slice(start, end);
+}
+
+/** Every node's parent. */
+export function parentsIn(root: Node): Map<Node, Node> {
+  const parents = new Map<Node, Node>();
+  walk(root, (node, parent) => parent && parents.set(node, parent));
+  return parents;
+}
+
+/** The nodes of one type under a node, parents first. */
+export function nodesIn<Type extends Node['type']>(root: Node, type: Type): Extract<Node, { type: Type }>[] {
+  const found: Extract<Node, { type: Type }>[] = [];
+  walk(root, (node) => node.type !== type || found.push(node as Extract<Node, { type: Type }>));
+  return found;
+}

@@ -26,3 +26,20 @@ export function importsOf({ program, text }: ParsedSource): string[] {
   });
   return [...found];
 }
+
+const NAMES_A_MODULE =
+  /^(require(\.resolve)?|(vi|jest)\.((import|require)(Actual|Mock)|(do)?([mM]ock|[uU]nmock)|unstable_mockModule)|(\w+\.)?mock\.module|proxyquire|esmock|rewire)$/;
+
+/** The string that names a module, if this node imports, loads or mocks one. */
+export function specifierIn(node: Node, text: string): (Node & { value: string }) | undefined {
+  const isLoader =
+    node.type === 'CallExpression' &&
+    node.callee.end - node.callee.start < 30 &&
+    NAMES_A_MODULE.test(text.slice(node.callee.start, node.callee.end));
+  const named = isLoader
+    ? node.arguments[0]
+    : node.type === 'TSExternalModuleReference'
+      ? node.expression
+      : 'source' in node && (node.source as Node | null);
+  return named && named.type === 'Literal' && typeof named.value === 'string' ? named : undefined;
+}

@@ -2,9 +2,11 @@ import { carryOver } from '../coordinator/proposal/carry-over.js';
 import { assertCommitted, fastForward } from '../coordinator/proposal/checkout.js';
 import { appliedIn, commitEdits } from '../coordinator/proposal/commit.js';
 import { findProposal } from '../coordinator/proposal/find.js';
+import { UserError } from '../domain/errors.js';
 import type { RequestOf } from '../domain/job.js';
 import type { Outcome } from '../domain/report.js';
 import { verifyAgain } from '../gates/verify-again.js';
+import { verifyRewrite } from '../gates/verify-rewrite.js';
 import type { JobContext } from '../workspace/job-context.js';
 
 /** Puts a proposal's commit on the user's head. With `job.head` set, it only makes the commit, and the caller pushes it. */
@@ -13,6 +15,13 @@ export async function approve(request: RequestOf<'approve'>, context: JobContext
   const head = await repository.snapshotOf(context.head.commit);
   const proposal = await findProposal(repository, head.commit, request.branch);
   const { branch } = proposal;
+  const rewrites = proposal.command === 'triage' || proposal.command === 'tidy';
+  if (rewrites && request.tests) {
+    throw new UserError('NO_SUCH_TEST', {
+      cause: `${branch} rewrites tests and adds none, so it has no numbers to choose from.`,
+      remedy: 'Approve it whole.',
+    });
+  }
   const applied = await appliedIn(repository, proposal, head.commit);
   const edits = applied ? new Map<string, string>() : await carryOver(repository, proposal, head, request.tests);
   if (edits.size === 0) return { outcome: 'pass', approval: { branch, commit: head.commit, alreadyApplied: true } };
@@ -21,7 +30,7 @@ export async function approve(request: RequestOf<'approve'>, context: JobContext
   if (inCheckout) await assertCommitted(repository, [...edits.keys()]);
   const asVerified = proposal.parent === head.commit && proposal.intact && !request.tests;
   if (!asVerified) context.emit({ step: 'Verifying the tests again' });
-  const tests = asVerified ? undefined : await verifyAgain(context, edits);
+  const tests = asVerified ? undefined : await (rewrites ? verifyRewrite : verifyAgain)(context, edits);
   if (tests?.failed) {
     context.note(`The tests of ${branch} fail on the code as it is now, so nothing was committed.`);
     return { outcome: 'fail', tests };

@@ -27,6 +27,10 @@ async function dispatch(basics: JobBasics, open: () => Promise<JobContext>): Pro
       return (await import('./red.js')).red(request, await open().catch(withoutPlaywright));
     case 'journey':
       return (await import('./journey.js')).journey(request, await open().catch(withoutPlaywright));
+    case 'triage':
+      return (await import('./triage.js')).triage(request, await open());
+    case 'tidy':
+      return (await import('./tidy.js')).tidy(request, await open());
     case 'doctor':
       return (await import('./doctor.js')).doctor(basics);
   }

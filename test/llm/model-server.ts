@@ -1,6 +1,7 @@
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
+import type { PromptName } from '../../src/llm/prompt.js';
 
 export type Provider = 'anthropic' | 'openai' | 'openai-compatible';
 
@@ -9,7 +10,7 @@ export interface Asked {
   model: string;
   key: string | undefined;
   /** Which of the prompts it is. */
-  prompt: 'plan' | 'flow' | 'write-tests' | 'name-tests' | 'requirements' | 'judge';
+  prompt: PromptName;
   instructions: string;
   material: string;
 }
@@ -26,6 +27,9 @@ const OPENINGS = {
   'You improve the names': 'name-tests',
   'You turn prose': 'requirements',
   'You check assertions': 'judge',
+  'You mend tests': 'mend-tests',
+  'You read what a change says': 'restate-expected',
+  'You review a plan to remove duplication': 'name-fixtures',
 };
 export const KEY = 'operator-key-0123456789';
 

@@ -5,6 +5,7 @@ import { contentOf } from '../../github/clone.js';
 import { saveNote } from '../../github/comments.js';
 import type { MarkerOf, Note } from '../../github/notes.js';
 import { getPull } from '../../github/pulls.js';
+import { maintenanceTitle } from '../../render/markdown/maintenance.js';
 import { type Delivery, nextSteps, proposalBlocks, proposalTitle } from '../../render/markdown/proposal.js';
 import { reportReply } from '../../render/markdown/replies.js';
 import { page } from '../../render/markdown/text.js';
@@ -57,7 +58,10 @@ export async function offer(
 
 async function proposeNothing(stage: Stage, subject: PullSubject, report: Report): Promise<void> {
   const { scope, run, origin } = stage;
-  const title = report.error ? 'No tests could be written' : 'No tests to propose';
+  const { command } = run.request;
+  const failed =
+    command === 'triage' || command === 'tidy' ? `The ${command} job could not be done` : 'No tests could be written';
+  const title = report.error ? failed : (maintenanceTitle(report) ?? 'No tests to propose');
   const summary = reportReply(report.error ? `❌ ${title}` : title, report, origin);
   await reply(scope, subject.number, { id: run.id }, summary);
   await concludeRunCheck(scope, run, { conclusion: report.error ? 'failure' : 'neutral', title, summary });
@@ -76,7 +80,7 @@ export async function publishProposal(stage: Stage, subject: PullSubject, report
   const { marker, body, status } = await offer(stage, subject, report, proposal);
   await concludeRunCheck(scope, run, {
     conclusion: report.outcome === 'pass' ? 'success' : 'neutral',
-    title: proposalTitle(proposal),
+    title: proposalTitle(proposal, report),
     summary: `${status}\n\n${body.slice(body.indexOf('\n') + 1).trim()}`,
     button: marker.state === 'open' ? 'commit' : undefined,
   });

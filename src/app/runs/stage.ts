@@ -53,8 +53,16 @@ export async function prepareStage(
   const head = run.head.commit;
   const base = await baseOf(clone, run);
   const { request } = run;
-  const takesBase = request.command === 'check' || request.command === 'cover' || request.command === 'verify';
-  const readsRequirements = request.command === 'red' || request.command === 'cover' || request.command === 'verify';
+  const takesBase =
+    request.command === 'check' ||
+    request.command === 'cover' ||
+    request.command === 'verify' ||
+    request.command === 'triage';
+  const readsRequirements =
+    request.command === 'red' ||
+    request.command === 'cover' ||
+    request.command === 'verify' ||
+    request.command === 'triage';
   const job: Job = {
     id: run.id,
     request: takesBase ? { ...request, base } : request,

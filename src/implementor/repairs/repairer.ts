@@ -15,8 +15,6 @@ export interface Breakage {
   failures: readonly Failure[];
   /** The failing files and the test helpers that they import, with the repairs so far. */
   texts: Texts;
-  /** The acceptance criteria that the user named. */
-  criteriaFile?: string;
   /** Runs one test file with these texts on top of those above. Undefined: it could not be built or started. */
   run(file: string, edits: Texts): Promise<FileResult | undefined>;
 }
@@ -27,6 +25,8 @@ export interface Repair {
   files: Texts;
   /** What the tests were behind on, as a sentence. Repairs with the same one are reported as one. */
   reason: string;
+  /** What else the user should look at, such as production code that is behind in the same way. */
+  warning?: string;
   /** The quoted requirement that asks for other expected values. Without one, none may change. */
   requirement?: string;
 }

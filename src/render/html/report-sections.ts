@@ -37,7 +37,12 @@ export function figures({ tests, selection, coverage, findings, proposal }: Repo
         tests.failed > 0 ? `${tests.failed} failed` : `${tests.passed} passed`,
         selection && `${selection.ran.length} of ${plural(selection.total, 'file')} ran`,
       ),
-    proposal && tile('Proposed', plural(proposal.tests.length, 'test'), `in ${plural(proposal.files.length, 'file')}`),
+    proposal &&
+      tile(
+        'Proposed',
+        proposal.tests.length > 0 ? plural(proposal.tests.length, 'test') : 'Edits',
+        `in ${plural(proposal.files.length, 'file')}`,
+      ),
     patch && patch.total > 0 && share('Changed lines', patch),
     after && share('Lines', after.lines, before?.lines),
     after && share('Branches', after.branches, before?.branches),

@@ -3,6 +3,7 @@ import type { RunDetails } from '../../store/run-details.js';
 import { coverageChart } from './coverage-chart.js';
 import { renderDocument } from './document.js';
 import { addressOf, type Content, html } from './html.js';
+import { maintenanceSections } from './maintenance.js';
 import { badge, block, code, folded, formatDuration, formatTime, section, some, type Tone, table } from './parts.js';
 import {
   figures,
@@ -39,6 +40,7 @@ export function renderRunPage(run: RunDetails, files: PageFiles): string {
       report.error && block(report.error.message),
       figures(report),
       some(report.notes, (note) => html`<p>${note}</p>`),
+      maintenanceSections(report, link),
       problemSections(report, link),
       proposalSection(report, link),
       gapSection(report, link),

@@ -4,6 +4,7 @@ import { plural } from '../../domain/words.js';
 import { analysisBlocks, choicesBlock } from './analysis.js';
 import { browserBlocks } from './browser.js';
 import { command, coverageTable, footer, notesBlock, type Origin, placeLink, urlPath } from './common.js';
+import { maintenanceBlocks, maintenanceTitle } from './maintenance.js';
 import { provenanceBlocks } from './provenance.js';
 import { type Block, code, fenced, folded, list, page, prose, table, text } from './text.js';
 
@@ -22,7 +23,10 @@ export function proposalTitle(proposal: Proposal, report?: Report): string {
   if (report?.nowPassing)
     return `${plural(report.nowPassing.length, 'skipped test')} would now pass, and can be unskipped`;
   const failed = proposal.gates.filter((gate) => gate.verdict === 'fail').length;
-  return `${plural(proposal.tests.length, 'test')} proposed${failed > 0 ? `, with ${plural(failed, 'gate')} failed` : ''}`;
+  return (
+    (report && maintenanceTitle(report)) ??
+    `${plural(proposal.tests.length, 'test')} proposed${failed > 0 ? `, with ${plural(failed, 'gate')} failed` : ''}`
+  );
 }
 
 function gatesTable(gates: readonly GateResult[]): string {
@@ -35,7 +39,7 @@ export function patchBlock(patch: string, origin: Origin): string {
   if (Buffer.byteLength(block) <= LARGEST_PATCH) return folded('The diff', block);
   const elsewhere = origin.pageUrl
     ? `It is in the [full report](${origin.pageUrl})`
-    : '`assayer cover` makes it in a checkout';
+    : 'The same command makes it in a checkout';
   return `The diff is too long to show here. ${elsewhere}.`;
 }
 
@@ -52,7 +56,8 @@ export function proposalBlocks(report: Report, proposal: Proposal, origin: Origi
   return [
     ...(report.layer ? analysisBlocks(report, origin) : []),
     ...browserBlocks(report),
-    !report.red && table(['#', 'Test', 'File', 'Expected value'], rows, 40),
+    ...maintenanceBlocks(report, origin),
+    !report.red && rows.length > 0 && table(['#', 'Test', 'File', 'Expected value'], rows, 40),
     observed && 'An _observed_ value is what the code does today. Check that it is what the code should do.',
     target &&
       `Of the ${plural(target.total, 'line')} asked for, ${target.before} → **${target.after}** are tested. The target is ${target.percent}%.`,

@@ -15,9 +15,10 @@ export function traceabilityBlock({ traceability = [] }: Report): Block {
   );
 }
 
-function withheldBlock({ withheld = [] }: Report): Block {
+function withheldBlock({ withheld = [], diagnoses, tidying }: Report): Block {
   const rows = withheld.map(({ name, gate, reason }) => [text(name, 200), code(gate), prose(reason)]);
-  return rows.length > 0 && folded(`${plural(rows.length, 'test')} withheld`, table(['Test', 'Gate', 'Why'], rows, 20));
+  const noun = diagnoses || tidying ? 'edit' : 'test';
+  return rows.length > 0 && folded(`${plural(rows.length, noun)} withheld`, table(['Test', 'Gate', 'Why'], rows, 20));
 }
 
 function modelsBlock({ models, funnel = [] }: Report): Block {
@@ -33,7 +34,7 @@ function modelsBlock({ models, funnel = [] }: Report): Block {
   ]);
   return folded(
     'Candidates and models',
-    table(['author', ...stages], candidates),
+    ...(candidates.length > 0 ? [table(['author', ...stages], candidates)] : []),
     table(['Role', 'Model', 'Calls', 'Tokens', 'Time'], uses),
   );
 }

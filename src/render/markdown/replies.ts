@@ -4,6 +4,7 @@ import type { Checkup } from '../../domain/reports/measurement.js';
 import { analysisBlocks, choicesBlock } from './analysis.js';
 import { browserBlocks } from './browser.js';
 import { command, errorBlocks, footer, notesBlock, type Origin } from './common.js';
+import { maintenanceBlocks } from './maintenance.js';
 import { unreachedBlock } from './proposal.js';
 import { provenanceBlocks } from './provenance.js';
 import { type Block, code, list, page, prose, table } from './text.js';
@@ -47,6 +48,7 @@ export function reportReply(heading: string, report: Report, origin: Origin, ...
     ...(report.error ? errorBlocks(report.error.message) : []),
     checkupsBlock(report),
     ...browserBlocks(report),
+    ...maintenanceBlocks(report, origin),
     ...analysisBlocks(report, origin),
     unreachedBlock(report, origin),
     ...provenanceBlocks(report),

@@ -81,6 +81,9 @@ function testsBlocks(report: Report, verdict: TestsVerdict, origin: Origin, take
   return [
     ...(report.error ? errorBlocks(report.error.message) : []),
     ...failureBlocks(origin, verdict.blocking),
+    takesCommands &&
+      verdict.blocking.length > 0 &&
+      `Comment ${command('triage')} to have the causes found, and outdated tests mended.`,
     coverage && coverageTable(coverage.base, coverage.head),
     offersTests &&
       `Comment ${command()} to have tests written for the untested ${untested.length === 1 ? 'line' : 'lines'}.`,

@@ -27,6 +27,7 @@ export function renderCheck({ selection, tests, coverage, suggestions = [] }: Re
       MOST,
       style,
     ),
+    ...(tests.failed > 0 ? ['', style.dim('"assayer triage" finds the causes, and mends outdated tests.')] : []),
     ...(coverage ? renderCoverage(coverage, style) : []),
     ...section('Changed lines that no test runs', byFile(coverage?.patch?.uncovered)),
     ...section('Unchanged lines that lost their coverage', byFile(coverage?.lost)),

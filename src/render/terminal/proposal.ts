@@ -35,7 +35,7 @@ function headline({ approval, tests, choices, outcome, command }: Report, style:
       ...indent(message, 4),
     ]);
     return [
-      `${style.red('✗')} Not approved. "assayer cover" makes a proposal for the code as it is now.`,
+      `${style.red('✗')} Not approved. Ask again, to get a proposal for the code as it is now.`,
       ...capped(rows, MOST_ROWS, style),
     ];
   }
@@ -66,7 +66,7 @@ function proposed({ branch, commit, files, tests, coverage, target }: Proposal, 
   ];
 }
 
-function gateLine({ name, verdict, detail = '' }: GateResult, style: Style): string {
+export function gateLine({ name, verdict, detail = '' }: GateResult, style: Style): string {
   const mark = { pass: style.green('✓'), fail: style.red('✗'), unknown: style.yellow('?') }[verdict];
   return `${mark} ${name.padEnd(20)}  ${style.dim(detail)}`;
 }
@@ -97,7 +97,7 @@ function withheldLines({ withheld = [] }: Report, style: Style): string[] {
     : [style.bold(`${plural(rows.length, 'test')} withheld`), ...capped(rows, MOST_ROWS / 2, style)];
 }
 
-function modelLines({ models, funnel = [] }: Report, style: Style): string[] {
+export function modelLines({ models, funnel = [] }: Report, style: Style): string[] {
   if (!models) return [];
   return [
     style.bold('Models'),
@@ -113,7 +113,7 @@ function modelLines({ models, funnel = [] }: Report, style: Style): string[] {
   ];
 }
 
-function nextSteps({ branch, needs }: Proposal, style: Style): string[] {
+export function nextSteps({ branch, needs }: Proposal, style: Style): string[] {
   return [
     ...(needs.length > 0 ? [style.yellow(`The tests need your uncommitted work in ${needs.join(', ')}.`)] : []),
     `Review:  git show ${shellWord(branch)}`,

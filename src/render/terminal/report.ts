@@ -5,6 +5,7 @@ import { renderCheck } from './check.js';
 import { renderFindings } from './findings.js';
 import { renderGaps } from './gaps.js';
 import { renderLayer } from './layer.js';
+import { renderMaintenance } from './maintenance.js';
 import { renderProposal } from './proposal.js';
 import { indent, inert, type Style } from './style.js';
 
@@ -26,6 +27,7 @@ function bodyOf(report: Report, style: Style): string[][] {
   if (report.red) return [renderRed(report.red, style), renderProposal(report, style)];
   if (report.command === 'gaps') return [(report.layer ? renderLayer : renderGaps)(report, style)];
   if (report.command === 'verify') return [renderFindings(report, style)];
+  if (report.diagnoses || report.tidying) return renderMaintenance(report, style);
   if (report.checkups) return [report.checkups.flatMap((checkup) => renderCheckup(checkup, style))];
   return [renderProposal(report, style), report.findings?.length ? renderFindings(report, style) : []];
 }

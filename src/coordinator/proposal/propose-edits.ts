@@ -1,0 +1,38 @@
+import type { GateResult, Proposal } from '../../domain/reports/proposal.js';
+import type { Measurement } from '../../selection/measurement.js';
+import type { JobContext } from '../../workspace/job-context.js';
+import { mergeTexts } from './merge.js';
+import { type FileOffer, proposeFiles } from './propose.js';
+
+type Texts = ReadonlyMap<string, string>;
+
+/** The edits as they would be on the user's HEAD. One that cannot be told apart from uncommitted work is left out. */
+export async function onCommitted({ repository, head }: JobContext, files: Texts): Promise<Texts> {
+  const [committed, working] = await Promise.all([
+    repository.snapshotOf(head.commit).then((snapshot) => repository.readTexts(snapshot, files.keys())),
+    repository.readTexts(head, files.keys()),
+  ]);
+  const texts = new Map<string, string>();
+  for (const [file, text] of files) {
+    const [current, base] = [committed.get(file), working.get(file)];
+    const merged =
+      base === undefined ? text : current === undefined ? undefined : await mergeTexts(current, base, text);
+    if (merged !== undefined && merged !== current) texts.set(file, merged);
+  }
+  return texts;
+}
+
+/** Proposes edits to existing tests. `after` is the run that they passed. */
+export async function proposeEdits(
+  context: JobContext,
+  offer: FileOffer & { gates: GateResult[]; after: Measurement },
+): Promise<Proposal> {
+  const { repository, head } = context;
+  const { files, gates, after } = offer;
+  const committed = await repository.snapshotOf(head.commit);
+  const needs = [...head.files]
+    .filter(([file, { blob }]) => committed.files.get(file)?.blob !== blob && !files.has(file))
+    .flatMap(([file]) => (after.testsReaching(file).some((test) => files.has(test)) ? file : []));
+  const proposed = await proposeFiles(context, { ...offer, files: await onCommitted(context, files) });
+  return { ...proposed, gates, tests: [], needs };
+}

@@ -1,0 +1,54 @@
+import type { Failure } from '../../domain/reports/measurement.js';
+import { isTestSide } from '../../source/file-kind.js';
+import type { Need } from './environment.js';
+import { BUILD, type Fate, type Inquest, type Verdict } from './inquest.js';
+import { gistOf, valuesIn } from './messages.js';
+import { describePiece, type Piece } from './pieces.js';
+
+const MOST_PLACES = 4;
+
+export function symptomOf({ message, name }: Failure): Pick<Verdict, 'expected' | 'actual' | 'message'> {
+  const values = valuesIn(message);
+  if (values) return { ...values, message: `Expected \`${values.expected}\`, got \`${values.actual}\`.` };
+  return { message: `${name === BUILD ? 'The build' : 'It'} fails with \`${gistOf(message).replaceAll('`', "'")}\`.` };
+}
+
+export async function regression(
+  inquest: Inquest,
+  failures: Failure[],
+  culprit: readonly Piece[],
+  atBase: Fate,
+): Promise<Verdict> {
+  const hunks = await Promise.all(culprit.slice(0, MOST_PLACES).map((piece) => describePiece(inquest, piece)));
+  const places = hunks
+    .map(({ file, line, endLine }) => `${file}:${line}${endLine > line ? `-${endLine}` : ''}`)
+    .join(' and ');
+  const more = culprit.length > hunks.length ? `, with ${culprit.length - hunks.length} more,` : '';
+  const symptom = symptomOf(failures[0] as Failure);
+  const isOwn = culprit.every(({ file }) => isTestSide(file.path));
+  return {
+    ...symptom,
+    key: `regression ${places}`,
+    cause: 'regression',
+    failures,
+    hunks,
+    message: `The change ${isOwn ? 'to the tests themselves ' : ''}at ${places}${more} breaks it. ${symptom.message}`,
+    evidence: [`It fails in every run, and passes ${atBase === 'passed' ? 'at the base and ' : ''}with that reverted.`],
+  };
+}
+
+export function environment(failures: Failure[], { missing, remedy }: Need, atBase: Fate, place?: string): Verdict {
+  const evidence = {
+    passed: [`It passes at the base: the need comes with ${place ? `the change at ${place}` : 'this change'}.`],
+    failed: ['It fails at the base too.'],
+    absent: [],
+  }[atBase];
+  return {
+    key: `environment ${missing}`,
+    cause: 'environment',
+    failures,
+    message: `${missing} ${remedy}`,
+    remedy,
+    evidence,
+  };
+}

@@ -1,0 +1,122 @@
+import { groupBy } from '../../domain/group-by.js';
+import { LIMITS } from '../../domain/limits.js';
+import type { Diagnosis } from '../../domain/reports/maintenance.js';
+import type { FileChange, FileEntry, Hunk, Snapshot } from '../../git/snapshot.js';
+import type { Inquest } from './inquest.js';
+
+const PACKAGES = /(^|\/)(package(-lock)?\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|yarn\.lock)$/;
+const MOST_DIFF_LINES = 12;
+
+/** A part of the change that can be reverted by itself: a hunk, or else a file's coming, going, move or whole text. */
+export interface Piece {
+  file: FileChange;
+  hunk?: Hunk;
+  /** Files that only make sense together with it, as a lockfile with its manifest. */
+  companions?: FileChange[];
+}
+
+export function piecesOf(files: readonly FileChange[]): Piece[] {
+  const [manifest, ...companions] = files
+    .filter(({ path }) => PACKAGES.test(path))
+    .sort((a, b) => Number(b.path.endsWith('package.json')) - Number(a.path.endsWith('package.json')));
+  const pieces = files.flatMap((file): Piece[] => {
+    if (PACKAGES.test(file.path)) return [];
+    const hunks = /modified|renamed/.test(file.status) ? file.hunks.map((hunk) => ({ file, hunk })) : [];
+    return file.status === 'modified' && hunks.length > 0 ? hunks : [{ file }, ...hunks];
+  });
+  return manifest ? [...pieces, { file: manifest, companions }] : pieces;
+}
+
+/** A hunk that replaces line for line, as one piece for each. */
+export function linesOf(piece: Piece): Piece[] {
+  const { file, hunk } = piece;
+  if (!hunk || hunk.oldCount !== hunk.newCount) return [piece];
+  return Array.from({ length: hunk.newCount }, (_, index) => ({
+    file,
+    hunk: { oldStart: hunk.oldStart + index, oldCount: 1, newStart: hunk.newStart + index, newCount: 1 },
+  }));
+}
+
+const split = (text = ''): string[] => (text === '' ? [] : text.split(/(?<=\n)/));
+
+export function withHunksReverted(before: string, after: string, hunks: readonly Hunk[]): string {
+  const [old, lines] = [split(before), split(after)];
+  for (const { oldStart, oldCount, newStart, newCount } of hunks.toSorted(
+    (a, b) => b.oldStart - a.oldStart || b.newStart - a.newStart,
+  ))
+    lines.splice(
+      newCount === 0 ? newStart : newStart - 1,
+      newCount,
+      ...old.slice(oldStart - 1, oldStart - 1 + oldCount),
+    );
+  return lines.map((line, index) => (index < lines.length - 1 && !line.endsWith('\n') ? `${line}\n` : line)).join('');
+}
+
+async function textsOf({ context, change }: Inquest, { path, oldPath }: FileChange): Promise<[string, string]> {
+  const read = async (snapshot: Snapshot, file: string): Promise<string> =>
+    (snapshot.files.get(file)?.size ?? 0) > LIMITS.sourceBytes * 8
+      ? ''
+      : ((await context.repository.readText(snapshot, file)) ?? '');
+  return Promise.all([read(change.base, oldPath), read(context.head, path)]);
+}
+
+/** The head without these pieces. */
+export async function reverted(inquest: Inquest, pieces: readonly Piece[]): Promise<Snapshot> {
+  const { context, change } = inquest;
+  const edits = new Map<string, string | null | FileEntry>();
+  const all = pieces.flatMap((piece) => [piece, ...(piece.companions ?? []).map((file): Piece => ({ file }))]);
+  for (const own of groupBy(all, ({ file }) => file.path)) {
+    const file = own[0]?.file as FileChange;
+    const hunks = own.flatMap(({ hunk }) => hunk ?? []);
+    const isWhole = hunks.length < own.length;
+    const keepsItsText = isWhole && file.status === 'renamed' && file.hunks.length > 0;
+    const content =
+      hunks.length > 0
+        ? withHunksReverted(...(await textsOf(inquest, file)), hunks)
+        : keepsItsText
+          ? context.head.files.get(file.path)
+          : change.base.files.get(file.oldPath);
+    if (isWhole && !edits.has(file.path)) edits.set(file.path, null);
+    edits.set(isWhole ? file.oldPath : file.path, content ?? null);
+  }
+  return context.repository.withEdits(context.head, edits);
+}
+
+/** Git gives hunks only for code. For another text file, this is the stretch between what both versions start and end with. */
+function spanOf(old: readonly string[], now: readonly string[]): Hunk {
+  let [head, tail] = [0, 0];
+  const most = Math.min(old.length, now.length);
+  while (head < most && old[head] === now[head]) head++;
+  while (head + tail < most && old.at(-1 - tail) === now.at(-1 - tail)) tail++;
+  return {
+    oldStart: head + 1,
+    oldCount: old.length - head - tail,
+    newStart: head + 1,
+    newCount: now.length - head - tail,
+  };
+}
+
+export async function describePiece(
+  inquest: Inquest,
+  { file, hunk }: Piece,
+): Promise<NonNullable<Diagnosis['hunks']>[number]> {
+  const whole = (diff: string): Awaited<ReturnType<typeof describePiece>> => ({
+    file: file.path,
+    line: 1,
+    endLine: 1,
+    diff,
+  });
+  if (!hunk && file.status !== 'modified')
+    return whole(file.status === 'renamed' ? `moved from ${file.oldPath}` : file.status);
+  const texts = await textsOf(inquest, file);
+  if (texts.some((text) => text.includes('\0'))) return whole('changed');
+  const [old = [], now = []] = texts.map(split);
+  const { oldStart, oldCount, newStart, newCount } = hunk ?? spanOf(old, now);
+  const marked = (lines: string[], start: number, count: number, mark: string): string[] =>
+    lines
+      .slice(start - 1, start - 1 + Math.min(count, MOST_DIFF_LINES))
+      .map((line) => mark + line.trimEnd().slice(0, 200));
+  const line = Math.max(1, newStart);
+  const diff = [...marked(old, oldStart, oldCount, '-'), ...marked(now, newStart, newCount, '+')].join('\n');
+  return { file: file.path, line, endLine: Math.max(line, newStart + newCount - 1), diff };
+}

@@ -1,0 +1,112 @@
+import { posix } from 'node:path';
+import { groupBy } from '../../domain/group-by.js';
+import type { Failure } from '../../domain/reports/measurement.js';
+import { runsUnits } from '../../domain/suite.js';
+import { parseDiagnostics } from '../../gates/diagnostics.js';
+import { measure } from '../../selection/measure.js';
+import type { Measurement } from '../../selection/measurement.js';
+import { failuresOf } from '../../selection/merge.js';
+import { FAILS_WITH_COUNTERS } from '../../selection/run-suite.js';
+import type { JobContext } from '../../workspace/job-context.js';
+import { BuildError } from '../../workspace/worktree.js';
+import { BUILD, fateIn, filesOf, type Inquest, idOf, type Results } from './inquest.js';
+
+/** Files that take less than this together get one more run, to tell a steady failure from bad luck. */
+const QUICK_SECONDS = 5;
+const RUNS_OF_DOUBTFUL = 6;
+const RUNS_OF_PASSING = 3;
+const SECONDS_FOR_PASSING = 20;
+
+export interface Survey {
+  /** They failed in every run. */
+  steady: Failure[];
+  /** They failed in some. */
+  unsteady: Failure[];
+  /** They fail among all the suite's files, and pass by themselves. */
+  crowded: Failure[];
+  /** How many times each steady failure was seen, at the least. */
+  runs: number;
+}
+
+const doubtfulIn = ({ results }: Measurement): string[] =>
+  results.flatMap(({ file, trace }) => (trace.incomplete === FAILS_WITH_COUNTERS ? file : []));
+
+/** Runs the head. Where stored results show no failure, everything runs: time and the machine can break what passed. */
+export async function runHead(context: JobContext, all: boolean): Promise<Measurement | BuildError> {
+  const run = (options: { all?: boolean; from?: Measurement }): Promise<Measurement> =>
+    measure(context, context.head, { ...options, examinesFlakes: true });
+  try {
+    let head = await run({ all });
+    if (head.ran.length === 0) head = await run({ from: head });
+    const isQuiet = head.failures.length + doubtfulIn(head).length === 0;
+    return isQuiet && head.ran.length < head.testFiles.length ? await run({ all: true }) : head;
+  } catch (error) {
+    if (error instanceof BuildError) return error;
+    throw error;
+  }
+}
+
+/** A failure for each file that the build complains of. */
+export function failuresOfBuild({ step, output }: BuildError, { head }: JobContext): Failure[] {
+  const problems = parseDiagnostics(output, '/', step.folder).filter(({ file }) => head.files.has(file));
+  if (problems.length === 0)
+    return [{ file: posix.join(step.folder, 'package.json'), name: BUILD, message: output.trim().slice(-2000) }];
+  return groupBy(problems, ({ file }) => file).flatMap((own) =>
+    own
+      .slice(0, 1)
+      .map(({ file, line }) => ({ file, line, name: BUILD, message: own.map(({ message }) => message).join('\n') })),
+  );
+}
+
+/** Runs again what failed, what failed only once, and if that is nothing, what the change touches. */
+export async function survey(inquest: Inquest, head: Measurement): Promise<Survey> {
+  const found: Survey = { steady: [], unsteady: [], crowded: [], runs: 3 };
+  const bySuite = (files: readonly string[]): string[][] => groupBy(files, (file) => inquest.suiteOf(file).name);
+  const secondsOf = (files: readonly string[]): number =>
+    files.reduce((sum, file) => sum + (head.secondsOf(file) ?? 0), 0);
+  const failing = filesOf(head.failures);
+  const doubtful = doubtfulIn(head).filter((file) => !failing.includes(file));
+  inquest.context.emit({ step: 'Running the tests again' });
+
+  for (const files of bySuite(failing)) {
+    const runs: Results[] = [await inquest.run(files)];
+    if (secondsOf(files) < QUICK_SECONDS && runsUnits(inquest.suiteOf(files[0] ?? '')))
+      runs.push(await inquest.run(files));
+    else found.runs = 2;
+    const seen = [
+      ...head.failures.filter(({ file }) => files.includes(file)),
+      ...runs.flatMap((results = []) => results.flatMap(failuresOf)),
+    ];
+    for (const [first, ...others] of groupBy(seen, idOf)) {
+      const wavers =
+        first && (!head.failures.includes(first) || runs.some((results) => fateIn(results, first) === 'passed'));
+      if (first) found[wavers ? 'unsteady' : 'steady'].push(wavers ? first : (others[0] ?? first));
+    }
+  }
+
+  const hunt = async (files: string[], runs: number): Promise<string[]> => {
+    let left = files;
+    for (let run = 0; run < runs && left.length > 0 && inquest.hasTime(); run++) {
+      const failures = ((await inquest.run(left)) ?? []).flatMap(failuresOf);
+      found.unsteady.push(...failures);
+      left = left.filter((file) => !filesOf(failures).includes(file));
+    }
+    return left;
+  };
+  for (const files of bySuite(doubtful)) {
+    const quiet = await hunt(files, RUNS_OF_DOUBTFUL);
+    const { sharesProcess, testFiles } = head.listingOf(inquest.suiteOf(files[0] ?? ''));
+    const together = sharesProcess && quiet.length > 0 ? await inquest.run(testFiles) : undefined;
+    found.crowded.push(...(together ?? []).flatMap(failuresOf).filter(({ file }) => quiet.includes(file)));
+    for (const file of quiet.filter((each) => !filesOf(found.crowded).includes(each)))
+      inquest.context.note(`${file} failed once, with coverage counters, and then passed every time without them.`);
+  }
+  if (failing.length + doubtful.length === 0) {
+    const touched = new Set(
+      inquest.change.files.flatMap(({ path }) => (head.testFiles.includes(path) ? path : head.testsReaching(path))),
+    );
+    for (const files of bySuite(touched.size > 0 ? [...touched] : head.testFiles))
+      await hunt(files, Math.min(RUNS_OF_PASSING, Math.floor(SECONDS_FOR_PASSING / secondsOf(files))));
+  }
+  return found;
+}

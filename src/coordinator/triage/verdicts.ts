@@ -1,0 +1,93 @@
+import { groupBy } from '../../domain/group-by.js';
+import type { Diagnosis } from '../../domain/reports/maintenance.js';
+import type { Failure } from '../../domain/reports/measurement.js';
+import { diagnoseCrowded } from './crowded.js';
+import { diagnoseGroup, likelyGroups } from './diagnose.js';
+import type { Fix } from './fixes.js';
+import { diagnoseUnsteady } from './flaky.js';
+import { filesOf, type Inquest, idOf, type Verdict } from './inquest.js';
+import type { Mending } from './mend.js';
+import { isAssertion, signatureOf } from './messages.js';
+import type { Survey } from './survey.js';
+
+const SEVERITY: readonly Diagnosis['cause'][] = ['regression', 'unknown', 'environment', 'flaky', 'outdated-test'];
+/** A fix that fails one of these does not show that the test was only outdated. */
+const DISPROVING = ['tests-pass', 'mutants-kept'];
+
+const stands = ({ fault }: Fix): boolean => !DISPROVING.includes(fault?.gate ?? '');
+
+function outdated({ steps, before, after, fault }: Fix): Verdict[] {
+  const mended = before.filter(
+    (failure) => failure.name.startsWith('(') || !after.some((other) => idOf(other) === idOf(failure)),
+  );
+  return steps.map(({ repair: { reason, warning, requirement } }) => ({
+    key: `outdated ${reason} ${fault?.reason}`,
+    cause: 'outdated-test',
+    failures: mended.length > 0 ? mended : before,
+    message: [reason, warning, fault && `The fix is withheld. ${fault.reason}`].filter(Boolean).join(' '),
+    mended: !fault,
+    requirement,
+    evidence: [
+      `It passes once it follows that${requirement === undefined ? ', with every expected value as it was' : ''}.`,
+    ],
+  }));
+}
+
+/** Diagnoses what a group's fixes leave failing. Files that no repair helped are returned, to be grouped anew. */
+async function diagnoseRest(
+  inquest: Inquest,
+  mending: Mending,
+  fixes: readonly Fix[],
+  runs: number,
+): Promise<[Verdict[], Failure[]]> {
+  const last = mending.steps.at(-1);
+  const isHelped = ({ file }: Failure): boolean =>
+    mending.steps.some(({ helped }) => helped.includes(file)) && fixes.every((fix) => fix.file !== file || stands(fix));
+  const overlay = last && mending.editsIn(last.texts);
+  const bare = mending.failures.filter(({ file }) => !fixes.some((fix) => fix.file === file));
+  const groups = likelyGroups(inquest, last?.failures.filter(isHelped) ?? []);
+  const verdicts = await Promise.all(
+    groups.map((failures) => diagnoseGroup(inquest, { failures, overlay, bare, runs })),
+  );
+  return [verdicts.flat(), mending.failures.filter((failure) => !isHelped(failure))];
+}
+
+/** Diagnoses every group side by side, and joins those that turn out to have one cause. */
+export async function diagnoseAll(
+  inquest: Inquest,
+  survey: Survey,
+  mendings: readonly Mending[],
+  fixes: readonly Fix[],
+): Promise<Diagnosis[]> {
+  const { runs } = survey;
+  const steady = async (): Promise<Verdict[]> => {
+    const rests = await Promise.all(mendings.map((mending) => diagnoseRest(inquest, mending, fixes, runs)));
+    const groups = likelyGroups(
+      inquest,
+      rests.flatMap(([, failures]) => failures),
+    );
+    const found = await Promise.all(groups.map((failures) => diagnoseGroup(inquest, { failures, runs })));
+    return [...rests.flatMap(([verdicts]) => verdicts), ...found.flat()];
+  };
+  // Assertions that fail alike in two files are no sign of one cause, and one error is.
+  const unsteady = groupBy(survey.unsteady, ({ file, message }) =>
+    isAssertion(message) ? file : signatureOf(message),
+  );
+  const verdicts = await Promise.all([
+    steady(),
+    ...unsteady.map((failures) => diagnoseUnsteady(inquest, failures)),
+    ...groupBy(survey.crowded, ({ file }) => file).map((failures) => diagnoseCrowded(inquest, failures)),
+  ]);
+  return groupBy([...verdicts.flat(), ...fixes.filter(stands).flatMap(outdated)], ({ key }) => key)
+    .map((same): Diagnosis => {
+      const { key: _, ...first } = same[0] as Verdict;
+      const failures = same.flatMap((verdict) => verdict.failures);
+      return { ...first, files: filesOf(failures).sort(), failures: failures.length, example: failures[0] as Failure };
+    })
+    .sort(
+      (a, b) =>
+        SEVERITY.indexOf(a.cause) - SEVERITY.indexOf(b.cause) ||
+        b.failures - a.failures ||
+        a.message.localeCompare(b.message),
+    );
+}

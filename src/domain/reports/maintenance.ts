@@ -1,0 +1,46 @@
+import { z } from 'zod';
+import { failureSchema, placeSchema } from './measurement.js';
+
+export const diagnosisSchema = z.object({
+  cause: z.enum(['regression', 'outdated-test', 'flaky', 'environment', 'unknown']),
+  /** The test files that it breaks. */
+  files: z.array(z.string()),
+  message: z.string(),
+  /** How many failures it explains. */
+  failures: z.number(),
+  /** One of them. */
+  example: failureSchema,
+  /** What must be reverted to make the tests pass, each with its lines as a diff. */
+  hunks: z.array(placeSchema.extend({ endLine: z.number(), diff: z.string() })).optional(),
+  expected: z.string().optional(),
+  actual: z.string().optional(),
+  /** The proposal mends it. */
+  mended: z.boolean().optional(),
+  /** The words that ask for another expected value. */
+  requirement: z.string().optional(),
+  rate: z.object({ failed: z.number(), runs: z.number() }).optional(),
+  dependsOn: z.enum(['order', 'time', 'randomness']).optional(),
+  remedy: z.string().optional(),
+  /** The experiments that it rests on, one sentence each. */
+  evidence: z.array(z.string()),
+});
+export type Diagnosis = z.infer<typeof diagnosisSchema>;
+
+const beforeAndAfter = z.object({ before: z.number(), after: z.number() });
+
+const tidyingSchema = z.object({
+  /** Of the test files that were looked at, and of any new file of fixtures. */
+  lines: beforeAndAfter,
+  /** Lines that repeat an earlier run of three, whatever their values. */
+  duplicatedLines: beforeAndAfter,
+  rewrites: z.array(
+    z.object({ kind: z.enum(['duplicate', 'factory', 'table']), files: z.array(z.string()), message: z.string() }),
+  ),
+});
+export type Tidying = z.infer<typeof tidyingSchema>;
+
+export const maintenanceFields = {
+  /** One entry for each cause, the most serious first. */
+  diagnoses: z.array(diagnosisSchema).optional(),
+  tidying: tidyingSchema.optional(),
+};
