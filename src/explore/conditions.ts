@@ -7,6 +7,7 @@ import type { Goal } from './instrument.js';
 import type { Subject } from './subject.js';
 
 const LONGEST = 72;
+const STATEMENTS_BEFORE_THROW = 4;
 const LONGEST_FORMULA = 32;
 const VAGUE_NAME = /^(\w\w?|_.*|re[st]|results?|out(put)?|val(ue)?|tmp|temp|num|str|arr|obj|ans|acc|data|this)$/;
 const RELATIONS: Readonly<Record<string, readonly [string, string]>> = {
@@ -80,9 +81,9 @@ class Wording {
     if (!owner && /^match(es|ed)?$/.test(name)) return holds ? 'the input matches' : 'the input does not match';
     if (/^(success|enabled|exists)$/.test(name)) return `${this.term(node)} is ${holds}`;
     if (!FLAG.test(name)) return `${this.term(node)} is ${holds ? 'set' : 'missing'}`;
-    if (/^(has|can|should|was)[A-Z]|^(opt|config|setting)/.test(`${owner}${owner ? '' : name}`))
+    if (/^(has|can|should|was)[A-Z]|^(opt|config|setting|props)/.test(`${owner}${owner ? '' : name}`))
       return `${name} is ${holds ? 'set' : 'not set'}`;
-    return `${owner || 'it'} is ${holds ? '' : 'not '}${spaced(name.replace(/^is(?=[A-Z])/, ''))}`;
+    return `${owner.replace(/^state$/, '') || 'it'} is ${holds ? '' : 'not '}${spaced(name.replace(/^is(?=[A-Z])/, ''))}`;
   }
 
   #comparison({ left, right, operator }: Extract<Node, { type: 'BinaryExpression' }>, side: 0 | 1): string | undefined {
@@ -129,7 +130,9 @@ function isReadable(phrase: string | undefined): phrase is string {
   return (
     !!phrase &&
     phrase.length <= LONGEST &&
-    !/(^|[^\w])[b-mo-wA-Z](?!\w)|[[\]]|=>|arguments|hasOwnProperty|\b_\w+ is missing/.test(words ?? '')
+    !/(^|[^\w])[b-mo-wA-Z](?!\w)|[[\]]|=>|arguments|hasOwnProperty|^err(or)? is (set|missing)$|\b_\w+ is missing/.test(
+      words ?? '',
+    )
   );
 }
 
@@ -172,6 +175,8 @@ export function conditionOf(finding: Finding, subject: Subject): string | undefi
   const isFallback = (goal: number): boolean => 'missing' in (goals[goal]?.when ?? {});
   const gained = branches.filter((goal) => finding.gains.includes(goal));
   const threw = finding.observation.outcomes[finding.focus]?.error;
+  // An error that no branch led straight to, such as a failed `assert`, is best told by its message.
+  if (threw && !finding.path.slice(-STATEMENTS_BEFORE_THROW).some((goal) => goals[goal]?.when)) return undefined;
   const phrases = [
     ...(threw ? branches.slice(0, 1) : []).map(phraseOf),
     ...gained.filter((goal) => isTaken(goal) && !isFallback(goal)).map(phraseOf),

@@ -105,7 +105,7 @@ export class Subject {
     this.functions = this.analysis.signatures(this.probes.functions, texts).map((signature) => {
       const parameters = signature.file === harness?.file ? driven?.[signature.name] : undefined;
       return signature.file === harness?.file
-        ? { ...signature, parameters: parameters ?? [], hidden: !parameters, examples: [] }
+        ? { ...signature, parameters: parameters ?? [], hidden: !parameters, examples: [], constants: [] }
         : signature;
     });
     this.stubs = stubsOf(this.analysis, options.canMock ?? (() => true));

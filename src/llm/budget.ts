@@ -6,15 +6,20 @@ export class Budget {
   #milliseconds = 0;
   #waiting = 0;
   #since = 0;
+  /** The part of each limit that may be used for now. */
+  share = 1;
 
   constructor(private readonly limits: ModelSettings['limits']) {}
 
   get secondsLeft(): number {
-    return this.limits.seconds - (this.#milliseconds + (this.#waiting > 0 ? Date.now() - this.#since : 0)) / 1000;
+    return (
+      this.limits.seconds * this.share -
+      (this.#milliseconds + (this.#waiting > 0 ? Date.now() - this.#since : 0)) / 1000
+    );
   }
 
   get tokensLeft(): number {
-    return this.limits.tokens - this.#tokens;
+    return this.limits.tokens * this.share - this.#tokens;
   }
 
   /** A negative count gives back what was set aside and not used. */

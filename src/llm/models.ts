@@ -77,6 +77,16 @@ export class Models {
     return [...this.#uses.values()].map((use) => ({ ...use, seconds: Math.round(use.seconds * 10) / 10 }));
   }
 
+  /** Holds back the rest of the budget for what comes after `work`. */
+  async within<Result>(share: number, work: () => Promise<Result>): Promise<Result> {
+    this.#budget.share = share;
+    try {
+      return await work();
+    } finally {
+      this.#budget.share = 1;
+    }
+  }
+
   /** The checked reply. Undefined if there is none to be had, and the report's notes then say why. */
   async ask<Reply>(question: Question<Reply>): Promise<Reply | undefined> {
     const { role, prompt, material, schema } = question;
@@ -115,6 +125,11 @@ export class Models {
     for (let attempt = 1; (this.#failuresInARow.get(role) ?? 0) < MOST_FAILURES_IN_A_ROW; attempt++) {
       const prompt = present(material, size, this.#keys);
       const result = await this.#call(question.schema, choice, { system, prompt }, use);
+      if (!result && this.#budget.share < 1)
+        return this.#giveUp(
+          'share',
+          `The searched tests used up their share of the models' budget. ${FALLBACKS.verifier}`,
+        );
       if (!result) return this.#giveUp('budget', `The models' budget for this job ran out. ${FALLBACKS.implementor}`);
       if ('reply' in result) {
         this.#failuresInARow.delete(role);

@@ -49,6 +49,8 @@ async function startLlama(weights: string): Promise<string> {
     '0.2',
     '--seed',
     '1',
+    '--poll',
+    '0',
   ];
   const server = execa('llama-server', args, { reject: false, stdio: 'ignore' });
   onTestFinished(() => void server.kill());
@@ -82,6 +84,7 @@ test('a real model serves in all three roles, and what is proposed passes', asyn
   expect(exitCode).not.toBe(2);
   const answered = models.filter(({ calls, failed }) => calls > failed).map(({ role }) => role);
   expect(answered.sort()).toEqual(['coordinator', 'implementor', 'verifier']);
+  expect(funnel.find(({ author }) => author === 'model')?.written).toBeGreaterThan(0);
   expect((await project.assayer('approve')).exitCode).toBe(0);
   await execa(process.execPath, ['--test'], { cwd: project.dir, env: project.env });
 });

@@ -5,6 +5,9 @@ import { judgeAssertions } from '../../verifier/model/assertions.js';
 import type { Loop, Round } from '../loop.js';
 import { type Planning, planWithModel, whatIsLeft } from './plan.js';
 
+/** Naming and judging the searched tests must leave the Implementors something of the models' budget. */
+const SEARCH_SHARE = 0.5;
+
 /** Search goes first. The model then gets what search left, and once more what is left after that. */
 export async function runWithModels(loop: Loop, planning: Planning & { plan: Plan; search: Round }): Promise<void> {
   const { context, models, goal, plan, search } = planning;
@@ -13,11 +16,8 @@ export async function runWithModels(loop: Loop, planning: Planning & { plan: Pla
   const writes = models.has('implementor');
   if (writes) context.emit({ step: 'Planning' });
   const planned = writes ? await planWithModel(plan, loop.measurement, planning) : plan;
-  await loop.run({
-    ...search,
-    judge,
-    authors: writes ? search.authors.map((author) => withBetterNames(author, models)) : search.authors,
-  });
+  const authors = writes ? search.authors.map((author) => withBetterNames(author, models)) : search.authors;
+  await models.within(writes ? SEARCH_SHARE : 1, () => loop.run({ ...search, judge, authors }));
   if (!writes) return;
 
   // The models' own budget bounds these rounds.

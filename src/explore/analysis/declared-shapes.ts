@@ -177,7 +177,7 @@ export class DeclaredShapes {
     const isVague = type.flags & this.#ts.TypeFlags.NonPrimitive || (isOutside && /^(Object|Function)$/.test(typeName));
     if (isVague) {
       const { shape } = inferField(name, evidence, 1);
-      return shape.kind === 'object' || shape.kind === 'function'
+      return shape.kind === 'object' || shape.kind === 'function' || shape.kind === 'built-in'
         ? shape
         : { kind: 'record', item: inferField('value', evidence.item, 2) };
     }

@@ -13,7 +13,7 @@ const FAILURE: Shape = { kind: 'built-in', type: 'Error', of: [] };
 const CHUNK: Shape = { kind: 'union', options: [{ kind: 'string' }, { kind: 'built-in', type: 'Buffer', of: [] }] };
 
 function extrasOf(shape: ObjectShape | undefined, isInherited: (name: string) => boolean): Field {
-  const fields = shape?.fields.filter(({ name }) => !isInherited(name)) ?? [];
+  const fields = shape?.fields.filter(({ name }) => !isInherited(name) && !name.startsWith('_')) ?? [];
   return { name: 'options', shape: { kind: 'object', fields, partOf: shape?.partOf } };
 }
 

@@ -138,6 +138,13 @@ export class SchemaReader {
       };
       return { ...field, shape: { kind: 'array', item: { ...item, optional: false } } };
     }
+    if (/^(union|oneoftype)$/.test(word) && first?.node.type === 'ArrayExpression') {
+      const parts = first.node.elements.flatMap(
+        (each) => (each && this.fieldOf(name, { ...first, node: each }, depth + 1)) || [],
+      );
+      const options = parts.map(({ shape }) => shape).filter(({ kind }) => kind !== 'unknown');
+      return options.length > 0 ? { ...field, shape: { kind: 'union', options } } : field;
+    }
     if (/^(enum|oneof|valid|literal)$/.test(word))
       return { ...field, shape: oneOf(constantsIn(args.length > 1 ? args : [first?.node ?? null])) };
     const scalar = before ? undefined : scalarFor(word);
@@ -145,7 +152,7 @@ export class SchemaReader {
       return { ...withSamples(FORMATS[word] ? [FORMATS[word]] : []), shape: scalar ?? field.shape };
     if (!before) {
       const inner = word === 'optional' && first ? this.fieldOf(name, first, depth + 1) : undefined;
-      return inner && { ...inner, optional: true };
+      return inner ? { ...inner, optional: true } : field.optional ? field : undefined;
     }
     if (/^(optional|default|nullish)$/.test(word)) return { ...field, optional: true };
     if (/^(is)?required$/.test(word)) return { ...field, optional: false };

@@ -71,3 +71,10 @@ export function nameOf(node: Node, ancestors: readonly Node[]): string | undefin
   const isWrapped = parent?.type === 'CallExpression' && parent.callee.type === 'Identifier' && ancestors.length < 6;
   return isWrapped || (parent && unwrapped(parent) === node) ? outer() : undefined;
 }
+
+/** The name that a chain of members and calls starts from: `res` in `res.status(404).json()`. */
+export function rootName(wrapped: Node): string | undefined {
+  const node = unwrapped(wrapped);
+  if (node.type === 'CallExpression') return rootName(node.callee);
+  return node.type === 'MemberExpression' ? rootName(node.object) : chainOf(node)?.[0];
+}

@@ -7,7 +7,7 @@ import { noteKnownCall } from './known-calls.js';
 import { noteBinary } from './operators.js';
 import type { SchemaReader } from './schemas.js';
 import { Scope } from './scope.js';
-import { constantOf, keyName, lastName, nameOf, unwrapped } from './syntax.js';
+import { constantOf, keyName, lastName, nameOf, rootName, unwrapped } from './syntax.js';
 import { Use } from './use.js';
 
 export class Usage {
@@ -141,7 +141,13 @@ export class Usage {
     callee.kinds.add('function');
     callee.optional ||= 'optional' in node && node.optional;
     const parent = this.#ancestors.at(-2);
+    // In `return next()` and `return res.json(…)`, the return only ends the handler.
+    const isFarewell =
+      parent?.type === 'ReturnStatement' &&
+      /^(res|response|reply|next|done)$/.test(rootName(node) ?? '') &&
+      (args.length > 0 || !/^(json|text)$/.test(lastName(node.callee) ?? ''));
     callee.needed ||=
+      !isFarewell &&
       parent?.type !== 'ExpressionStatement' &&
       (parent?.type !== 'AwaitExpression' || this.#ancestors.at(-3)?.type !== 'ExpressionStatement');
     if (args.length >= callee.args.length) callee.args.splice(0, args.length, ...args);

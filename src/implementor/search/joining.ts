@@ -23,9 +23,7 @@ const standsAlone = ({ script }: Written): boolean =>
 /** "units is exactly 100" belongs with "units is at least 100". */
 function sharesThreshold(rule: Title, edge: Title): boolean {
   const [, left, right] = /^when (.+) (?:is exactly|equals) (.+)$/.exec(edge.when ?? '') ?? [];
-  return ['above', 'below', 'at least', 'at most'].some(
-    (relation) => rule.when === `when ${left} is ${relation} ${right}`,
-  );
+  return ['at least', 'at most'].some((relation) => rule.when === `when ${left} is ${relation} ${right}`);
 }
 
 function showSameRule({ title: one }: Written, { title: other }: Written): boolean {

@@ -114,14 +114,16 @@ export class Script implements Naming {
   }
 
   fake(fake: ValueOf<'fake'>): string {
+    // Printing a reply declares the spies in it, so it is printed only once.
+    if (!this.#isAsserted(fake) && fake.replies.length < 2) return printReply(fake.replies[0], this);
     const behavior = this.#behaviorOf(fake.replies);
     if (this.#isAsserted(fake)) {
       const name = this.declare(this.labels.get(fake.id) ?? 'callback', this.style.doubles.spy(behavior));
       this.spies.set(fake.id, name);
       return name;
     }
-    if (behavior && 'implementation' in behavior && !behavior.first) return behavior.implementation;
-    return behavior?.first ? this.style.doubles.spy(behavior) : printReply(fake.replies[0], this);
+    const isPlain = behavior && 'implementation' in behavior && !behavior.first;
+    return isPlain ? behavior.implementation : this.style.doubles.spy(behavior);
   }
 
   /** With `cast`, answers are cast, since they hold only what the code reads of a type that the search never saw. */

@@ -1,15 +1,16 @@
 // Names a test for what the code does, and when.
 import type { Candidate } from '../../domain/candidate.js';
-import type { Finding, Step, Value } from '../../domain/search/program.js';
+import type { Finding, Step, ThrownError, Value } from '../../domain/search/program.js';
 import { assignedBy, conditionOf, formulaOf, lastCheckOf } from '../../explore/conditions.js';
 import { type Naming, printDate, printPrimitive, printValue } from '../../explore/print.js';
 import { decimalsFor, says } from '../../probe/explore/compare.js';
 import { FAKE_FAILURE } from '../../probe/explore/typical.js';
-import { childrenOf, isExact, isUndefined, originOf, visitProgram } from '../../probe/explore/values.js';
+import { childrenOf, isExact, isOnlyMethods, isUndefined, originOf, visitProgram } from '../../probe/explore/values.js';
 import { bindingName } from './names.js';
 import type { Script } from './script.js';
 
 const LONGEST_VALUE = 36;
+const LONGEST_MESSAGE = 48;
 const PASSES_ON = 'passes on the error';
 const IN_WORDS: Naming = { export: ({ path }) => path.join('.'), result: () => '…', fake: () => '…' };
 
@@ -64,12 +65,25 @@ function kindOf(value: Value, className: string | undefined): string {
   return keys.length > 0 && keys.length <= 3 ? `the ${keys.join(', ').replace(/, (?=[^,]*$)/, ' and ')}` : 'an object';
 }
 
-function effectOf({ finding, labels, subject }: Script): string | undefined {
+/** Of the calls that a test asserts, the one that says most: a status, else a command before a question. */
+function callOf({ finding, labels }: Script): string {
+  const made = finding.observation.calls.filter(({ count }) => count > 0);
+  const [status] =
+    made.find(({ fake }) => /^(status|sendStatus|code|writeHead)$/.test(labels.get(fake) ?? ''))?.args[0] ?? [];
+  if (status?.kind === 'literal' && typeof status.value === 'number') return `responds ${status.value}`;
+  const commands = made.filter(({ fake }) => !/^(get|find|has|is|read|load|exists)/.test(labels.get(fake) ?? ''));
+  const { fake = 0, args: [[first] = []] = [] } = commands[0] ?? made[0] ?? {};
+  const isFailure = first?.kind === 'partial' && first.className?.endsWith('Error');
+  return `calls ${labels.get(fake) ?? 'the callback'}${isFailure ? ' with an error' : ''}`;
+}
+
+function effectOf(script: Script): string | undefined {
+  const { finding, labels, subject } = script;
   const { program, observation, focus } = finding;
   const called = observation.calls.find(({ count }) => count > 0);
   const later = observation.outcomes.findLastIndex(({ value }, at) => at > focus && says(value));
   const [observer, seen] = [program.steps[later]?.member, observation.outcomes[later]?.value];
-  if (called) return `calls ${labels.get(called.fake) ?? 'the callback'}`;
+  if (called) return callOf(script);
   if (observer && seen) {
     const state =
       observer === '@@iterator' ? 'its items' : observer.replace(/^get(.)/, (_, first: string) => first.toLowerCase());
@@ -83,23 +97,27 @@ function effectOf({ finding, labels, subject }: Script): string | undefined {
   return observation.calls[0] && `does not call ${labels.get(observation.calls[0].fake) ?? 'the callback'}`;
 }
 
+function errorInWords({ type, message = '' }: ThrownError): string {
+  const isShort = message.length <= LONGEST_MESSAGE;
+  if (type !== 'Error' && (!isShort || !/\w \w/.test(message))) return article(type);
+  return (
+    message && printPrimitive(isShort ? message : `${message.slice(0, LONGEST_MESSAGE - 4).replace(/\s+\S*$/, '')}…`)
+  );
+}
+
 function doesOf(script: Script, step: Step): string {
   const { error, value, awaited, iterated, className } =
     script.finding.observation.outcomes[script.finding.focus] ?? {};
   if (error) {
     if (error.message === FAKE_FAILURE) return PASSES_ON;
-    const what =
-      error.type === 'Error'
-        ? error.message
-          ? printPrimitive(
-              error.message.length <= 48 ? error.message : `${error.message.slice(0, 44).replace(/\s+\S*$/, '')}…`,
-            )
-          : ''
-        : article(error.type);
+    const what = errorInWords(error);
     return `${awaited ? `rejects${what && ' with'}` : 'throws'} ${what}`.trim();
   }
+  const { answers } = script.subject.functions[script.finding.callee ?? -1] ?? {};
   if (step.action === 'new') return effectOf(script)?.replace(/^leaves/, 'starts with') ?? 'is created';
-  const isAnswer = value && !(value.kind === 'literal' && value.value === undefined && effectOf(script));
+  // A search that finds nothing has answered, whatever it asked on the way.
+  const isAnswer =
+    value && (!isUndefined(value) || !effectOf(script) || (answers && script.finding.observation.calls.length > 0));
   if (!isAnswer) return effectOf(script) ?? 'runs';
   if (value.kind === 'result')
     return step.on.kind === 'result' && step.on.step === value.step ? 'returns itself' : 'returns the same object';
@@ -115,7 +133,7 @@ function answerOf({ finding, labels }: Script): string | undefined {
     const label = value.kind === 'fake' && labels.get(value.id);
     if (!reply || !label || reply.how === 'calls') return;
     if (reply.how === 'throws' || reply.how === 'rejects') phrase = `when ${label} fails`;
-    else if (!isUndefined(reply.value) && reply.value.kind !== 'built-in')
+    else if (!isUndefined(reply.value) && reply.value.kind !== 'built-in' && !isOnlyMethods(reply.value))
       phrase ??= `when ${label} gives ${brief(reply.value) ?? kindOf(reply.value, undefined)}`;
   });
   return phrase;
@@ -213,7 +231,7 @@ export function titleOf(script: Script): Title {
       ? subject.functions[finding.callee ?? -1]?.name || 'the returned function'
       : undefined;
   const given = answerOf(script) ?? givenOf(finding, step);
-  const lastCheck = condition === undefined ? lastCheckOf(finding, subject) : undefined;
+  const lastCheck = condition === undefined && !threw ? lastCheckOf(finding, subject) : undefined;
   const unexplained = given === undefined && step.args.length > 0 ? computedOf(script) : undefined;
   const worded = does === PASSES_ON ? undefined : condition === undefined ? unexplained : ruleOf(script, condition);
   // `Money.of(3)` is listed with the rest of `Money`.

@@ -63,6 +63,15 @@ function choosersOf(script: Script, stage: Stage, start: Page): ((page: Page) =>
   return [...filling, ...(script.form ? [submitting] : []), ...stepping];
 }
 
+/** The search has no value for a React element, and gives its tag and text. */
+export function withElements(props: object, create: (tag: string, props: null, text: unknown) => unknown): object {
+  const made = (value: unknown): unknown => {
+    const { $element, text } = Object(value);
+    return typeof $element === 'string' ? create($element, null, text) : value;
+  };
+  return Object.fromEntries(Object.entries(props).map(([name, value]) => [name, made(value)]));
+}
+
 /** Gives a list, since the search would pass an object on to other calls: nonsense, notes, then sheets of facts. */
 export function playComponent(
   library: Library,

@@ -11,11 +11,19 @@ const WORDINGS = [
 
 /** An error that shows the input to be nonsense, and is no behavior worth pinning. */
 export function isAccident(error: unknown): error is Error {
+  if (error instanceof Error && String(error.message).includes('[object ') && isPassedOn(error)) return true;
   const isNative = error instanceof TypeError || error instanceof RangeError || error instanceof ReferenceError;
   if (!isNative || deliberate.has(error)) return false;
   return (
     /^ERR_(?!INVALID_URL$)/.test(Reflect.get(error, 'code')) || WORDINGS.some((wording) => wording.test(error.message))
   );
+}
+
+/** An error that a package or the engine raised because of what the code passed on. A validator's verdict is meant. */
+export function isPassedOn(error: unknown): boolean {
+  if (!(error instanceof Error) || deliberate.has(error) || /Valid|Zod/.test(`${error.name} ${error.constructor.name}`))
+    return false;
+  return /\n\s+at [^\n]*(node_modules|<anonymous>\)|node:)/.test(String(error.stack));
 }
 
 /** Errors that the code made itself, whatever they say. */

@@ -1,10 +1,11 @@
 import type { Value, ValueOf } from '../../domain/search/program.js';
+import { markDeliberate } from './accidents.js';
 import { RealDate } from './clock.js';
 import { Emitters, streamOf } from './event-sources.js';
 import { refuse } from './guards.js';
-import { LAMBDAS } from './lambdas.js';
+import { LAMBDAS, type Lambda } from './lambdas.js';
 import { follow, type Modules } from './loader.js';
-import { burn } from './trace.js';
+import { burn, trace } from './trace.js';
 import { childrenOf } from './values.js';
 
 /** A key that the code read from a generated object which lacks it. */
@@ -20,6 +21,15 @@ function responseOf(status: unknown, body: unknown, headers: unknown): Response 
   const init = { status: Number(status), headers: headers as Record<string, string> | undefined };
   if (body === undefined) return new Response(null, init);
   return typeof body === 'string' ? new Response(body, init) : Response.json(body, init);
+}
+
+/** Arithmetic on anything but a number shows that the lambda does not belong there. */
+function lambdaOf({ run, numeric, arity }: Lambda): Lambda['run'] {
+  const watched: Lambda['run'] = (first, second) => {
+    trace.stumbled ||= numeric && typeof first !== 'number';
+    return run(first, second);
+  };
+  return Object.defineProperty(watched, 'length', { value: arity });
 }
 
 /** Turns one program's values into live ones, and keeps what its fakes were called with. */
@@ -50,7 +60,7 @@ export class Builder {
           return refuse('needs an input that could not be built');
         }
       case 'lambda':
-        return LAMBDAS[value.name].run.bind(undefined);
+        return lambdaOf(LAMBDAS[value.name]);
       case 'fake':
         return this.#fake(value);
       case 'export':
@@ -87,7 +97,7 @@ export class Builder {
       case 'RegExp':
         return new RegExp(String(first), second === undefined ? '' : String(second));
       case 'Error':
-        return Object.assign(new Error(String(first)), second);
+        return markDeliberate(Object.assign(new Error(String(first)), second));
       case 'Map':
         return new Map(first as [unknown, unknown][]);
       case 'Set':

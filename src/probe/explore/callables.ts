@@ -15,6 +15,9 @@ export function functionOf(
   draft: Draft,
   depth: number,
 ): Value {
+  // A test wants to see that these are called, and with what.
+  if (/^(next|done|callback|cb)$/.test(field.name) && shape.returns.shape.kind === 'void')
+    return fakeOf(generator, shape, draft, depth);
   const canMake = field.loose && depth < 2 && generator.chance(0.35);
   const made = canMake ? generator.made((tag) => tag.startsWith('function:'), draft, 0.5) : undefined;
   if (made) return made;

@@ -91,7 +91,7 @@ export class Catalog {
     }
     for (const [name, descriptor] of propertiesOf(value as object)) {
       const inner: unknown = descriptor.value;
-      if (inner === value) continue;
+      if (inner === value || /^(defaultProps|propTypes|contextTypes)$/.test(name)) continue;
       const isOwn = Object.hasOwn(value as object, name) && this.lab.isPublic({}, name);
       const standsAlone = typeof inner === 'function' && isOwn && (isClassLike(inner) || !usesThis(inner));
       const isGroup = typeof inner === 'object' && isOwn && !classNameOf(Object(inner));

@@ -52,6 +52,8 @@ function ownCost(value: Value): number {
       return value.items.length < 2 ? 3 * (2 - value.items.length) + 0.5 : 0.5;
     case 'fake':
       return value.replies.reduce((sum, { how }) => sum + (how === 'throws' || how === 'rejects' ? 3 : 1), 1);
+    case 'result':
+      return value.field?.shape.kind === 'unknown' ? STEP : 1.2;
     case 'lambda':
       return value.name === 'always' || value.name === 'never' || value.name === 'identity' ? 2.2 : 1.8;
     default:

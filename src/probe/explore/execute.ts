@@ -1,5 +1,5 @@
 import type { Entry, Observation, Outcome, Program, Step, Value } from '../../domain/search/program.js';
-import { isAccident } from './accidents.js';
+import { isAccident, isPassedOn } from './accidents.js';
 import { Builder, type Miss } from './build.js';
 import { advanceTo, clock, nextDue, resetClock, turn } from './clock.js';
 import { fits } from './compare.js';
@@ -38,7 +38,7 @@ export interface Run {
   told: unknown[];
   /** Whether the step after them threw. */
   threw: boolean;
-  /** The code caught an accidental error of its own. */
+  /** The code caught an accidental error of its own, or a package refused what it was given. */
   stumbled: boolean;
   /** Work was left that only a wait would finish. */
   unfinished: boolean;
@@ -86,7 +86,10 @@ function describeError(error: unknown, root: string): NonNullable<Outcome['error
       typeof value === 'number' ||
       typeof value === 'boolean' ||
       (typeof value === 'string' && value.length < 60 && !value.includes(root));
-    return isPlain && !/^(_|name$|message$|stack$)/.test(key) && message !== FAKE_FAILURE
+    return isPlain &&
+      error.name !== 'AssertionError' &&
+      !/^(_|name$|message$|stack$)/.test(key) &&
+      message !== FAKE_FAILURE
       ? [[key, literal(value)]]
       : [];
   });
@@ -184,6 +187,7 @@ export async function execute(program: Program, options: RunOptions): Promise<Ru
       run.results.push(result);
     } catch (error) {
       run.threw = true;
+      run.stumbled = isPassedOn(error);
       run.flaw ??=
         isPrepared && step.action !== 'wait' ? flawOf(error, options.pinsAccidents) : 'fails outside the call';
       outcome.error = describeError(error, context?.root ?? '\0');
@@ -194,7 +198,7 @@ export async function execute(program: Program, options: RunOptions): Promise<Ru
   if (trace.fuel < 0) run.flaw = 'never finishes';
   [run.goals, run.comparisons] = [trace.goals.slice(), trace.comparisons];
   run.fuelUsed += options.fuel - Math.max(trace.fuel, 0);
-  run.stumbled = trace.stumbled;
+  run.stumbled ||= trace.stumbled;
   for (const [first = []] of builder.calls.values()) run.told.push(...first.filter((each) => typeof each === 'string'));
   run.worldKeys = [...settings.keys()];
   observation.usesTimers = clock.usedTimers;

@@ -1,11 +1,10 @@
-import type { Finding, Observation, Program, Value } from '../../domain/search/program.js';
+import type { Finding, Observation, Program, Reply, Value } from '../../domain/search/program.js';
 import { says } from './compare.js';
 import { Draft } from './draft.js';
 import { type Chosen, type Examined, isCaught, type Judge } from './judge.js';
 import type { Route } from './route.js';
 import type { Search } from './search.js';
-
-import { isUndefined, originOf, usedSteps, visitProgram } from './values.js';
+import { isOnlyMethods, isUndefined, originOf, usedSteps, visitProgram } from './values.js';
 
 /** The step that calls the function which the test was chosen for, or else the last one that does something. */
 function focusOf({ program, run }: Examined, routes: readonly (Route | undefined)[], chosen: Chosen): number {
@@ -24,13 +23,16 @@ function focusOf({ program, run }: Examined, routes: readonly (Route | undefined
     : steps.findLastIndex(({ action }) => action !== 'wait');
 }
 
+const isInformative = ({ value }: Reply): boolean =>
+  !isOnlyMethods(value) && (!isUndefined(value) || value.field?.shape.kind !== 'void');
+
 /** Leaves out assertions that neither are the test's point nor catch a mutant. */
 function trimmed(
   program: Program,
   full: Observation,
   focus: number,
   mutated: readonly (Observation | string)[],
-  { answers, isFirst }: { answers: boolean; isFirst: boolean },
+  { answers, isHandler, isFirst }: { answers: boolean; isHandler: boolean; isFirst: boolean },
 ): Observation {
   const caught = mutated.filter((each) => isCaught(full, each));
   let kept = full;
@@ -50,11 +52,7 @@ function trimmed(
   // What a collaborator is told to do is behavior. What it is asked needs checking only once for each function.
   const asked = new Set<number>();
   visitProgram(program, (value) => {
-    if (
-      value.kind === 'fake' &&
-      value.replies.some((reply) => !isUndefined(reply.value) || reply.value.field?.shape.kind !== 'void')
-    )
-      asked.add(value.id);
+    if (value.kind === 'fake' && value.replies.some(isInformative)) asked.add(value.id);
   });
   const isAnswer = (value: Value | undefined): boolean => !!value && says(value) && (answers || !isUndefined(value));
   for (const calls of full.calls) {
@@ -63,7 +61,9 @@ function trimmed(
       kept.calls.length === 1 &&
       calls.count > 0 &&
       !kept.outcomes.some((outcome) => outcome.error || isAnswer(outcome.value));
-    const isWorthKeeping = isOnlyCheck || (isTelling && kept.calls.length <= 4 && (isFirst || !asked.has(calls.fake)));
+    const isWorthKeeping =
+      isOnlyCheck ||
+      (isTelling && kept.calls.filter(({ count }) => count > 0).length <= 4 && (isFirst || !asked.has(calls.fake)));
     if (!isWorthKeeping) drop({ ...kept, calls: kept.calls.filter((other) => other !== calls) });
     if (isTelling && calls.count === 1)
       drop({ ...kept, calls: kept.calls.map((other) => (other === calls ? { ...calls, uncounted: true } : other)) });
@@ -73,7 +73,10 @@ function trimmed(
     kept.calls.length + kept.changed.length > 0 ||
     kept.outcomes.slice(focus + 1).some((later) => says(later.value) || later.error);
   const isUsed = program.steps.some((step) => focusId !== undefined && usedSteps(step).includes(focusId));
-  const isVoid = value?.kind === 'literal' && value.value === undefined && !answers;
+  const isVoid =
+    value?.kind === 'literal' &&
+    value.value === undefined &&
+    (!answers || (kept.calls.some(({ count }) => count > 0) && isHandler));
   if (saysMore && (isVoid || isUsed || !says(value) || value?.kind === 'result')) blank(focus);
   return kept;
 }
@@ -104,6 +107,8 @@ export async function findingOf(
       ? test.observation
       : trimmed(program, test.observation, focus, mutated, {
           answers: functions[callee ?? -1]?.answers ?? true,
+          isHandler:
+            functions[callee ?? -1]?.parameters.some(({ name }) => /^(res|reply|next|done)$/.test(name)) ?? false,
           isFirst: !earlier.some(
             (other) =>
               other.callee === callee &&

@@ -238,8 +238,10 @@ export class Generator {
         : !!field.loose;
     const made = depth < 2 && this.chance(field.loose ? 0.25 : 0.05) ? this.made(hasFields, draft, 0.6) : undefined;
     if (made) return made;
+    // Of many options, a few at a time are enough, and are quicker to shrink.
+    const share = Math.min(0.4, 4 / (shape.fields.length - needed.length));
     const isIn = (each: Field): boolean =>
-      each.optional ? depth < DEEPEST && this.chance(0.4) : !(each.loose && this.chance(0.08));
+      each.optional ? depth < DEEPEST && this.chance(share) : !(each.loose && this.chance(0.08));
     const entries = shape.fields.filter(isIn).map((each): Entry => [each.name, this.value(each, draft, depth + 1)]);
     return { kind: 'object', entries, partOf: shape.partOf };
   }

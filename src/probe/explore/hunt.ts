@@ -16,7 +16,8 @@ export interface Quarry {
 }
 
 /** Nonsense may be used to reach a check that rejects it, but not merely to tell a mutant apart. */
-const isFair = ({ program, run }: Pick<Examined, 'program' | 'run'>): boolean => run.threw || !isOdd(program, run);
+const isFair = ({ program, run }: Pick<Examined, 'program' | 'run'>): boolean =>
+  (run.threw && !run.stumbled) || !isOdd(program, run);
 
 /** The last and the first value that calls gave for a parameter. What became of the first shows an eviction. */
 function keysIn({ steps }: Program, name: string | undefined): Value[] {

@@ -38,6 +38,13 @@ function simplerTexts(text: string, value: Value): string[] {
 
 const without = <Item>(items: readonly Item[]): Item[][] => items.map((_, index) => items.toSpliced(index, 1));
 
+/** Halves, quarters and so on down to single items, so that many can go in few tries. */
+function partsOf<Item>(items: readonly Item[]): Item[][] {
+  if (items.length < 4) return items.map((item) => [item]);
+  const halves = [items.slice(0, items.length >> 1), items.slice(items.length >> 1)];
+  return [...halves, ...halves.flatMap(partsOf)];
+}
+
 function simplerValues(value: Value, generator: Generator): Value[] {
   const { field } = value;
   const options: Value[] = [];
@@ -56,10 +63,11 @@ function simplerValues(value: Value, generator: Generator): Value[] {
     options.push(...[...halves, ...without(value.items)].map((items) => ({ ...value, items })));
   } else if (value.kind === 'object') {
     const isRecord = shapeOf(value)?.kind === 'record' || !field || field.loose;
-    for (const [index, [, item]] of value.entries.entries()) {
-      const isSpare = isRecord || item.field?.optional || item.field?.loose || value.partOf;
-      if (isSpare) options.push({ ...value, entries: value.entries.toSpliced(index, 1) });
-    }
+    const spare = value.entries.filter(
+      ([, item]) => isRecord || item.field?.optional || item.field?.loose || value.partOf,
+    );
+    for (const gone of partsOf(spare))
+      options.push({ ...value, entries: value.entries.filter((entry) => !gone.includes(entry)) });
   } else if (value.kind === 'built-in' && value.type === 'Error') {
     options.push({ ...value, items: value.items.slice(0, 1) });
   } else if (value.kind === 'fake' && (value.replies.length > 1 || field?.loose)) {

@@ -66,6 +66,8 @@ export function snapshot(start: unknown, context: SnapshotContext): Value {
     if (value instanceof URL) return { kind: 'partial', entries: [['href', describe(value.href)]] };
     if (value instanceof Response) return { kind: 'partial', entries: [['status', literal(value.status)]] };
     if (types.isTypedArray(value)) {
+      const text = Buffer.isBuffer(value) && value.length <= limits.text ? value.toString('latin1') : '';
+      if (/^[ -~\n]+$/.test(text)) return builtIn('Buffer', literal(text));
       if (value.length > limits.items) return { kind: 'partial', entries: [['length', literal(value.length)]] };
       const items = list([...value]);
       if (Buffer.isBuffer(value)) return builtIn('Buffer', items);

@@ -26,6 +26,7 @@ const TEXTS: readonly [RegExp, readonly string[]][] = [
   [/\b(dir|directory|folder|cwd|root)$/, ['/srv/app', 'docs']],
   [/\b(uuid|guid)$/, ['123e4567-e89b-42d3-a456-426614174000']],
   [/\b(id|sku|ref|code)s?$/, ['a1', 'b2', 'c3']],
+  [/^authorization$/, ['Bearer Example-Value-1', 'Basic YWRhOmV4YW1wbGU=']],
   [/\b(password|secret|token|hash|signature)$/, ['Example-Value-1', 'other-value']],
   [/\b(date|day|time|timestamp|at|iso)$/, ['2024-01-15T09:00:00.000Z', '2024-03-01', '09:30']],
   [/\b(version|semver)$/, ['1.2.3', '2.0.0-beta.1']],
@@ -111,14 +112,17 @@ export const isCount = (field: Field | undefined): boolean => countsFor(field?.n
 
 const GUESSES: readonly [RegExp, readonly string[]][] = [
   [
-    /^(cb|callback|done|next|fn|func|handler|listener|predicate|iteratee|mapper|on \w+)$|\b(fn|cb|callback)$/,
+    /^(cb|callback|done|next|fn|func|handler|listener|predicate|iteratee|mapper|on \w+)$|\b(fn|cb|callback|handler|controller|middleware)$/,
     ['function'],
   ],
   [
     /^(is|has|should|can|allow|enable|use|no) |^(enabled|disabled|active|strict|force|forever|verbose|debug|ok|override|recursive)$/,
     ['boolean'],
   ],
-  [/^(o|opt|opts|options|config|settings|params|props|obj|object|context|ctx|headers|meta)$/, ['object']],
+  [
+    /^(o|opt|opts|options|config|settings|params|props|obj|object|context|ctx|headers|meta|req|request|res|event)$/,
+    ['object'],
+  ],
   [/^(err|error)$/, ['error']],
   [/^(arr|array|list|items|values|rows|args|elements)$/, ['array']],
   [

@@ -9,6 +9,10 @@ export const isUndefined = (value: Value): boolean => value.kind === 'literal' &
 export const isEventSource = (value: Value): boolean =>
   value.kind === 'built-in' && (value.type === 'Readable' || value.type === 'EventEmitter');
 
+/** An object of fakes alone, as a link of `res.status(404).json(…)` returns. */
+export const isOnlyMethods = (value: Value): boolean =>
+  value.kind === 'object' && value.entries.length > 0 && childrenOf(value).every(({ kind }) => kind === 'fake');
+
 let lastId = 1000;
 /** Steps and fakes are known by ids, so that programs can be cut and joined. */
 export const newId = (): number => ++lastId;

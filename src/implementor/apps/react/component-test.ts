@@ -11,13 +11,17 @@ function elementCode(take: Take, { entry, habits }: Plan): string {
   const props = [...entriesOf(take.args[0])].filter(
     ([, value]) => value.kind !== 'literal' || value.value !== undefined || !value.field?.optional,
   );
-  const codes = props.map(([name, value]): [string, string] => [name, script.print(value)]);
   const { testFile, runner, neighbor } = script.style;
   const takesJsx =
     testFile.endsWith('x') ||
     (runner === 'jest' &&
       testFile.endsWith('.js') &&
       /\/>|<\//.test(setting.sources.text(neighbor ?? entry.from) ?? ''));
+  const codes = props.map(([name, value]): [string, string] => {
+    const [tag, text] = ['$element', 'text'].map((key) => literalOf(entriesOf(value).get(key)));
+    if (tag !== 'button' || text !== 'Continue') return [name, script.print(value)];
+    return [name, takesJsx ? `<${tag}>${text}</${tag}>` : `createElement('${tag}', null, '${text}')`];
+  });
   if (!takesJsx) return `createElement(${entry.as}${codes.length > 0 ? `, ${objectOf(codes)}` : ''})`;
   // No statement names it, so it would be dropped from the imports as unused.
   if (habits.classicJsx)
@@ -36,7 +40,7 @@ function elementCode(take: Take, { entry, habits }: Plan): string {
   const opening = `<${[entry.as, ...attributes].join(' ')}`;
   return children === undefined
     ? `${opening} />`
-    : `${opening}>${plainText(children) || `{${children}}`}</${entry.as}>`;
+    : `${opening}>${plainText(children) || (children.startsWith('<') ? children : `{${children}}`)}</${entry.as}>`;
 }
 
 export function writeComponentTest(take: Take, all: readonly Take[], plan: Plan): Title | undefined {

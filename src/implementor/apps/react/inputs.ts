@@ -7,7 +7,8 @@ import { Evidence, inferField } from '../../../explore/analysis/inferred-shapes.
 import { SchemaReader } from '../../../explore/analysis/schemas.js';
 import type { Analysis } from '../../../explore/analysis/signatures.js';
 import { chainOf, constantOf, lastName } from '../../../explore/analysis/syntax.js';
-import { nodesUnder } from '../../../explore/analysis/top-level.js';
+import { nodesUnder, propertiesOf } from '../../../explore/analysis/top-level.js';
+import { kindSuggestedBy } from '../../../probe/explore/typical.js';
 import { isFunction, type ParsedSource, walk } from '../../../source/ast.js';
 import { constantField, fieldsIn, objectField, oneOfField, optional, typeAt } from '../fields.js';
 import type { ReactSubject } from './find-subjects.js';
@@ -20,6 +21,9 @@ const SPY: Shape = {
   returns: { name: 'value', shape: { kind: 'void' } },
   async: false,
 };
+
+/** Stands for `<button>Continue</button>`, which the harness and the test each make of it. */
+const ELEMENT = objectField('element', [constantField('$element', 'button'), constantField('text', 'Continue')]);
 
 function constantsOf<Type extends Primitive>(root: Node, type: 'string' | 'number'): Type[] {
   const found = new Set<Primitive>();
@@ -34,25 +38,39 @@ function constantsOf<Type extends Primitive>(root: Node, type: 'string' | 'numbe
 }
 
 /** Text stands in for anything that can be rendered, and a plain spy for a listener. */
-function asProp(field: Field): Field {
+function asProp(field: Field, { text }: ParsedSource): Field {
   const options = field.shape.kind === 'union' ? field.shape.options : [field.shape];
   const isNode =
     options.length > 3 &&
     ['string', 'number', 'object'].every((kind) => options.some((option) => option.kind === kind));
+  const isElement = ['type', 'props'].every((key) => fieldsIn(field).some(({ name }) => name === key));
+  const isCloned = field.name === 'children' && /\b(cloneElement|Children\.only)\(/.test(text);
+  if (isCloned || (isElement && !isNode)) return { ...ELEMENT, name: field.name, optional: field.optional };
   const isChildren = field.name === 'children' && field.loose && !options.some(({ kind }) => kind === 'function');
   if (isNode || isChildren)
     return { name: field.name, shape: { kind: 'string' }, optional: field.optional, samples: ['Hello world'] };
-  const isListener = /^on[A-Z]/.test(field.name) && !options.some(({ kind }) => kind === 'function');
+  const isListener = /^(on|handle)[A-Z]|Handler$/.test(field.name) && !options.some(({ kind }) => kind === 'function');
   // Other kinds of value make React warn, and show nothing that a user of the component would do.
-  return { ...field, loose: false, ...(isListener && field.loose && { shape: SPY }) };
+  const strict = { ...field, loose: false };
+  if (!field.loose) return strict;
+  if (isListener) return { ...strict, shape: SPY };
+  if (/(className|ClassName)$/.test(field.name)) return { ...strict, shape: { kind: 'string' }, optional: true };
+  return field.shape.kind === 'unknown' && !kindSuggestedBy(field.name)
+    ? { ...strict, shape: { kind: 'string' } }
+    : strict;
 }
 
-function declaredPropTypes(analysis: Analysis, source: ParsedSource, { node, exported }: ReactSubject): Field[] {
+function staticOf(name: string, source: ParsedSource, { node, exported }: ReactSubject): Node | undefined {
   const assigned = nodesUnder(source.program, 'AssignmentExpression').find(
-    ({ left }) => chainOf(left)?.join() === `${exported.local},propTypes`,
+    ({ left }) => chainOf(left)?.join() === `${exported.local},${name}`,
   )?.right;
-  const declared =
-    assigned ?? nodesUnder(node, 'PropertyDefinition').find(({ key }) => lastName(key) === 'propTypes')?.value;
+  return (
+    assigned ?? nodesUnder(node, 'PropertyDefinition').find(({ key }) => lastName(key) === name)?.value ?? undefined
+  );
+}
+
+function declaredPropTypes(analysis: Analysis, source: ParsedSource, subject: ReactSubject): Field[] {
+  const declared = staticOf('propTypes', source, subject);
   return declared ? new SchemaReader(followerIn(analysis.sources)).fieldsOf({ source, node: declared }) : [];
 }
 
@@ -67,16 +85,21 @@ function propsField(analysis: Analysis, source: ParsedSource, subject: ReactSubj
   const { node } = subject;
   const own = isFunction(node) ? analysis.parametersOf(source, node)[0] : classProps(analysis, source, node);
   const declared = declaredPropTypes(analysis, source, subject);
+  const defaults = propertiesOf(staticOf('defaultProps', source, subject));
   const variants =
     own?.shape.kind === 'union' && !own.loose ? own.shape.options.map((shape) => ({ ...own, shape })) : [own];
   const options = variants.map((variant) => {
     const used = fieldsIn(variant).map((field) => {
       const typed = declared.find(({ name }) => name === field.name);
       const shape = typed && !/^(unknown|function)$/.test(typed.shape.kind) ? typed.shape : field.shape;
-      return { ...field, shape, optional: typed?.optional === false ? false : field.optional };
+      return { ...field, shape, optional: defaults.has(field.name) || (typed ? typed.optional : field.optional) };
     });
     const unused = declared.filter(({ name, optional }) => !optional && !used.some((field) => field.name === name));
-    return objectField('props', [...used, ...unused].filter(({ name }) => !/^(key|ref)$/.test(name)).map(asProp));
+    const given = [...used, ...unused].filter(({ name }) => !/^(key|ref)$/.test(name));
+    return objectField(
+      'props',
+      given.map((field) => asProp(field, source)),
+    );
   });
   return options.length === 1 ? (options[0] as Field) : oneOfField('props', options);
 }

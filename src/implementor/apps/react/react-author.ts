@@ -45,7 +45,7 @@ function entryOf(subject: ReactSubject, given: Mounting, habits: Habits, setting
       write: (take, all) => writeHookTest(take, all, plan),
     };
   }
-  const render = `${mounting.render.as}(createElement(${name}, props)${options && `, { ${options} }`})`;
+  const render = `${mounting.render.as}(createElement(${name}, withElements(props, createElement))${options && `, { ${options} }`})`;
   return {
     ...{
       group: name,
@@ -79,7 +79,7 @@ function direct(setting: Setting): Drive[] | string {
       effort: 0.03,
       setUp: `${runtime('browser')}.installBrowser(${WINDOWS[habits.dom]});`,
       opening: [
-        `const { playComponent } = ${runtime('component')};`,
+        `const { playComponent, withElements } = ${runtime('component')};`,
         `const { playHook } = ${runtime('hook')};`,
         ...requireLines([...imports, ...subjects.map((subject) => entryImport(subject, setting))], task.file),
       ],
