@@ -18,10 +18,14 @@ export interface ProbeControl {
   testPattern?: string;
   failFast?: boolean;
   mutant?: number;
+  hitLimit?: number;
 }
 
 /** In place of a test file, for an app that serves them all: what it runs is credited to whichever are running. */
 export const WHICHEVER_RUNS = '*';
+
+/** The key in `Trace.reached` for mutants that a round reached in a module which it had not loaded for itself. */
+export type StalePlace = '(a module of an earlier round)';
 
 /** `file` is the test file that an event belongs to, and '' for the runner itself. */
 export const probeEventSchema = z.discriminatedUnion('type', [

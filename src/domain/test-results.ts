@@ -34,6 +34,8 @@ export const traceSchema = z.object({
   incomplete: z.string().optional(),
   /** The ids passed to `globalThis.__assayer.reach`, by test name. Under '' are those from imports and shared hooks. */
   reached: z.record(z.string(), z.array(z.number())),
+  /** How often the busiest of those ids was passed. */
+  mostReached: z.number().optional(),
   effects: z.array(effectSchema),
 });
 export type Trace = z.infer<typeof traceSchema>;

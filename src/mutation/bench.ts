@@ -7,6 +7,8 @@ import { Baseline, OUTSIDE_TESTS } from './baseline.js';
 /** A run may take this many times as long as with no mutant, and this many seconds more, before it counts as hung. */
 const SLOWDOWN = 3;
 const GRACE_SECONDS = 4;
+/** Likewise for how often a mutant may be reached, beside the busiest one when all are off. */
+const HITS = { factor: 100, grace: 200_000 };
 
 export interface BenchSetting {
   worktree: Worktree;
@@ -14,12 +16,15 @@ export interface BenchSetting {
   runner: TestRunner;
   sharesProcess: boolean;
   deadline: number;
+  /** Mutants whose functions may keep state where loading the repository's modules again does not reset it. */
+  lasting: ReadonlySet<number>;
 }
 
 /** A warm, confined runner on a worktree that holds the switched code, with the time that is left for it. */
 export class Bench {
   /** What a run costs besides its files, such as starting the runner. */
   #overheadSeconds = 0;
+  #mostReached = 0;
 
   constructor(readonly setting: BenchSetting) {}
 
@@ -34,6 +39,8 @@ export class Bench {
     const results = await this.run({ files }, Number.POSITIVE_INFINITY);
     const inFiles = results.reduce((sum, { seconds }) => sum + seconds, 0);
     this.#overheadSeconds = Math.max(this.#overheadSeconds, (Date.now() - started) / 1000 - inFiles);
+    for (const { mostReached = 0 } of results.map(({ trace }) => trace))
+      this.#mostReached = Math.max(this.#mostReached, mostReached);
     // In one process a module runs for the first file that loads it, and a root hook for none, yet all files see both.
     const others = sharesProcess
       ? [...results.map(({ trace }) => trace), ...(runner.importTraces?.().values() ?? [])]
@@ -45,6 +52,7 @@ export class Bench {
   run(request: RunRequest, usualSeconds: number): Promise<FileResult[]> {
     const allowed = (usualSeconds + this.#overheadSeconds) * SLOWDOWN + GRACE_SECONDS;
     const left = Math.max(1, (this.setting.deadline - Date.now()) / 1000);
-    return this.setting.runner.run({ ...request, timeoutSeconds: Math.min(allowed, left) });
+    const hitLimit = this.#mostReached * HITS.factor + HITS.grace;
+    return this.setting.runner.run({ ...request, hitLimit, timeoutSeconds: Math.min(allowed, left) });
   }
 }

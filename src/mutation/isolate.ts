@@ -5,9 +5,6 @@ import type { Bench } from './bench.js';
 import { ENDLESS } from './switch-mutants.js';
 import type { MutantVerdict } from './verdict.js';
 
-/** A file this quick runs whole, since a test may check what an earlier one left behind. */
-const QUICK_SECONDS = 1;
-
 export const OUT_OF_TIME: MutantVerdict = { kind: 'unjudged', reason: 'the budget ran out' };
 
 function failuresIn(result: FileResult | undefined, baseline: Baseline): TestResult[] {
@@ -66,10 +63,10 @@ async function tryFiles(
   return undefined;
 }
 
-/** Runs the tests that reach a mutant, with it on from before any module loads. */
+/** Runs the tests that reach a mutant as the runner always does, with it on from before any module loads. */
 export async function judgeAlone(bench: Bench, baselines: readonly Baseline[], id: number): Promise<MutantVerdict> {
   const reaching = baselines.filter((baseline) => baseline.testsFor(id).length > 0);
-  const runsWhole = (baseline: Baseline): boolean => baseline.runsOutsideTests(id) || baseline.seconds < QUICK_SECONDS;
+  const runsWhole = (baseline: Baseline): boolean => baseline.runsWhole(id);
   if (reaching.length > 0 && !bench.hasTime()) return OUT_OF_TIME;
   const verdict =
     (await tryFiles(bench, reaching.filter(runsWhole), id, false)) ??
@@ -82,6 +79,5 @@ export async function judgeAlone(bench: Bench, baselines: readonly Baseline[], i
   if (verdict) return verdict;
   const doubtful = baselines.find((baseline) => baseline.mayHide(id));
   if (doubtful) return { kind: 'unjudged', reason: `${doubtful.file} is flaky, or cannot pass in the sandbox` };
-  const tests = reaching.flatMap((baseline) => baseline.testsFor(id).map((name) => ({ file: baseline.file, name })));
-  return tests.length > 0 ? { kind: 'survived', tests } : { kind: 'uncovered' };
+  return reaching.length > 0 ? { kind: 'survived', alone: true } : { kind: 'uncovered' };
 }

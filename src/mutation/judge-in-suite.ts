@@ -4,6 +4,8 @@ import type { Baseline } from './baseline.js';
 import type { Bench } from './bench.js';
 import { judgeAlone, OUT_OF_TIME } from './isolate.js';
 import type { Mutant } from './mutant.js';
+import { judgeReloaded } from './reload.js';
+import type { Settled, Work } from './run-rounds.js';
 import { screen } from './screen.js';
 import { combine, isCaught, type MutantVerdict, type Verdicts } from './verdict.js';
 
@@ -16,7 +18,10 @@ function likeliestFirst(testFiles: readonly string[], mutants: readonly Mutant[]
   return testFiles.toSorted((one, other) => Number(stems.has(stemOf(other))) - Number(stems.has(stemOf(one))));
 }
 
-/** Judges each mutant by its test files, which all belong to the bench's suite. With `alone`, none shares a load with another. */
+/**
+ * Judges each mutant by its test files, which all belong to the bench's suite. Each of three ways takes what the cheaper
+ * one before it left: rounds on shared modules, rounds on reloaded ones, and a run of its own. `alone` skips to the last.
+ */
 export async function judgeInSuite(
   context: JobContext,
   bench: Bench,
@@ -32,6 +37,24 @@ export async function judgeInSuite(
     verdicts.set(mutant.id, combine(verdicts.get(mutant.id), verdict));
     if (isCaught(verdict)) owed.delete(mutant);
   };
+  const workOf = (mutants: readonly Mutant[], only?: readonly Baseline[]): Work => {
+    const work: Work = new Map();
+    for (const mutant of mutants) {
+      for (const baseline of owed.get(mutant) ?? [])
+        if (only?.includes(baseline) ?? true) work.set(baseline, [...(work.get(baseline) ?? []), mutant.id]);
+    }
+    return work;
+  };
+  const settle = (settled: readonly Settled[]): void => {
+    for (const [mutant, due] of owed) {
+      const own = settled.filter(({ id }) => id === mutant.id);
+      owed.set(
+        mutant,
+        due.filter((each) => !own.some(({ baseline }) => baseline === each)),
+      );
+      for (const { verdict } of own) record(mutant, verdict);
+    }
+  };
   const report = (): void =>
     context.emit({ step: 'Running mutants', done: filesOf.size - owed.size, total: filesOf.size });
 
@@ -41,27 +64,20 @@ export async function judgeInSuite(
     const open = [...owed.keys()];
     const baselines = await bench.baselines(likeliestFirst([...new Set(open.flatMap(unseen))], open).slice(0, size));
     if (baselines.length === 0 || !bench.hasTime()) break;
-    const settled = alone
-      ? undefined
-      : await screen(
-          bench,
-          baselines,
-          open.map(({ id }) => id),
-        );
     for (const baseline of baselines) {
       seen.add(baseline.file);
-      for (const mutant of open.filter((each) => filesOf.get(each)?.includes(baseline.file))) {
-        const verdict = settled?.get(baseline)?.get(mutant.id);
-        if (verdict) record(mutant, verdict);
-        else owed.get(mutant)?.push(baseline);
-      }
+      for (const mutant of open) if (filesOf.get(mutant)?.includes(baseline.file)) owed.get(mutant)?.push(baseline);
     }
-    for (const [mutant, due] of owed) {
-      const isLast = unseen(mutant).length === 0;
-      // What runs at import cannot be screened, and every file reaches it: try it before loading more files.
-      if (isLast || due.some((baseline) => baseline.runsOutsideTests(mutant.id)))
-        record(mutant, await judgeAlone(bench, due.splice(0), mutant.id));
-      if (isLast) owed.delete(mutant);
+    if (!alone) settle(await screen(bench, workOf(open, baselines)));
+    // What runs at import cannot be screened, and every file reaches it: try it before loading more files.
+    const ready = [...owed]
+      .filter(([mutant, due]) => unseen(mutant).length === 0 || due.some((each) => each.runsOutsideTests(mutant.id)))
+      .map(([mutant]) => mutant);
+    if (!alone) settle(await judgeReloaded(bench, workOf(ready)));
+    for (const mutant of ready) {
+      const due = owed.get(mutant)?.splice(0);
+      if (due) record(mutant, await judgeAlone(bench, due, mutant.id));
+      if (unseen(mutant).length === 0) owed.delete(mutant);
       report();
     }
   }

@@ -6,20 +6,22 @@ import type { JobContext } from '../workspace/job-context.js';
 import { BuildError, takeWorktree, type Worktree } from '../workspace/worktree.js';
 import { Bench } from './bench.js';
 import { judgeInSuite } from './judge-in-suite.js';
+import { lastingMutants } from './lasting-state.js';
 import type { Mutant } from './mutant.js';
 import { switchMutants } from './switch-mutants.js';
 import { combine, isCaught, type Verdicts } from './verdict.js';
 
-const HIT_LIMIT = 2_000_000;
+/** Jest starts its workers anew for every run, which costs more than it saves on tests this quick. */
+const IN_BAND_SECONDS = 10;
 
 export interface Trial {
   /** Says which test files reach which lines of its snapshot, so that no first full run is needed. */
-  measurement: Pick<Measurement, 'snapshot' | 'testsReaching' | 'suiteOf' | 'listingOf'>;
+  measurement: Pick<Measurement, 'snapshot' | 'testsReaching' | 'suiteOf' | 'listingOf' | 'secondsOf'>;
   /** Their ids differ from one another. */
   mutants: readonly Mutant[];
   /** As `Date.now()` counts. */
   deadline: number;
-  /** Gives each mutant a fresh load of its tests, which is slower and leaves no doubt about a survivor. */
+  /** Gives each mutant a run of its own, which is slower and leaves no doubt about a survivor. */
   alone?: boolean;
 }
 
@@ -39,7 +41,7 @@ function switchFiles(
       };
       const valid = new Set(compiling(own));
       for (const mutant of own) if (!valid.has(mutant)) verdicts.set(mutant.id, { kind: 'invalid' });
-      return [file, switchMutants(text, [...valid], { hitLimit: HIT_LIMIT })];
+      return [file, switchMutants(text, [...valid])];
     }),
   );
 }
@@ -98,12 +100,19 @@ export async function judgeMutants(
       for (const { id } of filesOf.keys()) verdicts.set(id, { kind: 'unjudged', reason: obstacle });
       continue;
     }
-    const runner = openRunner(context, worktree, suite, { confined: true, traced: false });
+    const seconds = [...new Set([...filesOf.values()].flat())].map((file) => measurement.secondsOf(file) ?? 0);
+    const isInBand = suite.runner === 'jest' && seconds.reduce((sum, each) => sum + each, 0) < IN_BAND_SECONDS;
+    const runner = openRunner(context, worktree, suite, {
+      confined: true,
+      traced: false,
+      ...(isInBand && { workers: 1 }),
+    });
     const bench = new Bench({
       worktree,
       suite,
       runner,
       deadline,
+      lasting: lastingMutants(texts, reached, suite.runner),
       sharesProcess: measurement.listingOf(suite).sharesProcess,
     });
     const found = await judgeInSuite(context, bench, filesOf, alone).finally(() => runner.close());

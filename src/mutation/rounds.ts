@@ -1,7 +1,8 @@
+import { posix } from 'node:path';
 import MagicString from 'magic-string';
 import type { Node } from 'oxc-parser';
 import type { RunnerName } from '../domain/suite.js';
-import { isFunction, parseSource, walk } from '../source/ast.js';
+import { isFunction, type ParsedSource, parseSource, walk } from '../source/ast.js';
 
 /** One pass over a file's tests, under a group named `label`. Without `mutant` it is a control. */
 export interface Round {
@@ -24,11 +25,16 @@ function frameworkNames(runner: RunnerName, isModule: boolean): string | undefin
     case 'jest':
       return 'const __describe = describe, __before = beforeAll, __after = afterAll;';
     case 'mocha':
-      return 'const __describe = describe, __before = before, __after = after;';
+      return "const [__describe, __before, __after] = typeof describe === 'function' ? [describe, before, after] : [suite, suiteSetup, suiteTeardown];";
     case 'playwright':
     case 'command':
       return undefined;
   }
+}
+
+/** The comments that choose a file's environment. Jest reads only the first one. */
+function openingOf({ text, program }: ParsedSource): string {
+  return `${text.slice(program.hashbang?.end ?? 0, program.body[0]?.start)}\n// @ts-nocheck\n`;
 }
 
 function ownNameOf(node: Node): string | undefined {
@@ -60,7 +66,8 @@ export function withRounds(
   runner: RunnerName,
   rounds: readonly Round[],
 ): string | undefined {
-  const { program, error } = parseSource(path, text);
+  const source = parseSource(path, text);
+  const { program, error } = source;
   const names = frameworkNames(
     runner,
     program.body.some((statement) => statement.type === 'ImportDeclaration'),
@@ -82,14 +89,58 @@ export function withRounds(
     HOISTED_MOCK.test(text.slice(statement.start, statement.end));
   const print = (statements: Node[]): string => statements.map(({ start, end }) => code.slice(start, end)).join(';\n');
   const plan = JSON.stringify(rounds);
-  return `// @ts-nocheck
-${text.slice(program.hashbang?.end ?? 0, program.body[0]?.start)}${print(program.body.filter(staysOnTop))};
+  return `${openingOf(source)}${print(program.body.filter(staysOnTop))};
 ${names}
 ${plan}.forEach(function (__round) { __describe(__round.label, function () {
 function __wants(name) { return __round.tests.some(function (full) { return full.indexOf(name) >= 0; }); }
-__before(function () { globalThis.__assayer.mutant = __round.mutant; });
-__after(function () { globalThis.__assayer.mutant = undefined; });
+__before(function () { globalThis.__assayer.switchTo(__round.mutant); });
+__after(function () { globalThis.__assayer.switchTo(undefined); });
 (function () {\n${print(program.body.filter((statement) => !staysOnTop(statement)))}\n}).call(this);
+}); });
+`;
+}
+
+/** Forgets the repository's modules, and where the runner loads packages itself, those too. */
+const FORGET: Partial<Record<RunnerName, string>> = {
+  vitest: '__vi.resetModules();',
+  jest: 'jest.resetModules();',
+};
+const FORGET_REQUIRED =
+  "for (const path of Object.keys(require.cache)) if (globalThis.__assayer.relative(path) && !path.includes('node_modules')) delete require.cache[path];";
+
+/** Where the original text of a test file stands while rounds load it. The dot keeps it out of the runners' lists. */
+export function copyOf(path: string): string {
+  return posix.join(posix.dirname(path), `.assayer-${posix.basename(path)}`);
+}
+
+/**
+ * A stand-in for a test file, which loads its copy and all the repository's modules anew for each round.
+ * Nothing where modules cannot be unloaded, or other files may import this one.
+ */
+export function withReloads(
+  path: string,
+  text: string,
+  runner: RunnerName,
+  rounds: readonly Round[],
+): string | undefined {
+  const source = parseSource(path, text);
+  const names = frameworkNames(runner, false);
+  const has = (word: string): boolean => source.program.body.some(({ type }) => type.startsWith(word));
+  const isNativeModule = !(runner in FORGET) && has('Import') && !/\.c?tsx?$/.test(path);
+  if (source.error !== undefined || names === undefined || has('Export') || isNativeModule) return undefined;
+  const copy = JSON.stringify(`./${posix.basename(copyOf(path))}`);
+  const [opening, prefix, load] =
+    runner === 'vitest'
+      ? ["import { vi as __vi } from 'vitest';", 'async ', `await import(${copy})`]
+      : ['', '', `require(${copy})`];
+  // A round whose load throws declares too few tests, and so settles nothing.
+  return `${openingOf(source)}${opening}${names}
+${JSON.stringify(rounds.map(({ label, mutant }) => ({ label, mutant })))}.forEach(function (round) {
+function enter() { ${FORGET[runner] ?? FORGET_REQUIRED} globalThis.__assayer.switchTo(round.mutant, round.label); }
+__describe(round.label, ${prefix}function () {
+__before(enter);
+enter();
+try { ${load}; } catch (error) { __before(function () { throw error; }); }
 }); });
 `;
 }

@@ -1,26 +1,17 @@
 import MagicString from 'magic-string';
 import type { Mutant, Site } from './mutant.js';
 
-export interface SwitchOptions {
-  /** A mutant that is reached this often throws, which ends most endless loops at once. With a limit, the active mutant calls `reach` too. */
-  hitLimit?: number;
-}
-
 /** In the message of the error that a mutant throws at its hit limit. */
 export const ENDLESS = 'The mutant loops without end';
 
 const SWITCH = '__assayerOn';
 
 /** A hoisted declaration in old syntax, so that it works in import cycles and under any compiler target. */
-function switchFunction({ hitLimit }: SwitchOptions): string {
-  const limit = `if (${SWITCH}.id !== id) { ${SWITCH}.id = id; ${SWITCH}.hits = 0; } if (++${SWITCH}.hits > ${hitLimit}) throw new Error('${ENDLESS}');`;
-  return [
-    `function ${SWITCH}(id) { var probe = globalThis.__assayer; if (!probe) return false;`,
-    'if (probe.mutant !== id) { if (!probe.mutant && probe.reach) probe.reach(id); return false; }',
-    hitLimit === undefined ? '' : `probe.reach(id); ${limit}`,
-    'return true; }',
-  ].join(' ');
-}
+const SWITCH_FUNCTION = [
+  `function ${SWITCH}(id) { var probe = globalThis.__assayer; if (!probe) return false; var on = probe.mutant === id;`,
+  `if ((on || !probe.mutant) && probe.reach && probe.reach(id, ${SWITCH}) === true) throw new Error('${ENDLESS}');`,
+  'return on; }',
+].join(' ');
 
 /** Without this, a bracket at the start of a statement would continue the line before it. */
 const leadOf = (site: Site): string => (site.form === 'expression' && site.opensStatement ? 'void 0, ' : '');
@@ -34,9 +25,9 @@ export function applyMutant(text: string, { site }: Mutant): string {
 
 /**
  * The file with all these mutants in it, each active while `globalThis.__assayer.mutant` is its id.
- * While none is active, passing one calls `globalThis.__assayer.reach(id)`. Lines keep their numbers.
+ * Passing the active one, or any while none is, calls `globalThis.__assayer.reach(id)`. Lines keep their numbers.
  */
-export function switchMutants(text: string, mutants: readonly Mutant[], options: SwitchOptions = {}): string {
+export function switchMutants(text: string, mutants: readonly Mutant[]): string {
   if (mutants.length === 0) return text;
   const code = new MagicString(text);
   const size = ({ site }: Mutant): number => site.end - site.start + (site.form === 'expression' ? 0 : 0.5);
@@ -52,5 +43,5 @@ export function switchMutants(text: string, mutants: readonly Mutant[], options:
       code.prependRight(site.start, `${leadOf(site)}(${isOn} ? ${mutated} : (`).appendLeft(site.end, '))');
     }
   }
-  return `${code}\n${switchFunction(options)}\n`;
+  return `${code}\n${SWITCH_FUNCTION}\n`;
 }

@@ -7,8 +7,8 @@ export type MutantVerdict =
   | { kind: 'killed'; by: TestRef }
   /** It makes a test hang, which no one would miss. */
   | { kind: 'timeout' }
-  /** `tests` ran it and passed. The name is '' where it ran at import or in a shared hook. */
-  | { kind: 'survived'; tests: TestRef[] }
+  /** Every test that reaches it passes. With `alone`, it shared no run with another mutant. */
+  | { kind: 'survived'; alone: boolean }
   | { kind: 'uncovered' }
   | { kind: 'invalid' }
   | { kind: 'unjudged'; reason: string };
@@ -25,6 +25,6 @@ const WEIGHT: readonly MutantVerdict['kind'][] = ['uncovered', 'survived', 'unju
 /** What two sets of tests say together. */
 export function combine(one: MutantVerdict | undefined, other: MutantVerdict): MutantVerdict {
   if (one?.kind === 'survived' && other.kind === 'survived')
-    return { kind: 'survived', tests: [...one.tests, ...other.tests] };
+    return { kind: 'survived', alone: one.alone && other.alone };
   return one && WEIGHT.indexOf(one.kind) > WEIGHT.indexOf(other.kind) ? one : other;
 }

@@ -2,7 +2,9 @@
 import fs = require('node:fs');
 import path = require('node:path');
 
-import type { ProbeControl, ProbeEvent } from '../domain/probe-protocol.js' with { 'resolution-mode': 'import' };
+import type { ProbeControl, ProbeEvent, StalePlace } from '../domain/probe-protocol.js' with {
+  'resolution-mode': 'import',
+};
 import type { Effect, Trace } from '../domain/test-results.js' with { 'resolution-mode': 'import' };
 
 // Taken now, since both the probe and the tests replace these later.
@@ -11,6 +13,8 @@ const { parse, stringify } = JSON;
 const { env } = process;
 
 type Use = 'loaded' | 'read' | 'listed' | 'consulted';
+
+const STALE: StalePlace = '(a module of an earlier round)';
 
 class Recorder {
   control!: ProbeControl;
@@ -26,6 +30,11 @@ class Recorder {
   readonly #touched = new Map<string, Uint8Array>();
   #uses = Recorder.#noUses();
   #reached = new Map<string, Set<number>>();
+  /** How often each id was reached since the last flush or switch. */
+  #counts: number[] = [];
+  #round = '';
+  /** For each loaded copy of a file with mutants, the first round that ran it. */
+  readonly #firstRounds = new WeakMap<object, string>();
   #effects: Effect[] = [];
   #logDescriptor: number | undefined;
 
@@ -39,7 +48,14 @@ class Recorder {
 
   refresh(): void {
     this.control = parse(readFileSync(this.controlFile, 'utf8'));
-    this.mutant = this.control.mutant;
+    this.switchTo(this.control.mutant);
+  }
+
+  /** A `round` is a part of a test file that has loaded the repository's modules for itself. */
+  switchTo(mutant: number | undefined, round = ''): void {
+    this.mutant = mutant;
+    this.#round = round;
+    this.#counts = [];
   }
 
   /** Instrumented code calls this when it finds a counter unset, and keeps the result to look the next one up. */
@@ -54,11 +70,19 @@ class Recorder {
     return counters;
   }
 
-  /** Code with switched mutants calls this. */
-  reach(id: number): void {
-    const ids = this.#reached.get(this.test);
+  /** Code with switched mutants calls this, with a token of its loaded copy. True if the mutant has passed its hit limit. */
+  reach(id: number, copy?: object): boolean {
+    let place = this.test || this.#round;
+    if (this.#round !== '' && copy) {
+      if (!this.#firstRounds.has(copy)) this.#firstRounds.set(copy, this.#round);
+      if (this.#firstRounds.get(copy) !== this.#round) place = STALE;
+    }
+    const ids = this.#reached.get(place);
     if (ids) ids.add(id);
-    else this.#reached.set(this.test, new Set([id]));
+    else this.#reached.set(place, new Set([id]));
+    const count = (this.#counts[id] ?? 0) + 1;
+    this.#counts[id] = count;
+    return id === this.mutant && count > (this.control.hitLimit ?? count);
   }
 
   /** Loads a module of the probe into this process's own realm. */
@@ -123,11 +147,13 @@ class Recorder {
       read: [...read],
       listed: [...listed],
       reached,
+      mostReached: this.#counts.reduce((most, count) => Math.max(most, count), 0),
       effects: this.#effects,
       incomplete,
     };
     this.#uses = Recorder.#noUses();
     this.#reached = new Map();
+    this.#counts = [];
     this.#effects = [];
     this.incomplete = undefined;
     this.log({ type: 'trace', file, trace, consulted: [...consulted], importing, child });

@@ -61,6 +61,7 @@ export class ProbeLink {
       testPattern: request?.testNames && patternOf(request.testNames),
       failFast: request?.failFast,
       mutant: request?.mutant,
+      hitLimit: request?.hitLimit,
     };
     writeFileSync(join(this.#controlFolder, 'next.json'), JSON.stringify(control));
     renameSync(join(this.#controlFolder, 'next.json'), join(this.#controlFolder, 'control.json'));

@@ -18,6 +18,8 @@ export interface RunRequest {
   limitOf?: (file: string) => number | undefined;
   /** Seen by the code under test as `globalThis.__assayer.mutant`, from before any module loads. */
   mutant?: number;
+  /** A mutant that is reached more often than this throws, which ends most endless loops at once. */
+  hitLimit?: number;
   /** Ends the run early, with the results so far. */
   signal?: AbortSignal;
   /** Called as each file ends. Only the returned results have whole traces. */

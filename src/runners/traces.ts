@@ -29,6 +29,7 @@ export function mergeTraces(traces: readonly Trace[]): Trace {
     listed: union('listed'),
     incomplete: traces.find((trace) => trace.incomplete)?.incomplete,
     reached: Object.fromEntries(reached),
+    mostReached: traces.reduce((sum, { mostReached = 0 }) => sum + mostReached, 0),
     effects: traces.flatMap((trace) => trace.effects),
   };
 }

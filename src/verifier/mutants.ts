@@ -89,16 +89,20 @@ export async function mutantFindings(
     async (subject, asking) =>
       explainSurvivors(subject, survivorsIn(subject), asking, await writerOf(subject.source.path)),
   );
-  const last = await judgeMutants(context, {
-    measurement,
-    mutants: explained.map(({ mutant }) => mutant),
-    deadline,
-    alone: true,
-  });
-  for (const [id, verdict] of last) verdicts.set(id, verdict);
+  // Nothing is posted on the word of a run that the mutant shared with others.
+  const shared = explained
+    .map(({ mutant }) => mutant)
+    .filter(({ id }) => {
+      const verdict = verdicts.get(id);
+      return verdict?.kind === 'survived' && !verdict.alone;
+    });
+  for (const [id, verdict] of await judgeMutants(context, { measurement, mutants: shared, deadline, alone: true }))
+    verdicts.set(id, verdict);
   noteUnjudged(inquiry, mutants, verdicts);
   return {
-    findings: explained.filter(({ mutant }) => last.get(mutant.id)?.kind === 'survived').map(({ finding }) => finding),
+    findings: explained
+      .filter(({ mutant }) => verdicts.get(mutant.id)?.kind === 'survived')
+      .map(({ finding }) => finding),
     mutation: summarize(mutants, verdicts, seconds),
   };
 }

@@ -127,8 +127,9 @@ two \${a}\`)
   test('ends an endless loop at the hit limit', () => {
     const code = 'for (let i = 0; i < 3; i++);';
     const backwards = mutantsOf(code, 'a.js').filter(({ kind }) => kind === 'UpdateOperator');
-    const context = { __assayer: { mutant: backwards[0].id, reach() {} } };
-    expect(() => runInNewContext(switchMutants(code, backwards, { hitLimit: 100 }), context)).toThrow(ENDLESS);
+    let hits = 0;
+    const context = { __assayer: { mutant: backwards[0].id, reach: () => ++hits > 100 } };
+    expect(() => runInNewContext(switchMutants(code, backwards), context)).toThrow(ENDLESS);
   });
 
   test('keeps TypeScript and JSX compiling', () => {
