@@ -155,6 +155,18 @@ test('weak tests are found among the changed tests only', async () => {
   ]);
 });
 
+test('a deleted test file is reported at its subject, unless its tests moved', async () => {
+  const project = await createProject('node', { ...START, 'src/adult.js': ADULT, 'test/adult.test.js': adultTest(18) });
+  project.change({ 'test/adult.test.js': null });
+  expect((await verify(project)).findings).toMatchObject([
+    { kind: 'weak-test', file: 'src/adult.js', message: expect.stringContaining('deleted test/adult.test.js') },
+  ]);
+  project.commit({
+    'test/greet.test.js': `${START['test/greet.test.js']}${adultTest(18).split('\n').slice(2).join('\n')}`,
+  });
+  expect((await verify(project)).findings).toEqual([]);
+});
+
 test('a criteria file that is missing is refused', async () => {
   const project = await createProject('node', START);
   expect(await verify(project, '--criteria', 'nope.md')).toMatchObject({

@@ -2,14 +2,13 @@ import type { Finding } from '../../domain/reports/verification.js';
 import { changedLines } from '../../git/snapshot.js';
 import type { Measurement } from '../../selection/measurement.js';
 import { parseSource } from '../../source/ast.js';
-import { isCode, isTestSide } from '../../source/file-kind.js';
 import type { TestCall } from '../../source/test-calls.js';
 import type { Change } from '../../workspace/change.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import { makeFinding } from '../finding.js';
 import { touches } from '../subject.js';
-import { lostStrength } from './lost-strength.js';
-import { liveAssertions, readTestFile, type TestFile, weaknessesIn } from './test-file.js';
+import { lostInChange } from './lost-in-change.js';
+import { readTestFile, type TestFile, weaknessesIn } from './test-file.js';
 import { unreachedAssertions } from './unreached.js';
 import type { Weakness } from './weakness.js';
 
@@ -54,41 +53,6 @@ function toFindings({ source }: TestFile, weaknesses: readonly Weakness[]): Find
   });
 }
 
-/** Compares each changed test file with its base version. */
-async function lostInChange(
-  context: JobContext,
-  change: Change,
-  files: readonly JudgedTests[],
-): Promise<Map<TestFile, Weakness[]>> {
-  const code = change.files.filter(({ path }) => isCode(path));
-  const before = await context.repository.readTexts(
-    change.base,
-    code.filter(({ status }) => status !== 'added').map(({ oldPath }) => oldPath),
-  );
-  const after = await context.repository.readTexts(
-    context.head,
-    code.filter(({ status }) => status !== 'deleted').map(({ path }) => path),
-  );
-  const wordsOf = (texts: ReadonlyMap<string, string>): Set<string> =>
-    new Set([...texts].flatMap(([path, text]) => (isTestSide(path) ? [] : (text.match(/[A-Za-z_$][\w$]{2,}/g) ?? []))));
-  const [had, has] = [wordsOf(before), wordsOf(after)];
-  const kept = new Set(files.flatMap(liveAssertions));
-  const isObsolete = (text: string): boolean =>
-    text.match(/[\w$]+/g)?.some((word) => had.has(word) && !has.has(word)) ?? false;
-  return new Map(
-    files.map((now) => {
-      const oldPath = code.find(({ path }) => path === now.source.path)?.oldPath ?? '';
-      const old = readTestFile(parseSource(now.source.path, before.get(oldPath) ?? ''));
-      return [
-        now,
-        now.source.error === undefined
-          ? lostStrength({ before: old, now, isKept: (text) => kept.has(text), isObsolete })
-          : [],
-      ];
-    }),
-  );
-}
-
 export async function weakTestFindings(
   context: JobContext,
   files: readonly JudgedTests[],
@@ -96,7 +60,7 @@ export async function weakTestFindings(
 ): Promise<Finding[]> {
   const isJudged = (file: JudgedTests, { start, end }: Weakness['at']): boolean =>
     touches(file, file.source.lineAt(start), file.source.lineAt(end));
-  const lost = change ? await lostInChange(context, change, files) : undefined;
+  const { lost, deleted = [] } = change ? await lostInChange(context, change, files, measurement) : {};
   const visible = new Map(
     files.map((file) => {
       // An edit can take the force out of an assertion that it does not touch.
@@ -114,12 +78,13 @@ export async function weakTestFindings(
     new Map(files.map((file) => [file, (test: TestCall) => isOpen(file, test)])),
     deadline,
   );
-  return files.flatMap((file) =>
+  const inFiles = files.flatMap((file) =>
     toFindings(
       file,
       [visible, lost, unreached].flatMap((found) => found?.get(file) ?? []),
     ),
   );
+  return [...inFiles, ...deleted];
 }
 
 export function addedCode(change: Change | undefined, files: readonly JudgedTests[]): string {
