@@ -22,8 +22,8 @@ export interface Asking {
   seed: number;
   /** The time that reading the types takes is added to it. */
   deadline: number;
-  /** Called if the time ran out, so that the answer may be incomplete. */
-  onUnfinished?(): void;
+  /** Called if the time ran out or the process kept dying, so that the answer may be incomplete. */
+  onUnfinished?(cause: 'time' | 'failure'): void;
   signal?: AbortSignal;
 }
 
@@ -57,7 +57,8 @@ async function ask(
   );
   const mutants = setup.mutants.filter(({ id }) => mutantIds.includes(id));
   const { reports, failure } = await runErrand(subject, { ...setup, mutants, effort: 0.3 }, asking.signal);
-  if (failure !== undefined || Date.now() > setup.deadline) asking.onUnfinished?.();
+  if (failure !== undefined || Date.now() > setup.deadline)
+    asking.onUnfinished?.(failure === undefined ? 'time' : 'failure');
   return reports;
 }
 

@@ -134,6 +134,7 @@ export async function behaviorFindings(inquiry: Inquiry): Promise<Finding[]> {
     subjects,
     deadline: shareOf(inquiry.deadline, 0.25),
     sharePerFile: 0.06,
+    isOpenEnded: true,
   };
   return searchEach(inquiry, plan, async (subject, asking) => {
     const claim = await claimFor(context, change, subject.source.path);

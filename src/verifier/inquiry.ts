@@ -47,12 +47,14 @@ interface SearchPlan {
   deadline: number;
   /** Of the whole budget, at most. A search for a difference that is not there would take all that it is given. */
   sharePerFile: number;
+  /** The search has no end of its own, so it is complete once it has had that share. */
+  isOpenEnded?: boolean;
 }
 
 /** Searches each file in its part of the time until `deadline`, and says where that was not enough. */
 export async function searchEach<Result>(
   { context, unjudged, atHead, seconds }: Inquiry,
-  { step, subjects, deadline, sharePerFile }: SearchPlan,
+  { step, subjects, deadline, sharePerFile, isOpenEnded }: SearchPlan,
   search: (subject: Subject, asking: Asking) => Promise<Result[]>,
 ): Promise<Result[]> {
   const longest = Math.max(seconds * 1000 * sharePerFile, SHORTEST_SEARCH_MILLISECONDS);
@@ -63,9 +65,11 @@ export async function searchEach<Result>(
     const now = Date.now();
     const share = Math.max(shareOf(deadline, 1 / (subjects.length - index)), now + SHORTEST_SEARCH_MILLISECONDS);
     const end = Math.min(share, deadline, now + longest);
-    const onUnfinished = (): void => void unfinished.add(path);
+    const onUnfinished = (cause: 'time' | 'failure'): void => {
+      if (cause === 'failure' || !isOpenEnded || end < now + longest) unfinished.add(path);
+    };
     context.emit({ step, detail: path, done: index, total: subjects.length });
-    if (now >= deadline) onUnfinished();
+    if (now >= deadline) onUnfinished('time');
     else results.push(...(await search(subject, { ...(await atHead(path, end)), onUnfinished })));
   }
   for (const path of unfinished) unjudged.add(path);

@@ -3,20 +3,23 @@ import { type Asking, type Difference, distinguishMutants } from '../explore/que
 import type { Mutant, MutantKind } from '../mutation/mutant.js';
 import { FILLER } from '../mutation/value-mutations.js';
 import { definitionAt } from '../requirements/definitions.js';
-import { isValue } from '../requirements/expressions.js';
+import { parseExpression } from '../requirements/expressions.js';
 import { isCrash, isLegible, makeFinding, outcomeWords, span, thrownIn } from './finding.js';
 import type { Subject } from './subject.js';
 import { splitCall, type TestPrinter, writeTest } from './test-writer.js';
 
-/** The slips that people really make come first. Kinds that are not listed follow. */
+/** What a reviewer learns most from comes first: a boundary, a sum, or a check that no test needs. */
 const MOST_TELLING: readonly MutantKind[] = [
-  'EqualityOperator',
   'ArithmeticOperator',
-  'LogicalOperator',
   'ConditionalExpression',
   'MethodExpression',
+  'LogicalOperator',
+  'EqualityOperator',
   'BooleanLiteral',
 ];
+/** A call that is longer by this many characters weighs as much as one place in that list. */
+const CHARACTERS_PER_PLACE = 15;
+const CHECKS_A_TYPE = /\b(?:typeof|instanceof|is[A-Z]\w*\()/;
 /** More would say the same thing again: this function needs better tests. */
 const FINDINGS_PER_FUNCTION = 2;
 
@@ -45,18 +48,26 @@ function changeWords({ original, replacement, kind, site }: Mutant): string {
     : `${span(original)} becomes ${span(replacement)}`;
 }
 
-/** No one wants a test that pins a crash on nonsense, or the wording of an error. */
-function isWorthATest({ before, after }: Difference): boolean {
-  const [thrown, thrownInstead] = [thrownIn(before), thrownIn(after)];
-  return !isCrash(before) && !(thrown && thrownInstead && thrown.type === thrownInstead.type);
+/** Nobody slips and types the filler, or `+1` for the `-1` of "not found". Only contrived inputs tell those apart. */
+function isPlausible({ original, replacement }: Mutant): boolean {
+  return !replacement.includes(FILLER) && original !== '-1';
 }
 
-async function catchingTest(writer: TestPrinter, { call: code, before }: Difference): Promise<string> {
-  const thrown = thrownIn(before);
-  if ((!thrown && !isValue(before)) || code.startsWith('/*')) return `${code}; // ${before}`;
+/** No one wants a test that pins a crash on nonsense, or that passes a wrong type to code which does not check for one. */
+function isWorthATest({ original }: Mutant, { before, after }: Difference): boolean {
+  const needsWrongType = /is not (?:a function|iterable)/.test(thrownIn(after)?.message ?? '');
+  return !isCrash(before) && (!needsWrongType || CHECKS_A_TYPE.test(original));
+}
+
+async function catchingTest(writer: TestPrinter, difference: Difference): Promise<string> {
+  const { code = difference.call, value = difference.before } = difference.effect ?? {};
+  const thrown = thrownIn(value);
+  if ((!thrown && (difference.isPartial || !parseExpression(value))) || difference.call.startsWith('/*'))
+    return `${difference.call}; // ${difference.before}`;
   const { setup, call } = splitCall(code);
-  const name = `${call} ${thrown ? 'throws' : `returns ${before}`}`.slice(0, 100);
-  const expectation = thrown ? { kind: 'throws' as const, ...thrown } : { kind: 'value' as const, expression: before };
+  const outcome = thrown ? 'throws' : difference.effect ? difference.before : `returns ${value}`;
+  const name = `${splitCall(difference.call).call} ${outcome}`.slice(0, 100);
+  const expectation = thrown ? { kind: 'throws' as const, ...thrown } : { kind: 'value' as const, expression: value };
   const test = writeTest(writer, name, { setup, call, expectation });
   return writer.layOut(test).catch(() => test);
 }
@@ -82,8 +93,13 @@ function survivorFinding(
   );
 }
 
-const rankOf = ({ kind }: Mutant): number =>
-  MOST_TELLING.includes(kind) ? MOST_TELLING.indexOf(kind) : MOST_TELLING.length;
+/** Lower is better. */
+function rankOf({ kind, original, replacement }: Mutant, { call, before, after }: Difference): number {
+  const isBoundary =
+    kind === 'EqualityOperator' && original.replace(/([<>])=/g, '$1') === replacement.replace(/([<>])=/g, '$1');
+  const place = isBoundary ? -2 : MOST_TELLING.includes(kind) ? MOST_TELLING.indexOf(kind) : MOST_TELLING.length;
+  return place + call.length / CHARACTERS_PER_PLACE + Number(isCrash(after)) + Number(before === 'undefined');
+}
 
 /** A survivor, and the finding to post if it survives a last run on its own. */
 export interface Explained {
@@ -98,16 +114,18 @@ export async function explainSurvivors(
   asking: Asking,
   writer: TestPrinter,
 ): Promise<Explained[]> {
-  // Nobody slips and types the filler, so only contrived inputs tell those mutants apart.
-  const plausible = mutants.filter(({ replacement }) => !replacement.includes(FILLER));
   const differences = await distinguishMutants(
     asking,
-    plausible.map(({ id }) => id - idOffset),
+    mutants.filter(isPlausible).map(({ id }) => id - idOffset),
   );
-  const posted: { mutant: Mutant; difference: Difference }[] = [];
-  for (const mutant of mutants.toSorted((one, other) => rankOf(one) - rankOf(other))) {
+  const shown = mutants.flatMap((mutant) => {
     const difference = differences.get(mutant.id - idOffset);
-    if (!difference || !isLegible(difference) || !isWorthATest(difference)) continue;
+    return difference && isLegible(difference) && isWorthATest(mutant, difference)
+      ? [{ mutant, difference, rank: rankOf(mutant, difference) }]
+      : [];
+  });
+  const posted: { mutant: Mutant; difference: Difference }[] = [];
+  for (const { mutant, difference } of shown.sort((one, other) => one.rank - other.rank)) {
     const functionOf = ({ line }: Mutant): unknown => definitionAt(subject.definitions, line);
     const isRepeat = posted.some(
       (each) => each.mutant.line === mutant.line || each.difference.call === difference.call,

@@ -51,3 +51,23 @@ test('evaluates examples, and tells a wrong answer from an example that cannot r
   ]);
   expect(results[0].reaches).toEqual([{ name: 'split', line: 1 }]);
 });
+
+test('shows a difference by the least that it takes: a trimmed input, one property, or the argument that changed', async () => {
+  const text = `exports.hasId = (node) => node.id === 0 || Object.values(node.children ?? {}).some(exports.hasId);
+exports.Pool = class { constructor() { this.isOpen = true; this.label = 'pool'; } };
+exports.grow = (list) => { list.push(list.length + 1); };
+exports.tell = (listener) => { listener(2 * 3); };`;
+  const mutants = listMutants(parseSource('code.js', text));
+  const ids = ['node.id !== 0', 'false', 'list.length - 1', '2 / 3'].map(
+    (wanted) => mutants.findLast(({ replacement }) => replacement === wanted).id,
+  );
+  const differences = await distinguishMutants(asking(text), ids);
+  const [id, open, grown, told] = ids.map((each) => differences.get(each));
+  expect(id.call).toMatch(/^hasId\(\{( id: \S+ )?\}\)$/);
+  expect(open).toMatchObject({ call: 'new Pool().isOpen', before: 'true', after: 'false' });
+  expect(grown.effect.code).toMatch(/^const input = \[.*\]; grow\(input\); input$/);
+  expect(told.effect).toEqual({
+    code: 'const calls = []; tell((...args) => { calls.push(args); }); calls',
+    value: '[[6]]',
+  });
+});

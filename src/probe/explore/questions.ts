@@ -8,36 +8,62 @@ import { announce, send } from './channel.js';
 import { real } from './clock.js';
 import { agreed, holds } from './compare.js';
 import { guard } from './guards.js';
-import type { Hunter } from './hunt.js';
-import type { Examined, Judge } from './judge.js';
+import type { Hunter, Quarry } from './hunt.js';
+import { type Examined, isCaught, type Judge } from './judge.js';
 import type { Lab } from './lab.js';
 import { exportOf, isEsm } from './loader.js';
 import type { Search } from './search.js';
 import { shrink } from './shrink.js';
 import { snapshot } from './snapshot.js';
 import { OUT_OF_FUEL, startTrace, trace } from './trace.js';
+import { trim, UNFIT, weaknessOf } from './witness.js';
 
 const ATTEMPTS = { perMutant: 400, perFunction: 500 };
+/** While the best program that catches a mutant is a weak one, this many are tried. */
+const MOST_WITNESSES = 5;
+
+type Witness = Examined & { after: Observation | string; weakness: number };
+
+async function witnessFor(quarry: Quarry, search: Search, judge: Judge, hunter: Hunter): Promise<Witness | undefined> {
+  const weigh = async (test: Examined): Promise<Witness> => {
+    const after = await judge.underMutant(test, quarry.id);
+    return { ...test, after, weakness: weaknessOf(test, after) };
+  };
+  const smallest = async (first: Witness): Promise<Witness> => {
+    const check = async (program: Program): Promise<Witness | undefined> => {
+      const test = await judge.examine(program);
+      const witness = test && (await weigh(test));
+      return witness && isCaught(witness.observation, witness.after) && witness.weakness <= first.weakness
+        ? witness
+        : undefined;
+    };
+    return trim(await shrink(first, search.generator, check), check);
+  };
+  const known = await hunter.amongKnown(quarry);
+  const near = known.killer ? [...known.near, ...search.archive.specimens(quarry.owner)] : known.near;
+  let best = known.killer && (await smallest(await weigh(known.killer)));
+  for (let [attempt, tried] = [0, 1]; attempt < ATTEMPTS.perMutant && tried < MOST_WITNESSES; attempt++) {
+    if (best?.weakness === 0 || near.length === 0 || search.lab.isLate()) break;
+    const found = await hunter.nearby([quarry], near);
+    if (!found) continue;
+    const candidate = await weigh(found.killer);
+    // Trimming may yet take out what makes it unfit.
+    if (best && best.weakness < UNFIT && candidate.weakness >= best.weakness) continue;
+    tried++;
+    const witness = await smallest(candidate);
+    if (!best || witness.weakness < best.weakness) best = witness;
+  }
+  return best && best.weakness < UNFIT ? best : undefined;
+}
 
 export async function tellMutants(search: Search, judge: Judge, hunter: Hunter): Promise<void> {
   const { lab } = search;
   for (const quarry of lab.setup.mutants) {
     if (lab.isLate() || lab.setup.banned.includes(`mutant:${quarry.id}`)) continue;
-    let { killer, near } = await hunter.amongKnown(quarry);
-    for (let attempt = 0; !killer && near.length > 0 && attempt < ATTEMPTS.perMutant && !lab.isLate(); attempt++) {
-      killer = (await hunter.nearby([quarry], near))?.killer;
-    }
-    if (!killer) continue;
-    const test = await shrink(killer, search.generator, (program) => hunter.stillDoes(program, [], [quarry.id]));
-    const after = await judge.underMutant(test, quarry.id);
-    const difference = {
-      program: test.program,
-      before: test.observation,
-      after,
-      callee: quarry.owner,
-      mutant: quarry.id,
-    };
-    send({ kind: 'difference', difference });
+    const witness = await witnessFor(quarry, search, judge, hunter);
+    if (!witness) continue;
+    const { program, observation: before, after } = witness;
+    send({ kind: 'difference', difference: { program, before, after, callee: quarry.owner, mutant: quarry.id } });
   }
 }
 
@@ -79,7 +105,7 @@ export async function compareVersions(
       if (isFair) found = await differing(await hunter.testOf(tried.specimen));
     }
     if (!found) continue;
-    const { program, before, observation } = await shrink(found, search.generator, check);
+    const { program, before, observation } = await trim(await shrink(found, search.generator, check), check);
     send({ kind: 'difference', difference: { program, before, after: observation, callee } });
   }
 }

@@ -1,0 +1,77 @@
+// Makes the program that shows a difference into one that a reviewer takes in at a glance, and believes.
+import type { Observation, Program, Value } from '../../domain/search/program.js';
+import { isOdd } from './cost.js';
+import { shapeOf } from './fields.js';
+import type { Examined } from './judge.js';
+import { childrenOf, copy, copyProgram, literal, slotsOf, visit, visitProgram } from './values.js';
+
+const MOST_ATTEMPTS = 150;
+/** From here up, a witness is not worth showing. */
+export const UNFIT = 2;
+
+const isCallable = ({ kind }: Value): boolean => kind === 'fake' || kind === 'lambda';
+const isUntyped = ({ field }: Value): boolean => !field || field.loose === true;
+
+/** Functions where data belongs: in a list, or under a name that the code does not call. */
+function strayFunctions(program: Program): number {
+  let count = 0;
+  visitProgram(program, (value) => {
+    if (value.kind !== 'array' && value.kind !== 'object') return;
+    const isStray = (item: Value): boolean =>
+      isCallable(item) && isUntyped(item) && (value.kind === 'array' || shapeOf(value)?.kind !== 'object');
+    count += childrenOf(value).filter(isStray).length;
+  });
+  return count;
+}
+
+/** How little a test says about a mutant that it catches. Zero is best. */
+export function weaknessOf(test: Examined, mutated: Observation | string): number {
+  const thrown = test.observation.outcomes.at(-1)?.error;
+  const thrownInstead = typeof mutated === 'string' ? undefined : mutated.outcomes.at(-1)?.error;
+  const onlyRewords = thrown !== undefined && thrown.type === thrownInstead?.type;
+  if (onlyRewords || strayFunctions(test.program) > 0) return UNFIT;
+  return typeof mutated === 'string' || isOdd(test.program, test.run) ? 1 : 0;
+}
+
+function sizeOf(program: Program): number {
+  let size = strayFunctions(program);
+  visitProgram(program, () => size++);
+  return size;
+}
+
+function smallerThan(value: Value): Value[] {
+  const options: Value[] = [];
+  if (isUntyped(value) && (value.kind === 'array' || value.kind === 'object')) {
+    visit(value, (part) => {
+      if (part !== value && part.kind === value.kind && childrenOf(part).length > 0) options.push(part);
+    });
+  }
+  const isAnything = isUntyped(value) && (value.field?.shape.kind ?? 'unknown') === 'unknown';
+  if (isAnything && (childrenOf(value).length > 0 || isCallable(value))) options.push(literal(1));
+  if (value.kind === 'array' && shapeOf(value)?.kind !== 'tuple' && value.items.length > 1)
+    options.push(...value.items.map((_, index) => ({ ...value, items: value.items.toSpliced(index, 1) })));
+  if (value.kind === 'object' && isUntyped(value))
+    options.push(...value.entries.map((_, index) => ({ ...value, entries: value.entries.toSpliced(index, 1) })));
+  return options.map((option) => ({ ...copy(option), field: value.field }));
+}
+
+/** Shrinking keeps what makes a good test, such as two items in a list. This takes out all that the difference does not need. */
+export async function trim<Checked extends { program: Program }>(
+  start: Checked,
+  check: (program: Program) => Promise<Checked | undefined>,
+): Promise<Checked> {
+  let [best, left] = [start, MOST_ATTEMPTS];
+  for (let place = 0; left > 0; place++) {
+    const slot = slotsOf(best.program)[place];
+    if (!slot) break;
+    for (const option of smallerThan(slot.value)) {
+      const program = copyProgram(best.program);
+      slotsOf(program)[place]?.set(option);
+      const checked = sizeOf(program) < sizeOf(best.program) && left-- > 0 ? await check(program) : undefined;
+      if (!checked) continue;
+      [best, place] = [checked, -1];
+      break;
+    }
+  }
+  return best;
+}
