@@ -15,13 +15,15 @@ export interface BenchSetting {
   suite: Suite;
   runner: TestRunner;
   sharesProcess: boolean;
-  deadline: number;
   /** Mutants whose functions may keep state where loading the repository's modules again does not reset it. */
   lasting: ReadonlySet<number>;
 }
 
 /** A warm, confined runner on a worktree that holds the switched code, with the time that is left for it. */
 export class Bench {
+  /** As `Date.now()` counts. */
+  deadline = 0;
+  readonly #baselines = new Map<string, Baseline>();
   /** What a run costs besides its files, such as starting the runner. */
   #overheadSeconds = 0;
   #mostReached = 0;
@@ -29,11 +31,19 @@ export class Bench {
   constructor(readonly setting: BenchSetting) {}
 
   hasTime(): boolean {
-    return Date.now() < this.setting.deadline;
+    return Date.now() < this.deadline;
   }
 
-  /** Runs test files with every mutant off. */
+  /** How these test files run with every mutant off. */
   async baselines(files: readonly string[]): Promise<Baseline[]> {
+    const fresh = await this.#runPlain(files.filter((file) => !this.#baselines.has(file)));
+    // A run that the budget cut short says nothing of its files.
+    for (const baseline of this.hasTime() ? fresh : []) this.#baselines.set(baseline.file, baseline);
+    return files.flatMap((file) => this.#baselines.get(file) ?? []);
+  }
+
+  async #runPlain(files: readonly string[]): Promise<Baseline[]> {
+    if (files.length === 0) return [];
     const { runner, sharesProcess } = this.setting;
     const started = Date.now();
     const results = await this.run({ files }, Number.POSITIVE_INFINITY);
@@ -51,7 +61,7 @@ export class Bench {
 
   run(request: RunRequest, usualSeconds: number): Promise<FileResult[]> {
     const allowed = (usualSeconds + this.#overheadSeconds) * SLOWDOWN + GRACE_SECONDS;
-    const left = Math.max(1, (this.setting.deadline - Date.now()) / 1000);
+    const left = Math.max(1, (this.deadline - Date.now()) / 1000);
     const hitLimit = this.#mostReached * HITS.factor + HITS.grace;
     return this.setting.runner.run({ ...request, hitLimit, timeoutSeconds: Math.min(allowed, left) });
   }

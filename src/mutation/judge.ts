@@ -61,63 +61,97 @@ async function builds(worktree: Worktree, suite: Suite): Promise<boolean> {
   }
 }
 
-/** A verdict for every mutant, by its id. The tests run confined, with the repository's own isolation settings. */
-export async function judgeMutants(
-  context: JobContext,
-  { measurement, mutants, deadline, alone = false }: Trial,
-): Promise<Verdicts> {
-  const verdicts: Verdicts = new Map(mutants.map(({ id }) => [id, { kind: 'uncovered' }]));
-  const reaching = new Map(mutants.map((mutant) => [mutant, measurement.testsReaching(mutant.file, mutant.runLine)]));
-  const reached = mutants.filter((mutant) => reaching.get(mutant)?.length);
-  if (reached.length === 0) return verdicts;
+/** Mutants written into a worktree, with a warm runner for each suite. The tests run confined, with the repository's own isolation settings. */
+export class MutantTrial {
+  readonly #reaching: Map<Mutant, string[]>;
+  readonly #invalid: Verdicts = new Map();
+  /** For each suite, its bench or the reason why it has none. */
+  readonly #benches = new Map<Suite, Bench | string>();
+  #staged: { worktree: Worktree; texts: Map<string, string> } | undefined;
 
-  const { snapshot } = measurement;
-  const testFiles = [...new Set([...reaching.values()].flat())];
-  const suites = [...new Set(testFiles.map((file) => measurement.suiteOf(file)))];
-  const texts = await context.repository.readTexts(snapshot, new Set(reached.map(({ file }) => file)));
-  const overlay = switchFiles(texts, reached, verdicts);
-  if (suites.some((suite) => suite.build.length > 0 || measurement.listingOf(suite).checksTypes)) {
-    for (const [file, text] of overlay) overlay.set(file, withoutTypeChecks(text));
+  constructor(
+    private readonly context: JobContext,
+    private readonly measurement: Trial['measurement'],
+    mutants: Trial['mutants'],
+  ) {
+    const all = mutants.map((mutant) => [mutant, measurement.testsReaching(mutant.file, mutant.runLine)] as const);
+    this.#reaching = new Map(all.filter(([, files]) => files.length > 0));
   }
-  const worktree = await takeWorktree(context, 'mutants');
-  await worktree.sync(snapshot, overlay);
 
-  for (const suite of suites) {
-    const filesOf = new Map<Mutant, string[]>();
-    for (const mutant of reached) {
-      const files = reaching.get(mutant)?.filter((file) => measurement.suiteOf(file) === suite) ?? [];
-      const known = verdicts.get(mutant.id);
-      if (files.length > 0 && !isCaught(known) && known?.kind !== 'invalid') filesOf.set(mutant, files);
+  /** A verdict for each of these, by its id. They are among the trial's own. */
+  async judge({ mutants, deadline, alone = false }: Omit<Trial, 'measurement'>): Promise<Verdicts> {
+    const verdicts: Verdicts = new Map(mutants.map(({ id }) => [id, { kind: 'uncovered' }]));
+    for (const suite of this.#suitesOf(mutants)) {
+      const bench = this.#benches.get(suite) ?? (await this.#open(suite));
+      this.#benches.set(suite, bench);
+      const filesOf = new Map<Mutant, string[]>();
+      for (const mutant of mutants) {
+        const files = this.#filesOf(mutant, suite);
+        if (this.#invalid.has(mutant.id)) verdicts.set(mutant.id, { kind: 'invalid' });
+        else if (files.length > 0 && !isCaught(verdicts.get(mutant.id))) filesOf.set(mutant, files);
+      }
+      if (typeof bench === 'string') {
+        for (const { id } of filesOf.keys()) verdicts.set(id, { kind: 'unjudged', reason: bench });
+        continue;
+      }
+      bench.deadline = deadline;
+      for (const [id, verdict] of await judgeInSuite(this.context, bench, filesOf, alone))
+        verdicts.set(id, combine(verdicts.get(id), verdict));
+      // Only the last suite's runner stays warm, so that a large workspace does not hold one for each.
+      if (suite !== this.#suitesOf(mutants).at(-1)) await bench.setting.runner.close();
     }
-    if (filesOf.size === 0) continue;
-    const obstacle =
-      suite.runner === 'command' || suite.runner === 'playwright'
-        ? `mutants cannot be switched under "${suite.command}"`
-        : (await builds(worktree, suite))
-          ? undefined
-          : `${suite.name} does not build with mutants in it`;
-    if (obstacle !== undefined) {
-      for (const { id } of filesOf.keys()) verdicts.set(id, { kind: 'unjudged', reason: obstacle });
-      continue;
+    return verdicts;
+  }
+
+  async close(): Promise<void> {
+    for (const bench of this.#benches.values()) if (typeof bench !== 'string') await bench.setting.runner.close();
+    await this.#staged?.worktree.release();
+  }
+
+  #suitesOf(mutants: readonly Mutant[]): Suite[] {
+    const files = new Set(mutants.flatMap((mutant) => this.#reaching.get(mutant) ?? []));
+    return [...new Set([...files].map((file) => this.measurement.suiteOf(file)))];
+  }
+
+  #filesOf(mutant: Mutant, suite: Suite): string[] {
+    return this.#reaching.get(mutant)?.filter((file) => this.measurement.suiteOf(file) === suite) ?? [];
+  }
+
+  async #stage(mutants: readonly Mutant[]): Promise<{ worktree: Worktree; texts: Map<string, string> }> {
+    const { context, measurement } = this;
+    const texts = await context.repository.readTexts(measurement.snapshot, new Set(mutants.map(({ file }) => file)));
+    const overlay = switchFiles(texts, mutants, this.#invalid);
+    if (this.#suitesOf(mutants).some((suite) => suite.build.length > 0 || measurement.listingOf(suite).checksTypes)) {
+      for (const [file, text] of overlay) overlay.set(file, withoutTypeChecks(text));
     }
-    const seconds = [...new Set([...filesOf.values()].flat())].map((file) => measurement.secondsOf(file) ?? 0);
-    const isInBand = suite.runner === 'jest' && seconds.reduce((sum, each) => sum + each, 0) < IN_BAND_SECONDS;
-    const runner = openRunner(context, worktree, suite, {
-      confined: true,
-      traced: false,
-      ...(isInBand && { workers: 1 }),
-    });
-    const bench = new Bench({
+    const worktree = await takeWorktree(context, 'mutants');
+    await worktree.sync(measurement.snapshot, overlay);
+    return { worktree, texts };
+  }
+
+  async #open(suite: Suite): Promise<Bench | string> {
+    if (suite.runner === 'command' || suite.runner === 'playwright')
+      return `mutants cannot be switched under "${suite.command}"`;
+    const { context, measurement } = this;
+    const mutants = [...this.#reaching.keys()];
+    this.#staged ??= await this.#stage(mutants);
+    const { worktree, texts } = this.#staged;
+    if (!(await builds(worktree, suite))) return `${suite.name} does not build with mutants in it`;
+    const files = new Set(mutants.flatMap((mutant) => this.#filesOf(mutant, suite)));
+    const seconds = [...files].reduce((sum, file) => sum + (measurement.secondsOf(file) ?? 0), 0);
+    const inBand = suite.runner === 'jest' && seconds < IN_BAND_SECONDS ? { workers: 1 } : {};
+    return new Bench({
       worktree,
       suite,
-      runner,
-      deadline,
-      lasting: lastingMutants(texts, reached, suite.runner),
+      runner: openRunner(context, worktree, suite, { confined: true, traced: false, ...inBand }),
+      lasting: lastingMutants(texts, mutants, suite.runner),
       sharesProcess: measurement.listingOf(suite).sharesProcess,
     });
-    const found = await judgeInSuite(context, bench, filesOf, alone).finally(() => runner.close());
-    for (const [id, verdict] of found) verdicts.set(id, combine(verdicts.get(id), verdict));
   }
-  await worktree.release();
-  return verdicts;
+}
+
+/** A verdict for every mutant, by its id. */
+export async function judgeMutants(context: JobContext, { measurement, ...request }: Trial): Promise<Verdicts> {
+  const trial = new MutantTrial(context, measurement, request.mutants);
+  return trial.judge(request).finally(() => trial.close());
 }

@@ -1,7 +1,7 @@
 import type { Finding, MutationSummary } from '../domain/reports/verification.js';
 import { plural } from '../domain/words.js';
 import { changedLines } from '../git/snapshot.js';
-import { judgeMutants } from '../mutation/judge.js';
+import { MutantTrial } from '../mutation/judge.js';
 import { liesOn, listMutants } from '../mutation/list-mutants.js';
 import type { Mutant } from '../mutation/mutant.js';
 import { isCaught, type Verdicts } from '../mutation/verdict.js';
@@ -70,7 +70,8 @@ export async function mutantFindings(
   const files = mutantsOf(inquiry);
   const mutants = [...files.values()].flatMap((file) => file.mutants);
   const started = Date.now();
-  const verdicts = await judgeMutants(context, { measurement, mutants, deadline: shareOf(deadline, 0.7) });
+  const trial = new MutantTrial(context, measurement, mutants);
+  const verdicts = await trial.judge({ mutants, deadline: shareOf(deadline, 0.7) });
   const seconds = (Date.now() - started) / 1000;
 
   const survivorsIn = (subject: Subject): FileMutants => {
@@ -96,8 +97,8 @@ export async function mutantFindings(
       const verdict = verdicts.get(id);
       return verdict?.kind === 'survived' && !verdict.alone;
     });
-  for (const [id, verdict] of await judgeMutants(context, { measurement, mutants: shared, deadline, alone: true }))
-    verdicts.set(id, verdict);
+  for (const [id, verdict] of await trial.judge({ mutants: shared, deadline, alone: true })) verdicts.set(id, verdict);
+  await trial.close();
   noteUnjudged(inquiry, mutants, verdicts);
   return {
     findings: explained
