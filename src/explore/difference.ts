@@ -32,6 +32,8 @@ function describeOutcome(outcome: Outcome | undefined, naming: Naming): string {
 }
 
 function partsOf(value: Value): Map<string, Value> | undefined {
+  // Of a very long text only the length is known, which no one would test.
+  if (value.kind === 'partial' && value.entries.every(([key]) => key === 'length')) return undefined;
   if (value.kind !== 'array') return 'entries' in value ? new Map(value.entries) : undefined;
   return new Map([['length', literal(value.items.length)], ...value.items.map((item, at): Entry => [`${at}`, item])]);
 }
@@ -82,20 +84,21 @@ function describeEffect(effect: Effect | undefined, observation: Observation, na
   return `makes ${lists.length === 1 ? 'a call' : `${lists.length} calls`} with ${lists.join(', ')}`;
 }
 
-function namingFor(subject: Subject, callee: number | undefined, used: readonly number[]): Naming {
+/** What a file calls its default export, or in CommonJS `module.exports` itself. */
+function mainNameOf(file: string, text = ''): string {
+  const named =
+    /\b(?:export\s+default|module\.exports\s*=|export\s*=)\s*(?:exports\s*=\s*)?(?:async\s+)?(?:(?:function\*?|class)\s+)?(?!(?:function|class|async|new|extends)\b)([\w$]+)(?![\w$]|\s*=>)/;
+  return /([\w$]+)\s*=\s*module\.exports\s*=/.exec(text)?.[1] ?? named.exec(text)?.[1] ?? moduleName(file);
+}
+
+function namingFor(subject: Subject, used: readonly number[]): Naming {
   const naming: Naming = {
     export({ file, path: [name = '*', ...members] }) {
-      const own = subject.functions.find((each) => each.file === file && each.parent === undefined)?.name;
       const isWhole = name === '*' || name === 'default';
       if (members[0] === 'default') members.shift();
       if (name === '*' && members[0]) return members.reduce((owner, key) => printMember(owner, key));
-      return members.reduce(
-        (owner, key) => printMember(owner, key),
-        isWhole
-          ? ([subject.functions[callee ?? -1]?.name, own].find((each) => each && each !== 'default') ??
-              moduleName(file))
-          : name,
-      );
+      const root = isWhole ? mainNameOf(file, subject.sources.text(file)) : name;
+      return members.reduce((owner, key) => printMember(owner, key), root);
     },
     result: (step) => (used.length === 1 ? 'subject' : `value${used.indexOf(step) + 1}`),
     fake: ({ replies }) => printReply(replies.at(-1), naming),
@@ -126,7 +129,7 @@ export function differenceOf({ program, before, after, callee }: RawDifference, 
       : before.outcomes.findIndex((outcome, at) => !outcomeFits(outcome, after.outcomes[at]));
   const steps = first === -1 ? program.steps : program.steps.slice(0, first + 1);
   const used = [...new Set(steps.flatMap(usedSteps))];
-  const naming = namingFor(subject, callee, used);
+  const naming = namingFor(subject, used);
   const [one, other] = [before, after].map((side) =>
     typeof side === 'string' ? undefined : side.outcomes[first]?.value,
   );

@@ -53,10 +53,14 @@ function isPlausible({ original, replacement }: Mutant): boolean {
   return !replacement.includes(FILLER) && original !== '-1';
 }
 
-/** No one wants a test that pins a crash on nonsense, or that passes a wrong type to code which does not check for one. */
+/** No one wants a test that pins what becomes of nonsense, or that passes a wrong type to code which does not check for one. */
 function isWorthATest({ original }: Mutant, { before, after }: Difference): boolean {
   const needsWrongType = /is not (?:a function|iterable)/.test(thrownIn(after)?.message ?? '');
-  return !isCrash(before) && (!needsWrongType || CHECKS_A_TYPE.test(original));
+  return (
+    !isCrash(before) &&
+    !/\[Function\b|\[object Object\]/.test(before) &&
+    (!needsWrongType || CHECKS_A_TYPE.test(original))
+  );
 }
 
 async function catchingTest(writer: TestPrinter, difference: Difference): Promise<string> {

@@ -71,3 +71,10 @@ exports.tell = (listener) => { listener(2 * 3); };`;
     value: '[[6]]',
   });
 });
+
+test('calls a default export by its own name, whichever function holds the mutant', async () => {
+  const text =
+    'function half(n) { return n / 2; }\nfunction middle(n) { return half(n) + 1; }\nmodule.exports = middle;';
+  const { id } = listMutants(parseSource('code.js', text)).find(({ replacement }) => replacement === 'n * 2');
+  expect((await distinguishMutants(asking(text), [id])).get(id).call).toMatch(/^middle\(/);
+});

@@ -12,16 +12,21 @@ export const UNFIT = 2;
 const isCallable = ({ kind }: Value): boolean => kind === 'fake' || kind === 'lambda';
 const isUntyped = ({ field }: Value): boolean => !field || field.loose === true;
 
-/** Functions where data belongs: in a list, or under a name that the code does not call. */
-function strayFunctions(program: Program): number {
-  let count = 0;
-  visitProgram(program, (value) => {
-    if (value.kind !== 'array' && value.kind !== 'object') return;
-    const isStray = (item: Value): boolean =>
-      isCallable(item) && isUntyped(item) && (value.kind === 'array' || shapeOf(value)?.kind !== 'object');
-    count += childrenOf(value).filter(isStray).length;
-  });
-  return count;
+/** Functions where data belongs: inside an argument and never called, or made by one call and handed to the next. */
+function hasStrayFunction({ program, run, observation }: Examined): boolean {
+  const isCalled = (id: number): boolean => observation.calls.some(({ fake, count }) => fake === id && count > 0);
+  const isStrayIn = (holder: Value, item: Value): boolean =>
+    item.kind === 'fake' ? !isCalled(item.id) : item.kind === 'lambda' && shapeOf(holder)?.kind !== 'object';
+  let found = false;
+  for (const argument of program.steps.flatMap(({ args }) => args)) {
+    visit(argument, (value) => {
+      if (value.kind === 'result' && isUntyped(value) && (value.field?.shape.kind ?? 'unknown') === 'unknown')
+        found ||= typeof run.results[program.steps.findIndex(({ id }) => id === value.step)] === 'function';
+      if (value.kind === 'array' || value.kind === 'object')
+        found ||= childrenOf(value).some((item) => isUntyped(item) && isStrayIn(value, item));
+    });
+  }
+  return found;
 }
 
 /** How little a test says about a mutant that it catches. Zero is best. */
@@ -29,13 +34,15 @@ export function weaknessOf(test: Examined, mutated: Observation | string): numbe
   const thrown = test.observation.outcomes.at(-1)?.error;
   const thrownInstead = typeof mutated === 'string' ? undefined : mutated.outcomes.at(-1)?.error;
   const onlyRewords = thrown !== undefined && thrown.type === thrownInstead?.type;
-  if (onlyRewords || strayFunctions(test.program) > 0) return UNFIT;
+  if (onlyRewords || hasStrayFunction(test)) return UNFIT;
   return typeof mutated === 'string' || isOdd(test.program, test.run) ? 1 : 0;
 }
 
 function sizeOf(program: Program): number {
-  let size = strayFunctions(program);
-  visitProgram(program, () => size++);
+  let size = 0;
+  visitProgram(program, (value) => {
+    size += isCallable(value) ? 2 : 1;
+  });
   return size;
 }
 

@@ -17,26 +17,35 @@ type Judges = Pick<Comparison, 'isKept' | 'isObsolete'>;
 
 const withoutEnding = (path: string): string => path.replace(/(?:\/index)?(?:\.[cm]?[jt]sx?)?$/, '');
 
-/** A deleted file has no line to comment on, so the finding goes to the code that it imported. */
-function deletedTests({ source, assertions }: TestFile, production: readonly string[], judges: Judges): Finding[] {
-  const lost = [...assertions].filter(
-    ([{ isSkipped, call }, own]) =>
-      !isSkipped &&
-      !judges.isObsolete(source.text.slice(call.start, call.end)) &&
-      own.some(({ node }) => !judges.isKept(plainText(source.text, node))),
-  );
-  const imported = importsOf(source)
-    .filter((from) => from.startsWith('.'))
-    .map((from) => withoutEnding(posix.join(posix.dirname(source.path), from)));
+interface Deletion {
+  path: string;
+  /** The production file that it imported, and was named after. */
+  subject: string;
+  /** One of its assertions that stands nowhere now. */
+  quote: string;
+}
+
+function deletionOf({ source, assertions }: TestFile, production: readonly string[], judges: Judges): Deletion[] {
+  const textOf = ({ start, end }: { start: number; end: number }): string => source.text.slice(start, end);
+  const lost = [...assertions]
+    .flatMap(([{ isSkipped, call }, own]) => (isSkipped || judges.isObsolete(textOf(call)) ? [] : own))
+    .find(({ node }) => !judges.isKept(plainText(source.text, node)));
   const stem = posix.basename(source.path).replace(/\..*/, '');
-  const own =
-    imported.find((path) => posix.basename(path) === stem) ?? (imported.length === 1 ? imported[0] : undefined);
-  const file = production.find((path) => withoutEnding(path) === own);
-  const call = lost[0]?.[0].call;
-  if (!call || file === undefined) return [];
-  const message = `This change deleted ${source.path}, with ${plural(lost.length, 'test')} of this file, and nothing replaces it.`;
-  const reproduce = source.text.slice(call.start, call.end);
-  return [makeFinding({ kind: 'weak-test', file, line: 1, message, reproduce }, ['deleted', source.path])];
+  const namesake = importsOf(source)
+    .filter((from) => from.startsWith('.'))
+    .map((from) => withoutEnding(posix.join(posix.dirname(source.path), from)))
+    .find((path) => posix.basename(path) === stem);
+  const subject = production.find((path) => withoutEnding(path) === namesake);
+  return lost && subject !== undefined ? [{ path: source.path, subject, quote: textOf(lost.node) }] : [];
+}
+
+/** One finding for all. A deleted file has no line to comment on, so it goes to the first one's subject. */
+function deletionFindings([first, ...others]: readonly Deletion[]): Finding[] {
+  if (!first) return [];
+  const more = others.length > 0 ? ` The same goes for ${plural(others.length, 'more test file')}.` : '';
+  const message = `This change deleted ${first.path}, which tested this file, and nothing replaces it.${more}`;
+  const finding = { kind: 'weak-test' as const, file: first.subject, line: 1, message, reproduce: first.quote };
+  return [makeFinding(finding, ['deleted', first.path])];
 }
 
 /** Compares each changed test file with its base version, and looks at those that the change deleted. */
@@ -73,6 +82,8 @@ export async function lostInChange(
     lost: new Map(
       pairs.map((pair) => [pair.now, pair.now.source.error === undefined ? lostStrength({ ...pair, ...judges }) : []]),
     ),
-    deleted: gone.flatMap(({ path }) => deletedTests(earlier(path), [...measurement.files.keys()], judges)),
+    deleted: deletionFindings(
+      gone.flatMap(({ path }) => deletionOf(earlier(path), [...measurement.files.keys()], judges)),
+    ),
   };
 }
