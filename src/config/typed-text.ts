@@ -17,3 +17,15 @@ export function didYouMean(typed: string, known: readonly string[]): string | un
   const near = distance(plain(typed), best) <= Math.max(2, Math.floor(best.length / 3));
   return near ? known.find((word) => plain(word) === best) : undefined;
 }
+
+/** Reads JSON as editors save it. */
+export const parseJson = (text: string): unknown => JSON.parse(text.replace(/^\uFEFF/, ''));
+
+/** The same, for text that may as well be something else. */
+export function tryJson(text: string): unknown {
+  try {
+    return parseJson(text);
+  } catch {
+    return undefined;
+  }
+}

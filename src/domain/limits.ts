@@ -1,4 +1,4 @@
-const MIB = 2 ** 20;
+export const MIB = 2 ** 20;
 
 /** Sizes past which Assayer refuses or steps aside. docs/checks.md lists them. */
 export const LIMITS = {

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
+import { foldersAbove } from '../source/folders.js';
 import type { JobContext } from '../workspace/job-context.js';
-import { dependenciesOf, foldersAbove, type Package, packagesAbove } from '../workspace/packages-above.js';
+import { dependenciesOf, type Package, packagesAbove } from '../workspace/packages-above.js';
 
 /** One of the repository's tools, set to work on some files. */
 export interface Tool {

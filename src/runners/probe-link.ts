@@ -11,6 +11,7 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
+import { tryJson } from '../config/typed-text.js';
 import { LIMITS } from '../domain/limits.js';
 import { type ProbeControl, type ProbeEvent, probeEventSchema } from '../domain/probe-protocol.js';
 import type { Suite } from '../domain/suite.js';
@@ -108,7 +109,7 @@ export class ProbeLink {
       lines[0] = this.#pending + lines[0];
       this.#pending = lines.pop() ?? '';
       for (const line of lines) {
-        const event = probeEventSchema.safeParse(parseJson(line));
+        const event = probeEventSchema.safeParse(tryJson(line));
         if (event.success) yield event.data;
       }
     }
@@ -126,12 +127,4 @@ export class ProbeLink {
 function patternOf(names: readonly string[]): string {
   const escaped = names.map((name) => name.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&').replaceAll(' > ', ' (?:> )?'));
   return `^\\s*(?:${escaped.join('|')})$`;
-}
-
-function parseJson(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
-  }
 }

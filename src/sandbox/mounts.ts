@@ -1,14 +1,12 @@
 import { existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { dirname, join, relative, resolve, sep } from 'node:path';
+import { isWithin } from '../source/file-kind.js';
 
 export interface Mount {
   /** With no link in it. */
   path: string;
   writable: boolean;
 }
-
-export const isWithin = (path: string, folder: string): boolean =>
-  path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
 
 /** The links that are followed on the way to a path that exists, each with its text. */
 export function linksTo(path: string): [link: string, target: string][] {
@@ -35,7 +33,7 @@ export function planMounts(readable: readonly string[], writable: readonly strin
   for (const [path, canWrite] of [...wanted].sort(([a], [b]) => a.length - b.length)) {
     if (!existsSync(path)) continue;
     const real = realpathSync.native(path);
-    const outer = opened.find((folder) => isWithin(path, folder.path));
+    const outer = opened.find((folder) => isWithin(folder.path, path));
     if (outer && real !== join(outer.real, relative(outer.path, path))) continue;
     if (canWrite && !outer) opened.push({ path, real });
     mounts.set(real, canWrite);

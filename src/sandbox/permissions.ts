@@ -2,9 +2,10 @@ import { existsSync, mkdirSync, mkdtempSync, realpathSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { isWithin } from '../source/file-kind.js';
 import { confinedEnvironment, superviseConfined } from './confinement.js';
 import { limits } from './limits.js';
-import { isWithin, planMounts } from './mounts.js';
+import { planMounts } from './mounts.js';
 import { ownScript } from './own-files.js';
 import type { Command, Sandbox } from './sandbox.js';
 import type { Launch } from './supervise.js';
@@ -12,7 +13,7 @@ import type { Launch } from './supervise.js';
 const knows = (flag: string): boolean => process.allowedNodeEnvironmentFlags.has(flag);
 const quoted = (option: string): string => `"${option.replace(/["\\]/g, '\\$&')}"`;
 const outermost = (paths: readonly string[]): string[] =>
-  [...new Set(paths)].filter((path) => !paths.some((other) => other !== path && isWithin(path, other)));
+  [...new Set(paths)].filter((path) => !paths.some((other) => other !== path && isWithin(other, path)));
 
 function launchOf(command: Command): Launch {
   const own = realpathSync(mkdtempSync(join(tmpdir(), 'assayer-')));

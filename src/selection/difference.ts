@@ -1,4 +1,4 @@
-import { posix } from 'node:path';
+import { foldersAbove, parentOf } from '../source/folders.js';
 import { type Shape, unitsWithOffsets } from '../source/shape.js';
 import type { Footprint, PatternTable, Recording } from './recording.js';
 
@@ -44,11 +44,10 @@ export class Difference {
     this.links = [...this.changed].filter((path) =>
       [files, oldFiles].some((keys) => keys.get(path)?.endsWith(':120000')),
     );
-    const cameOrWent = foldersAbove(this.cameOrWent);
-    const kept =
-      cameOrWent.size > 0 ? foldersAbove([...files.keys()].filter((path) => oldFiles.has(path))) : cameOrWent;
+    const cameOrWent = byFolder(this.cameOrWent);
+    const kept = cameOrWent.size > 0 ? byFolder([...files.keys()].filter((path) => oldFiles.has(path))) : cameOrWent;
     const newOrGone = new Map([...cameOrWent].filter(([folder]) => !kept.has(folder)));
-    this.#folders = { changed: foldersAbove(this.changed), cameOrWent, newOrGone };
+    this.#folders = { changed: byFolder(this.changed), cameOrWent, newOrGone };
   }
 
   causeOf({ hits, files, listed }: Footprint): Cause | undefined {
@@ -119,15 +118,12 @@ export class Difference {
   }
 }
 
-/** Every folder above the paths, the root as '', each with one of the paths below it. */
-function foldersAbove(paths: Iterable<string>): Map<string, string> {
+/** Every folder above the paths, each with one of the paths below it. */
+function byFolder(paths: Iterable<string>): Map<string, string> {
   const folders = new Map<string, string>();
   for (const path of paths) {
-    for (let folder = path; folder !== ''; ) {
-      folder = posix.dirname(folder).replace(/^\.$/, '');
-      if (folders.has(folder)) break;
-      folders.set(folder, path);
-    }
+    if (folders.has(parentOf(path))) continue;
+    for (const folder of foldersAbove(path)) if (!folders.has(folder)) folders.set(folder, path);
   }
   return folders;
 }

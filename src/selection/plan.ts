@@ -49,13 +49,12 @@ export async function planRun(
   const oldFiles = new Map(previous?.files);
   const knownShapes = new Map(previous?.shapes.filter(([file]) => oldFiles.get(file) === files.get(file)));
   const listings = new Map(Object.entries(previous?.suites ?? {}).map(([name, { listing }]) => [name, listing]));
-  const compare = async (): Promise<Difference | undefined> => {
-    await stage.count(countedFiles(snapshot, suites, listings, named), knownShapes);
-    return previous && new Difference(previous, files, stage.shapes);
-  };
+  const count = (): Promise<boolean> => stage.count(countedFiles(snapshot, suites, listings, named), knownShapes);
+  const compare = (): Difference | undefined => previous && new Difference(previous, files, stage.shapes);
 
   // Listing starts the runner, so it is done only when the list can have changed. The list in turn says what counts.
-  let difference = await compare();
+  await count();
+  let difference = compare();
   const outdated = suites.filter((suite) => {
     const record = previous?.suites[suite.name];
     if (!record || !difference || reasonForWholeSuite(suite, record, difference)) return true;
@@ -70,7 +69,7 @@ export async function planRun(
       listings.set(suite.name, await (await stage.runner(suite, workersFor(suites.length))).list());
     };
     await new PQueue({ concurrency: availableParallelism() }).addAll(outdated.map((suite) => () => list(suite)));
-    difference = await compare();
+    if (await count()) difference = compare();
   }
   if (difference)
     difference.reresolved = await resolutionChanges(context.repository, snapshot, stage.shapes, difference.cameOrWent);

@@ -31,8 +31,8 @@ export class Stage {
     private readonly skipsTypes = false,
   ) {}
 
-  /** Chooses the files that get counters. `known` has the shapes of those that need not be parsed again. */
-  async count(files: ReadonlySet<string>, known: ReadonlyMap<string, Shape | null>): Promise<void> {
+  /** Chooses the files that get counters, and says whether that changed. `known` has shapes that need no parsing. */
+  async count(files: ReadonlySet<string>, known: ReadonlyMap<string, Shape | null>): Promise<boolean> {
     const gone = [...this.shapes.keys()].filter((file) => !files.has(file));
     const added = [...files].filter((file) => !this.shapes.has(file));
     if (gone.length + added.length > 0) this.#synced = undefined;
@@ -48,21 +48,13 @@ export class Stage {
       this.#keptCode += made?.code.length ?? 0;
       if (made && this.#keptCode < MAX_KEPT_CODE) this.#code.set(file, made.code);
     }
+    return gone.length + added.length > 0;
   }
 
   worktree(): Promise<Worktree> {
-    const files = new Set([...this.shapes].flatMap(([file, shape]) => (shape ? file : [])));
-    const transform: Transform = {
-      name: `counted-${INSTRUMENTER_VERSION}${this.skipsTypes ? '-untyped' : ''}`,
-      files,
-      apply: (file, text) => {
-        const code = this.#code.get(file) ?? instrument(file, text)?.code ?? text;
-        return this.skipsTypes && !code.startsWith('#!') ? `// @ts-nocheck assayer\n${code}` : code;
-      },
-    };
     this.#worktree ??= takeWorktree(this.context, this.purpose);
     this.#synced ??= this.#worktree.then(async (worktree) => {
-      await worktree.sync(this.snapshot, undefined, transform);
+      await worktree.sync(this.snapshot, undefined, this.#transform());
       return worktree;
     });
     return this.#synced;
@@ -88,5 +80,16 @@ export class Stage {
   async close(): Promise<void> {
     await Promise.all([...this.#runners.values()].map((runner) => runner.close()));
     await (await this.#worktree)?.release();
+  }
+
+  #transform(): Transform {
+    return {
+      name: `counted-${INSTRUMENTER_VERSION}${this.skipsTypes ? '-untyped' : ''}`,
+      files: new Set([...this.shapes].flatMap(([file, shape]) => (shape ? file : []))),
+      apply: (file, text) => {
+        const code = this.#code.get(file) ?? instrument(file, text)?.code ?? text;
+        return this.skipsTypes && !code.startsWith('#!') ? `// @ts-nocheck assayer\n${code}` : code;
+      },
+    };
   }
 }

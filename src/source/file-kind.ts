@@ -53,7 +53,7 @@ export function isProse(path: string): boolean {
   return PROSE.test(path);
 }
 
-/** Whether `path` is `folder` or lies below it. The root is ''. */
+/** Whether `path` is `folder` or lies below it. The repository's root is '', and the machine's is '/'. */
 export function isWithin(folder: string, path: string): boolean {
-  return folder === '' || path === folder || path.startsWith(`${folder}/`);
+  return folder === '' || path === folder || path.startsWith(folder === '/' ? folder : `${folder}/`);
 }

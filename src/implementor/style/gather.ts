@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
 import type { Measurement } from '../../selection/measurement.js';
 import { parseSource } from '../../source/ast.js';
+import { foldersAbove } from '../../source/folders.js';
 import type { JobContext } from '../../workspace/job-context.js';
-import { dependenciesOf, foldersAbove, packagesAbove } from '../../workspace/packages-above.js';
+import { dependenciesOf, packagesAbove } from '../../workspace/packages-above.js';
 import type { Conventions } from './conventions.js';
 import { detectConventions } from './detect.js';
 
@@ -26,7 +27,7 @@ export async function conventionsFor(
     subject: parseSource(subject, texts.get(subject) ?? ''),
     neighbor: neighbor === undefined ? undefined : parseSource(neighbor, texts.get(neighbor) ?? ''),
     dependencies: dependenciesOf(packages),
-    ownNames: packages.map(({ manifest }) => String(manifest.name)),
+    ownNames: packages.flatMap(({ manifest }) => manifest.name || []),
     modulePackage: packages[0]?.manifest.type === 'module',
     tsconfig: tsconfigs.map((path) => texts.get(path) ?? '').join('\n'),
     hasFile: (path) => head.files.has(path),

@@ -1,46 +1,27 @@
 import { posix } from 'node:path';
-import { z } from 'zod';
-import { messageOf, UserError } from '../../domain/errors.js';
 import type { Repository } from '../../git/repository.js';
 import type { Snapshot } from '../../git/snapshot.js';
+import { parseManifest } from '../../workspace/install/manifest.js';
+import { packageFolders } from '../../workspace/install/projects.js';
+import { packagesIn, type Package as Stored } from '../../workspace/packages-above.js';
 
-const strings = z.record(z.string(), z.string()).catch({});
-const manifestSchema = z.looseObject({
-  name: z.string().catch(''),
-  scripts: strings,
-  dependencies: strings,
-  devDependencies: strings,
-});
+export type Package = Stored['manifest'] & { folder: string };
 
-export interface Package extends z.infer<typeof manifestSchema> {
-  folder: string;
-}
-
-const NOT_A_PACKAGE = /(^|\/)(node_modules|tests?|__\w+__|fixtures?|templates?|dist|\.[^/]+)\//;
+const NOT_A_PACKAGE = /(^|\/)(tests?|__\w+__|fixtures?|templates?|dist|\.[^/]+)(\/|$)/;
 
 /** The repository's own packages by folder, outermost first. */
 export async function readPackages(repository: Repository, snapshot: Snapshot): Promise<Map<string, Package>> {
-  const paths = [...snapshot.files.keys()].filter(
-    (path) => /(^|\/)package\.json$/.test(path) && !NOT_A_PACKAGE.test(path),
-  );
-  const packages = new Map<string, Package>();
-  const depth = (path: string): number => path.split('/').length;
-  for (const [path, text] of await repository.readTexts(
-    snapshot,
-    paths.toSorted((a, b) => depth(a) - depth(b)),
-  )) {
-    const folder = posix.dirname(path).replace(/^\.$/, '');
-    try {
-      packages.set(folder, { ...manifestSchema.parse(JSON.parse(text.replace(/^\ufeff/, ''))), folder });
-    } catch (error) {
-      if (packages.size > 0) continue;
-      throw new UserError('BAD_MANIFEST', {
-        cause: `${path} is not a valid JSON object: ${messageOf(error)}`,
-        remedy: 'Correct that file.',
-      });
-    }
+  const depth = (folder: string): number => (folder ? folder.split('/').length : 0);
+  const folders = packageFolders(snapshot)
+    .filter((folder) => !NOT_A_PACKAGE.test(folder))
+    .sort((a, b) => depth(a) - depth(b));
+  const found = await packagesIn(repository, snapshot, folders);
+  // The outermost one decides everything, so its fault is named where that of another is passed over.
+  if (folders[0] !== undefined && found[0]?.folder !== folders[0]) {
+    const path = posix.join(folders[0], 'package.json');
+    parseManifest(path, (await repository.readText(snapshot, path)) ?? '');
   }
-  return packages;
+  return new Map(found.map(({ folder, manifest }) => [folder, { ...manifest, folder }]));
 }
 
 /** The packages that `roots` depend on and those themselves, each after its own dependencies. */

@@ -1,9 +1,11 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { z } from 'zod';
+import { parseJson } from '../../config/typed-text.js';
+import { ancestry } from '../../source/folders.js';
 import { modulesIn, type PackageSource } from './link-packages.js';
-import { parseJson, requiredBy } from './manifest.js';
-import { ancestry, type Project } from './projects.js';
+import { requiredBy } from './manifest.js';
+import type { Project } from './projects.js';
 
 const versionSchema = z.object({ version: z.string().optional() });
 const npmLockSchema = z.object({ packages: z.record(z.string(), z.unknown()) });

@@ -1,11 +1,11 @@
 import { existsSync, lstatSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { parseJson } from '../../config/typed-text.js';
 import { UserError } from '../../domain/errors.js';
 import type { Snapshot } from '../../git/snapshot.js';
 import type { JobContext } from '../job-context.js';
 import { InstallShell } from './install-shell.js';
 import { installVariables, type Manager, managerOf, runVariables } from './managers.js';
-import { parseJson } from './manifest.js';
 import type { Project } from './projects.js';
 import { findRegistries, type Registries } from './registries.js';
 

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import * as fs from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { isWithin } from '../../sandbox/mounts.js';
+import { isWithin } from '../../source/file-kind.js';
 
 /** Installed packages, in the checkout or in the cache. */
 export interface PackageSource {
@@ -92,9 +92,9 @@ class Mirror {
       [this.source.root, this.root],
       [this.source.installedAt, this.root],
     ] as const;
-    const real = this.source.mayLeave && !isWithin(target, this.from) && fs.existsSync(target);
+    const real = this.source.mayLeave && !isWithin(this.from, target) && fs.existsSync(target);
     for (const path of real ? [target, fs.realpathSync(target)] : [target]) {
-      const move = moves.find(([old]) => isWithin(path, old));
+      const move = moves.find(([old]) => isWithin(old, path));
       if (!move) continue;
       fs.symlinkSync(relative(dirname(to), join(move[1], relative(move[0], path))) || '.', to);
       return;

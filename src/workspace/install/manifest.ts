@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { parseJson } from '../../config/typed-text.js';
 import { messageOf, UserError } from '../../domain/errors.js';
 
 const textMap = z.record(z.string(), z.string()).optional().catch(undefined);
@@ -25,8 +26,6 @@ const manifestSchema = z.object({
 export type Manifest = z.infer<typeof manifestSchema>;
 
 const installScripts = ['preinstall', 'install', 'postinstall'];
-
-export const parseJson = (text: string): unknown => JSON.parse(text.replace(/^\uFEFF/, ''));
 
 export function parseManifest(path: string, text: string): Manifest {
   try {

@@ -2,11 +2,12 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { UserError } from '../../domain/errors.js';
 import type { Snapshot } from '../../git/snapshot.js';
+import { ancestry, parentOf } from '../../source/folders.js';
 import type { JobContext } from '../job-context.js';
 import { checkoutPackages, outdatedPackage } from './checkout-packages.js';
 import { cachedPackages, installKey } from './install-cache.js';
 import { fingerprintOf, type PackageSource } from './link-packages.js';
-import { ancestry, findProjects, hasDependencies, type Project, packageFolders, parentOf } from './projects.js';
+import { findProjects, hasDependencies, type Project, packageFolders } from './projects.js';
 
 /** Where a snapshot's packages come from. */
 export interface Plan {

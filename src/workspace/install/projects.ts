@@ -5,6 +5,7 @@ import { z } from 'zod';
 import { messageOf, UserError } from '../../domain/errors.js';
 import type { Repository } from '../../git/repository.js';
 import type { Snapshot } from '../../git/snapshot.js';
+import { ancestry, parentOf } from '../../source/folders.js';
 import { type Manifest, parseManifest, requiredBy } from './manifest.js';
 
 /** A folder that is installed as one, with its workspaces. Folders are relative to the repository's root. */
@@ -23,8 +24,6 @@ const lockfileNames = ['pnpm-lock.yaml', 'yarn.lock', 'npm-shrinkwrap.json', 'pa
 const settingNames = ['.npmrc', '.yarnrc', '.yarnrc.yml', '.pnpmfile.cjs', 'pnpm-workspace.yaml'];
 const pnpmWorkspaceSchema = z.object({ packages: z.array(z.string()).catch([]) }).catch({ packages: [] });
 
-export const parentOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf('/')));
-export const ancestry = (folder: string): string[] => (folder ? [...ancestry(parentOf(folder)), folder] : ['']);
 const inFolder = (folder: string, name: string): string => posix.join(folder, name).replace(/^\.$|\/$/, '');
 
 /** The folders with a package.json. */
