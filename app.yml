@@ -4,6 +4,8 @@ description: Runs the affected tests on every push, reports the true coverage de
 public: false
 
 default_permissions:
+  # The reports of external suites, among the artifacts of workflow runs.
+  actions: read
   # Check runs, annotations and buttons.
   checks: write
   # Fetching, proposal branches and approved commits.

@@ -90,6 +90,8 @@ stops the job with its line and, for a key, the likely intended one.
 The App runs a pull request by the settings of its base branch. A pull request that breaks the file fails its own check.
 A broken copy on the base gives the defaults, so it cannot block the fix.
 
+[Teams](teams.md) explains services, and serial and external suites.
+
 Caches, worktrees and artifacts go to \`ASSAYER_HOME\`, by default the platform's data folder. The operator's other variables
 are in [the App](app.md), [security](security.md) and [models](models.md).
 `;

@@ -12,6 +12,8 @@ export interface Conversation {
   isPaused: boolean;
   /** The ids of findings that a writer dismissed. */
   dismissed: Set<string>;
+  /** The record of each override, by its commit. */
+  overrides: Map<string, string>;
 }
 
 export async function readConversation(scope: Scope, pull: number): Promise<Conversation> {
@@ -22,6 +24,9 @@ export async function readConversation(scope: Scope, pull: number): Promise<Conv
     proposals: ofKind(notes, 'proposal'),
     isPaused: replies.findLast((marker) => marker.paused !== undefined)?.paused ?? false,
     dismissed: new Set(replies.flatMap((marker) => marker.dismissed ?? [])),
+    overrides: new Map(
+      ofKind(notes, 'reply').flatMap(({ marker, body }) => (marker.overridden ? [[marker.overridden, body]] : [])),
+    ),
   };
 }
 

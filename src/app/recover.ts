@@ -5,8 +5,9 @@ import type { Services } from './server/services.js';
 import type { Work } from './work.js';
 
 const MINUTE = 60_000;
-/** How far back GitHub redelivers. */
-const REDELIVERY_WINDOW = 3 * 24 * 60 * MINUTE;
+const DAY = 24 * 60 * MINUTE;
+/** How far back Enterprise Server redelivers. github.com lists only its own three days. */
+const REDELIVERY_WINDOW = 7 * DAY;
 /** A delivery can be listed late. */
 const OVERLAP = 15 * MINUTE;
 /** A check is made just before its run is queued, and a failure in between is retried for a few minutes. */
@@ -40,7 +41,7 @@ async function redeliverMissed({ probot, store }: Services, now: number): Promis
     const times = (await store.state.get(OWN_STATE, key, z.number())) ?? 0;
     if (times >= MOST_REDELIVERIES) continue;
     await redeliver(app, delivery);
-    await store.state.set(OWN_STATE, key, times + 1, { days: 4 });
+    await store.state.set(OWN_STATE, key, times + 1, { days: 8 });
   }
   await store.state.set(OWN_STATE, 'deliveries-listed', now);
 }

@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import { type Identity, openRemote, type Remote, type RepositoryRef } from '../github/remote.js';
+import { paceWrites } from './pace.js';
 import type { Services } from './server/services.js';
 import { repositoryKey } from './work.js';
 
@@ -19,8 +20,11 @@ const DAYS_REMEMBERED = 90;
 export async function openScope(services: Services, identity: Identity, repository: RepositoryRef): Promise<Scope> {
   const key = repositoryKey(repository.id);
   const { state } = services.store;
+  const remote = await openRemote(services.probot, identity, repository);
+  if (services.writesPerMinute && repository.installation !== undefined)
+    paceWrites(remote.octokit, state, repository.installation, services.writesPerMinute);
   return {
-    ...(await openRemote(services.probot, identity, repository)),
+    ...remote,
     services,
     key,
     inAction: repository.installation === undefined,

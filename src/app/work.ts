@@ -60,9 +60,13 @@ const targetSchema = z.object({
   base: wantedSchema,
   /** Where a stacked pull request left its parent, or what the default branch was before a push. It may be gone. */
   startedFrom: commitSchema.optional(),
+  /** The pull request that this one is, or was, stacked on. */
+  parent: z.number().optional(),
   /** The protected commit whose settings apply. */
   settingsSource: wantedSchema,
   settings: githubSettingsSchema,
+  /** The suites whose reports come from the repository's CI, each with the name or pattern of its artifacts. */
+  externalSuites: z.array(z.object({ name: z.string(), artifact: z.string() })).optional(),
 });
 export type Target = z.infer<typeof targetSchema>;
 

@@ -13,6 +13,7 @@ import { describeCrash } from '../runners/endings.js';
 import { sandboxed, startPlaywright } from '../runners/playwright/start.js';
 import { ProbeLink } from '../runners/probe-link.js';
 import { RunLog } from '../runners/run-log.js';
+import { ServiceSet } from '../runners/services/service-set.js';
 import type { Running } from '../sandbox/sandbox.js';
 import type { Worktree } from '../workspace/worktree.js';
 import { type App, couldNotRun, stageApp } from './app.js';
@@ -42,6 +43,7 @@ export class Live {
     private readonly worktree: Worktree,
     private readonly link: ProbeLink,
     private readonly running: Running,
+    private readonly services: ServiceSet | undefined,
   ) {
     if (!running.channel) throw new Error('a live page needs a channel');
     this.#lines = createInterface({ input: running.channel })[Symbol.asyncIterator]();
@@ -53,9 +55,17 @@ export class Live {
     const file = `${folder && `${folder}/`}assayer-live${app.ending}`;
     const worktree = await stageApp(app, new Map([[file, `// @ts-nocheck\n${opening}${VISITS}`]]));
     const setting = sandboxed({ context, worktree, suite, options: { confined: true } });
-    const link = new ProbeLink(setting);
+    const services = suite.backing && (await ServiceSet.start(setting, suite.backing));
+    const link = new ProbeLink({ ...setting, access: () => services?.access });
     link.instruct({ files: [file] });
-    const live = new Live(app, file, worktree, link, startPlaywright(link, setting, { trial: true, live: true }));
+    const live = new Live(
+      app,
+      file,
+      worktree,
+      link,
+      startPlaywright(link, setting, { trial: true, live: true }),
+      services,
+    );
     await live.#reply(context.settings.timeout);
     return live;
   }
@@ -93,6 +103,7 @@ export class Live {
 
   async close(): Promise<void> {
     await this.running.stop();
+    await this.services?.stop();
     await this.worktree.release();
   }
 

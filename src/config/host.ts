@@ -3,6 +3,7 @@ import envPaths from 'env-paths';
 import { UserError } from '../domain/errors.js';
 import { type Host, hostSchema } from '../domain/host.js';
 import { grantsFor, parseHosts, readGrants } from './grants.js';
+import { installedNodes } from './node-versions.js';
 
 /** The repository that the App runs a job for. */
 export interface AppJobOrigin {
@@ -50,4 +51,5 @@ export function hostFromEnvironment(env: NodeJS.ProcessEnv, origin?: AppJobOrigi
 /** Refuses the operator's mistakes when the App starts, rather than in its first job. */
 export function checkHostEnvironment(env: NodeJS.ProcessEnv): void {
   hostFromEnvironment(env, { repository: 'any/repository', repositoryKey: 'any' });
+  installedNodes(env);
 }

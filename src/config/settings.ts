@@ -5,6 +5,7 @@ import type { Snapshot } from '../git/snapshot.js';
 import { browserSettings } from './sections/browser.js';
 import { githubSettings } from './sections/github.js';
 import { proposalSettings } from './sections/proposals.js';
+import { serviceSettings } from './sections/services.js';
 import { testSettings } from './sections/tests.js';
 
 export const SETTINGS_FILES = ['.github/assayer.yml', '.github/assayer.yaml'];
@@ -15,6 +16,7 @@ export const settingsSchema = z.strictObject({
     .default(1)
     .describe("The version of this file's format."),
   ...testSettings,
+  ...serviceSettings,
   ...proposalSettings,
   ...browserSettings,
   ...githubSettings,

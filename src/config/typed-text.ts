@@ -29,3 +29,10 @@ export function tryJson(text: string): unknown {
     return undefined;
   }
 }
+
+/** For tools' files, which may have comments and trailing commas. */
+export function tryLooseJson(text: string): unknown {
+  const keepStrings = (_: string, string = ''): string => string;
+  const bare = text.replace(/("(?:\\.|[^"\\])*")|\/\/.*|\/\*[\s\S]*?\*\//g, keepStrings);
+  return tryJson(bare.replace(/("(?:\\.|[^"\\])*")|,(?=\s*[\]}])/g, keepStrings));
+}

@@ -22,9 +22,11 @@ export const requestSchema = z.discriminatedUnion('command', [
 export type Request = z.infer<typeof requestSchema>;
 export type RequestOf<Command extends Request['command']> = Extract<Request, { command: Command }>;
 
+const folderName = z.string().regex(/^[\w-]+$/);
+
 export const jobSchema = z.object({
   /** Short, and safe in a branch or folder name. */
-  id: z.string().regex(/^[\w-]+$/),
+  id: folderName,
   request: requestSchema,
   /** A folder in the user's checkout, or the App's bare clone. Paths in the request are relative to it. */
   directory: z.string(),
@@ -39,6 +41,22 @@ export const jobSchema = z.object({
       body: z.string(),
       linkedIssues: z.array(z.object({ number: z.number(), title: z.string(), body: z.string() })).default([]),
     })
+    .optional(),
+  /** Code that is not merged could forge records, so each change keeps its own in a folder. Unset: it is all trusted. */
+  records: z
+    .object({
+      own: folderName,
+      /** Other changes' folders that it may read, such as that of the pull request it is stacked on. */
+      borrowed: z.array(folderName),
+      /** The merge base is on the default branch, so its record is for everyone. */
+      sharesBase: z.boolean(),
+    })
+    .optional(),
+  /** It repeats a check, and so needs to run only what failed. */
+  isRetry: z.boolean().optional(),
+  /** The files that the repository's CI made for external suites. Unset: those in the checkout. */
+  externalReports: z
+    .array(z.object({ commit: z.string(), suite: z.string(), name: z.string(), path: z.string() }))
     .optional(),
   /** Someone can answer the report's choices, so a workflow may return them in place of taking defaults. */
   interactive: z.boolean().optional(),

@@ -19,6 +19,8 @@ export interface ProbeControl {
   failFast?: boolean;
   mutant?: number;
   hitLimit?: number;
+  /** The id of the runner's first worker. */
+  firstWorker: number;
 }
 
 /** In place of a test file, for an app that serves them all: what it runs is credited to whichever are running. */

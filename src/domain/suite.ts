@@ -4,6 +4,29 @@ export type RunnerName = 'vitest' | 'jest' | 'mocha' | 'node' | 'playwright' | '
 export interface Step {
   folder: string;
   command: string;
+  env?: Record<string, string>;
+  /** It generates code. What it writes is compared, so a change to its inputs selects only the tests of what differs. */
+  generates?: boolean;
+  /** Nothing declares that the tests need it, so its failure is only noted. */
+  optional?: boolean;
+}
+
+/** A server that tests talk to. With no command, it is the built-in PostgreSQL. */
+export interface Service {
+  name: string;
+  command?: string;
+  /** On a private loopback. Elsewhere it gets a free one. */
+  port: number;
+  /** More variables for the tests, in which `$PORT` and the service's own variables are replaced. */
+  env: Record<string, string>;
+}
+
+/** The services that each run of a suite gets afresh, and the steps that fill them. */
+export interface Backing {
+  services: Service[];
+  /** What the set-up imports. */
+  build: Step[];
+  setUp: Step[];
 }
 
 /** Tests that one runner runs. Folders are relative to the repository's root, which is ''. */
@@ -21,6 +44,9 @@ export interface Suite {
   env: Record<string, string>;
   /** What must run before the tests, in order. */
   build: Step[];
+  /** Its files run one at a time, and no other suite runs beside it. */
+  serial?: boolean;
+  backing?: Backing;
   /** Globs given to c8 or nyc in the command. */
   coverage?: { include: string[]; exclude: string[] };
   /** Found in a script such as `test:e2e`. Files that an earlier suite has are not its own. */

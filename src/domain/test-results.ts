@@ -75,6 +75,8 @@ export interface FileResult {
   tests: TestResult[];
   seconds: number;
   trace: Trace;
+  /** The failures of an earlier run of the same code, which this one did not repeat. */
+  flaked?: TestResult[];
 }
 
 export function hasFailure(result: { tests: readonly TestResult[] }): boolean {

@@ -34,10 +34,10 @@ export async function tipOf({ octokit, at }: Remote, branch: string): Promise<st
   }
 }
 
-export async function containsCommit({ octokit, at }: Remote, head: string, commit: string): Promise<boolean> {
+export async function mergeBaseOf({ octokit, at }: Remote, head: string, commit: string): Promise<string | undefined> {
   const comparison = { ...at, basehead: `${commit}...${head}`, per_page: 1 };
   const reply = await octokit.rest.repos.compareCommitsWithBasehead(comparison).catch(ignoreRefusal);
-  return reply?.data.behind_by === 0;
+  return reply?.data.merge_base_commit.sha;
 }
 
 function refused(error: unknown): CommitResult {

@@ -8,6 +8,8 @@ const markerSchema = z.discriminatedUnion('kind', [
     id: z.string(),
     paused: z.boolean().optional(),
     dismissed: z.array(z.string()).optional(),
+    /** The commit whose checks an admin overrode. */
+    overridden: z.string().optional(),
   }),
   z.object({
     kind: z.literal('proposal'),

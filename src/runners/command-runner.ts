@@ -6,6 +6,7 @@ import { messageOf, UserError } from '../domain/errors.js';
 import { inMebibytes, LIMITS } from '../domain/limits.js';
 import type { FileResult, SuiteListing, Trace } from '../domain/test-results.js';
 import { isTestFile } from '../source/file-kind.js';
+import { watchWrites } from '../workspace/builder.js';
 import { coverageToolSettings } from './coverage-settings.js';
 import { endingOf } from './endings.js';
 import { testLocator } from './locate-test.js';
@@ -14,7 +15,7 @@ import { RunLog } from './run-log.js';
 import type { RunRequest, TestRunner } from './test-runner.js';
 import { emptyTrace } from './traces.js';
 
-const COVERAGE_REPORT = /(^|\/)(coverage-final\.json|lcov\.info|[^/]*\.lcov)$/;
+export const COVERAGE_REPORT = /(^|\/)(coverage-final\.json|lcov\.info|[^/]*\.lcov)$/;
 const WHOLE = 'its runner is run whole';
 
 /** Any other test command. It runs whole, whichever files are asked for, and the reports that it writes are read. */
@@ -46,7 +47,7 @@ export class CommandRunner implements TestRunner {
     const { testFiles } = await this.list();
     const [first = ''] = testFiles;
     const timeoutSeconds = request.timeoutSeconds ?? context.settings.timeout;
-    const before = this.#stampsOfFiles();
+    const writtenSince = watchWrites(worktree, suite.folder);
     this.#link.instruct(request);
     const env = { ASSAYER_TEST_FILE: first };
     const exit = await this.#link.start(['sh', '-c', suite.command], { timeoutSeconds, signal: request.signal, env })
@@ -56,9 +57,7 @@ export class CommandRunner implements TestRunner {
 
     const log = new RunLog(worktree.root);
     for (const event of this.#link.events()) log.add(event);
-    const written = [...this.#stampsOfFiles()]
-      .filter(([file, stamp]) => before.get(file) !== stamp)
-      .map(([file]) => file);
+    const written = writtenSince();
     const { coverage, junit } = suite.reports ?? {};
     const reports = written.filter((file) => (coverage ? file === coverage : COVERAGE_REPORT.test(file)));
     const preferred = reports.find((file) => file.endsWith('.json')) ?? reports[0];
@@ -102,13 +101,6 @@ export class CommandRunner implements TestRunner {
   }
 
   async close(): Promise<void> {}
-
-  #stampsOfFiles(): Map<string, number> {
-    const { worktree, suite } = this.setting;
-    return new Map(
-      worktree.filesIn(suite.folder).map((file) => [file, statSync(join(worktree.root, suite.folder, file)).ctimeMs]),
-    );
-  }
 
   #read<Parsed>(file: string, parse: (text: string) => Parsed): Parsed {
     const { worktree, suite } = this.setting;

@@ -1,7 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { posix } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import PQueue from 'p-queue';
 import picomatch from 'picomatch';
 import { type FileResult, hasFailure, type SuiteListing, type Trace } from '../domain/test-results.js';
 import { ownScript } from '../sandbox/own-files.js';
@@ -56,7 +55,7 @@ export class NodeRunner implements TestRunner {
     const results: FileResult[] = [];
     this.#link.instruct(request);
 
-    const runFile = async (file: string): Promise<void> => {
+    const runFile = async (file: string, worker: number): Promise<void> => {
       if (signal.aborted) return;
       const timeoutSeconds = request.limitOf?.(file) ?? request.timeoutSeconds ?? context.settings.timeout;
       const started = performance.now();
@@ -64,7 +63,7 @@ export class NodeRunner implements TestRunner {
       const exit = await this.#link.start(argv, {
         timeoutSeconds,
         signal,
-        env: { ASSAYER_TEST_FILE: file, NODE_TEST_CONTEXT: '' },
+        env: { ASSAYER_TEST_FILE: file, NODE_TEST_CONTEXT: '', ASSAYER_RUNNER_WORKER: `${worker}` },
       }).exit;
       if (exit.reason === 'stopped') return;
       for (const event of this.#link.events()) log.add(event);
@@ -76,8 +75,11 @@ export class NodeRunner implements TestRunner {
       request.onResult?.(result);
       if (request.failFast && hasFailure(result)) failed.abort();
     };
-    const queue = new PQueue({ concurrency: options.workers ?? availableParallelism() });
-    await queue.addAll(request.files.map((file) => () => runFile(file)));
+    const waiting = request.files.values();
+    const work = async (worker: number): Promise<void> => {
+      for (const file of waiting) await runFile(file, worker);
+    };
+    await Promise.all(Array.from({ length: options.workers ?? availableParallelism() }, (_, index) => work(index + 1)));
     context.signal.throwIfAborted();
     return results;
   }

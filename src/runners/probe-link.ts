@@ -18,6 +18,7 @@ import type { Suite } from '../domain/suite.js';
 import { ownScript } from '../sandbox/own-files.js';
 import type { Running } from '../sandbox/sandbox.js';
 import type { JobContext } from '../workspace/job-context.js';
+import type { Access } from '../workspace/services/running-service.js';
 import type { Worktree, WorktreeCommand } from '../workspace/worktree.js';
 import type { RunnerOptions, RunRequest } from './test-runner.js';
 
@@ -27,6 +28,8 @@ export interface RunnerSetting {
   worktree: Worktree;
   suite: Suite;
   options: RunnerOptions;
+  /** The way to the services that the next process should use. */
+  access?: () => Access | undefined;
 }
 
 /** Starts a suite's processes with the probe in them, tells it what to do, and reads what it saw. */
@@ -63,6 +66,7 @@ export class ProbeLink {
       failFast: request?.failFast,
       mutant: request?.mutant,
       hitLimit: request?.hitLimit,
+      firstWorker: request?.firstWorker ?? 1,
     };
     writeFileSync(join(this.#controlFolder, 'next.json'), JSON.stringify(control));
     renameSync(join(this.#controlFolder, 'next.json'), join(this.#controlFolder, 'control.json'));
@@ -83,6 +87,7 @@ export class ProbeLink {
       ASSAYER_TEST_FILE: '',
       ASSAYER_CHILD: '',
     };
+    const access = this.setting.access?.();
     const running = worktree.start({
       // The caller keeps the deadline, which for a warm process starts again with each run.
       timeoutSeconds: undefined,
@@ -91,8 +96,10 @@ export class ProbeLink {
       folder: suite.folder,
       confined: options.confined,
       toolchain: true,
-      readable: [this.#controlFolder, ...(more.readable ?? [])],
-      env: { ...suite.env, ...options.env, ...probe, ...more.env },
+      doors: access?.doors,
+      programs: access?.programs,
+      readable: [this.#controlFolder, ...(more.readable ?? []), ...(access?.readable ?? [])],
+      env: { ...suite.env, ...access?.env, ...options.env, ...probe, ...more.env },
     });
     void running.exit.then(({ output }) => this.#keep(output));
     return running;

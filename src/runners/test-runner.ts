@@ -20,6 +20,8 @@ export interface RunRequest {
   mutant?: number;
   /** A mutant that is reached more often than this throws, which ends most endless loops at once. */
   hitLimit?: number;
+  /** Its workers' ids count from here, so that they differ from those of suites that run beside it. Default: 1. */
+  firstWorker?: number;
   /** Ends the run early, with the results so far. */
   signal?: AbortSignal;
   /** Called as each file ends. Only the returned results have whole traces. */
@@ -49,7 +51,7 @@ export interface RunnerOptions {
   traced?: boolean;
   /** More environment variables, such as TZ. */
   env?: Readonly<Record<string, string>>;
-  /** Test files to run at once. Default: every core. */
+  /** The most test files to run at once. Default: every core. */
   workers?: number;
   /** For confined Playwright tests. */
   browser?: {

@@ -4,6 +4,7 @@ import { delimiter, isAbsolute, join } from 'node:path';
 import { confinedEnvironment, superviseConfined } from './confinement.js';
 import { limits } from './limits.js';
 import { linksTo, planMounts, withPinnedParents } from './mounts.js';
+import { relayed } from './network/relayed.js';
 import { nodeFiles, ownFiles } from './own-files.js';
 import type { Command, Sandbox } from './sandbox.js';
 import { launcherDescriptor } from './supervise.js';
@@ -18,6 +19,7 @@ const systemFiles = [
   ...under('/etc', 'alternatives ld.so.cache passwd group hosts nsswitch.conf localtime os-release fonts'),
   ...under('/etc', 'ssl/certs ssl/openssl.cnf pki/tls/certs pki/ca-trust chromium chromium.d'),
 ];
+const AS_NOBODY = ['--unshare-user', '--uid', '65534', '--gid', '65534'];
 const folders = { home: '/run/home', temporary: '/tmp' };
 
 /** The ways to isolate a command, best first. An older or a setuid bubblewrap lacks some options. */
@@ -74,19 +76,22 @@ const limited = [
 function sandboxOf(program: string, isolation: readonly string[]): Sandbox {
   return {
     kind: 'bubblewrap',
-    start: (command) =>
-      superviseConfined(command, () => ({
+    start: (given) => {
+      const command = relayed(given);
+      return superviseConfined(command, () => ({
         argv: [program, '--args', String(launcherDescriptor), '--', ...limited, ...command.argv],
         // The launcher's own environment can be read from inside.
         env: {},
         launcherInput: encode([
           ...isolation,
+          ...(command.unprivileged && process.getuid?.() === 0 ? AS_NOBODY : []),
           ...fileOptions(command),
           ...variableOptions(command),
           ...['--chdir', command.cwd],
         ]),
         foldsSignals: true,
-      })),
+      }));
+    },
   };
 }
 

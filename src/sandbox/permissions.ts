@@ -47,6 +47,7 @@ function launchOf(command: Command): Launch {
       // Through the environment, the options also bind each Node process that the command starts.
       NODE_OPTIONS: [...options.map(quoted), env.NODE_OPTIONS ?? ''].join(' ').trim(),
       ASSAYER_MOUNTS: JSON.stringify(mounts),
+      ASSAYER_DOORS: JSON.stringify(command.doors?.map(({ port }) => port) ?? []),
     },
     cleanUp: () => rm(own, { recursive: true, force: true }),
   };

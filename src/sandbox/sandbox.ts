@@ -1,5 +1,13 @@
 import type { Duplex, Readable } from 'node:stream';
 
+/** A server outside the sandbox that a confined command may reach on its loopback. */
+export interface Door {
+  /** With 0, it is offered on a free port as the HTTP proxy. */
+  port: number;
+  /** Where the port leads from a private loopback. */
+  socket?: string;
+}
+
 export interface Command {
   argv: readonly [string, ...string[]];
   cwd: string;
@@ -15,6 +23,9 @@ export interface Command {
   toolchain?: boolean;
   /** Gives it a two-way pipe on file descriptor 3. */
   channel?: boolean;
+  doors?: readonly Door[];
+  /** In bubblewrap it is never root, which PostgreSQL refuses to be. */
+  unprivileged?: boolean;
 }
 
 export interface Exit {

@@ -28,6 +28,8 @@ export async function measureChange(
     return { base: change.files.length === 0 ? head : await measureBase(), head };
   }
   const base = await measureBase();
+  const recording = context.job.isRetry ? new RecordStore(context).nearest(context.head.tree, 'head') : undefined;
+  if (recording) return { base, head: await measure(context, context.head, { from: { recording } }) };
   if (base && change.files.length === 0 && base.ran.length > 0) return { base, head: base };
   return { base, head: await measure(context, context.head, { from: base, all: base === undefined, failFast }) };
 }

@@ -9,15 +9,15 @@ import { Measurement } from './measurement.js';
 import { mergeRecord } from './merge.js';
 import { type Planning, planRun } from './plan.js';
 import { RecordStore } from './record-store.js';
-import { PatternTable, RECORDING_VERSION, type Recording } from './recording.js';
+import { GENERATED, PatternTable, RECORDING_VERSION, type Recording } from './recording.js';
 import { type RunOptions, runPlans } from './run-plans.js';
-import { FAILS_WITH_COUNTERS, type Stages } from './run-suite.js';
+import { FAILS_WITH_COUNTERS, type Stages, TYPE_ERROR } from './run-suite.js';
 import { Stage } from './stage.js';
 import { keyOfSuite } from './whole-suite.js';
 
 export interface MeasureOptions extends RunOptions {
   /** An earlier measurement to start from. Default: the nearest stored one. */
-  from?: Measurement;
+  from?: Pick<Measurement, 'recording'>;
   /** The snapshot holds invented code. Its results are not stored. */
   confined?: boolean;
   /** Run every test, whatever is known. */
@@ -56,7 +56,7 @@ export async function measure(
   const planning = { context, snapshot, suites, files, stage: stages.counted, previous, firstReason };
   try {
     const measurement = await record(planning, stages, options).catch(async (error: unknown) => {
-      if (!(error instanceof BuildError)) throw error;
+      if (!(error instanceof BuildError) || (error.setting === 'setUp' && !TYPE_ERROR.test(error.output))) throw error;
       // This throws if the build fails as the code is written too. If not, the counters broke its types.
       for (const suite of suites) await stages.plain.runner(suite);
       return record({ ...planning, stage: stages.untyped }, { ...stages, counted: stages.untyped }, options);
@@ -76,18 +76,20 @@ function isCurrent(
 ): boolean {
   // A named path counts where it otherwise would not, so a job with one, and the next without, must plan.
   const named = 'paths' in job.request ? job.request.paths.map(pathOf) : [];
+  // What is generated follows from the rest.
+  const given = recording.files.filter(([path, key]) => files.has(path) || !key.startsWith(GENERATED));
   return (
     recording.named === named.join('\0') &&
-    recording.files.length === files.size &&
-    recording.files.every(([path, key]) => files.get(path) === key) &&
+    given.length === files.size &&
+    given.every(([path, key]) => files.get(path) === key || key.startsWith(GENERATED)) &&
     Object.keys(recording.suites).length === suites.length &&
     suites.every((suite) => recording.suites[suite.name]?.key === keyOfSuite(suite))
   );
 }
 
 async function record(planning: Planning, stages: Stages, options: MeasureOptions): Promise<Measurement> {
-  const { context, snapshot, suites, files, stage } = planning;
-  const { plans, difference, named } = await planRun(planning);
+  const { context, snapshot, suites, stage } = planning;
+  const { plans, difference, named, files } = await planRun(planning);
   const runs = await runPlans(planning, plans, stages, options);
 
   const table = new PatternTable();
@@ -108,7 +110,8 @@ async function record(planning: Planning, stages: Stages, options: MeasureOption
     ...new Map(plans.flatMap((plan) => plan.chosen).map(({ file, reason }) => [file, { file, reason }])).values(),
   ];
   if (!options.isBase && !options.confined) {
-    for (const { file, trace } of results) {
+    for (const { file, trace, flaked } of results) {
+      if (flaked && !options.examinesFlakes) context.note(`${file} is flaky: it failed, and passed when run again.`);
       if (trace.incomplete === FAILS_WITH_COUNTERS && !options.examinesFlakes)
         context.note(
           `${file} failed once and passed when run again without coverage counters, so it counts as passed.`,

@@ -6,6 +6,7 @@ import type { Snapshot } from '../git/snapshot.js';
 import { unionOfHits } from '../runners/traces.js';
 import type { Shape } from '../source/shape.js';
 import { ownersOf } from './counted-files.js';
+import { failuresOf } from './merge.js';
 import type { Recording, TestRecord } from './recording.js';
 
 export interface RunSummary {
@@ -14,6 +15,13 @@ export interface RunSummary {
   results: FileResult[];
   /** It stopped at a failure, so its coverage lacks the tests that did not run. */
   stoppedEarly: boolean;
+}
+
+/** What the repository's own CI reported for a suite that Assayer does not run. It is never recorded. */
+export interface ExternalRun {
+  suite: string;
+  results: FileResult[];
+  coverage: ReadonlyMap<string, FileCoverage>;
 }
 
 /** What a snapshot's tests reach and how they fare, as a full run would find. */
@@ -35,12 +43,18 @@ export class Measurement implements RunSummary {
     readonly suites: readonly Suite[],
     readonly recording: Recording,
     run: RunSummary = { ran: [], results: [], stoppedEarly: false },
+    external: readonly ExternalRun[] = [],
   ) {
-    ({ ran: this.ran, results: this.results, stoppedEarly: this.stoppedEarly } = run);
+    const reported = external.flatMap(({ results }) => results);
+    this.ran = [...run.ran, ...reported.map(({ file }) => ({ file, reason: 'it is external, and ran in your CI' }))];
+    this.results = [...run.results, ...reported];
+    this.stoppedEarly = run.stoppedEarly;
     const records = Object.values(recording.suites);
     this.#tests = records.flatMap(({ tests }) => Object.entries(tests));
-    this.testFiles = [...new Set(records.flatMap(({ listing }) => listing.testFiles))];
-    this.failures = this.#tests.flatMap(([, { failures }]) => failures);
+    this.testFiles = [
+      ...new Set(records.flatMap(({ listing }) => listing.testFiles).concat(reported.map(({ file }) => file))),
+    ];
+    this.failures = [...this.#tests.flatMap(([, { failures }]) => failures), ...reported.flatMap(failuresOf)];
     this.shapes = new Map(recording.shapes);
 
     const used = new Uint8Array(recording.patterns.length);
@@ -53,7 +67,15 @@ export class Measurement implements RunSummary {
       if (this.shapes.has(file))
         this.files.set(file, joinCoverage({ lines: new Map(lines), branches }, this.files.get(file)));
     }
+    for (const [file, coverage] of external.flatMap((each) => [...each.coverage])) {
+      const own = this.files.get(file);
+      if (own) this.files.set(file, joinCoverage(own, coverage));
+    }
     this.totals = totalsOf(this.files.values());
+  }
+
+  including(external: readonly ExternalRun[]): Measurement {
+    return external.length > 0 ? new Measurement(this.snapshot, this.suites, this.recording, this, external) : this;
   }
 
   /** The test files that load a file or, with a line, run it. A line with no statement belongs to the function around it. */

@@ -42,8 +42,9 @@ export function workersFor(suiteCount: number): number | undefined {
 /** Decides which test files must run to bring an earlier recording up to date with a snapshot. */
 export async function planRun(
   planning: Planning,
-): Promise<{ plans: SuitePlan[]; difference: Difference | undefined; named: string[] }> {
-  const { context, snapshot, suites, files, stage, previous } = planning;
+): Promise<{ plans: SuitePlan[]; difference: Difference | undefined; named: string[]; files: Planning['files'] }> {
+  const { context, snapshot, suites, stage, previous } = planning;
+  const files = new Map(planning.files);
   const { request } = context.job;
   const named = 'paths' in request ? request.paths.map(context.pathOf) : [];
   const oldFiles = new Map(previous?.files);
@@ -54,6 +55,7 @@ export async function planRun(
 
   // Listing starts the runner, so it is done only when the list can have changed. The list in turn says what counts.
   await count();
+  for (const [path, key] of await stage.generate(suites)) files.set(path, key);
   let difference = compare();
   const outdated = suites.filter((suite) => {
     const record = previous?.suites[suite.name];
@@ -100,5 +102,5 @@ export async function planRun(
     const chosen = selected.size > 0 ? explain(selected, await stage.graph()) : [];
     plans.push({ suite, listing, kept: wholeReason ? undefined : record, chosen });
   }
-  return { plans, difference, named };
+  return { plans, difference, named, files };
 }

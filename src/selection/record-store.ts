@@ -5,19 +5,30 @@ import { INSTRUMENTER_VERSION } from '../source/instrument.js';
 import type { JobContext } from '../workspace/job-context.js';
 import { RECORDING_VERSION, type Recording, recordingSchema } from './recording.js';
 
-const KEPT = { shared: 24, pullRequest: 3 };
+const KEPT = { shared: 24, own: 4 };
+const UNUSED_MS = 30 * 24 * 3_600_000;
+
+type Side = 'base' | 'head';
 
 /** Recordings on disk, named by tree. It is a cache: one that is missing or corrupt is made again. */
 export class RecordStore {
   readonly #shared: string;
-  /** A pull request's code could forge its own records, so no other job reads them. */
-  readonly #own: string;
+  /** Where each side's recordings are written, and all the folders in which they are looked for. */
+  readonly #folders: Record<Side, { written: string; read: string[] }>;
   readonly #prefix: string;
 
   constructor(private readonly context: JobContext) {
     const { pullRequest, host } = context.job;
+    const { own, borrowed, sharesBase } = context.job.records ?? {
+      own: pullRequest ? `pr-${pullRequest.number}` : '',
+      borrowed: [],
+      sharesBase: true,
+    };
     this.#shared = join(context.cacheFolder, 'records');
-    this.#own = pullRequest ? join(this.#shared, `pr-${pullRequest.number}`) : this.#shared;
+    const read = [...new Set([own, ...borrowed, ''])].map((name) => join(this.#shared, name));
+    const head = { written: join(this.#shared, own), read };
+    // A shared recording is derived from shared ones alone.
+    this.#folders = { head, base: sharesBase ? { written: this.#shared, read: [this.#shared] } : head };
     const environment = [
       RECORDING_VERSION,
       INSTRUMENTER_VERSION,
@@ -34,8 +45,8 @@ export class RecordStore {
   }
 
   /** That tree's recording, or else the one used last, from which it can be derived. */
-  nearest(tree: string, side: 'base' | 'head'): Recording | undefined {
-    const folders = [...new Set(side === 'base' ? [this.#shared] : [this.#own, this.#shared])];
+  nearest(tree: string, side: Side): Recording | undefined {
+    const folders = this.#folders[side].read;
     const exact = folders.map((folder) => this.#pathOf(folder, tree));
     const others = (): string[] =>
       folders.flatMap((folder) => this.#newestFirst(folder)).filter((path) => path.includes(`/${this.#prefix}-`));
@@ -53,15 +64,20 @@ export class RecordStore {
     return undefined;
   }
 
-  save(tree: string, side: 'base' | 'head', recording: Recording): void {
+  save(tree: string, side: Side, recording: Recording): void {
     if (this.context.job.host.untrusted) return;
-    const folder = side === 'base' ? this.#shared : this.#own;
+    const folder = this.#folders[side].written;
     mkdirSync(folder, { recursive: true });
     const draft = join(folder, `${this.context.job.id}.draft`);
     writeFileSync(draft, JSON.stringify(recording));
     renameSync(draft, this.#pathOf(folder, tree));
-    for (const old of this.#newestFirst(folder).slice(folder === this.#shared ? KEPT.shared : KEPT.pullRequest))
+    for (const old of this.#newestFirst(folder).slice(folder === this.#shared ? KEPT.shared : KEPT.own))
       rmSync(old, { force: true });
+    for (const name of readdirSync(this.#shared)) {
+      const stats = statSync(join(this.#shared, name), { throwIfNoEntry: false });
+      if (stats?.isDirectory() && stats.mtimeMs < Date.now() - UNUSED_MS)
+        rmSync(join(this.#shared, name), { recursive: true, force: true });
+    }
   }
 
   #pathOf(folder: string, tree: string): string {

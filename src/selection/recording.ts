@@ -41,6 +41,8 @@ const suiteRecordSchema = z.object({
 export type SuiteRecord = z.infer<typeof suiteRecordSchema>;
 
 export const RECORDING_VERSION = 1;
+/** Starts the content key of a file that a generator wrote. */
+export const GENERATED = 'generated:';
 
 /** All that is known of one snapshot's tests. It stands alone: another snapshot's can be derived from any of them. */
 export const recordingSchema = z.object({

@@ -1,5 +1,4 @@
 import { availableParallelism } from 'node:os';
-import PQueue from 'p-queue';
 import { type FileResult, hasFailure } from '../domain/test-results.js';
 import { type Planning, type SuitePlan, workersFor } from './plan.js';
 import type { TestRecord } from './recording.js';
@@ -29,7 +28,7 @@ function hookFilesOf({ suite, kept, listing, chosen }: SuitePlan): string[] | un
   return kept?.shared.files.filter((file) => file in kept.tests);
 }
 
-/** Runs the suites side by side, within the machine's cores. */
+/** Runs the suites side by side, within the machine's cores, and then the serial ones. */
 export async function runPlans(
   { context, previous, stage }: Planning,
   plans: SuitePlan[],
@@ -43,7 +42,7 @@ export async function runPlans(
   const runs = new Map<SuitePlan, SuiteRun>();
   let done = 0;
 
-  const runPlan = async (plan: SuitePlan): Promise<void> => {
+  const runPlan = async (plan: SuitePlan, workers: number | undefined, firstWorker: number): Promise<void> => {
     if (failed.signal.aborted) return;
     const known = previous?.suites[plan.suite.name];
     const near = await options.likeliest?.(stage, plan.listing.testFiles);
@@ -67,11 +66,20 @@ export async function runPlans(
       signal: failed.signal,
       onResult,
       limitOf,
+      firstWorker,
       alsoLoad: hookFilesOf(plan),
     };
-    runs.set(plan, await runSuite(stages, plan.suite, request, known, workersFor(active.length)));
+    runs.set(plan, await runSuite(stages, plan.suite, request, known, workers));
   };
   if (total > 0) context.emit({ step, done, total });
-  await new PQueue({ concurrency: availableParallelism() }).addAll(active.map((plan) => () => runPlan(plan)));
+  const together = active.filter(({ suite }) => !suite.serial);
+  const [waiting, workers] = [together.values(), workersFor(together.length)];
+  const runLane = async (lane: number): Promise<void> => {
+    for (const plan of waiting) await runPlan(plan, workers, lane * (workers ?? 0) + 1);
+  };
+  await Promise.all(
+    Array.from({ length: Math.min(availableParallelism(), together.length) }, (_, lane) => runLane(lane)),
+  );
+  for (const plan of active) if (plan.suite.serial) await runPlan(plan, 1, 1);
   return runs;
 }

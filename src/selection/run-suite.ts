@@ -21,8 +21,10 @@ export interface Stages {
 }
 
 export const FAILS_WITH_COUNTERS = 'it failed with coverage counters and passed without them';
-const TYPE_ERROR = /\bTS\d{4,5}\b/;
+export const TYPE_ERROR = /\bTS\d{4,5}\b/;
 const textOf = (result: FileResult): string => result.tests.map((test) => test.message).join('\n');
+const namesCounters = (result: FileResult): boolean =>
+  textOf(result).includes(COUNTER_PREFIX) || TYPE_ERROR.test(textOf(result));
 
 /** A file may lean on a global that another sets up, so one that fails among a few is run again with all of them loaded. */
 async function runWithNeighbors(runner: TestRunner, request: RunRequest): Promise<FileResult[]> {
@@ -56,7 +58,7 @@ export async function runSuite(
     if (!hasFailure(result) || result.end === 'timeout') return false;
     const known = previous?.tests[result.file];
     const passedWithCounters = known !== undefined && known.failures.length === 0 && known.incomplete === undefined;
-    return !passedWithCounters || textOf(result).includes(COUNTER_PREFIX) || TYPE_ERROR.test(textOf(result));
+    return !passedWithCounters || namesCounters(result);
   };
   const suspects = results.filter(isSuspect);
   if (suspects.length === 0 || request.signal?.aborted) return run;
@@ -69,7 +71,12 @@ export async function runSuite(
   if (uncompiled.length > 0) await stages.untyped.count(new Set(stages.counted.shapes.keys()), stages.counted.shapes);
   const untyped = uncompiled.length > 0 ? await stages.untyped.runner(suite, workers) : undefined;
   const recounted = (await untyped?.run({ files: uncompiled.map(({ file }) => file) })) ?? [];
+  // One that passes with counters too was flaky, and the counters are not to blame.
+  const doubtful = suspects.filter((result) => passes.has(result.file) && !namesCounters(result));
+  const repeated = doubtful.length > 0 ? await runner.run({ files: doubtful.map(({ file }) => file) }) : [];
   const confirmed = results.map((result) => {
+    const again = repeated.find((other) => other.file === result.file && !hasFailure(other));
+    if (again) return { ...again, flaked: result.tests.filter(({ status }) => status === 'failed') };
     const verdict = files.includes(result.file) && verdicts.find(({ file }) => file === result.file);
     if (!verdict) return result;
     const counted = recounted.find(({ file }) => file === result.file) ?? result;

@@ -7,6 +7,7 @@ import type { Shape } from '../source/shape.js';
 import type { JobContext } from '../workspace/job-context.js';
 import { type Transform, takeWorktree, type Worktree } from '../workspace/worktree.js';
 import { ImportGraph } from './import-graph.js';
+import { GENERATED } from './recording.js';
 
 // Instrumented code is kept until it is written, up to this size. The rest is made twice, to bound the memory.
 const MAX_KEPT_CODE = 64 * 2 ** 20;
@@ -20,7 +21,6 @@ export class Stage {
   #worktree: Promise<Worktree> | undefined;
   #synced: Promise<Worktree> | undefined;
   #graph: ImportGraph | undefined;
-  #building: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly context: JobContext,
@@ -66,12 +66,21 @@ export class Stage {
     return this.#graph;
   }
 
-  /** Builds the suite, one build at a time since suites share steps, and returns its runner. */
+  /** Runs the suites' generators, and gives a content key for each file that they write. */
+  async generate(suites: readonly Suite[]): Promise<[path: string, key: string][]> {
+    const build = suites.flatMap((suite) =>
+      suite.build.slice(0, suite.build.findLastIndex((step) => step.generates) + 1),
+    );
+    if (build.length === 0) return [];
+    const worktree = await this.worktree();
+    await worktree.build({ build }, this.options);
+    return worktree.generatedFiles().map(([path, key]) => [path, GENERATED + key]);
+  }
+
+  /** Builds the suite, and returns its runner. */
   async runner(suite: Suite, workers?: number): Promise<TestRunner> {
     const worktree = await this.worktree();
-    const build = this.#building.then(() => worktree.build(suite, this.options));
-    this.#building = build.catch(() => {});
-    await build;
+    await worktree.build(suite, this.options);
     const runner = this.#runners.get(suite) ?? openRunner(this.context, worktree, suite, { ...this.options, workers });
     this.#runners.set(suite, runner);
     return runner;

@@ -1,13 +1,13 @@
 import { posix } from 'node:path';
 import { digest } from '../domain/digest.js';
-import type { Suite } from '../domain/suite.js';
+import type { Step, Suite } from '../domain/suite.js';
 import { isDeclaration, isPlan, isProse, isTestFile, isWithin } from '../source/file-kind.js';
 import type { Difference } from './difference.js';
 import type { SuiteRecord } from './recording.js';
 
 // Tools look these up natively, cache them, or are changed by their mere presence, so records cannot be relied on.
 export const TOOL_INPUT =
-  /(^|\/)(package(-lock)?\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml|yarn\.lock|[jt]sconfig[^/]*\.json|\.(babel|swc|mocha|nyc|c8|npm|yarn|postcss|browserslist)rc[^/]*|\.env[^/]*|(vite|vitest|jest|babel|postcss)\.(config|workspace|projects)\.[^/]*)$/;
+  /(^|\/)(package(-lock)?\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml|yarn\.lock|[jt]sconfig[^/]*\.json|\.(babel|swc|mocha|nyc|c8|npm|yarn|postcss|browserslist)rc[^/]*|\.env[^/]*|\.nvmrc|\.node-version|(vite|vitest|jest|babel|postcss)\.(config|workspace|projects)\.[^/]*)$/;
 
 // An app may be bundled, or served by a program that is not traced, so every other file may reach a browser test.
 const OUTSIDE_ANY_APP =
@@ -21,7 +21,8 @@ export function keyOfSuite(suite: Suite): string {
 export function reasonForWholeSuite(suite: Suite, record: SuiteRecord, difference: Difference): string | undefined {
   if (record.key !== keyOfSuite(suite)) return 'the test command changed';
   const shared = difference.causeOf(record.shared);
-  if (shared) return `the runner itself depends on ${shared.file}, which changed`;
+  if (shared)
+    return `the runner ${suite.backing ? 'or the set-up' : 'itself'} depends on ${shared.file}, which changed`;
 
   // Modules are recorded by their real paths, so no record names a link on the way to one.
   const link = difference.links.find((file) => !isProse(file));
@@ -38,7 +39,8 @@ export function reasonForWholeSuite(suite: Suite, record: SuiteRecord, differenc
   const isNew = new Set(difference.cameOrWent);
   for (const file of difference.changed) {
     const folder = posix.dirname(file).replace(/^\.$/, '');
-    if ((TOOL_INPUT.test(file) && reaches(folder)) || /^patches\/.*\.patch$/.test(file)) return `${file} changed`;
+    if ((TOOL_INPUT.test(file) && reaches(folder)) || /^patches\/.*\.patch$|\.prisma$/.test(file))
+      return `${file} changed`;
     const { testFiles, supportFiles } = record.listing;
     const isOutside = (OUTSIDE_ANY_APP.test(file) || isPlan(file)) && !supportFiles.includes(file);
     if (suite.runner === 'playwright' && !isOutside && !testFiles.includes(file))
@@ -49,7 +51,7 @@ export function reasonForWholeSuite(suite: Suite, record: SuiteRecord, differenc
     if (record.listing.checksTypes && isDeclaration(file)) return `${file} changed, and the runner checks types`;
     // A build may inline constants or copy files, which no counter shows.
     const isBuilt = !isProse(file) && !isTestFile(file) && !(file in record.tests) && difference.changesTopLevel(file);
-    if (isBuilt && suite.build.some((step) => isWithin(step.folder, file) && reaches(step.folder))) {
+    if (isBuilt && suite.build.some((step) => takesIn(step, file) && reaches(step.folder))) {
       return `${file} goes into the build`;
     }
   }
@@ -57,5 +59,10 @@ export function reasonForWholeSuite(suite: Suite, record: SuiteRecord, differenc
 }
 
 export function isBuildInput(suite: Suite, file: string): boolean {
-  return !isProse(file) && suite.build.some((step) => isWithin(step.folder, file));
+  return !isProse(file) && suite.build.some((step) => takesIn(step, file));
+}
+
+/** A generator's inputs need no guessing, since its outputs are compared. */
+function takesIn({ folder, generates }: Step, file: string): boolean {
+  return !generates && isWithin(folder, file);
 }

@@ -6,13 +6,15 @@ import type { Outcome } from '../domain/report.js';
 import type { Failure } from '../domain/reports/measurement.js';
 import { percentOf } from '../domain/words.js';
 import { keepCoverage } from '../selection/artifacts.js';
+import { externalRuns } from '../selection/external.js';
 import { measureChange } from '../selection/measure-change.js';
 import type { Measurement } from '../selection/measurement.js';
 import { failuresOf } from '../selection/merge.js';
 import { suggestTests } from '../selection/risk.js';
 import { isPlan } from '../source/file-kind.js';
-import { type Change, changeOf } from '../workspace/change.js';
+import { type Change, changeOf, withoutIgnored } from '../workspace/change.js';
 import type { JobContext } from '../workspace/job-context.js';
+import { wantedNode } from '../workspace/toolchain.js';
 import { BuildError } from '../workspace/worktree.js';
 
 /** Runs the affected tests, and reports their failures and the coverage delta. */
@@ -29,16 +31,24 @@ export async function check(request: RequestOf<'check'>, context: JobContext): P
   });
   if (measured instanceof BuildError) return failedBuild(measured);
 
-  const { base, head } = measured;
+  const [ofHead, ofBase] = await Promise.all([externalRuns(context, context.head), externalRuns(context, change.base)]);
+  const head = measured.head.including(ofHead);
+  const base = measured.base?.including(ofBase.filter(({ suite }) => ofHead.some((run) => run.suite === suite)));
+  // Totals are compared like with like, so a suite with no report for the base counts for the changed lines alone.
+  const unmatched = base ? ofHead.filter(({ suite }) => !ofBase.some((run) => run.suite === suite)) : [];
+  const compared =
+    unmatched.length > 0 ? measured.head.including(ofHead.filter((run) => !unmatched.includes(run))) : head;
+  for (const { suite, coverage } of unmatched)
+    if (coverage.size > 0) context.note(`"${suite}" has no report for the base, so the totals leave its coverage out.`);
   const selection = { ran: head.ran, total: head.testFiles.length };
-  const tests = summarizeTests(head, base, change);
+  const tests = summarizeTests(head, await asItRan(context, base, change), change);
   if (head.stoppedEarly) {
     context.note('It stopped at the first failure, so coverage was not measured.');
     return { outcome: 'fail', selection, tests };
   }
 
   const target = context.settings.patchTarget;
-  const patch = { ...patchCoverage(head.files, change.files), target };
+  const patch = { ...patchCoverage(head.files, withoutIgnored(context, change).files), target };
   const lost = base ? lostCoverage(base.files, head.files, change.files) : [];
   const touched = [...change.files.map(({ path }) => path), ...lost.map(({ file }) => file)];
   for (const file of touched)
@@ -52,7 +62,7 @@ export async function check(request: RequestOf<'check'>, context: JobContext): P
     outcome: passes ? 'pass' : 'fail',
     selection,
     tests,
-    coverage: { base: base?.totals, head: head.totals, patch, lost },
+    coverage: { base: base?.totals, head: compared.totals, patch, lost },
     suggestions,
     ...(await skippedTestsThatPass(context)),
   };
@@ -68,6 +78,17 @@ async function skippedTestsThatPass(context: JobContext): Promise<Pick<Outcome, 
     context.note(`The skipped acceptance tests could not be tried. ${error.message.split('\n')[0]}`);
     return {};
   });
+}
+
+/** The base ran on the head's Node. If the change asks for another one, the base's failures may be the change's doing. */
+async function asItRan(
+  { repository, head }: JobContext,
+  base: Measurement | undefined,
+  change: Change,
+): Promise<Measurement | undefined> {
+  if (!base?.failures.length) return base;
+  const [before, after] = await Promise.all([wantedNode(repository, change.base), wantedNode(repository, head)]);
+  return before?.text === after?.text ? base : undefined;
 }
 
 function summarizeTests(
@@ -88,17 +109,19 @@ function summarizeTests(
     .sort((a, b) => Number(a.alsoOnBase ?? 0) - Number(b.alsoOnBase ?? 0) || a.file.localeCompare(b.file));
   const count = (status: string): number =>
     head.results.flatMap(({ tests }) => tests).filter((test) => test.status === status).length;
-  return { passed: count('passed'), failed: failures.length, skipped: count('skipped'), failures };
+  const flaky = head.results.flatMap((result) => failuresOf({ ...result, tests: result.flaked ?? [] }));
+  const counts = { passed: count('passed'), failed: failures.length, skipped: count('skipped') };
+  return { ...counts, failures, ...(flaky.length > 0 && { flaky }) };
 }
 
 /** A build that the tests need is part of them: the change broke it, and Assayer did its job by saying so. */
-function failedBuild({ step, output }: BuildError): Outcome {
+function failedBuild({ step, output, setting }: BuildError): Outcome {
   const [, named, line] = /([\w./-]+\.[cm]?[jt]sx?)[(:](\d+)/.exec(output) ?? [];
   const file = posix.join(step.folder, named && !named.startsWith('/') ? named : 'package.json');
   const failure = {
     file,
     line: named ? Number(line) : undefined,
-    name: `(the build: ${step.command})`,
+    name: `(the ${setting === 'setUp' ? 'set-up' : 'build'}: ${step.command})`,
     message: output.trim().slice(-2000),
   };
   return {

@@ -9,7 +9,9 @@ import { Repository } from '../git/repository.js';
 import type { Snapshot } from '../git/snapshot.js';
 import { workingSnapshot } from '../git/working-snapshot.js';
 import { detectSuites } from '../runners/detect/detect-suites.js';
+import { isWithin } from '../source/file-kind.js';
 import type { JobContext } from '../workspace/job-context.js';
+import { toolchainMismatches } from '../workspace/toolchain.js';
 
 const KEPT_ARTIFACTS = 20;
 
@@ -20,7 +22,12 @@ export async function openContext(basics: JobBasics): Promise<JobContext> {
   const repository = await Repository.open(job.directory);
   const head = await headOf(repository, job);
   const settings = await settingsOf(repository, head, basics);
-  const suites = await detectSuites(repository, head, settings);
+  const [suites, mismatches] = await Promise.all([
+    detectSuites(repository, head, settings, basics.note),
+    toolchainMismatches(repository, head),
+  ]);
+  if (suites.length === 0 && !/^(check|gaps|doctor)$/.test(job.request.command)) throw onlyExternal(job);
+  for (const mismatch of mismatches) basics.note(mismatch);
   const key =
     job.host.repositoryKey ?? `${basename(repository.root).replace(/\W+/g, '-')}-${digest(repository.root, 8)}`;
   const cacheFolder = join(job.host.home, 'repositories', key);
@@ -38,7 +45,14 @@ export async function openContext(basics: JobBasics): Promise<JobContext> {
   };
 }
 
-export function headOf(repository: Repository, job: Job): Promise<Snapshot> {
+function onlyExternal({ request }: Job): UserError {
+  return new UserError('NO_RUNNER', {
+    cause: `"${request.command}" must run tests, and every suite is marked as external.`,
+    remedy: 'Give the repository a suite that Assayer can run, such as one of unit tests.',
+  });
+}
+
+export function headOf(repository: Repository, job: Pick<Job, 'head'>): Promise<Snapshot> {
   return job.head || repository.bare ? repository.snapshotOf(job.head ?? 'HEAD') : workingSnapshot(repository);
 }
 
@@ -47,11 +61,16 @@ export async function settingsOf(repository: Repository, head: Snapshot, { job, 
   const own = await readSettings(repository, head);
   if (job.settingsRef === undefined) return own;
   try {
-    return await readSettings(repository, await repository.snapshotOf(job.settingsRef));
+    const settings = await readSettings(repository, await repository.snapshotOf(job.settingsRef));
+    const isGone = ({ folder }: { folder: string }): boolean =>
+      ![...head.files.keys()].some((path) => isWithin(folder, path));
+    if (!settings.suites?.some(isGone)) return settings;
+    note("The base's settings name a suite whose folder is gone, so this job ran the suites of the head's settings.");
+    return { ...settings, suites: own.suites };
   } catch (error) {
     if (!(error instanceof UserError) || error.code !== 'BAD_SETTINGS') throw error;
     note('The settings on the base branch are not valid, so this job used the defaults.');
-    return { ...DEFAULT_SETTINGS, suites: own.suites };
+    return { ...DEFAULT_SETTINGS, suites: own.suites, services: own.services, setUp: own.setUp };
   }
 }
 

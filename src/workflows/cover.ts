@@ -5,8 +5,9 @@ import { asksForLayer } from '../coordinator/layers/select.js';
 import type { RequestOf } from '../domain/job.js';
 import type { Outcome } from '../domain/report.js';
 import { modelsOf } from '../llm/models.js';
+import { withExternalCoverage } from '../selection/external.js';
 import { measure } from '../selection/measure.js';
-import { changeOf } from '../workspace/change.js';
+import { changeOf, withoutIgnored } from '../workspace/change.js';
 import type { JobContext } from '../workspace/job-context.js';
 
 /** Proposes tests on a branch: for a layer, for what the user named, or else for the changed lines. */
@@ -15,7 +16,7 @@ export async function cover(request: RequestOf<'cover'>, context: JobContext): P
   modelsOf(context);
   if (asksForLayer(request)) return coverLayer(request, context);
   const named = request.paths.length > 0 || request.behavior !== undefined;
-  const change = named ? undefined : await changeOf(context, request.base);
-  const before = await measure(context, context.head);
+  const change = named ? undefined : withoutIgnored(context, await changeOf(context, request.base));
+  const before = await withExternalCoverage(context, await measure(context, context.head));
   return coverGoal(await goalOf(request, change, before, context), before, request, context);
 }

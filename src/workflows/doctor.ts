@@ -8,6 +8,7 @@ import { openRunner } from '../runners/open-runner.js';
 import { bubblewrapProblem } from '../sandbox/choose.js';
 import { RecordStore } from '../selection/record-store.js';
 import type { JobContext } from '../workspace/job-context.js';
+import { toolchainMismatches } from '../workspace/toolchain.js';
 import { openWorktree } from '../workspace/worktree.js';
 import { type JobBasics, openContext } from './context.js';
 
@@ -58,6 +59,12 @@ async function examine(context: JobContext, checkups: Checkup[]): Promise<void> 
     new RecordStore(context).isEmpty() ? 'None yet, so the first check runs every test once.' : 'Checks start warm.',
   );
 
+  const mismatches = await toolchainMismatches(repository, head);
+  for (const detail of mismatches) checkups.push({ name: 'Toolchain', state: 'warning', detail });
+  if (mismatches.length === 0) ok('Toolchain', `The tests run on Node ${process.versions.node}.`);
+  for (const { name, external } of context.settings.suites ?? [])
+    if (external) ok(`Suite "${name}"`, 'It is external, so its reports come from your CI.');
+
   const worktree = await openWorktree(context, head, 'measure-plain');
   for (const suite of suites) {
     const name = `Suite "${suite.name}"`;
@@ -69,7 +76,9 @@ async function examine(context: JobContext, checkups: Checkup[]): Promise<void> 
         suite.runner === 'command'
           ? `"${suite.command}" runs whole on every check`
           : `${suite.runner === 'node' ? 'node:test' : suite.runner} with ${plural(testFiles.length, 'test file')}`;
-      ok(name, [how, ...suite.build.map((step) => `after "${step.command}"`)].join(', ').concat('.'));
+      const steps = [...suite.build, ...(suite.backing?.setUp ?? [])].map((step) => `after "${step.command}"`);
+      const services = suite.backing?.services.map((service) => `with ${service.name}`) ?? [];
+      ok(name, [how, ...(suite.serial ? ['one at a time'] : []), ...services, ...steps].join(', ').concat('.'));
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       checkups.push(problem(name, error));

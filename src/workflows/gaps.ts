@@ -4,6 +4,7 @@ import { UserError } from '../domain/errors.js';
 import type { RequestOf } from '../domain/job.js';
 import type { Outcome } from '../domain/report.js';
 import { keepCoverage } from '../selection/artifacts.js';
+import { withExternalCoverage } from '../selection/external.js';
 import { measure } from '../selection/measure.js';
 import { rankGaps } from '../selection/risk.js';
 import { isWithin } from '../source/file-kind.js';
@@ -13,7 +14,7 @@ import type { JobContext } from '../workspace/job-context.js';
 export async function gaps(request: RequestOf<'gaps'>, context: JobContext): Promise<Outcome> {
   const layer = await selectLayer(context, request);
   if (layer) {
-    const head = await measure(context, context.head);
+    const head = await withExternalCoverage(context, await measure(context, context.head));
     return { outcome: 'pass', coverage: { head: head.totals }, ...analyseLayer(layer, head) };
   }
   const paths = request.paths.map(context.pathOf);
@@ -24,7 +25,7 @@ export async function gaps(request: RequestOf<'gaps'>, context: JobContext): Pro
       remedy: 'Check its spelling, and that git does not ignore it.',
     });
   }
-  const head = await measure(context, context.head);
+  const head = await withExternalCoverage(context, await measure(context, context.head));
   if (head.failures.length > 0)
     context.note('Some tests fail, so lines after their failures show as gaps. "assayer check" lists them.');
   const files = [...head.files.keys()].filter(

@@ -14,7 +14,7 @@ import { readSubjects } from '../verifier/subject.js';
 import type { TestPrinter } from '../verifier/test-writer.js';
 import { verifyCode } from '../verifier/verify.js';
 import { readTests } from '../verifier/weak-tests/findings.js';
-import { changeOf } from '../workspace/change.js';
+import { changeOf, withoutIgnored } from '../workspace/change.js';
 import type { JobContext } from '../workspace/job-context.js';
 
 const DEFAULT_BUDGET_SECONDS = 180;
@@ -32,7 +32,7 @@ export async function verify(request: RequestOf<'verify'>, context: JobContext):
   const named =
     (await selectLayer(context, request))?.files ??
     (request.paths.length > 0 ? filesNamed(context, request.paths) : undefined);
-  const change = named ? undefined : await changeOf(context, request.base);
+  const change = named ? undefined : withoutIgnored(context, await changeOf(context, request.base));
   const measurement = await measure(context, context.head);
   const { code, tests } = change
     ? await scopeOfChange(context, change, measurement)

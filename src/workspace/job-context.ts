@@ -11,7 +11,7 @@ export interface JobContext extends JobControls {
   repository: Repository;
   head: Snapshot;
   settings: Settings;
-  /** The head's suites. There is at least one. */
+  /** The head's suites. There is at least one, unless all are external and the job only measures. */
   suites: Suite[];
   /** The folder for this job's logs and reports. */
   artifacts: string;

@@ -1,24 +1,39 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
+import { servicesOf } from '../config/sections/services.js';
 import { digest } from '../domain/digest.js';
-import { UserError } from '../domain/errors.js';
-import type { Step, Suite } from '../domain/suite.js';
+import type { Suite } from '../domain/suite.js';
 import type { Edits, Snapshot } from '../git/snapshot.js';
 import { confinedSandbox, requireBubblewrap, trustedSandbox } from '../sandbox/choose.js';
 import type { Command, Exit, Running, Sandbox } from '../sandbox/sandbox.js';
+import { Builder } from './builder.js';
 import { provideDependencies } from './install/dependencies.js';
 import type { JobContext } from './job-context.js';
 import { localFiles } from './local-files.js';
 import { Mirror } from './mirror.js';
+import { variablesOf } from './services/variables.js';
 import { type Slot, takeSlot } from './slot.js';
 
+export { BuildError } from './builder.js';
+
 const LFS_POINTER = 'version https://git-lfs.github.com/spec/';
+/** Where a task runner still stands between Assayer and a command, it must run it, and pass the probe's variables on. */
+const NO_REPLAY = {
+  TURBO_FORCE: 'true',
+  TURBO_ENV_MODE: 'loose',
+  TURBO_DAEMON: 'false',
+  NX_SKIP_NX_CACHE: 'true',
+  NX_DAEMON: 'false',
+  WIREIT_CACHE: 'none',
+};
 
 export interface WorktreeCommand extends Omit<Command, 'cwd'> {
   /** Relative to the root. */
   folder?: string;
   /** It runs invented code. In the App, every command is confined. */
   confined?: boolean;
+  /** More folders for its PATH. */
+  programs?: readonly string[];
 }
 
 /** Rewrites some files on their way to disk. Files already written under the same name are not read again. */
@@ -26,18 +41,6 @@ export interface Transform {
   name: string;
   files: ReadonlySet<string>;
   apply(path: string, text: string): string;
-}
-
-export class BuildError extends UserError {
-  constructor(
-    readonly step: Step,
-    readonly output: string,
-  ) {
-    super('BUILD_FAILED', {
-      cause: `"${step.command}" failed in ${step.folder || "the repository's root"}:\n${output.trim().slice(-2000)}`,
-      remedy: 'Make that command pass, or name the right one under "build" in the settings.',
-    });
-  }
 }
 
 /** A private folder with a snapshot's files and its packages. */
@@ -51,8 +54,7 @@ export class Worktree {
   readonly control: string;
   readonly #mirror: Mirror;
   #packages: { readOnly: string[]; writable: string[] } = { readOnly: [], writable: [] };
-  /** For each build step, how long the history was when it last ran. */
-  readonly #built = new Map<string, number>();
+  readonly #builder: Builder;
 
   constructor(
     private readonly context: JobContext,
@@ -65,6 +67,7 @@ export class Worktree {
     for (const folder of [this.scratch, this.control]) rmSync(folder, { recursive: true, force: true });
     for (const folder of [this.scratch, this.cache, this.control]) mkdirSync(folder, { recursive: true });
     this.#mirror = new Mirror(this.root, join(slot.folder, 'stamps.json'));
+    this.#builder = new Builder(context, this);
   }
 
   /** Every path that this job has written or removed here, in order. */
@@ -138,13 +141,25 @@ export class Worktree {
     const cwd = join(this.root, folder);
     const programs: string[] = [];
     for (let at = cwd; at.startsWith(this.root); at = dirname(at)) programs.push(join(at, 'node_modules/.bin'));
-    const PATH = [...programs, dirname(process.execPath), process.env.PATH].join(delimiter);
-    const running = this.sandboxFor(confined).start({
+    const PATH = [...programs, dirname(process.execPath), ...(command.programs ?? []), process.env.PATH].join(
+      delimiter,
+    );
+    const sandbox = this.sandboxFor(confined);
+    // Code may insist on a service's address without ever connecting. Outside a private loopback, it could be a real one.
+    const addresses = sandbox.kind === 'bubblewrap' ? servicesOf(settings).map((service) => variablesOf(service)) : [];
+    const running = sandbox.start({
       timeoutSeconds: settings.timeout,
       ...command,
       cwd,
       signal: command.signal ? AbortSignal.any([signal, command.signal]) : signal,
-      env: { PATH, NO_COLOR: '1', ...job.host.testVariables, ...command.env },
+      env: {
+        PATH,
+        NO_COLOR: '1',
+        ...NO_REPLAY,
+        ...job.host.testVariables,
+        ...Object.assign({}, ...addresses),
+        ...command.env,
+      },
       readable: [this.root, ...this.#packages.readOnly, ...(command.readable ?? [])],
       writable: command.writable ?? [this.root, this.scratch, this.cache, ...this.#packages.writable],
     });
@@ -159,20 +174,14 @@ export class Worktree {
   }
 
   /** Runs the suite's build steps, unless they ran since the files last changed. */
-  async build(suite: Suite, options: { confined?: boolean } = {}): Promise<void> {
-    for (const step of suite.build) {
-      const key = `${step.folder}\0${step.command}`;
-      if (this.#built.get(key) === this.history.length || !existsSync(join(this.root, step.folder))) continue;
-      this.context.emit({ step: 'Building', detail: step.folder || step.command });
-      const exit = await this.exec({
-        ...options,
-        argv: ['sh', '-c', step.command],
-        folder: step.folder,
-        toolchain: true,
-      });
-      if (exit.code !== 0) throw new BuildError(step, exit.reason === 'timeout' ? 'It timed out.' : exit.output);
-      this.#built.set(key, this.history.length);
-    }
+  build(suite: Pick<Suite, 'build'>, options: { confined?: boolean } = {}): Promise<void> {
+    return this.#builder.run(suite.build, options.confined);
+  }
+
+  /** The files that the build's generators have written, each with a digest of its content. */
+  generatedFiles(): [path: string, digest: string][] {
+    const present = [...this.#builder.generated].filter((path) => existsSync(join(this.root, path)));
+    return present.map((path) => [path, digest(this.read(path).replaceAll(this.root, ''))]);
   }
 
   /** Lets another step take this folder. The job's end does it otherwise. */

@@ -22,6 +22,20 @@ test.each([
   expect(parse(text)).toEqual(parse(CLEAN));
 });
 
+test.each(['services: postgres', 'services: [postgres]', 'services:\n  - name: postgres'])(
+  '%j declares PostgreSQL',
+  (text) => {
+    expect(parse(text).services).toEqual([{ name: 'postgres' }]);
+  },
+);
+
+test.each(['services: postgres:16', 'services:\n  - postgres:16', 'services:\n  - postgres: 16'])(
+  '%j names its version',
+  (text) => {
+    expect(parse(text).services).toEqual([{ name: 'postgres:16' }]);
+  },
+);
+
 test.each(['', '# Nothing yet\n', 'patchTarget:\n'])('%j gives the defaults', (text) => {
   expect(parse(text)).toEqual(DEFAULT_SETTINGS);
 });
@@ -34,6 +48,11 @@ test.each([
   ['timeout: 1\ntimeout: 2', /assayer.yml:2 is not valid YAML/],
   ['version: 2', /later Assayer/],
   ['suites:\n  - {name: a, command: b, folder: ../up}', /inside the repository/],
+  ['services: redis', /assayer.yml:1: services.0: expected "postgres", or a service with a name, a command and a port/],
+  ['services:\n  - {name: a, command: b, port: 80}', /assayer.yml:2: .*1024 to 65535/],
+  ['services:\n  - {name: postgres, prot: 1}', /Did you mean "port"/],
+  ['services: [postgres, postgres:16]', /a different port for each/],
+  ['services:\n  postgres:\n    image: postgres', /assayer.yml:2: services: expected a list/],
   ['just words', /key: value/],
   [`a: ${'['.repeat(5000)}`, /nested more than 32/],
   [`# ${'x'.repeat(70_000)}`, /the limit is 65536/],

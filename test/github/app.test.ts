@@ -1,8 +1,9 @@
-import { describe, vi } from 'vitest';
+import { beforeAll, describe, vi } from 'vitest';
 import { commands } from './scenarios/commands.js';
 import { faults, recovery } from './scenarios/faults.js';
 import { findings } from './scenarios/findings.js';
 import { pushes } from './scenarios/pushes.js';
+import { teams, turns } from './scenarios/teams.js';
 import { useScriptedApp } from './scripted.js';
 
 // Starting the server costs more than most scenarios, so they share one, each in a repository of its own.
@@ -14,5 +15,13 @@ describe.concurrent('the App', () => {
   describe('on a push', () => pushes(world));
   describe('on a command', () => commands(world));
   describe("with the Verifier's findings", () => findings(world));
+  describe('for a team', () => teams(world));
 });
 describe('recovery', () => recovery(world));
+describe('with one slot', () => {
+  beforeAll(async () => {
+    await world.app.server.close();
+    await world.app.start({ ASSAYER_JOBS: '1' });
+  });
+  turns(world);
+});

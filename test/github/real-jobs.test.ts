@@ -1,8 +1,11 @@
 // From webhook to commit with nothing mocked: the real server, queue, sandbox, git, runners and workflows.
 import { execFileSync } from 'node:child_process';
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { findProgram } from '../support/programs.js';
 import { buildProject } from '../support/project.js';
+import { junit, lcov } from '../support/samples.js';
 import { useApp } from './support.js';
 
 // The App runs without a sandbox only on the operator's word.
@@ -86,6 +89,51 @@ describe.concurrent('with real jobs', () => {
       { isResolved: true, body: expect.stringContaining('**Resolved**') },
     ]);
     expect(repository.check('verifier', pull.head).conclusion).toBe('success');
+  });
+
+  test("a stacked draft starts from its parent's records, with a flaky test and CI's own reports", async (context) => {
+    // The runners' cache is the one folder that a later job finds as this one left it.
+    const flaky = `const mark = '../cache/failed-once';
+  const { existsSync, writeFileSync } = process.getBuiltinModule('node:fs');
+  if (fee(1) === 500 && !existsSync(mark)) assert.fail(writeFileSync(mark, '') ?? 'The line was busy.');`;
+    const fee = (cents: number) => `export function fee() {\n  return ${cents};\n}\n`;
+    const { repository, settled } = hosted(context, 'node', {
+      '.github/assayer.yml': 'suites:\n  - { name: e2e, external: true }\n',
+      'fee.js': fee(499),
+      'fee.test.js': nodeTest(flaky),
+      'steady.test.js': nodeTest('assert.ok(fee(1) > 0);'),
+    });
+    const open = async (base: string, branch: string, files, reports = {}) => {
+      const head = repository.bare.commit(repository.bare.tip(base), files);
+      repository.bare.setRef(`refs/heads/${branch}`, head);
+      repository.startWorkflow(head).finish({ e2e: reports });
+      await settled(repository.openPull({ branch, base, draft: true }));
+      return repository.check('tests', head);
+    };
+    const { conclusion, output } = await open('main', 'parent', { 'fee.js': fee(500) });
+    expect([conclusion, output.summary]).toEqual([
+      'success',
+      expect.stringContaining('flaky, as it passed on a retry (1 run'),
+    ]);
+
+    const records = join(app.home, 'repositories', `github-${repository.id}`, 'records');
+    const shared = readdirSync(records).sort();
+    const child = await open(
+      'parent',
+      'child',
+      { 'pay.js': 'export function pay() {\n  return 1;\n}\n', 'e2e/pay.e2e.js': '' },
+      {
+        'junit.xml': junit('pay.e2e.js', { pays: 'No till' }),
+        'coverage/lcov.info': lcov('/home/runner/work/shop/pay.js', { 2: 1 }),
+      },
+    );
+    expect(child).toMatchObject({
+      conclusion: 'failure',
+      annotations: [{ path: 'e2e/pay.e2e.js', message: 'No till' }],
+    });
+    // Its base was neither run nor stored again: the parent's head is that record.
+    expect(readdirSync(records).sort()).toEqual([...shared, 'pr-2'].sort());
+    expect(readdirSync(join(records, 'pr-2'))).toHaveLength(1);
   });
 
   test("a layer's analysis is a comment whose choices are commands to copy", async (context) => {

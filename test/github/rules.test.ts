@@ -1,4 +1,6 @@
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { nextWrite } from '../../src/app/pace.js';
 import { withoutSecrets } from '../../src/app/runs/redact.js';
 import { failureKey, judgeTests } from '../../src/app/runs/verdict.js';
 import { githubSettingsSchema } from '../../src/config/sections/github.js';
@@ -81,4 +83,41 @@ test("a report shows none of the operator's secrets, and no GitHub token", () =>
     'development',
     '*** failed',
   ]);
+});
+
+test('however writes arrive, no minute holds over 80, and no hour over 500 new comments', () => {
+  const arrivals = fc.array(
+    fc.tuple(fc.constantFrom(0, 0, 0, 0, 0, 0, 300, 9000), fc.constantFrom(true, true, false)),
+    {
+      minLength: 1500,
+      maxLength: 1500,
+    },
+  );
+  const mostWithin = (times: number[], window: number) =>
+    Math.max(...times.map((start) => times.filter((at) => at >= start && at < start + window).length));
+  fc.assert(
+    fc.property(arrivals, (writes) => {
+      let [now, pace] = [1e9, { writes: 0, posts: 0 }];
+      const sent = writes.map(([gap, isPost]) => {
+        now += gap;
+        const next = nextWrite(pace, now, 80, isPost);
+        pace = next.pace;
+        return { at: next.at, isPost, waited: next.at - now };
+      });
+      expect(sent.slice(0, 20).filter(({ waited }) => waited > 0)).toEqual([]);
+      expect(
+        mostWithin(
+          sent.map(({ at }) => at),
+          60_000,
+        ),
+      ).toBeLessThanOrEqual(80);
+      expect(
+        mostWithin(
+          sent.flatMap(({ at, isPost }) => (isPost ? at : [])),
+          3_600_000,
+        ),
+      ).toBeLessThanOrEqual(500);
+    }),
+    { seed: 1, numRuns: 10 },
+  );
 });

@@ -41,7 +41,7 @@ export function useApp(env: Record<string, string>, options: ServerOptions = {})
     server: undefined as unknown as Server,
     log: [] as string[],
 
-    async start() {
+    async start(more = {}) {
       const variables = {
         ...process.env,
         ...app.github.env,
@@ -56,7 +56,7 @@ export function useApp(env: Record<string, string>, options: ServerOptions = {})
         ASSAYER_MODEL: '',
       };
       app.server = await startServer(
-        { ...variables, ...fixed, ...env },
+        { ...variables, ...fixed, ...env, ...more },
         { logTo: { write: (line) => app.log.push(line) }, app: watched, ...options },
       );
       const { queue } = app.server.services;

@@ -43,7 +43,7 @@ function workspaces(packageManager: string) {
   });
 }
 
-test.for(['npm@11', 'pnpm@10', 'yarn@1', 'yarn@4'])(
+test.for(['npm@10', 'pnpm@10', 'yarn@1', 'yarn@4'])(
   'installs workspaces in a subfolder from a private registry, with %s',
   async (packageManager, context) => {
     skipWithoutBubblewrap(context);
@@ -56,7 +56,7 @@ test.for(['npm@11', 'pnpm@10', 'yarn@1', 'yarn@4'])(
     expect(notes).toEqual([]);
     const [program, release] = packageManager.split('@');
     const { output } = await worktree.exec({ argv: [program, '--version'], folder: 'web' });
-    expect(output).toMatch(program === 'npm' ? /^\d+\./ : new RegExp(`^${release}\\.`));
+    expect(output).toMatch(new RegExp(`^${release}\\.`));
   },
 );
 

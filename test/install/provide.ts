@@ -32,7 +32,7 @@ export async function provide(project: Project, { host = {}, ref = 'HEAD', folde
     job: { id: 'job', host: hostSchema.parse({ home: project.home, confine: 'invented', ...host }) },
     repository,
     head: await repository.snapshotOf('HEAD'),
-    settings: { timeout: 120 },
+    settings: { timeout: 120, services: [] },
     suites: [{ folder, build: [] }],
     cacheFolder: join(project.home, 'cache'),
     signal: new AbortController().signal,

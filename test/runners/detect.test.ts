@@ -4,14 +4,14 @@ import { Repository } from '../../src/git/repository.js';
 import { detectSuites } from '../../src/runners/detect/detect-suites.js';
 import { createProject } from '../support/project.js';
 
-async function suitesOf(manifests, settings = {}) {
+async function suitesOf(manifests, settings = {}, more = {}, note = undefined) {
   const files = Object.entries(manifests).map(([folder, manifest]) => [
     `${folder}package.json`,
     JSON.stringify(manifest),
   ]);
-  const project = await createProject('node', { 'package.json': null, ...Object.fromEntries(files) });
+  const project = await createProject('node', { 'package.json': null, ...Object.fromEntries(files), ...more });
   const repository = await Repository.open(project.dir);
-  return detectSuites(repository, await repository.snapshotOf('HEAD'), { ...DEFAULT_SETTINGS, ...settings });
+  return detectSuites(repository, await repository.snapshotOf('HEAD'), { ...DEFAULT_SETTINGS, ...settings }, note);
 }
 
 test.each([
@@ -44,6 +44,11 @@ test.each([
     { test: 'run-s test:*', 'test:lint': 'my-linter', 'test:js': 'npx jest' },
     { runner: 'jest', build: [] },
   ],
+  [
+    { test: 'npm run coverage:generate', 'coverage:generate': 'jest --coverage' },
+    { runner: 'jest', build: [] },
+  ],
+  [{ test: 'node --test --test-concurrency=1' }, { runner: 'node', serial: true }],
   [{ test: 'xo && nyc ava' }, { runner: 'command', command: 'nyc ava' }],
   [
     { test: 'tsc && node run-tests.js' },
@@ -96,3 +101,99 @@ test("npm's placeholder script is no runner", async () => {
 test('a script that calls itself ends', async () => {
   await expect(suitesOf({ '': { scripts: { test: 'npm test' } } })).rejects.toThrow(/no test runner/);
 });
+
+const stepsOf = (steps) => steps.map(({ folder, command }) => `${folder}: ${command}`);
+const MONOREPO = {
+  '': { scripts: { test: 'turbo run test', migrate: 'turbo run migrate' } },
+  'apps/api/': {
+    name: '@shop/api',
+    scripts: {
+      pretest: 'docker compose up -d',
+      test: 'jest',
+      build: 'nest build',
+      migrate: 'node migrate.js',
+      lint: 'x',
+    },
+    dependencies: { core: '*' },
+  },
+  'apps/web/': { name: 'web', scripts: { test: 'vitest', messages: 'node messages.js' } },
+  'packages/core/': {
+    name: 'core',
+    main: 'dist',
+    scripts: { build: 'pnpm run clean && tsc', clean: 'rm -rf dist', codegen: 'node write.js' },
+  },
+};
+const TURBO = {
+  'turbo.json': `{ // "tasks": 1
+    "tasks": { "build": { "dependsOn": ["^build", "codegen"] }, "test": { "dependsOn": ["build", "lint",] } } }`,
+  'apps/web/turbo.json': '{ "extends": ["//"], "tasks": { "test": { "dependsOn": ["$TURBO_EXTENDS$", "messages"] } } }',
+};
+const CORE_BUILD = ['packages/core: node write.js', 'packages/core: rm -rf dist', 'packages/core: tsc'];
+
+test("each suite gets what turbo.json runs before it, and not another package's steps", async () => {
+  const [api, web] = await suitesOf(MONOREPO, {}, TURBO);
+  expect(stepsOf(api.build)).toEqual([...CORE_BUILD, 'apps/api: docker compose up -d']);
+  expect(api.build.map(({ generates }) => generates)).toEqual([true, undefined, undefined, undefined]);
+  expect(stepsOf(web.build)).toEqual(['apps/web: node messages.js']);
+});
+
+test('the set-up is followed to its programs, and services take the place of containers', async () => {
+  const settings = { services: [{ name: 'postgres' }], setUp: 'pnpm migrate && pnpm --filter api exec seed --all' };
+  const [{ build, backing }] = await suitesOf(MONOREPO, settings, TURBO);
+  expect(stepsOf(build)).toEqual(CORE_BUILD);
+  expect(stepsOf(backing.setUp)).toEqual(['apps/api: node migrate.js', 'apps/api: seed --all']);
+  expect(stepsOf(backing.build)).toEqual(CORE_BUILD);
+});
+
+test('an entry with no command amends a suite that was found, and a wrong name is noted', async () => {
+  const notes = [];
+  const suites = [{ name: 'apps/api', serial: true }, { name: 'apps/web', external: true }, { name: 'aps/api' }];
+  expect(await suitesOf(MONOREPO, { suites }, {}, (note) => notes.push(note))).toMatchObject([
+    { folder: 'apps/api', serial: true },
+  ]);
+  expect(notes).toEqual([expect.stringMatching(/"aps\/api", and it is none of those found: "apps\/api"/)]);
+});
+
+test("an install's generators run again, and its other scripts do not", async () => {
+  const scripts = {
+    test: 'jest',
+    postinstall: 'patch-package && graphql-codegen',
+    prepare: 'husky',
+    generate: 'nuxt generate',
+  };
+  const [{ build }] = await suitesOf({ '': { scripts } }, {}, { '.gitignore': 'node_modules\ngenerated/\n' });
+  expect(build).toEqual([{ folder: '', command: 'graphql-codegen', generates: true, optional: true }]);
+});
+
+test.each([undefined, 'nx test', 'nx affected --targets=test,lint', 'nx run-many -t lint test --parallel 3'])(
+  "Nx's executors and plugins lead to the runners, from the script %s",
+  async (command) => {
+    const project = (name, targets) => JSON.stringify({ name, targets });
+    const suites = await suitesOf(
+      { '': { scripts: { test: command } } },
+      {},
+      {
+        'nx.json': JSON.stringify({
+          plugins: [{ plugin: '@nx/vite/plugin', options: { testTargetName: 'test' } }],
+          targetDefaults: { '@nx/jest:jest': { dependsOn: ['codegen', { projects: ['ui'], target: 'build' }] } },
+        }),
+        'apps/api/project.json': project('api', {
+          test: { executor: '@nx/jest:jest', options: { jestConfig: '{projectRoot}/jest.config.ts' } },
+          codegen: { command: 'node tools/write.js {projectName}' },
+        }),
+        'apps/old/project.json': project('old', { test: { executor: '@angular-devkit/build-angular:karma' } }),
+        'libs/ui/project.json': project('ui', { build: { executor: '@nx/js:tsc' } }),
+        'libs/ui/vite.config.ts': '',
+      },
+    );
+    expect(suites).toMatchObject([
+      { folder: 'apps/api', runner: 'jest', args: ['--config', 'jest.config.ts'] },
+      { folder: 'apps/old', runner: 'command', command: 'nx run old:test' },
+      { folder: 'libs/ui', runner: 'vitest', build: [] },
+    ]);
+    expect(stepsOf(suites[0].build)).toEqual([
+      'apps/api: cd ../.. && node tools/write.js api',
+      'libs/ui: nx run ui:build',
+    ]);
+  },
+);

@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import {
+  chmodSync,
   copyFileSync,
   linkSync,
   mkdirSync,
@@ -109,6 +110,13 @@ export class Project {
     return { exitCode, report: JSON.parse(stdout), stderr };
   }
 
+  /** An empty folder that goes with the project, and that other users can enter as they can /tmp. */
+  temporary(): string {
+    const folder = mkdtempSync(join(this.scratch, 'tmp-'));
+    for (const path of [this.scratch, folder]) chmodSync(path, 0o755);
+    return folder;
+  }
+
   remove(): void {
     rmSync(this.scratch, { recursive: true, force: true });
   }
@@ -139,9 +147,13 @@ export function buildProject(kind: keyof typeof MANIFESTS | Manifest, files: Fil
   return project;
 }
 
-/** As `buildProject`, removed when the test ends. */
-export async function createProject(kind: keyof typeof MANIFESTS | Manifest, files: Files): Promise<Project> {
+/** As `buildProject`, removed when the test ends. A concurrent test must pass its context. */
+export async function createProject(
+  kind: keyof typeof MANIFESTS | Manifest,
+  files: Files,
+  context = { onTestFinished },
+): Promise<Project> {
   const project = buildProject(kind, files);
-  onTestFinished(() => project.remove());
+  context.onTestFinished(() => project.remove());
   return project;
 }

@@ -42,3 +42,18 @@ export function feeProject(flavor: Flavor): Record<string, string> {
 
 export const ranIn = (report) => report.selection.ran.map(({ file }) => file).sort();
 export const failingIn = (report) => [...new Set(report.tests.failures.map(({ file }) => file))].sort();
+
+/** A JUnit report of one file. `tests` has each test's failure, or nothing for a pass. */
+export function junit(file: string, tests: Record<string, string>): string {
+  const cases = Object.entries(tests).map(
+    ([name, failure]) =>
+      `<testcase classname="${file}" name="${name}">${failure && `<failure>${failure}</failure>`}</testcase>`,
+  );
+  return `<?xml version="1.0"?>\n<testsuites><testsuite name="all">${cases.join('')}</testsuite></testsuites>\n`;
+}
+
+export function lcov(file: string, hits: Record<number, number>): string {
+  return `SF:${file}\n${Object.entries(hits)
+    .map((pair) => `DA:${pair}\n`)
+    .join('')}end_of_record\n`;
+}

@@ -10,7 +10,8 @@ import { getPull } from '../../github/pulls.js';
 import { testsSummary } from '../../render/markdown/tests.js';
 import { testAnnotations } from '../publishers/annotations.js';
 import { postTests, skipVerifier } from '../publishers/tests.js';
-import { findFlakes } from '../runs/flakes.js';
+import { withExternalReports } from '../runs/external.js';
+import { retryFailures } from '../runs/flakes.js';
 import { withoutSecrets } from '../runs/redact.js';
 import { runIdOf } from '../runs/schedule.js';
 import { prepareStage } from '../runs/stage.js';
@@ -45,8 +46,14 @@ export async function checkWithoutWriting(
   };
   const stage = await prepareStage(scope, run, { pull, signal });
   const controls = { signal, emit: (): void => undefined };
-  const report = withoutSecrets(await scope.services.executeJob(stage.job, controls), stage.job.host);
-  const flakes = await findFlakes(stage, report, controls);
+  const report = await withExternalReports(stage, async () =>
+    retryFailures(
+      stage,
+      withoutSecrets(await scope.services.executeJob(stage.job, controls), stage.job.host),
+      controls,
+    ),
+  );
+  const { flakes = new Map<string, number>() } = stage;
   signal.throwIfAborted();
   const verdict = judgeTests(report, run.settings, flakes);
   writeJobSummary(workflow, testsSummary(report, verdict, stage.origin, false));

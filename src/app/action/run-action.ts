@@ -41,6 +41,7 @@ function servicesFor(env: NodeJS.ProcessEnv, probot: Probot, queue: MemoryQueue)
       if (!signal.aborted) await store.runs.finish(job.id, report);
       return report;
     },
+    workflowRun: Number(env.GITHUB_RUN_ID),
     pageUrl: () => undefined,
   };
 }

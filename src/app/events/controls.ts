@@ -67,7 +67,7 @@ async function override(scope: Scope, { id, pull, sender, role }: Order, reason:
     throw new UserError('BAD_OPTION', { cause: 'An override needs a reason, for the record.', remedy });
   }
   const record = `${text(sender)} overrode Assayer's checks on ${shortSha(pull.head)}. Reason: ${text(reason, 2000)}`;
-  await reply(scope, pull.number, { id }, record);
+  await reply(scope, pull.number, { id, overridden: pull.head }, record);
   for (const name of [CHECK_NAMES.tests, CHECK_NAMES.verifier]) {
     const [latest] = await listChecks(scope, name, pull.head);
     const check = latest ?? (await ensureCheck(scope, { name, head: pull.head, runId: id }));

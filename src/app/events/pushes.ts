@@ -3,6 +3,8 @@ import { parseRequest } from '../../domain/parse-request.js';
 import { tipOf } from '../../github/branches.js';
 import { getPull, openPulls, type PullRequest, roleOf } from '../../github/pulls.js';
 import { command } from '../../render/markdown/common.js';
+import { readConversation } from '../conversation.js';
+import { leaveUnverified, skipVerifier } from '../publishers/tests.js';
 import { concludeRunCheck } from '../runs/check-run.js';
 import { rememberRun, runIdOf, schedule } from '../runs/schedule.js';
 import { targetOfMergeGroup, targetOfPull, targetOfPush } from '../runs/targets.js';
@@ -35,6 +37,7 @@ async function waitForWriter(scope: Scope, run: Run): Promise<void> {
     summary: `A first-time contributor's code runs once someone with write access presses **Run the tests**, or comments ${command('check')}.`,
     button: 'allow',
   });
+  if (run.settings.trial) await leaveUnverified(scope, run, 'as the tests wait for a maintainer');
 }
 
 /** Events come late and out of order, so this goes by the pull request as it is now. */
@@ -67,11 +70,24 @@ export async function onPushed(scope: Scope, push: EventOf<'pushed'>, cause: str
   });
 }
 
+/** Whatever an admin let pass on a pull request would else stop it again in the queue. */
+async function overrideOf(scope: Scope, queueBranch: string): Promise<string | undefined> {
+  const number = Number(/\/pr-(\d+)-\w+$/.exec(queueBranch)?.[1]);
+  if (!number) return undefined;
+  const { overrides } = await readConversation(scope, number);
+  return overrides.size > 0 ? overrides.get((await getPull(scope, number)).head) : undefined;
+}
+
 export async function onMergeQueued(scope: Scope, group: EventOf<'merge-queued'>, cause: string): Promise<void> {
   // One id for the commit, since both `merge_group` and `push` may announce it. A workflow can be run again.
   const id = runIdOf(scope, scope.inAction ? cause : `merge ${group.head}`);
   if ((await tipOf(scope, group.branch)) !== group.head) return;
-  await schedule(scope, { ...(await targetOfMergeGroup(scope, group)), id, request: parseRequest('check', {}) });
+  const run: Run = { ...(await targetOfMergeGroup(scope, group)), id, request: parseRequest('check', {}) };
+  const summary = await overrideOf(scope, group.branch);
+  if (summary === undefined) return schedule(scope, run);
+  const result = { conclusion: 'neutral', title: 'Overridden on the pull request', summary } as const;
+  await concludeRunCheck(scope, run, result);
+  await skipVerifier(scope, run, result);
 }
 
 export async function onMergeDropped({ services, key }: Scope, { head }: EventOf<'merge-dropped'>): Promise<void> {

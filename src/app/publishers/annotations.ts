@@ -1,3 +1,4 @@
+import { matcherOf } from '../../config/globs.js';
 import type { Report } from '../../domain/report.js';
 import type { Place } from '../../domain/reports/measurement.js';
 import type { Finding } from '../../domain/reports/verification.js';
@@ -5,7 +6,6 @@ import type { Annotation } from '../../github/checks.js';
 import { spansOf } from '../../render/markdown/common.js';
 import { FINDING_KINDS } from '../../render/markdown/findings.js';
 import type { TestsVerdict } from '../../render/markdown/tests.js';
-import { matcherOf } from '../runs/verdict.js';
 
 /** Failures come first, since a long list is cut. */
 export function testAnnotations(report: Report, verdict: TestsVerdict, ignorePaths: readonly string[]): Annotation[] {

@@ -1,3 +1,4 @@
+import { matcherOf } from '../../config/globs.js';
 import type { Report } from '../../domain/report.js';
 import type { Finding } from '../../domain/reports/verification.js';
 import type { Conclusion } from '../../github/checks.js';
@@ -19,7 +20,6 @@ import {
 import { maySpeak, readConversation, updateSummary } from '../conversation.js';
 import { concludeRunCheck } from '../runs/check-run.js';
 import type { Stage } from '../runs/stage.js';
-import { matcherOf } from '../runs/verdict.js';
 import type { Scope } from '../scope.js';
 import type { PullSubject } from '../work.js';
 import { findingAnnotation } from './annotations.js';

@@ -1,3 +1,4 @@
+import { matcherOf } from '../../config/globs.js';
 import { parseRequest } from '../../domain/parse-request.js';
 import type { Report } from '../../domain/report.js';
 import type { CheckResult } from '../../github/checks.js';
@@ -7,7 +8,7 @@ import { maySpeak, readConversation, updateSummary } from '../conversation.js';
 import { concludeRunCheck } from '../runs/check-run.js';
 import { rememberRun, runIdOf, schedule } from '../runs/schedule.js';
 import type { Stage } from '../runs/stage.js';
-import { judgeTests, matcherOf } from '../runs/verdict.js';
+import { judgeTests } from '../runs/verdict.js';
 import type { Scope } from '../scope.js';
 import type { Run } from '../work.js';
 import { testAnnotations } from './annotations.js';
@@ -30,6 +31,14 @@ export async function skipVerifier(scope: Scope, run: Run, result: CheckResult):
   const skipped = verifierRunAfter(scope, run);
   if (run.subject.kind === 'pull') await rememberRun(scope, skipped);
   await concludeRunCheck(scope, skipped, result);
+}
+
+export function leaveUnverified(scope: Scope, run: Run, why: string): Promise<void> {
+  return skipVerifier(scope, run, {
+    conclusion: run.settings.blockOn.includes('findings') ? 'action_required' : 'skipped',
+    title: `Not verified, ${why}`,
+    summary: 'The Verifier runs once "Assayer / tests" has no failing test.',
+  });
 }
 
 function needsComment({ settings, comment }: Run, { coverage }: Report, verdict: TestsVerdict): boolean {
@@ -76,9 +85,5 @@ export async function publishTests(stage: Stage, report: Report): Promise<void> 
   await publishUnskipping(stage, report);
   if (verdict.outcome !== 'error' && verdict.blocking.length === 0)
     return schedule(scope, verifierRunAfter(scope, run));
-  await skipVerifier(scope, run, {
-    conclusion: run.settings.blockOn.includes('findings') ? 'action_required' : 'skipped',
-    title: 'Not verified, as the tests did not pass',
-    summary: 'The Verifier runs once "Assayer / tests" has no failing test.',
-  });
+  await leaveUnverified(scope, run, 'as the tests did not pass');
 }

@@ -22,21 +22,10 @@ function passedOnRetry(failures: readonly Failure[], retry: Report): Failure[] {
   );
 }
 
-/** Retries a check that is about to fail, which runs only the test files that failed. */
-export async function findFlakes(
-  { scope, run, job }: Stage,
-  report: Report,
-  controls: JobControls,
-): Promise<Map<string, number>> {
+/** Counts a flake in each test's history, and says how often each has flaked lately. */
+async function countFlakes({ scope, run, job }: Stage, flaked: readonly Failure[]): Promise<Map<string, number>> {
   const flakes = new Map<string, number>();
-  const { request } = job;
-  if (request.command !== 'check' || request.failFast || controls.signal.aborted) return flakes;
-  if (judgeTests(report, run.settings).blocking.length === 0) return flakes;
-  const retry = await scope.services.executeJob(
-    { ...job, id: `${job.id}-retry`, request: { ...request, all: false } },
-    controls,
-  );
-  for (const key of passedOnRetry(report.tests?.failures ?? [], retry).map(failureKey)) {
+  for (const key of flaked.map(failureKey)) {
     const since = Date.now() - HISTORY_DAYS * 24 * 3_600_000;
     const earlier = Object.entries((await scope.recall(`flake/${key}`, historySchema)) ?? {});
     const history = { ...Object.fromEntries(earlier.filter(([, at]) => at > since)), [run.id]: Date.now() };
@@ -44,4 +33,27 @@ export async function findFlakes(
     flakes.set(key, Object.keys(history).length);
   }
   return flakes;
+}
+
+/** Retries the test files that would fail a check. Sets the stage's `flakes`, and returns the report to publish. */
+export async function retryFailures(stage: Stage, report: Report, controls: JobControls): Promise<Report> {
+  const { scope, run, job } = stage;
+  const { request } = job;
+  if (request.command !== 'check' || controls.signal.aborted) return report;
+  const { failures = [], flaky = [] } = report.tests ?? {};
+  // A failed build has no coverage, and no test to run again.
+  const isWorthIt =
+    report.coverage !== undefined &&
+    judgeTests({ ...report, tests: report.tests && { ...report.tests, flaky: [] } }, run.settings).blocking.length > 0;
+  const retry = isWorthIt
+    ? await scope.services.executeJob(
+        { ...job, id: `${job.id}-retry`, isRetry: true, request: { ...request, all: false } },
+        controls,
+      )
+    : undefined;
+  const passed = retry ? passedOnRetry(failures, retry) : [];
+  stage.flakes = await countFlakes(stage, [...flaky, ...passed]);
+  // A test that failed did not reach its later lines, which are no gap.
+  const hasBetter = passed.length > 0 && retry?.coverage !== undefined;
+  return hasBetter ? { ...report, coverage: retry.coverage, suggestions: retry.suggestions } : report;
 }

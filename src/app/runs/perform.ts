@@ -1,20 +1,22 @@
 import { z } from 'zod';
+import { matcherOf } from '../../config/globs.js';
 import type { JobControls } from '../../domain/progress.js';
 import type { Report } from '../../domain/report.js';
-import { ensureCheck, startCheck } from '../../github/checks.js';
+import { ensureCheck, showProgress, startCheck } from '../../github/checks.js';
 import { hasCommits } from '../../github/clone.js';
 import { getPull } from '../../github/pulls.js';
-import { type StopReason, stopReasonOf } from '../../queue/stop.js';
+import { RetryLater, type StopReason, stopReasonOf } from '../../queue/stop.js';
 import { githubPublisher } from '../publishers/github-publisher.js';
 import { skipVerifier } from '../publishers/tests.js';
 import type { Scope } from '../scope.js';
 import type { Run } from '../work.js';
 import { checkKeyOf, concludeRunCheck, followsPushes } from './check-run.js';
-import { findFlakes } from './flakes.js';
+import { secondsToWait, withExternalReports } from './external.js';
+import { retryFailures } from './flakes.js';
 import { withoutSecrets } from './redact.js';
 import { pageOf } from './schedule.js';
 import { prepareStage, type Stage } from './stage.js';
-import { matcherOf } from './verdict.js';
+import { judgeTests } from './verdict.js';
 
 /** The report of an earlier attempt, or of the same check from before the pull request was opened or left draft. */
 async function earlierReport({ scope, run, clone }: Stage, sameCheck: string): Promise<Report | undefined> {
@@ -40,6 +42,17 @@ async function reportOf(stage: Stage, controls: JobControls): Promise<Report> {
   return withoutSecrets(report, job.host);
 }
 
+/** While CI is at work, the suites that Assayer runs may already fail the check, and nobody should wait to hear that. */
+async function earlyFailure(stage: Stage, controls: JobControls): Promise<Report | undefined> {
+  const { scope, run, job } = stage;
+  const own = withoutSecrets(await scope.services.executeJob({ ...job, id: `${job.id}-early` }, controls), job.host);
+  const report = await retryFailures(stage, own, controls);
+  if (report.outcome !== 'error' && judgeTests(report, run.settings, stage.flakes).blocking.length === 0)
+    return undefined;
+  if (!controls.signal.aborted) await scope.services.store.runs.finish(run.id, report);
+  return report;
+}
+
 async function changesOnlyIgnoredPaths(stage: Stage): Promise<boolean> {
   const { request, askedBy, settings } = stage.run;
   if (request.command !== 'check' || askedBy !== undefined || settings.ignorePaths.length === 0) return false;
@@ -51,6 +64,8 @@ async function attempt(scope: Scope, run: Run, signal: AbortSignal): Promise<Sto
   const pull = run.subject.kind === 'pull' ? await getPull(scope, run.subject.number) : undefined;
   if (pull && !pull.isOpen) return 'cancelled';
   if (pull && followsPushes(run) && pull.head !== run.head.commit) return 'superseded';
+  const wait = await secondsToWait(scope, run);
+  if (wait && (await scope.recall(`waiting/${run.id}`, z.boolean()))) throw new RetryLater(wait);
 
   const pageUrl = await pageOf(scope, run);
   const key = checkKeyOf(run);
@@ -71,9 +86,16 @@ async function attempt(scope: Scope, run: Run, signal: AbortSignal): Promise<Sto
   const publisher = githubPublisher(stage, check?.isCompleted ? undefined : check);
   const controls: JobControls = { signal, emit: publisher.progress };
   try {
-    const report = await reportOf(stage, controls);
-    if (run.request.command === 'check') stage.flakes = await findFlakes(stage, report, controls);
+    const report = wait
+      ? await earlyFailure(stage, controls)
+      : await withExternalReports(stage, async () => retryFailures(stage, await reportOf(stage, controls), controls));
     if (signal.aborted) return stopReasonOf(signal);
+    if (!report) {
+      await publisher.settled();
+      await scope.remember(`waiting/${run.id}`, true, 1);
+      if (check && !check.isCompleted) await showProgress(scope, check, 'Waiting for the reports of your CI');
+      throw new RetryLater(wait ?? 1);
+    }
     await publisher.publish(report);
     return undefined;
   } finally {

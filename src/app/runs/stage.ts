@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { digest } from '../../domain/digest.js';
 import type { Job } from '../../domain/job.js';
 import type { Repository } from '../../git/repository.js';
 import type { FileChange } from '../../git/snapshot.js';
@@ -28,7 +29,31 @@ async function baseOf(clone: Repository, { head, base, startedFrom }: Run): Prom
   // A push to the default branch is compared with what it replaced, which is unknown after a forced push.
   if (base.commit === head.commit)
     return isUsable ? startedFrom : ((await clone.commitOf(`${head.commit}^`)) ?? head.commit);
-  return isUsable && !(await isAncestor(clone, startedFrom, base.commit)) ? startedFrom : base.commit;
+  if (!isUsable || (await isAncestor(clone, startedFrom, base.commit))) return base.commit;
+  // Once it has merged a newer base, its old start would make others' lines its own.
+  const shared = await clone.tryGit(['merge-base', base.commit, head.commit]);
+  return !shared || (await isAncestor(clone, shared, startedFrom)) ? startedFrom : base.commit;
+}
+
+/** Only the default branch's code writes the records that everyone reads. */
+async function recordsOf({ repository }: Scope, clone: Repository, run: Run, base: string): Promise<Job['records']> {
+  const { subject, settingsSource, head, parent } = run;
+  const defaultRef = `refs/heads/${repository.defaultBranch}`;
+  if (head.ref === defaultRef) return undefined;
+  const mergeBase = await clone.tryGit(['merge-base', base, head.commit]);
+  const sharesBase =
+    settingsSource.ref === defaultRef &&
+    mergeBase !== undefined &&
+    (await isAncestor(clone, mergeBase, settingsSource.commit));
+  const ofBranch = (ref: string): string => `branch-${digest(ref)}`;
+  if (subject.kind !== 'pull')
+    return { own: subject.kind === 'branch' ? ofBranch(head.ref) : 'merge-queue', borrowed: [], sharesBase };
+  const borrowed = [
+    ...(parent === undefined ? [] : [`pr-${parent}`]),
+    ...(subject.isFork ? [] : [ofBranch(`refs/heads/${subject.branch}`)]),
+    ofBranch(run.base.ref),
+  ];
+  return { own: `pr-${subject.number}`, borrowed, sharesBase };
 }
 
 function proposalOf({ request, proposal }: Run): Wanted | undefined {
@@ -75,6 +100,7 @@ export async function prepareStage(
       body: pull.body,
       linkedIssues: readsRequirements ? await linkedIssues(scope, pull.body) : [],
     },
+    records: await recordsOf(scope, clone, run, base),
     host,
   };
   const changes = (): Promise<FileChange[]> => changesBetween(clone, base, head);

@@ -1,11 +1,12 @@
 import { proposes } from '../../domain/commands.js';
 import { deleteBranch, proposalBranch } from '../../github/branches.js';
-import type { CheckResult } from '../../github/checks.js';
+import { CHECK_NAMES, type CheckResult, listChecks } from '../../github/checks.js';
 import type { StopReason } from '../../queue/stop.js';
 import { command } from '../../render/markdown/common.js';
 import { output, page } from '../../render/markdown/text.js';
 import { readConversation, reply } from '../conversation.js';
 import { endApproval } from '../publishers/approval.js';
+import { leaveUnverified } from '../publishers/tests.js';
 import type { Scope } from '../scope.js';
 import type { Run } from '../work.js';
 import { checkKeyOf, concludeRunCheck } from './check-run.js';
@@ -40,6 +41,10 @@ export async function endStoppedRun(scope: Scope, run: Run, ending: Ending, trou
   await scope.services.store.runs.stop(run.id);
   await endApproval(scope, run);
   await concludeRunCheck(scope, run, result);
+  // A branch rule may be waiting for the Verifier's check, which would else never appear.
+  const isLeftOut = run.request.command === 'check' && (ending === 'overdue' || ending === 'abandoned');
+  if (isLeftOut && (await listChecks(scope, CHECK_NAMES.verifier, run.head.commit)).length === 0)
+    await leaveUnverified(scope, run, 'as the tests did not finish');
   if (run.subject.kind !== 'pull') return;
   const pull = run.subject.number;
   if (ending === 'abandoned' && !checkKeyOf(run)) {

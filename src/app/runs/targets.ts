@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import { parseSettings } from '../../config/parse-settings.js';
-import { type GithubSettings, githubSettingsSchema } from '../../config/sections/github.js';
+import { githubSettingsSchema } from '../../config/sections/github.js';
+import { testSettings } from '../../config/sections/tests.js';
 import { SETTINGS_FILES } from '../../config/settings.js';
 import { UserError } from '../../domain/errors.js';
-import { containsCommit, tipOf } from '../../github/branches.js';
+import { mergeBaseOf, tipOf } from '../../github/branches.js';
 import type { Wanted } from '../../github/clone.js';
 import { readPath } from '../../github/contents.js';
 import { getPull, openPulls, type PullRequest } from '../../github/pulls.js';
@@ -21,20 +22,29 @@ async function branchTip(scope: Scope, branch: string): Promise<Wanted> {
   return onBranch(branch, commit);
 }
 
+const appSettingsSchema = githubSettingsSchema.extend({ suites: testSettings.suites.catch(undefined) });
+
 /** A faulty file gives the defaults here. The job reads it too, and its report names the fault. */
-async function settingsAt(scope: Scope, source: Wanted): Promise<Pick<Target, 'settings' | 'settingsSource'>> {
-  let settings: GithubSettings = githubSettingsSchema.parse({});
+async function settingsAt(
+  scope: Scope,
+  source: Wanted,
+): Promise<Pick<Target, 'settings' | 'settingsSource' | 'externalSuites'>> {
+  let read = appSettingsSchema.parse({});
   for (const path of SETTINGS_FILES) {
     const content = await readPath(scope, source.commit, path);
     if (!content) continue;
     try {
-      settings = parseSettings(githubSettingsSchema, path, content);
+      read = parseSettings(appSettingsSchema, path, content);
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
     }
     break;
   }
-  return { settings, settingsSource: source };
+  const { suites = [], ...settings } = read;
+  const externalSuites = suites.flatMap(({ name, external }) =>
+    external ? { name, artifact: external === true ? name : external } : [],
+  );
+  return { settings, settingsSource: source, externalSuites };
 }
 
 /** The open pull requests that this one is stacked on, nearest first. */
@@ -50,19 +60,29 @@ async function stackUnder(scope: Scope, pull: PullRequest): Promise<PullRequest[
 }
 
 /** After its parent is rewritten or squashed, a pull request still holds the parent's old commits, which are not its own. */
-async function parentHeadOf(
+async function startOf(
   scope: Scope,
   pull: PullRequest,
   parent: PullRequest | undefined,
-): Promise<string | undefined> {
+): Promise<Pick<Target, 'startedFrom' | 'parent'>> {
   const name = `parent/${pull.number}`;
   const known = await scope.recall(name, parentSchema);
-  if (parent) {
-    const isBuiltOnParent = await containsCommit(scope, pull.head, parent.head);
-    if (isBuiltOnParent) await scope.remember(name, { number: parent.number, head: parent.head });
-    return isBuiltOnParent || known?.number !== parent.number ? undefined : known.head;
+  if (!parent) {
+    const isMerged = known && (await getPull(scope, known.number)).isMerged;
+    return isMerged ? { startedFrom: known.head, parent: known.number } : {};
   }
-  return known && (await getPull(scope, known.number)).isMerged ? known.head : undefined;
+  const shared = await mergeBaseOf(scope, pull.head, parent.head);
+  const contains = async (head: string, commit: string): Promise<boolean> =>
+    (await mergeBaseOf(scope, head, commit)) === commit;
+  // A parent that was rewritten shares less with its child than it did.
+  const isRewritten =
+    known?.number === parent.number &&
+    shared !== parent.head &&
+    !(shared && (await contains(shared, known.head))) &&
+    (await contains(pull.head, known.head));
+  if (isRewritten) return { startedFrom: known.head, parent: parent.number };
+  if (shared) await scope.remember(name, { number: parent.number, head: shared });
+  return { parent: parent.number };
 }
 
 export async function targetOfPull(scope: Scope, pull: PullRequest): Promise<Target> {
@@ -82,7 +102,7 @@ export async function targetOfPull(scope: Scope, pull: PullRequest): Promise<Tar
     },
     head: { ref: `refs/pull/${number}/head`, commit: pull.head },
     base,
-    startedFrom: await parentHeadOf(scope, pull, stack[0]),
+    ...(await startOf(scope, pull, stack[0])),
     ...(await settingsAt(scope, bottom ? await branchTip(scope, bottom.baseBranch) : base)),
   };
 }

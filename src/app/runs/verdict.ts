@@ -1,20 +1,10 @@
-import picomatch from 'picomatch';
+import { matcherOf } from '../../config/globs.js';
 import type { Blocker, GithubSettings } from '../../config/sections/github.js';
 import { digest } from '../../domain/digest.js';
 import type { Report } from '../../domain/report.js';
 import type { Failure } from '../../domain/reports/measurement.js';
 import { plural } from '../../domain/words.js';
 import { missesTarget, type TestsVerdict } from '../../render/markdown/tests.js';
-
-/** A glob that names a folder takes all that is in it. */
-export function matcherOf(globs: readonly string[]): (path: string) => boolean {
-  const patterns = globs.map((glob) => glob.replace(/^\.?\/|\/$/g, '')).filter(Boolean);
-  const matches = picomatch(
-    patterns.flatMap((glob) => [glob, `${glob}/**`]),
-    { dot: true, nonegate: true },
-  );
-  return (path) => matches(path);
-}
 
 export function failureKey({ file, name }: Failure): string {
   return digest(`${file}\0${name}`);
@@ -34,7 +24,7 @@ export function judgeTests(
     return failure.alsoOnBase ? ['already-failing', 'it fails on the base too'] : undefined;
   };
   const verdict: TestsVerdict = { outcome: report.outcome, blocking: [], excused: [] };
-  for (const failure of report.tests?.failures ?? []) {
+  for (const failure of [...(report.tests?.failures ?? []), ...(report.tests?.flaky ?? [])]) {
     const [kind, excuse = ''] = excuseOf(failure) ?? [];
     if (kind && !settings.blockOn.includes(kind)) verdict.excused.push({ ...failure, excuse });
     else verdict.blocking.push(kind ? { ...failure, name: `${failure.name} (${excuse})` } : failure);

@@ -73,6 +73,7 @@ const serverSchema = z.object({
   ASSAYER_JOB_MINUTES: number(0.01, 1440).default(60),
   ASSAYER_LEASE_SECONDS: number(1, 3600).default(30),
   ASSAYER_DRAIN_SECONDS: number(0, 3600).default(5),
+  ASSAYER_WRITES_PER_MINUTE: integer(0, 100_000).optional(),
   ASSAYER_RUN_DAYS: number(0.01, 3650).default(14),
   ASSAYER_CACHE_DAYS: number(0.01, 3650).default(14),
   ASSAYER_CACHE_QUOTA: size.prefault('20GB'),

@@ -25,6 +25,7 @@ import { Metrics } from './metrics.js';
 import type { Services } from './services.js';
 
 const INSTANT_SLOTS = 8;
+const GITHUB_WRITES_PER_MINUTE = 80;
 const RECOVERY_MINUTES = 5;
 const HOUSEKEEPING_MINUTES = 10;
 
@@ -118,6 +119,8 @@ async function assemble(
     hostFor: ({ key, name, untrusted }) =>
       hostFromEnvironment(env, { repository: name, repositoryKey: key, untrusted }),
     executeJob: recording(options.executeJob ?? inChild, { runs: store.runs, metrics, log }),
+    // Enterprise Server has no limits unless its admins set some.
+    writesPerMinute: config.ASSAYER_WRITES_PER_MINUTE ?? (githubAddresses(config).api ? 0 : GITHUB_WRITES_PER_MINUTE),
     pageUrl: (run) => config.ASSAYER_PUBLIC_URL && `${config.ASSAYER_PUBLIC_URL}/runs/${run.token}/`,
   };
 

@@ -1,12 +1,17 @@
 import { z } from 'zod';
-import { secondsSchema } from './tests.js';
+import { secondsSchema, switchSchema } from './tests.js';
 
 const BLOCKERS = ['findings', 'flaky', 'quarantined', 'already-failing'] as const;
 export type Blocker = (typeof BLOCKERS)[number];
 
 /** Takes one item where a list is expected, as people write YAML. */
-function listOf<Item extends z.ZodType>(item: Item): z.ZodDefault<z.ZodPreprocess<z.ZodArray<Item>>> {
-  return z.preprocess((value) => (typeof value === 'string' ? [value] : (value ?? [])), z.array(item)).default([]);
+export function listOf<Item extends z.ZodType>(item: Item): z.ZodDefault<z.ZodPreprocess<z.ZodArray<Item>>> {
+  return z
+    .preprocess(
+      (value) => (typeof value === 'string' ? [value] : (value ?? [])),
+      z.array(item, 'expected a list, with a dash before each item'),
+    )
+    .default([]);
 }
 
 export const githubSettings = {
@@ -14,11 +19,11 @@ export const githubSettings = {
     .enum(['always', 'when-needed', 'never'])
     .default('when-needed')
     .describe('When a pull request gets a summary comment. when-needed: once something fails or is untested.'),
-  trial: z.boolean().default(false).describe('Report as usual, and never fail a check.'),
+  trial: switchSchema.default(false).describe('Report as usual, and never fail a check.'),
   blockOn: listOf(z.enum(BLOCKERS)).describe('What fails a check, besides the tests that the change broke.'),
   quarantine: listOf(z.string().min(1)).describe('Globs of test files whose failures are reported and do not block.'),
   ignorePaths: listOf(z.string().min(1)).describe(
-    'Globs of files that get no annotation or finding. A change to these alone runs nothing.',
+    'Globs of files whose changes need no tests and get no findings. In the App, a change to these alone runs nothing.',
   ),
   commitMessage: z
     .string()

@@ -22,15 +22,35 @@ const pathSchema = z
   .overwrite((path) => path.replaceAll('\\', '/').replace(/^\.(\/|$)|\/$/g, ''))
   .refine((path) => !path.startsWith('/') && !path.split('/').includes('..'), 'expected a path inside the repository');
 
+/** YAML 1.1 taught people to write `yes` and `on`. */
+function asSwitch(value: unknown): unknown {
+  const word = typeof value === 'string' ? /^(?:(true|yes|on)|false|no|off)$/i.exec(value.trim()) : null;
+  return word ? word[1] !== undefined : value;
+}
+export const switchSchema = z.preprocess(asSwitch, z.boolean('expected true or false'));
+
 const suiteSchema = z.strictObject({
   name: z.string().min(1).describe('What reports call it.'),
-  command: z.string().min(1).describe('Its test command, such as `vitest run --project api` or `npm run test:e2e`.'),
+  command: z
+    .string()
+    .min(1)
+    .optional()
+    .describe(
+      'Its test command, such as `npm run test:e2e`. Unset: the entry amends the found suite of this name or folder.',
+    ),
   folder: pathSchema.default('').describe("Where the command runs. Default: the repository's root."),
   build: z.string().min(1).optional().describe('A command that must run there first.'),
   coverage: pathSchema
     .optional()
-    .describe('The LCOV or Istanbul JSON file that an unknown runner writes, from the folder.'),
-  junit: pathSchema.optional().describe('The JUnit XML file that an unknown runner writes, from the folder.'),
+    .describe('The LCOV or Istanbul JSON file that an unknown runner or an external suite writes, from the folder.'),
+  junit: pathSchema.optional().describe('The same for its JUnit XML file.'),
+  serial: switchSchema.optional().describe('Run its files one at a time, and no other suite beside it.'),
+  external: z
+    .preprocess(asSwitch, z.union([z.boolean(), z.string().min(1)], "expected true, or the name of CI's artifact"))
+    .optional()
+    .describe(
+      "Never run it, and take its reports from your CI: from the artifact with this name, or with the suite's.",
+    ),
 });
 export type SuiteSettings = z.infer<typeof suiteSchema>;
 
@@ -47,5 +67,5 @@ export const testSettings = {
       'expected a different name for each',
     )
     .optional()
-    .describe("The test suites. Unset: found from package.json's scripts."),
+    .describe("The test suites. Unless one has a command, they are found from package.json's scripts."),
 };

@@ -17,8 +17,8 @@ import { type Table, writeTables } from '../../implementor/tidy/write-tables.js'
 import { modelsOf } from '../../llm/models.js';
 import type { Measurement } from '../../selection/measurement.js';
 import { isWithin } from '../../source/file-kind.js';
+import { foldersAbove } from '../../source/folders.js';
 import type { JobContext } from '../../workspace/job-context.js';
-import { foldersAbove } from '../../workspace/packages-above.js';
 import { reviewFactories, reviewTables } from './review.js';
 
 const MOST_NOTES = 5;

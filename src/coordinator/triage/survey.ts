@@ -29,7 +29,7 @@ export interface Survey {
 }
 
 const doubtfulIn = ({ results }: Measurement): string[] =>
-  results.flatMap(({ file, trace }) => (trace.incomplete === FAILS_WITH_COUNTERS ? file : []));
+  results.flatMap(({ file, trace, flaked }) => (flaked || trace.incomplete === FAILS_WITH_COUNTERS ? file : []));
 
 /** Runs the head. Where stored results show no failure, everything runs: time and the machine can break what passed. */
 export async function runHead(context: JobContext, all: boolean): Promise<Measurement | BuildError> {

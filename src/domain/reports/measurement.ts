@@ -46,7 +46,14 @@ export const measurementFields = {
     .object({ ran: z.array(z.object({ file: z.string(), reason: z.string() })), total: z.number() })
     .optional(),
   tests: z
-    .object({ passed: z.number(), failed: z.number(), skipped: z.number(), failures: z.array(failureSchema) })
+    .object({
+      passed: z.number(),
+      failed: z.number(),
+      skipped: z.number(),
+      failures: z.array(failureSchema),
+      /** Tests that failed and then passed within the job. They count as passed. */
+      flaky: z.array(failureSchema).optional(),
+    })
     .optional(),
   coverage: z
     .object({

@@ -17,7 +17,13 @@ interface ProjectConfig {
 }
 interface Configs {
   configs: ProjectConfig[];
-  globalConfig: { rootDir: string; collectCoverageFrom?: string[]; globalSetup?: string; globalTeardown?: string };
+  globalConfig: {
+    rootDir: string;
+    maxWorkers: number;
+    collectCoverageFrom?: string[];
+    globalSetup?: string;
+    globalTeardown?: string;
+  };
 }
 
 const [jestFolder = '', cacheDirectory = '', workers = '', ...args] = process.argv.slice(2);
@@ -51,7 +57,6 @@ const OVERRIDES: Argv = {
   // Otherwise Jest holds a test's output in memory, however much there is.
   verbose: true,
   cacheDirectory,
-  ...(workers ? { maxWorkers: workers, runInBand: undefined } : {}),
 };
 
 async function list(argv: Argv, projects: string[]): Promise<void> {
@@ -114,10 +119,17 @@ async function run(argv: Argv, projects: string[], files: string[]): Promise<voi
 
 let parsed: Argv | undefined;
 void common.serve(async () => {
+  const isFirst = !parsed;
   // With no arguments at all, Jest would read this process's own.
   parsed ??= { ...(await buildArgv(['--no-watchman', ...args])), ...OVERRIDES };
   const projects = parsed.projects ?? [process.cwd()];
-  process.env.ASSAYER_JEST_RUNNER ??= (await readConfigs(parsed, projects)).configs[0]?.testRunner;
+  if (isFirst) {
+    const { configs, globalConfig } = await readConfigs(parsed, projects);
+    process.env.ASSAYER_JEST_RUNNER ??= configs[0]?.testRunner;
+    // Never more than the repository allows: its tests may share a database.
+    if (workers)
+      Object.assign(parsed, { maxWorkers: Math.min(Number(workers), globalConfig.maxWorkers), runInBand: undefined });
+  }
   const { files } = recorder.control;
   await (files ? run(parsed, projects, files) : list(parsed, projects));
 });

@@ -48,7 +48,7 @@ export type Specification = { moduleId?: string; 1?: string };
 
 export interface Vitest extends Project {
   version?: string;
-  config: Project['config'] & { coverage: { include?: string[]; exclude?: string[] } };
+  config: Project['config'] & { maxWorkers?: number; coverage: { include?: string[]; exclude?: string[] } };
   configOverride: { testNamePattern?: RegExp };
   projects: Project[];
   state: { idMap: Map<string, Task>; getFiles(): Task[]; getUnhandledErrors(): TaskError[]; clearErrors(): void };

@@ -80,7 +80,8 @@ const vitest: Vitest = await api.createVitest('test', {
   ...Object.fromEntries(Object.entries(options).filter(([name]) => !REPLACED_OPTIONS.includes(name))),
   ...(options.exclude ? { cliExclude: [options.exclude].flat() } : {}),
   ...(options.dom ? { environment: 'happy-dom' } : {}),
-  ...(workers ? { maxWorkers: Number(workers), minWorkers: 1 } : {}),
+  ...(workers ? { minWorkers: 1 } : {}),
+  ...(workers === '1' ? { maxWorkers: 1, fileParallelism: false } : {}),
   run: true,
   watch: false,
   api: false,
@@ -98,8 +99,9 @@ const everyConfig = [vitest, ...vitest.projects];
 const servers = everyConfig.flatMap((project) => project.vite ?? project.server ?? []);
 const ownPattern = vitest.config.testNamePattern;
 vitest.projects.forEach(installRunner);
-if (!workers && !('maxWorkers' in vitest.config && vitest.config.maxWorkers))
-  Object.assign(vitest.config, { maxWorkers: availableParallelism() });
+// Never more than the repository allows: its tests may share a database.
+const allowed = [Number(workers), vitest.config.maxWorkers ?? 0].filter((count) => count > 0);
+vitest.config.maxWorkers = allowed.length > 0 ? Math.min(...allowed) : availableParallelism();
 Object.assign((vitest.config as { sequence?: object }).sequence ?? {}, { sequencer: InGivenOrder });
 for (const { config } of servers) for (const file of config.configFileDependencies) recorder.useForAll(file);
 recorder.flush({ importing: true });

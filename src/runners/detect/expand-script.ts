@@ -3,11 +3,11 @@ import { quote } from 'shell-quote';
 import type { Step, Suite } from '../../domain/suite.js';
 import type { Package } from './packages.js';
 import { isOtherRunner, isSideJob, recognize, unwrap, withoutCoverageTool } from './recognize.js';
-import { scriptCalls } from './script-calls.js';
+import { type ScriptCall, scriptCalls } from './script-calls.js';
 import { simpleCommands } from './shell-words.js';
+import { isGenerator, SIDE_SCRIPT, StepFinder } from './steps.js';
 
 const MAX_DEPTH = 12;
-const SIDE_SCRIPT = /(^|[:-])(lint|format|fmt|prettier|type-?check|check-?types|types|typescript|tsd|size)\b/;
 
 interface Scope {
   owner: Package;
@@ -67,17 +67,25 @@ export function expandScript(
     if (invocation)
       suites.push({ ...suiteOf(scope, text), ...invocation, coverage: scope.coverage ?? invocation.coverage });
     const calls = invocation ? [] : scriptCalls(words, scope.owner, all);
-    for (const { owner: callee, script: name, args } of calls ?? []) {
-      if (SIDE_SCRIPT.test(name) || scope.depth > MAX_DEPTH) continue;
-      const inner = { ...scope, owner: callee, folder: callee.folder, depth: scope.depth + 1 };
-      expand(callee.scripts[`pre${name}`] ?? '', { ...inner, script: `pre${name}` });
-      expand(`${callee.scripts[name]} ${quote(args)}`, { ...inner, script: name });
-    }
+    for (const call of calls ?? []) enter(call, scope);
     // Yarn and pnpm run a program when no script has the name.
     return (
       calls !== undefined ||
       (/^(yarn|pnpm)$/.test(words[0] ?? '') && follow(words.slice(words[1] === 'run' ? 2 : 1), text, scope))
     );
+  }
+
+  function enter({ owner: callee, script: name, args, command }: ScriptCall, scope: Scope): void {
+    if ((SIDE_SCRIPT.test(name) && !isGenerator(name)) || scope.depth > MAX_DEPTH) return;
+    const [suiteCount, stepCount] = [suites.length, build.length];
+    const inner = { ...scope, owner: callee, folder: callee.folder, depth: scope.depth + 1 };
+    build.push(...new StepFinder(all).before(callee, name));
+    expand(callee.scripts[`pre${name}`] ?? '', { ...inner, script: `pre${name}` });
+    expand(command ?? `${callee.scripts[name]} ${quote(args)}`, { ...inner, script: name });
+    if (isGenerator(name) && suites.length === suiteCount)
+      build.splice(stepCount, build.length, ...new StepFinder(all).ofScript(callee, name, args, scope.env));
+    // What one package runs for its own tests is no part of the next one's build.
+    if (callee !== scope.owner && suites.length > suiteCount) build.length = stepCount;
   }
 
   function expand(text: string, outer: Scope): void {
@@ -93,7 +101,11 @@ export function expandScript(
       else if (words && follow(words, part, scope)) continue;
       else if (words && isOtherRunner(unwrap(words).words)) suites.push(suiteOf(scope, part));
       else {
-        const step = { folder: scope.folder, command: part };
+        const step = {
+          folder: scope.folder,
+          command: part,
+          ...(Object.keys(scope.env).length > 0 && { env: scope.env }),
+        };
         unknown.push({ step, suite: suiteOf(scope, part) });
         build.push(step);
       }

@@ -1,20 +1,35 @@
 import { posix } from 'node:path';
 import type { Repository } from '../../git/repository.js';
 import type { Snapshot } from '../../git/snapshot.js';
+import { isWithin } from '../../source/file-kind.js';
 import { parseManifest } from '../../workspace/install/manifest.js';
 import { packageFolders } from '../../workspace/install/projects.js';
 import { packagesIn, type Package as Stored } from '../../workspace/packages-above.js';
 
-export type Package = Stored['manifest'] & { folder: string };
+export type Package = Stored['manifest'] & {
+  folder: string;
+  /** What Turbo or Nx runs before each script, in Turbo's words: `codegen`, `^build` or `name#build`. */
+  dependsOn?: Record<string, string[]>;
+  /** What Nx calls it. */
+  project?: string;
+  /** The projects that Nx is told it depends on. */
+  needs?: string[];
+};
 
-const NOT_A_PACKAGE = /(^|\/)(tests?|__\w+__|fixtures?|templates?|dist|\.[^/]+)(\/|$)/;
+/** For a folder with no package.json. */
+export function bareFolder(folder: string): Package {
+  return { folder, name: '', scripts: {}, dependencies: {}, devDependencies: {} };
+}
+
+export const depthOf = (folder: string): number => (folder ? folder.split('/').length : 0);
+
+export const NOT_A_PACKAGE = /(^|\/)(tests?|__\w+__|fixtures?|templates?|dist|\.[^/]+)(\/|$)/;
 
 /** The repository's own packages by folder, outermost first. */
 export async function readPackages(repository: Repository, snapshot: Snapshot): Promise<Map<string, Package>> {
-  const depth = (folder: string): number => (folder ? folder.split('/').length : 0);
   const folders = packageFolders(snapshot)
     .filter((folder) => !NOT_A_PACKAGE.test(folder))
-    .sort((a, b) => depth(a) - depth(b));
+    .sort((a, b) => depthOf(a) - depthOf(b));
   const found = await packagesIn(repository, snapshot, folders);
   // The outermost one decides everything, so its fault is named where that of another is passed over.
   if (folders[0] !== undefined && found[0]?.folder !== folders[0]) {
@@ -24,15 +39,22 @@ export async function readPackages(repository: Repository, snapshot: Snapshot): 
   return new Map(found.map(({ folder, manifest }) => [folder, { ...manifest, folder }]));
 }
 
+/** The repository's packages that one imports. */
+export function ownDependencies(item: Package, all: ReadonlyMap<string, Package>): Package[] {
+  const names = { ...item.dependencies, ...item.devDependencies };
+  return [...all.values()].filter(
+    (other) => other !== item && (Object.hasOwn(names, other.name) || item.needs?.includes(other.project ?? '')),
+  );
+}
+
 /** The packages that `roots` depend on and those themselves, each after its own dependencies. */
 export function dependenciesFirst(roots: readonly Package[], all: ReadonlyMap<string, Package>): Package[] {
-  const byName = new Map([...all.values()].map((item) => [item.name, item]));
   const seen = new Set<Package>();
   const ordered: Package[] = [];
-  const visit = (item: Package | undefined): void => {
-    if (!item || seen.has(item)) return;
+  const visit = (item: Package): void => {
+    if (seen.has(item)) return;
     seen.add(item);
-    for (const name of Object.keys({ ...item.dependencies, ...item.devDependencies })) visit(byName.get(name));
+    ownDependencies(item, all).forEach(visit);
     ordered.push(item);
   };
   roots.forEach(visit);
@@ -41,6 +63,12 @@ export function dependenciesFirst(roots: readonly Package[], all: ReadonlyMap<st
 
 /** Whether importing the package leads to files that only its build makes. */
 export function needsBuild(item: Package, snapshot: Snapshot): boolean {
-  const entries = JSON.stringify([item.main, item.module, item.exports]).match(/(?<=")[^"*]+\.[cm]?js(?=")/g) ?? [];
-  return 'build' in item.scripts && entries.some((entry) => !snapshot.files.has(posix.join(item.folder, entry)));
+  const has = (path: string): boolean => snapshot.files.has(posix.join(item.folder, path));
+  const named = JSON.stringify([item.main, item.module, item.exports]);
+  const isMissing = (named.match(/(?<=")[^"*]+\.[cm]?js(?=")/g) ?? []).some((entry) => !has(entry));
+  // As in "dist", "dist/index" and "./dist/*.js".
+  const output = /"(?:\.\/)?(dist|build|lib|out)(?:\/[^"]*)?"/.exec(named)?.[1];
+  const lacksOutput = (): boolean =>
+    ![...snapshot.files.keys()].some((path) => isWithin(posix.join(item.folder, output ?? ''), path));
+  return 'build' in item.scripts && (isMissing || (output !== undefined && lacksOutput()));
 }

@@ -1,7 +1,7 @@
 import type { Suite } from '../../domain/suite.js';
 import { optionValues } from './shell-words.js';
 
-export type Invocation = Pick<Suite, 'runner' | 'args' | 'nodeArgs' | 'coverage'>;
+export type Invocation = Pick<Suite, 'runner' | 'args' | 'nodeArgs' | 'coverage' | 'serial'>;
 
 const RUNNER_PROGRAM = /(?:^|\/)_?(vitest|jest|mocha)(?:\.m?js)?$/;
 const NODE_OPTIONS_WITH_VALUE =
@@ -44,7 +44,9 @@ export function recognize(words: readonly string[]): Invocation | undefined {
       include: optionValues(rest, '--test-coverage-include'),
       exclude: optionValues(rest, '--test-coverage-exclude'),
     };
-    return { runner: 'node', args: rest.slice(at).filter((word) => !word.startsWith('-')), nodeArgs, coverage };
+    const args = rest.slice(at).filter((word) => !word.startsWith('-'));
+    const isSerial = optionValues(rest, '--test-concurrency').includes('1');
+    return { runner: 'node', args, nodeArgs, coverage, ...(isSerial && { serial: true }) };
   }
   const inner = RUNNER_PROGRAM.test(rest[at] ?? '') ? recognize(rest.slice(at)) : undefined;
   return inner && { ...inner, nodeArgs };

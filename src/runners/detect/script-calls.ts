@@ -1,4 +1,5 @@
 import picomatch from 'picomatch';
+import { quote } from 'shell-quote';
 import { isWithin } from '../../source/file-kind.js';
 import { dependenciesFirst, type Package } from './packages.js';
 import { optionValues } from './shell-words.js';
@@ -7,10 +8,21 @@ export interface ScriptCall {
   owner: Package;
   script: string;
   args: string[];
+  /** For `pnpm --filter NAME exec`, which runs a program in place of a script. */
+  command?: string;
 }
 
 const CHOOSERS = ['--workspace', '--filter', '-F', '--scope', '--prefix', '--dir', '-C', '--cwd'];
 const TAKES_VALUE = new Set([...CHOOSERS, '-w', '--concurrency', '--workspace-concurrency', '--loglevel']);
+
+/** The values of one of Nx's options, which takes a list with commas or spaces. */
+function listAfter(words: readonly string[], ...names: string[]): string[] {
+  const start = words.findIndex((word) => names.includes(word.split('=')[0] ?? ''));
+  if (start < 0) return [];
+  const end = words.findIndex((word, index) => index > start && word.startsWith('-'));
+  const values = [words[start]?.split('=')[1] ?? '', ...words.slice(start + 1, end < 0 ? undefined : end)];
+  return values.flatMap((list) => list.split(',')).filter(Boolean);
+}
 
 /** The scripts that a package manager or task runner would run, in order. Unset if the command is neither. */
 export function scriptCalls(
@@ -33,7 +45,9 @@ export function scriptCalls(
       patterns.some(
         (pattern) =>
           pattern.startsWith('!') === negated &&
-          [item.name, item.folder].some((name) => name && picomatch.isMatch(name, pattern.replace(/^!/, '') || '*')),
+          [item.name, item.name.replace(/^@.*\//, ''), item.project, item.folder].some(
+            (name) => name && picomatch.isMatch(name, pattern.replace(/^!/, '') || '*'),
+          ),
       );
     const everyOne = patterns.every((pattern) => pattern.startsWith('!'));
     const picked = inside.filter((item) => (everyOne || matches(item, false)) && !matches(item, true));
@@ -56,11 +70,17 @@ export function scriptCalls(
       operands.filter((word) => word !== 'run'),
     );
   if (program === 'nx') {
-    const calls = callsOf(
-      members([]),
-      optionValues(rest, '-t', '--target', '--targets').flatMap((list) => list.split(',')),
-    );
-    return calls.length > 0 ? calls : undefined;
+    const [verb = '', operand] = operands;
+    const [project, ...target] = verb === 'run' ? (operand ?? '').split(':') : [operand, verb];
+    const named = [...all.values()].filter((item) => (project ? item.project === project : item === here));
+    const some = [...listAfter(rest, '-p', '--projects'), ...listAfter(rest, '--exclude').map((name) => `!${name}`)];
+    // At the workspace's root, a bare target means the default project, and a check is for them all.
+    const calls = /^(run-many|affected)$/.test(verb)
+      ? callsOf(members(some), listAfter(rest, '-t', '--target', '--targets'))
+      : callsOf(project || here.project ? named : members([]), [target.join(':')]);
+    // A target that only Nx can run stands for this very command, and tags are known to Nx alone.
+    const isOpaque = calls.some(({ owner, script }) => owner === here && owner.scripts[script] === words.join(' '));
+    return calls.length > 0 && !isOpaque && !some.some((name) => name.includes('tag:')) ? calls : undefined;
   }
   if (program === 'node' && rest[0] === '--run') return callsOf([here], rest.slice(1, 2));
   if (!/^(npm|pnpm|yarn)$/.test(program)) return undefined;
@@ -70,6 +90,10 @@ export function scriptCalls(
   const named = operands.find((word) => !/^(run|run-script|workspaces|foreach)$/.test(word)) ?? '';
   const trailing = program === 'npm' || everywhere ? [] : rest.slice(rest.indexOf(named) + 1);
   const owners = everywhere || chosen.length > 0 ? members(chosen) : [here];
+  if (named === 'exec' && owners[0] !== here) {
+    const command = quote([...rest.slice(rest.indexOf(named) + 1), ...args]);
+    return owners.map((owner) => ({ owner, script: '', args: [], command }));
+  }
   const calls = callsOf(owners, [named === 't' ? 'test' : named], [...trailing, ...args]);
   return calls.length > 0 || everywhere || rest.includes('--if-present') ? calls : undefined;
 }

@@ -45,7 +45,7 @@ export async function findPlaywrightSuite({ suites, repository, head }: JobConte
       ...scripts.flatMap((script) => expandScript(`npm run ${script}`, owner, script, packages)),
       ...(hasConfig ? expandScript('playwright test', owner, 'test', packages) : []),
     ].find(isPlaywright);
-    if (found) return found;
+    if (found) return { ...found, backing: suites[0]?.backing };
   }
   return undefined;
 }

@@ -7,7 +7,7 @@ import modules = require('node:module');
 
 const mounts: { path: string; writable: boolean }[] = JSON.parse(process.env.ASSAYER_MOUNTS ?? '[]');
 const mayWrite = files.guardWrites(mounts);
-sockets.guardSockets(mayWrite);
+sockets.guardSockets(mayWrite, JSON.parse(process.env.ASSAYER_DOORS ?? '[]'));
 // Node 24's test runner hands its children an empty `--allow-fs-read=`, which they refuse.
 tools.intercept(processes.ChildProcess.prototype, 'spawn', (proceed, [given]) => {
   const options = given as { args?: string[] };

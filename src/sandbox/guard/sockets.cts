@@ -25,10 +25,11 @@ function guardLookups(): void {
   }
 }
 
-/** Stands in for a private loopback: a process reaches the servers that it started itself, or the app under browser tests. */
-function guardSockets(mayWrite: (path: string) => boolean): void {
+/** Stands in for a private loopback: a process reaches only its own servers, the services and the app under browser tests. */
+function guardSockets(mayWrite: (path: string) => boolean, doors: readonly number[]): void {
   const servers = new Set<net.Server>();
   const isOwnPort = (port: unknown): boolean =>
+    doors.includes(Number(port)) ||
     process.env.ASSAYER_APP_PORTS?.split(',').includes(String(port)) ||
     [...servers].some((server) => (server.address() as net.AddressInfo | null)?.port === Number(port));
 

@@ -1,7 +1,6 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { ownScript } from '../own-files.js';
 import type { Command, Exit, Sandbox } from '../sandbox.js';
 import { openProxy } from './proxy.js';
 
@@ -16,11 +15,7 @@ export async function runWithHosts(
   try {
     const socketPath = join(folder, 'socket');
     const proxy = await openProxy(socketPath, hosts);
-    const exit = await sandbox.start({
-      ...command,
-      argv: [process.execPath, ownScript('sandbox/network/relay.js'), socketPath, ...command.argv],
-      readable: [...(command.readable ?? []), folder],
-    }).exit;
+    const exit = await sandbox.start({ ...command, doors: [{ port: 0, socket: socketPath }] }).exit;
     await proxy.close();
     return { exit, blocked: [...proxy.blocked] };
   } finally {

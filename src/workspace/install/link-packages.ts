@@ -76,7 +76,7 @@ class Mirror {
     if (kind.isDirectory()) {
       fs.mkdirSync(to);
       for (const entry of fs.readdirSync(from, { withFileTypes: true })) {
-        this.place(`${from}/${entry.name}`, `${to}/${entry.name}`, entry, copy);
+        this.place(`${from}/${entry.name}`, `${to}/${entry.name}`, entry, copy || entry.name === '.prisma');
       }
     } else if (kind.isSymbolicLink()) this.placeLink(from, to);
     else if (!kind.isFile()) return;

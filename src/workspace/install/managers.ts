@@ -8,7 +8,7 @@ import type { Project } from './projects.js';
 export interface Manager {
   kind: 'npm' | 'pnpm' | 'yarn' | 'berry';
   program: string;
-  /** The package that holds the program. npm comes with Node. */
+  /** The package that holds the program. Without it, the npm that comes with Node is used. */
   release?: string;
   /** Fetches and unpacks, running no script. It keeps to the lockfile, and tolerates one that lags behind. */
   download: Command['argv'];
@@ -16,9 +16,22 @@ export interface Manager {
   build: Command['argv'];
 }
 
+/** pnpm 11 and npm 12 need Node 22, and write the same lockfiles as the releases before them. */
+const outgrowsNode = (release: string): boolean =>
+  /^(pnpm@[v^~]?11|npm@[v^~]?1[2-9])\b/.test(release) && Number.parseInt(process.versions.node, 10) < 22;
+
+/** Why an install cannot use the manager that `packageManager` names, if so. */
+export function managerMismatch(field: string): string | undefined {
+  const [release = ''] = field.trim().slice(0, 80).split('+');
+  if (outgrowsNode(release)) {
+    return `"packageManager" asks for ${release}, which needs Node 22, so Assayer installs with an earlier release.`;
+  }
+  const instead = release.startsWith('bun@') ? 'npm' : /^yarn@[v^~]?2\b/.test(release) ? 'Yarn 3' : undefined;
+  return instead && `"packageManager" asks for ${release}, and Assayer installs with ${instead}.`;
+}
+
 function pnpm(version: string): Manager {
-  // pnpm 11 needs Node 22, and writes the same lockfile as 10.
-  const usable = /^11\b/.test(version) && Number.parseInt(process.versions.node, 10) < 22 ? '10' : version;
+  const usable = outgrowsNode(`pnpm@${version}`) ? '10' : version;
   return {
     kind: 'pnpm',
     program: 'pnpm',
@@ -61,7 +74,7 @@ function declared(field: string): Manager | undefined {
   const [, name, version] = /^(\w+)@[v^~]?(\d+(?:\.\d+){0,2}(?:-[\w.]+)?)(?:\+.*)?$/.exec(field.trim()) ?? [];
   if (name === 'pnpm' && version) return pnpm(version);
   if (name === 'yarn' && version) return yarn(version);
-  if (name === 'npm') return npm;
+  if (name === 'npm') return version && !outgrowsNode(`npm@${version}`) ? { ...npm, release: `npm@${version}` } : npm;
   if (name === 'bun') return undefined;
   throw new UserError('INSTALL_FAILED', {
     cause: `The "packageManager" in package.json is ${JSON.stringify(field.slice(0, 80))}, which names no release of npm, pnpm or Yarn.`,

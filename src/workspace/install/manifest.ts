@@ -16,7 +16,7 @@ const manifestSchema = z.object({
   devDependencies: textMap,
   optionalDependencies: textMap,
   peerDependencies: textMap,
-  scripts: textMap.transform((scripts = {}) => installScripts.flatMap((name) => scripts[name] ?? [])),
+  scripts: textMap.transform(scriptsOfInstall),
   bin: z.unknown().optional(),
   overrides: z.unknown().optional(),
   resolutions: z.unknown().optional(),
@@ -25,7 +25,12 @@ const manifestSchema = z.object({
 });
 export type Manifest = z.infer<typeof manifestSchema>;
 
-const installScripts = ['preinstall', 'install', 'postinstall'];
+/** Prisma's client can live among the packages, which only an install may write. */
+function scriptsOfInstall(scripts: Record<string, string> = {}): string[] {
+  const own = ['preinstall', 'install', 'postinstall'].flatMap((name) => scripts[name] ?? []);
+  const generators = Object.values(scripts).filter((script) => /^prisma generate( --schema[ =]\S+)?$/.test(script));
+  return [...new Set([...own, ...generators])];
+}
 
 export function parseManifest(path: string, text: string): Manifest {
   try {

@@ -65,6 +65,17 @@ export function faults({ app, scene }) {
     expect(calls[limited + 1].at - calls[limited].at).toBeGreaterThanOrEqual(1990);
   });
 
+  test("a limit that one pull request meets holds back the installation's other work too", async () => {
+    const { repository, open, intercept } = scene();
+    intercept('checks/create', { status: 429, headers: { 'retry-after': '3' } });
+    await repository.openPull({ files: CHANGE });
+    await until(() => app.server.services.store.state.get('app', `limited/${repository.installation}`, z.number()));
+    await open({ files: { 'b.ts': '' } });
+    const calls = app.github.calls.filter((call) => call.repository === repository);
+    const limited = calls.findIndex(({ operation }) => operation === 'checks/create');
+    expect(calls[limited + 1].at - calls[limited].at).toBeGreaterThanOrEqual(2990);
+  });
+
   test('a command that is retried after the head moved leaves no check open, and displaces no newer run', async () => {
     const { repository, open, settled, intercept } = scene();
     const pull = await open();
@@ -137,6 +148,7 @@ export function recovery({ app, scene }) {
       conclusion: 'timed_out',
       output: { title: 'No result within 30 minutes' },
     });
+    expect(repository.check('verifier', pull.head).output.title).toBe('Not verified, as the tests did not finish');
   });
 
   test.for([

@@ -21,7 +21,8 @@ export const CONTENT_OPERATIONS = {
       const [behind_by, ahead_by] = found(bare.tryGit('rev-list', '--left-right', '--count', params.basehead))
         .split('\t')
         .map(Number);
-      return { behind_by, ahead_by };
+      const sha = found(bare.tryGit('merge-base', ...params.basehead.split('...')));
+      return { behind_by, ahead_by, merge_base_commit: { sha } };
     },
   },
   'git/get-ref': {

@@ -4,6 +4,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { ACTION_OPERATIONS } from './actions.mjs';
 import { APP_OPERATIONS } from './apps.mjs';
 import { APP, Credentials } from './auth.mjs';
 import { CHECK_OPERATIONS } from './checks.mjs';
@@ -15,7 +16,13 @@ import { Repository } from './repository.mjs';
 import { jsonSchemaOf, rest, routesOf } from './schemas.mjs';
 import { Webhooks } from './webhooks.mjs';
 
-const OPERATIONS = { ...APP_OPERATIONS, ...CHECK_OPERATIONS, ...CONTENT_OPERATIONS, ...PULL_OPERATIONS };
+const OPERATIONS = {
+  ...ACTION_OPERATIONS,
+  ...APP_OPERATIONS,
+  ...CHECK_OPERATIONS,
+  ...CONTENT_OPERATIONS,
+  ...PULL_OPERATIONS,
+};
 const ROUTES = routesOf(Object.keys(OPERATIONS));
 
 /** GitHub writes ids past 2^53 as plain numbers. */
@@ -48,6 +55,8 @@ export class StandIn {
   calls = [];
   /** What a client did that GitHub or our own rules forbid. A test ends by expecting none. */
   violations = [];
+  /** Artifacts by the one-time address that a download is sent to. */
+  downloads = new Map();
   #interceptions = [];
   #lastId = 1000;
   #folder = mkdtempSync(join(tmpdir(), 'assayer-github-'));
@@ -121,6 +130,8 @@ export class StandIn {
     try {
       const url = new URL(request.url, this.url);
       const raw = Buffer.concat(await request.toArray());
+      const download = this.downloads.get(url.pathname);
+      if (download) return response.writeHead(200, { 'content-type': 'application/zip' }).end(download);
       const [, name, gitPath] = /^\/\w+\/([\w.-]+)\.git(\/.*)$/.exec(url.pathname) ?? [];
       if (name)
         return await this.#serveGit(request, response, this.#named(name), {
@@ -156,6 +167,7 @@ export class StandIn {
     const installation = this.credentials.tokens.get(headers.authorization?.split(' ')[1])?.installation;
     const repository = this.repositories.find((candidate) => candidate.installation === installation);
     const authorize = (target, need) => this.credentials.requireToken(headers.authorization, target, need);
+    if (body.query.startsWith('mutation')) repository?.countWrite();
     const field = /\{\s*(\w+)/.exec(body.query)[1];
     return {
       body: await this.#intercepted(repository, field, body.variables, () => answerGraphql(this, body, authorize)),
@@ -177,6 +189,7 @@ export class StandIn {
       insist(!fault, `${route.id} does not take this body: ${fault}`);
     }
 
+    if (method !== 'GET') repository?.countWrite();
     const headers = {};
     const paged = (items, by = 'page') => {
       const [page, size] = [Number(params[by] ?? 1), Math.min(params.per_page ?? 30, 100)];
@@ -190,12 +203,13 @@ export class StandIn {
       params,
       body,
       paged,
+      headers,
       login: grant?.login,
       token: authorization.split(' ')[1],
     };
     const value = await this.#intercepted(repository, route.id, body, () => answer(call));
     const schema = jsonSchemaOf(rest.resolve(route.responses[status]));
-    if (!schema) return { status };
+    if (!schema) return { status, headers };
     const reply = rest.complete(schema, value);
     // An empty list fits two of the shapes that `get-content` may answer with, and `oneOf` allows one.
     const fault =

@@ -1,4 +1,6 @@
+import { strToU8, zipSync } from 'fflate';
 import { Bare } from './bare.mjs';
+import { Violation } from './refusal.mjs';
 
 export const NO_COMMIT = '0'.repeat(40);
 export const user = (login) => ({ login, type: login.endsWith('[bot]') ? 'Bot' : 'User' });
@@ -17,6 +19,10 @@ export class Repository {
   comments = [];
   reviews = [];
   reviewComments = [];
+  workflowRuns = [];
+  /** Enterprise Server has no limit unless its admins set one. */
+  writesPerMinute = Number.POSITIVE_INFINITY;
+  writes = [];
 
   constructor(github, name, folder) {
     Object.assign(this, { github, name, id: github.nextId(), installation: github.nextId(), bare: new Bare(folder) });
@@ -32,6 +38,27 @@ export class Repository {
       clone_url: `${url}.git`,
       default_branch: 'main',
       pushed_at: '2026-01-01T00:00:00Z',
+    };
+  }
+
+  countWrite() {
+    const recent = this.writes.filter((at) => at > Date.now() - 60_000);
+    if (recent.length >= this.writesPerMinute) throw new Violation('You have exceeded a secondary rate limit', 403);
+    this.writes.push(Date.now());
+  }
+
+  /** The repository's own CI at work on a commit. `finish` takes each artifact's files, or its bytes. */
+  startWorkflow(head_sha, { isFork = false } = {}) {
+    const run = { id: this.github.nextId(), workflow_id: 1, head_sha, isFork, status: 'in_progress', artifacts: [] };
+    this.workflowRuns.push(run);
+    const zipOf = (files) =>
+      zipSync(Object.fromEntries(Object.entries(files).map(([path, text]) => [path, strToU8(text)])));
+    return {
+      finish: (artifacts = {}) => {
+        for (const [name, files] of Object.entries(artifacts))
+          run.artifacts.push({ id: this.github.nextId(), name, zip: Buffer.isBuffer(files) ? files : zipOf(files) });
+        run.status = 'completed';
+      },
     };
   }
 

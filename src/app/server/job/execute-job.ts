@@ -7,13 +7,14 @@ import type { Report } from '../../../domain/report.js';
 import { OutputLog } from '../../../sandbox/output-log.js';
 import { ownScript } from '../../../sandbox/own-files.js';
 import { killTree } from '../../../sandbox/process-tree.js';
+import { otherNodeFor } from '../../../workflows/job-node.js';
 import { fromJobSchema, type ToJob } from './messages.js';
 
 /** All that a job inherits: what it needs to find programs, install packages and call the operator's model. */
 const INHERITED = [
   /^(PATH|HOME|USER|LANG|LC_\w+|TZ|TMPDIR|XDG_\w+|CHROMIUM)$/,
   /^((HTTPS?|ALL|NO)_PROXY|NPM_CONFIG_\w+|COREPACK_\w+|YARN_\w+|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR))$/i,
-  /^(ASSAYER_(MODEL\w*|SANDBOX)|(ANTHROPIC|OPENAI)_\w+)$/,
+  /^(ASSAYER_(MODEL\w*|SANDBOX|NODE_VERSIONS)|(ANTHROPIC|OPENAI)_\w+)$/,
 ];
 const CLEAN_UP_MS = 10_000;
 
@@ -70,7 +71,10 @@ async function runChild(
   minutes: number,
 ): Promise<End> {
   const mark = `ASSAYER_JOB_${randomUUID().replaceAll('-', '')}`;
+  const execPath = await otherNodeFor(job, env);
+  signal.throwIfAborted();
   const child = fork(ownScript('app/server/job/job-process.js'), {
+    execPath,
     env: { ...jobEnvironment(env), ASSAYER_DEBUG: '1', [mark]: '1' },
     execArgv: [],
     stdio: ['ignore', 'pipe', 'pipe', 'ipc'],

@@ -1,0 +1,96 @@
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import picomatch from 'picomatch';
+import type { Job } from '../../domain/job.js';
+import type { Report } from '../../domain/report.js';
+import { type Artifact, artifactsOf, readArtifact, workflowRunsOf } from '../../github/artifacts.js';
+import { hasStatus, ignoreRefusal, refusalOf } from '../../github/failures.js';
+import type { Scope } from '../scope.js';
+import type { Run } from '../work.js';
+import type { Stage } from './stage.js';
+
+const REPORT = /\.(xml|lcov)$|(^|\/)(lcov[^/]*\.info|coverage-final\.json)$/;
+/** Workflows take a moment to appear after a push. */
+const START_SECONDS = 90;
+/** The share of the deadline that may go by in waiting. The rest is for the tests. */
+const PATIENCE = 0.8;
+
+const isForks = ({ subject, head }: Run, commit: string): boolean =>
+  subject.kind === 'pull' && subject.isFork && commit === head.commit;
+const named = (artifacts: readonly Artifact[], pattern: string): Artifact[] =>
+  artifacts.filter(({ name }) => name === pattern || picomatch.isMatch(name, pattern));
+
+/** Seconds until it is worth looking again, while the repository's CI still owes a check some report. */
+export async function secondsToWait(scope: Scope, run: Run): Promise<number | undefined> {
+  const waited = (Date.now() - (run.scheduledAt ?? 0)) / 1000;
+  const isPatient = waited < run.settings.deadline * PATIENCE;
+  if (run.request.command !== 'check' || !run.externalSuites?.length || !isPatient) return undefined;
+  const runs = await workflowRunsOf(scope, run.head.commit, isForks(run, run.head.commit)).catch(ignoreRefusal);
+  if (!runs) return undefined;
+  // As a GitHub Action, Assayer is one of the workflows.
+  const own = runs.find(({ id }) => id === scope.services.workflowRun)?.workflow;
+  const others = runs.filter(({ workflow }) => workflow !== own);
+  const mayCome = others.some(({ isDone }) => !isDone) || (others.length === 0 && waited < START_SECONDS);
+  if (!mayCome) return undefined;
+  const artifacts = await artifactsOf(scope, runs);
+  const isOwed = ({ artifact: pattern }: { artifact: string }): boolean => {
+    const found = named(artifacts, pattern);
+    // A pattern stands for shards, which are all there only when their workflow is done.
+    const mayGrow = ({ name, run: from }: Artifact): boolean =>
+      name !== pattern && !from.isDone && from.workflow !== own;
+    return found.length === 0 || found.some(mayGrow);
+  };
+  return run.externalSuites.some(isOwed) ? Math.min(60, Math.ceil(1 + waited / 4)) : undefined;
+}
+
+async function fetchReports(
+  { scope, run }: Stage,
+  commit: string,
+  folder: string,
+  note: (sentence: string) => void,
+): Promise<NonNullable<Job['externalReports']>> {
+  const reports: NonNullable<Job['externalReports']> = [];
+  const artifacts = await artifactsOf(scope, await workflowRunsOf(scope, commit, isForks(run, commit)));
+  for (const { name: suite, artifact: pattern } of run.externalSuites ?? []) {
+    const found = named(artifacts, pattern);
+    if (found.length === 0) note(`No workflow run of this commit has uploaded an artifact named "${pattern}".`);
+    for (const artifact of found) {
+      const files = await readArtifact(scope, artifact, (name) => REPORT.test(name));
+      if (typeof files === 'string') note(`The artifact "${artifact.name}" was not read, because ${files}.`);
+      for (const [name, content] of typeof files === 'string' ? [] : files) {
+        const path = join(folder, `${commit}-${reports.length}`);
+        await writeFile(path, content);
+        reports.push({ commit, suite, name, path });
+      }
+    }
+  }
+  return reports;
+}
+
+/** Does `work` while the stage's job has the reports of the external suites, and notes why any is missing. */
+export async function withExternalReports(stage: Stage, work: () => Promise<Report>): Promise<Report> {
+  const { run, job, clone, base } = stage;
+  if (!run.externalSuites?.length || !/^(check|cover|gaps)$/.test(run.request.command)) return work();
+  const notes: string[] = [];
+  const refused = (error: unknown): [] => {
+    const reason = refusalOf(error);
+    if (reason === undefined) throw error;
+    const remedy = hasStatus(error, 403) ? ' Assayer needs the permission to read Actions.' : '';
+    notes.push(`GitHub refused CI's artifacts: "${reason}".${remedy}`);
+    return [];
+  };
+  const folder = await mkdtemp(join(tmpdir(), 'assayer-reports-'));
+  try {
+    const head = run.head.commit;
+    const mergeBase = run.request.command === 'check' ? await clone.tryGit(['merge-base', base, head]) : undefined;
+    job.externalReports = [
+      ...(await fetchReports(stage, head, folder, (sentence) => notes.push(sentence)).catch(refused)),
+      ...(mergeBase && mergeBase !== head ? await fetchReports(stage, mergeBase, folder, () => {}).catch(refused) : []),
+    ];
+    const report = await work();
+    return { ...report, notes: [...new Set([...(report.notes ?? []), ...notes])] };
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,95 @@
+import { posix } from 'node:path';
+import { servicesOf } from '../../config/sections/services.js';
+import type { Settings } from '../../config/settings.js';
+import type { Backing, Step, Suite } from '../../domain/suite.js';
+import type { Repository } from '../../git/repository.js';
+import type { Snapshot } from '../../git/snapshot.js';
+import { ancestry } from '../../source/folders.js';
+import { bareFolder, dependenciesFirst, needsBuild, type Package } from './packages.js';
+import { distinctSteps, isGenerator, keyOfStep, StepFinder } from './steps.js';
+
+const GENERATOR_SCRIPT = /^((db|prisma|graphql|gql|api|types):)?(codegen|generate|gen)$/;
+/** These are named as generators are, and make a site, a migration or a scaffold. */
+const MAKES_NO_CODE = /\b(nux[ti] generate|drizzle-kit|migration|plop|hygen|turbo gen|nx g|nest g|--watch)/;
+const IGNORES_GENERATED = /^[^#\n]*(generated|codegen|\bgen\b|\bgql\b)/im;
+/** Declared services take the place of containers. */
+const STARTS_CONTAINERS = /^(docker|podman)\b/;
+
+/** Knows what must be generated and built before a folder's code can run. */
+export class Builds {
+  private constructor(
+    private readonly snapshot: Snapshot,
+    private readonly packages: ReadonlyMap<string, Package>,
+    /** The folders whose .gitignore hides generated code. */
+    private readonly hiding: ReadonlySet<string>,
+  ) {}
+
+  static async read(
+    repository: Repository,
+    snapshot: Snapshot,
+    packages: ReadonlyMap<string, Package>,
+  ): Promise<Builds> {
+    const folders = [...packages.values()]
+      .filter(({ scripts }) => Object.keys(scripts).some((name) => GENERATOR_SCRIPT.test(name)))
+      .flatMap(({ folder }) => ancestry(folder));
+    const pathOf = (folder: string): string => posix.join(folder, '.gitignore');
+    const texts = folders.length > 0 ? await repository.readTexts(snapshot, new Set(folders.map(pathOf))) : undefined;
+    const hiding = folders.filter((folder) => IGNORES_GENERATED.test(texts?.get(pathOf(folder)) ?? ''));
+    return new Builds(snapshot, packages, new Set(hiding));
+  }
+
+  /** The suite with all that it needs first, as a task runner and an install would see to. */
+  complete(suite: Suite, backing: Backing | undefined): Suite {
+    const inSetUp = new Set(backing?.setUp.map(keyOfStep));
+    const build = this.#before([suite.folder], suite.build)
+      .filter((step) => !inSetUp.has(keyOfStep(step)))
+      .filter(({ command }) => !(backing?.services.length && STARTS_CONTAINERS.test(command)));
+    return { ...suite, build, ...(backing && { backing }) };
+  }
+
+  backingOf(settings: Settings): Backing | undefined {
+    const { setUp: command } = settings;
+    const root = this.packages.get('') ?? bareFolder('');
+    const setUp = command ? new StepFinder(this.packages).ofCommand(command, root) : [];
+    const services = servicesOf(settings);
+    if (services.length + setUp.length === 0) return undefined;
+    const folders = setUp.map(({ folder }) => folder);
+    // A migration tool may run from the package's own build.
+    const built = setUp.flatMap(({ folder, command }) => {
+      const owner = /\b(dist|build)\//.test(command) && this.packages.get(folder);
+      return owner ? new StepFinder(this.packages).ofScript(owner, 'build') : [];
+    });
+    return { services, build: this.#before(folders, built), setUp };
+  }
+
+  #before(folders: readonly string[], declared: readonly Step[]): Step[] {
+    const owners = folders.flatMap((folder) => this.packages.get(folder) ?? []);
+    const above = folders.flatMap(ancestry).flatMap((folder) => this.packages.get(folder) ?? []);
+    const imported = dependenciesFirst(owners, this.packages);
+    const isDeclared = (item: Package): boolean =>
+      declared.some((step) => step.folder === item.folder && !step.generates);
+    const finder = new StepFinder(this.packages);
+    const builds = imported
+      .filter((item) => !owners.includes(item) && needsBuild(item, this.snapshot) && !isDeclared(item))
+      .flatMap((item) => finder.ofScript(item, 'build'));
+    const known = new Set([...builds, ...declared].map(keyOfStep));
+    const generators = [...new Set([...above, ...imported])]
+      .flatMap((item) => this.#generatorsOf(item))
+      .filter((step) => !known.has(keyOfStep(step)));
+    return distinctSteps([...generators, ...builds, ...declared]);
+  }
+
+  /** Those that an install runs, and those that people run by hand to make what git ignores. */
+  #generatorsOf(item: Package): Step[] {
+    const stepsOf = (script: string): Step[] => new StepFinder(this.packages).ofScript(item, script);
+    const onInstall = ['postinstall', 'prepare']
+      .flatMap(stepsOf)
+      .filter((step) => step.generates || isGenerator(step.command));
+    const isHidden = ancestry(item.folder).some((folder) => this.hiding.has(folder));
+    const byHand = Object.keys(item.scripts).filter((name) => isHidden && GENERATOR_SCRIPT.test(name));
+    // The root's script may stand for those of all packages, and each suite finds the ones that it needs.
+    return [...onInstall, ...byHand.flatMap(stepsOf)]
+      .filter(({ folder, command }) => folder === item.folder && !MAKES_NO_CODE.test(command))
+      .map((step) => ({ ...step, generates: true, optional: true }));
+  }
+}
