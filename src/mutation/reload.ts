@@ -10,7 +10,7 @@ const STALE: StalePlace = '(a module of an earlier round)';
 const OPTIONS = { reloads: true, mutantsPerLoad: 30 };
 /** With fewer mutants, or slower tests, a run for each costs little more, and stops at its first failure. */
 const FEWEST_MUTANTS = 2;
-const MOST_SECONDS = 1;
+const MOST_SECONDS = 5;
 /** Of the tests that failed with a mutant, this many are tried again to prove the kill. */
 const MOST_FAILURES = 3;
 

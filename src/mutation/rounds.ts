@@ -88,9 +88,11 @@ export function withRounds(
     ('directive' in statement && Boolean(statement.directive)) ||
     HOISTED_MOCK.test(text.slice(statement.start, statement.end));
   const print = (statements: Node[]): string => statements.map(({ start, end }) => code.slice(start, end)).join(';\n');
+  // Jest spends more on printing a failure's stack than on its test. A test that needs stacks fails its control.
+  const noStacks = runner === 'jest' ? 'Error.stackTraceLimit = 0;' : '';
   const plan = JSON.stringify(rounds);
   return `${openingOf(source)}${print(program.body.filter(staysOnTop))};
-${names}
+${names}${noStacks}
 ${plan}.forEach(function (__round) { __describe(__round.label, function () {
 function __wants(name) { return __round.tests.some(function (full) { return full.indexOf(name) >= 0; }); }
 __before(function () { globalThis.__assayer.switchTo(__round.mutant); });

@@ -1,3 +1,4 @@
+import type { RunnerName } from '../domain/suite.js';
 import type { FileResult } from '../domain/test-results.js';
 import type { Baseline } from './baseline.js';
 import type { Bench } from './bench.js';
@@ -6,7 +7,9 @@ import { narrowed, runRounds, type Series, type Settled, type Work } from './run
 import { ENDLESS } from './switch-mutants.js';
 import type { MutantVerdict } from './verdict.js';
 
-const MOST_TESTS_PER_MUTANT = 40;
+/** A failure costs most under Jest and Vitest, and there a kill that a small sample misses is cheap to find later. */
+const MOST_TESTS_PER_MUTANT: Partial<Record<RunnerName, number>> = { jest: 4, vitest: 4 };
+const MOST_TESTS_ELSEWHERE = 20;
 /** For one round of one mutant. Where tests are slow, it gets fewer of them. */
 const ROUND_SECONDS = 0.25;
 
@@ -46,8 +49,9 @@ export function killSeries(baseline: Baseline, ids: readonly number[], testsOf: 
   return { rounds: [start, ...plans.flatMap(({ active, control }) => [...active, control])], read };
 }
 
-function sampleOf(baseline: Baseline, id: number): string[] {
-  const affordable = Math.min(MOST_TESTS_PER_MUTANT, Math.ceil(ROUND_SECONDS / baseline.secondsPerTest));
+function sampleOf(baseline: Baseline, id: number, runner: RunnerName): string[] {
+  const most = MOST_TESTS_PER_MUTANT[runner] ?? MOST_TESTS_ELSEWHERE;
+  const affordable = Math.min(most, Math.ceil(ROUND_SECONDS / baseline.secondsPerTest));
   const all = baseline.testsFor(id);
   return all.filter((_, index) => index % Math.ceil(all.length / affordable) === 0);
 }
@@ -61,6 +65,6 @@ export function screen(bench: Bench, work: Work): Promise<Settled[]> {
     bench,
     narrowed(work, (baseline, id) => baseline.testsFor(id).length > 0 && !baseline.runsOutsideTests(id)),
     { reloads: false, mutantsPerLoad: 50 },
-    (baseline, ids) => killSeries(baseline, ids, (id) => sampleOf(baseline, id)),
+    (baseline, ids) => killSeries(baseline, ids, (id) => sampleOf(baseline, id, bench.setting.suite.runner)),
   );
 }

@@ -29,12 +29,19 @@ export interface FileMutants {
   idOffset: number;
 }
 
-/** "`>=` becomes `>`" where one operator changes, and else the whole of both. */
+/** "`>=` becomes `>`" where one operator or method changes, and else the whole of both. */
 function changeWords({ original, replacement, kind, site }: Mutant): string {
   if (site.form !== 'expression')
     return kind === 'BlockStatement' ? 'this block is emptied' : `${span(replacement)} is emptied`;
   if (/^(?:true|false)$/.test(replacement) && kind === 'ConditionalExpression')
     return `${span(original)} is always ${replacement}`;
+  if (kind === 'MethodExpression') {
+    if (original.startsWith(replacement)) return `${span(original.slice(replacement.length))} is left out`;
+    const others = replacement.split(/\b/);
+    const words = original.split(/\b/);
+    const at = words.findIndex((word, index) => word !== others[index]);
+    return `${span(words[at] ?? '')} becomes ${span(others[at] ?? '')}`;
+  }
   const [before, after] = [original.split(/\s+/), replacement.split(/\s+/)];
   const changed = before.flatMap((word, index) => (word === after[index] ? [] : [index]));
   const [at = 0] = changed;
