@@ -1,6 +1,6 @@
 import type { Node } from 'oxc-parser';
 import type { RunnerName } from '../domain/suite.js';
-import { isFunction, type ParsedSource, parseSource, walk } from '../source/ast.js';
+import { identifiersIn, isFunction, type ParsedSource, parseSource, walk } from '../source/ast.js';
 import type { Mutant } from './mutant.js';
 
 const AMBIENT = ['globalThis', 'global', 'window', 'document', 'localStorage', 'sessionStorage', 'process'];
@@ -14,8 +14,7 @@ function namesFromPackages({ program, text }: ParsedSource): string[] {
       names.push(...node.specifiers.map(({ local }) => local.name));
     if (node.type !== 'VariableDeclarator' || !node.init || isFunction(node.init)) return;
     const from = /\brequire\(['"](.+?)['"]\)/.exec(text.slice(node.init.start, node.init.end))?.[1];
-    if (from !== undefined && !FORGETFUL.test(from))
-      walk(node.id, (part) => part.type === 'Identifier' && names.push(part.name));
+    if (from !== undefined && !FORGETFUL.test(from)) names.push(...identifiersIn(node.id));
   });
   return names;
 }

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import MagicString from 'magic-string';
 import type { Node } from 'oxc-parser';
 import type { RunnerName } from '../domain/suite.js';
-import { isFunction, type ParsedSource, parseSource, walk } from '../source/ast.js';
+import { isFunction, type ParsedSource, walk } from '../source/ast.js';
 
 /** One pass over a file's tests, under a group named `label`. Without `mutant` it is a control. */
 export interface Round {
@@ -60,14 +60,8 @@ function awaitsAtTop(statement: Node): boolean {
  * A test file rewritten to declare its tests once for each round, so that its imports load once for all of them.
  * Nothing if the file's statements cannot move into a function.
  */
-export function withRounds(
-  path: string,
-  text: string,
-  runner: RunnerName,
-  rounds: readonly Round[],
-): string | undefined {
-  const source = parseSource(path, text);
-  const { program, error } = source;
+export function withRounds(source: ParsedSource, runner: RunnerName, rounds: readonly Round[]): string | undefined {
+  const { text, program, error } = source;
   const names = frameworkNames(
     runner,
     program.body.some((statement) => statement.type === 'ImportDeclaration'),
@@ -119,13 +113,8 @@ export function copyOf(path: string): string {
  * A stand-in for a test file, which loads its copy and all the repository's modules anew for each round.
  * Nothing where modules cannot be unloaded, or other files may import this one.
  */
-export function withReloads(
-  path: string,
-  text: string,
-  runner: RunnerName,
-  rounds: readonly Round[],
-): string | undefined {
-  const source = parseSource(path, text);
+export function withReloads(source: ParsedSource, runner: RunnerName, rounds: readonly Round[]): string | undefined {
+  const { path } = source;
   const names = frameworkNames(runner, false);
   const has = (word: string): boolean => source.program.body.some(({ type }) => type.startsWith(word));
   const isNativeModule = !(runner in FORGET) && has('Import') && !/\.c?tsx?$/.test(path);

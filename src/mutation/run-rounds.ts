@@ -1,4 +1,5 @@
 import type { FileResult } from '../domain/test-results.js';
+import { parseSource } from '../source/ast.js';
 import type { Baseline } from './baseline.js';
 import type { Bench } from './bench.js';
 import { copyOf, type Round, withReloads, withRounds } from './rounds.js';
@@ -38,7 +39,7 @@ async function runOnce(bench: Bench, all: ReadonlyMap<Baseline, Series>, reloads
   for (const [baseline, { rounds }] of all) {
     const { file } = baseline;
     const text = worktree.read(file);
-    const rewritten = (reloads ? withReloads : withRounds)(file, text, suite.runner, rounds);
+    const rewritten = (reloads ? withReloads : withRounds)(parseSource(file, text), suite.runner, rounds);
     if (rewritten === undefined) continue;
     originals.set(file, text);
     // The copy stays until the next sync, since Vite drops all its transforms when a file goes.

@@ -80,3 +80,8 @@ export function nodesIn<Type extends Node['type']>(root: Node, type: Type): Extr
   walk(root, (node) => node.type !== type || found.push(node as Extract<Node, { type: Type }>));
   return found;
 }
+
+/** Every name that is written in a node, such as those of a destructuring pattern. */
+export function identifiersIn(node: Node): string[] {
+  return node.type === 'Identifier' ? [node.name] : childrenOf(node).flatMap(identifiersIn);
+}

@@ -80,6 +80,17 @@ test('a mutant in a long loop is not taken for an endless one', async () => {
   expect((await verdicts(project)).report.mutation).toMatchObject({ killed: 0, survived: 2 });
 });
 
+test('a mutant is judged in a process that a test starts through the shell', async () => {
+  const project = await createProject('mocha', {
+    'src/time.js': 'exports.next = (n) => n + 1;\nexports.twice = (n) => n * 2;\n',
+    'test/time.test.js': `const assert = require('node:assert');
+const { execSync } = require('node:child_process');
+it('runs', () => require('../src/time.js').twice(1));
+it('prints', () => assert.equal(execSync('node -p "require(\\'./src/time.js\\').next(1)"').toString().trim(), '2'));`,
+  });
+  expect((await verdicts(project)).of).toMatchObject({ 'n - 1': 'killed', 'n / 2': 'survived' });
+});
+
 test('a flaky failure is no kill', async () => {
   const project = await createProject('mocha', {
     'src/time.js': 'exports.next = function (n) { return n + 1; };\n',

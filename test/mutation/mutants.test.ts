@@ -1,6 +1,7 @@
 import { runInNewContext } from 'node:vm';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { lastingMutants } from '../../src/mutation/lasting-state.js';
 import { listMutants } from '../../src/mutation/list-mutants.js';
 import { mutatePattern } from '../../src/mutation/regex-mutations.js';
 import { applyMutant, ENDLESS, switchMutants } from '../../src/mutation/switch-mutants.js';
@@ -137,4 +138,17 @@ two \${a}\`)
       'const C = (p: { on: boolean }) => p.on && <b>\n  some\n  text {/* note */}\n</b>;\nconst n = (1 + 2) as number;';
     expect(parseSource('a.tsx', switchMutants(code, mutantsOf(code))).error).toBeUndefined();
   });
+});
+
+test('a mutant may outlast a reload if its function names a global or a package', () => {
+  const code = `import db from 'db'; import { join } from 'node:path'; import own from './own.js';
+const { put } = require('store');
+export const functions = [() => db.add(1 + 1), () => put(2 + 2), () => (window.a = 3 + 3), () => own(join(4 + 4))];`;
+  const mutants = mutantsOf(code, 'a.js').filter(({ kind }) => kind === 'ArithmeticOperator');
+  const lasting = (runner) => {
+    const ids = lastingMutants(new Map([['a.js', code]]), mutants, runner);
+    return mutants.filter(({ id }) => ids.has(id)).map(({ original }) => original);
+  };
+  expect(lasting('vitest')).toEqual(['1 + 1', '2 + 2', '3 + 3']);
+  expect(lasting('jest')).toEqual(['3 + 3']);
 });

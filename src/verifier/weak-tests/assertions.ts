@@ -1,5 +1,5 @@
 import type { Node } from 'oxc-parser';
-import { isFunction, type ParsedSource, walk } from '../../source/ast.js';
+import { identifiersIn, isFunction, type ParsedSource, walk } from '../../source/ast.js';
 import { chainOf, firstParameterOf, type TestCall } from '../../source/test-calls.js';
 
 const ASSERT_MODULE = /^(?:node:)?assert(?:\/strict)?$|^uvu\/assert$/;
@@ -30,7 +30,7 @@ function assertNames({ program, text }: ParsedSource): Set<string> {
     }
     if (node.type !== 'VariableDeclarator' || !node.init) return;
     const from = /^require\(['"](.+?)['"]\)/.exec(text.slice(node.init.start, node.init.end))?.[1];
-    if (ASSERT_MODULE.test(from ?? '')) walk(node.id, (part) => part.type === 'Identifier' && names.add(part.name));
+    if (ASSERT_MODULE.test(from ?? '')) for (const name of identifiersIn(node.id)) names.add(name);
   });
   return names;
 }

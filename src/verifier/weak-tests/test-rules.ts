@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Node } from 'oxc-parser';
-import { isFunction, type ParsedSource, walk } from '../../source/ast.js';
+import { identifiersIn, isFunction, type ParsedSource, walk } from '../../source/ast.js';
 import { isTestSide } from '../../source/file-kind.js';
 import { chainOf, firstParameterOf, type TestCall } from '../../source/test-calls.js';
 import type { Assertion } from './assertions.js';
@@ -22,7 +22,6 @@ export function helperNames({ program, path, text }: ParsedSource): Set<string> 
     from.startsWith('.')
       ? isTestSide(`${posix.join(posix.dirname(path), from)}.js`) && !/^\.\/?$/.test(from) && !isSubject(path, from)
       : /test|spec|assert|chai/.test(from);
-  const addAll = (pattern: Node): void => walk(pattern, (part) => part.type === 'Identifier' && names.add(part.name));
   const mayAssert = (node: Node): boolean =>
     /expect|assert|should|throw|\bt\.|check|verify/i.test(text.slice(node.start, node.end)) ||
     [...names].some((name) => text.slice(node.start, node.end).includes(`${name}(`));
@@ -38,7 +37,7 @@ export function helperNames({ program, path, text }: ParsedSource): Set<string> 
       const from = /^require\(['"](.+?)['"]\)/.exec(text.slice(node.init.start, node.init.end))?.[1];
       const isMade = node.init.type === 'CallExpression' && names.has(chainOf(node.init)[0] ?? '');
       if (from === undefined ? isMade || (isFunction(node.init) && mayAssert(node.init)) : isHelper(from))
-        addAll(node.id);
+        for (const name of identifiersIn(node.id)) names.add(name);
     }
   });
   return names;
