@@ -54,11 +54,12 @@ test.each([
 `);
 });
 
-test('where the runner has no `each`, a table is a loop, and line ends stay as they were', async () => {
-  const text = HEAD + fees(['charges 1', 1, 4], ['charges 2', 2, 5], ['charges 3', 3, 6], ['charges 4', 4, 7]);
+test('where the runner has no `each`, a table is a loop, and line ends and a byte order mark stay', async () => {
+  const text = `\uFEFF// Gebühren 💶\n${HEAD}${fees(['charges 1', 1, 4], ['charges 2', 2, 5], ['charges 3', 3, 6], ['charges 4', 4, 7])}`;
   const { files } = await draft({ 'test/a.test.js': text.replaceAll('\n', '\r\n') }, 'node');
   expect(files['test/a.test.js']).toBe(
-    `${HEAD}
+    `\uFEFF// Gebühren 💶
+${HEAD}
 for (const { cents, expected } of [
   { cents: 1, expected: 4 },
   { cents: 2, expected: 5 },

@@ -28,7 +28,7 @@ function outdated({ steps, before, after, fault }: Fix): Verdict[] {
     mended: !fault,
     requirement,
     evidence: [
-      `It passes once it follows that${requirement === undefined ? ', with every expected value as it was' : ''}.`,
+      `${requirement === undefined ? 'Mended, it passes with every expected value as it was' : 'It passes with the value that is asked for'}.`,
     ],
   }));
 }
@@ -50,6 +50,16 @@ async function diagnoseRest(
     groups.map((failures) => diagnoseGroup(inquest, { failures, overlay, bare, runs })),
   );
   return [verdicts.flat(), mending.failures.filter((failure) => !isHelped(failure))];
+}
+
+function joined(same: [Diagnosis, ...Diagnosis[]]): Diagnosis {
+  const restated = same.filter(({ requirement }) => requirement !== undefined);
+  return {
+    ...(restated[0] ?? same[0]),
+    message: same.map(({ message }) => message).join(' '),
+    failures: Math.max(...same.map(({ failures }) => failures)),
+    requirement: restated.map(({ requirement }) => requirement).join('\n') || undefined,
+  };
 }
 
 /** Diagnoses every group side by side, and joins those that turn out to have one cause. */
@@ -78,12 +88,16 @@ export async function diagnoseAll(
     ...unsteady.map((failures) => diagnoseUnsteady(inquest, failures)),
     ...groupBy(survey.crowded, ({ file }) => file).map((failures) => diagnoseCrowded(inquest, failures)),
   ]);
-  return groupBy([...verdicts.flat(), ...fixes.filter(stands).flatMap(outdated)], ({ key }) => key)
-    .map((same): Diagnosis => {
+  const diagnoses = groupBy([...verdicts.flat(), ...fixes.filter(stands).flatMap(outdated)], ({ key }) => key).map(
+    (same): Diagnosis => {
       const { key: _, ...first } = same[0] as Verdict;
       const failures = same.flatMap((verdict) => verdict.failures);
       return { ...first, files: filesOf(failures).sort(), failures: failures.length, example: failures[0] as Failure };
-    })
+    },
+  );
+  // What the same files are behind on is mended by one edit, and read as one entry.
+  return groupBy(diagnoses, (each) => (each.mended ? each.files.join() : String(diagnoses.indexOf(each))))
+    .map(joined)
     .sort(
       (a, b) =>
         SEVERITY.indexOf(a.cause) - SEVERITY.indexOf(b.cause) ||
