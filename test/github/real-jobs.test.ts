@@ -136,6 +136,31 @@ describe.concurrent('with real jobs', () => {
     expect(readdirSync(join(records, 'pr-2'))).toHaveLength(1);
   });
 
+  test('a red check points to triage, whose fix is committed, and tidy answers too', async (context) => {
+    const source = 'export function fee(cents) {\n  return 499;\n}\n';
+    const { repository, settled } = hosted(context, 'node', {
+      'fee.js': source,
+      'fee.test.js': nodeTest('assert.equal(fee(100), 499);'),
+    });
+    const files = { 'fee.js': null, 'money/fee.js': source.replace('499', '599') };
+    const pull = await settled(repository.openPull({ files, body: '`fee(100)` now returns `599`.' }));
+    const { head } = pull;
+    const said = () => repository.botComments(pull).at(-1).body;
+    expect(repository.check('tests', head).output.summary).toContain('Comment `/test-coverage triage`');
+
+    await settled(repository.comment(pull, '/test-coverage triage'));
+    expect(said()).toContain('1 failure with 1 cause; a fix for it is proposed');
+    expect(said()).toContain('**Outdated test.** `fee.js` moved to `money/fee.js`.');
+    await settled(repository.press(repository.check('proposal', head), 'Commit tests'));
+    expect(repository.bare.git('show', `${pull.branch}:fee.test.js`)).toBe(
+      nodeTest('assert.equal(fee(100), 599);', './money/fee.js').trim(),
+    );
+    expect(repository.check('tests', pull.head).conclusion).toBe('success');
+
+    await settled(repository.comment(pull, '/test-coverage tidy fee.test.js'));
+    expect(said()).toContain('Nothing would read better in 7 lines of tests');
+  });
+
   test("a layer's analysis is a comment whose choices are commands to copy", async (context) => {
     const core = 'src/modules/shop/core';
     const { repository, settled } = hosted(context, 'node', {
