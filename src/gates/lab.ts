@@ -10,7 +10,10 @@ const ONE_AT_A_TIME = /(^| )(-i|--runInBand|--no-file-parallelism|--(maxWorkers|
 /** Tests may share a port or a database, so only those run side by side that the repository's own command would. */
 function clash(one: Experiment, other: Experiment): boolean {
   const isSerial = ({ suite }: Experiment): boolean =>
-    !['vitest', 'jest', 'node'].includes(suite.runner) || ONE_AT_A_TIME.test(suite.command);
+    suite.serial ||
+    suite.backing !== undefined ||
+    !['vitest', 'jest', 'node'].includes(suite.runner) ||
+    ONE_AT_A_TIME.test(suite.command);
   return isSerial(one) || isSerial(other) || one.files.some((file) => other.files.includes(file));
 }
 

@@ -141,6 +141,7 @@ export class MutantsKept {
         snapshot: measurement.snapshot,
         testsReaching: (file, line) => measurement.testsReaching(file, line).filter((test) => tests.includes(test)),
         suiteOf: (file) => measurement.suiteOf(file),
+        secondsOf: (test) => measurement.secondsOf(test),
         listingOf: (suite) => measurement.listingOf(suite),
       },
     });

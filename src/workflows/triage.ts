@@ -33,7 +33,7 @@ export async function triage(request: RequestOf<'triage'>, context: JobContext):
   });
   const requirements = await requirementsOfChange(context, change, request.criteria);
   const ran = await runHead(context, request.all);
-  const head = ran instanceof BuildError ? undefined : ran;
+  const head = ran instanceof BuildError ? undefined : ran.head;
   const inquest = new Inquest(context, change, head, request.seed ?? 1);
   const seconds = request.budget ?? DEFAULT_BUDGET_SECONDS;
 

@@ -103,6 +103,13 @@ describe('a repair', () => {
       want: "import { fee } from '../src/fee';\nfee(1);\n",
     },
     {
+      name: 'follows a method of a class whose move git does not see',
+      before: { 'src/cart.ts': 'export class Cart { add(item) { this.items.push(item); } }\n' },
+      after: { 'src/cart.ts': null, 'src/basket.ts': 'export class Cart { put(item) { this.items.push(item); } }\n' },
+      text: works('', 'cart.add(1);'),
+      want: works('', 'cart.put(1);'),
+    },
+    {
       name: 'renames a method only on the object that the failure blames',
       before: { 'src/cart.ts': 'export class Cart {\n  add(item) { this.items.push(item); }\n}\n' },
       after: { 'src/cart.ts': 'export class Cart {\n  put(item) { this.items.push(item); }\n}\n' },
@@ -272,6 +279,12 @@ test.each([
     '{ a: 2 }',
     '{ a: 1 }',
   ],
+  [
+    'AssertionError: Expected values to be loosely deep-equal:\n\n{\n  a: 1\n}\n\nshould loosely deep-equal\n\n{\n  a: 2\n}',
+    '{ a: 2 }',
+    '{ a: 1 }',
+  ],
+  ["AssertionError: expected [Function] to not throw an error but 'Too big' was thrown", 'no error', "'Too big'"],
   ['AssertionError: expected [ 1 ] to deeply equal [ 2 ]', '[ 2 ]', '[ 1 ]'],
 ])('reads the expected and the actual value from %j', (message, expected, actual) => {
   expect(valuesIn(message)).toEqual({ expected, actual });

@@ -30,9 +30,10 @@ export async function proposeEdits(
   const { repository, head } = context;
   const { files, gates, after } = offer;
   const committed = await repository.snapshotOf(head.commit);
+  const tests = new Set([...files.keys()].flatMap((file) => [file, ...after.testsReaching(file)]));
   const needs = [...head.files]
     .filter(([file, { blob }]) => committed.files.get(file)?.blob !== blob && !files.has(file))
-    .flatMap(([file]) => (after.testsReaching(file).some((test) => files.has(test)) ? file : []));
+    .flatMap(([file]) => (after.testsReaching(file).some((test) => tests.has(test)) ? file : []));
   const proposed = await proposeFiles(context, { ...offer, files: await onCommitted(context, files) });
   return { ...proposed, gates, tests: [], needs };
 }

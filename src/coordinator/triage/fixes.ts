@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { UserError } from '../../domain/errors.js';
 import type { Failure } from '../../domain/reports/measurement.js';
 import type { GateResult } from '../../domain/reports/proposal.js';
@@ -112,17 +113,14 @@ async function mutantsKept(
     if (!(error instanceof UserError)) throw error;
   });
   if (!base) return auditOf('mutants-kept', [], 'The base cannot be run, so there is nothing to compare with.', false);
-  const { renamed } = await changedCodeOf(context, change);
-  const moved = new Map([
-    ...renamed.flatMap(({ home, after: { source } }): [string, string][] =>
-      context.head.files.has(home) ? [] : [[home, source.path]],
-    ),
-    ...change.files.flatMap(({ status, oldPath, path }): [string, string][] =>
-      status === 'renamed' ? [[oldPath, path]] : [],
-    ),
-  ]);
-  const tests = fixes.map(({ file }) => file);
-  const before = { measurement: base, tests: tests.map((file) => inquest.oldPathOf(file)) };
+  const code = await changedCodeOf(context, change);
+  const split = code.renamed.filter(({ home }) => !context.head.files.has(home));
+  const moved = new Map([...split.map(({ home, after: { source } }) => [home, source.path] as const), ...code.moved]);
+  // Where the build makes the tests, the runner knows them by their built names.
+  const runAs = ({ testFiles }: Measurement, file: string): string[] =>
+    testFiles.includes(file) ? [file] : testFiles.filter((test) => posix.parse(test).name === posix.parse(file).name);
+  const tests = fixes.flatMap(({ file }) => runAs(after, file));
+  const before = { measurement: base, tests: fixes.flatMap(({ file }) => runAs(base, inquest.oldPathOf(file))) };
   const failing = fixes.flatMap((fix) => fix.after.map(({ name }) => ({ file: inquest.oldPathOf(fix.file), name })));
   return gate.audit({ before, after: { measurement: after, tests }, moved, failing, seconds });
 }

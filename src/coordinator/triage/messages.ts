@@ -4,13 +4,17 @@ const LONGEST_VALUE = 200;
 const ASSERTION = /^(AssertionError|Error: expect\(|expect\()/;
 const DIFF_HEADING = /^\s*(?:- Expected.*\n\+ Received.*|\+ actual - expected.*)\n/m;
 const PAIRS = [
+  /loosely deep-equal:\s+(?<actual>[\s\S]+?)\s+should loosely deep-equal\s+(?<expected>[\s\S]+)/,
   /^\s*Expected(?: [\w ]+)?: +(?<expected>.+)\n(?:.*\n)??\s*Received(?: [\w ]+)?: +(?<actual>.+)/m,
   /expected (?<actual>.+?) to (?:be|(?:deep(?:ly)? |strictly )?equal) (?!a |an |called|defined|less|greater|at )(?<expected>.+?)(?: \/\/.*)?$/m,
   /^(?:AssertionError.*?: )?(?<actual>.+?) (?:!==|==) (?<expected>.+)$/m,
 ];
 
 const oneLine = (text: string): string => {
-  const line = text.replace(/\s+/g, ' ').trim();
+  const line = text
+    .replace(/\s+/g, ' ')
+    .trim()
+    .replace(/,(?=( [\]}],?)+$)/g, '');
   return line.length > LONGEST_VALUE ? `${line.slice(0, LONGEST_VALUE)}…` : line;
 };
 
@@ -35,6 +39,11 @@ export function signatureOf(message: string): string {
 
 /** Reads the two values from the words of Vitest, Jest, Chai or node:assert. */
 export function valuesIn(message: string): { expected: string; actual: string } | undefined {
+  const thrown =
+    /to not throw(?: an error)? but (.+) was thrown|Got unwanted (?:exception|rejection).*\nActual message: (.+)/.exec(
+      message,
+    );
+  if (thrown) return { expected: 'no error', actual: oneLine(thrown[1] ?? thrown[2] ?? '') };
   const heading = DIFF_HEADING.exec(message);
   const lines = heading ? message.slice(heading.index + heading[0].length).split('\n') : [];
   const sideOf = (mark: string, all: boolean): string =>

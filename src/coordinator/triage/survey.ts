@@ -31,15 +31,25 @@ export interface Survey {
 const doubtfulIn = ({ results }: Measurement): string[] =>
   results.flatMap(({ file, trace, flaked }) => (flaked || trace.incomplete === FAILS_WITH_COUNTERS ? file : []));
 
+export interface HeadRun {
+  head: Measurement;
+  /** The test files that failed when this very code last ran. */
+  failedBefore: string[];
+}
+
 /** Runs the head. Where stored results show no failure, everything runs: time and the machine can break what passed. */
-export async function runHead(context: JobContext, all: boolean): Promise<Measurement | BuildError> {
+export async function runHead(context: JobContext, all: boolean): Promise<HeadRun | BuildError> {
   const run = (options: { all?: boolean; from?: Measurement }): Promise<Measurement> =>
     measure(context, context.head, { ...options, examinesFlakes: true });
   try {
-    let head = await run({ all });
-    if (head.ran.length === 0) head = await run({ from: head });
+    const first = await run({ all });
+    const isStored = first.ran.length === 0;
+    const head = isStored ? await run({ from: first }) : first;
     const isQuiet = head.failures.length + doubtfulIn(head).length === 0;
-    return isQuiet && head.ran.length < head.testFiles.length ? await run({ all: true }) : head;
+    return {
+      head: isQuiet && head.ran.length < head.testFiles.length ? await run({ all: true }) : head,
+      failedBefore: isStored ? filesOf(first.failures) : [],
+    };
   } catch (error) {
     if (error instanceof BuildError) return error;
     throw error;
@@ -58,14 +68,14 @@ export function failuresOfBuild({ step, output }: BuildError, { head }: JobConte
   );
 }
 
-/** Runs again what failed, what failed only once, and if that is nothing, what the change touches. */
-export async function survey(inquest: Inquest, head: Measurement): Promise<Survey> {
+/** Runs again what failed, what failed only once, and changed tests. If nothing failed, all that the change touches. */
+export async function survey(inquest: Inquest, { head, failedBefore }: HeadRun): Promise<Survey> {
   const found: Survey = { steady: [], unsteady: [], crowded: [], runs: 3 };
   const bySuite = (files: readonly string[]): string[][] => groupBy(files, (file) => inquest.suiteOf(file).name);
   const secondsOf = (files: readonly string[]): number =>
     files.reduce((sum, file) => sum + (head.secondsOf(file) ?? 0), 0);
   const failing = filesOf(head.failures);
-  const doubtful = doubtfulIn(head).filter((file) => !failing.includes(file));
+  const doubtful = [...new Set([...doubtfulIn(head), ...failedBefore])].filter((file) => !failing.includes(file));
   inquest.context.emit({ step: 'Running the tests again' });
 
   for (const files of bySuite(failing)) {
@@ -98,15 +108,21 @@ export async function survey(inquest: Inquest, head: Measurement): Promise<Surve
     const { sharesProcess, testFiles } = head.listingOf(inquest.suiteOf(files[0] ?? ''));
     const together = sharesProcess && quiet.length > 0 ? await inquest.run(testFiles) : undefined;
     found.crowded.push(...(together ?? []).flatMap(failuresOf).filter(({ file }) => quiet.includes(file)));
-    for (const file of quiet.filter((each) => !filesOf(found.crowded).includes(each)))
-      inquest.context.note(`${file} failed once, with coverage counters, and then passed every time without them.`);
+    for (const result of head.results) {
+      if (!quiet.includes(result.file) || filesOf(found.crowded).includes(result.file)) continue;
+      if (result.flaked) found.unsteady.push(...failuresOf({ ...result, tests: result.flaked }));
+      else
+        inquest.context.note(
+          `${result.file} failed ${failedBefore.includes(result.file) ? 'in an earlier job' : 'with coverage counters'}, and passed every time since.`,
+        );
+    }
   }
-  if (failing.length + doubtful.length === 0) {
-    const touched = new Set(
-      inquest.change.files.flatMap(({ path }) => (head.testFiles.includes(path) ? path : head.testsReaching(path))),
-    );
-    for (const files of bySuite(touched.size > 0 ? [...touched] : head.testFiles))
-      await hunt(files, Math.min(RUNS_OF_PASSING, Math.floor(SECONDS_FOR_PASSING / secondsOf(files))));
-  }
+  const known = [...failing, ...doubtful];
+  const touched = inquest.change.files.flatMap(({ path }) =>
+    head.testFiles.includes(path) ? path : known.length === 0 ? head.testsReaching(path) : [],
+  );
+  const passing = new Set(touched.length + known.length > 0 ? touched : head.testFiles);
+  for (const files of bySuite([...passing].filter((file) => !known.includes(file))))
+    await hunt(files, Math.min(RUNS_OF_PASSING, Math.floor(SECONDS_FOR_PASSING / secondsOf(files))));
   return found;
 }

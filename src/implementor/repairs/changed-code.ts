@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { distance } from 'fastest-levenshtein';
 import { LIMITS } from '../../domain/limits.js';
 import type { FileChange } from '../../git/snapshot.js';
@@ -26,6 +27,8 @@ export interface Succession {
 }
 
 export interface ChangedCode {
+  /** Where each file that moved is now. */
+  moved: Map<string, string>;
   /** Under the same name, in the same file. */
   kept: Succession[];
   /** Under another name or in another file, the likeliest first. */
@@ -61,10 +64,31 @@ async function compare({ repository, head }: JobContext, { base, files }: Change
     const source = parseSource(path, text);
     return surfaceOf(source).map((declared) => ({ ...declared, source }));
   };
+  const moved = new Map(files.flatMap(({ status, oldPath, path }) => (status === 'renamed' ? [[oldPath, path]] : [])));
+  // Git misses the move of a small file that was edited too. Its exports give it away.
+  const exportsOf = (path: string, text?: string): string =>
+    versionsIn(path, text)
+      .flatMap(({ kind, name }) =>
+        kind !== 'export' ? [] : /^(default|\*)$/.test(name) ? posix.parse(path).name : name,
+      )
+      .sort()
+      .join();
+  const added = changes.filter(({ status }) => status === 'added');
+  const deleted = changes.filter(({ status }) => status === 'deleted');
+  const homes = new Map(deleted.length > 0 ? added.map(({ path }) => [exportsOf(path, news.get(path)), path]) : []);
+  for (const { path } of deleted) {
+    const names = exportsOf(path, olds.get(path));
+    const home = names === '' ? undefined : homes.get(names);
+    if (home !== undefined && homes.delete(names)) moved.set(path, home);
+  }
+
   const kept: Succession[] = [];
   const gone: Omit<Succession, 'after'>[] = [];
   const arrived: Version[] = [];
-  for (const { path, oldPath } of changes) {
+  const destinations = new Set(moved.values());
+  for (const { oldPath, status } of changes) {
+    if (status === 'added' && destinations.has(oldPath)) continue;
+    const path = moved.get(oldPath) ?? oldPath;
     const unmatched = versionsIn(path, news.get(path));
     for (const before of versionsIn(oldPath, olds.get(oldPath))) {
       const index = unmatched.findIndex(({ name, kind }) => name === before.name && kind === before.kind);
@@ -74,7 +98,7 @@ async function compare({ repository, head }: JobContext, { base, files }: Change
     }
     arrived.push(...unmatched);
   }
-  return { kept, renamed: gone.flatMap((lost) => heirsOf(lost, arrived)) };
+  return { moved, kept, renamed: gone.flatMap((lost) => heirsOf(lost, arrived)) };
 }
 
 function heirsOf({ before, home }: Omit<Succession, 'after'>, arrived: readonly Version[]): Succession[] {

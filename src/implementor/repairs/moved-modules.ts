@@ -41,11 +41,12 @@ function follow(source: ParsedSource, move: Move, breakage: Breakage): Splice[] 
   });
 }
 
-/** Git's renames, and deleted files whose exports all went to one other file. */
+/** Files that moved whole, and deleted ones with each file that took some of their exports. */
 async function movesOf({ context, change }: Breakage): Promise<Move[]> {
-  const { renamed } = await changedCodeOf(context, change);
+  const { moved, renamed } = await changedCodeOf(context, change);
   return change.files.flatMap(({ status, oldPath, path }): Move[] => {
-    if (status === 'renamed') return [{ from: oldPath, to: path }];
+    const to = moved.get(oldPath);
+    if (to !== undefined) return [{ from: oldPath, to }];
     if (status !== 'deleted') return [];
     const heirs = renamed.filter(({ home }) => home === path).map(({ after }) => after.source.path);
     return [...new Set(heirs)].map((to) => ({ from: path, to }));
