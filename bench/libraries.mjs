@@ -32,7 +32,7 @@ function mutationScoreOf(repository, paths) {
     mutate: globsOf(paths),
     reporters: ['json'],
     jsonReporter: { fileName: 'coverage/mutation.json' },
-    timeoutMS: 1000,
+    timeoutMS: 500,
     concurrency: 2,
   };
   repository.write({ 'stryker.conf.json': JSON.stringify(config) });

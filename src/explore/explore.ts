@@ -3,7 +3,7 @@ import PQueue from 'p-queue';
 import type { Untestable } from '../domain/candidate.js';
 import type { Finding } from '../domain/search/program.js';
 import { importsOf } from './analysis/imports.js';
-import { type ErrandResult, runErrand } from './session.js';
+import { type ErrandResult, runErrand } from './errand.js';
 import { Subject, type SubjectOptions } from './subject.js';
 
 export interface ExploreOptions extends SubjectOptions {

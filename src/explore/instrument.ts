@@ -13,6 +13,7 @@ export interface Goal {
   when?: { test: Node; holds: boolean; equals?: Node | null } | { missing: Node } | { caught: Node };
   /** The expression that the function returns once it gets here. */
   returns?: Node;
+  inLoop: boolean;
 }
 
 export interface FunctionSite {
@@ -110,8 +111,9 @@ export function withProbes(source: ParsedSource, probes: Probes): string {
     const parent = ancestors.at(-1);
     let owner = outer;
     const goal = (at: Node, kind: Goal['kind'], when?: Goal['when']): number => {
+      const inLoop = ancestors.some(({ type }) => LOOP.test(type));
       const returns = at.type === 'ReturnStatement' ? (at.argument ?? undefined) : returned.has(at) ? at : undefined;
-      return probes.goals.push({ file, line: lineAt(at.start), owner, kind, when, returns }) - 1;
+      return probes.goals.push({ file, line: lineAt(at.start), owner, kind, when, returns, inLoop }) - 1;
     };
     for (const answer of answersOf(node, returned)) returned.add(answer);
     const hit = (at: Node, when?: Goal['when']): string => `__probe.hit(${goal(at, 'branch', when)})`;

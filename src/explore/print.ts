@@ -3,6 +3,7 @@ import { inspect } from 'node:util';
 import type { Entry, Reply, Step, Value, ValueOf } from '../domain/search/program.js';
 import type { ExportPath, Primitive, TypeName } from '../domain/search/shape.js';
 import { LAMBDAS } from '../probe/explore/lambdas.js';
+import { isFiller } from '../probe/explore/typical.js';
 import { childrenOf, isEventSource } from '../probe/explore/values.js';
 
 /** How the parts of a program that stand for something else are written. */
@@ -110,6 +111,7 @@ function printBuiltIn({ type, items }: ValueOf<'built-in'>, naming: Naming): str
 export function printValue(value: Value, naming: Naming): string {
   switch (value.kind) {
     case 'literal':
+      if (typeof value.value === 'string' && isFiller(value.value)) return `'a'.repeat(${value.value.length})`;
       return isTime(value.value)
         ? printDate(value.value, false).replace('new Date', 'Date.parse')
         : printPrimitive(value.value);

@@ -4,7 +4,7 @@ import type { Value } from '../domain/search/program.js';
 import type { Errand, Example } from '../domain/search/protocol.js';
 import { parseSource } from '../source/ast.js';
 import { type Difference, differenceOf } from './difference.js';
-import { type ErrandResult, runErrand } from './session.js';
+import { type ErrandResult, runErrand } from './errand.js';
 import type { Workplace } from './sources.js';
 import { Subject, type SubjectOptions } from './subject.js';
 

@@ -1,7 +1,7 @@
 import type { Candidate, Import, Task } from '../domain/candidate.js';
 import type { Finding, TraceRow } from '../domain/reports/verification.js';
 import { statedRequirements } from '../requirements/collect.js';
-import { calledNames } from '../requirements/expressions.js';
+import { calledNames, parseExpression } from '../requirements/expressions.js';
 import { describeSource, withoutReplays } from '../requirements/requirement.js';
 import { parseSource } from '../source/ast.js';
 import type { JobContext } from '../workspace/job-context.js';
@@ -74,10 +74,11 @@ function candidateFor(checked: Checked, writerOf: WriterOf): Candidate | undefin
   });
   const call =
     target.definition.node?.async && !example.call.startsWith('await ') ? `await ${example.call}` : example.call;
-  const inputs =
-    example.call.startsWith(`${target.definition.name}(`) && example.call.endsWith(')')
-      ? example.call.slice(target.definition.name.length + 1, -1)
-      : example.call;
+  const node = parseExpression(example.call);
+  const isDirect = node?.type === 'CallExpression' && node.callee.type === 'Identifier';
+  const inputs = isDirect
+    ? example.call.slice(example.call.indexOf('(') + 1, example.call.lastIndexOf(')'))
+    : example.call;
   const name = `${expectationWords(expectation)} for ${inputs || 'no arguments'}`
     .replaceAll('`', '')
     .replace(/\s+/g, ' ')

@@ -52,6 +52,7 @@ describe('inputs', () => {
     const tests = await testsFor({
       'gate.js': `exports.Gate = class Gate {
         #passed = 0;
+        constructor() { this.pass = this.pass.bind(this); }
         pass() { if (this.#passed >= 3) return false; this.#passed++; return true; }
       };
       exports.tip = (cents) => Math.min(cents * 2, 700);
@@ -182,6 +183,19 @@ describe('the outside world', () => {
     ]) {
       expect(tests.pass(fault), fault[0]).toBe(false);
     }
+  });
+
+  test('answers fetch as the test will, and asserts the message of a thrown object', async () => {
+    const tests = await testsFor({
+      'load.js': `exports.load = async (url) => {
+        const response = await fetch(url);
+        return /json/.test(response.headers.get('content-type')) ? (await response.json()).total : -1;
+      };
+      exports.check = (tries) => { if (tries > 9) throw { message: 'too many tries' }; return tries; };`,
+    });
+    expect(tests.missedLines).toEqual([]);
+    expect(tests.pass()).toBe(true);
+    expect(tests.pass(['too many tries', 'bad'])).toBe(false);
   });
 
   test('leaves out a value that differs between runs, and keeps the rest', async () => {

@@ -58,6 +58,8 @@ export interface Field {
   untidy?: 'case' | 'space';
   /** The name of a parameter's type, for a variable that holds its argument. */
   type?: TypeName;
+  /** Its name, or its function's, says that the list is in order. */
+  sorted?: boolean;
   range?: [least: number, most: number];
   /** No compiler checks the tests, so values of another shape may be tried. */
   loose?: boolean;

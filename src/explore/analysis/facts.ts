@@ -2,7 +2,7 @@ import type { Node } from 'oxc-parser';
 import type { Primitive } from '../../domain/search/shape.js';
 import { isFunction, walk } from '../../source/ast.js';
 import { samplesOf } from '../patterns.js';
-import { chainOf, constantOf, keyName, lastName, unwrapped } from './syntax.js';
+import { chainOf, constantOf, isFarewell, keyName, lastName, unwrapped } from './syntax.js';
 
 const CHANGES_RECEIVER = /^(push|pop|shift|unshift|splice|sort|reverse|fill|set|add|delete|clear|assign|emit)$/;
 
@@ -26,7 +26,8 @@ export interface Facts {
   locals: Set<string>;
   /** The outer variables, or `this`, through which it changes something. */
   changed: string[];
-  rendersOrHooks: boolean;
+  /** It renders, uses hooks or defines routes, and so is tested through its framework. */
+  isDriven: boolean;
   calls: Set<string>;
   /** Properties that it reads, and does not call. */
   reads: Set<string>;
@@ -48,6 +49,11 @@ function changedBy(node: Node): Node | undefined {
   return isMethod && CHANGES_RECEIVER.test(lastName(node.callee) ?? '') ? node.callee : undefined;
 }
 
+function definesRoute(callee: readonly string[], [path, handler]: readonly Node[]): boolean {
+  const isMethod = /^(app|router|fastify),(get|post|put|patch|delete)$/.test(callee.join());
+  return isMethod && !!handler && !!path && String(constantOf(path)?.value).startsWith('/');
+}
+
 export function factsOf(root: Node): Facts {
   const isExpression = root.type === 'ArrowFunctionExpression' && root.body.type !== 'BlockStatement';
   const answers = isExpression || ('generator' in root && root.generator);
@@ -55,7 +61,7 @@ export function factsOf(root: Node): Facts {
     answers,
     locals: new Set(['Object', 'arguments']),
     changed: [],
-    rendersOrHooks: false,
+    isDriven: false,
     calls: new Set(),
     reads: new Set(),
     ownCalls: [],
@@ -67,9 +73,9 @@ export function factsOf(root: Node): Facts {
   walk(root, (node, parent) => {
     if ((node !== root && isFunction(node)) || /^(Import|TSType|TSInterface|ThrowStatement)/.test(node.type))
       return false;
-    if (node.type === 'ReturnStatement' && node.argument) facts.answers = true;
+    if (node.type === 'ReturnStatement' && node.argument && !isFarewell(node)) facts.answers = true;
     if (node.type === 'VariableDeclarator') declare(node.id);
-    if (node.type === 'JSXElement' || node.type === 'JSXFragment') facts.rendersOrHooks = true;
+    if (node.type === 'JSXElement' || node.type === 'JSXFragment') facts.isDriven = true;
     const isRead = node.type === 'MemberExpression' && !(parent?.type === 'CallExpression' && parent.callee === node);
     if (isRead && !/^(this|process|Math|Symbol|module|exports)$/.test(rootOf(node) ?? ''))
       facts.reads.add(lastName(node) ?? 'length');
@@ -80,7 +86,8 @@ export function factsOf(root: Node): Facts {
       const [name = '', chain = []] = [lastName(node.callee), chainOf(node.callee)];
       if (name === 'require') return false;
       facts.calls.add(name);
-      facts.rendersOrHooks ||= /^use(State|Effect|Reducer|Context|Ref|Memo|Callback)$/.test(name);
+      facts.isDriven ||= /^use(State|Effect|Reducer|Context|Ref|Memo|Callback)$/.test(name);
+      facts.isDriven ||= definesRoute(chain, node.arguments);
       if (chain[0] === 'this' && chain.length === 2) facts.ownCalls.push(name);
     }
     if (node.type === 'Literal' && 'regex' in node)

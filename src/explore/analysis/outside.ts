@@ -16,20 +16,14 @@ import { Taint } from './taint.js';
 const CHANCE = /^random(UUID|Int)$/;
 const RETURNS: readonly [RegExp, Shape][] = [
   [/^(randomUUID|v4)$/, { kind: 'literal', value: '123e4567-e89b-42d3-a456-426614174000' }],
-  [
-    /^(readFile|exec|execFile|readlink|realpath|mkdtemp)(Sync)?$|^(homedir|hostname|tmpdir|cwd|nanoid)$/,
-    { kind: 'string' },
-  ],
+  [/^(readFile|exec|execFile|readlink|realpath|mkdtemp)(Sync)?$|^(hostname|nanoid)$/, { kind: 'string' }],
+  [/^cwd$/, { kind: 'literal', value: '/srv/app' }],
+  [/^homedir$/, { kind: 'literal', value: '/home/ada' }],
+  [/^tmpdir$/, { kind: 'literal', value: '/tmp' }],
+  [/^((write|append|copy)File|unlink|rm|rename|chmod)(Sync)?$/, { kind: 'void' }],
   [/^existsSync$|^pathExists/, { kind: 'boolean' }],
   [/^readdir(Sync)?$/, { kind: 'array', item: { name: 'file', shape: { kind: 'string' } } }],
 ];
-const RESULT_NAMES: Readonly<Record<string, string>> = {
-  homedir: 'folder',
-  tmpdir: 'folder',
-  cwd: 'folder',
-
-  nanoid: 'id',
-};
 
 interface Call {
   file: string;
@@ -132,7 +126,7 @@ function calleeField(analysis: Analysis, target: Omit<StubTarget, 'callee'>, cal
       : RETURNS.find(([pattern]) => pattern.test(name))?.[1];
   const isPlain = known && (known.kind !== 'array' || inferred.returns.shape.kind !== 'array');
   const returns = isPlain
-    ? { ...inferred.returns, shape: known, loose: false, name: RESULT_NAMES[name] ?? 'text' }
+    ? { ...inferred.returns, shape: known, loose: false, name: name === 'nanoid' ? 'id' : 'text' }
     : inferred.returns;
   const isPromised = /promises/.test(`${target.from} ${target.path}`) || /^(axios|got|ky)$/.test(target.from);
   const neverFails =

@@ -22,7 +22,12 @@ export function responseShape(
     .flatMap((use) => [...(use.args[0]?.holds ?? [])])
     .filter((name) => typeof name === 'string');
   const fields = names.map(
-    (name): Field => ({ name, shape: { kind: 'string' }, optional: true, samples: ['3', ...lookUp.result.samples] }),
+    (name): Field => ({
+      name,
+      shape: { kind: 'string' },
+      optional: true,
+      samples: [/^content-type$/i.test(name) ? 'application/json' : '3', ...lookUp.result.samples],
+    }),
   );
   const status: Field = {
     name: 'status',

@@ -175,6 +175,11 @@ export class Analysis {
         (args.length <= parameters.length || !!parameters.at(-1)?.rest) &&
         parameters.slice(args.length).every((each) => each.optional || each.loose || each.rest);
       for (const [at, field] of parameters.entries()) {
+        if (
+          /[sS]orted/.test(field.name) ||
+          (at === 0 && /[a-z]Sorted$|^binarySearch/.test(name) && !/^(is|to|get)/.test(name))
+        )
+          field.sorted = true;
         const written = (examples.get(name) ?? []).flatMap((args) =>
           args[at]?.kind === 'literal' && typeof args[at].value === 'string' ? [args[at].value] : [],
         );
@@ -192,7 +197,7 @@ export class Analysis {
           answers: own.answers,
         },
         constructs: holder?.type === 'MethodDefinition' && holder.kind === 'constructor',
-        hidden: isPrivate || published === 'hidden' || own.rendersOrHooks || ancestors.some(isFrameworkClass),
+        hidden: isPrivate || published === 'hidden' || own.isDriven || ancestors.some(isFrameworkClass),
         nullable: parent === undefined && own.answers && this.#isNullable(source.path, node),
         mutates: own.changed.length > 0 || own.ownCalls.some((callee) => changers.has(callee)),
         changesModule: changesModule(index) || [...own.calls].some((callee) => changesModule(names.indexOf(callee))),

@@ -73,8 +73,16 @@ export function nameOf(node: Node, ancestors: readonly Node[]): string | undefin
 }
 
 /** The name that a chain of members and calls starts from: `res` in `res.status(404).json()`. */
-export function rootName(wrapped: Node): string | undefined {
+function rootName(wrapped: Node): string | undefined {
   const node = unwrapped(wrapped);
   if (node.type === 'CallExpression') return rootName(node.callee);
   return node.type === 'MemberExpression' ? rootName(node.object) : chainOf(node)?.[0];
+}
+
+/** In `return next()`, `return callback(error)` and `return res.json(body)`, the return only ends the function. */
+export function isFarewell(node: Node): boolean {
+  const call = node.type === 'ReturnStatement' && node.argument ? unwrapped(node.argument) : undefined;
+  if (call?.type !== 'CallExpression') return false;
+  const isBodyRead = call.arguments.length === 0 && /^(json|text)$/.test(lastName(call.callee) ?? '');
+  return !isBodyRead && /^(res|response|reply|next|done|cb|callback)$/.test(rootName(call) ?? '');
 }

@@ -7,7 +7,7 @@ import { noteKnownCall } from './known-calls.js';
 import { noteBinary } from './operators.js';
 import type { SchemaReader } from './schemas.js';
 import { Scope } from './scope.js';
-import { constantOf, keyName, lastName, nameOf, rootName, unwrapped } from './syntax.js';
+import { constantOf, isFarewell, keyName, lastName, nameOf, unwrapped } from './syntax.js';
 import { Use } from './use.js';
 
 export class Usage {
@@ -63,7 +63,7 @@ export class Usage {
   property(owner: Use, name: string): Use {
     const isNew = !owner.fields.has(name);
     const use = owner.field(name);
-    if (isNew) this.properties.set(name, [...(this.properties.get(name) ?? []), use]);
+    if (isNew && owner.name !== 'exports') this.properties.set(name, [...(this.properties.get(name) ?? []), use]);
     return use;
   }
 
@@ -141,13 +141,8 @@ export class Usage {
     callee.kinds.add('function');
     callee.optional ||= 'optional' in node && node.optional;
     const parent = this.#ancestors.at(-2);
-    // In `return next()` and `return res.json(…)`, the return only ends the handler.
-    const isFarewell =
-      parent?.type === 'ReturnStatement' &&
-      /^(res|response|reply|next|done)$/.test(rootName(node) ?? '') &&
-      (args.length > 0 || !/^(json|text)$/.test(lastName(node.callee) ?? ''));
     callee.needed ||=
-      !isFarewell &&
+      !(parent && isFarewell(parent)) &&
       parent?.type !== 'ExpressionStatement' &&
       (parent?.type !== 'AwaitExpression' || this.#ancestors.at(-3)?.type !== 'ExpressionStatement');
     if (args.length >= callee.args.length) callee.args.splice(0, args.length, ...args);
@@ -270,6 +265,7 @@ export class Usage {
       }
       case 'VariableDeclarator':
         if (node.init) this.#bind(node.id, this.visit(node.init));
+        this.#noteState(node);
         if (node.init && node.id.typeAnnotation)
           this.#noteType(this.visit(node.init), node.id.typeAnnotation.typeAnnotation);
         return undefined;
@@ -307,6 +303,15 @@ export class Usage {
       default:
         return undefined;
     }
+  }
+
+  /** In `const [user, setUser] = useState<User>()`, what the setter gets is what the code reads. */
+  #noteState({ id, init }: Extract<Node, { type: 'VariableDeclarator' }>): void {
+    if (init?.type !== 'CallExpression' || lastName(init.callee) !== 'useState' || id.type !== 'ArrayPattern') return;
+    const [state, setter] = id.elements.map((name) => name && this.visit(name));
+    const [type] = init.typeArguments?.params ?? [];
+    if (state && setter) setter.definition = { parameters: [state], returns: new Use() };
+    if (state && type) this.#noteType(state, type);
   }
 
   #noteType(use: Use, { start, end }: Node): void {

@@ -71,6 +71,7 @@ export function expectError(script: Script, code: string, error: ThrownError, aw
   ) {
     return [`expect(${arrow(code)}).toThrow(new ${expected.type}(${printPrimitive(expected.message)}));`];
   }
-  if (isRepeatable(script)) return [...assert.throws(code, expected), ...(details ? [withDetails] : [])];
+  if (isRepeatable(script) && (error.isError || !details))
+    return [...assert.throws(code, expected), ...(details ? [withDetails] : [])];
   return details ? [withDetails] : assert.throws(code, expected.message ? { message: expected.message } : expected);
 }

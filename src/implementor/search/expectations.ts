@@ -59,6 +59,10 @@ export function expectCalls(script: Script, { fake, count, args, uncounted }: Ob
   const { doubles } = script.style;
   const spy = script.spies.get(fake);
   if (spy === undefined) return [];
+  if (script.sharedSpies.has(fake)) {
+    const known = args.filter((call) => call.every(isExact)).map((call) => call.map((value) => script.print(value)));
+    return [...new Set(known.map((call) => doubles.calledWith(spy, call)))];
+  }
   const checks = args.flatMap((call, index) => {
     if (call.length === 0) return [];
     if (call.every(isExact))

@@ -88,6 +88,6 @@ export function nameOf(set: readonly Written[], sets: readonly Written[][]): str
     method,
     isComplete ? does : doesHere,
     given,
-    isComplete ? undefined : when.replace(/^when/, given?.startsWith('when') ? 'and' : 'when'),
+    isComplete || when === given ? undefined : when.replace(/^when/, given?.startsWith('when') ? 'and' : 'when'),
   );
 }

@@ -23,7 +23,7 @@ export class Names {
     const plain = label
       .replace(/[^\w$]+(.?)/g, (_, next: string) => next.toUpperCase())
       .replace(/^[A-Z]+(?![a-z])|^[A-Z]/, (start) => start.toLowerCase());
-    const stem = /^[a-z]\w/.test(plain) ? plain : 'value';
+    const stem = /^([a-z]\w|[xyn]$)/.test(plain) ? plain : 'value';
     const isFree = (name: string): boolean => !this.#used.has(name) && !TAKEN.has(name);
     const capital = stem.charAt(0).toUpperCase() + stem.slice(1);
     let name = [stem, TAKEN.has(stem) ? `${stem}Value` : `other${capital}`].find(isFree);

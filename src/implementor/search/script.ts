@@ -28,6 +28,8 @@ export class Script implements Naming {
   readonly emitterLabels = new Map<Value, string>();
   /** The statements that send the events of the emitters made so far. */
   readonly emits: string[] = [];
+  /** Spies that the runner calls too, as Jest does those of `fs` to map an error's stack. */
+  readonly sharedSpies = new Set<number>();
   readonly #freshImports = new Set<string>();
 
   constructor(
@@ -196,6 +198,8 @@ export class Script implements Naming {
     this.names.reserve(as);
     this.add(stub);
     this.spies.set(fake.id, stub.spy);
+    const threw = this.finding.observation.outcomes.some(({ error }) => error);
+    if (threw && this.style.runner === 'jest' && /^(node:)?fs$/.test(from)) this.sharedSpies.add(fake.id);
   }
 
   /** Sets the clock, chance, environment variables and stubs that the program depends on. */

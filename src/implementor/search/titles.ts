@@ -1,18 +1,15 @@
 // Names a test for what the code does, and when.
 import type { Candidate } from '../../domain/candidate.js';
-import type { Finding, Step, ThrownError, Value } from '../../domain/search/program.js';
+import type { Finding, Step, Value } from '../../domain/search/program.js';
 import { assignedBy, conditionOf, formulaOf, lastCheckOf } from '../../explore/conditions.js';
-import { type Naming, printDate, printPrimitive, printValue } from '../../explore/print.js';
-import { decimalsFor, says } from '../../probe/explore/compare.js';
+import { says } from '../../probe/explore/compare.js';
 import { FAKE_FAILURE } from '../../probe/explore/typical.js';
-import { childrenOf, isExact, isOnlyMethods, isUndefined, originOf, visitProgram } from '../../probe/explore/values.js';
+import { childrenOf, isOnlyMethods, isUndefined, originOf, visitProgram } from '../../probe/explore/values.js';
 import { bindingName } from './names.js';
 import type { Script } from './script.js';
+import { article, brief, errorInWords, kindOf } from './value-words.js';
 
-const LONGEST_VALUE = 36;
-const LONGEST_MESSAGE = 48;
 const PASSES_ON = 'passes on the error';
-const IN_WORDS: Naming = { export: ({ path }) => path.join('.'), result: () => '…', fake: () => '…' };
 
 export interface Title {
   group: string;
@@ -32,39 +29,6 @@ export interface Title {
   scenario: Candidate['scenario'];
 }
 
-const article = (noun: string): string => `${/^[aeiou]/i.test(noun) ? 'an' : 'a'} ${noun}`;
-
-function brief(value: Value): string | undefined {
-  if (value.kind === 'literal' && value.value === '') return 'an empty string';
-  if (value.kind === 'literal' && decimalsFor(value.value))
-    return `about ${Number(Number(value.value).toPrecision(4))}`;
-  if ((value.kind === 'array' || value.kind === 'object') && childrenOf(value).length === 0)
-    return `an empty ${value.kind}`;
-  const [time] = value.kind === 'built-in' && value.type === 'Date' ? value.items : [];
-  if (time?.kind === 'literal')
-    return printDate(Number(time.value), true).slice(10, -2).replace('T', ' ').replace(/:00$/, '');
-  const code =
-    isExact(value) && value.kind !== 'built-in' && value.kind !== 'lambda' ? printValue(value, IN_WORDS) : '…';
-  return code.length <= LONGEST_VALUE && !code.includes('…') ? code : undefined;
-}
-
-function kindOf(value: Value, className: string | undefined): string {
-  if (value.kind === 'array') return value.items.length === 1 ? 'one item' : `${value.items.length} items`;
-  if (value.kind === 'built-in') return article(value.type);
-  if (value.kind === 'literal') return article(typeof value.value);
-  if (value.kind === 'opaque' && value.type) return article(value.type);
-  const keys = 'entries' in value ? value.entries.map(([key]) => key) : [];
-  if (className) return article(className);
-  const verdict = childrenOf(value).findIndex(
-    (part, at) =>
-      part.kind === 'literal' &&
-      /^(ok|status|success|valid|type|kind|state|error)$/.test(keys[at] ?? '') &&
-      brief(part),
-  );
-  if (verdict !== -1) return `${keys[verdict]}: ${brief(childrenOf(value)[verdict] as Value)}`;
-  return keys.length > 0 && keys.length <= 3 ? `the ${keys.join(', ').replace(/, (?=[^,]*$)/, ' and ')}` : 'an object';
-}
-
 /** Of the calls that a test asserts, the one that says most: a status, else a command before a question. */
 function callOf({ finding, labels }: Script): string {
   const made = finding.observation.calls.filter(({ count }) => count > 0);
@@ -72,9 +36,12 @@ function callOf({ finding, labels }: Script): string {
     made.find(({ fake }) => /^(status|sendStatus|code|writeHead)$/.test(labels.get(fake) ?? ''))?.args[0] ?? [];
   if (status?.kind === 'literal' && typeof status.value === 'number') return `responds ${status.value}`;
   const commands = made.filter(({ fake }) => !/^(get|find|has|is|read|load|exists)/.test(labels.get(fake) ?? ''));
-  const { fake = 0, args: [[first] = []] = [] } = commands[0] ?? made[0] ?? {};
-  const isFailure = first?.kind === 'partial' && first.className?.endsWith('Error');
-  return `calls ${labels.get(fake) ?? 'the callback'}${isFailure ? ' with an error' : ''}`;
+  const { fake = 0, args: [args = []] = [] } = commands[0] ?? made[0] ?? {};
+  const isFailure = args[0]?.kind === 'partial' && args[0].className?.endsWith('Error');
+  // A callback's first argument is null when all went well.
+  const told = args.filter((each, at) => at > 0 || each.kind !== 'literal' || each.value !== null).map(brief);
+  const what = isFailure ? 'an error' : told.length === 1 && (told[0] ?? '').length <= 24 ? told[0] : undefined;
+  return `calls ${labels.get(fake) ?? 'the callback'}${what ? ` with ${what}` : ''}`;
 }
 
 function effectOf(script: Script): string | undefined {
@@ -84,6 +51,7 @@ function effectOf(script: Script): string | undefined {
   const later = observation.outcomes.findLastIndex(({ value }, at) => at > focus && says(value));
   const [observer, seen] = [program.steps[later]?.member, observation.outcomes[later]?.value];
   if (called) return callOf(script);
+  if (seen && observer === undefined) return `gives a function that returns ${brief(seen) ?? kindOf(seen, undefined)}`;
   if (observer && seen) {
     const state =
       observer === '@@iterator' ? 'its items' : observer.replace(/^get(.)/, (_, first: string) => first.toLowerCase());
@@ -95,14 +63,6 @@ function effectOf(script: Script): string | undefined {
   if (change)
     return `changes ${subject.functions[finding.callee ?? -1]?.parameters[change.index]?.name ?? 'its argument'} in place`;
   return observation.calls[0] && `does not call ${labels.get(observation.calls[0].fake) ?? 'the callback'}`;
-}
-
-function errorInWords({ type, message = '' }: ThrownError): string {
-  const isShort = message.length <= LONGEST_MESSAGE;
-  if (type !== 'Error' && (!isShort || !/\w \w/.test(message))) return article(type);
-  return (
-    message && printPrimitive(isShort ? message : `${message.slice(0, LONGEST_MESSAGE - 4).replace(/\s+\S*$/, '')}…`)
-  );
 }
 
 function doesOf(script: Script, step: Step): string {
@@ -140,7 +100,12 @@ function answerOf({ finding, labels }: Script): string | undefined {
 }
 
 function afterOf({ program, focus }: Finding): string | undefined {
-  const earlier = program.steps.slice(0, focus).filter(({ on, action }) => on.kind === 'result' || action === 'wait');
+  const receiverOf = (step: Step | undefined): number | undefined =>
+    step?.on.kind === 'result' ? step.on.step : undefined;
+  const own = receiverOf(program.steps[focus]);
+  const earlier = program.steps
+    .slice(0, focus)
+    .filter((step) => step.action === 'wait' || (own && receiverOf(step) === own));
   const names = earlier.map(({ action, member }) => (action === 'wait' ? 'a wait' : (member ?? 'a call')));
   const counted = [...new Set(names)].slice(-3).map((name) => {
     const times = names.filter((each) => each === name).length;
@@ -218,13 +183,23 @@ function computedOf({ finding, subject }: Script): Pick<Title, 'does' | 'isCompl
   return isSuited ? { does: `${awaited ? 'resolves to' : 'returns'} ${formula}`, isComplete: false } : undefined;
 }
 
+/** Where the arguments can be shown, they say more than a loop's condition, or what a local variable is not. */
+function tellingCondition(script: Script, step: Step): string | undefined {
+  const { finding, subject } = script;
+  if (!givenOf(finding, step)?.startsWith('for')) return conditionOf(finding, subject);
+  const condition = conditionOf(finding, subject, false);
+  const [, local] = /^(\w+) is (?:not|missing)\b/.exec(condition ?? '') ?? [];
+  const isParameter = subject.functions[finding.callee ?? -1]?.parameters.some(({ name }) => name === local);
+  return local && !isParameter && !answerOf(script) ? undefined : condition;
+}
+
 /** Call it after the body is written, which gives the fakes their names. */
 export function titleOf(script: Script): Title {
   const { finding, subject } = script;
   const step = finding.program.steps[finding.focus] as Step;
-  const condition = conditionOf(finding, subject);
-  const does = doesOf(script, step);
   const threw = finding.observation.outcomes.some(({ error }) => error);
+  const condition = threw ? conditionOf(finding, subject) : tellingCondition(script, step);
+  const does = doesOf(script, step);
   const isEdge = step.args.some(isUnusual) || / (exactly|equals) | is (missing|empty)/.test(condition ?? '');
   const inner =
     step.on.kind === 'result' && step.member === undefined

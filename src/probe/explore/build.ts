@@ -20,7 +20,8 @@ const isData = (value: Value): boolean =>
 function responseOf(status: unknown, body: unknown, headers: unknown): Response {
   const init = { status: Number(status), headers: headers as Record<string, string> | undefined };
   if (body === undefined) return new Response(null, init);
-  return typeof body === 'string' ? new Response(body, init) : Response.json(body, init);
+  // As the test writes it, which gives JSON no content type of its own.
+  return new Response(typeof body === 'string' ? body : JSON.stringify(body), init);
 }
 
 /** Arithmetic on anything but a number shows that the lambda does not belong there. */

@@ -6,6 +6,7 @@ import type { Draft } from './draft.js';
 import type { Generator } from './generate.js';
 import type { ShapeOf } from './guesses.js';
 import { LAMBDAS } from './lambdas.js';
+import { isCallback } from './typical.js';
 import { arrayOf, literal, newId } from './values.js';
 
 export function functionOf(
@@ -16,8 +17,7 @@ export function functionOf(
   depth: number,
 ): Value {
   // A test wants to see that these are called, and with what.
-  if (/^(next|done|callback|cb)$/.test(field.name) && shape.returns.shape.kind === 'void')
-    return fakeOf(generator, shape, draft, depth);
+  if (isCallback(field) && shape.returns.shape.kind === 'void') return fakeOf(generator, shape, draft, depth);
   const canMake = field.loose && depth < 2 && generator.chance(0.35);
   const made = canMake ? generator.made((tag) => tag.startsWith('function:'), draft, 0.5) : undefined;
   if (made) return made;

@@ -59,7 +59,7 @@ export class Catalog {
         const value = Object(exports)[name];
         if ((!isWanted(name) && !isWanted(Object(value).name)) || (/^_\w/.test(name) && !only[file])) continue;
         // A CommonJS module's functions may reach each other through `this`.
-        const isMethod = !isEsm(exports) && typeof value === 'function' && usesThis(value);
+        const isMethod = !isEsm(exports) && this.functionOf(value) !== undefined && usesThis(value);
         if (isMethod && !isClassLike(value)) this.#addMember({ kind: 'export', file, path: ['*'] }, name, { value });
         else this.#addExport(value, file, [name], 2);
       }

@@ -3,8 +3,8 @@ import type { Program, Value } from '../../domain/search/program.js';
 import type { Field } from '../../domain/search/shape.js';
 import type { Run } from './execute.js';
 import { isOfShape, shapeOf } from './fields.js';
-import { isCount, typicalNumbers, typicalTexts } from './typical.js';
-import { childrenOf, visitProgram } from './values.js';
+import { isCallback, isCount, isFiller, typicalNumbers, typicalTexts } from './typical.js';
+import { childrenOf, isAscending, usedSteps, visitProgram } from './values.js';
 
 const STEP = 3;
 const MISFIT = 6;
@@ -24,7 +24,7 @@ function numberCost(value: number, field: Field | undefined): number {
     plain +
     digits * 0.2 +
     (value < 0 ? 0.6 : 0) +
-    (Number.isInteger(value) ? 0 : isCount(field) ? MISFIT * 2 : 0.3) +
+    (Number.isInteger(value) ? 0 : isCount(field) ? MISFIT - 1 : 0.3) +
     (Math.abs(value) > 99 ? 0.2 : 0)
   );
 }
@@ -33,6 +33,7 @@ function textCost(text: string, field: Field | undefined): number {
   const rank = typicalTexts(field).indexOf(text);
   if (rank !== -1) return 1 + rank * 0.01;
   if (text === '') return STEP + 1.5;
+  if (isFiller(text)) return 2 + text.length * 0.01;
   const unusual = text.replace(/[\w ]/g, '').length;
   // Text that is cut down to its punctuation is short, but like nothing that a user would pass.
   const isStump = /^[^\w/#<{[$.-]|[=:,;&@]$/.test(text) || !/[a-z\d]/i.test(text);
@@ -53,7 +54,7 @@ function ownCost(value: Value): number {
     case 'fake':
       return value.replies.reduce((sum, { how }) => sum + (how === 'throws' || how === 'rejects' ? 3 : 1), 1);
     case 'result':
-      return value.field?.shape.kind === 'unknown' ? STEP : 1.2;
+      return value.field?.shape.kind === 'unknown' || isCallback(value.field) ? STEP : 1.2;
     case 'lambda':
       return value.name === 'always' || value.name === 'never' || value.name === 'identity' ? 2.2 : 1.8;
     default:
@@ -63,6 +64,7 @@ function ownCost(value: Value): number {
 
 function isMisfit(value: Value): boolean {
   const { field } = value;
+  if (field?.sorted && !isAscending(value)) return true;
   const isExpected =
     value.kind === 'literal' && (value.value === undefined ? field?.optional : field?.samples?.includes(value.value));
   return !!field && !isExpected && !isOfShape(value, field.shape);
@@ -142,6 +144,9 @@ export function costOf(
     typeof results[program.steps.length - 1] === 'function' ||
     (program.steps.at(-1)?.action === 'new' && results.length === program.steps.length);
   if (isUnused) cost += program.steps.at(-1)?.action === 'new' ? UNUSED / 3 : UNUSED;
+  const used = new Set(program.steps.flatMap(usedSteps));
+  for (const [position, { id, on }] of program.steps.slice(0, -1).entries())
+    if (on.kind === 'export' && !used.has(id) && typeof results[position] === 'function') cost += UNUSED;
   for (const [, value] of program.world) cost += valueCost(value, numbers);
   // What a call that ends well can show should not be left to one that throws.
   if (threw) cost += THROWS;

@@ -76,7 +76,11 @@ function perform(step: Step, on: unknown, args: unknown[]): unknown {
 }
 
 function describeError(error: unknown, root: string): NonNullable<Outcome['error']> {
-  if (!(error instanceof Error)) return { type: 'Error', isError: false };
+  if (!(error instanceof Error)) {
+    const said: unknown = Object.getOwnPropertyDescriptor(Object(error), 'message')?.value;
+    const message = typeof said === 'string' && said.length <= 200 && !said.includes(root) ? said : undefined;
+    return { type: 'Error', isError: false, message, details: message ? [['message', literal(message)]] : [] };
+  }
   const line = String(error.message).split('\n')[0]?.slice(0, 200) ?? '';
   // The engine's own wording changes between versions of Node.
   const isEngines = error instanceof SyntaxError && /JSON|^Invalid regular/.test(line);

@@ -7,11 +7,19 @@ import type { Search } from './search.js';
 import { isOnlyMethods, isUndefined, originOf, usedSteps, visitProgram } from './values.js';
 
 /** The step that calls the function which the test was chosen for, or else the last one that does something. */
-function focusOf({ program, run }: Examined, routes: readonly (Route | undefined)[], chosen: Chosen): number {
+function focusOf(
+  { program, run }: Examined,
+  routes: readonly (Route | undefined)[],
+  chosen: Chosen,
+  outer?: number,
+): number {
   const { steps } = program;
   const gainsAt = (position: number): boolean =>
     run.goals.slice(run.marks[position], run.marks[position + 1]).some((goal) => chosen.gains.includes(goal));
-  const direct = routes.findLastIndex((route) => route?.callee === chosen.owner);
+  const callOf = (owner: number | undefined): number =>
+    routes.findLastIndex((route) => !!route && route.callee === owner);
+  // A callback inside a function belongs to that function's test.
+  const direct = callOf(chosen.owner) === -1 && outer !== undefined ? callOf(outer) : callOf(chosen.owner);
   let focus = steps.findLastIndex(({ action }) => action !== 'wait');
   if (run.threw) return focus;
   while (focus > 0 && focus !== direct && (steps[focus]?.action === 'wait' || routes[focus]?.observes)) {
@@ -32,7 +40,7 @@ function trimmed(
   full: Observation,
   focus: number,
   mutated: readonly (Observation | string)[],
-  { answers, isHandler, isFirst }: { answers: boolean; isHandler: boolean; isFirst: boolean },
+  { answers, isFirst }: { answers: boolean; isFirst: boolean },
 ): Observation {
   const caught = mutated.filter((each) => isCaught(full, each));
   let kept = full;
@@ -73,10 +81,13 @@ function trimmed(
     kept.calls.length + kept.changed.length > 0 ||
     kept.outcomes.slice(focus + 1).some((later) => says(later.value) || later.error);
   const isUsed = program.steps.some((step) => focusId !== undefined && usedSteps(step).includes(focusId));
-  const isVoid =
-    value?.kind === 'literal' &&
-    value.value === undefined &&
-    (!answers || (kept.calls.some(({ count }) => count > 0) && isHandler));
+  const callsBack = program.steps[focus]?.args.some(
+    (each) =>
+      each.kind === 'fake' &&
+      !asked.has(each.id) &&
+      kept.calls.some(({ fake, count }) => fake === each.id && count > 0),
+  );
+  const isVoid = value?.kind === 'literal' && value.value === undefined && (!answers || callsBack);
   if (saysMore && (isVoid || isUsed || !says(value) || value?.kind === 'result')) blank(focus);
   return kept;
 }
@@ -94,7 +105,7 @@ export async function findingOf(
   const { program, run } = test;
   const tags = (await search.scout.run(new Draft({ program, tags: new Map() })))?.specimen.tags ?? new Map();
   const routes = program.steps.map((step) => search.catalog.routeOf(step, tags));
-  const focus = focusOf(test, routes, chosen);
+  const focus = focusOf(test, routes, chosen, functions[chosen.owner]?.parent);
   const subject = originOf(program, program.steps[focus])?.file;
   if (subject === undefined) return undefined;
   const mutated: (Observation | string)[] = [];
@@ -107,8 +118,6 @@ export async function findingOf(
       ? test.observation
       : trimmed(program, test.observation, focus, mutated, {
           answers: functions[callee ?? -1]?.answers ?? true,
-          isHandler:
-            functions[callee ?? -1]?.parameters.some(({ name }) => /^(res|reply|next|done)$/.test(name)) ?? false,
           isFirst: !earlier.some(
             (other) =>
               other.callee === callee &&

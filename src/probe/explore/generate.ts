@@ -11,7 +11,7 @@ import type { Random } from './random.js';
 import type { Route } from './route.js';
 import { Scalars } from './scalars.js';
 import { kindSuggestedBy, TIMES, typicalNumbers, typicalTexts } from './typical.js';
-import { arrayOf, builtIn, isUndefined, literal } from './values.js';
+import { arrayOf, builtIn, byNumber, isUndefined, literal } from './values.js';
 
 const TIME: Field = { ...fieldOf('date', { kind: 'number' }), range: [1e12, 4e12] };
 const DRAW: Field = { ...fieldOf('rate', { kind: 'number' }), range: [0, 0.99] };
@@ -175,7 +175,7 @@ export class Generator {
       case 'tuple':
         return arrayOf(shape.items.map(inner));
       case 'array':
-        return arrayOf(this.items(shape.item, draft, depth));
+        return arrayOf(this.items(shape.item, draft, depth).sort(field.sorted ? byNumber : () => 0));
       case 'record': {
         const likely = field.loose && depth < 3 && this.chance(0.4) ? this.likelyProperty(draft) : undefined;
         if (likely) return { kind: 'object', entries: [[likely.name, inner(likely)]] };
@@ -235,7 +235,7 @@ export class Generator {
     const hasFields = (tag: string): boolean =>
       tag.startsWith('data:')
         ? needed.length > 0 && needed.every((name) => tag.slice(5).split(',').includes(name))
-        : !!field.loose;
+        : !!field.loose && !tag.startsWith('function:');
     const made = depth < 2 && this.chance(field.loose ? 0.25 : 0.05) ? this.made(hasFields, draft, 0.6) : undefined;
     if (made) return made;
     // Of many options, a few at a time are enough, and are quicker to shrink.

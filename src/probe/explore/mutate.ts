@@ -10,7 +10,7 @@ import type { Generator } from './generate.js';
 import { fieldOf } from './guesses.js';
 import type { Random } from './random.js';
 import type { Route } from './route.js';
-import { literal, type Slot, slotsOf, twin, withoutSteps } from './values.js';
+import { byNumber, literal, type Slot, slotsOf, twin, withoutSteps } from './values.js';
 
 const MOST_ITEMS = 40;
 const WAITS = [0, 1, 100, 500, 1000, 5000, 60_000, 3_600_000];
@@ -167,7 +167,7 @@ export class Mutator {
       }
     } else if (roll < 0.75 && items.length > (value.field ? 0 : 1)) items.splice(random.below(items.length), 1);
     else if (roll < 0.88) items.reverse();
-    else items.sort((one, other) => Number(Reflect.get(one, 'value')) - Number(Reflect.get(other, 'value')) || 0);
+    else items.sort(byNumber);
     return true;
   }
 

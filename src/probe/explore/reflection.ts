@@ -23,6 +23,9 @@ export function isClassLike(callable: { name: string; prototype?: unknown }): bo
   );
 }
 
+const isBound = (value: unknown, name: string): boolean =>
+  typeof value === 'function' && value.name === `bound ${name}`;
+
 export function propertiesOf(value: object): Map<string, PropertyDescriptor> {
   const members = new Map<string, PropertyDescriptor>();
   const ends: unknown[] = [null, Object.prototype, Function.prototype, Array.prototype];
@@ -31,7 +34,9 @@ export function propertiesOf(value: object): Map<string, PropertyDescriptor> {
       const name = key === Symbol.iterator ? '@@iterator' : key;
       const descriptor = Object.getOwnPropertyDescriptor(owner, key);
       const isPlumbing = typeof name !== 'string' || /^(constructor|prototype|caller|arguments)$/.test(name);
-      if (!isPlumbing && descriptor && !members.has(name)) members.set(name, descriptor);
+      if (isPlumbing || !descriptor) continue;
+      // After `this.save = this.save.bind(this)`, only the method behind it shows what it is.
+      if (!members.has(name) || isBound(members.get(name)?.value, name)) members.set(name, descriptor);
     }
   }
   return members;

@@ -4,7 +4,7 @@ import { Draft } from './draft.js';
 import { isFree, shapeOf } from './fields.js';
 import type { Generator } from './generate.js';
 import { withinRange } from './scalars.js';
-import { typicalNumbers, typicalTexts } from './typical.js';
+import { SHORTEST_FILLER, typicalNumbers, typicalTexts } from './typical.js';
 import { copy, copyProgram, literal, slotsOf, withoutSteps } from './values.js';
 
 const MOST_ATTEMPTS = 250;
@@ -33,7 +33,9 @@ function simplerTexts(text: string, value: Value): string[] {
   const cuts = [text.slice(0, half), text.slice(half), text.trim(), `a${text}`, `${text}b`, `a${text}b`];
   for (let at = 0; at < Math.min(text.length, 24); at++) cuts.push(text.slice(0, at) + text.slice(at + 1));
   const samples = (value.field?.samples ?? []).filter((sample) => typeof sample === 'string').slice(0, 4);
-  return [...typicalTexts(value.field), ...samples, ...cuts];
+  // Where only its length matters, a reader should see that.
+  const filler = text.length >= SHORTEST_FILLER ? ['a'.repeat(text.length)] : [];
+  return [...typicalTexts(value.field), ...samples, ...filler, ...cuts];
 }
 
 const without = <Item>(items: readonly Item[]): Item[][] => items.map((_, index) => items.toSpliced(index, 1));

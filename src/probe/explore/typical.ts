@@ -4,6 +4,9 @@ import type { Field } from '../../domain/search/shape.js';
 export const DEFAULT_TIME = Date.UTC(2024, 0, 15, 9);
 /** The message of the errors that fakes throw. */
 export const FAKE_FAILURE = 'Something went wrong';
+export const SHORTEST_FILLER = 16;
+/** One letter many times over, which a test writes as `'a'.repeat(21)`. */
+export const isFiller = (text: string): boolean => text.length >= SHORTEST_FILLER && /^a+$/.test(text);
 const DAY = 86_400_000;
 export const TIMES = [
   DEFAULT_TIME,
@@ -109,6 +112,8 @@ const countsFor = lookUp([
 
 /** Whether only whole numbers make sense for it. */
 export const isCount = (field: Field | undefined): boolean => countsFor(field?.name ?? '') !== undefined;
+
+export const isCallback = (field: Field | undefined): boolean => /^(next|done|callback|cb)$/.test(field?.name ?? '');
 
 const GUESSES: readonly [RegExp, readonly string[]][] = [
   [

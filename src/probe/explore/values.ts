@@ -13,6 +13,12 @@ export const isEventSource = (value: Value): boolean =>
 export const isOnlyMethods = (value: Value): boolean =>
   value.kind === 'object' && value.entries.length > 0 && childrenOf(value).every(({ kind }) => kind === 'fake');
 
+/** The order of literal numbers. Other values keep their places. */
+export const byNumber = (one: Value, other: Value): number =>
+  Number(Reflect.get(one, 'value')) - Number(Reflect.get(other, 'value')) || 0;
+export const isAscending = (list: Value): boolean =>
+  childrenOf(list).every((item, index, all) => byNumber(all[index - 1] ?? item, item) <= 0);
+
 let lastId = 1000;
 /** Steps and fakes are known by ids, so that programs can be cut and joined. */
 export const newId = (): number => ++lastId;

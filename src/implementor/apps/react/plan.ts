@@ -20,6 +20,9 @@ export function arrange(take: Take, { entry, mounting, habits }: Plan): boolean 
   const { script } = take;
   script.imports.push(...habits.imports, ...Object.values(mounting));
   script.preamble.push(...habits.preamble);
+  // The harness starts each test with empty storage.
+  for (const storage of new Set(take.setting.source.text.match(/\b(local|session)Storage\b/g)))
+    script.preamble.push(`${script.style.conventions.words.afterEach}(() => { ${storage}.clear(); });`);
   script.arrangeWorld();
   take.bind(entry);
   const { observation, program } = script.finding;
