@@ -1,9 +1,11 @@
+import type { Step } from '../domain/suite.js';
 import type { Asking } from '../explore/questions.js';
 import type { Snapshot } from '../git/snapshot.js';
 import { ownersOf } from '../selection/counted-files.js';
 import type { Measurement } from '../selection/measurement.js';
+import { isWithin } from '../source/file-kind.js';
 import type { JobContext } from '../workspace/job-context.js';
-import { openWorktree, type Worktree } from '../workspace/worktree.js';
+import { BuildError, openWorktree, type Worktree } from '../workspace/worktree.js';
 
 const EXAMPLE_FILES = 8;
 
@@ -21,6 +23,17 @@ export function shareOf(deadline: number, share: number): number {
   return Date.now() + Math.max(0, deadline - Date.now()) * share;
 }
 
+/** Search runs a file from its source, and so needs only what is generated, and the packages that are built before its own. */
+async function buildImports(worktree: Worktree, { suites }: JobContext, file: string): Promise<void> {
+  const holds = ({ folder }: Step): boolean => isWithin(folder, file);
+  const { build = [] } = ownersOf(suites, file)[0] ?? suites.find((suite) => suite.build.some(holds)) ?? {};
+  const own = build.findIndex((step) => holds(step) && !step.generates);
+  await worktree.build({ build: own < 0 ? build : build.slice(0, own) }).catch((error: unknown) => {
+    // The file may not need it, and if it does, search says that it cannot be loaded.
+    if (!(error instanceof BuildError)) throw error;
+  });
+}
+
 /** The worktree is opened only once something needs it. With a measurement, search learns inputs from the tests. */
 export function questionerFor(
   context: JobContext,
@@ -32,6 +45,7 @@ export function questionerFor(
   return async (file, deadline = budget.deadline) => {
     worktree ??= openWorktree(context, snapshot, purpose);
     const folder = ownersOf(context.suites, file)[0]?.folder;
+    await buildImports(await worktree, context, file);
     const examples = budget.measurement?.testsReaching(file).slice(0, EXAMPLE_FILES);
     return { worktree: await worktree, file, folder, examples, seed: budget.seed, deadline, signal: context.signal };
   };

@@ -35,3 +35,16 @@ test('a broken copy on the base does not block the fix', async () => {
   const report = await checkPullRequest('patchTaget: 80', { [SETTINGS]: 'patchTarget: 80' });
   expect(report).toMatchObject({ outcome: 'pass', notes: [expect.stringContaining('base branch are not valid')] });
 });
+
+test("ignored paths need no tests, and a change may move the folder of the base's suite", async () => {
+  const suite = (folder: string) => `suites: [{ name: all, folder: ${folder}, command: node --test }]\n`;
+  const report = await checkPullRequest(`patchTarget: 80\nignorePaths: src/new.js\n${suite('gone')}`, {
+    ...UNTESTED,
+    [SETTINGS]: suite('test'),
+  });
+  expect(report).toMatchObject({
+    outcome: 'pass',
+    coverage: { patch: { total: 0, target: 80 } },
+    notes: [expect.stringContaining('whose folder is gone')],
+  });
+});

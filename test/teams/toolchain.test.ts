@@ -52,7 +52,7 @@ test('.nvmrc is read as people save it, and goes before engines', async () => {
 });
 
 test("a job moves to the operator's Node that the repository asks for", async () => {
-  const project = await createProject('node', { ...feeProject('node'), '.nvmrc': '98\n' });
+  const project = await createProject('node', feeProject('node'));
   // It claims a version, and leaves a mark. The installation test has a second real Node.
   const folder = project.temporary();
   mkdirSync(join(folder, 'v98/bin'), { recursive: true });
@@ -60,9 +60,12 @@ test("a job moves to the operator's Node that the repository asks for", async ()
   writeFileSync(join(folder, 'v98/bin/node'), script);
   chmodSync(join(folder, 'v98/bin/node'), 0o755);
   project.env.ASSAYER_NODE_VERSIONS = folder;
-  project.change({ 'src/fee.js': ['* 2', '* 3'] });
+  project.commit({ '.nvmrc': '20\n', 'src/fee.js': ['* 2', '* 3'] });
+  project.change({ '.nvmrc': '98\n' });
   const { exitCode, report } = await project.assayer('check');
   expect([exitCode, readFileSync(join(folder, 'ran'), 'utf8')]).toEqual([1, 'check\n']);
+  // The base fails on the new Node too, which is no excuse for the change that brings it.
+  expect(report.tests.failures.map(({ alsoOnBase }) => alsoOnBase)).toEqual([undefined]);
   expect(report.notes).toEqual([
     expect.stringContaining(`asks for Node 98, and the tests ran on ${process.versions.node}`),
   ]);
