@@ -148,7 +148,7 @@ export function printReply(reply: Reply | undefined, naming: Naming): string {
     case 'returns':
       return `() => ${body}`;
     case 'resolves':
-      return `() => Promise.resolve(${code === 'undefined' ? '' : code})`;
+      return `() => Promise.resolve(${code})`;
     case 'rejects':
       return `() => Promise.reject(${code})`;
     case 'throws':

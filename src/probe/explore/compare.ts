@@ -67,6 +67,17 @@ function common(first: Value, second: Value | undefined): Value {
   };
 }
 
+/** What to assert of an argument that a call changed: all of plain data, else the public properties that differ. */
+export function changeIn(before: Value, after: Value): Value | undefined {
+  const isSame = (one: Value | undefined, other: Value): boolean => !!one && fits(one, other) && fits(other, one);
+  if (isSame(before, after)) return undefined;
+  const isPrivate = ([key]: Entry): boolean => /^_(?!id$)/.test(key);
+  if (after.kind !== 'object' || (isExact(after) && !after.entries.some(isPrivate))) return after;
+  const known = new Map(entriesOf(before));
+  const entries = after.entries.filter((entry) => !isPrivate(entry) && !isSame(known.get(entry[0]), entry[1]));
+  return entries.length > 0 ? { kind: 'partial', entries } : undefined;
+}
+
 export function outcomeFits(expected: Outcome, actual: Outcome | undefined): boolean {
   if (!actual) return false;
   if (expected.error) {

@@ -2,7 +2,7 @@ import type { Entry, Observation, Outcome, Program, Step, Value } from '../../do
 import { isAccident, isPassedOn } from './accidents.js';
 import { Builder, type Miss } from './build.js';
 import { advanceTo, clock, nextDue, resetClock, turn } from './clock.js';
-import { fits } from './compare.js';
+import { changeIn } from './compare.js';
 import { guard, repairVitalPrototypes } from './guards.js';
 import type { Modules } from './loader.js';
 import { isIterator, isThenable, settle, take, takeAsync } from './settle.js';
@@ -216,8 +216,8 @@ export async function execute(program: Program, options: RunOptions): Promise<Ru
     }
     for (const { step, index, live, before } of passed) {
       identities.delete(live);
-      const value = look(live);
-      if (!fits(before, value) || !fits(value, before)) observation.changed.push({ step, index, value });
+      const value = changeIn(before, look(live));
+      if (value) observation.changed.push({ step, index, value });
     }
   }
   const fuelLeft = trace.fuel;
