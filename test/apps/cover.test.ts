@@ -60,3 +60,29 @@ export function Details({ title, onOpen }) {
   expect(text).toContain("fireEvent.click(screen.getByRole('button', { name: 'Show more' }));");
   expect(await failsWith(project, 'src/Details.jsx', ['onOpen(title)', 'onOpen()'])).toBe(true);
 });
+
+test('a route is tested through supertest, after the request that makes what it reads', async () => {
+  const project = await createProject(manifestWith({ express: '4.21.2', supertest: '7.1.4' }), {});
+  project.change({
+    'src/app.js': `import express from 'express';
+export function createApp() {
+  const app = express().use(express.json());
+  const seats = new Map();
+  app.post('/seats', (request, response) => {
+    if (request.body.row > 30) return response.status(422).json({ error: 'no such row' });
+    seats.set('s1', request.body.row);
+    response.status(201).json({ id: 's1' });
+  });
+  app.get('/seats/:id', (request, response) => {
+    if (!seats.has(request.params.id)) return response.sendStatus(404);
+    response.json({ row: seats.get(request.params.id) });
+  });
+  return app;
+}
+`,
+  });
+  const text = await propose(project);
+  expect(text).toContain("const created = await request(app).post('/seats')");
+  expect(text).not.toContain('typeof createApp()');
+  expect(await failsWith(project, 'src/app.js', ['row > 30', 'row >= 30'])).toBe(true);
+});
