@@ -11,10 +11,13 @@ export interface TreeNode {
   url?: string;
   /** The roles around it, outermost first. */
   within: string[];
+  /** The texts of the list item or table row that it is in. */
+  row?: string[];
 }
 
 export const FIELD_ROLES = new Set(['textbox', 'searchbox', 'spinbutton', 'combobox', 'checkbox', 'radio', 'switch']);
 export const PRESSED_ROLES = new Set(['button', 'link', 'tab', 'menuitem']);
+export const ROW_ROLES = ['listitem', 'row', 'article'];
 
 const KEY = /^([a-z]+)(?: ("(?:\\.|[^"\\])*"|\/.*\/))?((?: \[[^\]]*\])*)$/s;
 
@@ -34,7 +37,8 @@ function nodesIn(entries: unknown, within: string[]): TreeNode[] {
       ...(typeof url === 'string' && { url }),
       within,
     };
-    return [node, ...children];
+    const row = ROW_ROLES.includes(role) ? children.map(wordsOf) : undefined;
+    return [node, ...children.map((child) => (row ? { row, ...child } : child))];
   });
 }
 

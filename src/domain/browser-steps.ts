@@ -1,12 +1,14 @@
 /** In any text of a step, this stands for a value that is new in each run of its test. */
 export const UNIQUE = '{unique}';
 
-/** An element as a person names it. With neither role nor name, it is any field. */
+/** An element as a person names it. */
 export interface Target {
   name: string;
   role?: string;
   /** Which of several, from 0. */
   nth?: number;
+  /** A text in the same list item or table row. */
+  beside?: string;
 }
 
 export type Json = string | number | boolean | null | Json[] | { [key: string]: Json };

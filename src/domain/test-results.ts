@@ -62,7 +62,7 @@ export const suiteListingSchema = z.object({
       startsApp: z.boolean(),
       hasChromium: z.boolean(),
       baseURL: z.string().optional(),
-      place: z.object({ folder: z.string(), ending: z.string().regex(/^[\w.-]+$/) }).optional(),
+      place: z.object({ folder: z.string(), ending: z.string().regex(/^[\w.-]*\.[cm]?[jt]s$/) }).optional(),
     })
     .optional(),
 });

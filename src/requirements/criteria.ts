@@ -1,5 +1,6 @@
 import { UserError } from '../domain/errors.js';
 import type { Step } from './sentences.js';
+import { MOST_STEP_ROWS, tableWords } from './step-table.js';
 
 const MAX_CRITERIA_CHARACTERS = 1_000_000;
 
@@ -80,6 +81,7 @@ class CriteriaReader {
   #background: Step[] = [];
   #scenario: Scenario | undefined;
   #inBackground = false;
+  #stepTable: { step: Step; words: string; rows: string[][] } | undefined;
   /** The level of the criteria heading that the reader is under. */
   #sectionLevel: number | undefined;
   #openItem: Criterion | undefined;
@@ -108,7 +110,7 @@ class CriteriaReader {
   /** JSON in a doc string or a code block is the last part of the step or item before it. */
   attach(json: string): void {
     const owner = this.#scenario ? this.#scenario.steps.at(-1) : this.criteria.at(-1);
-    if (owner && /(?::|\b(?:with|body|JSON|payload|is|be|contains?))$/i.test(owner.text))
+    if (owner && /(?::|\b(?:with|body|JSON|payload|is|be|contains?)|(?<!\S)["`]?\/\S*)$/i.test(owner.text))
       owner.text = `${owner.text.replace(/:$/, '')} ${json.replace(/\s*\n\s*/g, ' ')}`;
   }
 
@@ -122,6 +124,15 @@ class CriteriaReader {
       this.#add(criteriaOfScenario(scenario, [])[0]?.text ?? '', scenario.line);
     } else this.criteria.push(...criteriaOfScenario(scenario, this.#background));
     this.#inBackground = false;
+  }
+
+  /** A row of the Examples, or else of the last step's own table, which follows its words as JSON. */
+  #addRow({ table, steps }: Scenario, cells: string[], line: number): void {
+    const step = steps.at(-1);
+    if (table || !step) return void table?.push({ cells, line });
+    if (this.#stepTable?.step !== step) this.#stepTable = { step, words: step.text.replace(/:$/, ''), rows: [] };
+    if (this.#stepTable.rows.push(cells) <= MOST_STEP_ROWS)
+      step.text = `${this.#stepTable.words} ${tableWords(this.#stepTable.rows)}`;
   }
 
   #add(text: string, line: number): Criterion {
@@ -147,7 +158,7 @@ class CriteriaReader {
       this.endScenario();
       this.#inBackground = /^background/i.test(keyword);
       this.#scenario = { title, line, steps: [] };
-    } else if (text.startsWith('|') && this.#scenario) this.#scenario.table?.push({ cells: cellsOf(text), line });
+    } else if (text.startsWith('|') && this.#scenario) this.#addRow(this.#scenario, cellsOf(text), line);
     else if (STEP.test(text) && (this.#scenario || !/^(?:and|but|then)/i.test(text))) {
       const last = this.#scenario?.steps.at(-1)?.keyword;
       const restarts = /^given/i.test(text)

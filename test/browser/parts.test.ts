@@ -121,6 +121,8 @@ describe('the Planner', () => {
       's3cret',
       undefined,
     ]);
+    expect(new Goal('log in with password s3cret').valueFor('Password')).toBe('s3cret');
+    expect(new Goal('sign up with email verification').words).toBe('sign up with email verification');
     expect(goal.fitOfDeed('Sign in', '')).toBe(1);
     expect(goal.fitOfDeed('Create account', 'Already a member? Log in')).toBe(0);
   });

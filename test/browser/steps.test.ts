@@ -25,6 +25,8 @@ describe('a criterion', () => {
     '- POST /api/notes with {"title": "Milk"}:\n  - returns 201\n  - the body has "title" equal to "Milk"',
     'Scenario: create\n  When I POST /api/notes with:\n    """\n    {\n      "title": "Milk"\n    }\n    """\n  Then the status is 201\n  And the field "title" is "Milk"',
     '```gherkin\nScenario: create\n  When I POST /api/notes with the body\n    """json\n    {"title": "Milk"}\n    """\n  Then the status is 201\n  And "title" is "Milk"\n```',
+    'When I POST /api/notes\n  | title | Milk |\nThen the status is 201 and "title" is "Milk"',
+    '| Request | Body | Result |\n|-|-|-|\n| POST /api/notes | {"title": "Milk"} | 201 with "title": "Milk" |',
   ])('names a request: %s', (story) => expect(read(story)).toEqual([CREATES]));
 
   test.each([
@@ -34,6 +36,8 @@ describe('a criterion', () => {
     '- When the user visits /notes, fills in Title with "Bread" and clicks Add, "Bread" is displayed',
     '- "Bread" appears when I fill "Title" with "Bread" and click "Add" on /notes',
     'Feature: Notes\n  Background:\n    Given I open "/notes"\n  Scenario Outline: add\n    When I set "Title" to "<title>"\n    And I click on "Add"\n    Then the page contains the text "<title>"\n  Examples:\n    | title |\n    | Bread |',
+    'Scenario: add\n Given I am on /notes\n When I fill in the form with:\n  | field | value |\n  | Title | Bread |\n And I click "Add"\n Then I see "Bread"',
+    '- **AC1:** On /notes, _when_ I fill "Title" with "Bread" and click "Add", _then_ I see "Bread"',
   ])('names a page: %s', (story) => expect(read(story)).toEqual([ADDS]));
 
   test.each([
@@ -101,7 +105,12 @@ describe('a plan', () => {
     );
     const text = fc.array(piece, { minLength: 1, maxLength: 5 }).map((pieces) => `x${pieces.join('')}`);
     const target = fc.record(
-      { name: text, role: fc.constantFrom('button', 'link', 'radio', 'heading', 'alert'), nth: fc.nat(11) },
+      {
+        name: text,
+        role: fc.constantFrom('button', 'link', 'radio', 'heading', 'alert'),
+        nth: fc.nat(11),
+        beside: text,
+      },
       { requiredKeys: ['name'], noNullPrototype: true },
     );
     const some = (fields) => fc.record(fields, { noNullPrototype: true });

@@ -1,5 +1,5 @@
 import { meaningOf } from '../../browser/meaning.js';
-import type { BrowserStep } from '../../domain/browser-steps.js';
+import { type BrowserStep, UNIQUE } from '../../domain/browser-steps.js';
 import type { View } from '../../implementor/browser/player.js';
 import { verifyByEmail } from './email.js';
 import { type Control, controlsOf, type Form, formsOf, signatureOf } from './forms.js';
@@ -80,7 +80,8 @@ export async function findWay(
       const fieldNames = form.fields.map(({ node }) => node.name).join(' . ');
       const fit = goal.fitOfDeed(form.name, `${around} . ${fieldNames}`);
       seen.add(`a form${form.name && ` "${form.name}"`} at ${pathOf(view)}`);
-      consider({ route, form, fit });
+      const isOwn = JSON.stringify(route).includes(UNIQUE);
+      consider({ route, form, fit: fit && fit + (isOwn && goal.intent === 'edit' ? 0.05 : 0) });
       // An account may open the way, and a thing must exist before it can be changed.
       const opensWay =
         meaningOf(form.name).includes('signup') ||
@@ -98,20 +99,23 @@ export async function findWay(
     for (const control of controls.filter(
       (each) => !forms.some(({ name }) => name === each.node.name && each.node.role === 'button'),
     )) {
-      const { role, name, url } = control.node;
+      const { role, name, url, row } = control.node;
       if (!/^(link|button|tab|menuitem)$/.test(role) || !mayPress(control, view, goal)) continue;
-      const click = { do: 'click', target: control.target } as const;
+      // What the visit made itself is there in every run, and is the only thing that it should change.
+      const beside = name.includes(UNIQUE) ? undefined : row?.find((text) => text.includes(UNIQUE));
+      const ownBonus = beside !== undefined || name.includes(UNIQUE) ? 0.05 : 0;
+      const click = { do: 'click', target: beside === undefined ? control.target : { name, role, beside } } as const;
       const promise = goal.fit(`${name} ${url ?? ''}`);
       // A lone button may be the whole deed, unless it turns out to open a form.
       const isDeed = role === 'button' || goal.intent === 'signout';
       const fit = isDeed && goal.fit(name) > 0 ? goal.fitOfDeed(name, around) : 0;
-      const isOwn = name.includes('{unique}') ? 0.05 : 0;
-      consider({ route, form: { fields: [], submit: click, name }, fit: fit && fit / 2 + isOwn });
-      const address = url && !/^(#|javascript:.*)$/.test(url) ? new URL(url, view.url).href : `${role} ${name}`;
-      if (lead.depth >= start.length + MOST_CLICKS || !isNew(address)) continue;
+      consider({ route, form: { fields: [], submit: click, name }, fit: fit && fit / 2 + ownBonus });
+      const address =
+        url && !/^(#|javascript:.*)$/.test(url) ? new URL(url, view.url).href : `${role} ${name} ${beside}`;
+      if (lead.depth >= MOST_CLICKS || !isNew(address)) continue;
       if (url && promise > 0) seen.add(`a link "${name}"`);
       leads.push({
-        promise: promise - lead.depth / 100 + (url ? 0 : -0.005),
+        promise: promise + ownBonus - lead.depth / 100 + (url ? 0 : -0.005),
         depth: lead.depth + 1,
         via: name,
         walk: async () => [...route, click],

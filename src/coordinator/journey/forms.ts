@@ -50,8 +50,12 @@ function formOf(members: Field[], goal: Goal): Form | undefined {
   if (!first) return undefined;
   const isInForm = first.facts.form !== -1;
   const buttons = members.slice(isInForm ? 0 : members.indexOf(first)).filter(({ node }) => node.role === 'button');
+  // Beside a real submit button, another one does something else, whatever it is called.
+  const hasSubmit = isInForm && buttons.some(({ facts }) => facts.type === 'submit');
   const rank = ({ node, facts }: Field): number =>
-    (BACKS_OUT.test(node.name) && goal.fit(node.name) === 0) || facts.type === 'reset'
+    (BACKS_OUT.test(node.name) && goal.fit(node.name) === 0) ||
+    facts.type === 'reset' ||
+    (hasSubmit && facts.type !== 'submit')
       ? 0
       : 2 * goal.fit(node.name) + Number(isInForm && facts.type === 'submit') + Number(SUBMITS.test(node.name)) / 2;
   const isAllowed = ({ node, facts }: Field): boolean => !goal.forbids(node.name) && !goal.forbids(facts.action);

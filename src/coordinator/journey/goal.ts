@@ -5,6 +5,10 @@ const EVERYWHERE: readonly string[] = ['signin', 'signup', 'search', 'recover'];
 const GIVEN_VALUE =
   /(?:\b(?:with|and|as|using)\b|,)\s+(?:the\s+)?([\p{L} -]{2,30}?)\s*[:=]?\s*["“'`]([^"”'`]+)["”'`]/gu;
 
+/** A shell or a comment takes the quotes away. */
+const BARE_VALUE =
+  /(?:\b(?:with|and|using)\b|,)\s+(?:the\s+)?(e-?mail(?=\s+\S+@)|password|user ?name)\s+(?!(?:and|or|confirmation|validation|reset|rules)\b)([^\s"“'`]*[^\s"“'`,])/gi;
+
 /** What the user wants to do in the app. */
 export class Goal {
   /** The goal without the values that it gives. */
@@ -14,8 +18,11 @@ export class Goal {
   readonly #values: [meaning: string[], value: string][];
 
   constructor(typed: string) {
-    this.#values = [...typed.matchAll(GIVEN_VALUE)].map(([, field = '', value = '']) => [meaningOf(field), value]);
-    this.words = typed.replace(GIVEN_VALUE, '').replace(/\s+/g, ' ').trim() || typed;
+    this.#values = [...typed.matchAll(GIVEN_VALUE), ...typed.matchAll(BARE_VALUE)].map(([, field = '', value = '']) => [
+      meaningOf(field),
+      value,
+    ]);
+    this.words = typed.replace(GIVEN_VALUE, '').replace(BARE_VALUE, '').replace(/\s+/g, ' ').trim() || typed;
     this.#meaning = meaningOf(this.words);
     this.intent = this.#meaning.find(isIntent);
   }
@@ -38,6 +45,12 @@ export class Goal {
     if (this.intent && this.intent !== 'create' && !said.includes(this.intent)) return 0;
     const [own, whole] = [this.fit(control), this.fit(`${control} ${around}`)];
     return whole * 0.9 + own * 0.1;
+  }
+
+  /** The goal's things, if this text speaks of none of them. */
+  thingsMissingIn(text: string): string[] {
+    const [things, found] = [this.#meaning.filter((word) => !isIntent(word)), meaningOf(text)];
+    return things.some((thing) => found.includes(thing)) ? [] : things;
   }
 
   forbids(words: string): boolean {

@@ -7,7 +7,7 @@ import type { Player, View } from '../../implementor/browser/player.js';
 const LONGEST_TEXT = 160;
 const MOST_CHECKS = 3;
 const PRAISE =
-  /\b(thank|success|welcome|saved|created|added|sent|done|complete|updated|verified|confirmed|deleted|removed)/i;
+  /\b(thank|success|welcome|saved|created|added|sent|done|complete|updated|verified|confirmed|deleted|removed|check your (inbox|e-?mail))/i;
 /** Dates, times and ids, which another run would show otherwise. */
 const VOLATILE =
   /\d{1,2}:\d\d|\d{4}-\d\d|\d{1,2}[./]\d{1,2}[./]\d|\b20\d\d\b|\bago\b|\bjust now\b|\b(?=\w*\d)[\da-f]{6,}\b|#\d|\d{4,}/i;
@@ -18,7 +18,7 @@ const isVolatile = (text: string): boolean => VOLATILE.test(text.replaceAll(UNIQ
 /** The texts that `after` shows and `before` did not, the most telling first. */
 export function newsIn(before: View, after: View): Target[] {
   const said = ({ nodes }: View, role: string): string[] => nodes.filter((node) => node.role === role).map(wordsOf);
-  const known = new Set([...before.texts, ...before.nodes.filter(({ role }) => role === 'label').map(wordsOf)]);
+  const known = new Set(before.texts);
   const byRole = TELLING_ROLES.flatMap((role) =>
     said(after, role)
       .filter((name) => name !== '' && !said(before, role).includes(name))

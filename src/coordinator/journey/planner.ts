@@ -1,3 +1,4 @@
+import { wordsOf } from '../../browser/tree.js';
 import { type BrowserScenario, type BrowserStep, type Check, isAction } from '../../domain/browser-steps.js';
 import { UserError } from '../../domain/errors.js';
 import { plural } from '../../domain/words.js';
@@ -112,6 +113,11 @@ export async function planJourney(
   }
   const { route, form } = best;
   const view = await (await tour.after(route))?.view();
+  const missing = goal.thingsMissingIn([view?.url, view?.title, ...(view?.nodes.map(wordsOf) ?? [])].join(' '));
+  if (missing.length > 0)
+    tour.notes.add(
+      `The page does not say ${quoted(missing.join(' '))}. Check that this is the journey that you meant.`,
+    );
   const scenarios = form ? await formScenarios(tour, start, route, form) : await visitScenario(tour, best);
   const fields = form?.fields.map((field) => quoted(labelOf(field))) ?? [];
   const overview = [

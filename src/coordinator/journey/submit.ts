@@ -6,6 +6,7 @@ import type { Tour } from './tour.js';
 import { type Entry, entriesFor, FILLINGS } from './values.js';
 
 const MOST_PAGES = 5;
+const PLAIN_REFUSAL = /\b(error|invalid|incorrect|wrong|required|failed|already|taken|too \w+|at least|valid)\b/i;
 const GOES_ON = /\b(next|continue|proceed)\b/i;
 
 /** What came of sending a form. */
@@ -52,7 +53,7 @@ export async function submit(tour: Tour, filled: readonly BrowserStep[], form: F
     (await formsOf(player, tour.goal)).some((each) => signatureOf(each) === signatureOf(form));
   const writes = after.requests.filter(({ method }) => method !== 'GET');
   const isRejected = writes.some(({ status }) => status >= 400);
-  const isProminent = complaints.some(({ role }) => role !== undefined) && after.url === before.url;
+  const isProminent = complaints.some(({ role, name }) => role && PLAIN_REFUSAL.test(name)) && after.url === before.url;
   if (complaints.length > 0 && (isRejected || (remains && !soundsGood(news.filter(({ role }) => role))) || isProminent))
     return {
       kind: 'refused',

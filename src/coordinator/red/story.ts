@@ -65,7 +65,7 @@ export function criteriaIn(
     const isLabelled =
       label !== undefined &&
       'problem' in readScenario(text) &&
-      /^(given|when|GET|POST|PUT|PATCH|DELETE)\b/i.test(rest.replace('`', ''));
+      /^(given|when|on|GET|POST|PUT|PATCH|DELETE)\b/i.test(rest.replace('`', ''));
     const sentence =
       isLabelled && !/\b(as an?|if|unless|only|without|given|when|after|not)\b/i.test(label) ? rest : text;
     return {

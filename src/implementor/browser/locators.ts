@@ -1,3 +1,4 @@
+import { ROW_ROLES } from '../../browser/tree.js';
 import { type BrowserStep, isAction, type Target } from '../../domain/browser-steps.js';
 import { quote } from '../style/code.js';
 
@@ -32,8 +33,7 @@ export function at(locator: string, nth: number | undefined): string {
   return nth === undefined ? locator : `${locator}.${nth === 0 ? 'first()' : `nth(${nth})`}`;
 }
 
-/** The ways to find a step's element, best first: roles and labels, then placeholders and text. `text` is its name as code. */
-export function waysTo(step: AimedStep, text: string): Way[] {
+function waysByName(step: AimedStep, text: string): Way[] {
   const { role, name } = step.target;
   const roles = (...names: string[]): Way[] => names.map((each) => byRole(each, text));
   if (role) return [byRole(role, name === '' ? undefined : text)];
@@ -49,10 +49,22 @@ export function waysTo(step: AimedStep, text: string): Way[] {
   return 'state' in step && /abled$/.test(step.state) ? [...roles('button'), ...fields] : fields;
 }
 
+/** The ways to find a step's element, best first: roles and labels, then placeholders and text. */
+export function waysTo(step: AimedStep, codeOf: (text: string) => string): Way[] {
+  const { name, beside } = step.target;
+  const ways = waysByName(step, codeOf(name));
+  if (beside === undefined) return ways;
+  return ROW_ROLES.flatMap((role) => {
+    const inRow = (locator: string): string =>
+      `page.getByRole(${quote(role)}).filter({ hasText: ${codeOf(beside)} })${locator.slice('page'.length)}`;
+    return ways.map(({ exact, loose }) => ({ exact: inRow(exact), loose: inRow(loose) }));
+  });
+}
+
 /** For a page that does not exist yet: the likeliest way, exact only where another control's name holds this one. */
 export function likeliestLocator(
   step: AimedStep,
-  text: string,
+  codeOf: (text: string) => string,
   earlier: readonly BrowserStep[],
   names: readonly string[],
 ): string {
@@ -60,7 +72,7 @@ export function likeliestLocator(
   const isPart =
     isAction(step) &&
     names.some((other) => other.length > name.length && other.toLowerCase().includes(name.toLowerCase()));
-  const [first = '', second] = waysTo(step, text).map((way) => (isPart ? way.exact : way.loose));
+  const [first = '', second] = waysTo(step, codeOf).map((way) => (isPart ? way.exact : way.loose));
   if (nth !== undefined) return at(first, nth);
   // A text may well stand twice, as in a list and in a message about it.
   if (!isAction(step)) return /^(shown|gone)$/.test(step.expect) && !('times' in step) ? at(first, 0) : first;

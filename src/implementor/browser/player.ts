@@ -14,6 +14,7 @@ import { TestWriter } from './test-writer.js';
 
 const GLANCE_MILLISECONDS = 300;
 const MOST_LOOKS = 8;
+const TEXTS_OF_ERROR_PAGE = 3;
 const VISIBLE = '.filter({ visible: true })';
 
 /** A page at rest, with `{unique}` in place of the visit's own value. */
@@ -33,6 +34,7 @@ export class Player {
   readonly steps: BrowserStep[] = [];
   readonly serverErrors: string[] = [];
   #view: View | undefined;
+  #lastTexts: readonly string[] = [];
   #declared = 0;
   #unique: string | undefined;
 
@@ -87,12 +89,18 @@ export class Player {
     if (this.#view) return this.#view;
     const sight = await this.live.look();
     const general = (text: string): string => this.generalized(text);
-    const nodes = readTree(sight.tree).map((node) => ({ ...node, name: general(node.name), text: general(node.text) }));
+    const nodes = readTree(sight.tree).map((node) => ({
+      ...node,
+      name: general(node.name),
+      text: general(node.text),
+      row: node.row?.map(general),
+    }));
     const failed = sight.requests.filter(({ status, url }) => status >= 500 && isLoopback(url));
     this.serverErrors.push(
       ...failed.map(({ method, url, status }) => `${method} ${general(new URL(url).pathname)} answered ${status}`),
     );
     this.#view = { ...sight, url: general(sight.url), texts: sight.texts.map(general), nodes };
+    this.#lastTexts = this.#view.texts;
     return this.#view;
   }
 
@@ -100,13 +108,15 @@ export class Player {
     if (usesEmail(step) && !this.mailbox) return 'it needs the setting mailCatcher.';
     const found = isAimed(step) ? await this.#locate(step, MOST_LOOKS) : { locator: '' };
     if ('problem' in found) return found.problem;
-    const before = this.#view;
+    const before = this.#lastTexts;
     const error = await this.#run(this.writer.add(step, found.locator));
     if (isAction(step)) this.#view = undefined;
     if (isAction(step) && /^(open|click|press|reload)/.test(step.do)) {
       const known = this.serverErrors.length;
-      const { texts } = await this.view();
-      const said = before && texts.find((text) => SERVER_ERROR.test(text) && !before.texts.includes(text));
+      const { texts, requests } = await this.view();
+      // A page that is only read may well speak of errors.
+      const isAnswer = requests.some(({ method }) => method !== 'GET') || texts.length <= TEXTS_OF_ERROR_PAGE;
+      const said = isAnswer && texts.find((text) => SERVER_ERROR.test(text) && !before.includes(text));
       if (said && this.serverErrors.length === known) this.serverErrors.push(`the page said "${said}"`);
     }
     return error;
@@ -128,7 +138,8 @@ export class Player {
 
   async #locate(step: AimedStep, looks: number): Promise<{ locator: string } | { problem: string }> {
     const { target } = step;
-    const ways = waysTo(step, await this.expression(target.name));
+    const ways = waysTo(step, (text) => this.writer.text(text));
+    await this.#run([]);
     if (!isAction(step) && step.expect === 'gone') return { locator: at(ways[0]?.loose ?? '', target.nth ?? 0) };
     const all = [...ways.map(({ exact }) => exact), ...ways.map(({ loose }) => loose)];
     for (let look = 1; look <= looks; look++) {

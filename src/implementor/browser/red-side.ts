@@ -49,7 +49,7 @@ function testOf(name: string, steps: readonly BrowserStep[], names: readonly str
     if (onlyDenies && index === 0 && isAction(step) && step.do === 'open')
       writer.add({ do: 'request', method: 'GET', path: step.path });
     const locator = isAimed(step)
-      ? likeliestLocator(step, writer.text(step.target.name), steps.slice(0, index), names)
+      ? likeliestLocator(step, (text) => writer.text(text), steps.slice(0, index), names)
       : undefined;
     writer.add(step, locator);
   }

@@ -6,7 +6,7 @@ const METHOD = '(GET|POST|PUT|PATCH|DELETE|HEAD)(?:s|ing)?';
 const SEND = `(?:(?:sends?|sending|sent|makes?|making|calls?|calling|issues?|does|do) )?${THE}(?:HTTP )?`;
 const BODY_WORDS = `${THE}(?:following )?(?:(?:JSON|request) )?(?:(?:body|payload|data)(?: of)?)?:? ?`;
 const HEADER = `(?: (?:with|and) ${THE}header (${LITERAL})(?:(?::| set to| equal to| of| =) (${LITERAL}))?)?`;
-const BODY = `(?: (?:(?:with|and|containing) ${BODY_WORDS})?(${LITERAL}|an empty (?:body|object))|(?: with no| without a) body)?`;
+const BODY = `(?: (?:(?:with|and|containing|→) ${BODY_WORDS})?(${LITERAL}|an empty (?:body|object))|(?: with no| without a) body)?`;
 const RESPONSE = `${THE}(?:(?:response|reply|API|server|endpoint)(?:'s)?)`;
 const THE_BODY = `(?:${RESPONSE} (?:JSON )?(?:body|JSON)|${RESPONSE}|${THE}(?:JSON )?(?:body|JSON|result))`;
 const MUST = '(?:(?:should|must|will|shall) )?';

@@ -63,7 +63,7 @@ export const EMAIL = `(?:${VALUE}|(?:a|the) (?:new|same|fresh|unique) (?:e-?mail
 
 const NAMING = '(?:(?:labell?ed|named|called|titled|saying|reading|that says|with the text|with text) )?';
 /** An element with a quoted name, such as: the "Save" button, or the link named "Help". */
-export const QUOTED_TARGET = `${THE}(?:(?:${ORDINAL}) )?(?:(?:${KIND}):? ${NAMING})?${LITERAL}(?: (?:${KIND}))?`;
+export const QUOTED_TARGET = `${THE}(?:(?:${ORDINAL}) )?(?:(?:${KIND}):? ${NAMING})?${LITERAL}(?: (?:${KIND}))?(?: (?:next to|beside) ${LITERAL})?`;
 export const KINDED_TARGET = `(?:${QUOTED_TARGET}|${THE}${WORDS} (?:${KIND}))`;
 export const TARGET = `(?:${KINDED_TARGET}|${THE}${WORDS})`;
 
@@ -75,7 +75,8 @@ const PARTS = new RegExp(
 const VAGUE = /^(?:form|fields?|page|details|data|credentials|everything|something|all|any|some|valid|invalid|it)\b/i;
 
 export function targetOf(words: string, masked: Masked): Target | undefined {
-  const [, ordinal = '', before, literal, after, alone, bare, last] = PARTS.exec(words) ?? [];
+  const [own = '', neighbor] = words.split(/ (?:next to|beside) (?=⟦)/i);
+  const [, ordinal = '', before, literal, after, alone, bare, last] = PARTS.exec(own) ?? [];
   const kind = (before ?? after ?? alone ?? last)?.toLowerCase() ?? '';
   const role = Object.keys(ROLE_WORDS).find((each) => ROLE_WORDS[each]?.includes(kind)) || undefined;
   const nth = ordinal ? Number.parseInt(ordinal, 10) - 1 : undefined;
@@ -83,7 +84,7 @@ export function targetOf(words: string, masked: Masked): Target | undefined {
   if (alone !== undefined) return role && place ? { name: '', role, ...place } : undefined;
   const name = literal ? masked.string(literal) : bare;
   if (!name?.trim() || (bare && VAGUE.test(bare))) return undefined;
-  return { name, ...(role && { role }), ...place };
+  return { name, ...(role && { role }), ...place, ...(neighbor && { beside: masked.string(neighbor) }) };
 }
 
 export function pathOf(token: string, masked: Masked): string | undefined {

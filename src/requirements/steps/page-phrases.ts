@@ -85,6 +85,11 @@ export const PAGE_ACTIONS: readonly Phrase[] = [
     (target, [value = '']) => ({ do: 'fill', target, value }),
     'type',
   ),
+  phrase(`${FILL} the form with:? (${LITERAL})`, ([token = ''], masked) => {
+    const values = masked.value(token);
+    if (typeof values !== 'object' || values === null || Array.isArray(values)) return undefined;
+    return Object.entries(values).map(([name, value]) => ({ do: 'fill', target: { name }, value: String(value) }));
+  }),
   aimed(`(?:leaves?|left|leaving) (${TARGET}) (?:empty|blank)`, 0, (target) => ({ do: 'fill', target, value: '' })),
   phrase('clears? the cookies(?: and(?: the)? storage)?', () => ({ do: 'forget' })),
   aimed(`(?:clears?|empt(?:y|ies)) (${KINDED_TARGET})`, 0, (target) => ({ do: 'fill', target, value: '' })),

@@ -12,7 +12,7 @@ export type Reading = { steps: BrowserStep[] } | { problem: string };
 const ACTOR = '(?:(?:the|an?) )?(?:users?|visitors?|customers?|client|guest)|i|we|you|she|he|they|it';
 /** Words that join clauses or name who acts. None of them changes what is asked. */
 const FILLER = new RegExp(
-  `^(?:[\\s,;.:!]|→|[-=]>|[-–—] |(?:given|when|then|and|but|also|now|first|finally|that|expect|verify that|check that|make sure|can(?! not)|should|must|will|shall|have|${ACTOR})(?![\\p{L}\\p{N}@]|'t))`,
+  `^(?:[\\s,;.:!*_]|→|[-=]>|[-–—] |(?:given|when|then|and|but|also|now|first|finally|that|expect|verify that|check that|make sure|can(?! not)|should|must|will|shall|have|${ACTOR})(?![\\p{L}\\p{N}@]|'t))`,
   'iu',
 );
 const NOTHING_TO_DO = /^(?:the )?(?:app|application|server|API|service) is (?:running|up)\b/i;

@@ -24,7 +24,9 @@ export function quoted(value: Json): string {
 const pathWords = (path: string): string =>
   /^\/[\w/?=&#*%~.:{}-]*(?<![.:])$/.test(path) ? `\`${path}\`` : quoted(path);
 
-export function targetWords({ name, role, nth }: Target): string {
+export function targetWords({ beside, ...target }: Target): string {
+  if (beside !== undefined) return `${targetWords(target)} next to ${quoted(beside)}`;
+  const { name, role, nth } = target;
   const place = nth === undefined ? '' : `${ORDINALS[nth] ?? `${nth + 1}th`} `;
   const kind = role === undefined ? undefined : ROLE_WORDS[role]?.[0];
   if (name === '') return `the ${place || 'first '}${kind}`;
