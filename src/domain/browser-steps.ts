@@ -41,7 +41,7 @@ export type ElementState = 'enabled' | 'disabled' | 'checked' | 'unchecked' | 'r
 export type PageCheck =
   | { expect: 'shown'; target: Target; times?: number }
   | { expect: 'gone'; target: Target }
-  /** `*` stands for any one part. */
+  /** `*` stands for any one part, and `**` at the end for anything more. */
   | { expect: 'address'; path: string }
   | { expect: 'title'; text: string }
   | { expect: 'value'; target: Target; value: string }
@@ -51,8 +51,8 @@ export type PageCheck =
 
 export type ResponseCheck =
   | { expect: 'status'; code: number }
-  /** Without a value, the property only has to be there. */
-  | { expect: 'property'; path: string; value?: Json }
+  /** Without a value, the property only has to be there. With `partly`, its text contains the value. */
+  | { expect: 'property'; path: string; value?: Json; partly?: boolean }
   | { expect: 'no-property'; path: string }
   | { expect: 'body'; value: Json; whole: boolean }
   | { expect: 'body-text'; text: string }

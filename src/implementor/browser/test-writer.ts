@@ -141,7 +141,8 @@ export class TestWriter {
   #address(path: string): string {
     if (!path.includes('*')) return this.text(path);
     const parts = path.split('*').map((part) => (part ? patternFor(part).slice(1, -1) : ''));
-    return `/${parts.join('[^/?#]+')}$/`;
+    // Two stars at the end stand for anything more.
+    return path.endsWith('**') ? `/${parts.slice(0, -2).join('[^/?#]+')}/` : `/${parts.join('[^/?#]+')}$/`;
   }
 
   #check(step: Check, locator: string): string | string[] {
@@ -174,6 +175,8 @@ export class TestWriter {
       case 'status':
         return `expect(${this.#response}.status()).toBe(${step.code});`;
       case 'property':
+        if (step.partly)
+          return `${body}.toHaveProperty(${quote(step.path)}, expect.stringContaining(${this.#json(step.value ?? '')}));`;
         return `${body}.toHaveProperty(${quote(step.path)}${step.value === undefined ? '' : `, ${this.#json(step.value)}`});`;
       case 'no-property':
         return `${body}.not.toHaveProperty(${quote(step.path)});`;

@@ -3,7 +3,7 @@ import { IS, LITERAL, PATH, type Phrase, pathOf, phrase, THE, VALUE } from './gr
 import type { Masked } from './literals.js';
 
 const METHOD = '(GET|POST|PUT|PATCH|DELETE|HEAD)(?:s|ing)?';
-const SEND = `(?:(?:sends?|sending|sent|makes?|making|calls?|calling|issues?|does|do) )?${THE}(?:HTTP )?`;
+const SEND = `(?:(?:sends?|sending|sent|makes?|making|calls?|calling|issues?|requests?|does|do) )?${THE}(?:HTTP )?`;
 const BODY_WORDS = `${THE}(?:following )?(?:(?:JSON|request) )?(?:(?:body|payload|data)(?: of)?)?:? ?`;
 const HEADER = `(?: (?:with|and) ${THE}header (${LITERAL})(?:(?::| set to| equal to| of| =) (${LITERAL}))?)?`;
 const BODY = `(?: (?:(?:with|and|containing|→) ${BODY_WORDS})?(${LITERAL}|an empty (?:body|object))|(?: with no| without a) body)?`;
@@ -13,7 +13,7 @@ const MUST = '(?:(?:should|must|will|shall) )?';
 const HAS = `${MUST}(?:has|have|contains?|includes?)`;
 const LACKS = `(?:(?:does|should|must|will) ?(?:not|n't) (?:have|contain|include)|(?:has|contains) no|lacks|omits)`;
 const FIELD = '(?:field|property|key|attribute)';
-const NAME = `(?:${LITERAL}|(?!(?:a|an|the|no|not|status|error message)\\b)[A-Za-z_][\\w.]*\\w)`;
+const NAME = `(?:${LITERAL}|(?!(?:a|an|the|and|with|no|not|status|list|array|error message)\\b)[A-Za-z_][\\w.]*\\w)`;
 const PROPERTY = `${THE}(?:${FIELD} )?(${NAME})(?: ${FIELD})?`;
 const EQUAL = '(?: (?:equal to|equals|set to|of|with (?:the )?value|that is|as|=+) |: )';
 const REASON =
@@ -42,7 +42,26 @@ function requestOf([method = '', token = '', ...rest]: string[], masked: Masked)
   };
 }
 
+const PAIR = `(${NAME})(?:${EQUAL}| )(${VALUE})`;
+
+/** As in: POST /notes with title "Milk" and "done" set to false. */
+function requestWithFields([method = '', path = '', pairs = '']: string[], masked: Masked): RequestAction | undefined {
+  const request = requestOf([method, path], masked);
+  const fields = [...pairs.matchAll(new RegExp(PAIR, 'gi'))].map(([, name = '', value = '']) => [
+    masked.string(name),
+    masked.value(value),
+  ]);
+  const isBody =
+    /^P/i.test(method) &&
+    fields.every(([name]) => isKey(String(name)) && !/^(body|payload|data|json|header)$/i.test(String(name)));
+  return request && isBody ? { ...request, body: Object.fromEntries(fields) } : undefined;
+}
+
 export const REQUESTS: readonly Phrase[] = [
+  phrase(
+    `${SEND}${METHOD}(?: request)?(?: to)? (${PATH}) with (${PAIR}(?:(?:,| and) (?!(?:returns?|gets?|expect|receive)\\b)${PAIR})*)`,
+    requestWithFields,
+  ),
   phrase(
     `${SEND}${METHOD}(?: request)?(?: (?:is (?:sent|made) )?(?:to|on))? (${PATH})${HEADER}${BODY}${HEADER}`,
     requestOf,
@@ -54,13 +73,17 @@ export const REQUESTS: readonly Phrase[] = [
 
 const status: Phrase['read'] = ([code]) => ({ expect: 'status', code: Number(code) });
 const isCompound = (value: Json): boolean => typeof value === 'object' && value !== null;
+const WRITTEN_AS_KEY = /^(id|uuid|token|error|errors|message)$|[a-z][A-Z]|[_.]/;
 const isKey = (text: string): boolean => /^[A-Za-z_$][\w$.-]*$/.test(text);
 
 /** After "has" or "contains", a lone quoted word may be a property or any text. */
-function contained(token: string, words: string, masked: Masked): ResponseCheck {
+function contained(token: string, words: string, masked: Masked): ResponseCheck | undefined {
   const value = masked.value(token);
   if (isCompound(value)) return { expect: 'body', value, whole: false };
   const text = masked.string(token);
+  // "The body has the note" names no property.
+  if (!token.startsWith('⟦') && !WRITTEN_AS_KEY.test(token) && !/field|property|key|attribute/i.test(words))
+    return undefined;
   const isProperty = isKey(text) && (!token.startsWith('⟦') || /\b(has|have|an?|field|property|key)\b/i.test(words));
   return isProperty ? { expect: 'property', path: text } : { expect: 'body-text', text };
 }
@@ -96,10 +119,13 @@ export const RESPONSE_CHECKS: readonly Phrase[] = [
       value: masked.string(value),
     }),
   ),
-  phrase(`(?:${THE_BODY} (?:${HAS}|${IS} (?:a list|an array) (?:of|with))|${RETURNS}|with) ${ITEMS}`, ([count]) => ({
-    expect: 'length',
-    count: Number(count),
-  })),
+  phrase(
+    `(?:${THE_BODY} (?:${HAS}|${IS} (?:a list|an array) (?:of|with))|(?:${RETURNS}|with)(?: (?:a list|an array) of)?) ${ITEMS}`,
+    ([count]) => ({
+      expect: 'length',
+      count: Number(count),
+    }),
+  ),
   phrase(`${PROPERTY} ${HAS} ${ITEMS}`, ([path = '', count], masked) => ({
     expect: 'length',
     path: masked.string(path),
@@ -109,13 +135,23 @@ export const RESPONSE_CHECKS: readonly Phrase[] = [
     expect: 'no-property',
     path: masked.string(path),
   })),
+  phrase(
+    `(?:${THE_BODY} ${HAS}|with) ${PROPERTY} (?:containing|that contains) (${LITERAL})`,
+    ([path = '', text = ''], masked) => ({
+      expect: 'property',
+      path: masked.string(path),
+      value: masked.string(text),
+      partly: true,
+    }),
+  ),
+  phrase(`${THE_BODY} ${IS} JSON`, () => ({ expect: 'header', name: 'content-type', value: 'json' })),
   phrase(`(?:${THE_BODY} ${HAS}|with) ${PROPERTY}${EQUAL}(${VALUE})`, property, 'the body has'),
   phrase(`${THE_BODY}(?:'s)? ${PROPERTY} ${IS} (${VALUE})`, property, 'the body'),
   phrase(`${THE}(?:${FIELD} )?(${LITERAL})(?: ${FIELD})?(?: in ${THE_BODY})? ${IS} (${VALUE})`, property),
   phrase(`${THE_BODY} ${IS} (${LITERAL}|${AN_EMPTY_LIST})`, wholeBody(true)),
   phrase(`(?:${RETURNS}|with) ${BODY_WORDS}(${LITERAL}|${AN_EMPTY_LIST})`, wholeBody(false), 'with'),
   phrase(
-    `(?:${THE_BODY} ${HAS}|with) the (?:error message|error|message|text) (${LITERAL})`,
+    `(?:(?:${THE_BODY} ${HAS}|with) )?the (?:error message|error|message|text)(?: ${IS})? (${LITERAL})(?! (?:is|appears))`,
     ([text = ''], masked) => ({
       expect: 'body-text',
       text: masked.string(text),

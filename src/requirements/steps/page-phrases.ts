@@ -69,6 +69,10 @@ export const PAGE_ACTIONS: readonly Phrase[] = [
     target,
   })),
   phrase(`${OPEN} the (?:home|start|front|landing) ?page(?! (?:at )?\\(?[/⟦])`, () => ({ do: 'open', path: '/' })),
+  phrase(
+    `(?:the (?:page )?)?(/\\S*)(?: page)?(?= (?:should )?(?:shows?|displays?|contains?|lists?)\\b)`,
+    ([path = '']) => ({ do: 'open', path }),
+  ),
   phrase(`${OPEN} ${PAGE}`, ([token = ''], masked) => {
     const path = pathOf(withoutBracket(token), masked);
     return path === undefined ? undefined : { do: 'open', path };
@@ -113,7 +117,7 @@ export const PAGE_ACTIONS: readonly Phrase[] = [
       return words && !target ? undefined : { do: 'press', key: keyOf(key) ?? key, ...(target && { target }) };
     },
   ),
-  phrase('submit(?:s|ting)? the form', () => ({ do: 'press', key: 'Enter' })),
+  phrase('submit(?:s|ting)?(?: the form| it)?', () => ({ do: 'press', key: 'Enter' })),
   phrase(`${CLICK}(?: on)? (${TARGET})`, ([words = ''], masked) => {
     const target = targetOf(words, masked);
     // Plain words are a name only where they are written like one.
@@ -149,6 +153,13 @@ function sighting(source: string, expect: 'shown' | 'gone', again?: string): Phr
 const TIMES = '(?: (once|twice|\\d+ times))?';
 
 export const PAGE_CHECKS: readonly Phrase[] = [
+  phrase(
+    `(?:the )?(?:page )?(?:URL|address|path) (?:should )?(?:contains?|includes?) (${PATH})`,
+    ([path = ''], masked) => ({
+      expect: 'address',
+      path: `${masked.string(path)}**`,
+    }),
+  ),
   addressed(`(?:(?:am|is|are|be|gets?|'m) )?(?:redirected|taken|sent|brought|forwarded)(?: back)? to ${PAGE}`),
   addressed(`(?:lands?|ends? up|stays?|remains?|(?:am|is|are|be) still|be) (?:on|at) ${PAGE}`),
   addressed(`(?:the )?(?:page )?(?:URL|address|path) (?:${IS}|becomes|changes to|ends with) (${PATH})`),
@@ -171,11 +182,15 @@ export const PAGE_CHECKS: readonly Phrase[] = [
     (target, [, state = '']) => ({ expect: 'state', target, state: stateOf(state) }),
   ),
   aimed(`(${KINDED_TARGET}) ${IS} (?:empty|blank|cleared)`, 0, (target) => ({ expect: 'value', target, value: '' })),
-  aimed(`(${KINDED_TARGET}) (?:has|(?:should|must) have) the value (${EMAIL})`, 0, (target, [, value = '']) => ({
-    expect: 'value',
-    target,
-    value,
-  })),
+  aimed(
+    `(${KINDED_TARGET}) (?:(?:has|(?:should|must) have) the value|(?<=(?:field|input|box) )(?:contains|shows|should contain)) (${EMAIL})`,
+    0,
+    (target, [, value = '']) => ({
+      expect: 'value',
+      target,
+      value,
+    }),
+  ),
   sighting(`${PLACE}${NOT} ${SEE} (${KINDED_TARGET})${THERE}(?: any ?more)?`, 'gone'),
   sighting(
     `(${KINDED_TARGET}) (?:(?:(?:is|are) ?(?:not|n't|no longer)|(?:should |must |will )?${NOT} be) ${SHOWN}|${NOT} appears?|disappears|${IS} (?:gone|hidden|removed))${THERE}`,

@@ -59,17 +59,19 @@ export function readSentence(sentence: string, before: readonly BrowserStep[] = 
     undefined,
     false,
   ];
+  let isJoined = false;
   while (rest !== '') {
     const phrases = phrasesFor([...before, ...steps]);
     const match = firstMatch(rest, phrases, masked);
     const filler = match ? undefined : (FILLER.exec(rest) ?? NOTHING_TO_DO.exec(rest))?.[0];
     if (filler !== undefined) {
       if (/^(given|when|then)$/i.test(filler)) isOutcome = /then/i.test(filler);
+      isJoined ||= /^(and|,)$/i.test(filler);
       rest = rest.slice(filler.length);
       continue;
     }
     const found: ReturnType<typeof firstMatch> =
-      match ?? (again ? firstMatch(`${again} ${rest}`, phrases, masked) : undefined);
+      match ?? (again && isJoined ? firstMatch(`${again} ${rest}`, phrases, masked) : undefined);
     if (!found) {
       const clause = masked.restore(rest.split(/[,;] | then /i)[0] ?? rest).replace(/\.$/, '');
       return { problem: `"${clause.slice(0, 120)}" names no concrete request, label or value.` };
@@ -85,6 +87,7 @@ export function readSentence(sentence: string, before: readonly BrowserStep[] = 
       else steps.push(isOutcome || (locates && hasStarted) ? { expect: 'address', path: step.path } : step);
     }
     ({ rest, again } = found);
+    isJoined = false;
   }
   return { steps };
 }

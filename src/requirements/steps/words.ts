@@ -88,7 +88,7 @@ function checkWords(step: Check): string {
     case 'status':
       return `the status is ${step.code}`;
     case 'property':
-      return `the body has ${quoted(step.path)}${step.value === undefined ? '' : ` equal to ${quoted(step.value)}`}`;
+      return `the body has ${quoted(step.path)}${step.value === undefined ? '' : ` ${step.partly ? 'containing' : 'equal to'} ${quoted(step.value)}`}`;
     case 'no-property':
       return `the body has no ${quoted(step.path)}`;
     case 'body':
