@@ -47,7 +47,7 @@ const PAIR = `(${NAME})(?:${EQUAL}| )(${VALUE})`;
 /** As in: POST /notes with title "Milk" and "done" set to false. */
 function requestWithFields([method = '', path = '', pairs = '']: string[], masked: Masked): RequestAction | undefined {
   const request = requestOf([method, path], masked);
-  const fields = [...pairs.matchAll(new RegExp(PAIR, 'gi'))].map(([, name = '', value = '']) => [
+  const fields = [...pairs.matchAll(new RegExp(`(?:^|, | and )${PAIR}`, 'gi'))].map(([, name = '', value = '']) => [
     masked.string(name),
     masked.value(value),
   ]);
