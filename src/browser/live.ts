@@ -34,46 +34,34 @@ for (let visit = 1; visit <= ${MOST_VISITS}; visit++) {
 
 /** The running app and a page on it. Each visit is a Playwright test, with the config's options, fixtures and seed. */
 export class Live {
-  readonly #lines: AsyncIterator<string>;
+  #process!: { link: ProbeLink; running: Running; lines: AsyncIterator<string>; services?: ServiceSet };
   #isUsed = false;
+  #hasDied = false;
 
   private constructor(
     private readonly app: App,
     private readonly file: string,
     private readonly worktree: Worktree,
-    private readonly link: ProbeLink,
-    private readonly running: Running,
-    private readonly services: ServiceSet | undefined,
-  ) {
-    if (!running.channel) throw new Error('a live page needs a channel');
-    this.#lines = createInterface({ input: running.channel })[Symbol.asyncIterator]();
-  }
+  ) {}
 
   /** `opening` is the start of a test file in `folder`, which defines `test` and `expect`. */
   static async open(app: App, folder: string, opening: string): Promise<Live> {
-    const { context, suite } = app;
     const file = `${folder && `${folder}/`}assayer-live${app.ending}`;
-    const worktree = await stageApp(app, new Map([[file, `// @ts-nocheck\n${opening}${VISITS}`]]));
-    const setting = sandboxed({ context, worktree, suite, options: { confined: true } });
-    const services = suite.backing && (await ServiceSet.start(setting, suite.backing));
-    const link = new ProbeLink({ ...setting, access: () => services?.access });
-    link.instruct({ files: [file] });
-    const live = new Live(
-      app,
-      file,
-      worktree,
-      link,
-      startPlaywright(link, setting, { trial: true, live: true }),
-      services,
-    );
-    await live.#reply(context.settings.timeout);
+    const live = new Live(app, file, await stageApp(app, new Map([[file, `// @ts-nocheck\n${opening}${VISITS}`]])));
+    await live.#start();
     return live;
   }
 
-  /** Starts over, as a new visitor. */
+  /** Starts over, as a new visitor. An app that the last visit brought down is started again. */
   async visit(): Promise<void> {
-    if (this.#isUsed) await this.#ask({ order: 'end' });
-    this.#isUsed = false;
+    if (this.#hasDied) await this.#stop().then(() => this.#start());
+    else if (this.#isUsed) await this.#ask({ order: 'end' });
+    [this.#isUsed, this.#hasDied] = [false, false];
+  }
+
+  /** Whether the app failed at a request. Another server's silence is no fault of the app's. */
+  isServerError({ url, status }: Sight['requests'][number]): boolean {
+    return isLoopback(url) && (status >= 500 || (status === 0 && new URL(url).port === new URL(this.app.baseURL).port));
   }
 
   run(code: string, milliseconds?: number): Promise<Reply> {
@@ -93,7 +81,9 @@ export class Live {
   async look(): Promise<Sight> {
     const { value, error } = await this.#ask({ order: 'look' });
     if (error !== undefined) throw couldNotRun(error);
-    return sightSchema.parse(value);
+    const sight = sightSchema.parse(value);
+    this.#hasDied ||= sight.requests.some((request) => this.isServerError(request) && request.status !== 500);
+    return sight;
   }
 
   async inspect(locators: string[]): Promise<(ControlFacts | null)[]> {
@@ -102,13 +92,34 @@ export class Live {
   }
 
   async close(): Promise<void> {
-    await this.running.stop();
-    await this.services?.stop();
+    await this.#stop();
     await this.worktree.release();
   }
 
+  async #start(): Promise<void> {
+    const { context, suite } = this.app;
+    const setting = sandboxed({ context, worktree: this.worktree, suite, options: { confined: true } });
+    const services = suite.backing && (await ServiceSet.start(setting, suite.backing));
+    const link = new ProbeLink({ ...setting, access: () => services?.access });
+    link.instruct({ files: [this.file] });
+    const running = startPlaywright(link, setting, { trial: true, live: true });
+    if (!running.channel) throw new Error('a live page needs a channel');
+    this.#process = {
+      link,
+      running,
+      services,
+      lines: createInterface({ input: running.channel })[Symbol.asyncIterator](),
+    };
+    await this.#reply(context.settings.timeout);
+  }
+
+  async #stop(): Promise<void> {
+    await this.#process.running.stop();
+    await this.#process.services?.stop();
+  }
+
   #ask(order: LiveOrder): Promise<Reply> {
-    this.running.channel?.write(`${JSON.stringify(order)}\n`);
+    this.#process.running.channel?.write(`${JSON.stringify(order)}\n`);
     return this.#reply(ORDER_SECONDS);
   }
 
@@ -116,7 +127,11 @@ export class Live {
     const answered = new AbortController();
     const late = sleep(seconds * 1000, 'late' as const, { signal: answered.signal });
     const ended = (): { done: true; value: undefined } => ({ done: true, value: undefined });
-    const line = await Promise.race([this.#lines.next().catch(ended), this.running.exit.then(ended), late]);
+    const line = await Promise.race([
+      this.#process.lines.next().catch(ended),
+      this.#process.running.exit.then(ended),
+      late,
+    ]);
     answered.abort();
     this.app.context.signal.throwIfAborted();
     if (line === 'late') throw couldNotRun(`The page did not answer for ${seconds} s.`);
@@ -125,10 +140,10 @@ export class Live {
   }
 
   async #lastWords(): Promise<string> {
-    const exit = await this.running.exit;
+    const exit = await this.#process.running.exit;
     this.app.context.signal.throwIfAborted();
     const log = new RunLog(this.worktree.root);
-    for (const event of this.link.events()) log.add(event);
+    for (const event of this.#process.link.events()) log.add(event);
     const failure = log.of(this.file).tests.find(({ status }) => status === 'failed')?.message;
     const words = failure ?? log.tidy(`${describeCrash(exit)}\n${exit.output.slice(-1500)}`);
     return words.replaceAll(this.file, this.app.seed ?? this.file);

@@ -42,7 +42,7 @@ export const sightSchema = z.object({
   tree: z.string(),
   /** Each visible element's own text. The tree runs neighboring texts together. */
   texts: z.array(z.string()),
-  /** Since the last look: navigations, requests that write, and all that ended in a server error. */
+  /** Since the last look: navigations, requests that write, and all that ended in a server error. 0 is no answer. */
   requests: z.array(z.object({ method: z.string(), url: z.string(), status: z.number() })),
   dialogs: z.array(z.string()),
 });
@@ -58,6 +58,8 @@ export const controlFactsSchema = z.object({
   form: z.number(),
   /** Where that form is sent. */
   action: z.string(),
+  /** It says that it submits the form, which every button in one does by default. */
+  submits: z.boolean(),
   required: z.boolean(),
   editable: z.boolean(),
   invalid: z.boolean(),

@@ -57,7 +57,10 @@ function formOf(members: Field[], goal: Goal): Form | undefined {
     facts.type === 'reset' ||
     (hasSubmit && facts.type !== 'submit')
       ? 0
-      : 2 * goal.fit(node.name) + Number(isInForm && facts.type === 'submit') + Number(SUBMITS.test(node.name)) / 2;
+      : 2 * goal.fitOfControl(node.name) +
+        Number(facts.submits) +
+        Number(hasSubmit) / 4 +
+        Number(SUBMITS.test(node.name)) / 2;
   const isAllowed = ({ node, facts }: Field): boolean => !goal.forbids(node.name) && !goal.forbids(facts.action);
   const [button] = buttons.filter((each) => isAllowed(each) && rank(each) > 0).sort((a, b) => rank(b) - rank(a));
   // A label is enough to find a field, unless several share it.

@@ -35,6 +35,12 @@ export class Goal {
     return sum(this.#meaning.filter((word) => found.includes(word))) / (sum(this.#meaning) || 1);
   }
 
+  /** As `fit`, and less by the share of the control's words that are about something else. */
+  fitOfControl(name: string): number {
+    const own = meaningOf(name);
+    return (this.fit(name) * own.filter((word) => this.#meaning.includes(word)).length) / (own.length || 1);
+  }
+
   /** How well it serves the goal to press a control with this name, amid these words. */
   fitOfDeed(control: string, around: string): number {
     const deed = meaningOf(control).find(isIntent);
@@ -43,7 +49,7 @@ export class Goal {
     const said = meaningOf(`${control} ${around}`);
     // A form may create something without saying so. No other deed goes unnamed.
     if (this.intent && this.intent !== 'create' && !said.includes(this.intent)) return 0;
-    const [own, whole] = [this.fit(control), this.fit(`${control} ${around}`)];
+    const [own, whole] = [this.fitOfControl(control), this.fit(`${control} ${around}`)];
     return whole * 0.9 + own * 0.1;
   }
 

@@ -5,15 +5,15 @@ import { findMailbox } from '../../browser/mail.js';
 import type { RequestOf } from '../../domain/job.js';
 import type { Outcome } from '../../domain/report.js';
 import type { Finding } from '../../domain/reports/verification.js';
-import { plural } from '../../domain/words.js';
 import { styleOf } from '../../implementor/browser/spec-file.js';
 import { planText, readPlan } from '../../requirements/steps/plan-file.js';
 import { makeFinding, ranked } from '../../verifier/finding.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import { readNamedFile } from '../../workspace/named-file.js';
-import { freeName, nameOf, planPath, proposeSpecs, specPath } from '../browser-files.js';
+import { freeName, nameOf, planPath, specPath } from '../browser-files.js';
 import { readChecklists } from '../red/checklist.js';
 import { Goal } from './goal.js';
+import { offerJourney } from './offer.js';
 import { planJourney } from './planner.js';
 import { type Fault, Tour } from './tour.js';
 import { headingFor, JourneyTests } from './write-tests.js';
@@ -114,39 +114,10 @@ export async function runJourney(request: RequestOf<'journey'>, context: JobCont
   };
   if (!certified) return { outcome: 'fail', ...outcome };
 
-  const count = draft.tests.length;
-  const isWhole = count === scenarios.length && (planned?.hasHappyPath ?? true);
-  const covered = {
-    name: 'plan-covered',
-    verdict: isWhole ? ('pass' as const) : ('fail' as const),
-    detail: `${count} of ${plural(scenarios.length, 'scenario')} ${count === 1 ? 'has' : 'have'} a test.${planned?.hasHappyPath === false ? ' None is the happy path.' : ''}`,
+  const gaps = { scenarios: scenarios.length, hasHappyPath: planned?.hasHappyPath ?? true };
+  const withheld = rows.flatMap(({ title, proposed }) => (proposed ? [] : title));
+  return {
+    ...outcome,
+    ...(await offerJourney(app, { path, title, text: explored ? text : undefined, withheld, ...gaps }, certified)),
   };
-  const files = new Map([...draft.files, ...(explored ? [[path, text] as const] : [])]);
-  const current = await context.repository.readTexts(
-    await context.repository.snapshotOf(context.head.commit),
-    files.keys(),
-  );
-  if ([...files].every(([file, content]) => current.get(file) === content)) {
-    context.note(`${[...draft.files.keys()]} is up to date with its plan.`);
-    return { outcome: isWhole ? 'pass' : 'fail', ...outcome };
-  }
-  const proposal = await proposeSpecs(app, {
-    command: 'journey',
-    files,
-    subject: `Add browser tests for "${title}"`,
-    body: `One for each scenario of ${path}.${explored ? "\nTheir expected results are today's behavior, as observed." : ''}`,
-    expected: explored ? 'observed' : 'requirement',
-    uses: [path, ...(app.seed ? [app.seed] : [])],
-    gates: [
-      {
-        name: 'tests-pass',
-        verdict: 'pass',
-        detail: `${plural(count, 'new test passes', 'new tests pass')} twice against one running app.`,
-      },
-      { name: 'verified', verdict: 'pass', detail: "Each takes its scenario's steps, and checks all of its results." },
-      covered,
-      ...certified.gates,
-    ],
-  });
-  return { outcome: isWhole ? 'pass' : 'fail', ...outcome, proposal };
 }

@@ -48,9 +48,11 @@ export async function submit(tour: Tour, filled: readonly BrowserStep[], form: F
 
   const after = await player.view();
   const [news, complaints] = [newsIn(before, after), complaintsIn(before, after)];
-  const remains =
-    form.fields.length > 0 &&
-    (await formsOf(player, tour.goal)).some((each) => signatureOf(each) === signatureOf(form));
+  const signatures = form.fields.length > 0 ? (await formsOf(player, tour.goal)).map(signatureOf) : [];
+  const remains = signatures.includes(signatureOf(form));
+  const hasGrown = !remains && signatures.some((signature) => signature.startsWith(`${signatureOf(form)}|`));
+  if (hasGrown && after.requests.length === 0 && !GOES_ON.test(form.name) && !soundsGood(news))
+    return { kind: 'unclear', words: `"${form.name}" only adds fields to the form` };
   const writes = after.requests.filter(({ method }) => method !== 'GET');
   const isRejected = writes.some(({ status }) => status >= 400);
   const isProminent = complaints.some(({ role, name }) => role && PLAIN_REFUSAL.test(name)) && after.url === before.url;

@@ -44,7 +44,7 @@ export class Tour {
       const known = player.serverErrors.length;
       const failure = await player.play([step]);
       const error = player.serverErrors[known];
-      this.#isSpoiled = failure !== undefined;
+      this.#isSpoiled = failure !== undefined || error !== undefined;
       if (error)
         this.fault(`The app has a server error: ${inMarkdown(error)}.`, [...player.steps, ...(failure ? [step] : [])]);
       if (failure) return undefined;

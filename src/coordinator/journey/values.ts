@@ -1,5 +1,6 @@
 import { type PageAction, UNIQUE } from '../../domain/browser-steps.js';
 import { FRESH_EMAIL } from '../../requirements/steps/grammar.js';
+import { capitalized } from '../../requirements/steps/words.js';
 import type { Field, Form } from './forms.js';
 import type { Goal } from './goal.js';
 
@@ -57,6 +58,14 @@ function fitsPattern(value: string, { facts: { pattern } }: Field): boolean {
   }
 }
 
+/** A word of the field's own, so that two fields get different values and a reader sees which is which. */
+function nounOf({ node, facts }: Field): string {
+  const words = node.name !== '' && node.name.split(' ').length <= 3 ? node.name : facts.hints;
+  return (
+    /[A-Z]?[a-z]{3,}/.exec(words.replace(/\b(enter|your|the|new|add|type|off)\b/gi, ''))?.[0].toLowerCase() ?? 'sample'
+  );
+}
+
 function sampleFor(field: Field, filling: Filling): string {
   const { type, tag, min, max, minLength, maxLength, placeholder } = field.facts;
   if (isPassword(field)) {
@@ -68,10 +77,11 @@ function sampleFor(field: Field, filling: Filling): string {
     return min && min !== '0' ? min : max && Number(max) < 30 ? max : /\bage\b/.test(wordsOf(field)) ? '30' : '2';
   if (type === 'date') return min || max || (/birth|dob/.test(wordsOf(field)) ? '1990-01-15' : '2030-01-15');
   const typical = BY_TYPE[type] ?? BY_WORDS.find(([pattern]) => pattern.test(wordsOf(field)))?.[1];
-  const usual = tag === 'textarea' ? `A few words about ${UNIQUE}.` : `Sample ${UNIQUE}`;
+  const noun = nounOf(field);
+  const usual = tag === 'textarea' ? `A few words about ${UNIQUE}.` : `${capitalized(noun)} ${UNIQUE}`;
   const choices = [
     typical,
-    filling === 'usual' ? usual : `sample${UNIQUE}`,
+    filling === 'usual' ? usual : `${noun}${UNIQUE}`,
     UNIQUE,
     placeholder,
     'sample',

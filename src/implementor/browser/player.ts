@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { isLoopback } from '../../browser/app.js';
 import type { Live } from '../../browser/live.js';
 import type { Mailbox } from '../../browser/mail.js';
 import { SERVER_ERROR } from '../../browser/meaning.js';
@@ -95,9 +94,12 @@ export class Player {
       text: general(node.text),
       row: node.row?.map(general),
     }));
-    const failed = sight.requests.filter(({ status, url }) => status >= 500 && isLoopback(url));
+    const failed = sight.requests.filter((request) => this.live.isServerError(request)).slice(0, 1);
     this.serverErrors.push(
-      ...failed.map(({ method, url, status }) => `${method} ${general(new URL(url).pathname)} answered ${status}`),
+      ...failed.map(
+        ({ method, url, status }) =>
+          `${method} ${general(new URL(url).pathname)} ${status ? `answered ${status}` : 'got no answer, as the app stopped'}`,
+      ),
     );
     this.#view = { ...sight, url: general(sight.url), texts: sight.texts.map(general), nodes };
     this.#lastTexts = this.#view.texts;

@@ -58,7 +58,14 @@ export async function styleOf(app: App, { seeded }: { seeded: boolean }): Promis
       : `import { ${names} } from ${quote(app.library)};\n`;
   const [seed] = seeded && app.seed ? sources : [];
   if (!seed) return { opening: importOf('expect, test'), layout, folder: app.folder };
-  const opening = `${topLevelNames(seed).has('expect') ? '' : importOf('expect')}${seedAsHook(seed)}\n`;
+  const [hooked, hasExpect] = [seedAsHook(seed), topLevelNames(seed).has('expect')];
+  const own = bindingsOf(seed).find(({ specifier, name }) => specifier === app.library && name === 'test')?.node;
+  const withExpect =
+    own && hooked.startsWith(seed.text.slice(0, own.end))
+      ? `${hooked.slice(0, own.start)}expect, ${hooked.slice(own.start)}`
+      : importOf('expect') + hooked;
+  // What is left of a group that was taken away would swallow the blank line after it.
+  const opening = `${(hasExpect ? hooked : withExpect).replace(/([;}])[\s;]+$/, '$1')}\n`;
   return { opening, layout, folder: posix.dirname(seed.path).replace(/^\.$/, '') };
 }
 

@@ -42,6 +42,7 @@ function factsOf([control]: Control[]): ControlFacts | null {
     hints: ['name', 'id', 'autocomplete'].map((name) => control.getAttribute(name) ?? '').join(' '),
     form: form ? [...ownerDocument.forms].indexOf(form) : -1,
     action: control.getAttribute('formaction') ?? form?.getAttribute('action') ?? '',
+    submits: control.getAttribute('type') === 'submit',
     required: control.required === true || control.getAttribute('aria-required') === 'true',
     editable: !control.readOnly && !control.disabled,
     invalid: control.validity?.valid === false,

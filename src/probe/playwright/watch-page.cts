@@ -46,7 +46,11 @@ function watchPage(page: Page): () => Promise<Sight> {
     if (!/^(eventsource|websocket|media|image|font)$/.test(request.resourceType())) open.set(request, Date.now());
   });
   page.on('requestfinished', (request) => open.delete(request));
-  page.on('requestfailed', (request) => open.delete(request));
+  page.on('requestfailed', (request) => {
+    open.delete(request);
+    if (/ERR_(CONNECTION_|EMPTY_RESPONSE)/.test(request.failure()?.errorText ?? ''))
+      requests.push({ method: request.method(), url: request.url(), status: 0 });
+  });
   page.on('response', (response) => {
     const [request, status] = [response.request(), response.status()];
     if (status >= 500 || request.method() !== 'GET' || request.isNavigationRequest())
