@@ -1,85 +1,55 @@
-// What `verify` posts on real changes, from one published version to the next: npm run bench -- findings [PACKAGE…]
-// A change that has been judged is not run again. Pass `fresh` to forget the results.
-import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { publishedRepository } from './support/repository.mjs';
+// What `verify` posts on real changes, from one published version to the next: npm run bench -- findings [SET|PACKAGE…]
+// Each report is saved as findings-VERSION.json beside the package's repository.
+import { availableParallelism } from 'node:os';
+import { execa } from 'execa';
+import PQueue from 'p-queue';
+import { historyOf } from './findings/history.mjs';
+import { SETS } from './findings/packages.mjs';
+import { CLI } from './support/repository.mjs';
 
-const NODE_TEST = { test: 'node --test' };
-const mocha = (args, packages = {}) => ({ test: `mocha ${args}`, packages: { mocha: '10.8.2', ...packages } });
+const PACKAGES = Object.assign({}, ...Object.values(SETS));
+/** The App posts no more on one pull request. */
+const MOST_POSTED = 5;
 
-/** Small packages that ship quick tests. Each run of versions is consecutive. */
-const PACKAGES = {
-  'process-warning': { ...NODE_TEST, runs: ['5.0.0 5.1.0'] },
-  '@fastify/error': { ...NODE_TEST, runs: ['4.0.0 4.1.0 4.2.0', '4.2.1 4.3.0'] },
-  '@fastify/accept-negotiator': { ...NODE_TEST, packages: { '@matteo.collina/tspl': '0.2.0' }, runs: ['2.1.2 2.1.3'] },
-  'fast-content-type-parse': { ...NODE_TEST, runs: ['3.0.0 4.0.0'] },
-  '@fastify/merge-json-schemas': { ...NODE_TEST, runs: ['0.1.1 0.2.0 0.2.1 0.2.2'] },
-  'json-schema-ref-resolver': { ...NODE_TEST, runs: ['1.0.1 2.0.1'] },
-  'json-schema-traverse': { ...mocha('spec/*.spec.js'), runs: ['0.2.0 0.3.0', '0.3.1 0.4.0 0.4.1 0.5.0 1.0.0'] },
-  flat: { ...mocha('-u tdd test/test.js'), runs: ['4.1.0 4.1.1 5.0.0 5.0.1 5.0.2'] },
-  'object-path': { ...mocha('test.js', { chai: '4.5.0' }), runs: ['0.11.3 0.11.4 0.11.5 0.11.6', '0.11.7 0.11.8'] },
-  'dot-object': {
-    ...mocha('test/*.js', { should: '13.2.3', 'underscore.string': '3.3.6' }),
-    runs: ['1.7.1 1.8.1 1.9.0 2.1.2', '2.1.3 2.1.4'],
-  },
-  'json-pointer': {
-    ...mocha('test/test.js', { chai: '1.10.0', 'seamless-immutable': '5.2.0' }),
-    runs: ['0.3.0 0.3.1 0.4.0 0.5.0 0.6.0 0.6.1'],
-  },
-};
-
-/** One commit replaces the earlier version's files with the later one's. */
-function judge(recipe, from, repository) {
-  const earlier = publishedRepository({ ...recipe, version: from });
-  const isOwn = (entry) => !['.git', 'node_modules'].includes(entry);
-  const files = (each) => readdirSync(each.dir).filter(isOwn);
-  repository.git('checkout', '-qf', '-B', 'change', 'main');
-  repository.write(Object.fromEntries(files(repository).map((entry) => [entry, null])));
-  for (const entry of files(earlier))
-    cpSync(join(earlier.dir, entry), join(repository.dir, entry), { recursive: true });
-  repository.commit({});
-  repository.git('read-tree', '-u', '--reset', 'main');
-  repository.commit({});
-  const { report, seconds } = repository.assayer(['verify', '--base', 'HEAD~1', '--budget', '90', '--seed', '1']);
-  return { report, seconds };
+async function judge(repository, from, to) {
+  repository.git('checkout', '-qf', '--detach', to);
+  const { stdout, durationMs } = await execa(
+    process.execPath,
+    [CLI, 'verify', '--base', from, '--budget', '90', '--seed', '1', '--json'],
+    { cwd: repository.dir, env: { ASSAYER_HOME: repository.home }, reject: false },
+  );
+  repository.write({ [`../findings-${to}.json`]: stdout });
+  const { error, findings = [], mutation, notes = [] } = JSON.parse(stdout);
+  if (error) throw new Error(`${repository.dir} at ${to}: ${error.message}`);
+  const posted = findings.slice(0, MOST_POSTED);
+  const { mutants, survived, unjudged } = mutation;
+  const counts = { posted: posted.length, mutants: mutants.length, survived, unjudged, seconds: durationMs / 1000 };
+  return { posted, notes, counts: { changes: 1, 'with findings': Number(posted.length > 0), ...counts } };
 }
 
 export default async function bench(args) {
-  const names = args.filter((word) => word !== 'fresh');
-  const totals = { changes: 0, 'with findings': 0, findings: 0, mutants: 0, survived: 0, unjudged: 0, seconds: 0 };
-  for (const name of names.length > 0 ? names : Object.keys(PACKAGES)) {
-    if (!PACKAGES[name]) throw new Error(`"${name}" is none of ${Object.keys(PACKAGES).join(', ')}.`);
-    const { test, packages = {}, runs } = PACKAGES[name];
-    const recipe = {
-      name,
-      remove: ['.npmrc', 'test/mocha.opts'],
-      manifest: { scripts: { test }, devDependencies: packages },
-    };
-    for (const versions of runs.map((run) => run.split(' '))) {
+  const names = (args.length > 0 ? args : Object.keys(SETS)).flatMap((word) => {
+    if (SETS[word] || PACKAGES[word]) return SETS[word] ? Object.keys(SETS[word]) : word;
+    throw new Error(`"${word}" is none of ${Object.keys({ ...SETS, ...PACKAGES }).join(', ')}.`);
+  });
+  const totals = {};
+  const judgeAll = async (name, repository) => {
+    for (const versions of PACKAGES[name].runs.map((run) => run.split(' '))) {
       for (const [index, to] of versions.slice(1).entries()) {
-        const repository = publishedRepository({ ...recipe, version: to });
-        const saved = join(repository.dir, '../findings.json');
-        if (args.includes('fresh')) rmSync(saved, { force: true });
-        if (!existsSync(saved)) writeFileSync(saved, JSON.stringify(judge(recipe, versions[index], repository)));
-        const { report, seconds } = JSON.parse(readFileSync(saved, 'utf8'));
-        const { findings = [], mutation = { mutants: [], survived: 0, unjudged: 0 }, notes = [] } = report;
+        const { posted, notes, counts } = await judge(repository, versions[index], to);
+        const { mutants, survived, seconds } = counts;
         console.log(
-          `\n${name} ${versions[index]} → ${to}: ${mutation.mutants.length} mutants, ${mutation.survived} survived, ${seconds.toFixed(0)} s`,
+          `\n${name} ${versions[index]} → ${to}: ${mutants} mutants, ${survived} survived, ${seconds.toFixed(0)} s`,
         );
         for (const note of notes) console.log(`  (${note})`);
-        for (const { kind, file, line, message } of findings) console.log(`  ${kind} ${file}:${line} ${message}`);
-        const counts = [
-          1,
-          Number(findings.length > 0),
-          findings.length,
-          mutation.mutants.length,
-          mutation.survived,
-          mutation.unjudged,
-          Math.round(seconds),
-        ];
-        for (const [at, key] of Object.keys(totals).entries()) totals[key] += counts[at];
+        for (const { kind, file, line, message } of posted) console.log(`  ${kind} ${file}:${line} ${message}`);
+        for (const [key, count] of Object.entries(counts)) totals[key] = Math.round((totals[key] ?? 0) + count);
       }
     }
-  }
+  };
+  const repositories = names.map((name) => historyOf(name, PACKAGES[name]));
+  await new PQueue({ concurrency: availableParallelism() }).addAll(
+    names.map((name, index) => () => judgeAll(name, repositories[index])),
+  );
   console.table([totals]);
 }

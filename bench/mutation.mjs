@@ -79,7 +79,7 @@ export default async function bench(args) {
     if (!CHANGES[name]) throw new Error(`"${name}" is none of ${Object.keys(CHANGES).join(', ')}.`);
     const repository = prepare(SUITES[name], CHANGES[name]);
     // The first run records the tests and fills the caches, as earlier pushes would have.
-    repository.assayer(['verify', '--base', 'HEAD~1']);
+    repository.assayer(['verify', '--base', 'HEAD~1', '--budget', '15']);
     const { report, seconds } = repository.assayer(['verify', '--base', 'HEAD~1']);
     const stryker = runStryker(repository, CHANGES[name]);
     const pairs = pair(stryker.mutants, report.mutation.mutants);

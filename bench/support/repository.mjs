@@ -51,6 +51,17 @@ export class BenchRepository {
     }
   }
 
+  /** Adds the files of a published package, but for those in `remove`. */
+  unpack(published, remove) {
+    const tarball = this.must('npm', 'pack', published, '--silent', '--prefer-offline');
+    this.must('tar', 'xzf', tarball, '--strip-components=1', '--no-same-owner');
+    this.write(Object.fromEntries([tarball, ...remove].map((path) => [path, null])));
+  }
+
+  install() {
+    this.must('npm', 'install', '--ignore-scripts', '--no-audit', '--no-fund', '--prefer-offline');
+  }
+
   commit(files) {
     this.write(files);
     this.git('add', '-A');
@@ -87,13 +98,11 @@ export class BenchRepository {
 /** A published npm package as a repository, with `manifest` merged into its package.json and its packages installed. */
 export function publishedRepository({ name, version, remove = [], files = {}, manifest }, label = '') {
   return new BenchRepository(`${name.replace('/', '-')}-${version}${label}`).prepare((repository) => {
-    const tarball = repository.must('npm', 'pack', `${name}@${version}`, '--silent', '--prefer-offline');
-    repository.must('tar', 'xzf', tarball, '--strip-components=1', '--no-same-owner');
+    repository.unpack(`${name}@${version}`, remove);
     repository.write({
-      ...Object.fromEntries([tarball, ...remove].map((path) => [path, null])),
       ...files,
       'package.json': JSON.stringify({ ...JSON.parse(repository.read('package.json')), ...manifest }, null, 2),
     });
-    repository.must('npm', 'install', '--ignore-scripts', '--no-audit', '--no-fund', '--prefer-offline');
+    repository.install();
   });
 }

@@ -61,6 +61,11 @@ test('lost coverage follows renames and moved lines, and leaves out what changed
   ]);
 });
 
+test('lost lines of one file come in order, whichever was counted first', () => {
+  const side = (covered) => files({ 'a.js': { lines: new Map([5, 2].map((line) => [line, covered])), branches: [] } });
+  expect(lostCoverage(side(true), side(false), []).map(({ line }) => line)).toEqual([2, 5]);
+});
+
 test('LCOV is written in line order, and reads back the same', () => {
   const coverage = files({
     'a.js': { ...file({}, [1, 0, 0]), lines: new Map([3, 1].map((line) => [line, line === 1])) },
