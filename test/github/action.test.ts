@@ -154,7 +154,7 @@ describe.concurrent('the Action', () => {
     expect(repository.botComments(pull).at(-1).body).toContain("runs no fork's code");
   });
 
-  test("the manual's workflows and action.yml pass actionlint", async (context) => {
+  test("the manual's workflows, our own and action.yml pass actionlint", async (context) => {
     skipWithout(context, 'actionlint');
     const manual = readFileSync(join(ROOT, 'docs/action.md'), 'utf8');
     const workflows = [...manual.matchAll(/```yaml\n# (\S+)\n(.*?)```/gs)].map(([, path, text]) => [
@@ -167,6 +167,7 @@ describe.concurrent('the Action', () => {
     const asWorkflow = { on: { workflow_call: { inputs } }, jobs: { steps: { 'runs-on': 'ubuntu-latest', steps } } };
     const files = {
       ...Object.fromEntries(workflows),
+      '.github/workflows/own.yml': readFileSync(join(ROOT, '.github/workflows/assayer.yml'), 'utf8'),
       'action.yml': stringify(ACTION),
       '.github/workflows/steps.yml': stringify(asWorkflow),
     };
