@@ -8,7 +8,7 @@ import { onPressed } from './events/buttons.js';
 import { onBranchDeleted, onOverdue, onPullClosed, onRemoval } from './events/clean-up.js';
 import { onCommented } from './events/comments.js';
 import { onMergeDropped, onMergeQueued, onPullChanged, onPushed } from './events/pushes.js';
-import { holdBack, waitOutLimit } from './pace.js';
+import { holdBack } from './pace.js';
 import { performRun } from './runs/perform.js';
 import { endStoppedRun } from './runs/stopped.js';
 import { openScope, type Scope } from './scope.js';
@@ -48,7 +48,6 @@ export function createItemHandler(services: Services, identity: Identity = appId
     const work = workSchema.parse(item.payload);
     if ('removal' in work) return onRemoval(services, work.removal);
     const { installation } = work.repository;
-    if (!signal.aborted) await waitOutLimit(services.store.state, installation);
     const scope = await openScope(services, identity, work.repository);
 
     const troubleSoFar = (): Promise<z.infer<typeof troubleSchema> | undefined> =>
@@ -68,10 +67,15 @@ export function createItemHandler(services: Services, identity: Identity = appId
       // After an uninstall GitHub refuses every call, and nothing may be stored again.
       if (signal.aborted && (hasStatus(error, 401) || refusalOf(error) !== undefined)) return;
       const limits = (await troubleSoFar())?.limits ?? 0;
-      const wait = limits < MOST_RATE_LIMITS ? rateLimitWait(error, limits) : undefined;
-      await scope.remember(`trouble/${item.id}`, { limits: limits + (wait ? 1 : 0), message: messageOf(error) }, 1);
-      if (wait) await holdBack(services.store.state, installation, wait);
-      throw wait ? new RetryLater(wait) : error;
+      const wait = rateLimitWait(error, limits);
+      const isPostponed = wait !== undefined && limits < MOST_RATE_LIMITS;
+      await scope.remember(
+        `trouble/${item.id}`,
+        { limits: limits + Number(isPostponed), message: messageOf(error) },
+        1,
+      );
+      if (wait && installation !== undefined) await holdBack(services.store.state, installation, wait);
+      throw isPostponed ? new RetryLater(wait) : error;
     }
   };
 }

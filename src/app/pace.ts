@@ -3,6 +3,7 @@ import { z } from 'zod';
 import type { Octokit } from '../github/probot.js';
 import { RetryLater } from '../queue/stop.js';
 import type { StateStore } from '../store/store.js';
+import { OWN_STATE } from './work.js';
 
 /** A longer wait gives up the worker's slot. */
 const LONGEST_SLEEP = 10_000;
@@ -10,7 +11,6 @@ const LONGEST_SLEEP = 10_000;
 const BURST = 1 / 4;
 /** GitHub allows 80 a minute and 500 an hour. */
 const HOURLY_PER_MINUTE = 500 / 80;
-const OWN_STATE = 'app';
 
 /** For all writes and for new comments: when those sent so far would have gone out at the even rate. */
 const paceSchema = z.object({ writes: z.number(), posts: z.number() });
@@ -53,12 +53,19 @@ export function paceWrites(octokit: Octokit, state: StateStore, installation: nu
   });
 }
 
-/** A limit binds the whole installation, and GitHub bans clients that go on calling through one. */
-export async function holdBack(state: StateStore, installation: number | undefined, seconds: number): Promise<void> {
-  await state.set(OWN_STATE, `limited/${installation}`, Date.now() + seconds * 1000, { days: 1 });
+/** Notes a rate limit, which binds the whole installation. A shorter one does not end a longer one. */
+export function holdBack(state: StateStore, installation: number, seconds: number): Promise<void> {
+  const key = `limited/${installation}`;
+  return state.exclusively(OWN_STATE, key, async () => {
+    const known = (await state.get(OWN_STATE, key, z.number())) ?? 0;
+    await state.set(OWN_STATE, key, Math.max(known, Date.now() + seconds * 1000), { days: 1 });
+  });
 }
 
-export async function waitOutLimit(state: StateStore, installation: number | undefined): Promise<void> {
-  const left = ((await state.get(OWN_STATE, `limited/${installation}`, z.number())) ?? 0) - Date.now();
-  if (left > 0) throw new RetryLater(Math.ceil(left / 1000));
+/** GitHub bans clients that go on calling through a limit, so this stops work that is under way too. */
+export function waitOutLimits(octokit: Octokit, state: StateStore, installation: number): void {
+  octokit.hook.before('request', async () => {
+    const left = ((await state.get(OWN_STATE, `limited/${installation}`, z.number())) ?? 0) - Date.now();
+    if (left > 0) throw new RetryLater(Math.ceil(left / 1000));
+  });
 }

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { missedDeliveries, redeliver } from '../github/deliveries.js';
 import { OPEN_CHECKS, openCheckSchema } from './runs/check-run.js';
 import type { Services } from './server/services.js';
-import type { Work } from './work.js';
+import { OWN_STATE, type Work } from './work.js';
 
 const MINUTE = 60_000;
 const DAY = 24 * 60 * MINUTE;
@@ -14,7 +14,6 @@ const OVERLAP = 15 * MINUTE;
 const QUEUEING_TIME = 5 * MINUTE;
 /** One that can never arrive, such as an oversized one, must not be asked for without end. */
 const MOST_REDELIVERIES = 12;
-const OWN_STATE = 'app';
 
 async function endOverdueChecks({ store, queue }: Services, now: number): Promise<void> {
   for (const { repository: key, value } of await store.state.listEverywhere(OPEN_CHECKS, openCheckSchema)) {

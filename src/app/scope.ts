@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import { type Identity, openRemote, type Remote, type RepositoryRef } from '../github/remote.js';
-import { paceWrites } from './pace.js';
+import { paceWrites, waitOutLimits } from './pace.js';
 import type { Services } from './server/services.js';
 import { repositoryKey } from './work.js';
 
@@ -21,8 +21,11 @@ export async function openScope(services: Services, identity: Identity, reposito
   const key = repositoryKey(repository.id);
   const { state } = services.store;
   const remote = await openRemote(services.probot, identity, repository);
-  if (services.writesPerMinute && repository.installation !== undefined)
-    paceWrites(remote.octokit, state, repository.installation, services.writesPerMinute);
+  if (repository.installation !== undefined) {
+    if (services.writesPerMinute) paceWrites(remote.octokit, state, repository.installation, services.writesPerMinute);
+    // The last hook runs first, so a write that is held back takes no turn.
+    waitOutLimits(remote.octokit, state, repository.installation);
+  }
   return {
     ...remote,
     services,

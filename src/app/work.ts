@@ -85,6 +85,8 @@ export const runSchema = targetSchema.extend({
   proposal: commitSchema.optional(),
   /** For `approve`: the head moved after the approval, so verify and ask again. */
   asksAgain: z.boolean().optional(),
+  /** It repeats the check of a commit that its branch has moved on from. */
+  isOfOlderCommit: z.boolean().optional(),
 });
 export type Run = z.infer<typeof runSchema>;
 
@@ -99,6 +101,9 @@ export const workSchema = z.intersection(
   ]),
 );
 export type Work = z.infer<typeof workSchema>;
+
+/** Stands for a repository's key where stored state belongs to none. */
+export const OWN_STATE = 'app';
 
 export function repositoryKey(id: number): string {
   return `github-${id}`;

@@ -61,7 +61,8 @@ export async function openPulls(remote: Remote, branch?: string): Promise<PullRe
   const { octokit, at } = remote;
   const filter = branch === undefined ? {} : { head: `${at.owner}:${branch}` };
   const pulls = await octokit.paginate(octokit.rest.pulls.list, { ...at, ...filter, state: 'open', per_page: 100 });
-  return pulls.map((data) => toPullRequest(remote, data));
+  // The filter names only the owner, who may have a fork too.
+  return pulls.map((data) => toPullRequest(remote, data)).filter((pull) => branch === undefined || !pull.isFork);
 }
 
 export type Role = 'admin' | 'write' | 'none';

@@ -1,5 +1,6 @@
 import type { Request } from '../../domain/job.js';
 import { parseRequest } from '../../domain/parse-request.js';
+import { tipOf } from '../../github/branches.js';
 import { CHECK_NAMES, listChecks } from '../../github/checks.js';
 import { getPull, openPulls, type PullRequest, roleOf } from '../../github/pulls.js';
 import { readConversation } from '../conversation.js';
@@ -35,7 +36,10 @@ export async function onPressed(scope: Scope, press: Press, cause: string): Prom
   const id = runIdOf(scope, cause);
   const runId = press.runId ?? (await listChecks(scope, CHECK_NAMES.tests, head))[0]?.runId;
   const run = runId ? await recallRun(scope, runId) : undefined;
-  if (run && run.subject.kind !== 'pull') return schedule(scope, { ...run, id, askedBy: sender });
+  if (run && run.subject.kind !== 'pull') {
+    const isOfOlderCommit = run.subject.kind === 'branch' && (await tipOf(scope, run.subject.branch)) !== head;
+    return schedule(scope, { ...run, id, askedBy: sender, isOfOlderCommit });
+  }
 
   const pull = await pullOf(scope, press, run);
   if (!pull?.isOpen) return;

@@ -29,9 +29,9 @@ export function verifiesWholeChange({ request }: Run): boolean {
   return [request.module, request.layer, request.criteria].every((narrowing) => narrowing === undefined);
 }
 
-/** Whether a newer push makes it pointless. */
+/** Whether it replaces the older run of its kind, and a newer push makes it pointless. */
 export function followsPushes(run: Run): boolean {
-  return run.request.command === 'check' || verifiesWholeChange(run);
+  return !run.isOfOlderCommit && (run.request.command === 'check' || verifiesWholeChange(run));
 }
 
 function checkNameOf(run: Run): string | undefined {

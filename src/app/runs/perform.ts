@@ -26,6 +26,8 @@ async function earlierReport({ scope, run, clone }: Stage, sameCheck: string): P
   // An attempt on another machine left its commit there.
   if (own) return commit === undefined || (await hasCommits(clone, commit)) ? own : undefined;
   if (run.request.command !== 'check' || run.askedBy !== undefined) return undefined;
+  // CI may have run more since, as it often does once a pull request is opened or leaves draft.
+  if (run.externalSuites?.length) return undefined;
   const earlier = await scope.recall(sameCheck, z.string());
   const report = earlier === undefined ? undefined : (await runs.get(earlier))?.report;
   if (report) await runs.finish(run.id, report);

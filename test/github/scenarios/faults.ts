@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { z } from 'zod';
+import { holdBack } from '../../../src/app/pace.js';
 import { recover } from '../../../src/app/recover.js';
 import { CHANGE, checked, endless } from '../scripted.js';
 import { until } from '../support.js';
@@ -74,6 +75,23 @@ export function faults({ app, scene }) {
     const calls = app.github.calls.filter((call) => call.repository === repository);
     const limited = calls.findIndex(({ operation }) => operation === 'checks/create');
     expect(calls[limited + 1].at - calls[limited].at).toBeGreaterThanOrEqual(2990);
+  });
+
+  test('a job that ends during a limit waits to publish, and is not run again', async () => {
+    let limitedAt = 0;
+    const { repository, open, jobsOf } = scene({
+      async check() {
+        const { state } = app.server.services.store;
+        limitedAt = Date.now();
+        await holdBack(state, repository.installation, 3);
+        await holdBack(state, repository.installation, 1);
+        return checked();
+      },
+    });
+    const pull = await open();
+    const next = app.github.calls.find((call) => call.repository === repository && call.at > limitedAt);
+    expect(next.at - limitedAt).toBeGreaterThanOrEqual(2990);
+    expect([repository.check('tests', pull.head).conclusion, jobsOf('check').length]).toEqual(['success', 1]);
   });
 
   test('a command that is retried after the head moved leaves no check open, and displaces no newer run', async () => {

@@ -134,6 +134,27 @@ export function pushes({ app, scene }) {
     expect(said(pull)).toEqual([]);
   });
 
+  test("a re-run of a branch's older commit runs, and leaves the newest commit's run alone", async () => {
+    const { repository, script, settled, jobsOf } = scene();
+    const older = await settled(repository.push('main', CHANGE));
+    const rerun = () => repository.checks.filter(({ head_sha }) => head_sha === older)[1];
+    script.check = async ({ head }, signal) => {
+      if (head !== older) await until(() => rerun()?.conclusion || signal.aborted);
+      return checked();
+    };
+    const newest = await repository.push('main', { 'b.ts': '' });
+    await until(() => jobsOf('check').length === 2);
+    await settled(repository.rerun(repository.check('tests', older)));
+    expect([rerun().conclusion, repository.check('tests', newest).conclusion]).toEqual(['success', 'success']);
+  });
+
+  test("a pull request from the owner's fork does not stand for the branch of the same name", async () => {
+    const { repository, open, settled } = scene();
+    await open({ isFork: true, author: repository.owner, branch: 'topic' });
+    const head = await settled(repository.push('topic', { 'b.ts': '' }));
+    expect(repository.check('tests', head)).toMatchObject({ conclusion: 'success' });
+  });
+
   test("each of a first-time contributor's pushes waits for a writer", async () => {
     const { repository, open, settled, jobsOf } = scene();
     const pull = await open({ isFork: true, author: 'stranger', association: 'FIRST_TIME_CONTRIBUTOR' });

@@ -93,6 +93,20 @@ export function teams({ scene }) {
     expect([conclusion, output.summary]).toEqual(['success', expect.stringContaining('it is no zip archive')]);
   });
 
+  test("a pass from before CI had its reports does not stand for the same commit's later check", async () => {
+    const { repository, open, settled } = scene(
+      { check: ({ externalReports }) => (externalReports?.length ? FAILING : checked()) },
+      EXTERNAL,
+    );
+    const head = repository.bare.commit(repository.bare.tip('main'), CHANGE);
+    repository.startWorkflow(head).finish();
+    await settled(repository.setBranch('topic', head));
+    expect(repository.check('tests', head).conclusion).toBe('success');
+    repository.startWorkflow(head).finish({ 'e2e-1': { 'junit.xml': '' } });
+    await open({ branch: 'topic', files: undefined });
+    expect(repository.check('tests', head).conclusion).toBe('failure');
+  });
+
   test('a failure of its own is reported without waiting for CI, and a missing report is named', async () => {
     const { repository, script, open, settled } = scene({ check: () => FAILING }, EXTERNAL);
     const pull = await open();
