@@ -18,10 +18,10 @@ const KEPT_ARTIFACTS = 20;
 export type JobBasics = JobControls & Pick<JobContext, 'job' | 'note' | 'defer'>;
 
 export async function openContext(basics: JobBasics): Promise<JobContext> {
-  const { job } = basics;
-  const repository = await Repository.open(job.directory);
-  const head = await headOf(repository, job);
-  const settings = await settingsOf(repository, head, basics);
+  const repository = await Repository.open(basics.job.directory);
+  const head = await headOf(repository, basics.job);
+  const { settings, hasCommandsOfHead } = await settingsOf(repository, head, basics);
+  const job = hasCommandsOfHead ? withOwnBase(basics.job) : basics.job;
   const [suites, mismatches] = await Promise.all([
     detectSuites(repository, head, settings, basics.note),
     toolchainMismatches(repository, head),
@@ -35,6 +35,7 @@ export async function openContext(basics: JobBasics): Promise<JobContext> {
   const pathOf = (typed: string): string => relative(repository.root, resolve(from, typed.replaceAll('\\', '/')));
   return {
     ...basics,
+    job,
     repository,
     head,
     settings,
@@ -43,6 +44,11 @@ export async function openContext(basics: JobBasics): Promise<JobContext> {
     artifacts: makeArtifactsFolder(job, cacheFolder),
     pathOf,
   };
+}
+
+/** The base then runs with commands that are not merged, which could forge the record that everyone reads. */
+function withOwnBase(job: Job): Job {
+  return { ...job, records: job.records && { ...job.records, sharesBase: false } };
 }
 
 function onlyExternal({ request }: Job): UserError {
@@ -57,20 +63,25 @@ export function headOf(repository: Repository, job: Pick<Job, 'head'>): Promise<
 }
 
 /** A pull request runs by its base's settings. Its own must still be valid, and a broken copy on the base must not block the fix. */
-export async function settingsOf(repository: Repository, head: Snapshot, { job, note }: JobBasics): Promise<Settings> {
+async function settingsOf(
+  repository: Repository,
+  head: Snapshot,
+  { job, note }: JobBasics,
+): Promise<{ settings: Settings; hasCommandsOfHead?: boolean }> {
   const own = await readSettings(repository, head);
-  if (job.settingsRef === undefined) return own;
+  if (job.settingsRef === undefined) return { settings: own };
   try {
     const settings = await readSettings(repository, await repository.snapshotOf(job.settingsRef));
     const isGone = ({ folder }: { folder: string }): boolean =>
       ![...head.files.keys()].some((path) => isWithin(folder, path));
-    if (!settings.suites?.some(isGone)) return settings;
+    if (!settings.suites?.some(isGone)) return { settings };
     note("The base's settings name a suite whose folder is gone, so this job ran the suites of the head's settings.");
-    return { ...settings, suites: own.suites };
+    return { settings: { ...settings, suites: own.suites }, hasCommandsOfHead: true };
   } catch (error) {
     if (!(error instanceof UserError) || error.code !== 'BAD_SETTINGS') throw error;
     note('The settings on the base branch are not valid, so this job used the defaults.');
-    return { ...DEFAULT_SETTINGS, suites: own.suites, services: own.services, setUp: own.setUp };
+    const { suites, services, setUp } = own;
+    return { settings: { ...DEFAULT_SETTINGS, suites, services, setUp }, hasCommandsOfHead: true };
   }
 }
 

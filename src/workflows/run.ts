@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
 import { describeError } from '../domain/errors.js';
 import type { Job } from '../domain/job.js';
 import type { JobControls } from '../domain/progress.js';
@@ -66,7 +66,9 @@ export async function run(job: Job, controls: JobControls): Promise<Report> {
       // The steps after it must still run, and the report matters more than a leftover file.
     }
   }
-  const artifacts = context && readdirSync(context.artifacts).length > 0 ? context.artifacts : undefined;
+  // Another job or a sweep may have deleted the folder.
+  const kept = context ? await readdir(context.artifacts).catch(() => []) : [];
+  const artifacts = kept.length > 0 ? context?.artifacts : undefined;
   const seconds = Math.round(performance.now() - started) / 1000;
   return { version: 1, ...outcome, command: job.request.command, seconds, notes: [...notes], artifacts };
 }

@@ -1,3 +1,5 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { run } from '../../dist/workflows/run.js';
 import { jobSchema } from '../../src/domain/job.js';
@@ -16,14 +18,19 @@ async function checkPullRequest(onBase, change) {
     directory: project.dir,
     head: 'change',
     settingsRef: 'main',
-    host: { home: project.home, confine: 'invented' },
+    records: { own: 'pr-1', borrowed: [], sharesBase: true },
+    host: { home: project.home, confine: 'invented', repositoryKey: 'shop' },
   };
-  return run(jobSchema.parse(job), { signal: new AbortController().signal, emit() {} });
+  const folder = join(project.home, 'repositories', 'shop');
+  const report = await run(jobSchema.parse(job), { signal: new AbortController().signal, emit() {} });
+  const sharedRecords = () => readdirSync(join(folder, 'records')).filter((name) => name.endsWith('.json'));
+  return { ...report, sharedRecords };
 }
 
 test("a pull request cannot lower its base's target", async () => {
   const report = await checkPullRequest('patchTarget: 80', { ...UNTESTED, [SETTINGS]: 'patchTarget: 0' });
   expect(report).toMatchObject({ outcome: 'fail', coverage: { patch: { target: 80 } } });
+  expect(report.sharedRecords()).toHaveLength(1);
 });
 
 test('a pull request that breaks the settings fails its own check', async () => {
@@ -34,6 +41,7 @@ test('a pull request that breaks the settings fails its own check', async () => 
 test('a broken copy on the base does not block the fix', async () => {
   const report = await checkPullRequest('patchTaget: 80', { [SETTINGS]: 'patchTarget: 80' });
   expect(report).toMatchObject({ outcome: 'pass', notes: [expect.stringContaining('base branch are not valid')] });
+  expect(report.sharedRecords()).toEqual([]);
 });
 
 test("ignored paths need no tests, and a change may move the folder of the base's suite", async () => {
@@ -47,4 +55,5 @@ test("ignored paths need no tests, and a change may move the folder of the base'
     coverage: { patch: { total: 0, target: 80 } },
     notes: [expect.stringContaining('whose folder is gone')],
   });
+  expect(report.sharedRecords()).toEqual([]);
 });
