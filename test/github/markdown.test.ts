@@ -4,10 +4,11 @@ import { describe, expect, test } from 'vitest';
 import { judgeTests } from '../../src/app/runs/verdict.js';
 import { githubSettingsSchema } from '../../src/config/sections/github.js';
 import { formatNote, notesAmong } from '../../src/github/notes.js';
+import { analysisBlocks } from '../../src/render/markdown/analysis.js';
 import { percent } from '../../src/render/markdown/common.js';
 import { findingComment } from '../../src/render/markdown/findings.js';
 import { proposalBlocks } from '../../src/render/markdown/proposal.js';
-import { testsSummary } from '../../src/render/markdown/tests.js';
+import { missesTarget, testsSummary } from '../../src/render/markdown/tests.js';
 import { code, fenced, oneLine, page, prose, table, text } from '../../src/render/markdown/text.js';
 
 const PIECES = [
@@ -118,4 +119,11 @@ test('the largest texts fit in bytes, with every fence closed', () => {
 
 test('100% means every line', () => {
   expect(percent({ covered: 99_999, total: 100_000 })).toBe('99.99%');
+});
+
+test('a target that is met exactly is not missed', () => {
+  const lines = { covered: 161, total: 250 };
+  const [layer] = analysisBlocks({ layer: { folder: 'src', strategy: 'custom', lines, target: 64.4 } }, origin);
+  expect(layer).toContain('| 64.4% (161/250) | 64.4% | none |');
+  expect(missesTarget({ coverage: { patch: { ...lines, target: 64.4 } } })).toBe(false);
 });

@@ -73,11 +73,13 @@ describe('what turns a check red', () => {
 test("a report shows none of the operator's secrets, and no GitHub token", () => {
   const testVariables = {
     STRIPE_KEY: 'sk_test_123456',
+    SIGNING_KEY: 'sk_test_123456.signing',
     DATABASE_URL: 'postgres://app:hunter2hunter2@db/app',
     MODE: 'development',
   };
   const notes = [...Object.values(testVariables), `ghs_4242_${'aB-_'.repeat(9)}.${'c'.repeat(20)} failed`];
   expect(withoutSecrets({ notes }, { testVariables }).notes).toEqual([
+    '***',
     '***',
     'postgres://app:***@db/app',
     'development',

@@ -13,7 +13,9 @@ const VERBATIM = new Set(['patch', 'commit', 'branch', 'file', 'fingerprint']);
 export function hiderOf({ testVariables }: Host): (text: string) => string {
   const secrets = Object.entries(testVariables)
     .map(([name, value]) => (SECRET_NAME.test(name) ? value : (URL_PASSWORD.exec(value)?.[1] ?? '')))
-    .filter((secret) => secret.length >= SHORTEST_SECRET);
+    .filter((secret) => secret.length >= SHORTEST_SECRET)
+    // One that is part of another would else leave the rest of that one in view.
+    .sort((a, b) => b.length - a.length);
   return (text) => secrets.reduce((rest, secret) => rest.replaceAll(secret, '***'), text).replace(GITHUB_TOKEN, '***');
 }
 

@@ -81,7 +81,7 @@ function verdictOf({ state, steps, report }: RunDetails): { tone: Tone; label: s
   const passed = report.outcome === 'pass';
   const headlines = [
     !!tests?.failed && `${plural(tests.failed, 'test')} failed`,
-    proposal && `${plural(proposal.tests.length, 'test')} proposed`,
+    proposal && `${proposal.tests.length > 0 ? plural(proposal.tests.length, 'test') : 'Edits'} proposed`,
     !!findings?.length && plural(findings.length, 'finding'),
     patch && patch.covered < patch.total && `${plural(patch.total - patch.covered, 'changed line')} untested`,
     !!tests?.passed && passed && `${plural(tests.passed, 'test')} passed`,

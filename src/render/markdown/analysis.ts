@@ -2,6 +2,7 @@ import type { Report } from '../../domain/report.js';
 import type { Choice } from '../../domain/reports/layer.js';
 import type { Gap } from '../../domain/reports/measurement.js';
 import { plural } from '../../domain/words.js';
+import { linesMissing } from '../layer.js';
 import { lineRanges, type Origin, percent, placeLink, TRIGGER } from './common.js';
 import { type Block, code, fenced, folded, list, oneLine, prose, table, text } from './text.js';
 
@@ -14,7 +15,7 @@ const STILL_NEEDED: Readonly<Record<NonNullable<Choice['needs']>, string>> = {
 function layerBlocks({ layer }: Report): Block[] {
   if (!layer) return [];
   const { lines, target, playbook } = layer;
-  const missing = Math.max(0, Math.ceil((target * lines.total) / 100) - lines.covered);
+  const missing = linesMissing(lines, target);
   const row = [
     code(layer.folder),
     text(layer.strategy),

@@ -90,7 +90,7 @@ function forComments(advice: string): string {
   return advice
     .replace(/"assayer \w+ --help"|"assayer doctor"/g, `"${TRIGGER} help"`)
     .replace(
-      /"assayer (?:cover\b|(check|approve|gaps|verify|triage|tidy)\b)/g,
+      /"assayer (?:cover\b|(check|approve|gaps|verify|triage|tidy|red|journey)\b)/g,
       (_, word?: string) => `"${TRIGGER}${word ? ` ${word}` : ''}`,
     );
 }

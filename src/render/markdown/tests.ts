@@ -1,6 +1,6 @@
 import type { Report } from '../../domain/report.js';
 import type { Failure } from '../../domain/reports/measurement.js';
-import { plural } from '../../domain/words.js';
+import { percentOf, plural } from '../../domain/words.js';
 import {
   command,
   coverageTable,
@@ -31,7 +31,7 @@ const FAILURES_IN_FULL = 10;
 
 export function missesTarget(report: Report): boolean {
   const patch = report.coverage?.patch;
-  return patch?.target !== undefined && patch.covered * 100 < patch.target * patch.total;
+  return patch?.target !== undefined && percentOf(patch) < patch.target;
 }
 
 /** Plain text, for a check's title. */

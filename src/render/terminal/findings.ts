@@ -1,8 +1,7 @@
 import type { Report } from '../../domain/report.js';
 import type { Finding, MutationSummary, TraceRow } from '../../domain/reports/verification.js';
 import { plural } from '../../domain/words.js';
-
-type Style = Record<'bold' | 'dim' | 'red' | 'green' | 'yellow', (text: string) => string>;
+import type { Style } from './style.js';
 
 const MAX_ROWS = 12;
 

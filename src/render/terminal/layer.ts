@@ -2,6 +2,7 @@ import type { Report } from '../../domain/report.js';
 import type { Choice, Choices } from '../../domain/reports/layer.js';
 import type { Gap } from '../../domain/reports/measurement.js';
 import { formatPercent, formatRanges, percentOf, plural } from '../../domain/words.js';
+import { linesMissing } from '../layer.js';
 import { capped, type Style } from './style.js';
 
 const MOST_FILES = 60;
@@ -11,7 +12,7 @@ const MOST_IGNORED = 8;
 export function renderLayer({ layer: analysis, gaps = [] }: Report, style: Style): string[] {
   if (!analysis) return [];
   const { module, layer, folder, strategy, target, lines, playbook } = analysis;
-  const missing = Math.ceil((target * lines.total) / 100 - 1e-9) - lines.covered;
+  const missing = linesMissing(lines, target);
   const gap =
     missing > 0
       ? `gap ${Math.ceil((target - percentOf(lines)) * 10) / 10} points, or ${plural(missing, 'line')}`

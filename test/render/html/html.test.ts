@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { coverageChart } from '../../../src/render/html/coverage-chart.js';
 import { addressOf, html } from '../../../src/render/html/html.js';
 import { lineStates } from '../../../src/render/html/line-coverage.js';
+import { renderRunPage } from '../../../src/render/html/run-page.js';
 
 test('no text can open a tag or close an attribute, and printable text can be read back', () => {
   fc.assert(
@@ -44,4 +45,12 @@ test('every point of a chart lies inside it, whatever the history', () => {
     }),
     { seed: 1 },
   );
+});
+
+test('a proposal that only rewrites tests is not headed as having none', () => {
+  const proposal = { branch: 'test/tidy', files: ['a.test.ts'], gates: [], tests: [], patch: '' };
+  const times = { startedAt: new Date(0), expiresAt: new Date(0) };
+  const run = { ...times, state: 'finished', head: 'c', steps: [], artifacts: [], history: [] };
+  const files = { lcov: '', sources: [], logs: [] };
+  expect(renderRunPage({ ...run, report: { outcome: 'pass', proposal } }, files)).toContain('<h1>Edits proposed ');
 });
