@@ -52,3 +52,17 @@ test.each([
   expect([reply.ok, repository.checks]).toEqual([false, []]);
   expect(github.violations.splice(0)).toEqual([expect.stringContaining(reason)]);
 });
+
+test("the stand-in refuses a comment past the hour's limit", async () => {
+  const repository = Object.assign(github.addRepository(), { postsPerHour: 1 });
+  await repository.openPull({ files: { 'a.ts': '' } });
+  const { token } = github.credentials.issue({ installation: repository.installation });
+  const post = () =>
+    fetch(`${github.url}/api/v3/repos/${repository.data.full_name}/issues/1/comments`, {
+      method: 'POST',
+      headers: { authorization: `token ${token}` },
+      body: JSON.stringify({ body: 'Hello' }),
+    });
+  expect([(await post()).status, (await post()).status]).toEqual([201, 403]);
+  expect(github.violations.splice(0)).toEqual([expect.stringContaining('creating content')]);
+});

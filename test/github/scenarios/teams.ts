@@ -141,6 +141,20 @@ export function turns({ app, scene }) {
     expect(order).toEqual(['command', 'merge queue', 'ready', 'draft', 'bot']);
   });
 
+  test("a comment past the hour's share waits for its turn", async () => {
+    const { repository, open, said } = scene({ check: () => checked({ uncovered: [1] }) });
+    const { services } = app.server;
+    services.writesPerMinute = 80;
+    // The hour's burst lets comments run 19 minutes and 50.4 seconds ahead of the even rate.
+    const turn = Date.now() + 13_000;
+    await services.store.state.set('app', `pace/${repository.installation}`, { writes: 0, posts: turn + 1_190_400 });
+    repository.postsPerHour = 1;
+    expect(said(await open())).toHaveLength(1);
+    const posted = app.github.calls.findLast(({ operation }) => operation === 'issues/create-comment');
+    expect(posted.at).toBeGreaterThanOrEqual(turn - 10);
+    services.writesPerMinute = 0;
+  });
+
   test('writes past a burst are spread out', async () => {
     const { repository, open } = scene();
     const { services } = app.server;

@@ -190,6 +190,7 @@ export class StandIn {
     }
 
     if (method !== 'GET') repository?.countWrite();
+    if (['issues/create-comment', 'pulls/create-review'].includes(route.id)) repository.countPost();
     const headers = {};
     const paged = (items, by = 'page') => {
       const [page, size] = [Number(params[by] ?? 1), Math.min(params.per_page ?? 30, 100)];

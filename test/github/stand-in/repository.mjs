@@ -23,6 +23,9 @@ export class Repository {
   /** Enterprise Server has no limit unless its admins set one. */
   writesPerMinute = Number.POSITIVE_INFINITY;
   writes = [];
+  /** For new comments and reviews. */
+  postsPerHour = Number.POSITIVE_INFINITY;
+  #posts = [];
 
   constructor(github, name, folder) {
     Object.assign(this, { github, name, id: github.nextId(), installation: github.nextId(), bare: new Bare(folder) });
@@ -45,6 +48,12 @@ export class Repository {
     const recent = this.writes.filter((at) => at > Date.now() - 60_000);
     if (recent.length >= this.writesPerMinute) throw new Violation('You have exceeded a secondary rate limit', 403);
     this.writes.push(Date.now());
+  }
+
+  countPost() {
+    this.#posts = this.#posts.filter((at) => at > Date.now() - 3_600_000);
+    if (this.#posts.push(Date.now()) > this.postsPerHour)
+      throw new Violation('You have exceeded a secondary rate limit on creating content', 403);
   }
 
   /** The repository's own CI at work on a commit. `finish` takes each artifact's files, or its bytes. */
