@@ -7,7 +7,7 @@ const commitSchema = z.string().regex(/^[0-9a-f]{40,64}$/);
 const wantedSchema = z.object({ ref: z.string(), commit: commitSchema });
 
 /** What happened on GitHub, in the few words that the App needs. Acting on one runs no repository code. */
-export const eventSchema = z.discriminatedUnion('kind', [
+const eventSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('pull-changed'), pull: z.number() }),
   z.object({ kind: z.literal('pull-closed'), pull: z.number() }),
   z.object({ kind: z.literal('pushed'), branch: z.string(), head: commitSchema, before: commitSchema }),

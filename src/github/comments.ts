@@ -28,10 +28,8 @@ export async function saveNote(
 }
 
 /** GitHub keeps one reaction of a kind for each author, so this is safe to repeat. */
-export async function react(
-  { octokit, at }: Remote,
-  comment: number,
-  content: 'eyes' | '+1' | 'confused',
-): Promise<void> {
-  await octokit.rest.reactions.createForIssueComment({ ...at, comment_id: comment, content }).catch(ignoreRefusal);
+export async function acknowledge({ octokit, at }: Remote, comment: number): Promise<void> {
+  await octokit.rest.reactions
+    .createForIssueComment({ ...at, comment_id: comment, content: 'eyes' })
+    .catch(ignoreRefusal);
 }

@@ -44,9 +44,9 @@ export class Backlog {
     return (await this.#arrivals.add(item)).delete(item.id);
   }
 
-  cancel({ repository, tag, except, reason = 'cancelled' }: Cancellation): Promise<number> {
-    const condition = 'repository = $2 AND ($3::text IS NULL OR $3 = ANY (tags)) AND id IS DISTINCT FROM $4';
-    return this.#locked(() => this.#stop(reason, condition, [repository, tag ?? null, except ?? null]));
+  cancel({ repository, tag, reason = 'cancelled' }: Cancellation): Promise<number> {
+    const condition = 'repository = $2 AND ($3::text IS NULL OR $3 = ANY (tags))';
+    return this.#locked(() => this.#stop(reason, condition, [repository, tag ?? null]));
   }
 
   /** The item that this ticket was working on before a crash or a delay, else the next one. */

@@ -25,8 +25,6 @@ export type QueueItem = z.infer<typeof queueItemSchema>;
 export interface Cancellation {
   repository: string;
   tag?: string;
-  /** Spares this item, such as the one that asks. */
-  except?: string;
   reason?: Extract<StopReason, 'cancelled' | 'superseded'>;
 }
 

@@ -1,7 +1,5 @@
-export const STOP_REASONS = ['superseded', 'cancelled', 'abandoned', 'shutdown'] as const;
-
 /** After `shutdown` the item runs again, so its handler should publish nothing final. The others are its end. */
-export type StopReason = (typeof STOP_REASONS)[number];
+export type StopReason = 'superseded' | 'cancelled' | 'abandoned' | 'shutdown';
 
 export class Stopped extends Error {
   override readonly name = 'Stopped';

@@ -1,12 +1,12 @@
 import { constants } from 'node:fs';
 import { lstat, open, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
+import { MIB } from '../domain/limits.js';
 
-const MEBIBYTE = 2 ** 20;
 export const ARTIFACT_LIMITS = {
-  fileBytes: 16 * MEBIBYTE,
-  logBytes: MEBIBYTE,
-  runBytes: 48 * MEBIBYTE,
+  fileBytes: 16 * MIB,
+  logBytes: MIB,
+  runBytes: 48 * MIB,
   files: 300,
   depth: 24,
 };

@@ -25,10 +25,6 @@ export function sqlState(database: Database): StateStore {
   return {
     get: async (repository, key, schema) =>
       (await select('repository = $1 AND key = $2', [repository, key], schema))[0]?.value,
-    list: async (repository, prefix, schema) =>
-      (await select('repository = $1 AND starts_with(key, $2)', [repository, prefix], schema)).map(
-        ({ key, value }) => ({ key, value }),
-      ),
     listEverywhere: (prefix, schema) => select('starts_with(key, $1)', [prefix], schema),
     async set(repository, key, value, options) {
       await database.rows(

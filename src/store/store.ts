@@ -40,14 +40,13 @@ export interface RunStore {
   stop(id: string): Promise<void>;
 }
 
-/** Small values by repository and key, such as `proposal/7/test/pr-7-abc`. */
+/** Small values by repository and key, such as `latest/pull/7`. */
 export interface StateStore {
   /** Undefined if it is absent, or no longer fits the schema. */
   get<T>(repository: string, key: string, schema: z.ZodType<T>): Promise<T | undefined>;
   /** Without `days`, it stays until it is deleted. */
   set(repository: string, key: string, value: unknown, options?: { days?: number }): Promise<void>;
-  /** In the order of their keys. */
-  list<T>(repository: string, prefix: string, schema: z.ZodType<T>): Promise<{ key: string; value: T }[]>;
+  /** In the order of their repositories and keys. */
   listEverywhere<T>(prefix: string, schema: z.ZodType<T>): Promise<{ repository: string; key: string; value: T }[]>;
   delete(repository: string, key: string): Promise<void>;
   /** Runs `work` while no other worker runs any under the same name, as around a read and a write of one comment. */

@@ -1,4 +1,4 @@
-// For tests of what the App does on GitHub with a given report. main-job.test.ts and action.test.ts run real jobs.
+// For tests of what the App does on GitHub with a given report. real-jobs.test.ts and action.test.ts run real jobs.
 import { once } from 'node:events';
 import type { Job } from '../../src/domain/job.js';
 import { reportSchema } from '../../src/domain/report.js';

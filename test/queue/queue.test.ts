@@ -140,8 +140,8 @@ onEachDatabase((database) => {
     work(async ({ id }, { signal }) => void (id === 'a1' && (await aborted(signal))));
     await add('a1', { tags: ['pull/1'] });
     await until(() => expect(started).toEqual(['a1']));
-    for (const id of ['a2', 'a3', 'b1']) await add(id, { tags: ['pull/2'] });
-    expect(await queue.cancel({ repository: 'a', tag: 'pull/2', except: 'a3' })).toBe(1);
+    for (const id of ['a2', 'a3', 'b1']) await add(id, { tags: [id === 'a3' ? 'pull/3' : 'pull/2'] });
+    expect(await queue.cancel({ repository: 'a', tag: 'pull/2' })).toBe(1);
     await add('a-react', { priority: 'instant' });
     await until(() => expect(ended).toEqual(['a2 cancelled', 'a-react done']));
     expect(await queue.cancel({ repository: 'a' })).toBe(2);

@@ -40,8 +40,10 @@ onEachDatabase((database) => {
     await state.set('r', 'p%/old', 'expired', { days: -1 });
     await state.set('r', 'p%/shape', 7);
     await state.delete('r', 'p%/2');
-    expect(await state.list('r', 'p%/', z.string())).toEqual([{ key: 'p%/1', value: 'p%/1\0' }]);
-    expect((await state.listEverywhere('p%/', z.string())).map((entry) => entry.repository)).toEqual(['r', 's']);
+    expect(await state.listEverywhere('p%/', z.string())).toEqual([
+      { repository: 'r', key: 'p%/1', value: 'p%/1\0' },
+      { repository: 's', key: 'p%/1', value: 'other' },
+    ]);
     expect(await state.get('r', 'p%/shape', z.number())).toBe(7);
     expect(await state.get('r', 'p%/old', z.string())).toBeUndefined();
   });

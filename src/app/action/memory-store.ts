@@ -1,4 +1,3 @@
-import type { z } from 'zod';
 import type { Run, RunStore, StateStore, Store } from '../../store/store.js';
 
 function memoryRuns(): RunStore {
@@ -21,20 +20,14 @@ function memoryRuns(): RunStore {
 
 function memoryState(): StateStore {
   const rows = new Map<string, { repository: string; key: string; value: unknown }>();
-  const listEverywhere = async <T>(
-    prefix: string,
-    schema: z.ZodType<T>,
-  ): Promise<{ repository: string; key: string; value: T }[]> =>
-    [...rows.values()]
-      .filter(({ key }) => key.startsWith(prefix))
-      .map((row) => ({ ...row, value: schema.parse(row.value) }));
   return {
     get: async (repository, key, schema) => schema.safeParse(rows.get(`${repository} ${key}`)?.value).data,
     set: async (repository, key, value) => void rows.set(`${repository} ${key}`, { repository, key, value }),
     delete: async (repository, key) => void rows.delete(`${repository} ${key}`),
-    list: async (repository, prefix, schema) =>
-      (await listEverywhere(prefix, schema)).filter((row) => row.repository === repository),
-    listEverywhere,
+    listEverywhere: async (prefix, schema) =>
+      [...rows.values()]
+        .filter(({ key }) => key.startsWith(prefix))
+        .map((row) => ({ ...row, value: schema.parse(row.value) })),
     // An Action handles one item at a time.
     exclusively: (_repository, _name, work) => work(),
   };

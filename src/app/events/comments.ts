@@ -1,7 +1,7 @@
 import { UserError } from '../../domain/errors.js';
 import type { Request } from '../../domain/job.js';
 import { tipOf } from '../../github/branches.js';
-import { react } from '../../github/comments.js';
+import { acknowledge } from '../../github/comments.js';
 import { readPath } from '../../github/contents.js';
 import { getPull, roleOf } from '../../github/pulls.js';
 import { TRIGGER } from '../../render/markdown/common.js';
@@ -65,7 +65,7 @@ export async function onCommented(scope: Scope, { pull, comment, line, sender }:
     const body = `${text(sender)}, only people with write access can command Assayer. Ask one of them to comment the same.`;
     return reply(scope, pull, { id: `refused-${sender}` }, body);
   }
-  await react(scope, comment, 'eyes');
+  await acknowledge(scope, comment);
   const order = { id: runIdOf(scope, `comment ${comment}`), pull: await getPull(scope, pull), sender, role, comment };
   await explaining(scope, pull, order.id, () => follow(scope, order, line));
 }

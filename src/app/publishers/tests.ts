@@ -15,7 +15,7 @@ import { testAnnotations } from './annotations.js';
 import { publishUnskipping } from './unskip.js';
 
 /** The Verifier's run on the same commit. It is never urgent, and speaks only where a push may. */
-export function verifierRunAfter(scope: Scope, run: Run): Run {
+function verifierRunAfter(scope: Scope, run: Run): Run {
   return {
     ...run,
     id: runIdOf(scope, `verify ${run.id}`),

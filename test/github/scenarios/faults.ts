@@ -134,7 +134,8 @@ export function faults({ app, scene }) {
       await settled(repository.uninstall({ wholeInstallation }));
       const { store } = app.server.services;
       expect(await store.runs.get(jobsOf('check')[0].id)).toBeUndefined();
-      expect(await store.state.list(`github-${repository.id}`, '', z.unknown())).toEqual([]);
+      const state = await store.state.listEverywhere('', z.unknown());
+      expect(state.filter((row) => row.repository === `github-${repository.id}`)).toEqual([]);
     },
   );
 }
