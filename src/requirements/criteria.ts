@@ -78,7 +78,8 @@ function criteriaOfScenario({ title, line, steps, table }: Scenario, background:
 
 class CriteriaReader {
   readonly criteria: Criterion[] = [];
-  #background: Step[] = [];
+  /** The feature's steps, and then those of the rule that the reader is under, if any. */
+  #backgrounds: Step[][] = [[]];
   #scenario: Scenario | undefined;
   #inBackground = false;
   #stepTable: { step: Step; words: string; rows: string[][] } | undefined;
@@ -118,11 +119,11 @@ class CriteriaReader {
     const scenario = this.#scenario;
     this.#scenario = undefined;
     if (!scenario) return;
-    if (this.#inBackground) this.#background = scenario.steps;
+    if (this.#inBackground) this.#backgrounds.splice(-1, 1, scenario.steps);
     else if (scenario.title === undefined && !scenario.steps.some((step) => step.keyword === 'then')) {
       // A sentence that merely starts with "When".
       this.#add(criteriaOfScenario(scenario, [])[0]?.text ?? '', scenario.line);
-    } else this.criteria.push(...criteriaOfScenario(scenario, this.#background));
+    } else this.criteria.push(...criteriaOfScenario(scenario, this.#backgrounds.flat()));
     this.#inBackground = false;
   }
 
@@ -153,8 +154,10 @@ class CriteriaReader {
       const earlier = this.#scenario;
       if (earlier.table) this.endScenario();
       this.#scenario = { ...earlier, table: [] };
-    } else if (/^(?:feature|rule)$/i.test(keyword)) this.endScenario();
-    else if (/^(?:scenario|background)/i.test(keyword) || (/^example$/i.test(keyword) && title !== '')) {
+    } else if (/^(?:feature|rule)$/i.test(keyword)) {
+      this.endScenario();
+      this.#backgrounds = /^rule$/i.test(keyword) ? [this.#backgrounds[0] ?? [], []] : [[]];
+    } else if (/^(?:scenario|background)/i.test(keyword) || (/^example$/i.test(keyword) && title !== '')) {
       this.endScenario();
       this.#inBackground = /^background/i.test(keyword);
       this.#scenario = { title, line, steps: [] };

@@ -88,6 +88,29 @@ Feature: Cart
     ]);
   });
 
+  test("gives a scenario the backgrounds of its own feature and rule, and no other's", () => {
+    const features = `Feature: Cart
+  Background:
+    Given a cart
+  Rule: Members
+    Background:
+      Given a member
+    Scenario: first
+      Then it is free
+  Rule: Guests
+    Scenario: second
+      Then it costs 5
+Feature: Help
+  Scenario: third
+    Then it is shown
+`;
+    expect(readCriteria(features, 'a').map(({ text }) => text)).toEqual([
+      'Given a cart, and a member, then it is free',
+      'Given a cart, then it costs 5',
+      'Then it is shown',
+    ]);
+  });
+
   test('is not run where a step of prose sets the scene', () => {
     expect(examples('Given a full cart\nWhen I call `total()`\nThen it returns 9')).toEqual(['prose']);
   });
