@@ -54,21 +54,26 @@ export class StaticChecks {
     );
     const tools = gates.flatMap((gate) => gate.tools);
     const runs = await this.#runAll(tools, files);
-    const unexplained = tools.filter((tool) => runs.get(tool)?.code && !this.#baselines.has(keyOf(tool)));
+    const unexplained = tools.filter((tool) => runs.get(tool)?.code && !this.#baselines.has(this.#keyOf(tool)));
     for (const [tool, run] of await this.#runAll(
       unexplained.map((tool) => this.#onOriginals(tool)),
       new Map(),
     )) {
-      this.#baselines.set(keyOf(tool), run);
+      this.#baselines.set(this.#keyOf(tool), run);
     }
     return gates.map(({ name, tools }) => {
-      const results = tools.map((tool) => judgeRun(tool, runs.get(tool), this.#baselines.get(keyOf(tool))));
+      const results = tools.map((tool) => judgeRun(tool, runs.get(tool), this.#baselines.get(this.#keyOf(tool))));
       const worst = ['fail', 'unknown', 'pass'].flatMap((verdict) =>
         results.filter((result) => result.verdict === verdict),
       )[0];
       const { verdict, detail } = worst ?? { verdict: 'unknown', detail: MISSING[name] };
       return { name, verdict, detail, problems: results.flatMap(({ problems }) => problems) };
     });
+  }
+
+  /** A tool that is given its files knows the old problems of only those. */
+  #keyOf(tool: Tool): string {
+    return [tool.folder, tool.command, ...(tool.takesFiles ? this.#onOriginals(tool).files.sort() : [])].join('\0');
   }
 
   #onOriginals(tool: Tool): Tool {
@@ -105,8 +110,6 @@ export class StaticChecks {
     return { ...exit, output, diagnostics: parseDiagnostics(output, worktree.root, tool.folder) };
   }
 }
-
-const keyOf = ({ folder, command }: Tool): string => `${folder}\0${command}`;
 
 /** Whether every line of `original` that `written` still has is also in `polished`. */
 function keepsLines(original: string, written: string, polished: string): boolean {

@@ -50,7 +50,6 @@ function newProblems(tool: Tool, run: ToolRun, before: ToolRun | undefined): Dia
   const errors = fresh.filter(({ message }) => !message.startsWith('warning '));
   if (errors.length > 0 || before?.code !== 0) return errors;
   // It passed before, so the proposal is the cause, even if only warnings or unreadable output show how.
-  return fresh.length > 0
-    ? fresh
-    : tool.files.map((file) => ({ file, line: undefined, message: firstLines(run.output) }));
+  const message = firstLines(run.output) || `${tool.label} fails, and prints nothing.`;
+  return fresh.length > 0 ? fresh : tool.files.map((file) => ({ file, line: undefined, message }));
 }

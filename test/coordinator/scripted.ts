@@ -3,6 +3,7 @@ import { hostFromEnvironment } from '../../src/config/host.js';
 import { coverGoal } from '../../src/coordinator/cover-goal.js';
 import { goalOf } from '../../src/coordinator/goal-of.js';
 import type { Candidate } from '../../src/domain/candidate.js';
+import type { Job } from '../../src/domain/job.js';
 import { parseRequest } from '../../src/domain/parse-request.js';
 import type { Author } from '../../src/implementor/author.js';
 import type { HouseStyle } from '../../src/implementor/style/house-style.js';
@@ -11,13 +12,8 @@ import { openContext } from '../../src/workflows/context.js';
 import { candidate } from '../implementor/candidate.js';
 import type { Project } from '../support/project.js';
 
-/** Runs the real loop on a project, with an author whose tests are given. */
-export async function coverWith(
-  project: Project,
-  values: object,
-  write: (styleOf: (file: string) => HouseStyle) => Candidate[],
-) {
-  const request = parseRequest('cover', { ...values });
+/** The context of a job on a project. It is closed when the test ends, if not before. */
+export async function openJob(project: Project, job: Pick<Job, 'request' | 'pullRequest'>) {
   const notes: string[] = [];
   const cleanUps = [];
   const close = async () => {
@@ -25,12 +21,24 @@ export async function coverWith(
   };
   onTestFinished(close);
   const context = await openContext({
-    job: { id: 'job', request, directory: project.dir, host: hostFromEnvironment({ ASSAYER_HOME: project.home }) },
+    job: { id: 'job', directory: project.dir, host: hostFromEnvironment({ ASSAYER_HOME: project.home }), ...job },
     signal: new AbortController().signal,
     emit() {},
     note: (sentence) => notes.push(sentence),
     defer: (cleanUp) => cleanUps.push(cleanUp),
   });
+  return { context, notes, close };
+}
+
+/** Runs the real loop on a project, with an author whose tests are given. */
+export async function coverWith(
+  project: Project,
+  values: object,
+  write: (styleOf: (file: string) => HouseStyle) => Candidate[],
+  pullRequest?: Job['pullRequest'],
+) {
+  const request = parseRequest('cover', { ...values });
+  const { context, notes, close } = await openJob(project, { request, pullRequest });
   const author: Author = {
     name: 'script',
     takes: () => true,
