@@ -71,7 +71,8 @@ export async function proposeSpecs({ context, config }: App, offer: SpecOffer): 
     .flatMap((file) =>
       testCallsOf(parseSource(file, files.get(file) ?? '')).map(({ name }) => ({ file, name, expected })),
     );
-  const name = `${posix.basename(paths.find((path) => !isCode(path)) ?? paths[0] ?? '').split('.')[0]}-${command}`;
+  const [stem = ''] = posix.basename(paths.find((path) => !isCode(path)) ?? paths[0] ?? '').split('.');
+  const name = `${slugOf(stem)}-${command}`;
   const oneLine = subject.replace(/\s+/g, ' ').slice(0, 120);
   const committed = await repository.snapshotOf(head.commit);
   const isUncommitted = (file: string): boolean => head.files.get(file)?.blob !== committed.files.get(file)?.blob;
