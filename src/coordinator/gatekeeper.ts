@@ -13,7 +13,7 @@ import { Placer } from '../implementor/placement/placer.js';
 import { measure } from '../selection/measure.js';
 import type { Measurement } from '../selection/measurement.js';
 import type { JobContext } from '../workspace/job-context.js';
-import { Ledger } from './ledger.js';
+import { isSame, Ledger } from './ledger.js';
 
 /** Each round withholds what failed, and checks the rest again. */
 const MOST_ROUNDS = 8;
@@ -90,9 +90,12 @@ export class Gatekeeper {
     return this.ledger.drop(left, idle);
   }
 
-  /** Writes the files in their final form, and runs the tests, the type check and the linter on exactly that. */
-  async certify(candidates: readonly Candidate[]): Promise<Certified | undefined> {
-    let [left, fix] = [candidates, false];
+  /**
+   * Writes the files in their final form, and runs the tests, the type check and the linter on exactly that.
+   * `proven` have passed all this before, without the `candidates`.
+   */
+  async certify(candidates: readonly Candidate[], proven: readonly Candidate[]): Promise<Certified | undefined> {
+    let [left, fix] = [[...proven, ...candidates], false];
     for (let round = 0; left.length > 0 && round < MOST_ROUNDS; round++) {
       const options = { fix };
       const polish: Polish = (files, originals) => this.#checks.polish(files, originals, options);
@@ -119,7 +122,8 @@ export class Gatekeeper {
         };
       }
       fix ||= lintFails;
-      left = this.ledger.drop(left, round < PATIENT_ROUNDS ? rejections : withTheirFiles(rejections, draft));
+      const blamed = round < PATIENT_ROUNDS ? rejections : withTheirFiles(rejections, draft);
+      left = this.ledger.drop(left, sparing(proven, blamed));
     }
     const reason = `Its file still failed a gate after ${MOST_ROUNDS} rounds.`;
     this.ledger.drop(
@@ -165,6 +169,13 @@ export class Gatekeeper {
     }
     return rejections;
   }
+}
+
+/** A fault that a proven test shares with a new one is put down to the new one. If it stays, the next round shows it. */
+function sparing(proven: readonly Candidate[], rejections: readonly Rejection[]): Rejection[] {
+  const isProven = ({ candidate }: Rejection): boolean => proven.some((other) => isSame(candidate, other));
+  const ofNew = new Set(rejections.filter((rejection) => !isProven(rejection)).map(({ reason }) => reason));
+  return rejections.filter((rejection) => !isProven(rejection) || !ofNew.has(rejection.reason));
 }
 
 function withTheirFiles(rejections: readonly Rejection[], { tests }: Draft): Rejection[] {

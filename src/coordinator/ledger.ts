@@ -7,11 +7,21 @@ const keyOf = ({ subject, group, code }: Candidate): string => `${subject}\0${gr
 /** What became of every candidate. */
 export class Ledger {
   readonly rejections: Rejection[] = [];
+  readonly #recorded = new Set<string>();
 
   /** Records the rejections, and returns the candidates that are left. */
   drop(candidates: readonly Candidate[], rejections: readonly Rejection[]): Candidate[] {
-    const dropped = new Map(rejections.toReversed().map((rejection) => [keyOf(rejection.candidate), rejection]));
-    this.rejections.push(...[...dropped.values()].reverse());
+    const dropped = new Set<string>();
+    for (const rejection of rejections) {
+      const key = keyOf(rejection.candidate);
+      // A model that is asked the same again answers from the cache, and has then written nothing new.
+      const fault = `${rejection.gate}\0${key}`;
+      if (!dropped.has(key) && !this.#recorded.has(fault)) {
+        this.rejections.push(rejection);
+        this.#recorded.add(fault);
+      }
+      dropped.add(key);
+    }
     return candidates.filter((candidate) => !dropped.has(keyOf(candidate)));
   }
 

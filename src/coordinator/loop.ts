@@ -72,7 +72,7 @@ export class Loop {
     const accepted = await this.#verified(written, authored.rejected, round);
     if (accepted.length === 0) return 0;
     context.emit({ step: 'Running the gates', detail: plural(accepted.length, 'test') });
-    this.certified = await gates.certify([...kept, ...accepted]);
+    this.certified = await gates.certify(accepted, kept);
     return this.kept.length - kept.length;
   }
 

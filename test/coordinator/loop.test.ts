@@ -174,3 +174,15 @@ test('names a path that is not there, and suggests the nearest', async () => {
   expect(exitCode).toBe(2);
   expect(report.error.message).toContain('Did you mean src/price.js?');
 });
+
+test('with no model, plain words in a comment find a flow by name, and the report says what a model would add', async () => {
+  const project = await createProject('node', PRICE);
+  const pullRequest = { number: 7, title: '', body: '', linkedIssues: [] };
+  const report = await coverWith(project, { paths: ['bulk', 'prices'] }, priceTests, pullRequest);
+
+  expect(report.proposal).toMatchObject({ branch: 'test/pr-7-job', files: ['test/price.test.js'] });
+  expect(report.notes).toEqual([
+    "No model mapped the flow's steps, so these files stand for it: src/price.js.",
+    'No model is set. One would write integration tests and check the values against prose.',
+  ]);
+});

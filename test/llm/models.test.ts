@@ -108,6 +108,21 @@ test.each([
   expect(notes).toEqual([expect.stringContaining('budget for this job ran out')]);
 });
 
+test('work within a share of the budget leaves the rest for what follows', async () => {
+  const { ask, models, asked, notes } = await setUp(LOCAL, [GOOD], { env: { ASSAYER_MODEL_TOKENS: '3000' } });
+  const spent = () => models.usage()[0].inputTokens + models.usage()[0].outputTokens;
+  await models.within(0.5, async () => {
+    for (let count = 0; count < 30; count++) await ask(`code ${count}`);
+  });
+  expect(asked.length).toBeGreaterThan(0);
+  expect(spent()).toBeLessThanOrEqual(1500);
+  expect(notes).toEqual([expect.stringContaining('used up their share')]);
+
+  for (let count = 0; count < 30; count++) await ask(`later ${count}`);
+  expect(spent()).toBeGreaterThan(1500);
+  expect(spent()).toBeLessThanOrEqual(3000);
+});
+
 test("a stranger's job writes no cache", async () => {
   const { ask, cacheFolder } = await setUp(LOCAL, [GOOD], { untrusted: true });
   await ask();
