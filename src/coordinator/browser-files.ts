@@ -1,4 +1,5 @@
 // What `red` and `journey` share: where their files go, and how those become a proposal.
+
 import { posix } from 'node:path';
 import type { App } from '../browser/app.js';
 import type { GateResult, Proposal } from '../domain/reports/proposal.js';
@@ -10,6 +11,7 @@ import { testCallsOf } from '../source/test-calls.js';
 import type { JobContext } from '../workspace/job-context.js';
 import { slugOf } from './proposal/branch.js';
 import { proposeFiles } from './proposal/propose.js';
+import { uncommittedIn } from './proposal/uncommitted.js';
 
 const LONGEST_NAME = 48;
 
@@ -38,13 +40,7 @@ export async function finishFiles(
   const checks = checkers.get(context) ?? new StaticChecks(context);
   checkers.set(context, checks);
   const code = new Map([...written].filter(([file]) => isCode(file)));
-  let files = await checks.polish(code, new Map());
-  let results = await checks.check(files);
-  // The linter gets one chance to mend its own complaints.
-  if (results.some(({ name, verdict }) => name === 'lint' && verdict === 'fail')) {
-    files = await checks.polish(code, new Map(), { fix: true });
-    results = await checks.check(files);
-  }
+  const { files, results } = await checks.finish(code, new Map());
   return { files: new Map([...written, ...files]), results };
 }
 
@@ -62,7 +58,6 @@ export interface SpecOffer {
 
 export async function proposeSpecs({ context, config }: App, offer: SpecOffer): Promise<Proposal> {
   const { command, files, subject, body, expected, gates, uses = [] } = offer;
-  const { repository, head } = context;
   const paths = [...files.keys()].sort();
   const untouched = productionUntouched(paths, new Set(), paths.filter(isCode));
   if (untouched.verdict !== 'pass') throw new Error(`Tests were placed in production code. ${untouched.detail}`);
@@ -74,9 +69,8 @@ export async function proposeSpecs({ context, config }: App, offer: SpecOffer): 
   const [stem = ''] = posix.basename(paths.find((path) => !isCode(path)) ?? paths[0] ?? '').split('.');
   const name = `${slugOf(stem)}-${command}`;
   const oneLine = subject.replace(/\s+/g, ' ').slice(0, 120);
-  const committed = await repository.snapshotOf(head.commit);
-  const isUncommitted = (file: string): boolean => head.files.get(file)?.blob !== committed.files.get(file)?.blob;
-  const app = [...head.files.keys()].filter((file) => command === 'journey' && isCode(file));
+  const isUncommitted = await uncommittedIn(context);
+  const app = [...context.head.files.keys()].filter((file) => command === 'journey' && isCode(file));
   return {
     ...(await proposeFiles(context, { command, files, subject: oneLine, body, name })),
     gates: [...gates.map(({ name, verdict, detail }) => ({ name, verdict, detail })), untouched],

@@ -82,3 +82,9 @@ export interface FileResult {
 export function hasFailure(result: { tests: readonly TestResult[] }): boolean {
   return result.tests.some((test) => test.status === 'failed');
 }
+
+/** The names of one file's tests that passed. */
+export function passingIn(results: readonly FileResult[] | undefined, file: string): string[] {
+  const tests = results?.flatMap((result) => (result.file === file ? result.tests : [])) ?? [];
+  return tests.flatMap(({ name, status }) => (status === 'passed' ? name : []));
+}

@@ -19,8 +19,6 @@ function clash(one: Experiment, other: Experiment): boolean {
 
 /** Benches for experiments that do not wait for one another. */
 export class Lab {
-  /** How many experiments have run. */
-  count = 0;
   /** The warmest is last. A bench costs nothing until it is used. */
   readonly #idle: TestBench[];
   readonly #running = new Map<Experiment, Promise<unknown>>();
@@ -45,7 +43,6 @@ export class Lab {
       experiment,
       results.catch(() => {}),
     );
-    this.count++;
     try {
       for (const { file, trace } of await results)
         this.#used.set(file, new Set([...this.usedBy(file), ...trace.loaded, ...trace.read]));

@@ -43,13 +43,7 @@ export class RewriteGates {
   async check(edits: Texts, confined = false): Promise<Checked> {
     const { context, before } = this;
     const originals = await context.repository.readTexts(context.head, edits.keys());
-    let files = await this.#checks.polish(edits, originals);
-    let results = await this.#checks.check(files);
-    // The linter gets one chance to mend its own complaints.
-    if (results.some(({ name, verdict }) => name === 'lint' && verdict === 'fail')) {
-      files = await this.#checks.polish(edits, originals, { fix: true });
-      results = await this.#checks.check(files);
-    }
+    const { files, results } = await this.#checks.finish(edits, originals);
     const snapshot = await context.repository.withEdits(context.head, files);
     const after = await measure(context, snapshot, { from: before, all: !before, confined, examinesFlakes: true });
     const paths = [...files.keys()];

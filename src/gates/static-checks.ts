@@ -45,6 +45,15 @@ export class StaticChecks {
     );
   }
 
+  /** Formats and checks the texts. The linter gets one chance to mend its own complaints. */
+  async finish(written: Texts, originals: Texts): Promise<{ files: Texts; results: StaticResult[] }> {
+    const files = await this.polish(written, originals);
+    const results = await this.check(files);
+    if (!results.some(({ name, verdict }) => name === 'lint' && verdict === 'fail')) return { files, results };
+    const fixed = await this.polish(written, originals, { fix: true });
+    return { files: fixed, results: await this.check(fixed) };
+  }
+
   async check(files: Texts): Promise<StaticResult[]> {
     const gates = await Promise.all(
       (['typecheck', 'lint'] as const).map(async (name) => ({

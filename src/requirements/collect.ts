@@ -39,9 +39,11 @@ function examplesInClauses(text: string): Example[] {
   return examples.length > 0 ? examples : [exampleInSentence(text) ?? []].flat();
 }
 
-export async function readCriteriaFile(context: JobContext, typed: string): Promise<Criterion[]> {
+/** Those of the file that `--criteria` names, if it names one. */
+export async function namedRequirements(context: JobContext, typed: string | undefined): Promise<Requirement[]> {
+  if (typed === undefined) return [];
   const criteria = readCriteria(await readNamedFile(context, typed, CRITERIA_FILE), typed);
-  if (criteria.length > 0) return criteria;
+  if (criteria.length > 0) return requirementsOf(criteria, typed, true);
   throw new UserError('BAD_CRITERIA', {
     cause: `"${typed}" holds no acceptance criteria.`,
     remedy: 'Write them as a Markdown list, or as Gherkin scenarios.',
@@ -65,10 +67,8 @@ export async function statedRequirements(
   context: JobContext,
   criteriaFile: string | undefined,
 ): Promise<Requirement[]> {
-  const named =
-    criteriaFile === undefined ? [] : requirementsOf(await readCriteriaFile(context, criteriaFile), criteriaFile, true);
   return [
-    ...named,
+    ...(await namedRequirements(context, criteriaFile)),
     ...[...pullRequestCriteria(context)].flatMap(([name, criteria]) => requirementsOf(criteria, name, false)),
   ];
 }

@@ -5,7 +5,7 @@ import { isProduction, isProse } from '../source/file-kind.js';
 import type { Change } from '../workspace/change.js';
 import type { JobContext } from '../workspace/job-context.js';
 import { readShareable } from '../workspace/shareable.js';
-import { readCriteriaFile, requirementsOf } from './collect.js';
+import { namedRequirements, requirementsOf } from './collect.js';
 import { type Criterion, readCriteria, readStatements } from './criteria.js';
 import { jsdocRequirements } from './jsdoc.js';
 import { readmeRequirements } from './readme.js';
@@ -95,9 +95,7 @@ export async function requirementsOfChange(
 ): Promise<Requirement[]> {
   const { pullRequest } = context.job;
   const all = [
-    ...(criteriaFile === undefined
-      ? []
-      : requirementsOf(await readCriteriaFile(context, criteriaFile), criteriaFile, true)),
+    ...(await namedRequirements(context, criteriaFile)),
     ...(pullRequest ? statementsIn(`${pullRequest.title}\n\n${pullRequest.body}`, 'the pull request') : []),
     ...(pullRequest?.linkedIssues ?? []).flatMap(({ number, body }) =>
       requirementsOf(readCriteria(body, `issue #${number}`).filter(isDemand), `issue #${number}`, false),

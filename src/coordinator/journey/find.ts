@@ -4,7 +4,7 @@ import type { View } from '../../implementor/browser/player.js';
 import { verifyByEmail } from './email.js';
 import { type Control, controlsOf, type Form, formsOf, signatureOf } from './forms.js';
 import type { Goal } from './goal.js';
-import { addressOf } from './outcome.js';
+import { addressOf, pathOf } from './outcome.js';
 import { passThrough, settled } from './submit.js';
 import type { Tour } from './tour.js';
 
@@ -31,7 +31,6 @@ interface Lead {
 
 const headingsOf = ({ nodes }: View): string[] =>
   nodes.filter(({ role }) => role === 'heading').map(({ name }) => name);
-const pathOf = ({ url }: Pick<View, 'url'>): string => url.replace(/^\w+:\/\/[^/]*/, '');
 
 function mayPress({ node: { role, name, url, flags } }: Control, view: View, goal: Goal): boolean {
   if (name === '' || flags.includes('disabled') || goal.forbids(name)) return false;

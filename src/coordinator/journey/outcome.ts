@@ -36,11 +36,12 @@ export function newsIn(before: View, after: View): Target[] {
   return [...byRole, ...[...new Set(plain)].map((name) => ({ name }))];
 }
 
+export const pathOf = ({ url }: Pick<View, 'url'>): string => url.replace(/^\w+:\/\/[^/]*/, '');
+
 /** The address as a check can ask for it, with `*` for each part that is an id. */
-export function addressOf({ url }: Pick<View, 'url'>): string {
-  const path = url.replace(/^\w+:\/\/[^/]*/, '');
+export function addressOf(view: Pick<View, 'url'>): string {
   const isId = (part: string): boolean => /^\d+$|%7Bunique|\{unique\}|^(?=.*\d)[\w-]{8,}$|^[\w-]{24,}$/.test(part);
-  return path.replace(/[^/?#&=]+/g, (part) => (isId(part) ? '*' : part));
+  return pathOf(view).replace(/[^/?#&=]+/g, (part) => (isId(part) ? '*' : part));
 }
 
 export function complaintsIn(before: View, after: View): Target[] {

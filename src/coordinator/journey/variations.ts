@@ -2,7 +2,7 @@
 import { type BrowserScenario, type BrowserStep, isAction, UNIQUE } from '../../domain/browser-steps.js';
 import { inMarkdown } from '../../requirements/steps/words.js';
 import { type Form, formsOf, signatureOf } from './forms.js';
-import { holding } from './outcome.js';
+import { holding, pathOf } from './outcome.js';
 import { type Page, type Passage, settled, submit } from './submit.js';
 import type { Tour } from './tour.js';
 import { isEmail, labelOf, mistakesIn, withMistake } from './values.js';
@@ -15,9 +15,14 @@ async function shows(tour: Tour, steps: readonly BrowserStep[], form: Form): Pro
   return forms.some((each) => signatureOf(each) === signatureOf(form));
 }
 
+async function pathAfter(tour: Tour, steps: readonly BrowserStep[]): Promise<string | undefined> {
+  const player = await tour.after(steps);
+  return player && pathOf(await player.view());
+}
+
 /** The form's own address, where that shows it. Only the happy path need click its way there. */
 export async function shortcutTo(tour: Tour, { route, form }: Page): Promise<BrowserStep[]> {
-  const url = (await (await tour.after(route))?.view())?.url.replace(/^\w+:\/\/[^/]*/, '');
+  const url = await pathAfter(tour, route);
   const direct: BrowserStep[] = url && !url.includes(UNIQUE) ? [{ do: 'open', path: url }] : [];
   const onlyClicks = route.filter(isAction).every((step) => step.do === 'open' || step.do === 'click');
   return onlyClicks && route.length > 1 && direct.length > 0 && (await shows(tour, direct, form)) ? direct : route;
@@ -68,7 +73,7 @@ export async function duplicateScenario(
   const fresh = entries.filter(({ step }) => step.do === 'fill' && step.value.includes(UNIQUE));
   const key = fresh.find(({ field }) => isEmail(field)) ?? fresh[0];
   if (!key || /^(signin|search|edit|recover)$/.test(tour.goal.intent ?? '') || tour.isOutOfTime) return undefined;
-  const url = (await (await tour.after(first.route))?.view())?.url.replace(/^\w+:\/\/[^/]*/, '') ?? '/';
+  const url = (await pathAfter(tour, first.route)) ?? '/';
   // The clicks after the last page change, such as one that opens a dialog.
   const clicks = first.route.slice(first.route.findLastIndex((step) => !isAction(step) || step.do !== 'click') + 1);
   const back: BrowserStep[] = [{ do: 'open', path: url }, ...clicks];

@@ -3,6 +3,7 @@ import type { Measurement } from '../../selection/measurement.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import { mergeTexts } from './merge.js';
 import { type FileOffer, proposeFiles } from './propose.js';
+import { uncommittedIn } from './uncommitted.js';
 
 type Texts = ReadonlyMap<string, string>;
 
@@ -27,13 +28,12 @@ export async function proposeEdits(
   context: JobContext,
   offer: FileOffer & { gates: GateResult[]; after: Measurement },
 ): Promise<Proposal> {
-  const { repository, head } = context;
   const { files, gates, after } = offer;
-  const committed = await repository.snapshotOf(head.commit);
+  const isUncommitted = await uncommittedIn(context);
   const tests = new Set([...files.keys()].flatMap((file) => [file, ...after.testsReaching(file)]));
-  const needs = [...head.files]
-    .filter(([file, { blob }]) => committed.files.get(file)?.blob !== blob && !files.has(file))
-    .flatMap(([file]) => (after.testsReaching(file).some((test) => tests.has(test)) ? file : []));
+  const needs = [...context.head.files.keys()].filter(
+    (file) => isUncommitted(file) && !files.has(file) && after.testsReaching(file).some((test) => tests.has(test)),
+  );
   const proposed = await proposeFiles(context, { ...offer, files: await onCommitted(context, files) });
   return { ...proposed, gates, tests: [], needs };
 }

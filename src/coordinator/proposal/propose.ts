@@ -7,6 +7,7 @@ import type { JobContext } from '../../workspace/job-context.js';
 import type { Certified } from '../gatekeeper.js';
 import { publishBranch, slugOf } from './branch.js';
 import { commitEdits } from './commit.js';
+import { uncommittedIn } from './uncommitted.js';
 
 export interface Offer {
   certified: Certified;
@@ -24,12 +25,11 @@ export async function propose(
   { certified, placer, gates, title, topic }: Offer,
 ): Promise<Proposal> {
   const { repository, head } = context;
-  const committed = await repository.snapshotOf(head.commit);
-  const isUncommitted = (file: string): boolean => head.files.get(file)?.blob !== committed.files.get(file)?.blob;
+  const isUncommitted = await uncommittedIn(context);
   const candidates = certified.draft.tests.map(({ candidate }) => candidate);
   // The gates saw the user's uncommitted edits to a test file. The commit must not carry them.
   const draft = [...certified.draft.files.keys()].some(isUncommitted)
-    ? await placer.place(candidates, certified.polish, committed)
+    ? await placer.place(candidates, certified.polish, await repository.snapshotOf(head.commit))
     : certified.draft;
 
   const files = [...draft.files.keys()].sort();

@@ -14,7 +14,7 @@ import { skippedTests, unskipped } from '../../source/unskip.js';
 import type { JobContext } from '../../workspace/job-context.js';
 
 const WRITING_SECONDS = 120;
-export const SIDE_NAMES: Readonly<Record<Side, string>> = { api: 'API', e2e: 'end-to-end' };
+const SIDE_NAMES: Readonly<Record<Side, string>> = { api: 'API', e2e: 'end-to-end' };
 
 /** An assertion that does not hold, an element or a page that is not there, or an answer that is no JSON. */
 const FEATURE_IS_MISSING =

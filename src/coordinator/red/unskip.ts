@@ -7,6 +7,7 @@ import { parseSource } from '../../source/ast.js';
 import { skippedTests, unskipped } from '../../source/unskip.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import { proposeFiles } from '../proposal/propose.js';
+import { uncommittedIn } from '../proposal/uncommitted.js';
 import { readChecklists, ticked } from './checklist.js';
 
 const numberOf = (name: string): number => Number(/\bAC(\d+):/.exec(name)?.[1]);
@@ -58,8 +59,7 @@ export async function offerUnskipping(context: JobContext): Promise<Pick<Outcome
     );
     if (edited !== text) files.set(checklist, edited);
   }
-  const committed = await repository.snapshotOf(head.commit);
-  const isUncommitted = (file: string): boolean => head.files.get(file)?.blob !== committed.files.get(file)?.blob;
+  const isUncommitted = await uncommittedIn(context);
   // The commit would carry the user's own edits with it.
   if ([...files.keys()].some(isUncommitted)) return { nowPassing };
   const count = plural(nowPassing.length, 'acceptance test');

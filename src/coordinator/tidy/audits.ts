@@ -1,5 +1,5 @@
 import { groupBy } from '../../domain/group-by.js';
-import type { FileResult } from '../../domain/test-results.js';
+import { type FileResult, passingIn } from '../../domain/test-results.js';
 import { plural } from '../../domain/words.js';
 import { firstLines } from '../../gates/attribute.js';
 import { reordered } from '../../gates/rearrange.js';
@@ -24,11 +24,6 @@ async function run(
 
 export const testsAmong = ({ testFiles }: Measurement, files: ReadonlyMap<string, string>): string[] =>
   testFiles.filter((file) => files.has(file));
-const passingIn = (results: readonly FileResult[], file: string): string[] =>
-  results
-    .flatMap((result) => (result.file === file ? result.tests : []))
-    .flatMap(({ name, status }) => (status === 'passed' ? name : []));
-
 /** Every test that passed still does, under the same name, but for the removed duplicates. */
 export async function sameTestsPass(setting: Setting, { removed }: Draft, { files, after }: Checked): Promise<Audit> {
   const { before } = setting;

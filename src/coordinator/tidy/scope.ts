@@ -11,6 +11,7 @@ import type { Measurement } from '../../selection/measurement.js';
 import { parseSource } from '../../source/ast.js';
 import { nameIn, surfaceOf } from '../../source/surface.js';
 import type { JobContext } from '../../workspace/job-context.js';
+import { uncommittedIn } from '../proposal/uncommitted.js';
 
 const MOST_FILES = 2000;
 const LAYOUT_SAMPLES = 10;
@@ -39,11 +40,10 @@ export async function readSources(
   files: readonly string[],
 ): Promise<TestSource[]> {
   const { repository, head } = context;
-  const committed = await repository.snapshotOf(head.commit);
   const obstacles: [string, (file: string) => boolean][] = [
     ['the build makes them', (file) => !head.files.has(file)],
     ['they are too large', (file) => (head.files.get(file)?.size ?? 0) > LIMITS.sourceBytes],
-    ['they have uncommitted edits', (file) => head.files.get(file)?.blob !== committed.files.get(file)?.blob],
+    ['they have uncommitted edits', await uncommittedIn(context)],
     [
       'tests fail in them, which "assayer triage" explains',
       (file) => measurement.failures.some((failure) => failure.file === file),

@@ -3,6 +3,7 @@ import { UserError } from '../../domain/errors.js';
 import type { Failure } from '../../domain/reports/measurement.js';
 import type { GateResult } from '../../domain/reports/proposal.js';
 import { runsUnits } from '../../domain/suite.js';
+import { passingIn } from '../../domain/test-results.js';
 import { plural } from '../../domain/words.js';
 import { MutantsKept } from '../../gates/mutants-kept.js';
 import { type Audit, auditOf, type Checked, type Fault, RewriteGates } from '../../gates/rewrites.js';
@@ -42,14 +43,13 @@ export function fixesOf(mending: Mending): Fix[] {
     const steps = mending.steps.slice(0, mending.steps.findLastIndex(({ proved }) => proved.includes(file)) + 1);
     const last = steps.at(-1);
     if (!last) return [];
-    const result = last.results?.find((each) => each.file === file);
     return {
       file,
       steps: steps.filter(({ helped }) => helped.includes(file)),
       edits: new Map([...helpers, ...[...mending.editsIn(last.texts)].filter(([each]) => each === file)]),
       before: mending.failures.filter((failure) => failure.file === file),
       after: last.failures.filter((failure) => failure.file === file),
-      passing: result?.tests.flatMap(({ name, status }) => (status === 'passed' ? name : [])) ?? [],
+      passing: passingIn(last.results, file),
     };
   });
 }

@@ -1,5 +1,6 @@
 import { digest } from '../../domain/digest.js';
 import type { Failure } from '../../domain/reports/measurement.js';
+import { passingIn } from '../../domain/test-results.js';
 import { changedCodeOf } from '../../implementor/repairs/changed-code.js';
 import { resolveRelative } from '../../implementor/repairs/modules.js';
 import type { Breakage, Repair, Repairer } from '../../implementor/repairs/repairer.js';
@@ -119,10 +120,6 @@ export class Mending {
 
     const confined = invented || this.steps.some((step) => step.invented);
     const results = await inquest.run(files, { overlay: this.editsIn(new Map([...now.texts, ...edits])), confined });
-    const passing = (some: Results, file: string): string[] =>
-      some
-        ?.find((result) => result.file === file)
-        ?.tests.flatMap(({ name, status }) => (status === 'passed' ? name : [])) ?? [];
     const symptoms = (failures: readonly Failure[], file: string): string =>
       failures.flatMap((failure) => (failure.file === file ? failure.name + gistOf(failure.message) : [])).join();
     const isBuild = now.failures.some(({ name }) => name === BUILD);
@@ -130,11 +127,11 @@ export class Mending {
     if (!results && !isBuild) return undefined;
     const failures = isBuild ? (results ? [] : now.failures) : (results ?? []).flatMap(failuresOf);
     const harmed = files.filter((file) =>
-      passing(now.results, file).some((name) => fateIn(results, { file, name }) !== 'passed'),
+      passingIn(now.results, file).some((name) => fateIn(results, { file, name }) !== 'passed'),
     );
     const unharmed = files.filter((file) => !harmed.includes(file));
     const gains = (file: string): boolean =>
-      isBuild ? results !== undefined : passing(results, file).length > passing(now.results, file).length;
+      isBuild ? results !== undefined : passingIn(results, file).length > passingIn(now.results, file).length;
     const stillLoads = (file: string): boolean =>
       !results?.some(
         (result) =>

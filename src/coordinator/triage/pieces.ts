@@ -66,7 +66,7 @@ export async function reverted(inquest: Inquest, pieces: readonly Piece[]): Prom
   const edits = new Map<string, string | null | FileEntry>();
   const all = pieces.flatMap((piece) => [piece, ...(piece.companions ?? []).map((file): Piece => ({ file }))]);
   for (const own of groupBy(all, ({ file }) => file.path)) {
-    const file = own[0]?.file as FileChange;
+    const [{ file }] = own;
     const hunks = own.flatMap(({ hunk }) => hunk ?? []);
     const isWhole = hunks.length < own.length;
     const keepsItsText = isWhole && file.status === 'renamed' && file.hunks.length > 0;

@@ -61,11 +61,10 @@ export function failuresOfBuild({ step, output }: BuildError, { head }: JobConte
   const problems = parseDiagnostics(output, '/', step.folder).filter(({ file }) => head.files.has(file));
   if (problems.length === 0)
     return [{ file: posix.join(step.folder, 'package.json'), name: BUILD, message: output.trim().slice(-2000) }];
-  return groupBy(problems, ({ file }) => file).flatMap((own) =>
-    own
-      .slice(0, 1)
-      .map(({ file, line }) => ({ file, line, name: BUILD, message: own.map(({ message }) => message).join('\n') })),
-  );
+  return groupBy(problems, ({ file }) => file).map((own) => {
+    const [{ file, line }] = own;
+    return { file, line, name: BUILD, message: own.map(({ message }) => message).join('\n') };
+  });
 }
 
 /** Runs again what failed, what failed only once, and changed tests. If nothing failed, all that the change touches. */
@@ -88,9 +87,8 @@ export async function survey(inquest: Inquest, { head, failedBefore }: HeadRun):
       ...runs.flatMap((results = []) => results.flatMap(failuresOf)),
     ];
     for (const [first, ...others] of groupBy(seen, idOf)) {
-      const wavers =
-        first && (!head.failures.includes(first) || runs.some((results) => fateIn(results, first) === 'passed'));
-      if (first) found[wavers ? 'unsteady' : 'steady'].push(wavers ? first : (others[0] ?? first));
+      const wavers = !head.failures.includes(first) || runs.some((results) => fateIn(results, first) === 'passed');
+      found[wavers ? 'unsteady' : 'steady'].push(wavers ? first : (others[0] ?? first));
     }
   }
 

@@ -90,7 +90,7 @@ export async function diagnoseAll(
   ]);
   const diagnoses = groupBy([...verdicts.flat(), ...fixes.filter(stands).flatMap(outdated)], ({ key }) => key).map(
     (same): Diagnosis => {
-      const { key: _, ...first } = same[0] as Verdict;
+      const { key: _, ...first } = same[0];
       const failures = same.flatMap((verdict) => verdict.failures);
       return { ...first, files: filesOf(failures).sort(), failures: failures.length, example: failures[0] as Failure };
     },

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { failureSchema, placeSchema } from './measurement.js';
 
-export const diagnosisSchema = z.object({
+const diagnosisSchema = z.object({
   cause: z.enum(['regression', 'outdated-test', 'flaky', 'environment', 'unknown']),
   /** The test files that it breaks. */
   files: z.array(z.string()),

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { layerFields } from './layer.js';
 import { placeSchema, totalsSchema } from './measurement.js';
 
-export const gateResultSchema = z.object({
+const gateResultSchema = z.object({
   name: z.string(),
   verdict: z.enum(['pass', 'fail', 'unknown']),
   detail: z.string().optional(),
@@ -17,7 +17,7 @@ const proposedTestSchema = z.object({
   expected: z.enum(['requirement', 'observed']),
 });
 
-export const proposalSchema = z.object({
+const proposalSchema = z.object({
   branch: z.string(),
   commit: z.string(),
   files: z.array(z.string()),

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 
 /** How Testing Library finds an element. `nth` is set where several match. */
-export const querySchema = z.object({
+const querySchema = z.object({
   by: z.enum(['Role', 'Text', 'LabelText', 'PlaceholderText', 'TestId']),
   match: z.string(),
   name: z.string().optional(),

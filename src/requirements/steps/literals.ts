@@ -26,7 +26,7 @@ function jsonOf(node: Node | null, depth: number): Json {
 }
 
 /** JSON as people type it: also with single or curly quotes, bare keys and a trailing comma. */
-export function looseJson(text: string): Json | undefined {
+function looseJson(text: string): Json | undefined {
   for (const spelling of [text, text.replace(/[“”„]/g, '"').replace(/[‘’]/g, "'")]) {
     const { program, error } = parseSource('value.js', `(${spelling})`);
     const [statement] = program.body;

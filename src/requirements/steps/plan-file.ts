@@ -3,7 +3,7 @@ import { UserError } from '../../domain/errors.js';
 import { BULLET, cleanLines, withoutEmphasis } from '../criteria.js';
 import { capitalized, inMarkdown, stepWords } from './words.js';
 
-export const MOST_SCENARIOS = 50;
+const MOST_SCENARIOS = 50;
 
 export interface JourneyPlan {
   title: string;

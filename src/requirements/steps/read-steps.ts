@@ -4,7 +4,7 @@ import type { Phrase } from './grammar.js';
 import { Masked } from './literals.js';
 import { PAGE_ACTIONS, PAGE_CHECKS } from './page-phrases.js';
 
-export const LONGEST_SENTENCE = 4000;
+const LONGEST_SENTENCE = 4000;
 
 /** Steps, or why the words give none. */
 export type Reading = { steps: BrowserStep[] } | { problem: string };
