@@ -156,6 +156,14 @@ describe('a repair', () => {
       text: "vi.mock('../src/fee', () => ({\n  fee: () => 5,\n}));\n",
       want: "vi.mock('../src/fee', () => ({\n  fee: () => 5,\n  tax: vi.fn(),\n}));\n",
     },
+    {
+      name: 'follows a control in a file whose name only resembles a lockfile',
+      before: { 'src/clock.tsx': 'export const Clock = () => <button>Start</button>;\n' },
+      after: { 'src/clock.tsx': 'export const Clock = () => <button>Run</button>;\n' },
+      message: NOT_FOUND,
+      text: works('', "fireEvent.click(screen.getByRole('button', { name: 'Start' }));"),
+      want: works('', "fireEvent.click(screen.getByRole('button', { name: 'Run' }));"),
+    },
     ...[
       [
         'role name',

@@ -10,6 +10,7 @@ import { type Exploration, explore } from '../../explore/explore.js';
 import { Sources } from '../../explore/sources.js';
 import type { Harness } from '../../explore/subject.js';
 import type { ParsedSource } from '../../source/ast.js';
+import { isWithin } from '../../source/file-kind.js';
 import { openWorktree, type Worktree } from '../../workspace/worktree.js';
 import type { Assignment, Authored } from '../author.js';
 import { Unwritable } from '../search/script.js';
@@ -128,7 +129,7 @@ async function writeFor(
   const sources = new Sources(worktree, new Map(), folder);
   const source = sources.parsed(task.file);
   if (!source) return merged([]);
-  const files = [...context.head.files.keys()].filter((file) => file.startsWith(folder));
+  const files = [...context.head.files.keys()].filter((file) => isWithin(folder, file));
   const setting = { source, sources, style: assignment.styleOf(task.file), task, files };
   const drives = director(setting);
   if (typeof drives === 'string')

@@ -11,6 +11,7 @@ import { repairBy } from './rewrite.js';
 
 const NOT_FOUND = /Unable to find|TestingLibraryElementError/;
 const MARKUP = /\.([cm]?[jt]sx?|vue|svelte|html|json|ya?ml)$/;
+const LOCKFILE = /[-.]lock\.(json|ya?ml)$/;
 /** A quoted string, or text between tags. */
 const WORDS = /(["'`])([^"'`\n<>{}]{1,200}|[^"`\n<>{}]{1,200}?)\1|(?<=[^=]>)([^<>{};=]{1,400})(?=[<{])/g;
 const MOST_GUESSES = 3;
@@ -37,7 +38,7 @@ async function rewordings({ context, change }: Breakage): Promise<{ from: string
       MARKUP.test(path) &&
       !isTestSide(path) &&
       !isProse(path) &&
-      !/lock/.test(path) &&
+      !LOCKFILE.test(path) &&
       (head.files.get(path)?.size ?? 0) <= LIMITS.sourceBytes,
   );
   const [olds, news] = await Promise.all([
