@@ -2,7 +2,7 @@ import type { Entry, Observation, Outcome, Program, Value } from '../domain/sear
 import type { RawDifference } from '../domain/search/protocol.js';
 import { fits, outcomeFits } from '../probe/explore/compare.js';
 import { arrayOf, isExact, literal, usedSteps } from '../probe/explore/values.js';
-import { moduleName } from './analysis/signatures.js';
+import { moduleName } from './identifiers.js';
 import { type Naming, printCall, printDate, printMember, printPrimitive, printReply, printValue } from './print.js';
 import type { Subject } from './subject.js';
 

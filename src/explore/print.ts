@@ -5,6 +5,7 @@ import type { ExportPath, Primitive, TypeName } from '../domain/search/shape.js'
 import { LAMBDAS } from '../probe/explore/lambdas.js';
 import { isFiller } from '../probe/explore/typical.js';
 import { childrenOf, isEventSource } from '../probe/explore/values.js';
+import { isIdentifier } from './identifiers.js';
 
 /** How the parts of a program that stand for something else are written. */
 export interface Naming {
@@ -19,8 +20,6 @@ export interface Naming {
   emitter?(code: string, events: string[], value: Value): string;
   localTime?: boolean;
 }
-
-const isName = (key: string): boolean => /^[A-Za-z_$][\w$]*$/.test(key);
 
 /** Whole seconds between 2017 and 2033 are more likely a time than any other number. */
 const isTime = (value: Primitive): value is number =>
@@ -37,7 +36,7 @@ export function printPrimitive(value: Primitive): string {
 
 export function printMember(owner: string, key: string, optional = false): string {
   const operand = /^(await|\{|\d)/.test(owner) && !/^await\w/.test(owner) ? `(${owner})` : owner;
-  if (isName(key)) return `${operand}${optional ? '?.' : '.'}${key}`;
+  if (isIdentifier(key)) return `${operand}${optional ? '?.' : '.'}${key}`;
   return `${operand}${optional ? '?.' : ''}[${/^(0|[1-9]\d*)$/.test(key) ? key : printPrimitive(key)}]`;
 }
 
@@ -45,7 +44,7 @@ function printEntries(entries: readonly Entry[], naming: Naming): string {
   const properties = entries.map(([key, value]) => {
     const code = printValue(value, naming);
     if (key === '__proto__') return `['__proto__']: ${code}`;
-    return isName(key)
+    return isIdentifier(key)
       ? key === code && value.kind !== 'literal'
         ? key
         : `${key}: ${code}`

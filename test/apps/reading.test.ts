@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
+import { SchemaReader } from '../../src/explore/analysis/schemas.js';
 import { declarationsOf, resolved } from '../../src/explore/analysis/top-level.js';
 import { subjectsOf } from '../../src/implementor/apps/react/find-subjects.js';
 import { claimCode, deedCode } from '../../src/implementor/apps/react/page-code.js';
 import { claimWords } from '../../src/implementor/apps/react/page-words.js';
 import { routesOf } from '../../src/implementor/apps/routes/find-routes.js';
-import { listensOnLoad, ownMount } from '../../src/implementor/apps/routes/mounts.js';
-import { SchemaReader } from '../../src/explore/analysis/schemas.js';
+import { controllerMount, listensOnLoad, ownMount } from '../../src/implementor/apps/routes/mounts.js';
 import { expectAssertions } from '../../src/implementor/style/assertions.js';
 import { parseSource } from '../../src/source/ast.js';
 
@@ -81,4 +81,41 @@ test("a page's text stays text in the code", () => {
   expect(deedCode({ event: 'type', query: { by: 'LabelText', match: 'Name' }, value: '{a}' }, true, true)).toEqual([
     "await user.type(screen.getByLabelText('Name'), '{{a}');",
   ]);
+});
+
+test.for([
+  ['007', '7'],
+  ['', 'null'],
+  ['1,5', "'1,5'"],
+  ['$5', "'$5'"],
+])('a spin button that holds "%s" is compared with %s', ([value, code]) => {
+  const claim = { query: { by: 'Role', match: 'spinbutton' }, of: 'value', value, exists: true };
+  expect(claimCode(claim, { conventions: { assertions: 'expect' } }, true)).toBe(
+    `expect(screen.getByRole('spinbutton')).toHaveValue(${code});`,
+  );
+});
+
+test('a module named like a keyword is imported under another name', () => {
+  const source = parseSource('routes/delete.js', "export default (app) => app.delete('/a', remove);");
+  const mount = ownMount(source, 'app', { modules: 'esm', dependsOn: () => false });
+  expect(mount.build([]).at(-1)).toBe('deleteExport(app);');
+});
+
+test('a controller is provided with each of its tokens, however it is written', () => {
+  const source = parseSource(
+    'a.ts',
+    `import { tokenFor, User, Mail, Store, Unused } from 'parts';
+    export class A {
+      constructor(
+        @Inject(tokenFor(User)) private users: Unused,
+        @Inject(forwardRef(() => Mail)) mail: Unused,
+        @Inject('a)b') text: string,
+        private readonly store: Store<Unused>,
+      ) {}
+    }`,
+  );
+  const mount = controllerMount(source, 'A', { localFile: () => undefined }, { modules: 'esm' });
+  const tokens = [...mount.build([])[0].matchAll(/provide: (.+?), useValue/g)].map(([, token]) => token);
+  expect(tokens).toEqual(['tokenFor(User)', 'Mail', "'a)b'", 'Store']);
+  expect(mount.imports.map(({ as }) => as)).toEqual(['Test', 'tokenFor', 'User', 'Mail', 'Store']);
 });

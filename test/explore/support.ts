@@ -53,7 +53,7 @@ export async function testsFor(files: Record<string, string>, target = {}) {
 
   /** Runs CommonJS candidates with node:test, after an edit to the file under test. */
   function pass([find, replace] = ['', ''], TZ = 'UTC') {
-    const binding = ({ name, as }) => (name === '*' ? as : `{ ${name}: ${as} }`);
+    const binding = ({ name, as }) => (name === '*' ? as : `{ ${JSON.stringify(name)}: ${as} }`);
     const requires = candidates
       .flatMap(({ imports }) => imports)
       .map((each) => `const ${binding(each)} = require('${each.local ? './' : ''}${each.from}');`);

@@ -5,7 +5,8 @@ import { addedTests, fullNameOf } from '../../src/implementor/placement/outline.
 import { placesFor, siblingOf, subjectFinder } from '../../src/implementor/placement/places.js';
 import { removeTests } from '../../src/implementor/placement/remove-tests.js';
 import { writeTestFile } from '../../src/implementor/placement/test-file.js';
-import { patternFor, quote } from '../../src/implementor/style/code.js';
+import { requoted } from '../../src/implementor/repairs/modules.js';
+import { objectOf, patternFor, quote } from '../../src/implementor/style/code.js';
 import { detectConventions } from '../../src/implementor/style/detect.js';
 import { houseStyleFor } from '../../src/implementor/style/dialect.js';
 import { parseSource } from '../../src/source/ast.js';
@@ -123,6 +124,15 @@ describe('tax', () => {
     });
     await fc.assert(property, { seed: 1, numRuns: 25 });
   });
+});
+
+test.each(['"', "'", '`'])('any text stays text in a literal that opens with %s', (mark) => {
+  const text = `a\r\n\\'"\`\${b} $ \u2028\0`;
+  expect(new Function(`return ${requoted(mark, text)}`)()).toBe(text);
+});
+
+test('only a variable is written as a shorthand', () => {
+  expect(objectOf(['1', 'true', 'size'].map((key) => [key, key]))).toBe("{ '1': 1, true: true, size }");
 });
 
 test('any text stays text in a string and in a pattern', () => {

@@ -151,6 +151,16 @@ test.each([
   expect((await draft({ 'test/a.test.ts': text })).files).toEqual({});
 });
 
+test('a JSX attribute becomes a column only if it means the same as a string', async () => {
+  const tableFor = async (label) => {
+    const tests = [1, 2, 3, 4].map((row) => one(`row ${row}`, `expect(<Cart label="${label}${row}" />).toBeTruthy();`));
+    return (await draft({ 'test/a.test.tsx': HEAD + tests.join('') })).files['test/a.test.tsx'];
+  };
+  expect(await tableFor('tea')).toContain('label={label}');
+  expect(await tableFor('tea &amp; ')).toBeUndefined();
+  expect(await tableFor('C:\\tea')).toBeUndefined();
+});
+
 test('duplication counts repeated runs of lines, whatever their values', () => {
   const text = (price) => filled('cart', price).join('\n');
   expect(countDuplicatedLines(['a();\nb();\nc();', 'c();\nb();\na();'])).toBe(0);

@@ -1,9 +1,9 @@
-import { posix } from 'node:path';
 import type { Node } from 'oxc-parser';
 import type TypeScript from 'typescript';
 import type { Signature } from '../../domain/search/protocol.js';
 import type { Field, Primitive } from '../../domain/search/shape.js';
 import { type ParsedSource, walk } from '../../source/ast.js';
+import { moduleName } from '../identifiers.js';
 import type { FunctionSite } from '../instrument.js';
 import type { Sources } from '../sources.js';
 import { typescript } from '../typescript.js';
@@ -213,14 +213,4 @@ export class Analysis {
   moduleConstants(): Primitive[] {
     return [...new Set(this.read.flatMap(({ program }) => factsOf(program).constants))].slice(0, MOST_CONSTANTS * 4);
   }
-}
-
-/** What a module's only export goes by. */
-export function moduleName(file: string): string {
-  const { name, dir } = posix.parse(file);
-  const words = (name === 'index' && dir ? posix.basename(dir) : name).split(/[^A-Za-z\d]+/).filter(Boolean);
-  return words
-    .map((word, index) => (index === 0 ? word : word.charAt(0).toUpperCase() + word.slice(1)))
-    .join('')
-    .replace(/^(?=\d|$)/, 'module');
 }

@@ -1,5 +1,6 @@
 import { isBuiltin } from 'node:module';
 import { walk } from '../../source/ast.js';
+import { isIdentifier } from '../identifiers.js';
 import type { Sources } from '../sources.js';
 import { type Binding, importsOf } from './imports.js';
 
@@ -25,6 +26,7 @@ export class Taint {
     const text = this.sources.text(target) ?? '';
     const isDeclared =
       name !== undefined &&
+      isIdentifier(name) &&
       new RegExp(`\\b(function\\*?|const|let|var|class) ${name.replaceAll('$', '\\$')}\\b`).test(text);
     return isDeclared ? names.has(name) : names.has('*');
   }

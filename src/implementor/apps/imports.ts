@@ -1,8 +1,8 @@
 // The imports that a test and its harness share.
 import { posix } from 'node:path';
 import type { Import } from '../../domain/candidate.js';
-import { moduleName } from '../../explore/analysis/signatures.js';
 import type { Exported } from '../../explore/analysis/top-level.js';
+import { moduleName, variableFor } from '../../explore/identifiers.js';
 import type { ParsedSource } from '../../source/ast.js';
 import { member, quote } from '../style/code.js';
 import type { HouseStyle } from '../style/house-style.js';
@@ -14,7 +14,7 @@ export const mainExport = (from: string, as: string, style: HouseStyle): Import 
   fromPackage(from, style.modules === 'esm' ? 'default' : '*', as);
 
 export function importOf(source: ParsedSource, { name, local }: Exported, style: HouseStyle): Import {
-  const as = /^(default|\*)$/.test(name) ? (local ?? moduleName(source.path)) : name;
+  const as = variableFor(/^(default|\*)$/.test(name) ? (local ?? moduleName(source.path)) : name);
   return { from: source.path, local: true, name: name === '*' && style.modules === 'esm' ? 'default' : name, as };
 }
 

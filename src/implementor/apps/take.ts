@@ -7,7 +7,7 @@ import type { Subject } from '../../explore/subject.js';
 import { fits, says } from '../../probe/explore/compare.js';
 import { isExact } from '../../probe/explore/values.js';
 import { expectCalls } from '../search/expectations.js';
-import { Script, Unwritable } from '../search/script.js';
+import { freshImport, Script } from '../search/script.js';
 import type { Setting } from './drive.js';
 
 export interface Title {
@@ -149,17 +149,8 @@ export class Take {
   bind(entry: Import): void {
     const { script } = this;
     script.names.reserve(entry.as);
-    if (!this.finding.isolated) {
-      script.imports.push(entry);
-      return;
-    }
-    const { from, name, as } = entry;
-    const lines = script.style.doubles.freshImport(
-      from,
-      name === '*' ? as : `{ ${name === as ? as : `${name}: ${as}`} }`,
-    );
-    if (!lines) throw new Unwritable('keeps state between calls, which this runner cannot reset');
-    script.lines.unshift(...lines);
+    if (this.finding.isolated) script.lines.unshift(...freshImport(script.style, entry));
+    else script.imports.push(entry);
   }
 
   /** Call it once the arguments are printed, which declares their spies. */

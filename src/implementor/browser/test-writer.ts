@@ -8,7 +8,7 @@ import {
   UNIQUE,
 } from '../../domain/browser-steps.js';
 import { ID } from '../../requirements/steps/read-steps.js';
-import { objectOf, patternFor, quote } from '../style/code.js';
+import { escaped, objectOf, patternFor, quote } from '../style/code.js';
 
 const STATES = {
   enabled: 'toBeEnabled',
@@ -17,15 +17,12 @@ const STATES = {
   unchecked: 'not.toBeChecked',
 };
 
-const templateOf = (parts: readonly string[], gap: string): string =>
-  `\`${parts
-    .map((part) =>
-      JSON.stringify(part)
-        .slice(1, -1)
-        .replace(/\\"/g, '"')
-        .replace(/`|\$(?=\{)/g, '\\$&'),
-    )
-    .join(gap)}\``;
+/** A text as it stands in a template, with the variable `unique` for its placeholder. */
+const inTemplate = (text: string): string =>
+  text
+    .split(UNIQUE)
+    .map((part) => escaped(part, '`'))
+    .join(`\${unique}`);
 
 /** Writes one test, step by step. Every text of a step becomes a literal, and none of it code. */
 export class TestWriter {
@@ -43,8 +40,7 @@ export class TestWriter {
   /** An expression for a text, with what it needs declared. */
   text(text: string): string {
     if (!text.includes(UNIQUE)) return quote(text);
-    if (this.declarations.length === 0) this.declarations.push('const unique = crypto.randomUUID().slice(0, 8);');
-    const template = templateOf(text.split(UNIQUE), `\${unique}`);
+    const template = this.#template([text]);
     if (this.#email === undefined && /^\S+@\S+$/.test(text)) {
       this.#email = text;
       this.declarations.push(`const email = ${template};`);
@@ -74,6 +70,13 @@ export class TestWriter {
     return `test${skipped ? '.skip' : ''}(${quote(name)}, async (${fixture}) => {\n${body}\n});`;
   }
 
+  /** A template of these texts, with `gap` as code between them. */
+  #template(texts: readonly string[], gap = ''): string {
+    if (texts.some((text) => text.includes(UNIQUE)) && this.declarations.length === 0)
+      this.declarations.push('const unique = crypto.randomUUID().slice(0, 8);');
+    return `\`${texts.map(inTemplate).join(gap)}\``;
+  }
+
   get #response(): string {
     return this.#responses > 1 ? `response${this.#responses}` : 'response';
   }
@@ -97,7 +100,7 @@ export class TestWriter {
     ]);
     const takesId = ID.test(path) && !this.#statements.some((statement) => statement.startsWith('const id ='));
     const earlier = takesId ? [`const id = (await ${this.#response}.json()).id;`] : [];
-    const address = ID.test(path) ? templateOf(path.split(ID), `\${id}`) : this.text(path);
+    const address = ID.test(path) ? this.#template(path.split(ID), `\${id}`) : this.text(path);
     const call = `await ${this.usesPage ? 'page.' : ''}request.${method.toLowerCase()}(${address}${options === '{}' ? '' : `, ${options}`});`;
     this.#responses++;
     const isRead = checks.some((check) => !('target' in check || 'to' in check));
@@ -140,9 +143,14 @@ export class TestWriter {
 
   #address(path: string): string {
     if (!path.includes('*')) return this.text(path);
-    const parts = path.split('*').map((part) => (part ? patternFor(part).slice(1, -1) : ''));
     // Two stars at the end stand for anything more.
-    return path.endsWith('**') ? `/${parts.slice(0, -2).join('[^/?#]+')}/` : `/${parts.join('[^/?#]+')}$/`;
+    const isOpen = path.endsWith('**');
+    const sourceOf = (text: string): string => (text ? patternFor(text).slice(1, -1) : '');
+    const parts = (isOpen ? path.slice(0, -2) : path)
+      .split('*')
+      .map((part) => part.split(UNIQUE).map(sourceOf).join(UNIQUE));
+    const source = parts.join('[^/?#]+') + (isOpen ? '' : '$');
+    return path.includes(UNIQUE) ? `new RegExp(${this.#template([source])})` : `/${source || '(?:)'}/`;
   }
 
   #check(step: Check, locator: string): string | string[] {

@@ -1,6 +1,7 @@
 import { isBuiltin } from 'node:module';
 import { posix } from 'node:path';
 import type { Snapshot } from '../../git/snapshot.js';
+import { escaped } from '../style/code.js';
 import { moduleKey } from '../style/specifier.js';
 
 const EXTENSION = /\.[cm]?[jt]sx?$/;
@@ -63,5 +64,5 @@ export function respelled(specifier: string, importer: string, { from, to }: { f
 /** A string literal in the quotes of the one that it replaces. */
 export function requoted(old: string, value: string): string {
   const mark = old.charAt(0);
-  return mark + value.replaceAll('\\', '\\\\').replaceAll(mark, `\\${mark}`).replaceAll('\n', '\\n') + mark;
+  return mark + escaped(value, mark) + mark;
 }

@@ -1,11 +1,11 @@
 import type { Node } from 'oxc-parser';
+import { isIdentifier, isVariableName } from '../../explore/identifiers.js';
 import type { Splice } from '../../mutation/mutant.js';
 import { isFunction, nodesIn, type ParsedSource, textOf, walk } from '../../source/ast.js';
 import { specifierIn } from '../../source/imports.js';
 import { nameIn } from '../../source/surface.js';
 import { chainOf } from '../../source/test-calls.js';
 import { type Binding, bindingsOf, variablesIn } from '../style/bindings.js';
-import { isIdentifier } from '../style/code.js';
 import { changedCodeOf, type Succession } from './changed-code.js';
 import { isRelative, namesFile, requoted, resolveRelative, respelled } from './modules.js';
 import type { Breakage, Repair, Repairer } from './repairer.js';
@@ -93,7 +93,7 @@ function renameExport(source: ParsedSource, succession: Succession, { context, c
 
   const isOld = ({ name }: Binding): boolean => name === before.name || (name === 'default' && before.name === '*');
   for (const binding of bindings.filter(isOld)) {
-    const isFree = isIdentifier(after.name) && !isWhole(after.name) && !uses.some(({ name }) => name === after.name);
+    const isFree = isVariableName(after.name) && !uses.some(({ name }) => name === after.name);
     const as = binding.as === before.name && isFree ? after.name : binding.as;
     const hasLeft = after.source.path !== home && isHome(binding.specifier);
     const specifier = hasLeft
@@ -165,6 +165,8 @@ export const renamedExports: Repairer = {
     const repairs: Repair[] = [];
     const said = breakage.failures.map(({ message }) => message).join('\n');
     for (const succession of (await changedCodeOf(breakage.context, breakage.change)).renamed) {
+      // The edits write the new name bare, so one such as `to-upper` would become other code.
+      if (!isIdentifier(succession.after.name) && !isWhole(succession.after.name)) continue;
       const { name, kind } = succession.before;
       const reason = reasonFor(succession);
       if (kind === 'export') {

@@ -5,6 +5,7 @@ import type { Signature } from '../../domain/search/protocol.js';
 import { printCall } from '../../explore/print.js';
 import { says } from '../../probe/explore/compare.js';
 import { childrenOf, usedSteps, visit } from '../../probe/explore/values.js';
+import { operand, quote } from '../style/code.js';
 import { expectError } from './errors.js';
 import { expectCalls, expectValue, mentionsOf } from './expectations.js';
 import type { Script } from './script.js';
@@ -147,7 +148,7 @@ export class Body {
     const isBare = checks.length === 0 && isFocus && !this.#assertsElsewhere(position);
     if (isBare && step.action === 'new') checks.push(assert.instanceOf(code, on));
     else if (isBare && outcome.className)
-      checks.push(assert.same(`${code.replace(/^await .*/s, '($&)')}.constructor.name`, `'${outcome.className}'`));
+      checks.push(assert.same(`${operand(code)}.constructor.name`, quote(outcome.className)));
     if (checks.length > 0) script.lines.push(...checks);
     else if (!script.results.has(step.id) && step.action !== 'get') script.lines.push(`${code};`);
   }

@@ -1,6 +1,7 @@
 import type { Candidate, Untestable } from '../../domain/candidate.js';
 import type { Finding, Step } from '../../domain/search/program.js';
 import type { Exploration } from '../../explore/explore.js';
+import { printCall } from '../../explore/print.js';
 import type { Subject } from '../../explore/subject.js';
 import { decimalsFor } from '../../probe/explore/compare.js';
 import { isExact } from '../../probe/explore/values.js';
@@ -79,7 +80,7 @@ function tableOf(found: readonly Written[]): Candidate {
       test.script.print(value),
     ),
   );
-  const call = `${[script.print(step.on), step.member].filter(Boolean).join('.')}(${inputs.join(', ')})`;
+  const call = printCall(step, script.print(step.on), inputs);
   const compare = results.every(({ kind }) => kind === 'literal') ? style.assert.same : style.assert.equal;
   const name = sentence(title.method, 'returns $expected for', inputs.map((input) => `$${input}`).join(', '));
   const constant = parameters.some(({ shape }) => shape.kind === 'union');

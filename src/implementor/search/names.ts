@@ -1,14 +1,13 @@
-import { moduleName } from '../../explore/analysis/signatures.js';
+import { isVariableName, moduleName } from '../../explore/identifiers.js';
 import type { Subject } from '../../explore/subject.js';
 
+/** The names that tests themselves use. */
 const TAKEN = new Set(
-  [
-    'await break case catch class const continue debugger default delete do else enum export extends false finally for',
-    'function if import in instanceof let new null return static super switch this throw true try typeof var void while',
-    'with yield interface package private protected public implements arguments eval undefined',
-    'test it describe expect assert vi jest mock sinon clock attempt error outcome require module exports process fetch',
-  ].flatMap((words) => words.split(' ')),
+  'test it describe expect assert vi jest mock sinon clock attempt error outcome require module exports process fetch'.split(
+    ' ',
+  ),
 );
+const isUsable = (name: string): boolean => isVariableName(name) && !TAKEN.has(name);
 
 /** The variables of one test. */
 export class Names {
@@ -24,9 +23,9 @@ export class Names {
       .replace(/[^\w$]+(.?)/g, (_, next: string) => next.toUpperCase())
       .replace(/^[A-Z]+(?![a-z])|^[A-Z]/, (start) => start.toLowerCase());
     const stem = /^([a-z]\w|[xyn]$)/.test(plain) ? plain : 'value';
-    const isFree = (name: string): boolean => !this.#used.has(name) && !TAKEN.has(name);
+    const isFree = (name: string): boolean => !this.#used.has(name) && isUsable(name);
     const capital = stem.charAt(0).toUpperCase() + stem.slice(1);
-    let name = [stem, TAKEN.has(stem) ? `${stem}Value` : `other${capital}`].find(isFree);
+    let name = [stem, isUsable(stem) ? `other${capital}` : `${stem}Value`].find(isFree);
     for (let number = 3; name === undefined; number++) if (isFree(stem + number)) name = stem + number;
     this.#used.add(name);
     return name;
@@ -50,7 +49,7 @@ export function bindingName(subject: Subject, file: string, exported: string): s
       /(?:export default|module\.exports\s*=|exports\.default\s*=)\s*(?:abstract |async )?(?:function\b\*?|class\b)?\s*([\w$]+)\s*(?:[(;{<\n]|extends|implements|$)/g;
     const declared = [...(subject.sources.text(file) ?? '').matchAll(pattern)].map((match) => match[1] ?? '');
     name =
-      declared.find((each) => /^[A-Za-z]\w/.test(each) && !TAKEN.has(each) && !/^(async|factory|Object)$/.test(each)) ??
+      declared.find((each) => /^[A-Za-z]\w/.test(each) && isUsable(each) && !/^(async|factory|Object)$/.test(each)) ??
       packageName(subject, file) ??
       moduleName(file);
     // Where the module's own spelling is known, as for a class, it is kept.
@@ -63,5 +62,5 @@ export function bindingName(subject: Subject, file: string, exported: string): s
           !declared.includes(name),
       )?.name ?? name;
   }
-  return TAKEN.has(name) || !/^[A-Za-z_$][\w$]*$/.test(name) ? `${moduleName(name)}Export` : name;
+  return isUsable(name) ? name : `${moduleName(name)}Export`;
 }

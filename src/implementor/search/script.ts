@@ -1,16 +1,24 @@
 import type { Import } from '../../domain/candidate.js';
 import type { Finding, Reply, Value, ValueOf } from '../../domain/search/program.js';
 import type { ExportPath, StubTarget, TypeName } from '../../domain/search/shape.js';
-import { moduleName } from '../../explore/analysis/signatures.js';
+import { moduleName, variableFor } from '../../explore/identifiers.js';
 import { type Naming, printCallingBack, printDate, printMember, printReply, printValue } from '../../explore/print.js';
 import type { Subject } from '../../explore/subject.js';
 import { DEFAULT_TIME } from '../../probe/explore/typical.js';
 import { childrenOf, isEventSource, visitProgram } from '../../probe/explore/values.js';
+import { objectOf } from '../style/code.js';
 import type { Answer, Behavior, HouseStyle, Stub } from '../style/house-style.js';
 import { bindingName, Names } from './names.js';
 
 /** The test needs something that its runner cannot do. The message completes "It …". */
 export class Unwritable extends Error {}
+
+/** Statements that import from a new copy of a file that keeps state. */
+export function freshImport({ doubles }: HouseStyle, { from, name, as }: Omit<Import, 'local'>): string[] {
+  const lines = doubles.freshImport(from, name === '*' ? as : objectOf([[name, as]]));
+  if (!lines) throw new Unwritable('keeps state between calls, which this runner cannot reset');
+  return lines;
+}
 
 /** The body of one test as it is being written, with all that it needs around it. */
 export class Script implements Naming {
@@ -76,11 +84,7 @@ export class Script implements Naming {
       this.imports.push({ from: file, local: true, name, as });
     else if (!this.#freshImports.has(as)) {
       const isFirst = this.#freshImports.size === 0;
-      const lines = this.style.doubles.freshImport(
-        file,
-        name === '*' ? as : `{ ${name === as ? as : `${name}: ${as}`} }`,
-      );
-      if (!lines) throw new Unwritable('keeps state between calls, which this runner cannot reset');
+      const lines = freshImport(this.style, { from: file, name, as });
       this.#freshImports.add(as);
       this.lines.splice(isFirst ? 0 : lines.length, 0, ...(isFirst ? lines : lines.slice(-1)));
     }
@@ -177,7 +181,7 @@ export class Script implements Naming {
       ? local
         ? bindingName(this.subject, from, exported)
         : moduleName(from.replace(/^node:|\/promises$/g, ''))
-      : exported;
+      : variableFor(exported);
     const imported: Import = { from, local, name: exported === '*' && modules === 'esm' ? 'default' : exported, as };
     const method = members.pop();
     this.labels.set(fake.id, callee.name);

@@ -1,14 +1,21 @@
+import { isIdentifier, isVariableName } from '../../explore/identifiers.js';
+
 const ESCAPES: Readonly<Record<string, string>> = { '\n': '\\n', '\r': '\\r', '\t': '\\t', '\\': '\\\\' };
 
-/** A string literal for any text. Characters that a reader could not see are escaped. */
-export function quote(text: string): string {
-  const mark = text.split("'").length > text.split('"').length ? '"' : "'";
-  const body = text.replace(/['"\\\p{C}\p{Zl}\p{Zp}]/gu, (character) => {
-    if (character === "'" || character === '"') return character === mark ? `\\${mark}` : character;
+/** Any text as it stands between these quote marks. Characters that a reader could not see are escaped. */
+export function escaped(text: string, mark: string): string {
+  return text.replace(/['"`\\\p{C}\p{Zl}\p{Zp}]|\$(?=\{)/gu, (character) => {
+    if (character === '$') return mark === '`' ? '\\$' : character;
+    if (/['"`]/.test(character)) return character === mark ? `\\${mark}` : character;
     const hex = (character.codePointAt(0) ?? 0).toString(16);
     return ESCAPES[character] ?? (hex.length > 4 ? `\\u{${hex}}` : `\\u${hex.padStart(4, '0')}`);
   });
-  return mark + body + mark;
+}
+
+/** A string literal for any text. */
+export function quote(text: string): string {
+  const mark = text.split("'").length > text.split('"').length ? '"' : "'";
+  return mark + escaped(text, mark) + mark;
 }
 
 /** A regular expression literal that finds this text. */
@@ -21,10 +28,6 @@ export function patternFor(text: string): string {
   return `/${body || '(?:)'}/`;
 }
 
-export function isIdentifier(name: string): boolean {
-  return /^[A-Za-z_$][\w$]*$/.test(name);
-}
-
 export function member(object: string, key: string): string {
   return isIdentifier(key) ? `${object}.${key}` : `${object}[${quote(key)}]`;
 }
@@ -32,7 +35,7 @@ export function member(object: string, key: string): string {
 export function objectOf(properties: Iterable<readonly [string, string]>): string {
   const entries = [...properties].map(([key, value]) => {
     if (key === '__proto__') return `[${quote(key)}]: ${value}`;
-    return key === value ? key : `${isIdentifier(key) ? key : quote(key)}: ${value}`;
+    return key === value && isVariableName(key) ? key : `${isIdentifier(key) ? key : quote(key)}: ${value}`;
   });
   return entries.length === 0 ? '{}' : `{ ${entries.join(', ')} }`;
 }

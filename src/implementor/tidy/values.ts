@@ -1,16 +1,14 @@
 import type { Node } from 'oxc-parser';
+import { isIdentifier, isVariableName } from '../../explore/identifiers.js';
 import type { Range, Splice } from '../../mutation/mutant.js';
 import { literalOf } from '../../requirements/expressions.js';
 import { textOf } from '../../source/ast.js';
 import { nameIn } from '../../source/surface.js';
 import { chainOf } from '../../source/test-calls.js';
-import { isIdentifier } from '../style/code.js';
 import { shapeOf } from './code-text.js';
 import type { TestSource } from './test-source.js';
 
 const ORDINALS = ['first', 'second', 'third', 'fourth'];
-const RESERVED =
-  /^(?:arguments|await|break|case|catch|class|const|continue|default|delete|do|else|enum|eval|export|extends|false|finally|for|function|if|import|in|instanceof|interface|let|new|null|package|private|protected|public|return|static|super|switch|this|throw|true|try|typeof|undefined|var|void|while|with|yield)$/;
 
 /** The name of a production function's parameter, where that is known. */
 export type ParameterNames = (callee: string, index: number) => string | undefined;
@@ -33,7 +31,7 @@ export interface Column {
 export const pascal = (word: string): string =>
   word.replace(/(?:^|[^A-Za-z\d]+)([A-Za-z\d]?)/g, (_, letter: string) => letter.toUpperCase());
 export const isFreeName = (name: string, taken: ReadonlySet<string>): boolean =>
-  isIdentifier(name) && !RESERVED.test(name) && !taken.has(name);
+  isVariableName(name) && !taken.has(name);
 
 /** Plain data that a variable could stand in for. */
 export function isValue(node: Node, parent: Node | undefined): boolean {
@@ -43,7 +41,9 @@ export function isValue(node: Node, parent: Node | undefined): boolean {
   const isFixed =
     /^(TS|Import|Tagged|ExpressionStatement)/.test(parent.type) ||
     (parent.type === 'CallExpression' && /^(require|plan|assertions)$/.test(chainOf(parent.callee).at(-1) ?? ''));
-  return !isKey && !isProperty && !isFixed;
+  // A JSX attribute has entities and no escapes, so as a string such a text would be another.
+  const isMarkup = parent.type === 'JSXAttribute' && node.type === 'Literal' && /[\\&\n]/.test(node.raw ?? '');
+  return !isKey && !isProperty && !isFixed && !isMarkup;
 }
 
 export const isPrimitive = (node: Node, parent: Node | undefined): boolean =>

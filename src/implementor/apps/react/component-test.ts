@@ -31,7 +31,7 @@ function elementCode(take: Take, { entry, habits }: Plan): string {
   const plainText = (code: string): string | undefined => /^'((?! )[^'"\\{}<>&]*(?<! ))'$/.exec(code)?.[1];
   const attributes = codes.flatMap(([name, code]) => {
     if (name === 'children') return [];
-    if (!/^[\w-]+$/.test(name)) return [`{...${objectOf([[name, code]])}}`];
+    if (!/^[A-Za-z_][\w-]*$/.test(name)) return [`{...${objectOf([[name, code]])}}`];
     return [
       code === 'true' ? name : plainText(code) === undefined ? `${name}={${code}}` : `${name}="${plainText(code)}"`,
     ];

@@ -1,9 +1,9 @@
 // Finds the components and hooks that a module exports.
 import type { Node } from 'oxc-parser';
 import type { Stage } from '../../../domain/search/scene.js';
-import { moduleName } from '../../../explore/analysis/signatures.js';
 import { constantOf, lastName } from '../../../explore/analysis/syntax.js';
 import { coreOf, type Exported, exportsOf, nodesUnder } from '../../../explore/analysis/top-level.js';
+import { moduleName } from '../../../explore/identifiers.js';
 import { type FunctionNode, isFunction, type ParsedSource, walk } from '../../../source/ast.js';
 
 export interface ReactSubject {

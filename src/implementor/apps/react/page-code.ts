@@ -39,12 +39,18 @@ export interface Claim extends Aspect {
 const textsOf = (value: Primitive): string =>
   `[${(JSON.parse(String(value)) as string[]).map((text) => quote(text)).join(', ')}]`;
 
+/** jest-dom reads a number field as a number. A spin button that holds anything else is a text field. */
+function numberIn(text: string): string | undefined {
+  if (text === '') return 'null';
+  return /^-?\d*\.?\d+(e[-+]?\d+)?$/i.test(text) ? String(Number(text)) : undefined;
+}
+
 function withMatchers({ of, attribute = '', value }: Claim, element: string, query: Query): string | undefined {
   const [not, text] = [value === undefined || value === false ? 'not.' : '', quote(String(value))];
   const matchers: Partial<Record<Aspect['of'], string>> = {
     presence: 'toBeInTheDocument()',
     text: value ? `toHaveTextContent(${quote(String(value).replace(/\s+/g, ' ').trim())})` : undefined,
-    value: query.match === 'spinbutton' ? `toHaveValue(${value || null})` : `toHaveValue(${text})`,
+    value: `toHaveValue(${(query.match === 'spinbutton' && numberIn(String(value ?? ''))) || text})`,
     checked: `${not}toBeChecked()`,
     disabled: value ? 'toBeDisabled()' : 'toBeEnabled()',
     focus: `${not}toHaveFocus()`,
@@ -86,7 +92,7 @@ export function claimCode(claim: Claim, { assert, conventions, typescript }: Hou
     case 'value':
       return assert.same(`${field}.value`, quote(String(value)));
     case 'checked':
-      return assert.same(`${field}.checked`, String(value));
+      return assert.same(`${field}.checked`, String(value === true));
     case 'disabled':
       return assert.same(`${element}.hasAttribute('disabled')`, String(value === true));
     case 'focus':

@@ -6,10 +6,11 @@ import { importsOf } from '../../../explore/analysis/imports.js';
 import { chainOf, constantOf, lastName, unwrapped } from '../../../explore/analysis/syntax.js';
 import { coreOf, declarationsOf, exportsOf, nodesUnder, propertiesOf } from '../../../explore/analysis/top-level.js';
 import type { Sources } from '../../../explore/sources.js';
-import { type FunctionNode, isFunction, type ParsedSource, walk } from '../../../source/ast.js';
+import { type FunctionNode, isFunction, type ParsedSource, textOf, walk } from '../../../source/ast.js';
+import { variablesIn } from '../../style/bindings.js';
 import type { HouseStyle } from '../../style/house-style.js';
 import { fromPackage, importOf, mainExport } from '../imports.js';
-import { joinPaths } from './find-routes.js';
+import { decoration, joinPaths } from './find-routes.js';
 
 export interface Mount {
   framework: 'express' | 'fastify' | 'nest';
@@ -160,6 +161,17 @@ export function applicationServing(
   return undefined;
 }
 
+/** What Nest injects a constructor's parameter by: the argument of `@Inject`, else its class. */
+function tokenOf(parameter: Node): Node | undefined {
+  const [given] = decoration(parameter, /^Inject$/)?.args ?? [];
+  const [deferred] = given?.type === 'CallExpression' && lastName(given.callee) === 'forwardRef' ? given.arguments : [];
+  if (given) return deferred?.type === 'ArrowFunctionExpression' ? deferred.body : given;
+  const inner = parameter.type === 'TSParameterProperty' ? parameter.parameter : parameter;
+  const bare = inner.type === 'AssignmentPattern' ? inner.left : inner;
+  const type = bare.type === 'Identifier' ? (bare.typeAnnotation?.typeAnnotation as Node | undefined) : undefined;
+  return type?.type === 'TSTypeReference' ? type.typeName : undefined;
+}
+
 /** A testing module with the controller, and a fake for each thing that it is injected with. */
 export function controllerMount(
   source: ParsedSource,
@@ -170,18 +182,17 @@ export function controllerMount(
   const exported = exportsOf(source).find(({ local }) => local === owner);
   if (!exported) return undefined;
   const made = nodesUnder(exported.value, 'MethodDefinition').find(({ kind }) => kind === 'constructor')?.value;
-  const tokens = (made?.params ?? []).map((parameter) => {
-    const text = source.text.slice(parameter.decorators?.[0]?.start ?? parameter.start, parameter.end);
-    return /@Inject\(([^)]+)\)/.exec(text)?.[1] ?? /:\s*([\w$]+)/.exec(text)?.[1] ?? 'Object';
-  });
+  const injected = (made?.params ?? []).map(tokenOf);
+  const tokens = injected.map((node) => (node ? textOf(source, node) : 'Object'));
+  const names = injected.flatMap((node) => (node ? variablesIn(node) : [])).map(({ name }) => name);
   const imported = importsOf(source).flatMap(({ name, from, path }): Import[] => {
     const local = sources.localFile(from, source.path);
-    return name && tokens.includes(name)
+    return name && names.includes(name)
       ? [{ from: local ?? from, local: local !== undefined, name: path[0] ?? '*', as: name }]
       : [];
   });
   const siblings = exportsOf(source)
-    .filter(({ name }) => tokens.includes(name))
+    .filter(({ name }) => names.includes(name))
     .map((each) => importOf(source, each, style));
   const entry = importOf(source, exported, style);
   const build = (args: readonly string[]): string[] => {
