@@ -34,22 +34,12 @@ function samples({ assert, doubles, ...style }: HouseStyle, right: boolean) {
     same: plain(assert.same('add(1, 2)', or('3', "'3'"))),
     nan: plain(assert.same(or('add(1)', 'add(1, 1)'), 'NaN')),
     equal: plain(assert.equal('[add(1, 2)]', or('[3]', '[4]'))),
-    has: plain(
-      ...assert.has(
-        'Object({ a: add(1, 2), b: [1], c: 0 })',
-        new Map([
-          ['a', '3'],
-          ['b', or('[1]', '[2]')],
-        ]),
-      ),
-    ),
     closeTo: plain(assert.closeTo('add(-0.1, -0.2)', or('-0.3', '-0.31'), 5)),
-    matches: plain(assert.matches("add('a', 'b')", or('/^ab$/', '/c/'))),
-    contains: plain(assert.contains("add('a', 'b')", or("'b'", "'c'"))),
     instanceOf: plain(assert.instanceOf('failLater().catch(add)', or('Promise', 'Map'))),
     throwsType: plain(...assert.throws('fail()', { type: or('RangeError', 'TypeError'), message: 'big (1/2)' })),
     throwsMessage: plain(...assert.throws('fail()', { message: or('big (1/2)', 'small') })),
     rejects: plain(...assert.rejects(or('failLater()', 'Promise.resolve()'), { type: 'RangeError', message: 'big' })),
+    rejectsMessage: plain(...assert.rejects('failLater()', { message: or('big', 'small') })),
     spy: plain(
       `const spy = ${doubles.spy({ first: [{ returns: '1' }], returns: '2' })};`,
       assert.equal("[spy('a'), spy('b'), spy('c')]", '[1, 2, 2]'),
@@ -72,12 +62,8 @@ function samples({ assert, doubles, ...style }: HouseStyle, right: boolean) {
       assert.same('Date.now()', '6000'),
     ),
     env: after(doubles.stubEnv('REGION', 'eu'), assert.same('region()', or("'eu'", "'us'"))),
-    global: after(doubles.stubGlobal('answer', '42'), assert.same('globalThis.answer', or('42', '41'))),
     restored: plain(
-      assert.equal(
-        '[region(), globalThis.answer, Date.now() > 1e9, Math.random() === 0.5]',
-        or('[undefined, undefined, true, false]', '[]'),
-      ),
+      assert.equal('[region(), Date.now() > 1e9, Math.random() === 0.5]', or('[undefined, true, false]', '[]')),
     ),
   };
   const imports = NAMES.map((name) => ({ from: 'subject.js', local: true, name, as: name }));

@@ -4,6 +4,7 @@ import type { Entry, Observation, Value } from '../../domain/search/program.js';
 import { printMember, printPrimitive } from '../../explore/print.js';
 import { decimalsFor, says } from '../../probe/explore/compare.js';
 import { isExact } from '../../probe/explore/values.js';
+import { objectOf, operand } from '../style/code.js';
 import type { Script } from './script.js';
 
 /** Accessors and indexes, which a match on own properties would miss. */
@@ -37,18 +38,15 @@ export function expectValue(script: Script, actual: string, value: Value, mayBeM
   }
   if (value.kind === 'result') return [assert.same(actual, script.print(value))];
   if (value.kind === 'opaque')
-    return value.type
-      ? [assert.same(`typeof ${actual.replace(/^await .*/s, '($&)')}`, printPrimitive(value.type))]
-      : [];
+    return value.type ? [assert.same(`typeof ${operand(actual)}`, printPrimitive(value.type))] : [];
   if (isExact(value)) return [assert.equal(actual, script.print(value))];
   const parts = partsOf(value);
   const simple = parts.filter(([key, part]) => isExact(part) && !isInexactNumber(part) && !READ_ALONE.test(key));
   const together = script.style.conventions.assertions === 'expect' && (simple.length > 1 || typescript) ? simple : [];
   const alone = parts.filter((part) => !together.includes(part));
+  const matched = together.map(([key, part]) => [key, script.print(part)] as const);
   return [
-    ...(together.length > 0
-      ? assert.has(actual, new Map(together.map(([key, part]) => [key, script.print(part)])))
-      : []),
+    ...(matched.length > 0 ? [`expect(${actual}).toMatchObject(${objectOf(matched)});`] : []),
     ...alone.flatMap(([key, part]) =>
       expectValue(script, printMember(actual, key, typescript && mayBeMissing), part, true),
     ),

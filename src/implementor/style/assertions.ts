@@ -1,4 +1,4 @@
-import { arrow, member, objectOf, operand, patternFor, quote } from './code.js';
+import { arrow, operand, patternFor, quote } from './code.js';
 import type { Assertions, ExpectedError } from './house-style.js';
 
 const OWN_MATCHERS: ReadonlyMap<string, string> = new Map([
@@ -26,10 +26,7 @@ function throwMatchers(error: ExpectedError): string[] {
 export const expectAssertions: Assertions = {
   same: (actual, expected) => `expect(${actual}).${OWN_MATCHERS.get(expected) ?? `toBe(${expected})`};`,
   equal: (actual, expected) => `expect(${actual}).toEqual(${expected});`,
-  has: (actual, properties) => [`expect(${actual}).toMatchObject(${objectOf(properties)});`],
   closeTo: (actual, expected, digits) => `expect(${actual}).toBeCloseTo(${expected}, ${digits});`,
-  matches: (actual, pattern) => `expect(${actual}).toMatch(${pattern});`,
-  contains: (actual, part) => `expect(${actual}).toContain(${part});`,
   instanceOf: (actual, type) => `expect(${actual}).toBeInstanceOf(${type});`,
   throws(call, error) {
     const matchers = throwMatchers(error);
@@ -45,25 +42,8 @@ export const expectAssertions: Assertions = {
   },
 };
 
-const isPrimitive = (code: string): boolean => /^(-?[\d.]|['"]|(true|false|null|undefined|NaN)$)/.test(code);
-
-function eachProperty(library: Pick<Assertions, 'same' | 'equal'>): Assertions['has'] {
-  return (actual, properties) => {
-    const named = properties.size > 1 && /[(]/.test(actual);
-    const object = named ? 'outcome' : operand(actual);
-    const checks = [...properties].map(([key, value]) =>
-      (isPrimitive(value) ? library.same : library.equal)(member(object, key), value),
-    );
-    return named ? [`const outcome = ${actual};`, ...checks] : checks;
-  };
-}
-
 /** node:assert. From `node:assert/strict`, the short names are the strict ones. */
 export function nodeAssertions(strictModule: boolean): Assertions {
-  const same: Assertions['same'] = (actual, expected) =>
-    `assert.${strictModule ? 'equal' : 'strictEqual'}(${actual}, ${expected});`;
-  const equal: Assertions['equal'] = (actual, expected) =>
-    `assert.${strictModule ? 'deepEqual' : 'deepStrictEqual'}(${actual}, ${expected});`;
   const failure = (method: string, subject: string, error: ExpectedError): string[] => {
     const { type, message } = partsOf(error);
     if (!message) return [`${method}(${subject}${type ? `, ${type}` : ''});`];
@@ -71,13 +51,10 @@ export function nodeAssertions(strictModule: boolean): Assertions {
     return [`${method}(${subject}, { constructor: ${type}, message: ${patternFor(message)} });`];
   };
   return {
-    same,
-    equal,
-    has: eachProperty({ same, equal }),
+    same: (actual, expected) => `assert.${strictModule ? 'equal' : 'strictEqual'}(${actual}, ${expected});`,
+    equal: (actual, expected) => `assert.${strictModule ? 'deepEqual' : 'deepStrictEqual'}(${actual}, ${expected});`,
     closeTo: (actual, expected, digits) =>
       `assert.ok(Math.abs(${actual} - ${expected.startsWith('-') ? `(${expected})` : expected}) < ${toleranceOf(digits)});`,
-    matches: (actual, pattern) => `assert.match(${actual}, ${pattern});`,
-    contains: (actual, part) => `assert.ok(${operand(actual)}.includes(${part}));`,
     instanceOf: (actual, type) => `assert.ok(${operand(actual)} instanceof ${type});`,
     throws: (call, error) => failure('assert.throws', arrow(call), error),
     rejects: (promise, error) => failure('await assert.rejects', promise, error),
@@ -90,45 +67,38 @@ function chaiErrorArguments(error: ExpectedError): string[] {
 }
 
 /** Chai has no assertion on promises without a plug-in, so the rejection is turned into a value. */
-function chaiRejects(library: Pick<Assertions, 'instanceOf' | 'contains'>): Assertions['rejects'] {
+function chaiRejects(
+  instanceOf: Assertions['instanceOf'],
+  includes: (text: string, part: string) => string,
+): Assertions['rejects'] {
   return (promise, { type, message }) => [
     `const error = await ${operand(promise)}.then(() => undefined, (reason) => reason);`,
-    library.instanceOf('error', type ?? 'Error'),
-    ...(message ? [library.contains('error.message', quote(message))] : []),
+    instanceOf('error', type ?? 'Error'),
+    ...(message ? [includes('error.message', quote(message))] : []),
   ];
 }
 
 const isNaNCode = (code: string): boolean => code === 'NaN' || code === 'Number.NaN';
 
-const chaiExpectBasics = {
-  same: (actual, expected) => `expect(${actual}).to.${isNaNCode(expected) ? 'deep.' : ''}equal(${expected});`,
-  equal: (actual, expected) => `expect(${actual}).to.deep.equal(${expected});`,
-  contains: (actual, part) => `expect(${actual}).to.include(${part});`,
-  instanceOf: (actual, type) => `expect(${actual}).to.be.instanceOf(${type});`,
-} satisfies Partial<Assertions>;
+const expectInstance: Assertions['instanceOf'] = (actual, type) => `expect(${actual}).to.be.instanceOf(${type});`;
 
 export const chaiExpectAssertions: Assertions = {
-  ...chaiExpectBasics,
-  has: eachProperty(chaiExpectBasics),
+  same: (actual, expected) => `expect(${actual}).to.${isNaNCode(expected) ? 'deep.' : ''}equal(${expected});`,
+  equal: (actual, expected) => `expect(${actual}).to.deep.equal(${expected});`,
+  instanceOf: expectInstance,
   closeTo: (actual, expected, digits) => `expect(${actual}).to.be.closeTo(${expected}, ${toleranceOf(digits)});`,
-  matches: (actual, pattern) => `expect(${actual}).to.match(${pattern});`,
   throws: (call, error) => [`expect(${arrow(call)}).to.throw(${chaiErrorArguments(error).join(', ')});`],
-  rejects: chaiRejects(chaiExpectBasics),
+  rejects: chaiRejects(expectInstance, (text, part) => `expect(${text}).to.include(${part});`),
 };
 
-const chaiAssertBasics = {
+const assertInstance: Assertions['instanceOf'] = (actual, type) => `assert.instanceOf(${actual}, ${type});`;
+
+export const chaiAssertAssertions: Assertions = {
   same: (actual, expected) =>
     isNaNCode(expected) ? `assert.isNaN(${actual});` : `assert.strictEqual(${actual}, ${expected});`,
   equal: (actual, expected) => `assert.deepEqual(${actual}, ${expected});`,
-  contains: (actual, part) => `assert.include(${actual}, ${part});`,
-  instanceOf: (actual, type) => `assert.instanceOf(${actual}, ${type});`,
-} satisfies Partial<Assertions>;
-
-export const chaiAssertAssertions: Assertions = {
-  ...chaiAssertBasics,
-  has: eachProperty(chaiAssertBasics),
+  instanceOf: assertInstance,
   closeTo: (actual, expected, digits) => `assert.closeTo(${actual}, ${expected}, ${toleranceOf(digits)});`,
-  matches: (actual, pattern) => `assert.match(${actual}, ${pattern});`,
   throws: (call, error) => [`assert.throws(${[arrow(call), ...chaiErrorArguments(error)].join(', ')});`],
-  rejects: chaiRejects(chaiAssertBasics),
+  rejects: chaiRejects(assertInstance, (text, part) => `assert.include(${text}, ${part});`),
 };

@@ -15,12 +15,7 @@ export interface Assertions {
   same(actual: string, expected: string): string;
   /** Deep equality. Under chai and node:assert, classes and undefined properties count too. */
   equal(actual: string, expected: string): string;
-  /** Deep equality of the listed own properties, whatever the class of `actual`. Keys are plain text. */
-  has(actual: string, properties: ReadonlyMap<string, string>): string[];
   closeTo(actual: string, expected: string, digits: number): string;
-  matches(actual: string, regularExpression: string): string;
-  /** A substring of a string, or an item of an array. */
-  contains(actual: string, part: string): string;
   instanceOf(actual: string, type: string): string;
   throws(call: string, error: ExpectedError): string[];
   /** Its statements begin with `await`. */
@@ -66,8 +61,6 @@ export interface Doubles {
   advanceClock(milliseconds: number): string;
   /** `name` and `value` are plain text. Undefined unsets the variable. */
   stubEnv(name: string, value: string | undefined): Stub;
-  /** `name` is plain text. For a function that exists, such as `fetch`, `spyOn('globalThis', …)` also gives a spy. */
-  stubGlobal(name: string, value: string): Stub;
 }
 
 export interface Table {

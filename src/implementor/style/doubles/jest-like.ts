@@ -1,7 +1,7 @@
 import { member, quote } from '../code.js';
 import { isTypeScript } from '../conventions.js';
 import type { Behavior, Doubles } from '../house-style.js';
-import { chain, implementationOf, type Kit, plainStubs } from './kit.js';
+import { chain, implementationOf, type Kit, plainEnvStub } from './kit.js';
 
 const LASTING = ['mockReturnValue', 'mockResolvedValue', 'mockRejectedValue', 'mockImplementation'];
 const ONCE = LASTING.map((name) => `${name}Once`);
@@ -11,7 +11,7 @@ const answers = (behavior: Behavior = { implementation: '() => undefined' }): st
   firstAnswers(behavior) + chain(LASTING, behavior);
 
 /** What Vitest's `vi` and Jest's `jest` have in common. */
-function shared(api: 'vi' | 'jest', kit: Kit, mockOptions: string): Omit<Doubles, 'stubEnv' | 'stubGlobal'> {
+function shared(api: 'vi' | 'jest', kit: Kit, mockOptions: string): Omit<Doubles, 'stubEnv'> {
   const { conventions, stub, spyStub, from, maybe } = kit;
   // The types of @jest/globals let a bare jest.fn() resolve to nothing.
   const chains = conventions.frameworkModule !== '@jest/globals';
@@ -57,10 +57,9 @@ export function vitestDoubles(kit: Kit): Doubles {
     ...shared('vi', kit, mockOptions),
     stubEnv: (name, value) =>
       kit.stub([`vi.stubEnv(${quote(name)}, ${value === undefined ? value : quote(value)});`], 'vi.unstubAllEnvs();'),
-    stubGlobal: (name, value) => kit.stub([`vi.stubGlobal(${quote(name)}, ${value});`], 'vi.unstubAllGlobals();'),
   };
 }
 
 export function jestDoubles(kit: Kit): Doubles {
-  return { ...shared('jest', kit, ''), ...plainStubs(kit) };
+  return { ...shared('jest', kit, ''), stubEnv: plainEnvStub(kit) };
 }

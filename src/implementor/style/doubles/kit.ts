@@ -52,18 +52,11 @@ export function chain(names: readonly string[], answer: Answer): string {
   return `.${names[3]}(${implementationOf(answer)})`;
 }
 
-/** Stubs that need no library. */
-export function plainStubs({ stub }: Kit): Pick<Doubles, 'stubEnv' | 'stubGlobal'> {
-  return {
-    stubEnv(name, value) {
-      const property = objectOf([[name, value === undefined ? 'undefined' : quote(value)]]).slice(2, -2);
-      const saved = 'const originalEnv = process.env;';
-      return stub([`process.env = { ...process.env, ${property} };`], 'process.env = originalEnv;', saved);
-    },
-    stubGlobal(name, value) {
-      const saved = `original${name.replace(/\W/g, '').replace(/^./, (first) => first.toUpperCase())}`;
-      const assign = (to: string): string => `Object.assign(globalThis, ${objectOf([[name, to]])});`;
-      return stub([assign(value)], assign(saved), `const ${saved} = Reflect.get(globalThis, ${quote(name)});`);
-    },
+/** For the libraries that cannot stub a variable themselves. */
+export function plainEnvStub({ stub }: Kit): Doubles['stubEnv'] {
+  return (name, value) => {
+    const property = objectOf([[name, value === undefined ? 'undefined' : quote(value)]]).slice(2, -2);
+    const saved = 'const originalEnv = process.env;';
+    return stub([`process.env = { ...process.env, ${property} };`], 'process.env = originalEnv;', saved);
   };
 }

@@ -2,7 +2,7 @@ import { isBuiltin } from 'node:module';
 import type { Import } from '../../../domain/candidate.js';
 import { member, quote } from '../code.js';
 import type { Behavior, Doubles } from '../house-style.js';
-import { chain, implementationOf, type Kit, plainStubs } from './kit.js';
+import { chain, implementationOf, type Kit, plainEnvStub } from './kit.js';
 
 // Doubles for the runners that bring no module mocks: Mocha and node:test.
 
@@ -60,7 +60,7 @@ export function sinonDoubles(kit: Kit): Doubles {
       'sinon.restore();',
     );
   return {
-    ...plainStubs(kit),
+    stubEnv: plainEnvStub(kit),
     ...moduleDoubles(kit, spyOn),
     spy: (behavior) => `sinon.stub()${does(behavior)}`,
     calledWith: (spy, args, index) =>
@@ -86,7 +86,7 @@ export function nodeDoubles(kit: Kit): Doubles {
     );
   const settle = 'await new Promise(setImmediate);';
   return {
-    ...plainStubs(kit),
+    stubEnv: plainEnvStub(kit),
     ...moduleDoubles(kit, spyOn),
     spy: (behavior) => `mock.fn(${behavior ? inTurn(behavior, maybe) : ''})`,
     calledWith: (spy, args, index = 0) => assert.equal(argumentsOf(spy, index), `[${args.join(', ')}]`),
