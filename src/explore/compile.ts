@@ -1,16 +1,15 @@
 import type { CompilerOptions } from 'typescript';
 import { parseSource } from '../source/ast.js';
-import { typescript } from './typescript.js';
+import { isTypeScript, typescript } from './typescript.js';
 
 const MODULE_SYNTAX = /^(Import|Export\w+)Declaration$/;
 
 /** Any module as the body of a CommonJS function. `options` are those of the repository's tsconfig.json. */
 export function toCommonJs(path: string, source: string, options: () => CompilerOptions): string {
   const text = source.replace(/^\uFEFF?#!/, '//');
-  const isTypeScript = /\.[cm]?tsx?$/.test(path);
   const { body } = parseSource(path, text).program;
   const isEsm = path.endsWith('.mjs') || body.some(({ type }) => MODULE_SYNTAX.test(type));
-  if (!isEsm && !isTypeScript && !/<\/[\w.]*>|\/>|\bimport\(/.test(text)) return text;
+  if (!isEsm && !isTypeScript(path) && !/<\/[\w.]*>|\/>|\bimport\(/.test(text)) return text;
 
   const ts = typescript();
   const { experimentalDecorators, emitDecoratorMetadata, jsxImportSource, useDefineForClassFields, target } = options();
@@ -19,7 +18,7 @@ export function toCommonJs(path: string, source: string, options: () => Compiler
     .replace(/\bcreateRequire\(import\.meta\.url\)/g, '__meta.require')
     .replace(/\bimport\.meta\b/g, '__meta');
   const { outputText } = ts.transpileModule(prepared, {
-    fileName: isTypeScript ? (path.endsWith('x') ? 'module.tsx' : 'module.ts') : 'module.jsx',
+    fileName: isTypeScript(path) ? (path.endsWith('x') ? 'module.tsx' : 'module.ts') : 'module.jsx',
     compilerOptions: {
       ...{ experimentalDecorators, emitDecoratorMetadata, jsxImportSource },
       useDefineForClassFields: useDefineForClassFields ?? (target === undefined || target >= ts.ScriptTarget.ES2022),

@@ -8,3 +8,5 @@ export function typescript(): typeof TypeScript {
   loaded ??= createRequire(import.meta.url)('typescript') as typeof TypeScript;
   return loaded;
 }
+
+export const isTypeScript = (file: string): boolean => /\.[cm]?tsx?$/.test(file);

@@ -1,17 +1,16 @@
 import type TypeScript from 'typescript';
 import type { BuiltIn, Field, Shape } from '../../domain/search/shape.js';
-import { typescript } from '../typescript.js';
+import { isTypeScript, typescript } from '../typescript.js';
+import { fieldsShape, instanceShape } from './declared-objects.js';
 import { eventSourceShape, streamShape } from './event-sources.js';
 import { Evidence, inferField } from './inferred-shapes.js';
 import { responseShape } from './response-shape.js';
 import { TypeNames } from './type-names.js';
-import { isTypeScriptFile, type Types } from './types.js';
+import type { Types } from './types.js';
 
 type Type = TypeScript.Type;
 const DEEPEST = 6;
 const MOST_OPTIONS = 16;
-/** A type with more required fields, or unused methods, than these is given in part. */
-const LARGE = { fields: 10, unusedMethods: 2 };
 const BUILT_INS =
   /^(?:Readonly)?(Date|RegExp|Error|Map|Set|Buffer|Uint8Array|URL|URLSearchParams|Headers|Promise|Response)(?:Like)?$/;
 /** Stands in for a type parameter whose keys are named too, as in `<T, K extends keyof T>`. */
@@ -26,18 +25,18 @@ export class DeclaredShapes {
   readonly #ts = typescript();
   readonly #checker: TypeScript.TypeChecker;
   readonly #open: Type[] = [];
-  readonly #loose: boolean;
-  readonly #names: TypeNames;
+  readonly loose: boolean;
+  readonly names: TypeNames;
 
   constructor(
-    private readonly types: Types,
-    private readonly file: string,
+    readonly types: Types,
+    readonly file: string,
     /** The names of all properties that the code reads, and the files under test. */
-    private readonly known: { properties: ReadonlyMap<string, unknown>; files: readonly string[] },
+    readonly known: { properties: ReadonlyMap<string, unknown>; files: readonly string[] },
   ) {
     this.#checker = types.checker;
-    this.#names = new TypeNames(types, file);
-    this.#loose = !isTypeScriptFile(file);
+    this.names = new TypeNames(types, file);
+    this.loose = !isTypeScript(file);
   }
 
   parameter(
@@ -52,13 +51,13 @@ export class DeclaredShapes {
     const field = this.field(name, rest ? (type.getNumberIndexType() ?? type) : type, evidence, depth);
     const named =
       depth === 0 && !rest && field.shape.kind === 'object'
-        ? this.#names.nameOf(this.#checker.getNonNullableType(type))
+        ? this.names.nameOf(this.#checker.getNonNullableType(type))
         : undefined;
     return {
       ...field,
       rest,
       type: named?.name === 'never' ? undefined : named,
-      optional: this.#checker.isOptionalParameter(declaration) || (this.#loose && field.optional),
+      optional: this.#checker.isOptionalParameter(declaration) || (this.loose && field.optional),
     };
   }
 
@@ -73,13 +72,13 @@ export class DeclaredShapes {
   field(name: string, type: Type, evidence: Evidence, depth: number): Field {
     const { TypeFlags } = this.#ts;
     if (type.flags & (TypeFlags.Any | TypeFlags.Unknown))
-      return { ...inferField(name, evidence, Math.min(depth, 3)), ...(!this.#loose && { optional: false }) };
-    const optional = this.#loose && evidence.uses.slice(0, 3).some((use) => use.optional);
+      return { ...inferField(name, evidence, Math.min(depth, 3)), ...(!this.loose && { optional: false }) };
+    const optional = this.loose && evidence.uses.slice(0, 3).some((use) => use.optional);
     return {
       name,
       shape: this.#shape(name, type, evidence, depth),
       ...evidence.hints,
-      ...(this.#loose && { loose: true, optional }),
+      ...(this.loose && { loose: true, optional }),
     };
   }
 
@@ -87,7 +86,7 @@ export class DeclaredShapes {
     const [{ TypeFlags }, checker] = [this.#ts, this.#checker];
     const { flags } = type;
     if (flags & TypeFlags.EnumLiteral && !type.isUnion()) {
-      const member = this.#names.exportOf(type.symbol.valueDeclaration?.parent);
+      const member = this.names.exportOf(type.symbol.valueDeclaration?.parent);
       if (member) return { kind: 'export', file: member.file, path: [...member.path, type.symbol.name] };
     }
     if (type.isStringLiteral() || type.isNumberLiteral()) return { kind: 'literal', value: type.value };
@@ -107,7 +106,7 @@ export class DeclaredShapes {
     if (flags & (TypeFlags.Undefined | TypeFlags.Null))
       return { kind: 'literal', value: flags & TypeFlags.Null ? null : undefined };
     // A list is the plainest thing that has a `forEach`.
-    const given = this.#loose ? checker.getNonNullableType(type) : undefined;
+    const given = this.loose ? checker.getNonNullableType(type) : undefined;
     const listed = given?.getProperty('forEach') && given.aliasTypeArguments?.[0];
     if (listed) return { kind: 'array', item: this.field('value', listed, evidence.item, depth + 1) };
     if (type.isUnion()) {
@@ -125,7 +124,7 @@ export class DeclaredShapes {
       if (hasKeys) return { kind: 'object', fields: KEYED };
       // One type for every parameter keeps the calls on a generic class consistent.
       const isFree = !constraint || constraint === type || constraint.flags & (TypeFlags.Unknown | TypeFlags.Any);
-      if (isFree) return this.#loose && !this.#isPublished(type) ? { kind: 'unknown' } : { kind: 'number' };
+      if (isFree) return this.loose && !this.#isPublished(type) ? { kind: 'unknown' } : { kind: 'number' };
       return this.#shape(name, constraint, evidence, depth);
     }
     const primitive =
@@ -150,7 +149,7 @@ export class DeclaredShapes {
     const itemName = evidence.item.uses[0]?.name ?? name.replace(/s$/, '');
     const item = (of: Type): Field => ({ ...this.field(itemName, of, evidence.item, depth), optional: false });
     const typeName = type.getSymbol()?.name ?? '';
-    const isOutside = this.#names.homeOf(type.getSymbol()?.declarations?.[0]) === undefined;
+    const isOutside = this.names.homeOf(type.getSymbol()?.declarations?.[0]) === undefined;
     if (checker.isTupleType(type)) return { kind: 'tuple', items: parts.map(item) };
     if (parts[0] && (checker.isArrayType(type) || (isOutside && LISTS.test(typeName)))) {
       const isTooDeep = this.#open.filter((outer) => outer === parts[0]).length > 1;
@@ -183,15 +182,15 @@ export class DeclaredShapes {
     }
     const indexed = type.getStringIndexType() ?? type.getNumberIndexType();
     if (indexed && type.getProperties().length === 0) return { kind: 'record', item: item(indexed) };
-    return this.#instanceShape(type, depth) ?? this.#fieldsShape(type, evidence, depth, isOutside);
+    return instanceShape(this, type, depth) ?? fieldsShape(this, type, evidence, depth, isOutside);
   }
 
   #eventSource(type: Type, evidence: Evidence, depth: number): Shape | undefined {
     // The repository's own emitter is better made than imitated.
-    if (this.#names.homeOf(type.getSymbol()?.declarations?.[0]) !== undefined) return undefined;
+    if (this.names.homeOf(type.getSymbol()?.declarations?.[0]) !== undefined) return undefined;
     const isPlain = /^(EventEmitter|Readable)$/.test(type.getSymbol()?.name ?? '');
     const own = (): Extract<Shape, { kind: 'object' }> | undefined =>
-      isPlain ? undefined : this.#fieldsShape(type, evidence, depth, true);
+      isPlain ? undefined : fieldsShape(this, type, evidence, depth, true);
     return eventSourceShape(evidence, own, (name, uses) => this.cast(name, uses) ?? inferField(name, uses, 2));
   }
 
@@ -218,74 +217,6 @@ export class DeclaredShapes {
       returns.shape.kind === 'void' ? parameters.findLastIndex(({ shape }) => shape.kind === 'function') : -1;
     const async = isPromised(declared);
     return { kind: 'function', parameters, returns, async, callback: callback === -1 ? undefined : callback };
-  }
-
-  /** A class of the repository is made for real, unless it is a collaborator that reaches outside. */
-  #instanceShape(type: Type, depth: number): Shape | undefined {
-    const [ts, checker] = [this.#ts, this.#checker];
-    const symbol = type.getSymbol();
-    const declaration = symbol?.valueDeclaration;
-    const home = this.#names.homeOf(declaration);
-    if (!symbol || !declaration || !ts.isClassLike(declaration) || home === undefined) return undefined;
-    if (home.endsWith('.d.ts') && this.#loose) return { kind: 'instance', className: symbol.name };
-    const isService =
-      /(Service|Repository|Repo|Client|Store|Gateway|Api|Dao|Provider|Logger|Mailer|Queue|Db|Database)$/.test(
-        symbol.name,
-      ) || /\basync\b|Promise</.test(declaration.getText());
-    const isAbstract = ts.getCombinedModifierFlags(declaration) & ts.ModifierFlags.Abstract;
-    if (isAbstract || (isService && home !== this.file)) return undefined;
-    const [signature] = checker.getTypeOfSymbol(symbol).getConstructSignatures();
-    const hidden = ts.ModifierFlags.Private | ts.ModifierFlags.Protected;
-    const isPublic =
-      !signature?.declaration ||
-      !(ts.getCombinedModifierFlags(signature.declaration as TypeScript.Declaration) & hidden);
-    const exported = isPublic ? this.#names.exportOf(declaration) : undefined;
-    if (!exported) return this.known.files.includes(home) ? { kind: 'instance', className: symbol.name } : undefined;
-    const parameters = (signature?.parameters ?? []).flatMap(({ name, valueDeclaration }) =>
-      valueDeclaration && ts.isParameter(valueDeclaration)
-        ? [this.parameter(valueDeclaration, name, new Evidence([], { left: 60 }), depth)]
-        : [],
-    );
-    return { kind: 'instance', className: symbol.name, create: { ...exported, parameters } };
-  }
-
-  #fieldsShape(type: Type, evidence: Evidence, depth: number, isOutside: boolean): Extract<Shape, { kind: 'object' }> {
-    const [ts, checker] = [this.#ts, this.#checker];
-    const all = type.getProperties();
-    const used = new Set(evidence.fieldNames);
-    const isOptional = ({ flags }: TypeScript.Symbol): boolean => (flags & ts.SymbolFlags.Optional) !== 0;
-    const isMethod = (symbol: TypeScript.Symbol): boolean =>
-      checker.getTypeOfSymbol(symbol).getCallSignatures().length > 0;
-    const required = all.filter((symbol) => !isOptional(symbol));
-    const isClass = ((type.getSymbol()?.flags ?? 0) & ts.SymbolFlags.Class) !== 0;
-    const isPart =
-      isClass ||
-      required.length > LARGE.fields ||
-      required.some(({ name }) => name.startsWith('__@')) ||
-      required.filter((symbol) => !used.has(symbol.name) && isMethod(symbol)).length >
-        (isOutside ? 0 : LARGE.unusedMethods);
-    const fields = all.flatMap((symbol): Field[] => {
-      const { name } = symbol;
-      const isNeeded = !isOptional(symbol) && (!isPart || used.has(name));
-      const mayBeRead =
-        used.has(name) ||
-        (used.size === 0 && all.length <= LARGE.fields) ||
-        (all.length < 40 && this.known.properties.has(name));
-      if ((!isNeeded && !mayBeRead) || /^(__@|#)/.test(name)) return [];
-      const declared = checker.getTypeOfSymbol(symbol);
-      const field = this.field(
-        name,
-        isOptional(symbol) ? checker.getNonNullableType(declared) : declared,
-        evidence.field(name),
-        depth,
-      );
-      const { shape } = field;
-      // The cast lets a method whose answer nobody reads give none.
-      const isUnread = isPart && used.has(name) && !evidence.field(name).uses.some((use) => use.needed);
-      if (isUnread && shape.kind === 'function') field.shape = { ...shape, returns: { name, shape: { kind: 'void' } } };
-      return [{ ...field, optional: !isNeeded || (this.#loose && field.optional) }];
-    });
-    return { kind: 'object', fields, ...(isPart && !this.#loose && { partOf: this.#names.nameOf(type) }) };
   }
 
   #isPublished(type: Type): boolean {

@@ -6,7 +6,7 @@ import { type ParsedSource, walk } from '../../source/ast.js';
 import { moduleName } from '../identifiers.js';
 import type { FunctionSite } from '../instrument.js';
 import type { Sources } from '../sources.js';
-import { typescript } from '../typescript.js';
+import { isTypeScript, typescript } from '../typescript.js';
 import { Declarations, declarationFileOf } from './declarations.js';
 import { DeclaredShapes } from './declared-shapes.js';
 import { examplesIn } from './examples.js';
@@ -16,7 +16,7 @@ import { importsOf } from './imports.js';
 import { Evidence, inferField } from './inferred-shapes.js';
 import { SchemaReader } from './schemas.js';
 import { keyName, lastName, nameOf } from './syntax.js';
-import { isTypeScriptFile, Types } from './types.js';
+import { Types } from './types.js';
 import { Usage } from './usage.js';
 
 const MOST_CONSTANTS = 120;
@@ -42,7 +42,7 @@ export class Analysis {
       .slice(0, MOST_NEIGHBORS);
     this.read = [...files, ...neighbors].flatMap((file) => sources.parsed(file) ?? []).filter(({ error }) => !error);
     this.usage = new Usage(this.read, new SchemaReader(followerIn(sources)));
-    const typed = files.filter((file) => isTypeScriptFile(file) || /@(param|type)\s+\{/.test(sources.text(file) ?? ''));
+    const typed = files.filter((file) => isTypeScript(file) || /@(param|type)\s+\{/.test(sources.text(file) ?? ''));
     const published = new Map(
       files.flatMap((file) => (typed.includes(file) ? [] : [[file, declarationFileOf(sources, file)] as const])),
     );
@@ -65,7 +65,7 @@ export class Analysis {
 
   /** Callers see only the overloads of a function that has some. */
   #overloadsOf(source: ParsedSource, node: FunctionSite['node']): Field[][] {
-    const declaration = isTypeScriptFile(source.path) ? this.#declarationOf(source.path, node) : undefined;
+    const declaration = isTypeScript(source.path) ? this.#declarationOf(source.path, node) : undefined;
     const symbol = declaration?.name && this.types?.checker.getSymbolAtLocation(declaration.name);
     const others = (symbol?.declarations ?? []).filter(
       (each) => each !== declaration && each.kind === declaration?.kind,
@@ -75,7 +75,7 @@ export class Analysis {
 
   #isNullable(file: string, node: Node): boolean {
     const [declaration, checker] = [
-      isTypeScriptFile(file) ? this.#declarationOf(file, node) : undefined,
+      isTypeScript(file) ? this.#declarationOf(file, node) : undefined,
       this.types?.checker,
     ];
     const declared = declaration && checker?.getSignatureFromDeclaration(declaration)?.getReturnType();
@@ -92,7 +92,7 @@ export class Analysis {
     const use = this.usage.of(node);
     const declaration = overload ?? this.#declarationOf(path, node);
     const fields = (use?.definition?.parameters ?? []).flatMap((parameter, index): Field[] => {
-      if (parameter.name === 'this' || (overload && isTypeScriptFile(path) && index >= overload.parameters.length))
+      if (parameter.name === 'this' || (overload && isTypeScript(path) && index >= overload.parameters.length))
         return [];
       const [evidence, declared] = [new Evidence([parameter]), declaration?.parameters[index]];
       const name =
@@ -106,7 +106,7 @@ export class Analysis {
         },
       ];
     });
-    const takesMore = use?.item && !isTypeScriptFile(path) && !fields.at(-1)?.rest;
+    const takesMore = use?.item && !isTypeScript(path) && !fields.at(-1)?.rest;
     if (takesMore) fields.push({ ...inferField('value', new Evidence([use.item])), rest: true, optional: false });
     const hasDefault = node.params[0]?.type === 'AssignmentPattern';
     // The first parameter is there to be given, even where the code allows for its absence.

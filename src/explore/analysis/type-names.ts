@@ -1,7 +1,7 @@
 import type TypeScript from 'typescript';
 import type { ExportPath, TypeName } from '../../domain/search/shape.js';
-import { typescript } from '../typescript.js';
-import { isTypeScriptFile, type Types } from './types.js';
+import { isTypeScript, typescript } from '../typescript.js';
+import type { Types } from './types.js';
 
 /** Where types are declared, and how a test of one file can name them. */
 export class TypeNames {
@@ -34,7 +34,7 @@ export class TypeNames {
     const parameters = (declaration as TypeScript.InterfaceDeclaration | undefined)?.typeParameters ?? [];
     if (!symbol || !declaration || parameters.some((parameter) => !parameter.default)) return { name: 'never' };
     const exported = this.exportOf(declaration);
-    if (exported && exported.path[0] === symbol.name && isTypeScriptFile(this.file))
+    if (exported && exported.path[0] === symbol.name && isTypeScript(this.file))
       return { name: symbol.name, from: exported.file, local: true };
     if (this.types.program.isSourceFileDefaultLibrary(declaration.getSourceFile())) return { name: symbol.name };
     const imports = new RegExp(

@@ -3,8 +3,6 @@ import type TypeScript from 'typescript';
 import type { Sources } from '../sources.js';
 import { typescript } from '../typescript.js';
 
-export const isTypeScriptFile = (file: string): boolean => /\.[cm]?tsx?$/.test(file);
-
 /** The compiler options that apply to a file. */
 export function compilerOptionsOf(sources: Sources, file?: string): TypeScript.CompilerOptions {
   const config = sources.nearest('tsconfig.json', file);

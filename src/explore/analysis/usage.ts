@@ -263,23 +263,31 @@ export class Usage {
           );
         return value;
       }
+      default:
+        this.#noteStatement(node);
+        return undefined;
+    }
+  }
+
+  #noteStatement(node: Node): void {
+    switch (node.type) {
       case 'VariableDeclarator':
         if (node.init) this.#bind(node.id, this.visit(node.init));
         this.#noteState(node);
         if (node.init && node.id.typeAnnotation)
           this.#noteType(this.visit(node.init), node.id.typeAnnotation.typeAnnotation);
-        return undefined;
+        break;
       case 'PropertyDefinition':
         if (node.value)
           this.#bindField(this.visit(node.value), this.#self.field(keyName(node.key, node.computed) ?? ''));
-        return undefined;
+        break;
       case 'ReturnStatement':
         if (node.argument) this.visit(node.argument).flows.add(this.#scope.returns);
-        return undefined;
+        break;
       case 'IfStatement':
       case 'WhileStatement':
         this.#tested(node.test);
-        return undefined;
+        break;
       case 'SwitchStatement': {
         const isType = node.discriminant.type === 'UnaryExpression' && node.discriminant.operator === 'typeof';
         const subject = this.visit(
@@ -289,7 +297,7 @@ export class Usage {
           if (isType) for (const type of label.holds) subject.kinds.add(String(type));
           else this.compare(subject, label);
         }
-        return undefined;
+        break;
       }
       case 'ForOfStatement':
       case 'ForInStatement': {
@@ -298,10 +306,8 @@ export class Usage {
         collection.streamed ||= node.type === 'ForOfStatement' && node.await;
         const variable = node.left.type === 'VariableDeclaration' ? node.left.declarations[0]?.id : node.left;
         if (variable && node.type === 'ForOfStatement') this.#bind(variable, collection.items());
-        return undefined;
+        break;
       }
-      default:
-        return undefined;
     }
   }
 

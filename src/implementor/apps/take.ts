@@ -8,6 +8,7 @@ import { fits, says } from '../../probe/explore/compare.js';
 import { isExact } from '../../probe/explore/values.js';
 import { expectCalls } from '../search/expectations.js';
 import { freshImport, Script } from '../search/script.js';
+import { IN_WORDS } from '../search/value-words.js';
 import type { Setting } from './drive.js';
 
 export interface Title {
@@ -24,12 +25,11 @@ export const entriesOf = (value: Value | undefined): Map<string, Value> =>
   new Map(value && 'entries' in value ? value.entries : []);
 export const itemsOf = (value: Value | undefined): Value[] => (value?.kind === 'array' ? value.items : []);
 export const literalOf = (value: Value | undefined): unknown => (value?.kind === 'literal' ? value.value : undefined);
-export const sentence = (...parts: (string | undefined | false)[]): string => parts.filter(Boolean).join(' ');
 
 /** A value in a test's name, if it is short. */
 export function inWords(value: Value | undefined): string | undefined {
   if (!value || !isExact(value)) return undefined;
-  const code = printValue(value, { export: ({ path }) => path.join('.'), result: () => '…', fake: () => '…' });
+  const code = printValue(value, IN_WORDS);
   return code === "''" || code === '[]' || code === '{}'
     ? 'empty'
     : code.length <= 28 && !code.includes('…')

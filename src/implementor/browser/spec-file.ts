@@ -3,12 +3,13 @@ import MagicString from 'magic-string';
 import type { App } from '../../browser/app.js';
 import type { Mailbox } from '../../browser/mail.js';
 import { UserError } from '../../domain/errors.js';
+import { isTypeScript } from '../../explore/typescript.js';
 import { type ParsedSource, parseSource } from '../../source/ast.js';
 import { testCallsOf } from '../../source/test-calls.js';
 import { print } from '../placement/print.js';
 import { bindingsOf, topLevelNames } from '../style/bindings.js';
 import { quote } from '../style/code.js';
-import { defaultConventions, isTypeScript, type Layout } from '../style/conventions.js';
+import { defaultConventions, type Layout } from '../style/conventions.js';
 import { layoutOf } from '../style/layout.js';
 import { mailHelpers } from './mail-helpers.js';
 

@@ -1,14 +1,14 @@
 import { posix } from 'node:path';
 import type { Suite } from '../../domain/suite.js';
+import { CODE_EXTENSION } from '../style/specifier.js';
 
-const EXTENSION = /\.[cm]?[jt]sx?$/;
 const TEST_MARK = /[.\-_](test|spec)s?$/i;
 const SOURCE_ROOT = /^(src|source|lib|dist|build)(\/(cjs|esm))?(\/|$)/;
 const GENERATED = /(^|\/)(dist|build|out)\//;
 
 const folderOf = (file: string): string => posix.dirname(file).replace(/^\.$/, '');
 const partsOf = (folder: string): string[] => folder.split('/').filter(Boolean);
-const stemOf = (file: string): string => posix.basename(file).replace(EXTENSION, '');
+const stemOf = (file: string): string => posix.basename(file).replace(CODE_EXTENSION, '');
 const plain = (name: string): string => name.toLowerCase().replace(/[-_.]/g, '');
 
 /** The name of what a test file is about: `price` for `price.test.ts` and `test-price.js`. */

@@ -1,4 +1,5 @@
-import { type Conventions, isTypeScript } from '../style/conventions.js';
+import { isTypeScript } from '../../explore/typescript.js';
+import type { Conventions } from '../style/conventions.js';
 
 /** Lays out new statements like the repository's own, `depth` levels in. Lines end in `\n`, and so does the text. */
 export async function print(code: string, { layout, testFile }: Conventions, depth = 0): Promise<string> {

@@ -2,12 +2,9 @@ import { isBuiltin } from 'node:module';
 import { posix } from 'node:path';
 import type { Snapshot } from '../../git/snapshot.js';
 import { escaped } from '../style/code.js';
-import { moduleKey } from '../style/specifier.js';
+import { CODE_EXTENSION, compiledName, isRelative, moduleKey, relativeSpecifier } from '../style/specifier.js';
 
-const EXTENSION = /\.[cm]?[jt]sx?$/;
 const indexes = new WeakMap<Snapshot['files'], Map<string, string>>();
-
-export const isRelative = (specifier: string): boolean => /^\.\.?(\/|$)/.test(specifier);
 
 /** A snapshot's files, by what an import must spell out of their paths. */
 export function modulesOf({ files }: Snapshot): Map<string, string> {
@@ -27,7 +24,7 @@ export function resolveRelative(specifier: string, importer: string, snapshot: S
  */
 function prefixesOf(specifier: string, file: string): { written: string; real: string } | undefined {
   const written = specifier
-    .replace(EXTENSION, '')
+    .replace(CODE_EXTENSION, '')
     .replace(/\/index$/, '')
     .split('/');
   const real = moduleKey(file).split('/');
@@ -48,17 +45,16 @@ export function namesFile(specifier: string, importer: string, file: string, sna
 
 /** A specifier for `to`, in the manner of the one that named `from`. */
 export function respelled(specifier: string, importer: string, { from, to }: { from: string; to: string }): string {
-  const extension = EXTENSION.exec(specifier)?.[0];
-  const compiled = (file: string): string => file.replace(/\.([cm]?)tsx?$/, '.$1js');
-  const bare = /\/index$/.test(specifier) ? to.replace(EXTENSION, '') : moduleKey(to);
-  const target = extension === undefined ? bare : /ts/.test(extension) || from.endsWith(extension) ? to : compiled(to);
+  const extension = CODE_EXTENSION.exec(specifier)?.[0];
+  const bare = /\/index$/.test(specifier) ? to.replace(CODE_EXTENSION, '') : moduleKey(to);
+  const target =
+    extension === undefined ? bare : /ts/.test(extension) || from.endsWith(extension) ? to : compiledName(to);
 
   const isPlainPath = isRelative(specifier) && !/(^|\/)(dist|build|out)\//.test(specifier);
   const prefixes = isPlainPath ? undefined : prefixesOf(specifier, from);
   const below = prefixes && posix.relative(`/${prefixes.real}`, `/${target}`);
   if (prefixes && below && !below.startsWith('..')) return prefixes.written ? `${prefixes.written}/${below}` : below;
-  const relative = posix.relative(posix.join('/', posix.dirname(importer)), `/${target}`);
-  return /^\.\.(\/|$)/.test(relative) ? relative : `./${relative}`;
+  return relativeSpecifier(importer, target);
 }
 
 /** A string literal in the quotes of the one that it replaces. */

@@ -3,9 +3,9 @@ import type { Splice } from '../../mutation/mutant.js';
 import { type ParsedSource, textOf, walk } from '../../source/ast.js';
 import { isTestFile } from '../../source/file-kind.js';
 import { specifierIn } from '../../source/imports.js';
-import { moduleKey } from '../style/specifier.js';
+import { isRelative, moduleKey } from '../style/specifier.js';
 import { changedCodeOf } from './changed-code.js';
-import { isRelative, modulesOf, namesFile, requoted, resolveRelative, respelled } from './modules.js';
+import { modulesOf, namesFile, requoted, resolveRelative, respelled } from './modules.js';
 import type { Breakage, Repair, Repairer } from './repairer.js';
 import { leftBehind, repairBy, sourcesOf } from './rewrite.js';
 

@@ -6,8 +6,9 @@ import { specifierIn } from '../../source/imports.js';
 import { nameIn } from '../../source/surface.js';
 import { chainOf } from '../../source/test-calls.js';
 import { type Binding, bindingsOf, variablesIn } from '../style/bindings.js';
+import { isRelative } from '../style/specifier.js';
 import { changedCodeOf, type Succession } from './changed-code.js';
-import { isRelative, namesFile, requoted, resolveRelative, respelled } from './modules.js';
+import { namesFile, requoted, resolveRelative, respelled } from './modules.js';
 import type { Breakage, Repair, Repairer } from './repairer.js';
 import { leftBehind, repairBy } from './rewrite.js';
 

@@ -8,9 +8,10 @@ import { isExact } from '../../probe/explore/values.js';
 import type { Authored } from '../author.js';
 import type { HouseStyle } from '../style/house-style.js';
 import { Body } from './body.js';
-import { joined, nameOf, sentence, type Written } from './joining.js';
+import { joined, nameOf, type Written } from './joining.js';
 import { Script, Unwritable } from './script.js';
 import { titleOf } from './titles.js';
+import { sentence } from './value-words.js';
 
 const FEWEST_ROWS = 3;
 /** A name that gives the condition says more than a row does, so it takes more of them to make a table. */

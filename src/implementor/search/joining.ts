@@ -1,6 +1,7 @@
 // Joins tests that show one rule, and gives each its final name.
 import type { Script } from './script.js';
 import type { Title } from './titles.js';
+import { sentence } from './value-words.js';
 
 const MOST_JOINED = 4;
 
@@ -8,8 +9,6 @@ export interface Written {
   script: Script;
   title: Title;
 }
-
-export const sentence = (...parts: (string | undefined)[]): string => parts.filter(Boolean).join(' ');
 
 const isSibling = (one: Written, other: Written): boolean =>
   one.script.finding.subject === other.script.finding.subject &&

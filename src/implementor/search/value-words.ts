@@ -6,8 +6,9 @@ import { childrenOf, isExact } from '../../probe/explore/values.js';
 
 const LONGEST_VALUE = 36;
 const LONGEST_MESSAGE = 48;
-const IN_WORDS: Naming = { export: ({ path }) => path.join('.'), result: () => '…', fake: () => '…' };
+export const IN_WORDS: Naming = { export: ({ path }) => path.join('.'), result: () => '…', fake: () => '…' };
 
+export const sentence = (...parts: (string | undefined | false)[]): string => parts.filter(Boolean).join(' ');
 export const article = (noun: string): string => `${/^[aeiou]/i.test(noun) ? 'an' : 'a'} ${noun}`;
 
 /** Undefined where it is too long for a name. */

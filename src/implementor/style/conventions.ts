@@ -69,7 +69,3 @@ export function defaultConventions(runner: RunnerName, testFile: string): Conven
     dependencies: [],
   };
 }
-
-export function isTypeScript(path: string): boolean {
-  return /\.[cm]?tsx?$/.test(path);
-}

@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
 import type { Suite } from '../../domain/suite.js';
+import { isTypeScript } from '../../explore/typescript.js';
 import type { ParsedSource } from '../../source/ast.js';
 import { type Binding, bindingsOf } from './bindings.js';
-import { type Conventions, defaultConventions, isTypeScript } from './conventions.js';
+import { type Conventions, defaultConventions } from './conventions.js';
 import { layoutOf } from './layout.js';
 
 /** What a repository shows about how one test file should be written. */

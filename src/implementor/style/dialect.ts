@@ -1,8 +1,9 @@
 import type { Import } from '../../domain/candidate.js';
+import { isTypeScript } from '../../explore/typescript.js';
 import { isFunction, parseSource, walk } from '../../source/ast.js';
 import { chaiAssertAssertions, chaiExpectAssertions, expectAssertions, nodeAssertions } from './assertions.js';
 import { block, objectOf, quote } from './code.js';
-import { type Conventions, isTypeScript } from './conventions.js';
+import type { Conventions } from './conventions.js';
 import { doublesFor } from './doubles/doubles.js';
 import type { Assertions, HouseStyle, Table } from './house-style.js';
 import { specifierOf } from './specifier.js';

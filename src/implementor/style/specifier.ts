@@ -1,7 +1,18 @@
 import { posix } from 'node:path';
 import type { Conventions } from './conventions.js';
 
-const CODE_EXTENSION = /\.[cm]?[jt]sx?$/;
+export const CODE_EXTENSION = /\.[cm]?[jt]sx?$/;
+
+export const isRelative = (specifier: string): boolean => /^\.\.?(\/|$)/.test(specifier);
+
+/** The name that TypeScript gives a file's output. */
+export const compiledName = (file: string): string => file.replace(/\.([cm]?)tsx?$/, '.$1js');
+
+/** How `importer` refers to a repository path, which is spelled as it is given. */
+export function relativeSpecifier(importer: string, path: string): string {
+  const relative = posix.relative(posix.join('/', posix.dirname(importer)), posix.join('/', path));
+  return /^\.\.(\/|$)/.test(relative) ? relative : `./${relative}`;
+}
 
 /** A path or specifier without what an import may leave out. */
 export function moduleKey(path: string): string {
@@ -14,7 +25,7 @@ export function moduleKey(path: string): string {
 
 /** The `moduleKey` of the repository file that a specifier names, or undefined for a package. */
 export function localKey(specifier: string, importer: string, alias?: Conventions['alias']): string | undefined {
-  if (/^\.\.?(\/|$)/.test(specifier)) return moduleKey(posix.join(posix.dirname(importer), specifier));
+  if (isRelative(specifier)) return moduleKey(posix.join(posix.dirname(importer), specifier));
   if (alias && specifier.startsWith(alias.prefix))
     return moduleKey(alias.folder + specifier.slice(alias.prefix.length));
   return undefined;
@@ -22,7 +33,7 @@ export function localKey(specifier: string, importer: string, alias?: Convention
 
 function spell(file: string, extension: Conventions['extension']): string {
   if (extension === 'source') return file;
-  const compiled = file.replace(/\.([cm]?)tsx?$/, '.$1js');
+  const compiled = compiledName(file);
   // No resolver tries .mjs or .cjs by itself.
   return extension === 'compiled' ? compiled : compiled.replace(/\.jsx?$/, '');
 }

@@ -54,7 +54,7 @@ export function shapeOf(
 }
 
 /** A range with its line breaks, and with the blank line before it if that would leave two in a row. */
-export function wholeLines({ text }: ParsedSource, { start, end }: Range): Range {
+function wholeLines({ text }: ParsedSource, { start, end }: Range): Range {
   const before = /(?<=^|\n)[ \t]*$/.exec(text.slice(Math.max(0, start - 200), start))?.[0];
   const after = /^[ \t]*(\n|$)/.exec(text.slice(end, end + 200))?.[0];
   if (before === undefined || after === undefined)

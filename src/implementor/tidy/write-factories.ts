@@ -1,13 +1,14 @@
 import { posix } from 'node:path';
 import MagicString from 'magic-string';
 import type { Node } from 'oxc-parser';
+import { isTypeScript } from '../../explore/typescript.js';
 import type { Splice } from '../../mutation/mutant.js';
 import { literalOf } from '../../requirements/expressions.js';
 import { isFunction, nodesIn, parseSource, textOf, walk } from '../../source/ast.js';
 import { ImportList } from '../placement/imports.js';
 import { variablesIn } from '../style/bindings.js';
-import { isTypeScript } from '../style/conventions.js';
 import { houseStyleFor } from '../style/dialect.js';
+import { isRelative, relativeSpecifier } from '../style/specifier.js';
 import {
   braces,
   commentsAbove,
@@ -158,11 +159,9 @@ export async function fixturesFile(path: string, factories: readonly Factory[]):
     const free = freeIn(statements);
     if (statements.some((statement) => nodesIn(statement, 'JSXElement').length > 0)) free.add('React');
     for (const { specifier, name, as, typeOnly } of source.bindings.filter((binding) => free.has(binding.as))) {
-      const relative = posix.relative(
-        `/${posix.dirname(path)}`,
-        posix.join('/', posix.dirname(source.path), specifier),
-      );
-      const from = !specifier.startsWith('.') ? specifier : /^\.\.(\/|$)/.test(relative) ? relative : `./${relative}`;
+      const from = isRelative(specifier)
+        ? relativeSpecifier(path, posix.join(posix.dirname(source.path), specifier))
+        : specifier;
       imports.need({ from, local: false, name, as, typeOnly });
     }
   }

@@ -1,6 +1,7 @@
 import type { Value } from '../../../domain/search/program.js';
 import type { Deed } from '../../../domain/search/scene.js';
-import { entriesOf, inWords, itemsOf, sentence, type Take, type Title } from '../take.js';
+import { sentence } from '../../search/value-words.js';
+import { entriesOf, inWords, itemsOf, type Take, type Title } from '../take.js';
 import { notesOf } from './claims.js';
 import type { Claim } from './page-code.js';
 import { allWords, claimWords, deedWords } from './page-words.js';

@@ -5,7 +5,7 @@ import { exportsOf } from '../../../explore/analysis/top-level.js';
 import { isCode, isTestFile } from '../../../source/file-kind.js';
 import { closestFirst } from '../../placement/places.js';
 import type { Setting } from '../drive.js';
-import { fromPackage, importOf, mainExport } from '../imports.js';
+import { fromPackage, importOf } from '../imports.js';
 
 export const LIBRARY = '@testing-library/react';
 const USER_EVENT = '@testing-library/user-event';
@@ -106,9 +106,7 @@ export function habitsOf(setting: Setting): Habits {
       style.conventions.assertions === 'expect' &&
       style.dependsOn('@testing-library/jest-dom') &&
       /toBeInTheDocument|toHaveTextContent|toBeVisible|jest-dom/.test(text + config),
-    userEvent: text.includes(USER_EVENT)
-      ? { ...mainExport(USER_EVENT, 'userEvent', style), name: 'default' }
-      : undefined,
+    userEvent: text.includes(USER_EVENT) ? fromPackage(USER_EVENT, 'default', 'userEvent') : undefined,
     imports: [
       ...['screen', 'fireEvent', 'waitFor', 'act', 'cleanup', 'renderHook'].map((name) => fromPackage(LIBRARY, name)),
       fromPackage('react', 'createElement'),

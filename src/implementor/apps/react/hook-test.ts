@@ -4,8 +4,9 @@ import { printMember } from '../../../explore/print.js';
 import { says } from '../../../probe/explore/compare.js';
 import { isFunction } from '../../../source/ast.js';
 import { expectValue } from '../../search/expectations.js';
+import { sentence } from '../../search/value-words.js';
 import { objectOf } from '../../style/code.js';
-import { entriesOf, type Facts, inWords, itemsOf, literalOf, sentence, type Take, type Title } from '../take.js';
+import { entriesOf, type Facts, inWords, itemsOf, literalOf, type Take, type Title } from '../take.js';
 import { returnedBy } from './hook-inputs.js';
 import { arrange, awaiting, type Plan, waitCode, writeThrow } from './plan.js';
 

@@ -1,8 +1,9 @@
 import type { Import } from '../../../domain/candidate.js';
 import type { Stage } from '../../../domain/search/scene.js';
 import { expectedError } from '../../search/errors.js';
+import { sentence } from '../../search/value-words.js';
 import { quote } from '../../style/code.js';
-import { sentence, type Take, type Title } from '../take.js';
+import type { Take, Title } from '../take.js';
 import type { ReactSubject } from './find-subjects.js';
 import type { Habits, Mounting } from './habits.js';
 

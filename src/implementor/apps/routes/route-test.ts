@@ -3,9 +3,10 @@ import { STATUS_CODES } from 'node:http';
 import type { Outcome, Value } from '../../../domain/search/program.js';
 import { says } from '../../../probe/explore/compare.js';
 import { expectValue } from '../../search/expectations.js';
+import { sentence } from '../../search/value-words.js';
 import { member, objectOf, quote } from '../../style/code.js';
 import { mainExport } from '../imports.js';
-import { entriesOf, type Facts, inWords, itemsOf, literalOf, sentence, type Take, type Title } from '../take.js';
+import { entriesOf, type Facts, inWords, itemsOf, literalOf, type Take, type Title } from '../take.js';
 import type { Mount } from './mounts.js';
 
 export interface Endpoint {

@@ -1,5 +1,5 @@
+import { isTypeScript } from '../../../explore/typescript.js';
 import { member, quote } from '../code.js';
-import { isTypeScript } from '../conventions.js';
 import type { Behavior, Doubles } from '../house-style.js';
 import { chain, implementationOf, type Kit, plainEnvStub } from './kit.js';
 

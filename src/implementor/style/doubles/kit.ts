@@ -1,5 +1,6 @@
+import { isTypeScript } from '../../../explore/typescript.js';
 import { arrow, block, objectOf, quote } from '../code.js';
-import { type Conventions, isTypeScript } from '../conventions.js';
+import type { Conventions } from '../conventions.js';
 import type { Answer, Assertions, Doubles, SpyStub, Stub } from '../house-style.js';
 import { specifierOf } from '../specifier.js';
 
