@@ -1,7 +1,7 @@
 import { delimiter, dirname } from 'node:path';
 import { inMebibytes } from '../domain/limits.js';
 import { limits } from './limits.js';
-import { membersOf, type ProcessTree, readProc } from './process-tree.js';
+import { membersOf, type ProcessTree } from './process-tree.js';
 import type { Command, Running } from './sandbox.js';
 import { type Launch, supervise } from './supervise.js';
 
@@ -17,15 +17,11 @@ export function confinedEnvironment(command: Command, folders: { home: string; t
   };
 }
 
-function residentBytes(pid: number): number {
-  return Number(/^RssAnon:\s*(\d+) kB/m.exec(readProc(`${pid}/status`))?.[1] ?? 0) * 1024;
-}
-
 // The kernel's limits bind each process alone, and it does not count root's processes at all.
 function passedLimit(tree: ProcessTree): string | undefined {
   const members = membersOf(tree);
   if (members.length > limits.processes) return `${limits.processes} processes`;
-  const memory = members.reduce((sum, pid) => sum + residentBytes(pid), 0);
+  const memory = members.reduce((sum, member) => sum + member.residentBytes(), 0);
   return memory > limits.totalMemoryBytes ? `${inMebibytes(limits.totalMemoryBytes)} of memory` : undefined;
 }
 

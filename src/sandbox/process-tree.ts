@@ -15,9 +15,10 @@ interface ProcessEntry {
   parent: number;
   group: number;
   hasMark(mark: string): boolean;
+  residentBytes(): number;
 }
 
-export function readProc(path: string): string {
+function readProc(path: string): string {
   try {
     return readFileSync(`/proc/${path}`, 'latin1');
   } catch {
@@ -31,28 +32,32 @@ function linuxProcesses(): ProcessEntry[] {
     const [state, parent, group] = stat.slice(stat.lastIndexOf(')') + 2).split(' ', 3);
     if (!state || state === 'Z' || group === '0') return [];
     const hasMark = (mark: string): boolean => readProc(`${name}/environ`).includes(`${mark}=`);
-    return [{ pid: Number(name), parent: Number(parent), group: Number(group), hasMark }];
+    const residentBytes = (): number =>
+      Number(/^RssAnon:\s*(\d+) kB/m.exec(readProc(`${name}/status`))?.[1] ?? 0) * 1024;
+    return [{ pid: Number(name), parent: Number(parent), group: Number(group), hasMark, residentBytes }];
   });
 }
 
 function bsdProcesses(): ProcessEntry[] {
-  const listing = spawnSync('ps', ['-axEww', '-o', 'pid=,ppid=,pgid=,state=,command='], {
+  const listing = spawnSync('ps', ['-axEww', '-o', 'pid=,ppid=,pgid=,rss=,state=,command='], {
     encoding: 'latin1',
     maxBuffer: 2 ** 28,
   });
   return (listing.stdout ?? '').split('\n').flatMap((line) => {
-    const [pid, parent, group, state] = line.trim().split(/\s+/, 4);
-    if (!state || state.startsWith('Z')) return [];
+    const [pid, parent, group, kibibytes, state] = line.trim().split(/\s+/, 5);
+    // A line break in a command can make a line that is no row.
+    if (!/^\s*[1-9]\d*(\s+\d+){3}\s/.test(line) || !state || state.startsWith('Z')) return [];
     const hasMark = (mark: string): boolean => line.includes(`${mark}=`);
-    return [{ pid: Number(pid), parent: Number(parent), group: Number(group), hasMark }];
+    const residentBytes = (): number => Number(kibibytes) * 1024;
+    return [{ pid: Number(pid), parent: Number(parent), group: Number(group), hasMark, residentBytes }];
   });
 }
 
 /** The living processes in the tree's group or with its mark, and their descendants. */
-export function membersOf({ leader, mark }: ProcessTree): number[] {
+export function membersOf({ leader, mark }: ProcessTree): ProcessEntry[] {
   const all = process.platform === 'linux' ? linuxProcesses() : bsdProcesses();
-  const members = new Set(all.filter((entry) => entry.group === leader || entry.hasMark(mark)).map(({ pid }) => pid));
-  for (const member of members) for (const { pid, parent } of all) if (parent === member) members.add(pid);
+  const members = new Set(all.filter((entry) => entry.group === leader || entry.hasMark(mark)));
+  for (const member of members) for (const entry of all) if (entry.parent === member.pid) members.add(entry);
   return [...members];
 }
 
@@ -66,6 +71,8 @@ function kill(pid: number): void {
 
 /** Kills until none is left, since a process can fork between the listing and its death. */
 export async function killTree(tree: ProcessTree): Promise<void> {
+  // To `kill`, group 0 is this process's own and group 1 is every process. An empty mark is in every environment.
+  if (!(tree.leader > 1) || tree.mark === '') return;
   if (process.platform === 'win32') {
     spawnSync('taskkill', ['/pid', String(tree.leader), '/t', '/f']);
     return;
@@ -73,8 +80,9 @@ export async function killTree(tree: ProcessTree): Promise<void> {
   for (let round = 1; round <= 100; round++) {
     const members = membersOf(tree);
     if (members.length === 0) return;
-    kill(-tree.leader);
-    members.forEach(kill);
+    // Once the group is empty, its number is free for another.
+    if (members.some(({ group }) => group === tree.leader)) kill(-tree.leader);
+    for (const { pid } of members) kill(pid);
     await sleep(round);
   }
 }
