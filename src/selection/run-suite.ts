@@ -26,12 +26,17 @@ const textOf = (result: FileResult): string => result.tests.map((test) => test.m
 const namesCounters = (result: FileResult): boolean =>
   textOf(result).includes(COUNTER_PREFIX) || TYPE_ERROR.test(textOf(result));
 
+/** Other suites may still be running, so a second run keeps to this one's worker ids. */
+function rerunOf({ firstWorker, limitOf }: RunRequest, results: readonly FileResult[]): RunRequest {
+  return { files: results.map(({ file }) => file), firstWorker, limitOf };
+}
+
 /** A file may lean on a global that another sets up, so one that fails among a few is run again with all of them loaded. */
 async function runWithNeighbors(runner: TestRunner, request: RunRequest): Promise<FileResult[]> {
   const results = await runner.run(request);
-  const files = results.flatMap((result) => (hasFailure(result) && result.end !== 'timeout' ? result.file : []));
-  if (!request.alsoLoad || files.length === 0) return results;
-  return [...results.filter(({ file }) => !files.includes(file)), ...(await runner.run({ files }))];
+  const failed = results.filter((result) => hasFailure(result) && result.end !== 'timeout');
+  if (!request.alsoLoad || failed.length === 0) return results;
+  return [...results.filter((result) => !failed.includes(result)), ...(await runner.run(rerunOf(request, failed)))];
 }
 
 /** Runs the chosen files with counters, and makes sure that the counters are not what fails them. */
@@ -63,21 +68,20 @@ export async function runSuite(
   const suspects = results.filter(isSuspect);
   if (suspects.length === 0 || request.signal?.aborted) return run;
 
-  const files = suspects.map(({ file }) => file);
-  const verdicts = await (await stages.plain.runner(suite, workers)).run({ files });
+  const verdicts = await (await stages.plain.runner(suite, workers)).run(rerunOf(request, suspects));
   const passes = new Set(verdicts.flatMap((verdict) => (hasFailure(verdict) ? [] : verdict.file)));
   // A file that the counters kept from compiling reached nothing, so its coverage needs a run without type checks.
   const uncompiled = suspects.filter((result) => passes.has(result.file) && TYPE_ERROR.test(textOf(result)));
   if (uncompiled.length > 0) await stages.untyped.count(new Set(stages.counted.shapes.keys()), stages.counted.shapes);
   const untyped = uncompiled.length > 0 ? await stages.untyped.runner(suite, workers) : undefined;
-  const recounted = (await untyped?.run({ files: uncompiled.map(({ file }) => file) })) ?? [];
+  const recounted = (await untyped?.run(rerunOf(request, uncompiled))) ?? [];
   // One that passes with counters too was flaky, and the counters are not to blame.
   const doubtful = suspects.filter((result) => passes.has(result.file) && !namesCounters(result));
-  const repeated = doubtful.length > 0 ? await runner.run({ files: doubtful.map(({ file }) => file) }) : [];
+  const repeated = doubtful.length > 0 ? await runner.run(rerunOf(request, doubtful)) : [];
   const confirmed = results.map((result) => {
     const again = repeated.find((other) => other.file === result.file && !hasFailure(other));
     if (again) return { ...again, flaked: result.tests.filter(({ status }) => status === 'failed') };
-    const verdict = files.includes(result.file) && verdicts.find(({ file }) => file === result.file);
+    const verdict = suspects.includes(result) && verdicts.find(({ file }) => file === result.file);
     if (!verdict) return result;
     const counted = recounted.find(({ file }) => file === result.file) ?? result;
     const trace = passes.has(result.file) ? { ...counted.trace, incomplete: FAILS_WITH_COUNTERS } : counted.trace;
