@@ -1,5 +1,5 @@
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { digest } from '../domain/digest.js';
 import { INSTRUMENTER_VERSION } from '../source/instrument.js';
 import type { JobContext } from '../workspace/job-context.js';
@@ -40,17 +40,15 @@ export class RecordStore {
     this.#prefix = digest(JSON.stringify(environment), 8);
   }
 
+  /** Whether the base would have to run in full. */
   isEmpty(): boolean {
-    return this.#newestFirst(this.#shared).length === 0;
+    return this.#usable('base').length === 0;
   }
 
   /** That tree's recording, or else the one used last, from which it can be derived. */
   nearest(tree: string, side: Side): Recording | undefined {
-    const folders = this.#folders[side].read;
-    const exact = folders.map((folder) => this.#pathOf(folder, tree));
-    const others = (): string[] =>
-      folders.flatMap((folder) => this.#newestFirst(folder)).filter((path) => path.includes(`/${this.#prefix}-`));
-    for (const paths of [() => exact, others]) {
+    const exact = this.#folders[side].read.map((folder) => this.#pathOf(folder, tree));
+    for (const paths of [() => exact, () => this.#usable(side)]) {
       for (const path of paths()) {
         try {
           const recording = recordingSchema.parse(JSON.parse(readFileSync(path, 'utf8')));
@@ -82,6 +80,12 @@ export class RecordStore {
 
   #pathOf(folder: string, tree: string): string {
     return join(folder, `${this.#prefix}-${tree}.json`);
+  }
+
+  /** Those of another Node or another version of Assayer are not. */
+  #usable(side: Side): string[] {
+    const paths = this.#folders[side].read.flatMap((folder) => this.#newestFirst(folder));
+    return paths.filter((path) => basename(path).startsWith(`${this.#prefix}-`));
   }
 
   #newestFirst(folder: string): string[] {
