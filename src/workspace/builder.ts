@@ -21,6 +21,9 @@ export class BuildError extends UserError {
   }
 }
 
+/** One command can make different things under different variables, such as CommonJS and then ESM. */
+export const keyOfStep = ({ folder, command, env = {} }: Step): string => JSON.stringify([folder, command, env]);
+
 /** What building needs of a worktree. */
 interface Site {
   root: string;
@@ -64,7 +67,7 @@ export class Builder {
   async #runStep(step: Step, confined: boolean | undefined): Promise<void> {
     const { site, context } = this;
     const { folder, command, env } = step;
-    const key = `${folder}\0${command}`;
+    const key = keyOfStep(step);
     if (this.#built.get(key) === site.history.length || !existsSync(join(site.root, folder))) return;
     context.emit({ step: step.generates ? 'Generating code' : 'Building', detail: folder || command });
     const written = step.generates ? watchWrites(site, '') : undefined;

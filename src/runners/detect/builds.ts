@@ -6,7 +6,7 @@ import type { Repository } from '../../git/repository.js';
 import type { Snapshot } from '../../git/snapshot.js';
 import { ancestry } from '../../source/folders.js';
 import { bareFolder, dependenciesFirst, needsBuild, type Package } from './packages.js';
-import { distinctSteps, isGenerator, keyOfStep, StepFinder } from './steps.js';
+import { distinctSteps, isGenerator, StepFinder } from './steps.js';
 
 const GENERATOR_SCRIPT = /^((db|prisma|graphql|gql|api|types):)?(codegen|generate|gen)$/;
 /** These are named as generators are, and make a site, a migration or a scaffold. */
@@ -14,6 +14,8 @@ const MAKES_NO_CODE = /\b(nux[ti] generate|drizzle-kit|migration|plop|hygen|turb
 const IGNORES_GENERATED = /^[^#\n]*(generated|codegen|\bgen\b|\bgql\b)/im;
 /** Declared services take the place of containers. */
 const STARTS_CONTAINERS = /^(docker|podman)\b/;
+
+const commandOf = ({ folder, command }: Step): string => `${folder}\0${command}`;
 
 /** Knows what must be generated and built before a folder's code can run. */
 export class Builds {
@@ -40,9 +42,9 @@ export class Builds {
 
   /** The suite with all that it needs first, as a task runner and an install would see to. */
   complete(suite: Suite, backing: Backing | undefined): Suite {
-    const inSetUp = new Set(backing?.setUp.map(keyOfStep));
+    const inSetUp = new Set(backing?.setUp.map(commandOf));
     const build = this.#before([suite.folder], suite.build)
-      .filter((step) => !inSetUp.has(keyOfStep(step)))
+      .filter((step) => !inSetUp.has(commandOf(step)))
       .filter(({ command }) => !(backing?.services.length && STARTS_CONTAINERS.test(command)));
     return { ...suite, build, ...(backing && { backing }) };
   }
@@ -72,10 +74,10 @@ export class Builds {
     const builds = imported
       .filter((item) => !owners.includes(item) && needsBuild(item, this.snapshot) && !isDeclared(item))
       .flatMap((item) => finder.ofScript(item, 'build'));
-    const known = new Set([...builds, ...declared].map(keyOfStep));
+    const known = new Set([...builds, ...declared].map(commandOf));
     const generators = [...new Set([...above, ...imported])]
       .flatMap((item) => this.#generatorsOf(item))
-      .filter((step) => !known.has(keyOfStep(step)));
+      .filter((step) => !known.has(commandOf(step)));
     return distinctSteps([...generators, ...builds, ...declared]);
   }
 

@@ -1,6 +1,7 @@
 import { quote } from 'shell-quote';
 import type { Step } from '../../domain/suite.js';
 import { isWithin } from '../../source/file-kind.js';
+import { keyOfStep } from '../../workspace/builder.js';
 import { ownDependencies, type Package } from './packages.js';
 import { unwrap } from './recognize.js';
 import { scriptCalls } from './script-calls.js';
@@ -15,7 +16,6 @@ const NEEDS_SHELL = /[|<>$`(\n]|(^|[\s;&])(cd|export|for|if|while)\s/;
 
 /** By a script's name, or by a command's words. */
 export const isGenerator = (text: string): boolean => GENERATOR.test(text) && !/^test/.test(text);
-export const keyOfStep = ({ folder, command }: Step): string => `${folder}\0${command}`;
 
 /** Each step once, where it first comes. */
 export function distinctSteps(steps: readonly Step[]): Step[] {
