@@ -6,9 +6,11 @@ type Locate = (hints: readonly string[], name?: string) => { file: string; line?
 /** Finds where an unknown runner's test is: by a path in its report, or else by its name in the test files. */
 export function testLocator({ worktree, suite }: RunnerSetting, testFiles: readonly string[]): Locate {
   let texts: [file: string, text: string][] | undefined;
+  // The longest goes first, since a hint that names data.test.js also holds a.test.js.
+  const longestFirst = testFiles.toSorted((a, b) => b.length - a.length);
   return (hints, name) => {
     for (const hint of hints) {
-      const file = testFiles.find((path) => hint.includes(posix.relative(suite.folder, path)));
+      const file = longestFirst.find((path) => hint.includes(posix.relative(suite.folder, path)));
       if (!file) continue;
       const after = hints.map((text) => text.split(`${posix.basename(file)}:`)[1]).find(Boolean);
       return { file, line: Number.parseInt(after ?? '', 10) || undefined };

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { parseCoverageReport } from '../../src/coverage/read-report.js';
 import { parseJunit } from '../../src/runners/junit.js';
+import { testLocator } from '../../src/runners/locate-test.js';
 import { createProject } from '../support/project.js';
 import { FEE, feeProject } from '../support/samples.js';
 
@@ -93,4 +94,10 @@ test('JUnit XML gives each verdict, through nested suites', () => {
     { name: 'later', status: 'skipped' },
     { name: 'boom', status: 'failed', message: 'no\nstack' },
   ]);
+});
+
+test("a test is not placed in a file whose name is the end of its own file's", () => {
+  const locate = testLocator({ suite: { folder: '' } }, ['a.test.js', 'data.test.js']);
+  expect(locate(['at /repo/data.test.js:7:3'])).toEqual({ file: 'data.test.js', line: 7 });
+  expect(locate(['at /repo/a.test.js:2:3'])).toEqual({ file: 'a.test.js', line: 2 });
 });
