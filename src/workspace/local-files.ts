@@ -1,4 +1,4 @@
-import { lstatSync, readdirSync } from 'node:fs';
+import { closeSync, lstatSync, openSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { LIMITS } from '../domain/limits.js';
 import type { JobContext } from './job-context.js';
@@ -37,13 +37,20 @@ async function findLocalFiles({ repository, job, head, suites, note }: JobContex
           : lstatSync(absolute, { throwIfNoEntry: false });
       if (stats?.isDirectory()) return readdirSync(absolute).every((name) => collect(`${path}/${name}`));
       if (stats?.isFile()) {
+        closeSync(openSync(absolute, 'r')); // Throws now if copying it would.
         found.set(path, `local:${stats.size}:${stats.mtimeMs}`);
         bytes += stats.size;
       }
       return found.size <= LIMITS.ignoredFiles && bytes <= LIMITS.ignoredBytes;
     };
-    if (collect(entry.replace(/\/$/, ''))) for (const [path, key] of found) all.set(path, key);
-    else note(`${entry} is not in git and is too large to copy, so the tests ran without it.`);
+    try {
+      if (collect(entry.replace(/\/$/, ''))) for (const [path, key] of found) all.set(path, key);
+      else note(`${entry} is not in git and is too large to copy, so the tests ran without it.`);
+    } catch (error) {
+      // A container leaves such folders behind, as with a database's volume.
+      if ((error as NodeJS.ErrnoException).code !== 'EACCES') throw error;
+      note(`${entry} is not in git and cannot be read, so the tests ran without it.`);
+    }
   }
   return all;
 }
