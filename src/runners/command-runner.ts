@@ -15,7 +15,7 @@ import { RunLog } from './run-log.js';
 import type { RunRequest, TestRunner } from './test-runner.js';
 import { emptyTrace } from './traces.js';
 
-export const COVERAGE_REPORT = /(^|\/)(coverage-final\.json|lcov\.info|[^/]*\.lcov)$/;
+const COVERAGE_REPORT = /(^|\/)(coverage-final\.json|lcov\.info|[^/]*\.lcov)$/;
 const WHOLE = 'its runner is run whole';
 
 /** Any other test command. It runs whole, whichever files are asked for, and the reports that it writes are read. */

@@ -1,8 +1,6 @@
 import type { FileCoverage } from '../coverage/file-coverage.js';
 import type { FileResult, SuiteListing, Trace } from '../domain/test-results.js';
 
-export type { SuiteListing };
-
 export interface RunRequest {
   /** Started in this order, as far as the runner allows. */
   files: readonly string[];

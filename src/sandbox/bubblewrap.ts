@@ -1,11 +1,12 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { delimiter, isAbsolute, join } from 'node:path';
+import { join } from 'node:path';
 import { confinedEnvironment, superviseConfined } from './confinement.js';
 import { limits } from './limits.js';
 import { linksTo, planMounts, withPinnedParents } from './mounts.js';
 import { relayed } from './network/relayed.js';
 import { nodeFiles, ownFiles } from './own-files.js';
+import { systemFolders } from './programs.js';
 import type { Command, Sandbox } from './sandbox.js';
 import { launcherDescriptor } from './supervise.js';
 
@@ -98,8 +99,7 @@ function sandboxOf(program: string, isolation: readonly string[]): Sandbox {
 /** Tries bubblewrap for real, since a container or a kernel setting can forbid what it needs. */
 export function openBubblewrap(): { sandbox: Sandbox } | { problem: string } {
   if (process.platform !== 'linux') return { problem: 'bubblewrap runs only on Linux' };
-  const program = [...(process.env.PATH ?? '').split(delimiter), '/usr/bin']
-    .filter((folder) => isAbsolute(folder) && !folder.includes('node_modules'))
+  const program = [...systemFolders(), '/usr/bin']
     .map((folder) => join(folder, 'bwrap'))
     .find((path) => existsSync(path));
   if (!program) return { problem: 'bubblewrap (bwrap) is not installed' };

@@ -4,6 +4,12 @@ import type { Suite } from '../domain/suite.js';
 import type { SuiteListing } from '../domain/test-results.js';
 import type { Snapshot } from '../git/snapshot.js';
 import { isCode, isProduction, isToolConfig, isWithin } from '../source/file-kind.js';
+import type { JobContext } from '../workspace/job-context.js';
+
+/** The paths that the user named, from the repository's root. */
+export function namedPaths({ job: { request }, pathOf }: JobContext): string[] {
+  return 'paths' in request ? request.paths.map(pathOf) : [];
+}
 
 /** The suites with the deepest folder that holds a file. */
 export function ownersOf(suites: readonly Suite[], file: string): Suite[] {

@@ -5,6 +5,7 @@ import type { JobContext } from '../workspace/job-context.js';
 import { localFiles } from '../workspace/local-files.js';
 import { BuildError } from '../workspace/worktree.js';
 import { keepScreenshots } from './artifacts.js';
+import { namedPaths } from './counted-files.js';
 import { Measurement } from './measurement.js';
 import { mergeRecord } from './merge.js';
 import { type Planning, planRun } from './plan.js';
@@ -69,13 +70,13 @@ export async function measure(
 }
 
 function isCurrent(
-  { job, pathOf }: JobContext,
+  context: JobContext,
   recording: Recording,
   files: ReadonlyMap<string, string>,
   suites: readonly Suite[],
 ): boolean {
   // A named path counts where it otherwise would not, so a job with one, and the next without, must plan.
-  const named = 'paths' in job.request ? job.request.paths.map(pathOf) : [];
+  const named = namedPaths(context);
   // What is generated follows from the rest.
   const given = recording.files.filter(([path, key]) => files.has(path) || !key.startsWith(GENERATED));
   return (

@@ -5,7 +5,7 @@ import type { SuiteListing } from '../domain/test-results.js';
 import type { Snapshot } from '../git/snapshot.js';
 import { isProse } from '../source/file-kind.js';
 import type { JobContext } from '../workspace/job-context.js';
-import { countedFiles } from './counted-files.js';
+import { countedFiles, namedPaths } from './counted-files.js';
 import { Difference } from './difference.js';
 import { type Chosen, explain } from './explain.js';
 import type { Recording, SuiteRecord } from './recording.js';
@@ -45,8 +45,7 @@ export async function planRun(
 ): Promise<{ plans: SuitePlan[]; difference: Difference | undefined; named: string[]; files: Planning['files'] }> {
   const { context, snapshot, suites, stage, previous } = planning;
   const files = new Map(planning.files);
-  const { request } = context.job;
-  const named = 'paths' in request ? request.paths.map(context.pathOf) : [];
+  const named = namedPaths(context);
   const oldFiles = new Map(previous?.files);
   const knownShapes = new Map(previous?.shapes.filter(([file]) => oldFiles.get(file) === files.get(file)));
   const listings = new Map(Object.entries(previous?.suites ?? {}).map(([name, { listing }]) => [name, listing]));

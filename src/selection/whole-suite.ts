@@ -1,7 +1,7 @@
-import { posix } from 'node:path';
 import { digest } from '../domain/digest.js';
 import type { Step, Suite } from '../domain/suite.js';
 import { isDeclaration, isPlan, isProse, isTestFile, isWithin } from '../source/file-kind.js';
+import { parentOf } from '../source/folders.js';
 import type { Difference } from './difference.js';
 import type { SuiteRecord } from './recording.js';
 
@@ -38,7 +38,7 @@ export function reasonForWholeSuite(suite: Suite, record: SuiteRecord, differenc
     );
   const isNew = new Set(difference.cameOrWent);
   for (const file of difference.changed) {
-    const folder = posix.dirname(file).replace(/^\.$/, '');
+    const folder = parentOf(file);
     if ((TOOL_INPUT.test(file) && reaches(folder)) || /^patches\/.*\.patch$|\.prisma$/.test(file))
       return `${file} changed`;
     const { testFiles, supportFiles } = record.listing;

@@ -34,7 +34,7 @@ export function visit(value: Value, see: (value: Value) => void): void {
   for (const child of childrenOf(value)) visit(child, see);
 }
 
-export function visitStep(step: Step, see: (value: Value) => void): void {
+function visitStep(step: Step, see: (value: Value) => void): void {
   see(step.on);
   for (const argument of step.args) visit(argument, see);
 }
@@ -62,7 +62,7 @@ export function copy(value: Value, ids: Renumber = keep): Value {
   return { ...value, id: ids(value.id), replies };
 }
 
-export function copyStep(step: Step, ids: Renumber = keep): Step {
+function copyStep(step: Step, ids: Renumber = keep): Step {
   return { ...step, id: ids(step.id), on: copy(step.on, ids), args: step.args.map((item) => copy(item, ids)) };
 }
 

@@ -1,7 +1,8 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { delimiter, dirname, isAbsolute, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { UserError } from '../../domain/errors.js';
+import { systemFolders } from '../../sandbox/programs.js';
 
 const PROGRAMS = ['chromium', 'chromium-browser', 'google-chrome-stable', 'google-chrome'];
 
@@ -19,7 +20,7 @@ export function findBrowsers(env: NodeJS.ProcessEnv = process.env): Browsers {
       remedy: "Set it to the path of Chromium's program, or unset it.",
     });
   }
-  const folders = (env.PATH ?? '').split(delimiter).filter((at) => isAbsolute(at) && !at.includes('node_modules'));
+  const folders = systemFolders(env);
   const found = named || PROGRAMS.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
   const caches = process.platform === 'darwin' ? 'Library/Caches' : '.cache';
   const downloads =

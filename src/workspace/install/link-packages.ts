@@ -61,7 +61,7 @@ function linkOrCopy(from: string, to: string): void {
 }
 
 /** One node_modules folder on its way into a worktree. */
-class Mirror {
+class Linker {
   readonly outside = new Set<string>();
 
   constructor(
@@ -121,15 +121,15 @@ export async function linkPackages(source: PackageSource, root: string, signal: 
   const outside: string[] = [];
   for (const folder of source.folders) {
     const [from, to] = [fs.realpathSync(modulesIn(source.root, folder)), modulesIn(root, folder)];
-    const mirror = new Mirror(source, root, from, to);
+    const linker = new Linker(source, root, from, to);
     fs.mkdirSync(to, { recursive: true });
     for (const name of sharedNames(from)) {
       // Package managers and generators such as Prisma rewrite their hidden files in place.
       const copy = name.startsWith('.') && !['.pnpm', '.store', '.bun', '.manager'].includes(name);
-      mirror.place(join(from, name), join(to, name), fs.lstatSync(join(from, name)), copy);
+      linker.place(join(from, name), join(to, name), fs.lstatSync(join(from, name)), copy);
       await nextTurn(undefined, { signal });
     }
-    outside.push(...mirror.outside);
+    outside.push(...linker.outside);
   }
   return outside;
 }

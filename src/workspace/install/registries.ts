@@ -14,12 +14,12 @@ export interface Registries {
   authorities: string | undefined;
 }
 
-export function npmrcEntries(text: string): Map<string, string> {
-  const expand = (value: string): string => value.trim().replace(/^(["'])(.*)\1$/, '$2');
+function npmrcEntries(text: string): Map<string, string> {
+  const unquoted = (value: string): string => value.trim().replace(/^(["'])(.*)\1$/, '$2');
   return new Map(
     [...text.matchAll(/^[ \t\uFEFF]*([^\s#;=]+)[ \t]*=(.*)$/gm)].map(([, key = '', value = '']) => [
       key,
-      expand(value),
+      unquoted(value),
     ]),
   );
 }

@@ -1,8 +1,9 @@
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
-import { delimiter, dirname, isAbsolute, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { UserError } from '../../domain/errors.js';
 import type { Service } from '../../domain/suite.js';
+import { systemFolders } from '../../sandbox/programs.js';
 import type { JobContext } from '../job-context.js';
 import type { Recipe } from './keeper-protocol.js';
 
@@ -45,10 +46,9 @@ function installedFolders(): string[] {
       .filter((name) => pattern.test(name))
       .map((name) => join(shelf, name, 'bin')),
   );
-  const onPath = (process.env.PATH ?? '')
-    .split(delimiter)
-    .filter((at) => isAbsolute(at) && !at.includes('node_modules'));
-  const servers = [...onPath, ...shelved].map((folder) => join(folder, 'postgres')).filter((path) => existsSync(path));
+  const servers = [...systemFolders(), ...shelved]
+    .map((folder) => join(folder, 'postgres'))
+    .filter((path) => existsSync(path));
   return [...new Set(servers.map((path) => dirname(realpathSync(path))))];
 }
 
