@@ -16,7 +16,7 @@ import { RunLog } from '../runners/run-log.js';
 import { ServiceSet } from '../runners/services/service-set.js';
 import type { Running } from '../sandbox/sandbox.js';
 import type { Worktree } from '../workspace/worktree.js';
-import { type App, couldNotRun, stageApp } from './app.js';
+import { type App, couldNotRun, isLoopback, stageApp } from './app.js';
 
 const MOST_VISITS = 1000;
 const ORDER_SECONDS = 90;
