@@ -22,9 +22,28 @@ export function exportedRange(source: ParsedSource, name: string, member?: strin
     );
   });
   if (!exported) return [];
-  const definitions = statements.flatMap((statement) => definitionsIn(statement, name, codeOf));
+  const local = statements.flatMap((statement) => localNamesOf(statement, name, codeOf))[0] ?? name;
+  const definitions = statements.flatMap((statement) => definitionsIn(statement, local, codeOf));
   const parts = member === undefined ? definitions : definitions.flatMap((node) => membersIn(node, member, codeOf));
   return [...new Set(parts.flatMap((node) => linesOf(source, node)))];
+}
+
+/** The names in the file of what a statement exports as `name`, as in `export { inner as name }`. */
+function localNamesOf(statement: Node, name: string, codeOf: (node: Node) => string): string[] {
+  if (statement.type === 'ExportNamedDeclaration' && !statement.source)
+    return statement.specifiers.filter(({ exported }) => codeOf(exported) === name).map(({ local }) => codeOf(local));
+  if (statement.type !== 'ExpressionStatement' || statement.expression.type !== 'AssignmentExpression') return [];
+  const { left, right } = statement.expression;
+  const path = codeOf(left).replace(/^module\./, '');
+  const values =
+    path === 'exports' && right.type === 'ObjectExpression'
+      ? right.properties.flatMap((entry) =>
+          entry.type === 'Property' && codeOf(entry.key) === name ? entry.value : [],
+        )
+      : path === `exports.${name}`
+        ? [right]
+        : [];
+  return values.filter(({ type }) => type === 'Identifier').map(codeOf);
 }
 
 function definitionsIn(outer: Node, name: string, codeOf: (node: Node) => string): Node[] {

@@ -6,6 +6,8 @@ import type { FileChange, Hunk, Snapshot } from './snapshot.js';
 const CODE_EXTENSIONS = ['js', 'jsx', 'mjs', 'cjs', 'ts', 'tsx', 'mts', 'cts', 'vue', 'svelte'];
 const STATUSES: Readonly<Record<string, FileChange['status']>> = { A: 'added', D: 'deleted', R: 'renamed' };
 
+const hasHunks = (path: string): boolean => CODE_EXTENSIONS.includes(path.slice(path.lastIndexOf('.') + 1));
+
 /** What differs between two snapshots, with renames found. Only code files have hunks. */
 export async function diffSnapshots(repository: Repository, base: Snapshot, head: Snapshot): Promise<FileChange[]> {
   if (base.tree === head.tree) return [];
@@ -17,14 +19,19 @@ export async function diffSnapshots(repository: Repository, base: Snapshot, head
     repository.git([...compare, ...asPatch, '--', ...CODE_EXTENSIONS.map((extension) => `*.${extension}`)]),
   ]);
   const hunks = hunksByBlobs(patch);
+  const change = (status: FileChange['status'], oldPath: string, path: string): FileChange => {
+    const blobs = `${base.files.get(oldPath)?.blob ?? ''}..${head.files.get(path)?.blob ?? ''}`;
+    return { status, path, oldPath, hunks: hunks.get(blobs) ?? [] };
+  };
   const changes: FileChange[] = [];
   const fields = listing.split('\0');
   for (let at = 0; at + 1 < fields.length; ) {
     const status = STATUSES[fields[at++]?.charAt(0) ?? ''] ?? 'modified';
     const oldPath = fields[at++] ?? '';
     const path = status === 'renamed' ? (fields[at++] ?? '') : oldPath;
-    const blobs = `${base.files.get(oldPath)?.blob ?? ''}..${head.files.get(path)?.blob ?? ''}`;
-    changes.push({ status, path, oldPath, hunks: hunks.get(blobs) ?? [] });
+    // A file that became code, or stopped being code, shares no lines with its other self.
+    if (hasHunks(oldPath) === hasHunks(path)) changes.push(change(status, oldPath, path));
+    else changes.push(change('deleted', oldPath, oldPath), change('added', path, path));
   }
   return changes;
 }
@@ -52,7 +59,7 @@ function hunksByBlobs(patch: string): Map<string, Hunk[]> {
 
 function refuseOversized(base: Snapshot, head: Snapshot): void {
   const changed = [...head.files].filter(([path, { blob }]) => base.files.get(path)?.blob !== blob);
-  const code = changed.filter(([path]) => CODE_EXTENSIONS.includes(path.slice(path.lastIndexOf('.') + 1)));
+  const code = changed.filter(([path]) => hasHunks(path));
   const bytes = code.reduce((sum, [, { size }]) => sum + size, 0);
   if (changed.length <= LIMITS.changedFiles && bytes <= LIMITS.changedCodeBytes) return;
   throw new UserError('DIFF_TOO_LARGE', {

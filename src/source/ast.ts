@@ -75,10 +75,10 @@ export function parentsIn(root: Node): Map<Node, Node> {
 }
 
 /** The nodes of one type under a node, parents first. */
-export function nodesIn<Type extends Node['type']>(root: Node, type: Type): Extract<Node, { type: Type }>[] {
-  const found: Extract<Node, { type: Type }>[] = [];
-  walk(root, (node) => node.type !== type || found.push(node as Extract<Node, { type: Type }>));
-  return found;
+export function nodesIn<Type extends Node['type']>(root: Node, type: Type): (Node & { type: Type })[] {
+  const found: Node[] = [];
+  walk(root, (node) => node.type !== type || found.push(node));
+  return found as (Node & { type: Type })[];
 }
 
 /** Every name that is written in a node, such as those of a destructuring pattern. */

@@ -13,6 +13,7 @@ export interface IgnoreHints {
 export function readIgnoreHints({ text, comments, lineAt }: ParsedSource): IgnoreHints {
   const byOffset = new Map<number, string>();
   const ranges: [number, number][] = [];
+  const spans: [number, number][] = [];
   let wholeFile = false;
   for (const comment of comments) {
     const match = HINT.exec(comment.value);
@@ -24,12 +25,16 @@ export function readIgnoreHints({ text, comments, lineAt }: ParsedSource): Ignor
     else if (hint === 'stop' || hint === 'enable') {
       if (open) open[1] = lineAt(comment.start);
     } else {
+      // c8 counts lines where Istanbul takes one node.
+      const count = Number(/^\W*[cv]8\s+ignore\s+next\s+(\d+)/.exec(comment.value)?.[1] ?? 0);
+      if (count > 1) spans.push([lineAt(comment.start), lineAt(comment.start) + count]);
       const trivia = /(?:[\s(]|\/\/.*|\/\*[\s\S]*?\*\/)*/y;
       trivia.lastIndex = comment.end;
       trivia.test(text);
       byOffset.set(trivia.lastIndex, hint);
     }
   }
+  ranges.push(...spans);
   return {
     wholeFile,
     before: (node) => byOffset.get(node.start),

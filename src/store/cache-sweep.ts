@@ -7,7 +7,7 @@ const DAY_MS = 86_400_000;
 /** As long as jobs themselves respect a worktree's lock. */
 const LOCK_FRESH_MS = 10 * 60_000;
 /** Folders whose entries can be deleted one by one. */
-const PARTS = ['artifacts', 'worktrees', 'installs'];
+const PARTS = ['artifacts', 'worktrees', 'installs', 'unshared-installs'];
 
 export interface SweepRules {
   days: number;

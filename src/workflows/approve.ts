@@ -1,8 +1,7 @@
-import { carryOver } from '../coordinator/proposal/carry-over.js';
+import { carryOver, noNumbers } from '../coordinator/proposal/carry-over.js';
 import { assertCommitted, fastForward } from '../coordinator/proposal/checkout.js';
 import { appliedIn, commitEdits } from '../coordinator/proposal/commit.js';
 import { findProposal } from '../coordinator/proposal/find.js';
-import { UserError } from '../domain/errors.js';
 import type { RequestOf } from '../domain/job.js';
 import type { Outcome } from '../domain/report.js';
 import { verifyAgain } from '../gates/verify-again.js';
@@ -16,12 +15,7 @@ export async function approve(request: RequestOf<'approve'>, context: JobContext
   const proposal = await findProposal(repository, head.commit, request.branch);
   const { branch } = proposal;
   const rewrites = proposal.command === 'triage' || proposal.command === 'tidy';
-  if (rewrites && request.tests) {
-    throw new UserError('NO_SUCH_TEST', {
-      cause: `${branch} rewrites tests and adds none, so it has no numbers to choose from.`,
-      remedy: 'Approve it whole.',
-    });
-  }
+  if (rewrites && request.tests) throw noNumbers(branch);
   const applied = await appliedIn(repository, proposal, head.commit);
   const edits = applied ? new Map<string, string>() : await carryOver(repository, proposal, head, request.tests);
   if (edits.size === 0) return { outcome: 'pass', approval: { branch, commit: head.commit, alreadyApplied: true } };

@@ -187,3 +187,8 @@ test('TypeScript that compiles to statements counts, and types do not', () => {
   const { shape } = instrument('a.ts', lines.join('\n'));
   expect([...coverageOfHits(shape).lines.keys()].sort((a, b) => a - b)).toEqual([1, 2, 6, 10, 11]);
 });
+
+test("c8's count of ignored lines is honored", () => {
+  const code = 'out.push(1);\n/* c8 ignore next 2 */\nout.push(2);\nout.push(3);\nout.push(4);';
+  expect(ours(code).lines).toEqual({ 1: true, 5: true });
+});

@@ -59,7 +59,11 @@ export function openQuestion(request: Cover, fitting: readonly Layer[]): Choices
 }
 
 export function whenFullyCovered(request: Cover): Choices {
-  const verify = answer("Verify the tests' quality", request, { target: undefined, only: undefined });
+  const verify = answer("Verify the tests' quality", request, {
+    target: undefined,
+    only: undefined,
+    behavior: undefined,
+  });
   return {
     question: 'Every line of this layer is covered. What next?',
     answers: [

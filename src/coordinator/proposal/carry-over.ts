@@ -57,6 +57,13 @@ export async function carryOver(
   return edits;
 }
 
+export function noNumbers(proposal: string): UserError {
+  return new UserError('NO_SUCH_TEST', {
+    cause: `${proposal} rewrites tests and adds none, so it has no numbers to choose from.`,
+    remedy: 'Approve it whole.',
+  });
+}
+
 /** Tests are numbered as in the report: by file, and then from the top. */
 function only(
   chosen: readonly number[],
@@ -78,6 +85,7 @@ function only(
   }
   const unknown = chosen.find((number) => number > count);
   if (unknown === undefined) return texts;
+  if (count === 0) throw noNumbers('The proposal');
   throw new UserError('NO_SUCH_TEST', {
     cause: `The proposal has ${plural(count, 'test')}, so there is no number ${unknown}.`,
     remedy: 'Use the numbers that the proposal lists.',

@@ -1,6 +1,6 @@
 // What a module declares and exports at its top level, in ESM and in CommonJS.
 import type { Node } from 'oxc-parser';
-import { type FunctionNode, isFunction, type ParsedSource, walk } from '../../source/ast.js';
+import { type FunctionNode, isFunction, type ParsedSource } from '../../source/ast.js';
 import { chainOf, keyName, unwrapped } from './syntax.js';
 
 export interface Exported {
@@ -9,12 +9,6 @@ export interface Exported {
   /** What the module calls it, if anything. */
   local: string | undefined;
   value: Node;
-}
-
-export function nodesUnder<Type extends Node['type']>(root: Node, type: Type): (Node & { type: Type })[] {
-  const found: Node[] = [];
-  walk(root, (node) => void (node.type === type && found.push(node)));
-  return found as (Node & { type: Type })[];
 }
 
 function declaredBy(statement: Node | null | undefined): [name: string, value: Node][] {

@@ -58,7 +58,13 @@ export function replyOf(generator: Generator, shape: ShapeOf<'function'>, draft:
     const [first, ...others] = callback.parameters;
     const isErrorFirst = !!first && /^(e|er|err|error|end|_+)$/i.test(first.name);
     const args = generator.arguments(isErrorFirst ? others : callback.parameters, draft, depth + 1);
-    const status = { ...(fails ? (first?.loose && !/^e(rr?(or)?)?$/i.test(first.name) && generator.chance(0.4) ? literal(true) : error()) : literal(null)) };
+    const status = {
+      ...(fails
+        ? first?.loose && !/^e(rr?(or)?)?$/i.test(first.name) && generator.chance(0.4)
+          ? literal(true)
+          : error()
+        : literal(null)),
+    };
     return {
       how: 'calls',
       at: shape.callback,

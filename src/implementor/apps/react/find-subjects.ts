@@ -2,9 +2,9 @@
 import type { Node } from 'oxc-parser';
 import type { Stage } from '../../../domain/search/scene.js';
 import { constantOf, lastName } from '../../../explore/analysis/syntax.js';
-import { coreOf, type Exported, exportsOf, nodesUnder } from '../../../explore/analysis/top-level.js';
+import { coreOf, type Exported, exportsOf } from '../../../explore/analysis/top-level.js';
 import { moduleName } from '../../../explore/identifiers.js';
-import { type FunctionNode, isFunction, type ParsedSource, walk } from '../../../source/ast.js';
+import { type FunctionNode, isFunction, nodesIn, type ParsedSource, walk } from '../../../source/ast.js';
 
 export interface ReactSubject {
   kind: 'component' | 'hook';
@@ -17,7 +17,7 @@ export interface ReactSubject {
 const KEYS = /^(Enter|Escape|Tab|Home|End|Delete|Backspace|Arrow(Up|Down|Left|Right)|Page(Up|Down))$/;
 
 const callsOne = (root: Node, pattern: RegExp): boolean =>
-  nodesUnder(root, 'CallExpression').some(({ callee }) => pattern.test(lastName(callee) ?? ''));
+  nodesIn(root, 'CallExpression').some(({ callee }) => pattern.test(lastName(callee) ?? ''));
 
 function renders(root: Node): boolean {
   let found = callsOne(root, /^_?(createElement|cloneElement|createPortal|jsxs?)$/);
@@ -47,7 +47,7 @@ export function subjectsOf(source: ParsedSource): ReactSubject[] {
 }
 
 export function stageOf({ program, text }: ParsedSource, likeUser: boolean): Stage {
-  const named = nodesUnder(program, 'Literal')
+  const named = nodesIn(program, 'Literal')
     .map((node) => constantOf(node)?.value)
     .filter((value) => typeof value === 'string' && KEYS.test(value));
   return {

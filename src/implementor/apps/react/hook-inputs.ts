@@ -4,8 +4,8 @@ import type { Stage } from '../../../domain/search/scene.js';
 import type { Field } from '../../../domain/search/shape.js';
 import type { Analysis } from '../../../explore/analysis/signatures.js';
 import { constantOf, lastName, unwrapped } from '../../../explore/analysis/syntax.js';
-import { nodesUnder, propertiesOf } from '../../../explore/analysis/top-level.js';
-import { type FunctionNode, isFunction, type ParsedSource, walk } from '../../../source/ast.js';
+import { propertiesOf } from '../../../explore/analysis/top-level.js';
+import { type FunctionNode, isFunction, nodesIn, type ParsedSource, walk } from '../../../source/ast.js';
 import { constantField, objectField, oneOfField, optional } from '../fields.js';
 import { delayField, pendingField } from './inputs.js';
 
@@ -18,8 +18,8 @@ function valueBehind(hook: Node, wrapped: Node, hops = 0): Node {
   if (callee === 'useMemo' && argument && isFunction(argument)) next = resultsOf(argument).at(-1);
   if (node.type === 'Identifier') {
     next =
-      nodesUnder(hook, 'FunctionDeclaration').find(({ id }) => id?.name === node.name) ??
-      nodesUnder(hook, 'VariableDeclarator').find(({ id }) => id.type === 'Identifier' && id.name === node.name)?.init;
+      nodesIn(hook, 'FunctionDeclaration').find(({ id }) => id?.name === node.name) ??
+      nodesIn(hook, 'VariableDeclarator').find(({ id }) => id.type === 'Identifier' && id.name === node.name)?.init;
   }
   return next && hops < 4 ? valueBehind(hook, next, hops + 1) : node;
 }
@@ -47,7 +47,7 @@ export function returnedBy(hook: FunctionNode): Map<string, Node> {
 
 /** For the setter of a `useState`, a value of the kind that the state starts with. */
 function setterParameter(hook: FunctionNode, node: Node, own: readonly Field[]): Field | undefined {
-  const state = nodesUnder(hook, 'VariableDeclarator').find(
+  const state = nodesIn(hook, 'VariableDeclarator').find(
     ({ id }) =>
       node.type === 'Identifier' &&
       id.type === 'ArrayPattern' &&

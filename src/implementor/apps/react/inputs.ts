@@ -7,9 +7,9 @@ import { Evidence, inferField } from '../../../explore/analysis/inferred-shapes.
 import { SchemaReader } from '../../../explore/analysis/schemas.js';
 import type { Analysis } from '../../../explore/analysis/signatures.js';
 import { chainOf, constantOf, lastName } from '../../../explore/analysis/syntax.js';
-import { nodesUnder, propertiesOf } from '../../../explore/analysis/top-level.js';
+import { propertiesOf } from '../../../explore/analysis/top-level.js';
 import { kindSuggestedBy } from '../../../probe/explore/typical.js';
-import { isFunction, type ParsedSource, walk } from '../../../source/ast.js';
+import { isFunction, nodesIn, type ParsedSource, walk } from '../../../source/ast.js';
 import { constantField, fieldsIn, objectField, oneOfField, optional, typeAt } from '../fields.js';
 import type { ReactSubject } from './find-subjects.js';
 
@@ -61,12 +61,10 @@ function asProp(field: Field, { text }: ParsedSource): Field {
 }
 
 function staticOf(name: string, source: ParsedSource, { node, exported }: ReactSubject): Node | undefined {
-  const assigned = nodesUnder(source.program, 'AssignmentExpression').find(
+  const assigned = nodesIn(source.program, 'AssignmentExpression').find(
     ({ left }) => chainOf(left)?.join() === `${exported.local},${name}`,
   )?.right;
-  return (
-    assigned ?? nodesUnder(node, 'PropertyDefinition').find(({ key }) => lastName(key) === name)?.value ?? undefined
-  );
+  return assigned ?? nodesIn(node, 'PropertyDefinition').find(({ key }) => lastName(key) === name)?.value ?? undefined;
 }
 
 function declaredPropTypes(analysis: Analysis, source: ParsedSource, subject: ReactSubject): Field[] {
@@ -75,7 +73,7 @@ function declaredPropTypes(analysis: Analysis, source: ParsedSource, subject: Re
 }
 
 function classProps(analysis: Analysis, source: ParsedSource, node: Node): Field {
-  const reads = nodesUnder(node, 'MemberExpression').filter((read) => chainOf(read)?.join() === 'this,props');
+  const reads = nodesIn(node, 'MemberExpression').filter((read) => chainOf(read)?.join() === 'this,props');
   const evidence = new Evidence(reads.map((read) => analysis.usage.of(read)));
   const type = reads[0] && typeAt(analysis, source, reads[0]);
   return (type && analysis.shapesIn(source.path)?.field('props', type, evidence, 0)) || inferField('props', evidence);
@@ -106,7 +104,7 @@ function propsField(analysis: Analysis, source: ParsedSource, subject: ReactSubj
 
 function attributesOf(element: Extract<Node, { type: 'JSXOpeningElement' }>): Map<string, string> {
   return new Map(
-    nodesUnder(element, 'JSXAttribute').flatMap(({ name, value }) =>
+    nodesIn(element, 'JSXAttribute').flatMap(({ name, value }) =>
       name.type === 'JSXIdentifier' && value?.type === 'Literal' ? [[name.name, String(value.value)] as const] : [],
     ),
   );
@@ -114,7 +112,7 @@ function attributesOf(element: Extract<Node, { type: 'JSXOpeningElement' }>): Ma
 
 /** One value for each field that is typed into. The harness reads the name and the position from the key. */
 function formField(source: ParsedSource, samples: string[]): Field[] {
-  const inputs = nodesUnder(source.program, 'JSXOpeningElement')
+  const inputs = nodesIn(source.program, 'JSXOpeningElement')
     .filter(({ name }) => /^(input|textarea|\w*(Input|Field|Textarea))$/.test(source.text.slice(name.start, name.end)))
     .map(attributesOf)
     .filter((attributes) => !/^(checkbox|radio|submit|button|reset|file|hidden)$/.test(attributes.get('type') ?? ''));

@@ -1,8 +1,9 @@
 // Finds the HTTP routes that a module registers.
 import type { Node } from 'oxc-parser';
 import { constantOf, lastName, unwrapped } from '../../../explore/analysis/syntax.js';
-import { nodesUnder, propertiesOf, resolved } from '../../../explore/analysis/top-level.js';
+import { propertiesOf, resolved } from '../../../explore/analysis/top-level.js';
 import type { ParsedSource } from '../../../source/ast.js';
+import { nodesIn } from '../../../source/ast.js';
 
 export interface Route {
   /** In lower case. */
@@ -42,7 +43,7 @@ function startOf(source: ParsedSource, wrapped: Node): { owner: string; path?: s
 }
 
 function registeredRoutes(source: ParsedSource): Route[] {
-  return nodesUnder(source.program, 'CallExpression').flatMap((node): Route[] => {
+  return nodesIn(source.program, 'CallExpression').flatMap((node): Route[] => {
     const start = node.callee.type === 'MemberExpression' ? startOf(source, node.callee.object) : undefined;
     const word = lastName(node.callee) ?? '';
     const options = propertiesOf(word === 'route' ? node.arguments[0] : undefined);
@@ -67,7 +68,7 @@ export function decoration(node: Node, pattern: RegExp): { name: string; args: N
 }
 
 function controllerRoutes(source: ParsedSource): Route[] {
-  return nodesUnder(source.program, 'ClassDeclaration').flatMap((controller) => {
+  return nodesIn(source.program, 'ClassDeclaration').flatMap((controller) => {
     const marked = decoration(controller, /^Controller$/);
     const [argument] = marked?.args ?? [];
     const prefix = pathIn(source, propertiesOf(argument).get('path') ?? argument) ?? '';

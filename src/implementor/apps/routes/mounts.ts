@@ -4,9 +4,9 @@ import type { Node } from 'oxc-parser';
 import type { Import } from '../../../domain/candidate.js';
 import { importsOf } from '../../../explore/analysis/imports.js';
 import { chainOf, constantOf, lastName, unwrapped } from '../../../explore/analysis/syntax.js';
-import { coreOf, declarationsOf, exportsOf, nodesUnder, propertiesOf } from '../../../explore/analysis/top-level.js';
+import { coreOf, declarationsOf, exportsOf, propertiesOf } from '../../../explore/analysis/top-level.js';
 import type { Sources } from '../../../explore/sources.js';
-import { type FunctionNode, isFunction, type ParsedSource, textOf, walk } from '../../../source/ast.js';
+import { type FunctionNode, isFunction, nodesIn, type ParsedSource, textOf, walk } from '../../../source/ast.js';
 import { variablesIn } from '../../style/bindings.js';
 import type { HouseStyle } from '../../style/house-style.js';
 import { fromPackage, importOf, mainExport } from '../imports.js';
@@ -27,11 +27,11 @@ export interface Mount {
 
 /** What a variable is, judged by the call that makes it. */
 function kindOf(scope: Node, owner: string): 'express' | 'fastify' | 'router' | undefined {
-  const made = nodesUnder(scope, 'VariableDeclarator').find(
+  const made = nodesIn(scope, 'VariableDeclarator').find(
     ({ id }) => id.type === 'Identifier' && id.name === owner,
   )?.init;
   const calls =
-    made && !isFunction(made) ? [...nodesUnder(made, 'CallExpression'), ...nodesUnder(made, 'NewExpression')] : [];
+    made && !isFunction(made) ? [...nodesIn(made, 'CallExpression'), ...nodesIn(made, 'NewExpression')] : [];
   const words = calls.map(({ callee }) =>
     callee.type === 'CallExpression' ? String(constantOf(callee.arguments[0] ?? callee)?.value) : lastName(callee),
   );
@@ -42,7 +42,7 @@ function kindOf(scope: Node, owner: string): 'express' | 'fastify' | 'router' | 
 /** Importing such a module would start a server. */
 export function listensOnLoad(source: ParsedSource): boolean {
   const listens = (node: Node): boolean =>
-    nodesUnder(node, 'CallExpression').some(({ callee }) => lastName(callee) === 'listen');
+    nodesIn(node, 'CallExpression').some(({ callee }) => lastName(callee) === 'listen');
   const starters = [...declarationsOf(source)]
     .filter(([, value]) => isFunction(value) && listens(value))
     .map(([name]) => name);
@@ -123,7 +123,7 @@ function attachmentIn(
       ? sources.localFile(required, parent.path) === file
       : names.includes(chainOf(node)?.[0] ?? '');
   };
-  for (const { callee, arguments: args } of nodesUnder(parent.program, 'CallExpression')) {
+  for (const { callee, arguments: args } of nodesIn(parent.program, 'CallExpression')) {
     const [owner, word] = chainOf(callee) ?? [];
     if (!owner || !/^(use|register)$/.test(word ?? '') || !args.some((argument) => isChild(unwrapped(argument))))
       continue;
@@ -181,7 +181,7 @@ export function controllerMount(
 ): Mount | undefined {
   const exported = exportsOf(source).find(({ local }) => local === owner);
   if (!exported) return undefined;
-  const made = nodesUnder(exported.value, 'MethodDefinition').find(({ kind }) => kind === 'constructor')?.value;
+  const made = nodesIn(exported.value, 'MethodDefinition').find(({ kind }) => kind === 'constructor')?.value;
   const injected = (made?.params ?? []).map(tokenOf);
   const tokens = injected.map((node) => (node ? textOf(source, node) : 'Object'));
   const names = injected.flatMap((node) => (node ? variablesIn(node) : [])).map(({ name }) => name);

@@ -6,8 +6,8 @@ import { Evidence, inferField } from '../../../explore/analysis/inferred-shapes.
 import { type Follow, type Located, SchemaReader } from '../../../explore/analysis/schemas.js';
 import type { Analysis } from '../../../explore/analysis/signatures.js';
 import { chainOf, lastName } from '../../../explore/analysis/syntax.js';
-import { nodesUnder, propertiesOf } from '../../../explore/analysis/top-level.js';
-import { type FunctionNode, isFunction, type ParsedSource } from '../../../source/ast.js';
+import { propertiesOf } from '../../../explore/analysis/top-level.js';
+import { type FunctionNode, isFunction, nodesIn, type ParsedSource } from '../../../source/ast.js';
 import { fieldsIn, objectField, typeAt } from '../fields.js';
 import type { Route } from './find-routes.js';
 
@@ -49,7 +49,7 @@ export class RequestReader {
   #handlersIn(located: Located, depth = 0): Handler[] {
     const { source, node } = this.#follow(located);
     if (isFunction(node)) {
-      const madeMiddleware = nodesUnder(node.body ?? node, 'ArrowFunctionExpression').filter(
+      const madeMiddleware = nodesIn(node.body ?? node, 'ArrowFunctionExpression').filter(
         ({ params }) => params.length === 3,
       );
       return [node, ...madeMiddleware].map((each) => ({ source, node: each }));
@@ -76,7 +76,7 @@ export class RequestReader {
       return own ? [{ source: schema.source, node: own }] : [];
     });
     const parsers = handlers.flatMap(({ source, node }) =>
-      nodesUnder(node, 'CallExpression').flatMap(({ callee, arguments: [given] }) =>
+      nodesIn(node, 'CallExpression').flatMap(({ callee, arguments: [given] }) =>
         given && lastName(given) === part && callee.type === 'MemberExpression'
           ? [{ source, node: callee.object }]
           : [],
@@ -96,20 +96,18 @@ export class RequestReader {
   #typed(part: Part, handlers: readonly Handler[], evidence: Evidence): Field | undefined {
     const places = handlers.flatMap(({ source, node }) =>
       [
-        ...nodesUnder(node, 'TSAsExpression').filter(({ expression }) => lastName(expression) === part),
-        ...nodesUnder(node, 'VariableDeclarator').flatMap(
+        ...nodesIn(node, 'TSAsExpression').filter(({ expression }) => lastName(expression) === part),
+        ...nodesIn(node, 'VariableDeclarator').flatMap(
           ({ id, init }) => (init && lastName(init) === part && id.typeAnnotation?.typeAnnotation) || [],
         ),
-        ...nodesUnder(node, 'MemberExpression').filter(
-          (read) => chainOf(read)?.length === 2 && lastName(read) === part,
-        ),
+        ...nodesIn(node, 'MemberExpression').filter((read) => chainOf(read)?.length === 2 && lastName(read) === part),
       ].map((place) => declaredData(this.analysis, source, place, part, evidence)),
     );
     return places.find((field) => fieldsIn(field).length > 0);
   }
 
   partsOf(source: ParsedSource, route: Route): Parts {
-    const shared = nodesUnder(source.program, 'CallExpression').filter(
+    const shared = nodesIn(source.program, 'CallExpression').filter(
       ({ callee, start }) =>
         /^(use|addHook|param)$/.test(lastName(callee) ?? '') &&
         chainOf(callee)?.[0] === route.owner &&
