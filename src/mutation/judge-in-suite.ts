@@ -1,4 +1,4 @@
-import { posix } from 'node:path';
+import { bareName } from '../source/file-kind.js';
 import type { JobContext } from '../workspace/job-context.js';
 import type { Baseline } from './baseline.js';
 import type { Bench } from './bench.js';
@@ -13,9 +13,8 @@ const FIRST_BATCH = 3;
 
 /** Tests named after the mutated code are the likeliest to kill, so they go first. */
 function likeliestFirst(testFiles: readonly string[], mutants: readonly Mutant[]): string[] {
-  const stemOf = (path: string): string => posix.basename(path).replace(/\..*/, '');
-  const stems = new Set(mutants.map((mutant) => stemOf(mutant.file)));
-  return testFiles.toSorted((one, other) => Number(stems.has(stemOf(other))) - Number(stems.has(stemOf(one))));
+  const stems = new Set(mutants.map((mutant) => bareName(mutant.file)));
+  return testFiles.toSorted((one, other) => Number(stems.has(bareName(other))) - Number(stems.has(bareName(one))));
 }
 
 /**

@@ -25,6 +25,11 @@ export function isTestFile(path: string): boolean {
   return isCode(path) && (TEST_NAME.test(path) || /(^|\/)__tests__\//.test(path));
 }
 
+/** The name that a file shares with its tests: `cart` for both `src/cart.ts` and `test/cart.test.ts`. */
+export function bareName(path: string): string {
+  return path.slice(path.lastIndexOf('/') + 1).replace(/\..*/, '');
+}
+
 /** A test, or a helper, fixture or snapshot of one. */
 export function isTestSide(path: string): boolean {
   return TEST_NAME.test(path) || TEST_FOLDER.test(path) || TEST_SUPPORT.test(path);

@@ -1,8 +1,7 @@
-import { posix } from 'node:path';
 import { UserError } from '../domain/errors.js';
 import { changedLines } from '../git/snapshot.js';
 import type { Measurement } from '../selection/measurement.js';
-import { isTestFile, isWithin } from '../source/file-kind.js';
+import { bareName, isTestFile, isWithin } from '../source/file-kind.js';
 import type { Change } from '../workspace/change.js';
 import type { JobContext } from '../workspace/job-context.js';
 import { linesOfSubstance } from './substance.js';
@@ -65,7 +64,6 @@ export function scopeOfFiles(
   measurement: Measurement,
   only?: 'all' | 'untested' | 'partial',
 ): Scope {
-  const stemOf = (path: string): string => posix.basename(path).replace(/\..*/, '');
   const isWanted = (file: string): boolean => {
     const hits = [...(measurement.files.get(file)?.lines.values() ?? [])];
     return (
@@ -74,7 +72,7 @@ export function scopeOfFiles(
   };
   const code = files.filter((file) => measurement.files.has(file) && isWanted(file));
   const namesakes = code.flatMap((file) =>
-    measurement.testsReaching(file).filter((test) => stemOf(test) === stemOf(file)),
+    measurement.testsReaching(file).filter((test) => bareName(test) === bareName(file)),
   );
   const whole = (paths: readonly string[]): Lines => new Map(paths.map((path) => [path, undefined]));
   return { code: whole(code), tests: whole([...files.filter((file) => isTest(measurement, file)), ...namesakes]) };
