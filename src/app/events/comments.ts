@@ -10,7 +10,7 @@ import { text } from '../../render/markdown/text.js';
 import { parseCommandLine, unknownCommand } from '../comment-command.js';
 import { readConversation, reply } from '../conversation.js';
 import { chooseProposal } from '../proposals.js';
-import { beginApproval } from '../publishers/approval.js';
+import { beginApproval, isSecondApproval } from '../publishers/approval.js';
 import { runIdOf, schedule } from '../runs/schedule.js';
 import { targetOfPull } from '../runs/targets.js';
 import type { Scope } from '../scope.js';
@@ -31,13 +31,17 @@ export async function startRequest(
   const { proposals } = await readConversation(scope, pull.number);
   const seen = proposals.filter(({ commentId }) => comment === undefined || commentId < comment);
   const { marker } = chooseProposal(seen, 'approve', request.branch);
-  if ((await tipOf(scope, marker.branch)) !== marker.commit) {
+  const approval: Run = { ...run, request: { ...request, branch: marker.branch }, proposal: marker.commit };
+  const tip = await tipOf(scope, marker.branch);
+  // Asked after the tip is read, because the first approval deletes the branch as it ends.
+  if (await isSecondApproval(scope, pull.number, approval)) return;
+  if (tip !== marker.commit) {
     throw new UserError('PROPOSAL_CHANGED', {
       cause: `The branch ${marker.branch} is gone, or holds commits that Assayer did not verify.`,
       remedy: `Merge it by hand, or comment "${TRIGGER}" for a new proposal.`,
     });
   }
-  await beginApproval(scope, { ...run, request: { ...request, branch: marker.branch }, proposal: marker.commit });
+  await beginApproval(scope, approval);
 }
 
 /** Answers a mistake of the user's with a comment. Anything else is thrown, and so tried again. */

@@ -16,10 +16,19 @@ import type { PullSubject, Run } from '../work.js';
 
 const claimOf = (run: Run): string => `approving/${run.proposal}`;
 
-/** Queues an approval, unless one of the same proposal is under way: that is a second click. */
-export async function beginApproval(scope: Scope, run: Run): Promise<void> {
+/** Whether another approval of the same proposal is under way, or has just ended. That makes this one a second click. */
+export async function isSecondApproval(scope: Scope, pull: number, run: Run): Promise<boolean> {
   const underWay = await scope.recall(claimOf(run), z.string());
-  if (underWay !== undefined && underWay !== run.id && (await scope.services.queue.isPending(underWay))) return;
+  if (underWay !== undefined && underWay !== run.id && (await scope.services.queue.isPending(underWay))) return true;
+  return !(await openProposalOf(scope, pull, run));
+}
+
+async function openProposalOf(scope: Scope, pull: number, run: Run): Promise<ProposalNote | undefined> {
+  const { proposals } = await readConversation(scope, pull);
+  return proposals.find(({ marker }) => marker.commit === run.proposal && marker.state === 'open');
+}
+
+export async function beginApproval(scope: Scope, run: Run): Promise<void> {
   await scope.remember(claimOf(run), run.id, 1);
   await schedule(scope, run);
 }
@@ -86,8 +95,7 @@ async function settle(stage: Stage, subject: PullSubject, report: Report, note: 
 
 export async function publishApproval(stage: Stage, subject: PullSubject, report: Report): Promise<void> {
   const { scope, run } = stage;
-  const { proposals } = await readConversation(scope, subject.number);
-  const note = proposals.find(({ marker }) => marker.commit === run.proposal && marker.state === 'open');
+  const note = await openProposalOf(scope, subject.number, run);
   if (note && (await getPull(scope, subject.number)).isOpen) await settle(stage, subject, report, note);
   await concludeRunCheck(scope, run, {
     conclusion: 'neutral',
