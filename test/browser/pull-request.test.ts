@@ -22,15 +22,6 @@ test('red, the offer to unskip, and journey', async (context) => {
   const settled = async (deed) => {
     const result = await deed;
     await app.settle(repository);
-    (await import('node:fs')).writeFileSync(
-      '/tmp/browser-pr.txt',
-      repository.comments.map((c) => c.body).join('\n=======\n') +
-        JSON.stringify(
-          repository.checks.map((c) => [c.name, c.conclusion, c.output]),
-          null,
-          1,
-        ),
-    );
     return result;
   };
   const issue = '## Acceptance criteria\n- POST /api/notes with {"title": "Milk"} returns 201\n- It feels <b>fast</b>';
