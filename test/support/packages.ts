@@ -15,6 +15,7 @@ export function installedOnce(packages: { dependencies?: object; devDependencies
   writeFileSync(join(staging, 'package.json'), manifest);
   execFileSync('npm', ['install', '--ignore-scripts', '--no-audit', '--no-fund', '--prefer-offline'], {
     cwd: staging,
+    env: { ...process.env, NODE_EXTRA_CA_CERTS: process.env.INSTALL_CA_CERTS ?? process.env.NODE_EXTRA_CA_CERTS },
     stdio: 'pipe',
   });
   mkdirSync(join(staging, 'node_modules'), { recursive: true });

@@ -1,12 +1,12 @@
 import { defineConfig } from 'vitest/config';
 
-// These take minutes together, so they have commands of their own beside `npm test`.
+// Each of these takes minutes or downloads programs, so they have commands of their own beside `npm test`.
 export default defineConfig({
   test: {
-    include: ['test/whole/*.whole.ts'],
+    include: ['test/**/*.whole.ts'],
     testTimeout: 900_000,
     hookTimeout: 600_000,
-    fileParallelism: false,
+    maxWorkers: 2,
     maxConcurrency: 2,
   },
 });
