@@ -216,6 +216,19 @@ describe('the outside world', () => {
     expect(tests.code).toContain('require.cache');
     expect(tests.pass()).toBe(true);
   });
+
+  test('writes no call twice for the mutants of a table that is built at load', async () => {
+    const lists = ['tong', 'plier', 'trouser', 'dart', 'mump', 'kudo', 'alm', 'sud'].map((word) => `'${word}'`);
+    const tests = await testsFor({
+      'plural.js': `const same = [];
+        same.push(new RegExp('\\\\b(?:' + [${lists}].join('|') + ')s\\\\b', 'i'));
+        same.push(/^(?:wo)?man$/i, /ics$/i, /\\b(?:cod|deer)\\b/i);
+        exports.plural = (word) => (same.some((rule) => rule.test(word)) ? word : word + 's');`,
+    });
+    const calls = tests.code.match(/word: .*|plural\('.*/g);
+    expect(calls).toEqual([...new Set(calls)]);
+    expect(tests.pass(["word + 's'", 'word'])).toBe(false);
+  });
 });
 
 describe('code that misbehaves', () => {

@@ -61,7 +61,7 @@ export class Selection {
     const survivors = new Map<number, Set<Specimen>>();
     for (const quarry of this.#alive.values()) {
       if (lab.isLate(0.85, began)) break;
-      if (lab.loadTimeMutants.has(quarry.id) && (await this.#creditChosen(quarry.id))) continue;
+      if (await this.#creditAtLoad(quarry.id, this.chosen)) continue;
       const { killer, near } = await this.hunter.amongKnown(quarry);
       if (killer) await this.#choose(killer, quarry.owner, { prey: quarry.id });
       else survivors.set(quarry.owner, new Set([...(survivors.get(quarry.owner) ?? []), ...near]));
@@ -74,8 +74,9 @@ export class Selection {
   }
 
   /** Any test may catch a mutant in a module's own code, so those already chosen get the first try. */
-  async #creditChosen(id: number): Promise<boolean> {
-    for (const { test, kills } of this.chosen.slice(0, 60)) {
+  async #creditAtLoad(id: number, chosen: readonly Chosen[]): Promise<boolean> {
+    if (!this.search.lab.loadTimeMutants.has(id)) return false;
+    for (const { test, kills } of chosen.slice(0, 60)) {
       if (!(await this.judge.kills(test, id))) continue;
       kills.push(id);
       return this.#alive.delete(id);
@@ -95,7 +96,8 @@ export class Selection {
           if (lab.isLate(0.85, began)) return;
           if (round >= quarries.length * HUNT.each * scale) break;
           const found = await this.hunter.nearby(quarries, near);
-          if (found && found.killer.cost < (near[0]?.cost ?? 0) + 60)
+          if (!found || (await this.#creditAtLoad(found.id, this.chosen.toReversed()))) continue;
+          if (found.killer.cost < (near[0]?.cost ?? 0) + 60)
             await this.#choose(found.killer, owner, { prey: found.id });
         }
       }
