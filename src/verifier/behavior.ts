@@ -53,6 +53,13 @@ async function claimFor(
   return claims.every(Boolean) ? claims[0] : undefined;
 }
 
+/** Whether test code expects a throw from this function, or with this message or a telling part of it. */
+export function expectsThrow(testCode: string, name: string, message: string): boolean {
+  const quoted = [...testCode.matchAll(/(?:throw|reject)\w*\(\s*(['"`/])(.{8,}?)\1/gi)].map(([, , text = '']) => text);
+  const isNamed = [name.split('.').at(-1), message].some((word) => word && testCode.includes(word));
+  return /throw|reject/i.test(testCode) && (isNamed || quoted.some((text) => message.includes(text)));
+}
+
 /** The author threw on purpose, and said so in a doc comment or a test. */
 function isAnnounced(
   { source, definitions }: Subject,
@@ -62,10 +69,7 @@ function isAnnounced(
   if (isCrash(after)) return false;
   const start = definitionAt(definitions, line)?.start ?? 0;
   const comment = source.comments.find(({ end }) => end <= start && source.text.slice(end, start).trim() === '');
-  const isTested =
-    /throw|reject/i.test(newTestCode) &&
-    [name.split('.').at(-1), thrownIn(after)?.message].some((word) => word && newTestCode.includes(word));
-  return isTested || comment?.value.includes('@throws') === true;
+  return expectsThrow(newTestCode, name, thrownIn(after)?.message ?? '') || comment?.value.includes('@throws') === true;
 }
 
 /** In untyped code, an argument of a wrong type may have passed by luck. That matters only if a check of types was dropped. */

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { keepingClaim } from '../../src/verifier/behavior.js';
+import { expectsThrow, keepingClaim } from '../../src/verifier/behavior.js';
 import { compare, firstDifference } from '../../src/verifier/requirements/compare.js';
 import { linesOfSubstance } from '../../src/verifier/substance.js';
 
@@ -13,6 +13,17 @@ test.each([
   ['perf: skip checks', 'BREAKING CHANGE: no checks', false],
 ])('%j with %j claims to keep behavior: %s', (title, body, claims) => {
   expect(keepingClaim(title, body) !== undefined).toBe(claims);
+});
+
+test.each([
+  ["expect(() => coalesce({}, 'a')).toThrow()", true],
+  ["expect(() => get({}, '__proto__')).to.throw('For security reasons')", true],
+  ['await expect(get()).rejects.toThrow(/cannot be set/)', true],
+  ["expect(() => get()).toThrow('a path is needed')", false],
+  ["expect(() => get()).toThrow('set')", false],
+  ["expect(coalesce({}, 'a')).toBe(1)", false],
+])('the new test %s announces the throw: %s', (code, announces) => {
+  expect(expectsThrow(code, 'paths.coalesce', 'For security reasons, it cannot be set')).toBe(announces);
 });
 
 test.each([
