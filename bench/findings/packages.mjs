@@ -4,6 +4,7 @@ import { SUITES } from '../support/suites.mjs';
 
 const APOLLO = SUITES['apollo-utilities'];
 const NODE_TEST = { test: 'node --test' };
+const TAPE = { ...NODE_TEST, packages: { tape: '5.9.0' } };
 const mocha = (args, packages = {}) => ({ test: `mocha ${args}`, packages: { mocha: '10.8.2', ...packages } });
 
 export const SETS = {
@@ -72,5 +73,15 @@ export const SETS = {
       runs: ['1.3.1 1.4.0', '1.6.0 1.7.0'],
     },
     iban: { ...mocha('test', { chai: '1.10.0' }), runs: ['0.0.5 0.0.6 0.0.7 0.0.8 0.0.10'] },
+  },
+  // No rule of the Verifier was tuned on these, and they are taken whatever their size.
+  third: {
+    '@fastify/merge-json-schemas': { ...NODE_TEST, runs: ['0.1.0 0.1.1 0.2.0 0.2.1 0.2.2 1.0.0'] },
+    '@fastify/forwarded': { ...NODE_TEST, runs: ['3.0.1 3.0.2 3.1.0 3.1.1 3.1.2'] },
+    'safe-regex2': { ...NODE_TEST, runs: ['5.0.0 5.1.0 5.1.1 5.1.2'] },
+    'fast-content-type-parse': { ...NODE_TEST, runs: ['3.0.0 4.0.0 4.0.1'] },
+    '@fastify/deepmerge': { ...TAPE, runs: ['2.0.2 3.0.0 3.1.0 3.2.0 3.2.1 3.2.2'] },
+    minimist: { ...TAPE, runs: ['1.2.0 1.2.1 1.2.2 1.2.3', '1.2.5 1.2.6'] },
+    'shell-quote': { ...TAPE, runs: ['1.7.2 1.7.3', '1.8.1 1.8.2 1.8.3 1.8.4'] },
   },
 };
