@@ -54,6 +54,29 @@ test.each([
 `);
 });
 
+test('the call that a test is about stays in the test', async () => {
+  const arrange = ['const log = [];', 'const cart = new Cart({', '  log,', '  rate: 2,', '  limit: 9,', '});'];
+  const text = `${HEAD}${['a', 'b', 'c'].map((name, index) => one(name, ...arrange, 'cart.pay();', `expect(log).${['toHaveLength(1)', "toContain('paid')", 'not.toEqual([])'][index]};`)).join('')}`;
+  const rewritten = (await draft({ 'test/a.test.ts': text })).files['test/a.test.ts'];
+  expect(rewritten.match(/new Cart/g)).toHaveLength(1);
+  expect(rewritten.match(/cart\.pay\(\);\n {2}expect/g)).toHaveLength(3);
+});
+
+test('a factory is named after what it builds, and not after a constant beside it', async () => {
+  const arrange = ['const cart = new Cart();', "const code1 = 'A';", "const code2 = 'B';", 'cart.allow(code1, code2);'];
+  const checks = [
+    'cart.has(code2)).toBe(true)',
+    'cart.codes).toContain(code2)',
+    'cart.use(code2)).not.toBeNull()',
+    'cart.find(code2)).toBeDefined()',
+  ];
+  const text =
+    HEAD + checks.map((check, index) => one(`knows ${'abcd'[index]}`, ...arrange, `expect(${check};`)).join('');
+  expect((await draft({ 'test/a.test.ts': text })).files['test/a.test.ts']).toContain(
+    'const { cart, code2 } = createCart();',
+  );
+});
+
 test('where the runner has no `each`, a table is a loop, and line ends and a byte order mark stay', async () => {
   const text = `\uFEFF// Gebühren 💶\n${HEAD}${fees(['charges 1', 1, 4], ['charges 2', 2, 5], ['charges 3', 3, 6], ['charges 4', 4, 7])}`;
   const { files } = await draft({ 'test/a.test.js': text.replaceAll('\n', '\r\n') }, 'node');

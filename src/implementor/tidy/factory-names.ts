@@ -1,3 +1,4 @@
+import type { Node } from 'oxc-parser';
 import { nodesIn } from '../../source/ast.js';
 import { chainOf } from '../../source/test-calls.js';
 import { variablesIn } from '../style/bindings.js';
@@ -20,12 +21,15 @@ const wordsOf = (text: string): string[] =>
 
 /** What a factory makes: its variable's name where that says something, else the class of the value. */
 function nounOf({ sites, results }: Factory): string {
-  const nouns = results.map((index) => {
-    const name = sites.map(({ variables }) => variables[index] ?? '').find((each) => !VAGUE.test(each));
-    const { statements, variables } = sites[0];
-    const value = statements
-      .map(definitionIn)
-      .find((each) => each?.id.type === 'Identifier' && each.id.name === variables[index])?.value;
+  const { statements, variables } = sites[0];
+  const valueAt = (index: number): Node | undefined =>
+    statements.map(definitionIn).find((each) => each?.id.type === 'Identifier' && each.id.name === variables[index])
+      ?.value;
+  // A constant that is handed back beside an object is a detail of it.
+  const built = results.filter((index) => valueAt(index)?.type !== 'Literal');
+  const nouns = (built.length > 0 ? built : results).map((index) => {
+    const name = sites.map((site) => site.variables[index] ?? '').find((each) => !VAGUE.test(each));
+    const value = valueAt(index);
     if (name && value?.type === 'ArrayExpression' && !/s$|list$/i.test(name)) return `${name}List`;
     const callee = value && 'callee' in value ? (chainOf(value.callee).at(-1) ?? '') : '';
     const made = value?.type === 'NewExpression' ? callee : /^(?:create|make|build|new)([A-Z]\w+)/.exec(callee)?.[1];

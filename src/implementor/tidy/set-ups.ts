@@ -56,6 +56,14 @@ function isMovable(statement: Node): boolean {
   return movable && !declaredBy(statement).some((name) => OUTCOME.test(name));
 }
 
+/** A last call on something that the test then leaves alone is what it tests, and no set-up. */
+function isAct(statement: Node | undefined, block: Node): boolean {
+  if (statement?.type !== 'ExpressionStatement') return false;
+  const { expression } = statement;
+  const [receiver] = chainOf(expression.type === 'AwaitExpression' ? expression.argument : expression);
+  return !!receiver && !variablesIn(block).some(({ name, start }) => name === receiver && start >= statement.end);
+}
+
 /** A factory returns values, so it cannot hand over a variable that something assigns again. */
 function assignedIn(block: Node, except: readonly Node[]): Set<string> {
   const targets = [
@@ -78,7 +86,8 @@ function setUpsIn(source: TestSource, block: Node, title: string, isHook: boolea
     ),
   );
   const stop = all.findIndex((statement) => !isMovable(statement));
-  const leading = stop === -1 ? all : all.slice(0, stop);
+  const movable = stop === -1 ? all : all.slice(0, stop);
+  const leading = !isHook && isAct(movable.at(-1), block) ? movable.slice(0, -1) : movable;
   const definedBy = (statement: Node): string[] =>
     statement.type === 'VariableDeclaration'
       ? declaredBy(statement)
