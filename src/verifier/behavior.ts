@@ -89,6 +89,12 @@ function isMisuse({ source }: Subject, { before, after }: Difference, oldText: s
   );
 }
 
+/** No caller of the old code passes a callback that only the new code knows. */
+export function usesNewCallback(call: string, oldText: string, newText: string): boolean {
+  const keys = [...call.matchAll(/[{,] (\w+): \([^()]*\) =>/g)].map(([, key]) => new RegExp(`\\b${key}\\b`));
+  return keys.some((key) => key.test(newText) && !key.test(oldText));
+}
+
 function behaviorFinding(
   subject: Subject,
   { name, line, call, before, after }: Difference,
@@ -146,7 +152,9 @@ export async function behaviorFindings(inquiry: Inquiry): Promise<Finding[]> {
     const differences = await compareVersions({ ...asking, lines }, earlier, { onlyNewThrows: claim === undefined });
     const matters = (difference: Difference): boolean => {
       const { before, after } = difference;
-      if (isMisuse(subject, difference, earlier.get(subject.source.path) ?? '')) return false;
+      const oldText = earlier.get(subject.source.path) ?? '';
+      if (isMisuse(subject, difference, oldText)) return false;
+      if (claim === undefined && usesNewCallback(difference.call, oldText, subject.source.text)) return false;
       // A new option that calls back is no fault, though the callback that search made up may throw.
       if (claim === undefined && difference.call.includes('throw ')) return false;
       if (thrownIn(before))

@@ -22,6 +22,7 @@ const CHARACTERS_PER_PLACE = 15;
 const CHECKS_A_TYPE = /\b(?:typeof|instanceof|is[A-Z]\w*\()/;
 /** More would say the same thing again: this function needs better tests. */
 const FINDINGS_PER_FUNCTION = 2;
+const LONGEST_NAME = 100;
 
 /** The mutants on the judged lines of one file. Search knows them by `id - idOffset`. */
 export interface FileMutants {
@@ -61,7 +62,11 @@ function isPlausible({ original, replacement }: Mutant): boolean {
 }
 
 /** No one wants a test that pins what becomes of nonsense, or that passes a wrong type to code which does not check for one. */
-function isWorthATest({ original }: Mutant, { before, after }: Difference): boolean {
+function isWorthATest({ original, replacement }: Mutant, { call, before, after }: Difference): boolean {
+  // An emptied text that neither the input nor a result shows was told apart only by feeding in the empty text.
+  const [, emptied] = replacement === '""' ? (/^['"](\w+)['"]$/.exec(original) ?? []) : [];
+  const shown = [call, before, after].join('\n');
+  if (emptied && !shown.includes(emptied) && (call + before).includes("''")) return false;
   const needsWrongType = /is not (?:a function|iterable)/.test(thrownIn(after)?.message ?? '');
   return (
     !isCrash(before) &&
@@ -77,7 +82,11 @@ async function catchingTest(writer: TestPrinter, difference: Difference): Promis
     return `${difference.call}; // ${difference.before}`;
   const { setup, call } = splitCall(code);
   const outcome = thrown ? 'throws' : difference.effect ? difference.before : `returns ${value}`;
-  const name = `${splitCall(difference.call).call} ${outcome}`.slice(0, 100);
+  const shown = splitCall(difference.call).call;
+  const name = `${shown.length + outcome.length < LONGEST_NAME ? shown : difference.name} ${outcome}`.slice(
+    0,
+    LONGEST_NAME,
+  );
   const expectation = thrown ? { kind: 'throws' as const, ...thrown } : { kind: 'value' as const, expression: value };
   const test = writeTest(writer, name, { setup, call, expectation });
   return writer.layOut(test).catch(() => test);

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { expectsThrow, keepingClaim } from '../../src/verifier/behavior.js';
+import { expectsThrow, keepingClaim, usesNewCallback } from '../../src/verifier/behavior.js';
 import { compare, firstDifference } from '../../src/verifier/requirements/compare.js';
 import { linesOfSubstance } from '../../src/verifier/substance.js';
 
@@ -24,6 +24,14 @@ test.each([
   ["expect(coalesce({}, 'a')).toBe(1)", false],
 ])('the new test %s announces the throw: %s', (code, announces) => {
   expect(expectsThrow(code, 'paths.coalesce', 'For security reasons, it cannot be set')).toBe(announces);
+});
+
+test.each([
+  ['merge({ isPlain: () => true })', true],
+  ['merge({ all: true, clone: (value) => value })', false],
+  ['merge({ isPlain: null })', false],
+])('%s passes a callback that the old code did not know: %s', (call, isNew) => {
+  expect(usesNewCallback(call, 'options.clone', 'options.clone ?? options.isPlain')).toBe(isNew);
 });
 
 test.each([
