@@ -21,6 +21,22 @@ describe('inputs', () => {
     expect(again.code).toBe(tests.code);
   });
 
+  test('gives a type parameter its default, and names no test for a call that its set-up made', async () => {
+    const tests = await testsFor({
+      'cache.ts': `export interface Store<V = string> { put(key: string, value: V): Promise<void> }
+        export class Cache<V = string> {
+          constructor(private store: Store<V>) {}
+          async set(key: string, value: V, options?: { ttl?: number }) {
+            if (options?.ttl === 0) return;
+            await this.store.put(key, value);
+          }
+        }`,
+    });
+    expect(tests.code).toMatch(/\.set\('\w+', '/);
+    expect(tests.code).not.toMatch(/\.set\('\w+', \d/);
+    expect(tests.names).toContainEqual(expect.stringMatching(/^set does not call put( again)? when options.ttl is 0/));
+  });
+
   test('builds untyped objects from how the code uses them, and pins no accidental TypeError', async () => {
     const tests = await testsFor({
       'weight.js': `module.exports = function weight(parcel) {

@@ -108,6 +108,12 @@ describe('tax', () => {
 `);
   });
 
+  test('names a table by its columns', () => {
+    const loop = `for (const { n, expected } of rows) {\n  test(\`gives \${expected} for \${JSON.stringify(n)}\`, () => {});\n}`;
+    const added = addedTests(parseSource('a.test.js', ''), parseSource('a.test.js', loop));
+    expect(added.map(fullNameOf)).toEqual(['gives $expected for $n']);
+  });
+
   test('is undone by removing the new tests, whatever they are called', async () => {
     const names = fc.uniqueArray(
       fc.tuple(fc.constantFrom('tax', 'rate', 'zone'), fc.string({ unit: 'binary', minLength: 1 })),

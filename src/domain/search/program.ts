@@ -84,7 +84,14 @@ export interface Observation {
   /** One for each step. */
   outcomes: Outcome[];
   /** The arguments of each fake's first calls, and how many calls it had, unless that is `uncounted`. */
-  calls: { fake: number; count: number; args: Value[][]; uncounted?: boolean }[];
+  calls: {
+    fake: number;
+    count: number;
+    args: Value[][];
+    uncounted?: boolean;
+    /** The position of the step that called it last. */
+    lastAt?: number;
+  }[];
   /** Arguments that the code changed, as they were at the end. */
   changed: { step: number; index: number; value: Value }[];
   usesTimers: boolean;
@@ -186,7 +193,13 @@ export const observationSchema: z.ZodType<Observation> = z.object({
     }),
   ),
   calls: z.array(
-    z.object({ fake: z.int(), count: z.int(), args: z.array(z.array(valueSchema)), uncounted: z.boolean().optional() }),
+    z.object({
+      fake: z.int(),
+      count: z.int(),
+      args: z.array(z.array(valueSchema)),
+      uncounted: z.boolean().optional(),
+      lastAt: z.int().optional(),
+    }),
   ),
   changed: z.array(z.object({ step: z.int(), index: z.int(), value: valueSchema })),
   usesTimers: z.boolean(),

@@ -124,6 +124,10 @@ export class DeclaredShapes {
       if (hasKeys) return { kind: 'object', fields: KEYED };
       // One type for every parameter keeps the calls on a generic class consistent.
       const isFree = !constraint || constraint === type || constraint.flags & (TypeFlags.Unknown | TypeFlags.Any);
+      // A test that names the generic type with no arguments gets their defaults.
+      const byDefault = isFree ? type.getDefault() : undefined;
+      if (byDefault && !(byDefault.flags & (TypeFlags.Unknown | TypeFlags.Any | TypeFlags.Never | TypeFlags.Void)))
+        return this.#shape(name, byDefault, evidence, depth);
       if (isFree) return this.loose && !this.#isPublished(type) ? { kind: 'unknown' } : { kind: 'number' };
       return this.#shape(name, constraint, evidence, depth);
     }

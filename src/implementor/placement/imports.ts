@@ -39,7 +39,7 @@ export class ImportList {
       same.typeOnly &&= wanted.typeOnly;
       return same.as;
     }
-    let as = wanted.as;
+    let as = wanted.name === '*' && this.taken.has(wanted.as) ? `${wanted.as}Module` : wanted.as;
     for (let count = 2; this.taken.has(as); count++) as = `${wanted.as}${count}`;
     this.taken.add(as);
     this.added.push({ ...wanted, as });

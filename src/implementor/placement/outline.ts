@@ -1,10 +1,10 @@
 import type { Node } from 'oxc-parser';
-import { isFunction, type ParsedSource } from '../../source/ast.js';
+import { isFunction, nodesIn, type ParsedSource } from '../../source/ast.js';
 
 /** A test, a table of tests or a group, as it stands in a file. */
 export interface Entry {
   kind: 'test' | 'group';
-  /** The titles of the groups around it, and then its own. What a template fills in reads `$value`. */
+  /** The titles of the groups around it, and then its own. What a template fills in reads as `$` and its variable. */
   titles: string[];
   /** The whole statement, which for a table may be a loop. */
   statement: Node;
@@ -29,7 +29,10 @@ function wordOf(callee: Node): string {
 }
 
 function textOf(title: Node): string | undefined {
-  if (title.type === 'TemplateLiteral') return title.quasis.map(({ value }) => value.cooked).join('$value');
+  if (title.type === 'TemplateLiteral') {
+    const holes = title.expressions.map((hole) => `$${nodesIn(hole, 'Identifier').at(-1)?.name ?? 'value'}`);
+    return title.quasis.map(({ value }, index) => value.cooked + (holes[index] ?? '')).join('');
+  }
   return title.type === 'Literal' && typeof title.value === 'string' ? title.value : undefined;
 }
 

@@ -1,6 +1,6 @@
 // Names a test for what the code does, and when.
 import type { Candidate } from '../../domain/candidate.js';
-import type { Finding, Step, Value } from '../../domain/search/program.js';
+import type { Finding, Observation, Step, Value } from '../../domain/search/program.js';
 import { assignedBy, conditionOf, formulaOf, lastCheckOf } from '../../explore/conditions.js';
 import { says } from '../../probe/explore/compare.js';
 import { FAKE_FAILURE } from '../../probe/explore/typical.js';
@@ -29,9 +29,13 @@ export interface Title {
   scenario: Candidate['scenario'];
 }
 
+/** The asserted calls that the test's own step caused, and not its set-up. */
+const causedBy = ({ observation, focus }: Finding): Observation['calls'] =>
+  observation.calls.filter(({ count, lastAt = focus }) => count > 0 && lastAt >= focus);
+
 /** Of the calls that a test asserts, the one that says most: a status, else a command before a question. */
 function callOf({ finding, labels }: Script): string {
-  const made = finding.observation.calls.filter(({ count }) => count > 0);
+  const made = causedBy(finding);
   const [status] =
     made.find(({ fake }) => /^(status|sendStatus|code|writeHead)$/.test(labels.get(fake) ?? ''))?.args[0] ?? [];
   if (status?.kind === 'literal' && typeof status.value === 'number') return `responds ${status.value}`;
@@ -47,10 +51,9 @@ function callOf({ finding, labels }: Script): string {
 function effectOf(script: Script): string | undefined {
   const { finding, labels, subject } = script;
   const { program, observation, focus } = finding;
-  const called = observation.calls.find(({ count }) => count > 0);
   const later = observation.outcomes.findLastIndex(({ value }, at) => at > focus && says(value));
   const [observer, seen] = [program.steps[later]?.member, observation.outcomes[later]?.value];
-  if (called) return callOf(script);
+  if (causedBy(finding).length > 0) return callOf(script);
   if (seen && observer === undefined) return `gives a function that returns ${brief(seen) ?? kindOf(seen, undefined)}`;
   if (observer && seen) {
     const state =
@@ -62,7 +65,8 @@ function effectOf(script: Script): string | undefined {
   const [change] = observation.changed;
   if (change)
     return `changes ${subject.functions[finding.callee ?? -1]?.parameters[change.index]?.name ?? 'its argument'} in place`;
-  return observation.calls[0] && `does not call ${labels.get(observation.calls[0].fake) ?? 'the callback'}`;
+  const [idle] = observation.calls;
+  return idle && `does not call ${labels.get(idle.fake) ?? 'the callback'}${idle.count > 0 ? ' again' : ''}`;
 }
 
 function doesOf(script: Script, step: Step): string {

@@ -152,11 +152,13 @@ export async function execute(program: Program, options: RunOptions): Promise<Ru
   resetClock();
   startTrace(options.fuel);
 
+  const countsBefore: Map<number, number>[] = [];
   for (const step of program.steps) {
     const outcome: Outcome = {};
     observation.outcomes.push(outcome);
     run.marks.push(trace.goals.length);
     if (context) resetCounts();
+    if (context) countsBefore.push(new Map([...builder.calls].map(([fake, calls]) => [fake, calls.length])));
     let isPrepared = false;
     try {
       const [on, args] = [builder.build(step.on), step.args.map((argument) => builder.build(argument))];
@@ -211,6 +213,7 @@ export async function execute(program: Program, options: RunOptions): Promise<Ru
       observation.calls.push({
         fake,
         count: calls.length,
+        lastAt: countsBefore.findLastIndex((counts) => (counts.get(fake) ?? 0) < calls.length),
         args: calls.slice(0, MOST_CALLS).map((call) => call.map(look)),
       });
     }

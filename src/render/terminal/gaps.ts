@@ -11,7 +11,10 @@ export function renderGaps({ gaps = [], coverage }: Report, style: Style): strin
     const ranges = formatRanges(uncovered);
     const where =
       ranges.length > LINE_LIST_WIDTH ? `${ranges.slice(0, ranges.lastIndexOf(',', LINE_LIST_WIDTH))}, …` : ranges;
-    const share = state === 'partial' && lines ? `${formatPercent(lines)} covered; not lines ${where}` : 'untested';
+    const share =
+      state === 'partial' && lines
+        ? `${formatPercent(lines)} covered; not ${uncovered.length === 1 ? 'line' : 'lines'} ${where}`
+        : 'untested';
     return [`  ${file}  ${share}`, style.dim(`    ${reason}`)];
   });
   const whole = coverage ? ` The repository's lines are ${formatPercent(coverage.head.lines)} covered.` : '';
