@@ -62,5 +62,8 @@ export function isUnaskedHarm(words: string, asked: string): boolean {
 export const SERVER_ERROR =
   /\b(internal )?server error\b|\bbad gateway\b|\bservice unavailable\b|\b(error|status|code|HTTP):? 5\d\d\b|^5\d\d$|\b(Type|Reference|Syntax|Range)Error\b/i;
 
+/** A value that leaked into a message, in place of words. */
+export const LEAKED_VALUE = /^(?:error:? )?(?:null|undefined|NaN)$|\[object Object\]/i;
+
 export const COMPLAINT =
   /\b(error|invalid|incorrect|wrong|required|must|cannot|can't|couldn't|could not|failed|missing|already|taken|exists|in use|too (short|long|weak|small|large|many)|at (least|most)|(not|n't) (match|valid|allowed|found|be)|(enter|provide|choose) an?|please (enter|fill|provide|choose|select|accept|agree)|unknown|expired|denied|unable)\b/i;

@@ -39,3 +39,15 @@ test('plans and tests the sign-up of a React app, with its email', async (contex
   expect(readdirSync(`${report.artifacts}/screenshots`).length).toBeGreaterThanOrEqual(5);
   expect(project.git('status', '--porcelain')).toBe('');
 });
+
+test('a refusal that shows a leaked value is a finding, and no expected result', async (context) => {
+  needsBrowser(context);
+  const server = MEMBERS.files['server.mjs'].replace('That email is already registered', 'undefined');
+  const project = await createProject(MEMBERS.manifest, { ...MEMBERS.files, 'server.mjs': server });
+  const { report } = await project.assayer('journey', 'sign', 'up');
+
+  expect(report.findings.map(({ message }) => message)).toContainEqual(expect.stringContaining('message "undefined"'));
+  expect(report.proposal.tests.map(({ name }) => name)).not.toContainEqual(
+    expect.stringContaining('second submission'),
+  );
+});

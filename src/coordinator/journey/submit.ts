@@ -1,5 +1,7 @@
+import { LEAKED_VALUE } from '../../browser/meaning.js';
 import type { BrowserStep, Check, Target } from '../../domain/browser-steps.js';
 import type { Player, View } from '../../implementor/browser/player.js';
+import { inMarkdown } from '../../requirements/steps/words.js';
 import { type Form, formsOf, signatureOf } from './forms.js';
 import { complaintsIn, holding, newsIn, shown, signsOfSuccess, soundsGood } from './outcome.js';
 import type { Tour } from './tour.js';
@@ -55,6 +57,14 @@ export async function submit(tour: Tour, filled: readonly BrowserStep[], form: F
     return { kind: 'unclear', words: `"${form.name}" only adds fields to the form` };
   const writes = after.requests.filter(({ method }) => method !== 'GET');
   const isRejected = writes.some(({ status }) => status >= 400);
+  const leaked = complaints.find(({ name }) => LEAKED_VALUE.test(name));
+  if (leaked) {
+    tour.fault(
+      `The app refuses the form with the message "${inMarkdown(leaked.name)}", which explains nothing.`,
+      steps,
+    );
+    return { kind: 'unclear', words: `it says "${leaked.name}"` };
+  }
   const isProminent = complaints.some(({ role, name }) => role && PLAIN_REFUSAL.test(name)) && after.url === before.url;
   if (complaints.length > 0 && (isRejected || (remains && !soundsGood(news.filter(({ role }) => role))) || isProminent))
     return {
