@@ -106,7 +106,12 @@ export class Body {
     let on = script.print(step.on);
     if (on.length > LONGEST_INLINE && step.on.kind === 'result') on = script.declare(this.#labelOf(step.on.step), on);
     const isOptional = step.on.kind === 'result' && this.#mayBeMissing.has(step.on.step);
-    let code = printCall(step, on, this.#arguments(step, position, on), isOptional);
+    const args = this.#arguments(step, position, on);
+    // The types of an iterator leave these two methods optional.
+    const mayLack = script.style.typescript && step.action === 'call' && /^(return|throw)$/.test(step.member ?? '');
+    let code = mayLack
+      ? `${printCall({ ...step, action: 'get' }, on, [], isOptional)}?.(${args.join(', ')})`
+      : printCall(step, on, args, isOptional);
     if (outcome.iterated === 'sync') code = `[...${code}]`;
     if (outcome.iterated === 'endless') {
       const items = `[${['first', 'second', 'third'].map((name) => script.names.take(name)).join(', ')}]`;

@@ -81,7 +81,10 @@ function doesOf(script: Script, step: Step): string {
   if (step.action === 'new') return effectOf(script)?.replace(/^leaves/, 'starts with') ?? 'is created';
   // A search that finds nothing has answered, whatever it asked on the way.
   const isAnswer =
-    value && (!isUndefined(value) || !effectOf(script) || (answers && script.finding.observation.calls.length > 0));
+    value &&
+    ((says(value) && !isUndefined(value)) ||
+      !effectOf(script) ||
+      (says(value) && answers && script.finding.observation.calls.length > 0));
   if (!isAnswer) return effectOf(script) ?? 'runs';
   if (value.kind === 'result')
     return step.on.kind === 'result' && step.on.step === value.step ? 'returns itself' : 'returns the same object';
