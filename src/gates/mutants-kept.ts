@@ -8,7 +8,8 @@ import { parseSource } from '../source/ast.js';
 import type { JobContext } from '../workspace/job-context.js';
 import { type Audit, auditOf, type Fault } from './rewrites.js';
 
-const MUTANTS_PER_BATCH = 600;
+/** Batches start small and double, so that a short budget still compares some. */
+const BATCH = { first: 75, most: 600 };
 /** The share of the time for finding what was killed before. Survivors cost the most, and are met only there. */
 const FIRST_SHARE = 0.7;
 
@@ -39,6 +40,11 @@ function groupByKey(mutants: readonly Mutant[]): Map<string, Mutant[]> {
   return groups;
 }
 
+function batchesOf<Item>(items: readonly Item[], size = BATCH.first): Item[][] {
+  if (items.length <= Math.min(size * 3, BATCH.most)) return [[...items]];
+  return [items.slice(0, size), ...batchesOf(items.slice(size), Math.min(size * 2, BATCH.most))];
+}
+
 /** Holds rewritten tests to the mutants that they killed. It remembers those, so that a second round costs less. */
 export class MutantsKept {
   readonly #earlier = new Map<string, MutantVerdict>();
@@ -57,8 +63,8 @@ export class MutantsKept {
       if (verdict?.kind === 'unjudged') reasons.add(verdict.reason);
       return !verdict || verdict.kind === 'unjudged';
     };
-    for (let from = 0; from < pairs.length && Date.now() < deadline; from += MUTANTS_PER_BATCH) {
-      const batch = pairs.slice(from, from + MUTANTS_PER_BATCH);
+    for (const batch of batchesOf(pairs)) {
+      if (Date.now() >= deadline) break;
       const unknown = batch.flatMap(([old]) => (this.#earlier.has(placeOf(old)) ? [] : old));
       const found = await this.#judge(before, unknown, Date.now() + (deadline - Date.now()) * FIRST_SHARE);
       for (const old of unknown) {
@@ -99,10 +105,15 @@ export class MutantsKept {
     }
     const open = pairs.length - settled;
     const why = [...reasons][0] ?? 'the budget ran out';
+    const sentences = [
+      (kept > 0 || open === 0) &&
+        `The tests killed ${plural(kept, 'mutant')} before, and kill ${kept === 1 ? 'it' : 'them all'} now.`,
+      open > 0 && `${open} of ${plural(pairs.length, 'mutant')} were not compared: ${why}.`,
+    ];
     const detail =
       pairs.length === 0
         ? 'These tests ran no code that can be mutated both before and after.'
-        : `The tests killed ${plural(kept, 'mutant')} before, and kill ${kept === 1 ? 'it' : 'them all'} now.${open > 0 ? ` ${open} of ${pairs.length} were not compared: ${why}.` : ''}`;
+        : sentences.filter(Boolean).join(' ');
     return auditOf('mutants-kept', faults, detail, pairs.length > 0 && open === 0);
   }
 

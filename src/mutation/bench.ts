@@ -27,6 +27,8 @@ export class Bench {
   /** What a run costs besides its files, such as starting the runner. */
   #overheadSeconds = 0;
   #mostReached = 0;
+  /** The largest share of its estimate that a load of rounds has taken. */
+  #pace: number | undefined;
 
   constructor(readonly setting: BenchSetting) {}
 
@@ -57,6 +59,15 @@ export class Bench {
       : [];
     const shared = [runner.sharedTrace(), ...others].flatMap(({ reached }) => reached[OUTSIDE_TESTS] ?? []);
     return results.map((result) => new Baseline(result, shared));
+  }
+
+  /** Rounds take far less than their estimate, which counts start-up for every test. A hang should cost by what they do take. */
+  async runPaced(request: RunRequest, estimatedSeconds: number): Promise<FileResult[]> {
+    const started = Date.now();
+    const results = await this.run(request, estimatedSeconds * Math.min(this.#pace ?? 1, 1));
+    if (results.every(({ end }) => end === 'finished'))
+      this.#pace = Math.max(this.#pace ?? 0, (Date.now() - started) / 1000 / estimatedSeconds);
+    return results;
   }
 
   run(request: RunRequest, usualSeconds: number): Promise<FileResult[]> {

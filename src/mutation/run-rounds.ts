@@ -53,7 +53,7 @@ async function runOnce(bench: Bench, all: ReadonlyMap<Baseline, Series>, reloads
       names.length * baseline.secondsPerTest;
   }
   try {
-    return originals.size > 0 ? await bench.run({ files: [...originals.keys()], testNames }, seconds) : [];
+    return originals.size > 0 ? await bench.runPaced({ files: [...originals.keys()], testNames }, seconds) : [];
   } finally {
     for (const [file, text] of originals) worktree.write(file, text);
   }
@@ -67,6 +67,7 @@ export async function runRounds(
   plan: (baseline: Baseline, ids: readonly number[]) => Series,
 ): Promise<Settled[]> {
   const settled: Settled[] = [];
+  const working = new Set<Baseline>();
   const left: Work = new Map([...work].map(([baseline, ids]) => [baseline, [...ids]]));
   while (bench.hasTime()) {
     const all = new Map<Baseline, Series>();
@@ -77,8 +78,10 @@ export async function runRounds(
     for (const [baseline, series] of all) {
       const result = results.find(({ file }) => file === baseline.file);
       const found = result && series.read(result);
-      if (found) settled.push(...found);
-      else left.delete(baseline);
+      settled.push(...(found ?? []));
+      if (found) working.add(baseline);
+      // In a file that has worked, a hang is one mutant's doing, and the others still get their turn.
+      else if (!working.has(baseline) || result?.end !== 'timeout') left.delete(baseline);
     }
   }
   return settled;
