@@ -44,12 +44,18 @@ export function parseDiagnostics(output: string, root: string, folder: string): 
   return diagnostics;
 }
 
+const RUNNER_GLOBAL = "'(?:describe|it|test|expect|jest|vi|(?:before|after)(?:Each|All)?)'";
+const UNKNOWN_GLOBAL = new RegExp(`Cannot find name ${RUNNER_GLOBAL}|${RUNNER_GLOBAL} is not defined`);
+
 /** Those of `after` that `before` does not account for. Lines may have moved, so they are not compared. */
 export function newDiagnostics(before: readonly Diagnostic[], after: readonly Diagnostic[]): Diagnostic[] {
   const keyOf = ({ file, message }: Diagnostic): string => `${file}\0${message}`;
   const known = new Map<string, number>();
   for (const diagnostic of before) known.set(keyOf(diagnostic), (known.get(keyOf(diagnostic)) ?? 0) + 1);
+  // A tool that does not know the runner's globals complains of every test, old or new.
+  const lacksGlobals = before.some(({ message }) => UNKNOWN_GLOBAL.test(message));
   return after.filter((diagnostic) => {
+    if (lacksGlobals && UNKNOWN_GLOBAL.test(diagnostic.message)) return false;
     const left = known.get(keyOf(diagnostic)) ?? 0;
     known.set(keyOf(diagnostic), left - 1);
     return left <= 0;

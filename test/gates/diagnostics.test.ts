@@ -18,6 +18,16 @@ test('an old problem that moved is not new, and a second of its kind is', () => 
   expect(newDiagnostics([at(1)], [at(2), at(9)])).toEqual([at(9)]);
 });
 
+test.each([
+  "error TS2582: Cannot find name 'it'. Do you need to install type definitions for a test runner?",
+  "error 'expect' is not defined no-undef",
+])('a global of the runner that is unknown in the old tests too is not new: %s', (message) => {
+  const [old, added] = ['a.test.ts', 'b.test.ts'].map((file) => ({ file, line: 1, message }));
+  const other = { ...added, message: "error TS2304: Cannot find name 'fee'." };
+  expect(newDiagnostics([old], [old, added, other])).toEqual([other]);
+  expect(newDiagnostics([], [added])).toEqual([added]);
+});
+
 test('production code is judged by what it is, and not by "test" in its name', () => {
   const verdict = (file: string) => productionUntouched([file], new Set(['src/ab.test.ts'])).verdict;
   expect(
