@@ -37,7 +37,10 @@ export function parseCoverageReport(text: string, root: string, folder: string):
     void lines.set(line, hits > 0 || lines.get(line) === true);
 
   if (text.trimStart().startsWith('{')) {
-    for (const [name, { statementMap, s, branchMap, b }] of Object.entries(istanbulSchema.parse(JSON.parse(text)))) {
+    const { data } = istanbulSchema.safeParse(JSON.parse(text));
+    if (!data)
+      throw new Error('it is JSON without statement counts. Use the "json" or "lcov" reporter, not "json-summary"');
+    for (const [name, { statementMap, s, branchMap, b }] of Object.entries(data)) {
       const file = fileAt(pathOf(name));
       for (const [id, { start }] of Object.entries(statementMap)) count(file, start.line, s[id]);
       for (const [id, { loc, line = 1 }] of Object.entries(branchMap)) {

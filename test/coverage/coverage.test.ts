@@ -76,3 +76,29 @@ test('LCOV is written in line order, and reads back the same', () => {
   );
   expect(parseCoverageReport(text, '/repo', '')).toEqual(coverage);
 });
+
+test('reads Istanbul JSON, with paths from the suite’s folder', () => {
+  const at = (line) => ({ start: { line } });
+  const report = {
+    'src/a.js': {
+      statementMap: { 0: at(1), 1: at(1), 2: at(3) },
+      s: { 0: 0, 1: 2, 2: 0 },
+      branchMap: { 0: { loc: at(1) } },
+      b: { 0: [1, 0] },
+    },
+  };
+  expect(parseCoverageReport(`\n${JSON.stringify(report)}`, '/repo', 'api')).toEqual(
+    files({ 'api/src/a.js': file({ 1: 1, 3: 0 }, [1, 0]) }),
+  );
+});
+
+test.each(['SF: /repo/src/a.js ', 'SF:file:///repo/src/a.js', 'SF:src\\a.js\r'])('reads the path in %j', (line) => {
+  expect([...parseCoverageReport(`${line}\nDA:1,1\n`, '/repo', '').keys()]).toEqual(['src/a.js']);
+});
+
+test.each([
+  ['<coverage/>', 'neither LCOV nor Istanbul JSON'],
+  ['{"total":{"lines":{"pct":80}}}', 'not "json-summary"'],
+])('says what is wrong with the report %s', (text, problem) => {
+  expect(() => parseCoverageReport(text, '/repo', '')).toThrow(problem);
+});
