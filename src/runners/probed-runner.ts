@@ -94,6 +94,8 @@ export abstract class ProbedRunner implements TestRunner {
       const blamed = stalled.files.length > 0 ? stalled.files : unfinished;
       blame(blamed, 'timeout', timedOut(stalled.seconds));
       await rest(others(blamed));
+    } else if (!exit && !words && results.length + running.length === 0 && !log.of(unfinished[0] ?? '').traced) {
+      blame(unfinished, 'crashed', 'The runner does not pick up this file. Include it in its config or its command.');
     } else if (running.length === 1 || request.files.length === 1) {
       const blamed = running.length === 1 ? running : unfinished;
       blame(blamed, 'crashed', `${describeCrash(exit)}\n${words}`);

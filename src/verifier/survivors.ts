@@ -83,7 +83,7 @@ async function catchingTest(writer: TestPrinter, difference: Difference): Promis
   const { setup, call } = splitCall(code);
   const outcome = thrown ? 'throws' : difference.effect ? difference.before : `returns ${value}`;
   const shown = splitCall(difference.call).call;
-  const name = `${shown.length + outcome.length < LONGEST_NAME ? shown : difference.name} ${outcome}`.slice(
+  const name = `${shown.length + outcome.length < LONGEST_NAME ? shown : shown.split('(')[0]} ${outcome}`.slice(
     0,
     LONGEST_NAME,
   );
