@@ -74,7 +74,7 @@ export const SETS = {
     },
     iban: { ...mocha('test', { chai: '1.10.0' }), runs: ['0.0.5 0.0.6 0.0.7 0.0.8 0.0.10'] },
   },
-  // No rule of the Verifier was tuned on these, and they are taken whatever their size.
+  // These are taken whatever their size, so some change no code.
   third: {
     '@fastify/merge-json-schemas': { ...NODE_TEST, runs: ['0.1.0 0.1.1 0.2.0 0.2.1 0.2.2 1.0.0'] },
     '@fastify/forwarded': { ...NODE_TEST, runs: ['3.0.1 3.0.2 3.1.0 3.1.1 3.1.2'] },
