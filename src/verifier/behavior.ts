@@ -1,7 +1,8 @@
 import type { Finding } from '../domain/reports/verification.js';
+import { keyName } from '../explore/analysis/syntax.js';
 import { compareVersions, type Difference } from '../explore/questions.js';
 import { definitionAt, definitionsOf } from '../requirements/definitions.js';
-import { parseSource } from '../source/ast.js';
+import { type ParsedSource, parseSource, walk } from '../source/ast.js';
 import { isCode } from '../source/file-kind.js';
 import type { Change } from '../workspace/change.js';
 import type { JobContext } from '../workspace/job-context.js';
@@ -89,10 +90,21 @@ function isMisuse({ source }: Subject, { before, after }: Difference, oldText: s
   );
 }
 
-/** No caller of the old code passes a callback that only the new code knows. */
-export function usesNewCallback(call: string, oldText: string, newText: string): boolean {
-  const keys = [...call.matchAll(/[{,] (\w+): \([^()]*\) =>/g)].map(([, key]) => new RegExp(`\\b${key}\\b`));
-  return keys.some((key) => key.test(newText) && !key.test(oldText));
+function propertiesReadIn({ program }: ParsedSource): Set<string | undefined> {
+  const names = new Set<string | undefined>();
+  walk(program, (node, parent) => {
+    if (node.type === 'MemberExpression') names.add(keyName(node.property, node.computed));
+    if (node.type === 'Property' && parent?.type === 'ObjectPattern') names.add(keyName(node.key, node.computed));
+  });
+  return names;
+}
+
+/** No caller of the old code passes a callback that only the new code reads. */
+export function usesNewCallback(call: string, oldText: string, source: ParsedSource): boolean {
+  const keys = [...call.matchAll(/[{,] (\w+): \([^()]*\) =>/g)].map(([, key]) => key);
+  if (keys.length === 0) return false;
+  const [before, now] = [propertiesReadIn(parseSource(source.path, oldText)), propertiesReadIn(source)];
+  return keys.some((key) => now.has(key) && !before.has(key));
 }
 
 function behaviorFinding(
@@ -154,7 +166,7 @@ export async function behaviorFindings(inquiry: Inquiry): Promise<Finding[]> {
       const { before, after } = difference;
       const oldText = earlier.get(subject.source.path) ?? '';
       if (isMisuse(subject, difference, oldText)) return false;
-      if (claim === undefined && usesNewCallback(difference.call, oldText, subject.source.text)) return false;
+      if (claim === undefined && usesNewCallback(difference.call, oldText, subject.source)) return false;
       // A new option that calls back is no fault, though the callback that search made up may throw.
       if (claim === undefined && difference.call.includes('throw ')) return false;
       if (thrownIn(before))

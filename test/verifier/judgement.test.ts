@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { parseSource } from '../../src/source/ast.js';
 import { expectsThrow, keepingClaim, usesNewCallback } from '../../src/verifier/behavior.js';
 import { compare, firstDifference } from '../../src/verifier/requirements/compare.js';
 import { linesOfSubstance } from '../../src/verifier/substance.js';
@@ -31,7 +32,8 @@ test.each([
   ['merge({ all: true, clone: (value) => value })', false],
   ['merge({ isPlain: null })', false],
 ])('%s passes a callback that the old code did not know: %s', (call, isNew) => {
-  expect(usesNewCallback(call, 'options.clone', 'options.clone ?? options.isPlain')).toBe(isNew);
+  const before = 'const { clone } = options; function isPlain() {} use({ isPlain })';
+  expect(usesNewCallback(call, before, parseSource('merge.js', 'options.clone ?? options.isPlain'))).toBe(isNew);
 });
 
 test.each([
