@@ -61,7 +61,8 @@ export function conditionOf(finding: Finding, subject: Subject, withLoops = true
   const gained = branches.filter((goal) => finding.gains.includes(goal));
   const threw = finding.observation.outcomes[finding.focus]?.error;
   // An error that no branch led straight to, such as a failed `assert`, is best told by its message.
-  if (threw && !finding.path.slice(-STATEMENTS_BEFORE_THROW).some((goal) => goals[goal]?.when)) return undefined;
+  const followsBranch = finding.path.slice(-STATEMENTS_BEFORE_THROW).some((goal) => goals[goal]?.when);
+  if (threw && (!followsBranch || threw.type === 'AssertionError')) return undefined;
   const phrases = [
     ...(threw ? branches.slice(0, 1) : []).map(phraseOf),
     ...gained.filter((goal) => isTaken(goal) && !isFallback(goal)).map(phraseOf),

@@ -37,6 +37,42 @@ describe('inputs', () => {
     expect(tests.names).toContainEqual(expect.stringMatching(/^set does not call put( again)? when options.ttl is 0/));
   });
 
+  test('answers a promise of a type parameter with its default', async () => {
+    const tests = await testsFor({
+      'cache.ts': `export interface Store<V = string> { get(key: string): Promise<V | undefined> }
+        export class Cache<V = string> {
+          constructor(private store: Store<V>) {}
+          get(key: string) { return this.store.get(key); }
+        }`,
+    });
+    expect(tests.names).toContainEqual(expect.stringMatching(/^get resolves to '/));
+    expect(tests.names).not.toContainEqual(expect.stringMatching(/resolves to \d/));
+  });
+
+  test('names a middleware by its answer, and gives it only what it reads', async () => {
+    const tests = await testsFor({
+      'guard.js': `const assert = require('node:assert');
+        module.exports = function guard(options) {
+          const realm = options.realm === undefined ? 'shop' : options.realm;
+          assert(typeof options.allows === 'function', 'allows must be a function');
+          return function middleware(req, res, next) {
+            const finish = (error, approved) => (approved ? next() : res.status(401).send(realm));
+            req.visitor = req.name;
+            if (options.isAsync) return options.allows(req.name, finish);
+            if (!options.allows(req.name)) return res.status(403).send(realm);
+            return next();
+          };
+        };`,
+    });
+    const names = tests.names.join('\n');
+    expect(tests.missedLines).toEqual([]);
+    expect(names).toMatch(/responds 403/);
+    expect(names).toMatch(/throws.*(allows must be|AssertionError)/);
+    expect(names).not.toMatch(/returns undefined/);
+    expect(tests.code).not.toMatch(/const req = \{[^}]*visitor|status: \w*iddleware/);
+    expect(tests.pass()).toBe(true);
+  });
+
   test('builds untyped objects from how the code uses them, and pins no accidental TypeError', async () => {
     const tests = await testsFor({
       'weight.js': `module.exports = function weight(parcel) {

@@ -114,6 +114,9 @@ export class DeclaredShapes {
       const options = type.types.toSorted((one, other) => isEmpty(one) - isEmpty(other)).slice(0, MOST_OPTIONS);
       return { kind: 'union', options: options.map((option) => this.#shape(name, option, evidence, depth)) };
     }
+    // What a promise of a type parameter gives is that parameter, with its default.
+    const promised = type.aliasSymbol?.name === 'Awaited' ? type.aliasTypeArguments?.[0] : undefined;
+    if (promised?.isTypeParameter() && promised.getDefault()) return this.#shape(name, promised, evidence, depth);
     if (flags & TypeFlags.Instantiable) {
       const constraint = checker.getBaseConstraintOfType(type);
       const isKey = constraint?.isUnion() && constraint.types.some((option) => option.flags & TypeFlags.ESSymbol);

@@ -179,11 +179,12 @@ export function inferFunction(name: string, evidence: Evidence, depth: number): 
     [...(use.result?.flows ?? [])].some((next) => next.kinds.has('async')),
   );
   const isNeeded = evidence.uses.some((use) => use.needed);
+  const isTested = evidence.uses.some((use) => use.result?.kinds.has('boolean??'));
   const returns = inferField(result.uses[0]?.name ?? name, result, depth + 1);
   return {
     kind: 'function',
     parameters,
-    returns: isNeeded && callback === -1 ? returns : { name, shape: { kind: 'void' } },
+    returns: isNeeded && (callback === -1 || isTested) ? returns : { name, shape: { kind: 'void' } },
     async: (result.uses.some((use) => use.awaited) || isReturnedAsync) && callback === -1,
     callback: callback === -1 ? undefined : callback,
   };
@@ -205,8 +206,12 @@ function shapeOfKind(kind: string, name: string, evidence: Evidence, depth: numb
   const names = evidence.fieldNames.filter((key) => key !== 'length').slice(0, MOST_FIELDS);
   if (names.length === 0) return { kind: 'record', item: item() };
   const isSettings = /^_?(o|opts?|options?|config|settings)$|Options$/.test(name);
-  const fields = names.map((key) => inferField(key, evidence.field(key), depth + 1));
-  return { kind: 'object', fields: isSettings ? fields.map((field) => ({ ...field, optional: true })) : fields };
+  const isFilled = (key: string): boolean => evidence.uses.every((use) => use.filled.has(key) || !use.fields.has(key));
+  const fields = names.map((key) => ({
+    ...inferField(key, evidence.field(key), depth + 1),
+    ...((isSettings || isFilled(key)) && { optional: true }),
+  }));
+  return { kind: 'object', fields };
 }
 
 function inferEventSource(name: string, evidence: Evidence, depth: number): Shape | undefined {

@@ -256,6 +256,10 @@ export class Usage {
         return this.#call(node);
       case 'AssignmentExpression': {
         const value = this.visit(node.right);
+        if (node.operator === '=' && node.left.type === 'MemberExpression') {
+          const [owner, name] = [this.visit(node.left.object), keyName(node.left.property, node.left.computed)];
+          if (name !== undefined && !owner.fields.has(name)) owner.filled.add(name);
+        }
         if (node.operator === '=' || /^[|?&]{2}/.test(node.operator)) this.#bind(node.left, value);
         else
           value.kinds.add(

@@ -5,6 +5,8 @@ export class Use {
   /** `number`, `string`, `array`, `function` and the like, or `class:Name`. A trailing `?` marks weak evidence. */
   readonly kinds = new Set<string>();
   readonly fields = new Map<string, Use>();
+  /** The fields that the code sets before it reads them. */
+  readonly filled = new Set<string>();
   /** The places that the value is passed or assigned to. What is done with them is done with it. */
   readonly flows = new Set<Use>();
   /** Constants that it is compared with, and those that it holds. */

@@ -1,10 +1,11 @@
 // Names a test for what the code does, and when.
 import type { Candidate } from '../../domain/candidate.js';
-import type { Finding, Observation, Step, Value } from '../../domain/search/program.js';
+import type { Finding, Step, Value } from '../../domain/search/program.js';
 import { assignedBy, conditionOf, formulaOf, lastCheckOf } from '../../explore/conditions.js';
 import { says } from '../../probe/explore/compare.js';
 import { FAKE_FAILURE } from '../../probe/explore/typical.js';
 import { childrenOf, isOnlyMethods, isUndefined, originOf, visitProgram } from '../../probe/explore/values.js';
+import { effectOf, handlesRequest } from './effects.js';
 import { bindingName } from './names.js';
 import type { Script } from './script.js';
 import { article, brief, errorInWords, kindOf } from './value-words.js';
@@ -29,46 +30,6 @@ export interface Title {
   scenario: Candidate['scenario'];
 }
 
-/** The asserted calls that the test's own step caused, and not its set-up. */
-const causedBy = ({ observation, focus }: Finding): Observation['calls'] =>
-  observation.calls.filter(({ count, lastAt = focus }) => count > 0 && lastAt >= focus);
-
-/** Of the calls that a test asserts, the one that says most: a status, else a command before a question. */
-function callOf({ finding, labels }: Script): string {
-  const made = causedBy(finding);
-  const [status] =
-    made.find(({ fake }) => /^(status|sendStatus|code|writeHead)$/.test(labels.get(fake) ?? ''))?.args[0] ?? [];
-  if (status?.kind === 'literal' && typeof status.value === 'number') return `responds ${status.value}`;
-  const commands = made.filter(({ fake }) => !/^(get|find|has|is|read|load|exists)/.test(labels.get(fake) ?? ''));
-  const { fake = 0, args: [args = []] = [] } = commands[0] ?? made[0] ?? {};
-  const isFailure = args[0]?.kind === 'partial' && args[0].className?.endsWith('Error');
-  // A callback's first argument is null when all went well.
-  const told = args.filter((each, at) => at > 0 || each.kind !== 'literal' || each.value !== null).map(brief);
-  const what = isFailure ? 'an error' : told.length === 1 && (told[0] ?? '').length <= 24 ? told[0] : undefined;
-  return `calls ${labels.get(fake) ?? 'the callback'}${what ? ` with ${what}` : ''}`;
-}
-
-function effectOf(script: Script): string | undefined {
-  const { finding, labels, subject } = script;
-  const { program, observation, focus } = finding;
-  const later = observation.outcomes.findLastIndex(({ value }, at) => at > focus && says(value));
-  const [observer, seen] = [program.steps[later]?.member, observation.outcomes[later]?.value];
-  if (causedBy(finding).length > 0) return callOf(script);
-  if (seen && observer === undefined) return `gives a function that returns ${brief(seen) ?? kindOf(seen, undefined)}`;
-  if (observer && seen) {
-    const state =
-      observer === '@@iterator' ? 'its items' : observer.replace(/^get(.)/, (_, first: string) => first.toLowerCase());
-    const asked = program.steps[later]?.args.map(brief) ?? [];
-    if (asked.length > 0) return `makes ${observer}(${asked.join(', ')}) return ${brief(seen) ?? 'it'}`;
-    return brief(seen) ? `leaves ${state} as ${brief(seen)}` : `updates ${state}`;
-  }
-  const [change] = observation.changed;
-  if (change)
-    return `changes ${subject.functions[finding.callee ?? -1]?.parameters[change.index]?.name ?? 'its argument'} in place`;
-  const [idle] = observation.calls;
-  return idle && `does not call ${labels.get(idle.fake) ?? 'the callback'}${idle.count > 0 ? ' again' : ''}`;
-}
-
 function doesOf(script: Script, step: Step): string {
   const { error, value, awaited, iterated, className } =
     script.finding.observation.outcomes[script.finding.focus] ?? {};
@@ -82,6 +43,7 @@ function doesOf(script: Script, step: Step): string {
   // A search that finds nothing has answered, whatever it asked on the way.
   const isAnswer =
     value &&
+    !handlesRequest(script) &&
     ((says(value) && !isUndefined(value)) ||
       !effectOf(script) ||
       (says(value) && answers && script.finding.observation.calls.length > 0));

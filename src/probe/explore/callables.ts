@@ -54,7 +54,9 @@ export function replyOf(generator: Generator, shape: ShapeOf<'function'>, draft:
   const fails = !shape.neverFails && generator.chance(shape.async || shape.callback !== undefined ? 0.15 : 0.05);
   const error = (): Value => builtInOf(generator, { kind: 'built-in', type: 'Error', of: [] }, draft, depth);
   const callback = shape.callback === undefined ? undefined : shape.parameters.at(shape.callback)?.shape;
-  if (callback?.kind === 'function') {
+  // Code that takes a function in both styles looks at its result where it passes no callback.
+  const answersAtOnce = callback && shape.returns.shape.kind !== 'void' && generator.chance(0.3);
+  if (callback?.kind === 'function' && !answersAtOnce) {
     const [first, ...others] = callback.parameters;
     const isErrorFirst = !!first && /^(e|er|err|error|end|_+)$/i.test(first.name);
     const args = generator.arguments(isErrorFirst ? others : callback.parameters, draft, depth + 1);

@@ -81,7 +81,9 @@ function valueCost(value: Value, numbers: Set<unknown>): number {
   for (const { name, optional } of shape?.kind === 'object' && 'entries' in value ? shape.fields : []) {
     if (!optional && 'entries' in value && !value.entries.some(([key]) => key === name)) cost += MISSING;
   }
-  for (const [key, { kind }] of 'entries' in value ? value.entries : []) {
+  for (const [key, { kind, field }] of 'entries' in value ? value.entries : []) {
+    // A function that the code made is short to write, but no stand-in for a collaborator's method.
+    if (kind === 'result' && field?.shape.kind === 'function' && !field.optional) cost += UNUSED;
     if (kind === 'lambda' && !/compar|cmp|sort|filter|map|predicate|transform/i.test(key)) cost += MISSING;
   }
   const children = childrenOf(value);
