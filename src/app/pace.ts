@@ -53,19 +53,25 @@ export function paceWrites(octokit: Octokit, state: StateStore, installation: nu
   });
 }
 
-/** Notes a rate limit, which binds the whole installation. A shorter one does not end a longer one. */
-export function holdBack(state: StateStore, installation: number, seconds: number): Promise<void> {
-  const key = `limited/${installation}`;
+/** Whom a rate limit binds: a whole installation, or the calls that the App makes as itself. */
+type Caller = number | 'app';
+
+/** Notes a rate limit. A shorter one does not end a longer one. */
+export function holdBack(state: StateStore, caller: Caller, seconds: number): Promise<void> {
+  const key = `limited/${caller}`;
   return state.exclusively(OWN_STATE, key, async () => {
-    const known = (await state.get(OWN_STATE, key, z.number())) ?? 0;
-    await state.set(OWN_STATE, key, Math.max(known, Date.now() + seconds * 1000), { days: 1 });
+    await state.set(OWN_STATE, key, Math.max(await heldUntil(state, caller), Date.now() + seconds * 1000), { days: 1 });
   });
+}
+
+export async function heldUntil(state: StateStore, caller: Caller): Promise<number> {
+  return (await state.get(OWN_STATE, `limited/${caller}`, z.number())) ?? 0;
 }
 
 /** GitHub bans clients that go on calling through a limit, so this stops work that is under way too. */
 export function waitOutLimits(octokit: Octokit, state: StateStore, installation: number): void {
   octokit.hook.before('request', async () => {
-    const left = ((await state.get(OWN_STATE, `limited/${installation}`, z.number())) ?? 0) - Date.now();
+    const left = (await heldUntil(state, installation)) - Date.now();
     if (left > 0) throw new RetryLater(Math.ceil(left / 1000));
   });
 }

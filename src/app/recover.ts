@@ -1,5 +1,7 @@
 import { z } from 'zod';
 import { missedDeliveries, redeliver } from '../github/deliveries.js';
+import { rateLimitWait } from '../github/failures.js';
+import { heldUntil, holdBack } from './pace.js';
 import { OPEN_CHECKS, openCheckSchema } from './runs/check-run.js';
 import type { Services } from './server/services.js';
 import { OWN_STATE, type Work } from './work.js';
@@ -48,5 +50,11 @@ async function redeliverMissed({ probot, store }: Services, now: number): Promis
 /** For the start and a timer: ends checks that are orphaned or past their deadline, and asks for missed deliveries. */
 export async function recover(services: Services, now = Date.now()): Promise<void> {
   await endOverdueChecks(services, now);
-  await redeliverMissed(services, now);
+  const { state } = services.store;
+  if (now < (await heldUntil(state, 'app'))) return;
+  await redeliverMissed(services, now).catch((error: unknown) => {
+    const wait = rateLimitWait(error);
+    if (wait === undefined) throw error;
+    return holdBack(state, 'app', wait);
+  });
 }

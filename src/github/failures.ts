@@ -35,6 +35,11 @@ export function rateLimitWait(error: unknown, strikes = 0): number | undefined {
   return isExhausted && Number.isFinite(untilReset) ? Math.max(1, Math.ceil(untilReset)) : 60 * 2 ** strikes;
 }
 
+/** Octokit also gives the status 500 to a request that got no answer. */
+export function isServerFault(error: unknown): boolean {
+  return (failureSchema.safeParse(error).data?.status ?? 0) >= 500;
+}
+
 /** GitHub's reason, if it understood the request and said no, so that sending it again cannot help. */
 export function refusalOf(error: unknown): string | undefined {
   const failure = failureSchema.safeParse(error).data;

@@ -66,6 +66,35 @@ export function faults({ app, scene }) {
     expect(calls[limited + 1].at - calls[limited].at).toBeGreaterThanOrEqual(1990);
   });
 
+  const attemptsFor = (repository) =>
+    app.log
+      .map((line) => JSON.parse(line))
+      .filter((entry) => entry.repository === `github-${repository.id}` && entry.result);
+
+  test('an outage is waited out, and uses up no attempt', async () => {
+    const { repository, settled } = scene();
+    repository.isDown = true;
+    const pull = await repository.openPull({ files: CHANGE });
+    await until(() => attemptsFor(repository).length > 0);
+    repository.isDown = false;
+    await settled(undefined);
+    expect(attemptsFor(repository).slice(0, 2)).toMatchObject([
+      { result: 'postponed', attempt: 1 },
+      { result: 'done', attempt: 1 },
+    ]);
+    expect(repository.check('tests', pull.head).conclusion).toBe('success');
+  });
+
+  test('a request that fails while others are answered uses up an attempt', async () => {
+    const { repository, open, intercept } = scene();
+    intercept('checks/create', { status: 500 });
+    await open();
+    expect(attemptsFor(repository).slice(0, 2)).toMatchObject([
+      { result: 'failed', attempt: 1 },
+      { result: 'done', attempt: 2 },
+    ]);
+  });
+
   test("a limit that one pull request meets holds back the installation's other work too", async () => {
     const { repository, open, intercept } = scene();
     intercept('checks/create', { status: 429, headers: { 'retry-after': '3' } });
@@ -189,5 +218,17 @@ export function recovery({ app, scene }) {
     await settled(recover(app.server.services, Date.now() + 6 * MINUTE));
     queue.add = add;
     expect(repository.check('tests', pull.head).conclusion).toBe(conclusion);
+  });
+
+  test('missed deliveries are not asked for again until a rate limit ends', async () => {
+    const operation = 'apps/list-webhook-deliveries';
+    const listingsAfter = async (minutes: number) => {
+      const before = app.github.calls.length;
+      await recover(app.server.services, Date.now() + minutes * MINUTE);
+      return app.github.calls.slice(before).filter((call) => call.operation === operation).length;
+    };
+    app.github.intercept(undefined, operation, { status: 429, headers: { 'retry-after': '600' } });
+    expect([await listingsAfter(0), await listingsAfter(5)]).toEqual([1, 0]);
+    expect(await listingsAfter(11)).toBeGreaterThan(0);
   });
 }

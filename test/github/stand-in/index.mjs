@@ -109,6 +109,7 @@ export class StandIn {
 
   async #intercepted(repository, operation, body, work) {
     this.calls.push({ operation, repository, at: Date.now() });
+    if (repository?.isDown) throw new Refusal(503, 'Injected outage');
     const index = this.#interceptions.findIndex(
       (it) => it.repository === repository && it.operation === operation && it.when(body),
     );

@@ -9,6 +9,8 @@ export const user = (login) => ({ login, type: login.endsWith('[bot]') ? 'Bot' :
 export class Repository {
   owner = 'acme';
   isInstalled = true;
+  /** While set, every API call about it gets 503. */
+  isDown = false;
   roles = { admin: 'admin', writer: 'write', reader: 'read' };
   protectedBranches = new Set();
   /** Set it to have new branches refused, as a ruleset can. */
