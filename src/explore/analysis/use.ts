@@ -54,6 +54,17 @@ export class Use {
   }
 }
 
+/** A default value shows what kind of value is expected. */
+export function suggest(use: Use, fallback: Use): void {
+  for (const kind of fallback.kinds) if (kind.startsWith('is:')) use.kinds.add(`${kind.slice(3)}?`);
+  if (fallback.definition) use.kinds.add('function?');
+}
+
+export function bindField(value: Use, field: Use): void {
+  value.flows.add(field);
+  for (const held of value.holds) field.holds.add(held);
+}
+
 const MOST_USES = 60;
 
 /** These uses, and all that their values flow to. */

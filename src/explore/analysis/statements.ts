@@ -1,0 +1,55 @@
+import type { Node } from 'oxc-parser';
+import { keyName, lastName } from './syntax.js';
+import type { Usage } from './usage.js';
+import { bindField, Use } from './use.js';
+
+/** Notes what a statement or a declaration does with the values in it. */
+export function noteStatement(usage: Usage, node: Node): void {
+  switch (node.type) {
+    case 'VariableDeclarator':
+      if (node.init) usage.bind(node.id, usage.visit(node.init));
+      noteState(usage, node);
+      if (node.init && node.id.typeAnnotation)
+        usage.noteType(usage.visit(node.init), node.id.typeAnnotation.typeAnnotation);
+      break;
+    case 'PropertyDefinition':
+      if (node.value) bindField(usage.visit(node.value), usage.self.field(keyName(node.key, node.computed) ?? ''));
+      break;
+    case 'ReturnStatement':
+      if (node.argument) usage.visit(node.argument).flows.add(usage.scope.returns);
+      break;
+    case 'IfStatement':
+    case 'WhileStatement':
+      usage.tested(node.test);
+      break;
+    case 'SwitchStatement': {
+      const isType = node.discriminant.type === 'UnaryExpression' && node.discriminant.operator === 'typeof';
+      const subject = usage.visit(
+        node.discriminant.type === 'UnaryExpression' ? node.discriminant.argument : node.discriminant,
+      );
+      for (const label of node.cases.flatMap(({ test }) => (test ? [usage.visit(test)] : []))) {
+        if (isType) for (const type of label.holds) subject.kinds.add(String(type));
+        else usage.compare(subject, label);
+      }
+      break;
+    }
+    case 'ForOfStatement':
+    case 'ForInStatement': {
+      const collection = usage.visit(node.right);
+      collection.kinds.add(node.type === 'ForOfStatement' ? 'array?' : 'keyed');
+      collection.streamed ||= node.type === 'ForOfStatement' && node.await;
+      const variable = node.left.type === 'VariableDeclaration' ? node.left.declarations[0]?.id : node.left;
+      if (variable && node.type === 'ForOfStatement') usage.bind(variable, collection.items());
+      break;
+    }
+  }
+}
+
+/** In `const [user, setUser] = useState<User>()`, what the setter gets is what the code reads. */
+function noteState(usage: Usage, { id, init }: Extract<Node, { type: 'VariableDeclarator' }>): void {
+  if (init?.type !== 'CallExpression' || lastName(init.callee) !== 'useState' || id.type !== 'ArrayPattern') return;
+  const [state, setter] = id.elements.map((name) => name && usage.visit(name));
+  const [type] = init.typeArguments?.params ?? [];
+  if (state && setter) setter.definition = { parameters: [state], returns: new Use() };
+  if (state && type) usage.noteType(state, type);
+}
