@@ -12,17 +12,21 @@ export class BenchRepository {
     const parent = join(tmpdir(), 'assayer-bench', name);
     this.dir = join(parent, 'repo');
     this.home = join(parent, 'home');
+    // Outside the repository and written last, so that a copy that was cut short or partly cleaned away is made again.
+    this.readyMark = join(parent, 'ready');
   }
 
   /** Fills and commits the repository unless an earlier run did, and checks out a clean main. */
   prepare(fill) {
-    if (!existsSync(join(this.dir, '.git/refs/heads/main'))) {
+    if (![this.readyMark, join(this.dir, '.git/refs/heads/main')].every(existsSync)) {
+      rmSync(this.readyMark, { force: true });
       rmSync(this.dir, { recursive: true, force: true });
       mkdirSync(this.dir, { recursive: true });
       fill(this);
       this.write({ '.gitignore': 'node_modules\ncoverage\n' });
       this.git('init', '-q', '-b', 'main');
       this.commit({});
+      writeFileSync(this.readyMark, '');
     }
     this.git('checkout', '-qf', 'main');
     this.git('clean', '-fdq');
