@@ -134,6 +134,14 @@ describe('inputs', () => {
     expect(tests.pass(['> 4', '>= 4'])).toBe(false);
   });
 
+  test('does not call a parameter set where only its default sets it', async () => {
+    const tests = await testsFor({
+      'parse.js': 'exports.parse = (text, options = {}) => JSON.parse(text, options ? options.reviver : null);',
+    });
+    expect(tests.code).toMatch(/expect\(parse\('[^']*'\)\)|\(parse\('[^']*'\),/);
+    expect(tests.names).not.toContainEqual(expect.stringMatching(/when options is set$/));
+  });
+
   test('names a figure by its formula, and puts the steps of a ladder in a table', async () => {
     const tests = await testsFor({
       'rates.js': `exports.rest = (total, step) => { if (step === 0) throw new Error('no step'); return total % step; };

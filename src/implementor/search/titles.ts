@@ -162,12 +162,19 @@ function tellingCondition(script: Script, step: Step): string | undefined {
   return local && !isParameter && !answerOf(script) ? undefined : condition;
 }
 
+/** A parameter that the call leaves out is "set" only by its default, which the reader of the test does not see. */
+function speaksOfOmitted({ finding, subject }: Script, step: Step, condition: string | undefined): boolean {
+  const omitted = subject.functions[finding.callee ?? -1]?.parameters.slice(step.args.length) ?? [];
+  return omitted.some(({ name }) => condition === `${name} is set`);
+}
+
 /** Call it after the body is written, which gives the fakes their names. */
 export function titleOf(script: Script): Title {
   const { finding, subject } = script;
   const step = finding.program.steps[finding.focus] as Step;
   const threw = finding.observation.outcomes.some(({ error }) => error);
-  const condition = threw ? conditionOf(finding, subject) : tellingCondition(script, step);
+  const taken = threw ? conditionOf(finding, subject) : tellingCondition(script, step);
+  const condition = speaksOfOmitted(script, step, taken) ? undefined : taken;
   const does = doesOf(script, step);
   const isEdge = step.args.some(isUnusual) || / (exactly|equals) | is (missing|empty)/.test(condition ?? '');
   const inner =
