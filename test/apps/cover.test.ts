@@ -8,6 +8,8 @@ const manifestWith = (packages: object) => ({
   devDependencies: { vitest: '4.1.12', ...packages },
 });
 
+const REACT = { react: '18.3.1', 'react-dom': '18.3.1', '@testing-library/react': '14.3.1', jsdom: '22.1.0' };
+
 /** Proposes tests for the change, and checks them out. Returns their text. */
 async function propose(project: Project): Promise<string> {
   const { report, stderr } = await project.assayer('cover', '--base', 'main', '--budget', '120');
@@ -29,8 +31,7 @@ async function failsWith(project: Project, file: string, fault: [string, string]
 }
 
 test("a component is tested by role, through the repository's own render", async () => {
-  const packages = { react: '18.3.1', 'react-dom': '18.3.1', '@testing-library/react': '14.3.1', jsdom: '22.1.0' };
-  const project = await createProject(manifestWith(packages), {
+  const project = await createProject(manifestWith(REACT), {
     'vitest.config.js':
       "export default { oxc: { jsx: { runtime: 'automatic' } }, esbuild: { jsx: 'automatic' }, test: { environment: 'jsdom' } };\n",
     'src/words.js': "import { createContext } from 'react';\nexport const Words = createContext(null);\n",
@@ -59,6 +60,35 @@ export function Details({ title, onOpen }) {
   expect(text).toContain('renderInApp(<Details');
   expect(text).toContain("fireEvent.click(screen.getByRole('button', { name: 'Show more' }));");
   expect(await failsWith(project, 'src/Details.jsx', ['onOpen(title)', 'onOpen()'])).toBe(true);
+});
+
+test('a class component that was compiled to a function is rendered, with few props, and never used while disabled', async () => {
+  const project = await createProject(manifestWith({ ...REACT, 'prop-types': '15.8.1' }), {});
+  project.change({
+    'src/Consent.js': `import Types from 'prop-types';
+import React from 'react';
+export var Consent = (function (Base) {
+  function Consent(props) {
+    Base.call(this, props);
+  }
+  Consent.prototype = Object.create(Base.prototype);
+  Consent.prototype.render = function () {
+    var _this = this;
+    var onChange = function () {
+      _this.props.onAgree('terms');
+    };
+    return React.createElement('input', { type: 'checkbox', id: this.props.id, disabled: this.props.locked, onChange });
+  };
+  return Consent;
+})(React.Component);
+Consent.propTypes = { id: Types.string, locked: Types.bool, onAgree: Types.func.isRequired };
+`,
+  });
+  const text = await propose(project);
+  const clicking = text.split(/^\s*(?:test|it)\(/m).filter((each) => each.includes('fireEvent.click'));
+  expect(text).not.toContain('new Consent');
+  expect(clicking).not.toContainEqual(expect.stringMatching(/locked: true|\bid:/));
+  expect(await failsWith(project, 'src/Consent.js', ["onAgree('terms')", 'onAgree()'])).toBe(true);
 });
 
 test('a route is tested through supertest, after the request that makes what it reads', async () => {

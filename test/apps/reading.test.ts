@@ -3,7 +3,7 @@ import { SchemaReader } from '../../src/explore/analysis/schemas.js';
 import { declarationsOf, resolved } from '../../src/explore/analysis/top-level.js';
 import { subjectsOf } from '../../src/implementor/apps/react/find-subjects.js';
 import { claimCode, deedCode } from '../../src/implementor/apps/react/page-code.js';
-import { claimWords } from '../../src/implementor/apps/react/page-words.js';
+import { claimWords, deedWords, unchangedWords } from '../../src/implementor/apps/react/page-words.js';
 import { routesOf } from '../../src/implementor/apps/routes/find-routes.js';
 import { controllerMount, listensOnLoad, ownMount } from '../../src/implementor/apps/routes/mounts.js';
 import { expectAssertions } from '../../src/implementor/style/assertions.js';
@@ -14,6 +14,16 @@ test.for([
   ['export default function () { return <div />; }', ['component Subject']],
   ['class Tabs extends React.Component { render() {} }\nexport default connect(Tabs);', ['component Tabs']],
   ['function Row() { return React.createElement("tr"); }\nexports.Row = Row;', ['component Row']],
+  [
+    'var Tabs = function (_Base) { function Tabs() {} Tabs.prototype.render = function () { return _react.createElement("ul"); }; return Tabs; }(_react.PureComponent);\nexports.default = Tabs;',
+    ['component Tabs'],
+  ],
+  ['var Row = () => React.createElement("tr");\nvar _default = exports.default = Row;', ['component Row']],
+  [
+    'var Row = () => React.createElement("tr");\nvar _default = Row;\nexports["default"] = _default;',
+    ['component Subject'],
+  ],
+  ['var Row = exports.Row = () => React.createElement("tr");', ['component Row']],
   ['export function useOpen() { return useState(false); }\nexport const useless = () => 1;', ['hook useOpen']],
   ['export const renderRow = () => <tr />;\nexport class Store {}', []],
 ] as const)('finds what React would run in %s', ([text, expected]) => {
@@ -60,6 +70,7 @@ test.for([
 test.for([
   "z.object({ email: z.string().email(), size: z.enum(['s', 'm']).optional() }).strict()",
   "Joi.object({ email: Joi.string().email().required(), size: Joi.string().valid('s', 'm') })",
+  "_joi2.default.object({ email: _joi2.default.string().email().required(), size: _joi2.default.valid('s', 'm') })",
   "{ required: ['email'], properties: { email: { type: 'string', format: 'email' }, size: { enum: ['s', 'm'] } } }",
 ])('reads the schema %s', (text) => {
   const source = parseSource('schema.js', `const schema = ${text};`);
@@ -68,6 +79,15 @@ test.for([
     { name: 'email', shape: { kind: 'string' }, optional: false, samples: ['ada@example.com'] },
     { name: 'size', shape: { options: [{ value: 's' }, { value: 'm' }] }, optional: true },
   ]);
+});
+
+test('a name mentions an element once, and says that a state was left as it was', () => {
+  const query = { by: 'Role', match: 'checkbox' };
+  const effect = unchangedWords({ query, of: 'checked', value: false, exists: true });
+  expect(`${effect} after ${deedWords({ event: 'click', query }, effect)}`).toBe(
+    'leaves the checkbox unchecked after clicking it',
+  );
+  expect(deedWords({ event: 'click', query }, 'calls onChange')).toBe('clicking the checkbox');
 });
 
 test("a page's text stays text in the code", () => {

@@ -3,12 +3,13 @@ import type { Primitive } from '../../domain/search/shape.js';
 import { isFunction, walk } from '../../source/ast.js';
 import { samplesOf } from '../patterns.js';
 import { chainOf, constantOf, isFarewell, keyName, lastName, unwrapped } from './syntax.js';
+import { loweredComponentIn } from './top-level.js';
 
 const CHANGES_RECEIVER = /^(push|pop|shift|unshift|splice|sort|reverse|fill|set|add|delete|clear|assign|emit)$/;
 
 /** Controllers and class components are tested through their framework. */
 export function isFrameworkClass(node: Node): boolean {
-  if (node.type !== 'ClassDeclaration') return false;
+  if (node.type !== 'ClassDeclaration') return loweredComponentIn(node) !== undefined;
   const isController = node.decorators.some(
     ({ expression }) => expression.type === 'CallExpression' && lastName(expression.callee) === 'Controller',
   );

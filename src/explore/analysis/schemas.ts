@@ -3,7 +3,7 @@ import type { Node } from 'oxc-parser';
 import type { Field, Primitive, Shape } from '../../domain/search/shape.js';
 import type { ParsedSource } from '../../source/ast.js';
 import { samplesOf } from '../patterns.js';
-import { constantOf, lastName, unwrapped } from './syntax.js';
+import { chainOf, constantOf, lastName, unwrapped } from './syntax.js';
 import { propertiesOf } from './top-level.js';
 
 /** A node with the module that it stands in. */
@@ -15,6 +15,7 @@ export interface Located {
 export type Follow = (located: Located) => Located;
 
 const DEEPEST = 5;
+const OPTIONAL_BY_DEFAULT = /^_?(joi|prop_?types|yup)_?\d*$/i;
 const FORMATS: Readonly<Record<string, string>> = {
   email: 'ada@example.com',
   uuid: '123e4567-e89b-42d3-a456-426614174000',
@@ -113,12 +114,10 @@ export class SchemaReader {
     const word = lastName(link)?.toLowerCase() ?? '';
     const before = this.fieldOf(name, { source, node: link.object }, depth);
     const [first] = args.map((argument) => this.follow({ source, node: argument }));
-    // In these two, a value may be missing unless the schema says otherwise.
-    const field: Field = before ?? {
-      name,
-      shape: { kind: 'unknown' },
-      optional: /^(joi|proptypes|yup)$/i.test(lastName(link.object) ?? ''),
-    };
+    // A compiled module reaches the library as `_propTypes2.default`.
+    if (word === 'default' && node === link) return undefined;
+    const library = chainOf(link.object)?.findLast((part) => part !== 'default') ?? '';
+    const field: Field = before ?? { name, shape: { kind: 'unknown' }, optional: OPTIONAL_BY_DEFAULT.test(library) };
     const withSamples = (samples: Primitive[]): Field => ({
       ...field,
       samples: [...(field.samples ?? []), ...samples],

@@ -1,7 +1,7 @@
 // What a module declares and exports at its top level, in ESM and in CommonJS.
 import type { Node } from 'oxc-parser';
 import { type FunctionNode, isFunction, type ParsedSource } from '../../source/ast.js';
-import { chainOf, keyName, unwrapped } from './syntax.js';
+import { chainOf, keyName, lastName, unwrapped } from './syntax.js';
 
 export interface Exported {
   /** As in `Import`: a name, `default`, or `*` for `module.exports`. */
@@ -31,9 +31,18 @@ export function declarationsOf({ program }: ParsedSource): Map<string, Node> {
 export function resolved(source: ParsedSource, node: Node): Node {
   const declarations = declarationsOf(source);
   let value = unwrapped(node);
-  for (let hops = 0; hops < 4 && value.type === 'Identifier'; hops++)
+  for (let hops = 0; hops < 4 && value.type === 'Identifier'; hops++) {
     value = unwrapped(declarations.get(value.name) ?? value);
+    if (value.type === 'AssignmentExpression') value = unwrapped(value.right);
+  }
   return value;
+}
+
+/** Babel and TypeScript lower `class extends Component` to a function that is called at once with the base class. */
+export function loweredComponentIn(node: Node): FunctionNode | undefined {
+  if (node.type !== 'CallExpression') return undefined;
+  const [callee, [base]] = [unwrapped(node.callee), node.arguments];
+  return base && isFunction(callee) && /^(Pure)?Component$/.test(lastName(base) ?? '') ? callee : undefined;
 }
 
 /** The function or class in a value, looking through wrappers such as `memo(…)` and `asyncHandler(…)`. */
@@ -45,12 +54,12 @@ export function coreOf(
   const value = resolved(source, node);
   if (isFunction(value) || value.type === 'ClassDeclaration' || value.type === 'ClassExpression') return value;
   const inner = value.type === 'CallExpression' && depth < 3 ? value.arguments[0] : undefined;
-  return inner && coreOf(source, inner, depth + 1);
+  return loweredComponentIn(value) ?? (inner && coreOf(source, inner, depth + 1));
 }
 
 function localNameOf(node: Node): string | undefined {
   const value = unwrapped(node);
-  if (value.type === 'Identifier') return value.name;
+  if (value.type === 'Identifier') return value.name === '_default' ? undefined : value.name;
   if (value.type === 'CallExpression') return value.arguments[0] && localNameOf(value.arguments[0]);
   return 'id' in value && value.id?.type === 'Identifier' ? value.id.name : undefined;
 }
@@ -76,8 +85,14 @@ export function exportsOf({ program }: ParsedSource): Exported[] {
         ...statement.specifiers.map((specifier) => exported(keyName(specifier.exported, false) ?? '', specifier.local)),
       ];
     }
-    const assignment = statement.type === 'ExpressionStatement' ? statement.expression : undefined;
-    return assignment?.type === 'AssignmentExpression' ? assignedExports(assignment.left, assignment.right) : [];
+    // Babel writes `var _default = exports.default = Card`.
+    const values =
+      statement.type === 'ExpressionStatement'
+        ? [statement.expression]
+        : declaredBy(statement).map(([, value]) => value);
+    return values
+      .map(unwrapped)
+      .flatMap((value) => (value.type === 'AssignmentExpression' ? assignedExports(value.left, value.right) : []));
   });
 }
 

@@ -56,6 +56,11 @@ function deedsOn(element: Element, stage: Stage, typing: Typing): Deed[] {
   return deeds;
 }
 
+/** `fireEvent` reaches a disabled field, and no user does. A disabled button may be clicked, to show that nothing happens. */
+function isPossible({ element, deed: { event } }: Move): boolean {
+  return !element.disabled || event.startsWith('mouse') || (event === 'click' && element.tagName === 'BUTTON');
+}
+
 export function movesOn(page: Page, stage: Stage, typing: Typing): Move[] {
   const moves = page.elements.flatMap((owner) => {
     const deeds = deedsOn(owner, stage, typing);
@@ -66,7 +71,10 @@ export function movesOn(page: Page, stage: Stage, typing: Typing): Move[] {
   });
   const { body } = currentWindow().document;
   const keys = stage.hearsPage ? stage.keys : [];
-  return [...moves, ...keys.map((value): Move => ({ element: body, deed: { event: 'keyDown', value } }))];
+  return [
+    ...moves.filter(isPossible),
+    ...keys.map((value): Move => ({ element: body, deed: { event: 'keyDown', value } })),
+  ];
 }
 
 /** `heard` counts the calls of the component's listeners. Returns the deed as the test must repeat it. */

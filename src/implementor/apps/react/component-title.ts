@@ -4,7 +4,7 @@ import { sentence } from '../../search/value-words.js';
 import { entriesOf, inWords, itemsOf, type Take, type Title } from '../take.js';
 import { notesOf } from './claims.js';
 import type { Claim } from './page-code.js';
-import { allWords, claimWords, deedWords } from './page-words.js';
+import { allWords, claimWords, deedWords, unchangedWords } from './page-words.js';
 
 function propWords(name: string, value: Value | undefined): string | undefined {
   if (value?.kind === 'array' && value.items.length > 0) return `${value.items.length} ${name}`;
@@ -23,21 +23,21 @@ function givenOf(take: Take, plainest: Take | undefined): string | undefined {
   return words.length > 0 ? `with ${words.slice(0, 2).join(' and ')}` : undefined;
 }
 
-function afterOf(deeds: readonly Deed[]): string | undefined {
-  const all = deeds.map(deedWords);
-  const repeats = all.filter((words) => words === all.at(-1)).length;
-  return repeats === 0
-    ? undefined
-    : sentence('after', all.at(-1), repeats === 2 && 'twice', repeats > 2 && `${repeats} times`);
+function afterOf(deeds: readonly Deed[], effect: string | undefined): string | undefined {
+  const last = deeds.at(-1);
+  if (!last) return undefined;
+  const repeats = deeds.filter((deed) => deedWords(deed) === deedWords(last)).length;
+  return sentence('after', deedWords(last, effect), repeats === 2 && 'twice', repeats > 2 && `${repeats} times`);
 }
 
 /** Call it once the checks are written, which gives the spies their names. */
 export function titleOf(take: Take, all: readonly Take[], claims: readonly Claim[], deeds: readonly Deed[]): Title {
-  const [[claim], after] = [claims, afterOf(deeds)];
-  const shown = claim && (!after && take === all[0] ? allWords(claims) : claimWords(claim));
+  const [[claim], acts] = [claims, deeds.length > 0];
+  const shown = claim && (!acts && take === all[0] ? allWords(claims) : claimWords(claim));
   const called = take.callInWords(true) ?? take.callInWords(false);
-  const leavesPage = after && itemsOf(notesOf(take).get('changed')).length === 0;
-  const effect = leavesPage ? (called ?? `still ${shown}`) : (shown ?? called);
+  const leavesPage = acts && itemsOf(notesOf(take).get('changed')).length === 0;
+  const effect = leavesPage ? (called ?? (claim && unchangedWords(claim))) : (shown ?? called);
+  const after = afterOf(deeds, effect);
   const isPending = entriesOf(take.args[1]).has('pending');
   const given = givenOf(take, all[0]);
   const when = isPending ? 'while it waits' : take === all[0] ? undefined : take.when;

@@ -2,7 +2,7 @@
 import type { Node } from 'oxc-parser';
 import type { Stage } from '../../../domain/search/scene.js';
 import { constantOf, lastName } from '../../../explore/analysis/syntax.js';
-import { coreOf, type Exported, exportsOf } from '../../../explore/analysis/top-level.js';
+import { coreOf, type Exported, exportsOf, loweredComponentIn } from '../../../explore/analysis/top-level.js';
 import { moduleName } from '../../../explore/identifiers.js';
 import { type FunctionNode, isFunction, nodesIn, type ParsedSource, walk } from '../../../source/ast.js';
 
@@ -44,6 +44,10 @@ export function subjectsOf(source: ParsedSource): ReactSubject[] {
       : [];
   });
   return subjects.filter(({ node }, index) => subjects.findIndex((other) => other.node === node) === index);
+}
+
+export function isClassComponent({ program }: ParsedSource, { node }: ReactSubject): boolean {
+  return !isFunction(node) || nodesIn(program, 'CallExpression').some((call) => loweredComponentIn(call) === node);
 }
 
 export function stageOf({ program, text }: ParsedSource, likeUser: boolean): Stage {

@@ -11,7 +11,7 @@ import { propertiesOf } from '../../../explore/analysis/top-level.js';
 import { kindSuggestedBy } from '../../../probe/explore/typical.js';
 import { isFunction, nodesIn, type ParsedSource, walk } from '../../../source/ast.js';
 import { constantField, fieldsIn, objectField, oneOfField, optional, typeAt } from '../fields.js';
-import type { ReactSubject } from './find-subjects.js';
+import { isClassComponent, type ReactSubject } from './find-subjects.js';
 
 /** Twelve divides evenly among one, two, three, four or six things to do. */
 const MOVES = 12;
@@ -69,11 +69,20 @@ function staticOf(name: string, source: ParsedSource, { node, exported }: ReactS
 
 function declaredPropTypes(analysis: Analysis, source: ParsedSource, subject: ReactSubject): Field[] {
   const declared = staticOf('propTypes', source, subject);
-  return declared ? new SchemaReader(followerIn(analysis.sources)).fieldsOf({ source, node: declared }) : [];
+  if (!declared) return [];
+  const follow = followerIn(analysis.sources);
+  const list = follow({ source, node: declared });
+  // The library may be imported under any name, or member by member.
+  const required = [...propertiesOf(list.node)]
+    .filter(([, node]) => lastName(follow({ ...list, node }).node) === 'isRequired')
+    .map(([name]) => name);
+  return new SchemaReader(follow)
+    .fieldsOf(list)
+    .map((field) => ({ ...field, optional: !required.includes(field.name) }));
 }
 
 function classProps(analysis: Analysis, source: ParsedSource, node: Node): Field {
-  const reads = nodesIn(node, 'MemberExpression').filter((read) => chainOf(read)?.join() === 'this,props');
+  const reads = nodesIn(node, 'MemberExpression').filter((read) => /^_?this\d*,props$/.test(`${chainOf(read)}`));
   const evidence = new Evidence(reads.map((read) => analysis.usage.of(read)));
   const type = reads[0] && typeAt(analysis, source, reads[0]);
   return (type && analysis.shapesIn(source.path)?.field('props', type, evidence, 0)) || inferField('props', evidence);
@@ -81,7 +90,10 @@ function classProps(analysis: Analysis, source: ParsedSource, node: Node): Field
 
 function propsField(analysis: Analysis, source: ParsedSource, subject: ReactSubject): Field {
   const { node } = subject;
-  const own = isFunction(node) ? analysis.parametersOf(source, node)[0] : classProps(analysis, source, node);
+  const own =
+    isFunction(node) && !isClassComponent(source, subject)
+      ? analysis.parametersOf(source, node)[0]
+      : classProps(analysis, source, node);
   const declared = declaredPropTypes(analysis, source, subject);
   const defaults = propertiesOf(staticOf('defaultProps', source, subject));
   const variants =

@@ -54,8 +54,18 @@ export function claimWords({ query, of, attribute, value, exists }: Claim): stri
   return words[of] ?? `shows ${element}`;
 }
 
-export function deedWords({ event, query, value = '' }: Deed): string {
-  const element = elementWords(query);
+/** For a claim that held before the last deed too. */
+export function unchangedWords(claim: Claim): string {
+  const { query, of, value, exists } = claim;
+  if (exists && of === 'checked') return `leaves ${elementWords(query)} ${value ? 'checked' : 'unchecked'}`;
+  if (exists && of === 'disabled') return `leaves ${elementWords(query)} ${value ? 'disabled' : 'enabled'}`;
+  return `still ${claimWords(claim)}`;
+}
+
+/** An element that the words `before` end on is called "it". */
+export function deedWords({ event, query, value = '' }: Deed, before = ''): string {
+  const named = elementWords(query);
+  const element = before.replace(/ (un)?checked$| (dis|en)abled$/, '').endsWith(` ${named}`) ? 'it' : named;
   return {
     click: `clicking ${element}`,
     doubleClick: `double-clicking ${element}`,
