@@ -52,7 +52,7 @@ export async function coverGoal(
     seconds: options.budget ?? SEARCH_SECONDS[small ? 'small' : 'large'],
   };
   const models = modelsOf(context);
-  const loop = await Loop.open(context, before, plan, options.seed ?? 1);
+  const loop = await Loop.open(context, before, plan, { seed: options.seed ?? 1, budget: options.budget });
   if (models)
     await runWithModels(loop, { context, models, goal: { ...goal, strengthen: options.strengthen }, plan, search });
   else await loop.run(search);

@@ -72,10 +72,10 @@ export class Gatekeeper {
   }
 
   /** The candidates that add something to the existing tests and to `sofar`. */
-  async useful(candidates: readonly Candidate[], sofar: Certified | undefined): Promise<Candidate[]> {
+  async useful(candidates: readonly Candidate[], sofar: Certified | undefined, budget?: number): Promise<Candidate[]> {
     const { context } = this;
     const measurement = sofar?.after ?? this.before;
-    const left = this.ledger.drop(candidates, await alreadyDone(candidates, measurement, context));
+    const left = this.ledger.drop(candidates, await alreadyDone(candidates, { context, measurement, budget }));
     const [stated, unstated] = [left.filter(({ gain }) => gain), left.filter(({ gain }) => !gain)];
     if (unstated.length === 0) return left;
     const earlier = [...(sofar?.draft.tests.map(({ candidate }) => candidate) ?? []), ...stated];
@@ -83,6 +83,7 @@ export class Gatekeeper {
       this.#measure(await this.placer.place([...earlier, ...more]));
     const idle = await withoutGain(unstated, {
       context,
+      budget,
       measurement: stated.length > 0 ? await measureWith([]) : measurement,
       measureWith,
       lines: new Map(this.tasks.map(({ file, lines }) => [file, lines])),

@@ -19,6 +19,12 @@ export interface Round {
   judge?(candidates: readonly Candidate[], failed: readonly Rejection[]): Promise<Judgement>;
 }
 
+interface LoopOptions {
+  seed: number;
+  /** The user's `--budget`, in seconds. */
+  budget?: number;
+}
+
 /** Three roles and one loop: what is planned is written, and only what survives the gates and the Verifier is kept. */
 export class Loop {
   certified: Certified | undefined;
@@ -32,12 +38,12 @@ export class Loop {
     private readonly before: Measurement,
     private readonly scope: Plan,
     readonly gates: Gatekeeper,
-    private readonly seed: number,
+    private readonly options: LoopOptions,
   ) {}
 
   /** Every round's tasks must lie within those of `scope`. */
-  static async open(context: JobContext, before: Measurement, scope: Plan, seed: number): Promise<Loop> {
-    return new Loop(context, before, scope, await Gatekeeper.open(context, before, scope.tasks), seed);
+  static async open(context: JobContext, before: Measurement, scope: Plan, options: LoopOptions): Promise<Loop> {
+    return new Loop(context, before, scope, await Gatekeeper.open(context, before, scope.tasks), options);
   }
 
   get kept(): Candidate[] {
@@ -58,7 +64,7 @@ export class Loop {
     const authored = await dispatch({ tasks }, round.authors, {
       context,
       measurement,
-      seed: this.seed,
+      seed: this.options.seed,
       deadline: Date.now() + round.seconds * 1000,
       styleOf: (file) => gates.placer.styleOf(file),
       tryOut: (candidates) => gates.tryOut(candidates),
@@ -82,10 +88,10 @@ export class Loop {
       reviewCandidates(context, {
         candidates: written,
         tasks: this.scope.tasks,
-        seed: this.seed,
+        seed: this.options.seed,
         styleOf: (file) => gates.placer.styleOf(file),
       }),
-      gates.stable(written).then((stable) => gates.useful(stable, this.certified)),
+      gates.stable(written).then((stable) => gates.useful(stable, this.certified, this.options.budget)),
     ]);
     this.#record(review);
     const reason = 'The Verifier found it weak, or its value depends on code that breaks a requirement.';

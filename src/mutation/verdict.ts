@@ -17,6 +17,11 @@ export function isCaught(verdict: MutantVerdict | undefined): boolean {
   return verdict?.kind === 'killed' || verdict?.kind === 'timeout';
 }
 
+/** Not the opposite of caught: a mutant may also be invalid, or have no verdict. */
+export function isMissed(verdict: MutantVerdict | undefined): boolean {
+  return verdict?.kind === 'survived' || verdict?.kind === 'uncovered';
+}
+
 /** By the mutant's id. */
 export type Verdicts = Map<number, MutantVerdict>;
 
