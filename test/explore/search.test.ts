@@ -142,6 +142,21 @@ describe('inputs', () => {
     expect(tests.names).not.toContainEqual(expect.stringMatching(/when options is set$/));
   });
 
+  test('does not name a test for a branch of an earlier call that is still at work', async () => {
+    const tests = await testsFor({
+      'refresh.js': `let job;
+        exports.refresh = (scope) => {
+          if (job) return job;
+          job = Promise.resolve().then(() => {
+            if (scope === 'all') return 'everything';
+            return 'one page';
+          });
+        };`,
+    });
+    expect(tests.code).toMatch(/refresh\('all'\);\n.*await refresh\('(?!all)/);
+    expect(tests.names).not.toContainEqual(expect.stringContaining("scope is 'all'"));
+  });
+
   test('names a figure by its formula, and puts the steps of a ladder in a table', async () => {
     const tests = await testsFor({
       'rates.js': `exports.rest = (total, step) => { if (step === 0) throw new Error('no step'); return total % step; };

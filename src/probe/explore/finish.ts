@@ -92,6 +92,18 @@ function trimmed(
   return kept;
 }
 
+/** Whether an earlier call of the same function is still at work while this one is awaited, so that their branches mix. */
+async function overlaps(
+  { program, observation }: Examined,
+  callees: Finding['callees'],
+  focus: number,
+  { scout }: Search,
+): Promise<boolean> {
+  if (!observation.outcomes[focus]?.awaited || !callees.slice(0, focus).includes(callees[focus])) return false;
+  const earlier = new Draft({ program: { ...program, steps: program.steps.slice(0, focus) }, tags: new Map() });
+  return (await scout.run(earlier))?.run.unfinished ?? false;
+}
+
 /** A chosen test as the host gets it. Undefined if it does not hold in every time zone. */
 export async function findingOf(
   chosen: Chosen,
@@ -110,7 +122,8 @@ export async function findingOf(
   if (subject === undefined) return undefined;
   const mutated: (Observation | string)[] = [];
   for (const id of chosen.kills) mutated.push(await judge.underMutant(test, id));
-  const callee = routes[focus]?.callee;
+  const callees = routes.map((route) => route?.callee);
+  const callee = callees[focus];
   const entered = run.goals.flatMap((goal) => (goals[goal]?.entry ? [goals[goal].owner] : []));
   return {
     ...{ program, focus, callee, subject, gains: chosen.gains, kills: chosen.kills },
@@ -125,9 +138,9 @@ export async function findingOf(
           ),
         }),
     mutated: harnessed ? mutated : undefined,
-    callees: routes.map((route) => route?.callee),
+    callees,
     called: test.observation.calls.flatMap(({ fake, count }) => (count > 0 ? [fake] : [])),
-    path: run.goals.slice(run.marks[focus], run.marks[focus + 1]),
+    path: (await overlaps(test, callees, focus, search)) ? [] : run.goals.slice(run.marks[focus], run.marks[focus + 1]),
     functions: [...new Set(entered)],
   };
 }
