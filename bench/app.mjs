@@ -1,8 +1,8 @@
 // The App as a service: npm run bench -- app [deliveries|kills|workers|memory] [embedded|postgresql] [--count N] [--seed N]
 // The count is of deliveries, kills or jobs.
 import { parseArgs } from 'node:util';
-import { Deployment } from '../test/server/support/deployment.mjs';
-import { startPostgres } from '../test/server/support/postgres.mjs';
+import { Deployment } from '../test/app/server/support/deployment.mjs';
+import { startPostgres } from '../test/app/server/support/postgres.mjs';
 import { deliveries } from './app/deliveries.mjs';
 import { kills } from './app/kills.mjs';
 import { memory } from './app/memory.mjs';

@@ -4,22 +4,21 @@ import all from '../vitest.config.js';
 // The files of `npm test` that take a few seconds at most.
 const QUICK = [
   'references',
-  '{config,coverage,git,requirements,source,store,workspace,render/html}/*',
-  'apps/reading',
-  'browser/{parts,steps}',
-  'coordinator/{browser-files,exported-range}',
-  'explore/{compile,parts}',
-  'gates/diagnostics',
-  'github/{comment-command,markdown,rules,stand-in}',
-  'implementor/{browser-writer,placement}',
-  'layers/playbook',
+  '{config,git,requirements,source,store,measure/coverage,render/html,render/markdown}/*',
+  'app/{comment-command,server/config}',
+  'browser/{parts,steps,test-writer}',
+  'commands/cover/apps/reading',
+  'github/{rules,stand-in}',
   'llm/models',
-  'mutation/mutants',
+  'measure/{exported-range,layers/playbook,mutation/mutants}',
+  'measure/selection/{hang-limit,record-store,reruns}',
+  'proposal/{browser-files,gates/diagnostics}',
   'runners/detect',
   'sandbox/{process-tree,proxy}',
-  'selection/{hang-limit,record-store,reruns}',
-  'server/config',
+  'search/{compile,parts}',
+  'test-code/placement',
   'verifier/{judgement,weak-tests}',
+  'workspace/{builder,local-files}',
 ];
 
 export default defineConfig({ test: { ...all.test, include: QUICK.map((name) => `test/${name}.test.ts`) } });

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
 import { Worker } from 'node:worker_threads';
-import { SHOP, until } from '../../test/server/support/deployment.mjs';
+import { SHOP, until } from '../../test/app/server/support/deployment.mjs';
 import { makeBranches, numbered } from './branches.mjs';
 
 const [REPOSITORIES, PER_SECOND] = [10, 100];

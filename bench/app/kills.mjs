@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
-import { SHOP } from '../../test/server/support/deployment.mjs';
+import { SHOP } from '../../test/app/server/support/deployment.mjs';
 
 const KILLS_FOR_EACH_PULL = 5;
 const LONGEST_LIFE_MS = 4000;

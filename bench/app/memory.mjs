@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
-import { SHOP } from '../../test/server/support/deployment.mjs';
+import { SHOP } from '../../test/app/server/support/deployment.mjs';
 import { makeBranches, numbered } from './branches.mjs';
 
 const ROUNDS = 10;

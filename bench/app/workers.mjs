@@ -1,4 +1,4 @@
-import { SHOP, until } from '../../test/server/support/deployment.mjs';
+import { SHOP, until } from '../../test/app/server/support/deployment.mjs';
 import { makeBranches, numbered } from './branches.mjs';
 
 const [JOBS, WAIT_MS] = [6, 5000];

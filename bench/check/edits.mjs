@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { listMutants } from '../../dist/mutation/list-mutants.js';
+import { listMutants } from '../../dist/measure/mutation/list-mutants.js';
 import { isFunction, parseSource, walk } from '../../dist/source/ast.js';
 import { isProduction } from '../../dist/source/file-kind.js';
 

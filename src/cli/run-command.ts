@@ -2,12 +2,12 @@ import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { resolve } from 'node:path';
+import { otherNodeFor } from '../commands/job-node.js';
+import { run } from '../commands/run.js';
 import { hostFromEnvironment } from '../config/host.js';
 import type { Job, Request } from '../domain/job.js';
 import { parseRequest } from '../domain/parse-request.js';
 import { EXIT_CODES } from '../domain/report.js';
-import { otherNodeFor } from '../workflows/job-node.js';
-import { run } from '../workflows/run.js';
 import { jsonPublisher, terminalPublisher } from './publishers.js';
 
 const INTERRUPTED_EXIT = 130;

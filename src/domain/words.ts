@@ -29,3 +29,11 @@ export function formatRanges(lines: readonly number[]): string {
   }
   return ranges.map(([from, to]) => (from === to ? `${from}` : `${from}-${to}`)).join(', ');
 }
+
+/** Node puts a quote of the source before an uncaught error. */
+const SOURCE_QUOTE = /^\S+:\d+\n.*\n\s*\^+\s*/;
+
+/** The start of an error's message. */
+export function firstLines(message = '', count = 6): string {
+  return message.trim().replace(SOURCE_QUOTE, '').split('\n').slice(0, count).join('\n');
+}

@@ -1,16 +1,16 @@
 import { statSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import type { FileCoverage } from '../coverage/file-coverage.js';
-import { parseCoverageReport } from '../coverage/read-report.js';
 import { messageOf, UserError } from '../domain/errors.js';
 import { inMebibytes, LIMITS } from '../domain/limits.js';
 import type { FileResult, SuiteListing, Trace } from '../domain/test-results.js';
+import type { FileCoverage } from '../source/file-coverage.js';
 import { isTestFile } from '../source/file-kind.js';
 import { watchWrites } from '../workspace/builder.js';
 import { coverageToolSettings } from './coverage-settings.js';
 import { endingOf } from './endings.js';
 import { testLocator } from './locate-test.js';
 import { ProbeLink, type RunnerSetting } from './probe-link.js';
+import { parseCoverageReport } from './reports/read-report.js';
 import { RunLog } from './run-log.js';
 import type { RunRequest, TestRunner } from './test-runner.js';
 import { emptyTrace } from './traces.js';
@@ -66,7 +66,7 @@ export class CommandRunner implements TestRunner {
       : undefined;
 
     // Only this runner needs the XML parser, which is slow to load.
-    const { parseJunit } = await import('./junit.js');
+    const { parseJunit } = await import('./reports/junit.js');
     const tests = written
       .filter((file) => (junit ? file === junit : file.endsWith('.xml')))
       .flatMap((file) => this.#read(file, parseJunit));

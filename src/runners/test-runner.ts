@@ -1,5 +1,5 @@
-import type { FileCoverage } from '../coverage/file-coverage.js';
 import type { FileResult, SuiteListing, Trace } from '../domain/test-results.js';
+import type { FileCoverage } from '../source/file-coverage.js';
 
 export interface RunRequest {
   /** Started in this order, as far as the runner allows. */

@@ -1,7 +1,7 @@
 import type { Finding } from '../domain/reports/verification.js';
-import { keyName } from '../explore/analysis/syntax.js';
-import { compareVersions, type Difference } from '../explore/questions.js';
 import { definitionAt, definitionsOf } from '../requirements/definitions.js';
+import { keyName } from '../search/analysis/syntax.js';
+import { compareVersions, type Difference } from '../search/questions.js';
 import { type ParsedSource, parseSource, walk } from '../source/ast.js';
 import { isCode } from '../source/file-kind.js';
 import type { Change } from '../workspace/change.js';

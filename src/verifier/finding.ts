@@ -1,6 +1,6 @@
 import { digest } from '../domain/digest.js';
 import type { Finding } from '../domain/reports/verification.js';
-import type { Difference } from '../explore/questions.js';
+import type { Difference } from '../search/questions.js';
 
 const MOST_SERIOUS_FIRST: readonly Finding['kind'][] = [
   'requirement-mismatch',

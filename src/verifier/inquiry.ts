@@ -1,7 +1,7 @@
 import { plural } from '../domain/words.js';
-import type { Asking } from '../explore/questions.js';
+import type { Measurement } from '../measure/selection/measurement.js';
 import type { Requirement } from '../requirements/requirement.js';
-import type { Measurement } from '../selection/measurement.js';
+import type { Asking } from '../search/questions.js';
 import type { Change } from '../workspace/change.js';
 import type { JobContext } from '../workspace/job-context.js';
 import { type Budget, type Questioner, shareOf } from './questioner.js';

@@ -1,10 +1,10 @@
 import type { Finding, MutationSummary } from '../domain/reports/verification.js';
 import { plural } from '../domain/words.js';
 import { changedLines } from '../git/snapshot.js';
-import { MutantTrial } from '../mutation/judge.js';
-import { liesOn, listMutants } from '../mutation/list-mutants.js';
-import type { Mutant } from '../mutation/mutant.js';
-import { isCaught, type Verdicts } from '../mutation/verdict.js';
+import { MutantTrial } from '../measure/mutation/judge.js';
+import { liesOn, listMutants } from '../measure/mutation/list-mutants.js';
+import type { Mutant } from '../measure/mutation/mutant.js';
+import { isCaught, type Verdicts } from '../measure/mutation/verdict.js';
 import { definitionAt } from '../requirements/definitions.js';
 import { type Inquiry, nameFiles, searchEach } from './inquiry.js';
 import { shareOf } from './questioner.js';

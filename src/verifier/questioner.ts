@@ -1,8 +1,8 @@
 import type { Step } from '../domain/suite.js';
-import type { Asking } from '../explore/questions.js';
 import type { Snapshot } from '../git/snapshot.js';
-import { ownersOf } from '../selection/counted-files.js';
-import type { Measurement } from '../selection/measurement.js';
+import { ownersOf } from '../measure/selection/counted-files.js';
+import type { Measurement } from '../measure/selection/measurement.js';
+import type { Asking } from '../search/questions.js';
 import { isWithin } from '../source/file-kind.js';
 import type { JobContext } from '../workspace/job-context.js';
 import { BuildError, openWorktree, type Worktree } from '../workspace/worktree.js';

@@ -1,6 +1,6 @@
 import { UserError } from '../domain/errors.js';
 import { changedLines } from '../git/snapshot.js';
-import type { Measurement } from '../selection/measurement.js';
+import type { Measurement } from '../measure/selection/measurement.js';
 import { bareName, isTestFile, isWithin } from '../source/file-kind.js';
 import type { Change } from '../workspace/change.js';
 import type { JobContext } from '../workspace/job-context.js';

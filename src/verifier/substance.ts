@@ -1,5 +1,5 @@
 import { changedLines, type FileChange } from '../git/snapshot.js';
-import { spliced } from '../mutation/one-line.js';
+import { spliced } from '../measure/mutation/one-line.js';
 import { type ParsedSource, parseSource, walk } from '../source/ast.js';
 
 /** A file's lines without comments, and without the spaces, quotes and semicolons that a formatter decides. */

@@ -1,9 +1,9 @@
 import type { Finding } from '../domain/reports/verification.js';
-import { type Asking, type Difference, distinguishMutants } from '../explore/questions.js';
-import type { Mutant, MutantKind } from '../mutation/mutant.js';
-import { FILLER } from '../mutation/value-mutations.js';
+import type { Mutant, MutantKind } from '../measure/mutation/mutant.js';
+import { FILLER } from '../measure/mutation/value-mutations.js';
 import { definitionAt } from '../requirements/definitions.js';
 import { parseExpression } from '../requirements/expressions.js';
+import { type Asking, type Difference, distinguishMutants } from '../search/questions.js';
 import { isCrash, isLegible, makeFinding, outcomeWords, span, thrownIn } from './finding.js';
 import type { Subject } from './subject.js';
 import { splitCall, type TestPrinter, writeTest } from './test-writer.js';

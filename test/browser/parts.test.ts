@@ -3,18 +3,18 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { isUnaskedHarm } from '../../src/browser/meaning.js';
-import { Goal } from '../../src/coordinator/journey/goal.js';
-import { lacksFeature, writeInSubprocess } from '../../src/coordinator/red/sides.js';
-import { brokenLocatorOf } from '../../src/implementor/browser/broken-locator.js';
-import { successorsOf, withSuccessor } from '../../src/implementor/browser/healer.js';
-import { writeSide } from '../../src/implementor/browser/red-side.js';
-import { seedAsHook } from '../../src/implementor/browser/spec-file.js';
-import { DEFAULT_LAYOUT } from '../../src/implementor/style/conventions.js';
+import { seedAsHook } from '../../src/browser/spec-file.js';
+import { Goal } from '../../src/commands/journey/goal.js';
+import { departure, expectsServerError } from '../../src/commands/journey/judge-scenario.js';
+import { brokenLocatorOf } from '../../src/commands/triage/repairs/broken-locator.js';
+import { successorsOf, withSuccessor } from '../../src/commands/triage/repairs/healer.js';
+import { writeSide } from '../../src/proposal/acceptance/red-side.js';
+import { lacksFeature, writeInSubprocess } from '../../src/proposal/acceptance/sides.js';
 import { readScenario } from '../../src/requirements/steps/read-steps.js';
 import { restate } from '../../src/requirements/steps/restate.js';
 import { readArguments } from '../../src/runners/playwright/arguments.js';
 import { parseSource } from '../../src/source/ast.js';
-import { departure, expectsServerError } from '../../src/verifier/browser/scenario.js';
+import { DEFAULT_LAYOUT } from '../../src/test-code/style/conventions.js';
 import { createProject } from '../support/project.js';
 
 const orderFor = (side, sentence) => ({

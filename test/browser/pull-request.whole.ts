@@ -1,6 +1,6 @@
 // From a comment to a commit, with the real server, sandbox, Playwright and Chromium.
 import { expect, test } from 'vitest';
-import { useApp } from '../github/support.js';
+import { useApp } from '../app/support.js';
 import { buildProject } from '../support/project.js';
 import { config, NOT_BUILT, NOTES, needsBrowser, PLAYWRIGHT } from './support.js';
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { criteriaIn } from '../../src/coordinator/red/story.js';
+import { criteriaIn } from '../../src/commands/red/story.js';
 import { readCriteria } from '../../src/requirements/criteria.js';
 import { planText, readPlan } from '../../src/requirements/steps/plan-file.js';
 import { readSentence } from '../../src/requirements/steps/read-steps.js';

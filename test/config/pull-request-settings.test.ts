@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { run } from '../../dist/workflows/run.js';
+import { run } from '../../dist/commands/run.js';
 import { jobSchema } from '../../src/domain/job.js';
 import { createProject } from '../support/project.js';
 import { feeProject } from '../support/samples.js';

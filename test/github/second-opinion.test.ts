@@ -6,7 +6,7 @@ import { concludeCheck, ensureCheck } from '../../src/github/checks.js';
 import { listNotes, saveNote } from '../../src/github/comments.js';
 import { createProbot } from '../../src/github/probot.js';
 import { appIdentity, openRemote } from '../../src/github/remote.js';
-import { freePort } from '../server/support/postgres.mjs';
+import { freePort } from '../app/server/support/postgres.mjs';
 import { installedOnce } from '../support/packages.js';
 import { MANIFEST } from './stand-in/auth.mjs';
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { coverWith, PRICE, priceTests } from '../coordinator/scripted.js';
+import { coverWith, PRICE, priceTests } from '../proposal/scripted.js';
 import { createProject } from '../support/project.js';
 import { type Answer, type Asked, KEY, startModelServer } from './model-server.js';
 

@@ -7,7 +7,7 @@ import type { ItemHandler, QueueItem } from '../../src/queue/queue.js';
 import { QueueWorker, type WorkerOptions } from '../../src/queue/queue-worker.js';
 import { RetryLater, stopReasonOf } from '../../src/queue/stop.js';
 import { Database } from '../../src/store/database.js';
-import { onEachDatabase } from '../server/support/databases.js';
+import { onEachDatabase } from '../app/server/support/databases.js';
 
 const until = (check: () => unknown) => vi.waitFor(check, { timeout: 60_000, interval: 10 });
 const NEVER = new Promise<never>(() => {});

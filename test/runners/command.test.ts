@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { parseCoverageReport } from '../../src/coverage/read-report.js';
-import { parseJunit } from '../../src/runners/junit.js';
 import { testLocator } from '../../src/runners/locate-test.js';
+import { parseJunit } from '../../src/runners/reports/junit.js';
+import { parseCoverageReport } from '../../src/runners/reports/read-report.js';
 import { createProject } from '../support/project.js';
 import { FEE, feeProject } from '../support/samples.js';
 

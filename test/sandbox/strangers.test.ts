@@ -3,9 +3,9 @@ import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from '
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
+import { run } from '../../src/commands/run.js';
 import { hostFromEnvironment } from '../../src/config/host.js';
 import { jobSchema } from '../../src/domain/job.js';
-import { run } from '../../src/workflows/run.js';
 import { createProject, type Project } from '../support/project.js';
 import { skipWithoutBubblewrap } from './bubblewrap.js';
 

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { createInstrumenter } from 'istanbul-lib-instrument';
 import ts from 'typescript';
 import { describe, expect, test } from 'vitest';
-import { coverageOfHits, totalsOf } from '../../src/coverage/file-coverage.js';
+import { coverageOfHits, totalsOf } from '../../src/source/file-coverage.js';
 import { instrument } from '../../src/source/instrument.js';
 
 function ours(code) {

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { type SweepRules, sweepCaches } from '../../src/store/cache-sweep.js';
 import { lockFolder } from '../../src/store/folder-lock.js';
-import { temporaryFolder } from '../server/support/databases.js';
+import { temporaryFolder } from '../app/server/support/databases.js';
 
 const MEGABYTE = 1e6;
 

@@ -9,7 +9,7 @@ import { ARTIFACT_LIMITS } from '../../src/store/artifact-files.js';
 import { expireRows } from '../../src/store/expire.js';
 import { MIGRATIONS, migrate } from '../../src/store/migrations.js';
 import { sqlStore } from '../../src/store/sql-store.js';
-import { onEachDatabase, temporaryFolder } from '../server/support/databases.js';
+import { onEachDatabase, temporaryFolder } from '../app/server/support/databases.js';
 
 const newRun = (id: string, more = {}) => ({
   id,

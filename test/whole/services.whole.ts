@@ -1,10 +1,10 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { findPostgres } from '../app/server/support/postgres.mjs';
 import { skipWithoutBubblewrap } from '../sandbox/bubblewrap.js';
-import { findPostgres } from '../server/support/postgres.mjs';
 import { skipWithout } from '../support/programs.js';
 import { createProject, MANIFESTS } from '../support/project.js';
-import { COUNTED, nodeTest, SETTINGS } from '../teams/samples.js';
+import { COUNTED, nodeTest, SETTINGS } from '../support/team-samples.js';
 
 /** Its test leaves its row behind, and so passes only on a database that nothing has used. */
 const SHOP = {

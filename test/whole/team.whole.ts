@@ -2,12 +2,12 @@
 import { delimiter, join } from 'node:path';
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
-import { useApp } from '../github/support.js';
-import { repositoryWith } from '../install/provide.js';
+import { findPostgres, startPostgres } from '../app/server/support/postgres.mjs';
+import { useApp } from '../app/support.js';
 import { skipWithoutBubblewrap } from '../sandbox/bubblewrap.js';
-import { findPostgres, startPostgres } from '../server/support/postgres.mjs';
 import { installedOnce } from '../support/packages.js';
 import { skipWithout } from '../support/programs.js';
+import { repositoryWith } from '../workspace/install/provide.js';
 import { orders, PNPM, price, TEAM } from './team-repository.js';
 
 const app = useApp({ ASSAYER_JOBS: '2' });

@@ -1,7 +1,7 @@
-import { type Asking, type Evaluation, evaluateExamples } from '../../explore/questions.js';
 import { definitionAt } from '../../requirements/definitions.js';
 import { type OwnPackage, packageOf } from '../../requirements/entry.js';
 import type { Example, Requirement } from '../../requirements/requirement.js';
+import { type Asking, type Evaluation, evaluateExamples } from '../../search/questions.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import type { Questioner } from '../questioner.js';
 import type { Subject } from '../subject.js';

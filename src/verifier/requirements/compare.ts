@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Evaluation } from '../../explore/questions.js';
 import { literalOf, parseExpression } from '../../requirements/expressions.js';
 import type { Example } from '../../requirements/requirement.js';
+import type { Evaluation } from '../../search/questions.js';
 import { isCrash, thrownIn } from '../finding.js';
 
 export type Judgement = { verdict: 'pass' | 'fail' } | { verdict: 'unknown'; detail: string };

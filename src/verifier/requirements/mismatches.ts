@@ -1,9 +1,9 @@
 import { inspect } from 'node:util';
 import type { Finding, TraceRow } from '../../domain/reports/verification.js';
 import { plural } from '../../domain/words.js';
-import type { Evaluation } from '../../explore/questions.js';
 import { literalOf, parseExpression } from '../../requirements/expressions.js';
 import { describeSource, type Example, type Expectation, withoutReplays } from '../../requirements/requirement.js';
+import type { Evaluation } from '../../search/questions.js';
 import { makeFinding, outcomeWords, span } from '../finding.js';
 import { lineToReport } from '../subject.js';
 import type { Checked } from './check.js';

@@ -1,6 +1,6 @@
 import type { Finding } from '../../domain/reports/verification.js';
 import { changedLines } from '../../git/snapshot.js';
-import type { Measurement } from '../../selection/measurement.js';
+import type { Measurement } from '../../measure/selection/measurement.js';
 import { parseSource } from '../../source/ast.js';
 import type { TestCall } from '../../source/test-calls.js';
 import type { Change } from '../../workspace/change.js';

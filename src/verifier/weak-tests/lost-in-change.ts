@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Finding } from '../../domain/reports/verification.js';
 import { plural } from '../../domain/words.js';
-import type { Measurement } from '../../selection/measurement.js';
+import type { Measurement } from '../../measure/selection/measurement.js';
 import { parseSource } from '../../source/ast.js';
 import { isCode, isTestSide } from '../../source/file-kind.js';
 import { importsOf } from '../../source/imports.js';

@@ -1,7 +1,7 @@
 import MagicString from 'magic-string';
-import { withoutTypeChecks } from '../../mutation/judge.js';
+import { withoutTypeChecks } from '../../measure/mutation/judge.js';
+import type { Measurement } from '../../measure/selection/measurement.js';
 import { openRunner } from '../../runners/open-runner.js';
-import type { Measurement } from '../../selection/measurement.js';
 import { isFunction } from '../../source/ast.js';
 import type { TestCall } from '../../source/test-calls.js';
 import type { JobContext } from '../../workspace/job-context.js';

@@ -1,5 +1,6 @@
 import { fork } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
+import { otherNodeFor } from '../../../commands/job-node.js';
 import { describeError, messageOf, UserError } from '../../../domain/errors.js';
 import type { Job } from '../../../domain/job.js';
 import type { JobControls } from '../../../domain/progress.js';
@@ -7,7 +8,6 @@ import type { Report } from '../../../domain/report.js';
 import { OutputLog } from '../../../sandbox/output-log.js';
 import { ownScript } from '../../../sandbox/own-files.js';
 import { killTree } from '../../../sandbox/process-tree.js';
-import { otherNodeFor } from '../../../workflows/job-node.js';
 import { fromJobSchema, type ToJob } from './messages.js';
 
 /** All that a job inherits: what it needs to find programs, install packages and call the operator's model. */

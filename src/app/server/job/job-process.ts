@@ -1,6 +1,7 @@
 // The child process in which a worker runs one job.
+
+import { run } from '../../../commands/run.js';
 import type { Job } from '../../../domain/job.js';
-import { run } from '../../../workflows/run.js';
 import { hiderOf } from '../../runs/redact.js';
 import { hideSecrets } from './hide-secrets.js';
 import { type FromJob, toJobSchema } from './messages.js';

@@ -1,0 +1,81 @@
+import { posix } from 'node:path';
+import MagicString from 'magic-string';
+import { UserError } from '../domain/errors.js';
+import { type ParsedSource, parseSource } from '../source/ast.js';
+import { testCallsOf } from '../source/test-calls.js';
+import { isTypeScript } from '../source/typescript.js';
+import { print } from '../test-code/placement/print.js';
+import { bindingsOf, topLevelNames } from '../test-code/style/bindings.js';
+import { quote } from '../test-code/style/code.js';
+import { defaultConventions, type Layout } from '../test-code/style/conventions.js';
+import { layoutOf } from '../test-code/style/layout.js';
+import type { App } from './app.js';
+import type { Mailbox } from './mail.js';
+import { mailHelpers } from './mail-helpers.js';
+
+/** How a new test file starts and looks. */
+export interface SpecStyle {
+  /** Defines `test` and `expect`, and holds the seed. */
+  opening: string;
+  layout: Layout;
+  mailbox?: Mailbox;
+}
+
+/** The seed's file with its test as a hook, so that each test starts where the seed ends, with the same fixtures. */
+export function seedAsHook(seed: ParsedSource): string {
+  const calls = testCallsOf(seed);
+  if (seed.error !== undefined || !topLevelNames(seed).has('test')) {
+    throw new UserError('BAD_SEED', {
+      cause: `${seed.path} ${seed.error === undefined ? 'imports no `test`' : `does not compile: ${seed.error}`}.`,
+      remedy: 'Make it a Playwright test file whose one test brings the page to where journeys start.',
+    });
+  }
+  const edited = new MagicString(seed.text);
+  const first = calls.find(({ kind, isSkipped, body }) => kind === 'test' && !isSkipped && body);
+  for (const each of calls) {
+    const { kind, call, body } = each;
+    const inner = body?.body;
+    if (!body || !inner) continue;
+    const isEmpty = inner.type === 'BlockStatement' && inner.body.length === 0;
+    if (kind === 'group' && inner.type === 'BlockStatement')
+      edited.remove(call.start, inner.start + 1).remove(inner.end - 1, call.end);
+    else if (each === first && !isEmpty) edited.overwrite(call.start, body.start, 'test.beforeEach(');
+    else if (kind === 'test') edited.remove(call.start, call.end);
+  }
+  return edited.toString();
+}
+
+/** `seeded` starts each test from the repository's seed, if it has one. */
+export async function styleOf(app: App, { seeded }: { seeded: boolean }): Promise<SpecStyle & { folder: string }> {
+  const { repository, head } = app.context;
+  const samples = [app.seed, ...app.testFiles.slice(0, 2), app.config].filter((file) => file !== undefined);
+  const texts = await repository.readTexts(head, samples);
+  const sources = samples.map((file) => parseSource(file, texts.get(file) ?? ''));
+  const layout = { ...layoutOf(sources), endOfLine: 'lf' as const };
+  const requires = sources[0] && bindingsOf(sources[0])[0]?.statement.type === 'VariableDeclaration';
+  const importOf = (names: string): string =>
+    app.ending.endsWith('.cjs') || (requires && !isTypeScript(app.ending))
+      ? `const { ${names} } = require(${quote(app.library)});\n`
+      : `import { ${names} } from ${quote(app.library)};\n`;
+  const [seed] = seeded && app.seed ? sources : [];
+  if (!seed) return { opening: importOf('expect, test'), layout, folder: app.folder };
+  const [hooked, hasExpect] = [seedAsHook(seed), topLevelNames(seed).has('expect')];
+  const own = bindingsOf(seed).find(({ specifier, name }) => specifier === app.library && name === 'test')?.node;
+  const withExpect =
+    own && hooked.startsWith(seed.text.slice(0, own.end))
+      ? `${hooked.slice(0, own.start)}expect, ${hooked.slice(own.start)}`
+      : importOf('expect') + hooked;
+  // What is left of a group that was taken away would swallow the blank line after it.
+  const opening = `${(hasExpect ? hooked : withExpect).replace(/([;}])[\s;]+$/, '$1')}\n`;
+  return { opening, layout, folder: posix.dirname(seed.path).replace(/^\.$/, '') };
+}
+
+/** A whole test file, with the helpers that its tests use. */
+export function specText(file: string, heading: string, tests: readonly string[], style: SpecStyle): Promise<string> {
+  const { opening, layout, mailbox } = style;
+  const helpers = Object.entries(mailbox ? mailHelpers(mailbox, isTypeScript(file)) : {})
+    .filter(([name]) => tests.some((code) => code.includes(`${name}(`)))
+    .map(([, code]) => code);
+  const text = [`// ${heading.replace(/\s+/g, ' ')}\n${opening}`, ...tests, ...helpers].join('\n\n');
+  return print(text, { ...defaultConventions('playwright', file), layout });
+}

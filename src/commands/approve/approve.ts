@@ -1,0 +1,37 @@
+import type { RequestOf } from '../../domain/job.js';
+import type { Outcome } from '../../domain/report.js';
+import { appliedIn, commitEdits } from '../../proposal/commit.js';
+import type { JobContext } from '../../workspace/job-context.js';
+import { carryOver, noNumbers } from './carry-over.js';
+import { assertCommitted, fastForward } from './checkout.js';
+import { findProposal } from './find.js';
+import { verifyAgain } from './verify-again.js';
+import { verifyRewrite } from './verify-rewrite.js';
+
+/** Puts a proposal's commit on the user's head. With `job.head` set, it only makes the commit, and the caller pushes it. */
+export async function approve(request: RequestOf<'approve'>, context: JobContext): Promise<Outcome> {
+  const { repository, job } = context;
+  const head = await repository.snapshotOf(context.head.commit);
+  const proposal = await findProposal(repository, head.commit, request.branch);
+  const { branch } = proposal;
+  const rewrites = proposal.command === 'triage' || proposal.command === 'tidy';
+  if (rewrites && request.tests) throw noNumbers(branch);
+  const applied = await appliedIn(repository, proposal, head.commit);
+  const edits = applied ? new Map<string, string>() : await carryOver(repository, proposal, head, request.tests);
+  if (edits.size === 0) return { outcome: 'pass', approval: { branch, commit: head.commit, alreadyApplied: true } };
+
+  const inCheckout = job.head === undefined;
+  if (inCheckout) await assertCommitted(repository, [...edits.keys()]);
+  const asVerified = proposal.parent === head.commit && proposal.intact && !request.tests;
+  if (!asVerified) context.emit({ step: 'Verifying the tests again' });
+  const tests = asVerified ? undefined : await (rewrites ? verifyRewrite : verifyAgain)(context, edits);
+  if (tests?.failed) {
+    context.note(`The tests of ${branch} fail on the code as it is now, so nothing was committed.`);
+    return { outcome: 'fail', tests };
+  }
+  const commit = asVerified
+    ? proposal.commit
+    : await commitEdits(repository, head.commit, edits, () => proposal.message);
+  if (inCheckout) await fastForward(repository, commit);
+  return { outcome: 'pass', tests, approval: { branch, commit, alreadyApplied: false } };
+}

@@ -1,0 +1,132 @@
+import { posix } from 'node:path';
+import { UserError } from '../../domain/errors.js';
+import type { RequestOf } from '../../domain/job.js';
+import type { Outcome } from '../../domain/report.js';
+import type { Failure } from '../../domain/reports/measurement.js';
+import { percentOf } from '../../domain/words.js';
+import { lostCoverage, patchCoverage } from '../../measure/coverage/delta.js';
+import { keepCoverage } from '../../measure/selection/artifacts.js';
+import { externalRuns } from '../../measure/selection/external.js';
+import { measureChange } from '../../measure/selection/measure-change.js';
+import type { Measurement } from '../../measure/selection/measurement.js';
+import { failuresOf } from '../../measure/selection/merge.js';
+import { suggestTests } from '../../measure/selection/risk.js';
+import { isPlan } from '../../source/file-kind.js';
+import { type Change, changeOf, withoutIgnored } from '../../workspace/change.js';
+import type { JobContext } from '../../workspace/job-context.js';
+import { wantedNode } from '../../workspace/toolchain.js';
+import { BuildError } from '../../workspace/worktree.js';
+
+/** Runs the affected tests, and reports their failures and the coverage delta. */
+export async function check(request: RequestOf<'check'>, context: JobContext): Promise<Outcome> {
+  const change = await changeOf(context, request.base).catch((error: unknown) => {
+    // A full run is worth having with nothing to compare it to.
+    if (request.all && request.base === undefined && error instanceof UserError)
+      return { base: context.head, files: [] };
+    throw error;
+  });
+  const measured = await measureChange(context, change, request).catch((error: unknown) => {
+    if (error instanceof BuildError) return error;
+    throw error;
+  });
+  if (measured instanceof BuildError) return failedBuild(measured);
+
+  const [ofHead, ofBase] = await Promise.all([externalRuns(context, context.head), externalRuns(context, change.base)]);
+  const head = measured.head.including(ofHead);
+  const base = measured.base?.including(ofBase.filter(({ suite }) => ofHead.some((run) => run.suite === suite)));
+  // Totals are compared like with like, so a suite with no report for the base counts for the changed lines alone.
+  const unmatched = base ? ofHead.filter(({ suite }) => !ofBase.some((run) => run.suite === suite)) : [];
+  const compared =
+    unmatched.length > 0 ? measured.head.including(ofHead.filter((run) => !unmatched.includes(run))) : head;
+  for (const { suite, coverage } of unmatched)
+    if (coverage.size > 0) context.note(`"${suite}" has no report for the base, so the totals leave its coverage out.`);
+  const selection = { ran: head.ran, total: head.testFiles.length };
+  const tests = summarizeTests(head, await asItRan(context, base, change), change);
+  if (head.stoppedEarly) {
+    context.note('It stopped at the first failure, so coverage was not measured.');
+    return { outcome: 'fail', selection, tests };
+  }
+
+  const target = context.settings.patchTarget;
+  const patch = { ...patchCoverage(head.files, withoutIgnored(context, change).files), target };
+  const lost = base ? lostCoverage(base.files, head.files, change.files) : [];
+  const touched = [...change.files.map(({ path }) => path), ...lost.map(({ file }) => file)];
+  for (const file of touched)
+    if (head.shapes.get(file) === null) context.note(`${file} does not parse, so its lines are not counted.`);
+  const [suggestions] = await Promise.all([
+    suggestTests(context, head, [...patch.uncovered, ...lost]),
+    keepCoverage(context, head, request.all ? [...touched, ...head.files.keys()] : touched),
+  ]);
+  const passes = tests.failed === 0 && percentOf(patch) >= (target ?? 0);
+  return {
+    outcome: passes ? 'pass' : 'fail',
+    selection,
+    tests,
+    coverage: { base: base?.totals, head: compared.totals, patch, lost },
+    suggestions,
+    ...(await skippedTestsThatPass(context)),
+  };
+}
+
+/** Only a repository with a checklist pays for this, and only where someone can take the offer. */
+async function skippedTestsThatPass(context: JobContext): Promise<Pick<Outcome, 'nowPassing' | 'proposal'>> {
+  const { job, head } = context;
+  const hasReader = job.pullRequest !== undefined || job.head === undefined;
+  if (!hasReader || ![...head.files.keys()].some(isPlan)) return {};
+  return (await import('./unskip.js')).offerUnskipping(context).catch((error: unknown) => {
+    if (!(error instanceof UserError)) throw error;
+    context.note(`The skipped acceptance tests could not be tried. ${error.message.split('\n')[0]}`);
+    return {};
+  });
+}
+
+/** The base ran on the head's Node. If the change asks for another one, the base's failures may be the change's doing. */
+async function asItRan(
+  { repository, head }: JobContext,
+  base: Measurement | undefined,
+  change: Change,
+): Promise<Measurement | undefined> {
+  if (!base?.failures.length) return base;
+  const [before, after] = await Promise.all([wantedNode(repository, change.base), wantedNode(repository, head)]);
+  return before?.text === after?.text ? base : undefined;
+}
+
+function summarizeTests(
+  head: Measurement,
+  base: Measurement | undefined,
+  change: Change,
+): NonNullable<Outcome['tests']> {
+  const oldPaths = new Map(change.files.map(({ path, oldPath }) => [path, oldPath]));
+  const onBase = new Set(base?.failures.map(({ file, name }) => `${file}\0${name}`));
+  const failures = head.results
+    .flatMap(failuresOf)
+    .map(
+      (failure): Failure => ({
+        ...failure,
+        alsoOnBase: base && onBase.has(`${oldPaths.get(failure.file) ?? failure.file}\0${failure.name}`),
+      }),
+    )
+    .sort((a, b) => Number(a.alsoOnBase ?? 0) - Number(b.alsoOnBase ?? 0) || a.file.localeCompare(b.file));
+  const count = (status: string): number =>
+    head.results.flatMap(({ tests }) => tests).filter((test) => test.status === status).length;
+  const flaky = head.results.flatMap((result) => failuresOf({ ...result, tests: result.flaked ?? [] }));
+  const counts = { passed: count('passed'), failed: failures.length, skipped: count('skipped') };
+  return { ...counts, failures, ...(flaky.length > 0 && { flaky }) };
+}
+
+/** A build that the tests need is part of them: the change broke it, and Assayer did its job by saying so. */
+function failedBuild({ step, output, setting }: BuildError): Outcome {
+  const [, named, line] = /([\w./-]+\.[cm]?[jt]sx?)[(:](\d+)/.exec(output) ?? [];
+  const file = posix.join(step.folder, named && !named.startsWith('/') ? named : 'package.json');
+  const failure = {
+    file,
+    line: named ? Number(line) : undefined,
+    name: `(the ${setting === 'setUp' ? 'set-up' : 'build'}: ${step.command})`,
+    message: output.trim().slice(-2000),
+  };
+  return {
+    outcome: 'fail',
+    selection: { ran: [], total: 0 },
+    tests: { passed: 0, failed: 1, skipped: 0, failures: [failure] },
+  };
+}

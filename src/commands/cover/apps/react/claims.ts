@@ -1,0 +1,122 @@
+// Reads the harness's report on a component, and picks what its test asserts.
+import { z } from 'zod';
+import type { Outcome, Value } from '../../../../domain/search/program.js';
+import { aspectSchema, type Deed, deedSchema } from '../../../../domain/search/scene.js';
+import { Unwritable } from '../../search/script.js';
+import { entriesOf, type Facts, itemsOf, literalOf, type Take } from '../take.js';
+import type { Claim } from './page-code.js';
+
+/** How many facts a test asserts beyond those that catch its mutants. */
+const SALIENT = { first: 4, afterDeeds: 2 };
+/** What a reader wants to see first. */
+const ORDER = [
+  'empty',
+  'text',
+  'texts',
+  'presence',
+  'count',
+  'disabled',
+  'checked',
+  'value',
+  'title',
+  'attribute',
+  'focus',
+];
+
+/** Ranks beyond that order, which only put a claim later. */
+const LATER = { fixedText: 4, absent: 20, styling: 40 };
+
+function parsed<Shape>(schema: z.ZodType<Shape>, json: unknown): Shape {
+  try {
+    return schema.parse(JSON.parse(String(json)));
+  } catch {
+    throw new Unwritable('shows something else each time that it runs');
+  }
+}
+
+function factsOf({ value }: Outcome): Facts {
+  return new Map(
+    itemsOf(value)
+      .slice(2)
+      .flatMap((sheet) => [...entriesOf(sheet)])
+      .filter(([, fact]) => fact.kind === 'literal'),
+  );
+}
+
+export const notesOf = ({ outcome }: Take): Map<string, Value> => entriesOf(itemsOf(outcome.value)[1]);
+
+export const deedsOf = (take: Take): Deed[] =>
+  itemsOf(notesOf(take).get('deeds')).map((deed) => parsed(deedSchema, literalOf(deed)));
+
+/** That a field takes what is typed needs no test of its own, where another test goes on to use it. */
+export function isOnlyTyping(take: Take, all: readonly Take[], claims: readonly Claim[]): boolean {
+  const [deed, ...more] = deedsOf(take);
+  const typesThere = ({ event, query }: Deed): boolean =>
+    event === 'type' && JSON.stringify(query) === JSON.stringify(deed?.query);
+  const isBare =
+    more.length === 0 &&
+    claims.every(({ of }) => of === 'value') &&
+    take.script.finding.observation.calls.every(({ count }) => count === 0);
+  return deed?.event === 'type' && isBare && all.some((other) => deedsOf(other).slice(0, -1).some(typesThere));
+}
+
+function claimOf(key: string, facts: Facts): Claim {
+  const aspect = parsed(aspectSchema, key);
+  const query = JSON.stringify(aspect.query);
+  const value = literalOf(facts.get(key)) as Claim['value'];
+  if (aspect.of === 'texts' && value !== undefined) parsed(z.array(z.string()), value);
+  if (aspect.of === 'count' && value !== undefined) parsed(z.int(), value);
+  const isOptional = /^(disabled|focus|attribute)$/.test(aspect.of);
+  return {
+    ...aspect,
+    value,
+    exists: facts.has(key) || (isOptional && [...facts.keys()].some((other) => other.includes(query))),
+  };
+}
+
+export function chooseClaims(take: Take, all: readonly Take[], hasDeeds: boolean): Claim[] {
+  const facts = factsOf(take.outcome);
+  const others = all.filter((other) => other !== take).map(({ outcome }) => factsOf(outcome));
+  const differsIn = (other: Facts, key: string): boolean => literalOf(other.get(key)) !== literalOf(facts.get(key));
+  const isDetail = ({ attribute = '' }: Claim): boolean => /^(class|style|data-)/.test(attribute);
+  const rank = (key: string): number | undefined => {
+    const claim = claimOf(key, facts);
+    if (claim.value === undefined && (claim.of === 'empty' || (claim.query?.nth !== undefined && !claim.exists)))
+      return undefined;
+    // Styling is asserted only where it depends on something.
+    const varies = others.some((other) => differsIn(other, key) && claimOf(key, other).exists);
+    if (isDetail(claim) && !(claim.exists && varies)) return undefined;
+    const said = claim.of === 'text' ? claim.value : (claim.query?.name ?? claim.query?.match);
+    // What the component works out says more than what stands in its source.
+    const isFixed = typeof said === 'string' && take.setting.source.text.includes(said);
+    return (
+      ORDER.indexOf(claim.of) +
+      (isFixed && take === all[0] ? LATER.fixedText : 0) +
+      (claim.exists ? 0 : LATER.absent) +
+      (isDetail(claim) ? LATER.styling : 0)
+    );
+  };
+  const best = (keys: Iterable<string>, count: number): string[] =>
+    [...keys]
+      .filter((key) => rank(key) !== undefined)
+      .sort((one, other) => (rank(one) ?? 0) - (rank(other) ?? 0))
+      .slice(0, count);
+
+  const plainest = factsOf(all[0]?.outcome ?? {});
+  const changed = itemsOf(notesOf(take).get('changed')).flatMap((key) =>
+    key.kind === 'literal' ? [String(key.value)] : [],
+  );
+  const unlikePlainest = [...new Set([...facts.keys(), ...plainest.keys()])].filter((key) => differsIn(plainest, key));
+  const wanted = hasDeeds
+    ? best(changed, SALIENT.afterDeeds)
+    : take === all[0]
+      ? best(facts.keys(), SALIENT.first)
+      : [];
+  const keys = take.choose(factsOf, wanted, (key) =>
+    rank(key) === undefined ? undefined : (rank(key) ?? 0) + (unlikePlainest.includes(key) ? 0 : 0.5),
+  );
+  const assertsCalls = take.script.finding.observation.calls.length > 0;
+  if (keys.length === 0 && !assertsCalls)
+    keys.push(...[...best(unlikePlainest, 1), ...best(facts.keys(), 1)].slice(0, 1));
+  return keys.map((key) => claimOf(key, facts));
+}

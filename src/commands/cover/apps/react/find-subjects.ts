@@ -1,0 +1,64 @@
+// Finds the components and hooks that a module exports.
+import type { Node } from 'oxc-parser';
+import type { Stage } from '../../../../domain/search/scene.js';
+import { constantOf, lastName } from '../../../../search/analysis/syntax.js';
+import { coreOf, type Exported, exportsOf, loweredComponentIn } from '../../../../search/analysis/top-level.js';
+import { type FunctionNode, isFunction, nodesIn, type ParsedSource, walk } from '../../../../source/ast.js';
+import { moduleName } from '../../../../source/identifiers.js';
+
+export interface ReactSubject {
+  kind: 'component' | 'hook';
+  /** The name that tests give it. */
+  name: string;
+  exported: Exported;
+  node: FunctionNode | Extract<Node, { superClass: unknown }>;
+}
+
+const KEYS = /^(Enter|Escape|Tab|Home|End|Delete|Backspace|Arrow(Up|Down|Left|Right)|Page(Up|Down))$/;
+
+const callsOne = (root: Node, pattern: RegExp): boolean =>
+  nodesIn(root, 'CallExpression').some(({ callee }) => pattern.test(lastName(callee) ?? ''));
+
+function renders(root: Node): boolean {
+  let found = callsOne(root, /^_?(createElement|cloneElement|createPortal|jsxs?)$/);
+  walk(root, (node) => {
+    found ||= node.type === 'JSXElement' || node.type === 'JSXFragment';
+  });
+  return found;
+}
+
+export function subjectsOf(source: ParsedSource): ReactSubject[] {
+  const subjects = exportsOf(source).flatMap((exported): ReactSubject[] => {
+    const node = coreOf(source, exported.value);
+    const isMain = /^(default|\*)$/.test(exported.name);
+    const name = isMain ? (exported.local ?? moduleName(source.path)) : exported.name;
+    if (!node) return [];
+    const usesHooks = callsOne(node, /^use[A-Z]/);
+    if (/^use[A-Z]/.test(name)) return isFunction(node) && usesHooks ? [{ kind: 'hook', name, exported, node }] : [];
+    const isComponent = isFunction(node)
+      ? renders(node) || usesHooks
+      : /Component/.test(source.text.slice(node.start, node.body.start));
+    const title = name.replace(/^./, (first) => first.toUpperCase());
+    return isComponent && (title === name || (isMain && !exported.local))
+      ? [{ kind: 'component', name: title, exported, node }]
+      : [];
+  });
+  return subjects.filter(({ node }, index) => subjects.findIndex((other) => other.node === node) === index);
+}
+
+export function isClassComponent({ program }: ParsedSource, { node }: ReactSubject): boolean {
+  return !isFunction(node) || nodesIn(program, 'CallExpression').some((call) => loweredComponentIn(call) === node);
+}
+
+export function stageOf({ program, text }: ParsedSource, likeUser: boolean): Stage {
+  const named = nodesIn(program, 'Literal')
+    .map((node) => constantOf(node)?.value)
+    .filter((value) => typeof value === 'string' && KEYS.test(value));
+  return {
+    // One key that the code does not name shows what it ignores.
+    keys: [...new Set(named.length > 0 ? named.map(String) : ['Enter']), 'a'].slice(0, 7),
+    hearsPage: /addEventListener\(\s*['"]keydown/.test(text),
+    usesTimers: /\bset(Timeout|Interval)\(/.test(text),
+    likeUser,
+  };
+}

@@ -1,0 +1,133 @@
+// Writes a finding about a hook as a test.
+import type { Outcome, Value } from '../../../../domain/search/program.js';
+import { says } from '../../../../probe/search/compare.js';
+import { printMember } from '../../../../search/print.js';
+import { isFunction } from '../../../../source/ast.js';
+import { objectOf } from '../../../../test-code/style/code.js';
+import { expectValue } from '../../search/expectations.js';
+import { sentence } from '../../search/value-words.js';
+import { entriesOf, type Facts, inWords, itemsOf, literalOf, type Take, type Title } from '../take.js';
+import { returnedBy } from './hook-inputs.js';
+import { arrange, awaiting, type Plan, waitCode, writeThrow } from './plan.js';
+
+const MOST_SALIENT = 4;
+
+/** A result that holds functions is asserted part by part. The key is empty for a result that is asserted whole. */
+function factsOf({ value }: Outcome): Facts {
+  const [current] = itemsOf(value);
+  const parts =
+    current?.kind === 'array' ? new Map(current.items.map((item, index) => [String(index), item])) : entriesOf(current);
+  const isBundle = current?.kind !== 'array' ? parts.size > 0 : current.items.some(({ kind }) => kind === 'opaque');
+  const facts = isBundle ? [...parts] : current ? [['', current] as const] : [];
+  return new Map(facts.filter(([, fact]) => says(fact)));
+}
+
+const placeOf = (key: string): string => (key === '' ? 'result.current' : printMember('result.current', key));
+
+function stepCode(take: Take, step: Map<string, Value>, awaited: boolean, parameter: string): string {
+  const args = (key: string): string =>
+    itemsOf(step.get(key))
+      .map((value) => take.script.print(value))
+      .join(', ');
+  if (step.has('wait')) return waitCode(take, Number(literalOf(step.get('wait'))));
+  if (step.has('unmount')) return 'unmount();';
+  if (step.has('rerender')) return `rerender(${objectOf([[parameter, args('rerender')]])});`;
+  const path = String(literalOf(step.get('call')))
+    .split('.')
+    .filter(Boolean);
+  const call = `${path.reduce((owner, key) => printMember(owner, key), 'result.current')}(${args('args')});`;
+  return awaited ? `await act(async () => { await ${call} });` : `act(() => { ${call} });`;
+}
+
+export function writeHookTest(take: Take, all: readonly Take[], plan: Plan): Title | undefined {
+  const { script, outcome, setting } = take;
+  const { entry, mounting, subject } = plan;
+  if (!isFunction(subject.node)) return undefined;
+  const hasClock = arrange(take, plan);
+  const scripted = entriesOf(take.args[0]);
+  const steps = ['first', 'second', 'third']
+    .filter((key) => scripted.has(key))
+    .map((key) => entriesOf(scripted.get(key)))
+    .filter(({ size }) => size > 0);
+  const does = (key: string): boolean => steps.some((step) => step.has(key));
+  const names = subject.node.params.map(
+    ({ start, end }) => /^[A-Za-z]\w+/.exec(setting.source.text.slice(start, end))?.[0] ?? 'options',
+  );
+  const [parameter = 'value'] = names;
+  // An object that is made anew in each render would start the hook's effects again, without end.
+  const args = take.args.slice(1).map((value, index) => {
+    if (value.kind === 'fake') script.labels.set(value.id, names[index] ?? 'callback');
+    const code = script.print(value);
+    const isStable =
+      value.kind === 'literal' ||
+      /^[\w.]+$/.test(code) ||
+      !/Effect\b/.test(setting.source.text) ||
+      (index === 0 && does('rerender'));
+    const type = script.style.typescript ? `Parameters<typeof ${entry.as}>[${index}]` : undefined;
+    return isStable ? code : script.declare(names[index] ?? 'input', code, type);
+  });
+  const options = new Map([
+    ...(does('rerender') ? [['initialProps', objectOf([[parameter, args[0] ?? 'undefined']])] as const] : []),
+    ...(mounting.wrapper ? [['wrapper', mounting.wrapper.as] as const] : []),
+  ]);
+  const callback = does('rerender')
+    ? `({ ${parameter} }) => ${entry.as}(${[parameter, ...args.slice(1)].join(', ')})`
+    : `() => ${entry.as}(${args.join(', ')})`;
+  const rendering = `renderHook(${callback}${options.size > 0 ? `, ${objectOf(options)}` : ''})`;
+  if (outcome.error) return steps.length === 0 ? writeThrow(take, rendering) : undefined;
+
+  const [facts, notes] = [factsOf(outcome), entriesOf(itemsOf(outcome.value)[1])];
+  const changed = itemsOf(notes.get('changed'))
+    .map((key) => String(literalOf(key)))
+    .filter((key) => facts.has(key));
+  const isSilent =
+    does('unmount') ||
+    facts.size === 0 ||
+    (literalOf(facts.get('')) === undefined && facts.get('')?.kind === 'literal');
+  const salient = isSilent ? [] : steps.length > 0 && changed.length > 0 ? changed : [...facts.keys()];
+  const keys = take.choose(factsOf, salient.slice(0, MOST_SALIENT), (key) => (facts.has(key) ? 0 : undefined));
+  const awaited = itemsOf(notes.get('awaited')).map(literalOf);
+  const acts = steps.map((step, index) => stepCode(take, step, awaited[index] === true, parameter));
+  const values = keys.flatMap((key) => expectValue(script, placeOf(key), facts.get(key) as Value, false));
+  const checks = [...values, ...(scripted.has('pending') && steps.length === 0 ? [] : take.callChecks())];
+  if (checks.length === 0) return undefined;
+
+  const settles = literalOf(notes.get('late')) === true;
+  const endsLate = steps.length === 0 ? settles : awaited.at(-1) === true && steps.at(-1)?.has('rerender');
+  const handles = ['result', 'rerender', 'unmount'].filter((name) =>
+    [...acts, ...checks].some((line) => new RegExp(`\\b${name}[.(]`).test(line)),
+  );
+  script.lines.push(`${handles.length > 0 ? `const { ${handles.join(', ')} } = ` : ''}${rendering};`);
+  if (settles && steps.length > 0)
+    script.lines.push(hasClock ? waitCode(take, 0) : 'await act(() => Promise.resolve());');
+  script.lines.push(...acts, ...(endsLate ? awaiting(take, checks, hasClock) : checks));
+
+  const returned = returnedBy(subject.node);
+  const nameOf = (key: string): string => {
+    const node = returned.get(key);
+    return !/^\d*$/.test(key) ? key.replace(/^\d+\./, '') : node?.type === 'Identifier' ? node.name : 'its result';
+  };
+  const stepWords = (step: Map<string, Value>): string => {
+    if (step.has('wait')) return `${literalOf(step.get('wait'))} ms`;
+    if (!step.has('call')) return step.has('unmount') ? 'unmounting' : `${parameter} changes`;
+    return `${nameOf(String(literalOf(step.get('call'))))}(${itemsOf(step.get('args'))
+      .map((value) => inWords(value) ?? '…')
+      .join(', ')})`;
+  };
+  const [key] = keys;
+  const said = key === undefined ? undefined : inWords(facts.get(key));
+  const verb = steps.length > 0 ? (changed.length > 0 ? 'sets' : 'keeps') : settles ? 'ends with' : 'starts with';
+  const effect =
+    key === undefined
+      ? (take.callInWords(true) ?? take.callInWords(false))
+      : said
+        ? `${verb} ${nameOf(key)} ${verb === 'sets' ? 'to' : 'as'} ${said}`
+        : `${steps.length > 0 ? 'updates' : 'gives'} ${nameOf(key)}`;
+  const after = steps.length > 0 && `after ${steps.map(stepWords).join(', then ')}`;
+  const when = take === all[0] ? undefined : take.when;
+  return {
+    name: sentence(effect, after || when),
+    fuller: sentence(effect, after, when),
+    scenario: /fails/.test(when ?? '') ? 'error' : 'happy',
+  };
+}

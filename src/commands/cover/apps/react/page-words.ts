@@ -1,0 +1,92 @@
+// What a page shows and what a user does, in the words of a test's name.
+import type { Aspect, Deed, Query } from '../../../../domain/search/scene.js';
+import type { Primitive } from '../../../../domain/search/shape.js';
+import type { Claim } from './page-code.js';
+
+const inQuotes = (text: Primitive): string =>
+  `"${String(text)
+    .trim()
+    .replace(/\s+/g, ' ')
+    .replace(/^(.{36}).{2,}$/, '$1…')}"`;
+const ORDINALS = ['first', 'second', 'third'];
+const NOUNS: Readonly<Record<string, string>> = {
+  listitem: 'item',
+  img: 'image',
+  textbox: 'field',
+  spinbutton: 'field',
+  combobox: 'choice',
+  progressbar: 'progress bar',
+  columnheader: 'column',
+};
+
+function elementWords(query: Query | undefined): string {
+  if (!query) return 'the page';
+  const { by, match, name, nth } = query;
+  const noun = by !== 'Role' ? inQuotes(match) : name === undefined ? (NOUNS[match] ?? match) : inQuotes(name);
+  return nth === undefined
+    ? noun.startsWith('"')
+      ? noun
+      : `the ${noun}`
+    : `the ${ORDINALS[nth] ?? `${nth + 1}th`} ${noun}`;
+}
+
+export function claimWords({ query, of, attribute, value, exists }: Claim): string {
+  const element = elementWords(query);
+  if (of === 'empty') return 'renders nothing';
+  if (of === 'title') return `sets the title to ${inQuotes(value ?? '')}`;
+  if (!exists)
+    return of === 'texts' || of === 'count' ? `lists no ${element.replace(/^the /, '')}s` : `does not show ${element}`;
+  const count = of === 'texts' ? (JSON.parse(String(value)) as string[]).length : value;
+  const plural = `${element.replace(/^the /, '')}${count === 1 || element.endsWith('"') ? '' : 's'}`;
+  const state = attribute?.replace(/^(aria|data)-/, '');
+  const words: Partial<Record<Aspect['of'], string>> = {
+    text: value ? `shows ${inQuotes(value)}` : `leaves ${element} empty`,
+    count: `shows ${count} ${plural}`,
+    texts: `lists ${count} ${plural}`,
+    value: value ? `sets ${element} to ${inQuotes(value)}` : `leaves ${element} empty`,
+    checked: `${value ? 'checks' : 'unchecks'} ${element}`,
+    disabled: `${value ? 'disables' : 'enables'} ${element}`,
+    focus: `${value ? 'focuses' : 'does not focus'} ${element}`,
+    attribute: /^(true|false|undefined|)$/.test(String(value))
+      ? `marks ${element} as ${value === 'true' || value === '' ? '' : 'not '}${state}`
+      : `gives ${element} the ${state} ${inQuotes(value)}`,
+  };
+  return words[of] ?? `shows ${element}`;
+}
+
+/** For a claim that held before the last deed too. */
+export function unchangedWords(claim: Claim): string {
+  const { query, of, value, exists } = claim;
+  if (exists && of === 'checked') return `leaves ${elementWords(query)} ${value ? 'checked' : 'unchecked'}`;
+  if (exists && of === 'disabled') return `leaves ${elementWords(query)} ${value ? 'disabled' : 'enabled'}`;
+  return `still ${claimWords(claim)}`;
+}
+
+/** An element that the words `before` end on is called "it". */
+export function deedWords({ event, query, value = '' }: Deed, before = ''): string {
+  const named = elementWords(query);
+  const element = before.replace(/ (un)?checked$| (dis|en)abled$/, '').endsWith(` ${named}`) ? 'it' : named;
+  return {
+    click: `clicking ${element}`,
+    doubleClick: `double-clicking ${element}`,
+    type: value ? `typing ${inQuotes(value)}` : `clearing ${element}`,
+    select: `choosing ${inQuotes(value)}`,
+    keyDown: `pressing ${value.length > 1 ? value : 'another key'}`,
+    submit: 'submitting',
+    focus: `focusing ${element}`,
+    blur: `leaving ${element}`,
+    mouseEnter: `hovering over ${element}`,
+    mouseLeave: `moving off ${element}`,
+    wait: `${value} ms`,
+  }[event];
+}
+
+/** As `shows "Email" and "Sign in"`, for as many of the claims as begin like the first. */
+export function allWords(claims: readonly Claim[]): string {
+  const [first = '', ...others] = claims.map(claimWords);
+  const more = first.startsWith('shows ')
+    ? others.flatMap((words) => /^shows (.*)/.exec(words)?.[1] ?? []).slice(0, 2)
+    : [];
+  const last = more.pop();
+  return last && [first, ...more, last].join().length < 64 ? `${[first, ...more].join(', ')} and ${last}` : first;
+}

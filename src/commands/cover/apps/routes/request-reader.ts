@@ -1,0 +1,140 @@
+// Learns the parts of an Express or Fastify request from the route's validator, its types and its handlers' use of it.
+import type { Node } from 'oxc-parser';
+import type { Field } from '../../../../domain/search/shape.js';
+import { followerIn } from '../../../../search/analysis/follow.js';
+import { Evidence, inferField } from '../../../../search/analysis/inferred-shapes.js';
+import { type Follow, type Located, SchemaReader } from '../../../../search/analysis/schemas.js';
+import type { Analysis } from '../../../../search/analysis/signatures.js';
+import { chainOf, lastName } from '../../../../search/analysis/syntax.js';
+import { propertiesOf } from '../../../../search/analysis/top-level.js';
+import { type FunctionNode, isFunction, nodesIn, type ParsedSource } from '../../../../source/ast.js';
+import { fieldsIn, objectField, typeAt } from '../fields.js';
+import type { Route } from './find-routes.js';
+
+const PARTS = ['params', 'query', 'headers', 'body'] as const;
+export type Part = (typeof PARTS)[number];
+export type Parts = Partial<Record<Part, Field>>;
+type Handler = Located & { node: FunctionNode };
+
+/** Undefined where the type says nothing. A class that describes data, such as a DTO, is sent as its properties. */
+export function declaredData(
+  analysis: Analysis,
+  source: ParsedSource,
+  node: Node,
+  name: string,
+  evidence: Evidence,
+): Field | undefined {
+  const [type, shapes] = [typeAt(analysis, source, node), analysis.shapesIn(source.path)];
+  if (!type || !shapes || !analysis.types || type.getStringIndexType()) return undefined;
+  const { checker } = analysis.types;
+  if (!type.isClass()) return [shapes.field(name, type, evidence, 1)].find((field) => !field.loose);
+  const fields = type.getProperties().map((symbol): Field => {
+    const declared = checker.getTypeOfSymbol(symbol);
+    const present = checker.getNonNullableType(declared);
+    return { ...shapes.field(symbol.name, present, evidence.field(symbol.name), 2), optional: present !== declared };
+  });
+  return objectField(name, fields);
+}
+
+export class RequestReader {
+  readonly #follow: Follow;
+  readonly #schemas: SchemaReader;
+
+  constructor(private readonly analysis: Analysis) {
+    this.#follow = followerIn(analysis.sources);
+    this.#schemas = new SchemaReader(this.#follow);
+  }
+
+  /** The functions among a route's arguments, which may be in a list, in options, or made by a call. */
+  #handlersIn(located: Located, depth = 0): Handler[] {
+    const { source, node } = this.#follow(located);
+    if (isFunction(node)) {
+      const madeMiddleware = nodesIn(node.body ?? node, 'ArrowFunctionExpression').filter(
+        ({ params }) => params.length === 3,
+      );
+      return [node, ...madeMiddleware].map((each) => ({ source, node: each }));
+    }
+    const children =
+      node.type === 'ArrayExpression'
+        ? node.elements
+        : node.type === 'CallExpression'
+          ? [node.callee, ...node.arguments]
+          : [...propertiesOf(node).values()];
+    return depth > 2
+      ? []
+      : children.flatMap((child) => (child ? this.#handlersIn({ source, node: child }, depth + 1) : []));
+  }
+
+  /** From a route's `schema` option, a `schema.parse(request.body)` in it, or a `validate(schema)` in front of it. */
+  #validated(part: Part, route: readonly Located[], handlers: readonly Handler[]): Field | undefined {
+    const options = route.flatMap((located) => {
+      const { source, node } = this.#follow(located);
+      const schema = this.#follow({ source, node: propertiesOf(node).get('schema') ?? node });
+      const own =
+        propertiesOf(schema.node).get(part) ??
+        (part === 'query' ? propertiesOf(schema.node).get('querystring') : undefined);
+      return own ? [{ source: schema.source, node: own }] : [];
+    });
+    const parsers = handlers.flatMap(({ source, node }) =>
+      nodesIn(node, 'CallExpression').flatMap(({ callee, arguments: [given] }) =>
+        given && lastName(given) === part && callee.type === 'MemberExpression'
+          ? [{ source, node: callee.object }]
+          : [],
+      ),
+    );
+    const guarded = route.map(({ source, node }) => {
+      const [schema] = node.type === 'CallExpression' ? node.arguments : [];
+      const field = schema && this.#schemas.fieldOf(part, { source, node: schema });
+      const wrapsParts = fieldsIn(field).some(({ name }) => PARTS.some((each) => each === name));
+      return wrapsParts ? fieldsIn(field).find(({ name }) => name === part) : part === 'body' ? field : undefined;
+    });
+    return [...[...options, ...parsers].map((each) => this.#schemas.fieldOf(part, each)), ...guarded].find(
+      (field) => field !== undefined,
+    );
+  }
+
+  #typed(part: Part, handlers: readonly Handler[], evidence: Evidence): Field | undefined {
+    const places = handlers.flatMap(({ source, node }) =>
+      [
+        ...nodesIn(node, 'TSAsExpression').filter(({ expression }) => lastName(expression) === part),
+        ...nodesIn(node, 'VariableDeclarator').flatMap(
+          ({ id, init }) => (init && lastName(init) === part && id.typeAnnotation?.typeAnnotation) || [],
+        ),
+        ...nodesIn(node, 'MemberExpression').filter((read) => chainOf(read)?.length === 2 && lastName(read) === part),
+      ].map((place) => declaredData(this.analysis, source, place, part, evidence)),
+    );
+    return places.find((field) => fieldsIn(field).length > 0);
+  }
+
+  partsOf(source: ParsedSource, route: Route): Parts {
+    const shared = nodesIn(source.program, 'CallExpression').filter(
+      ({ callee, start }) =>
+        /^(use|addHook|param)$/.test(lastName(callee) ?? '') &&
+        chainOf(callee)?.[0] === route.owner &&
+        start < route.node.start,
+    );
+    const own = route.handlers.map((node) => ({ source, node }));
+    const handlers = [...own, ...shared.flatMap((call) => call.arguments.map((node) => ({ source, node })))].flatMap(
+      (each) => this.#handlersIn(each),
+    );
+    const request = new Evidence(handlers.map(({ node }) => this.analysis.usage.of(node)?.definition?.parameters[0]));
+    const parts: Parts = {};
+    for (const part of PARTS) {
+      const evidence = request.field(part);
+      const declared = this.#validated(part, own, handlers) ?? this.#typed(part, handlers, evidence);
+      const hinted = fieldsIn(declared).map((field) => ({
+        ...field,
+        samples: [...(field.samples ?? []), ...evidence.field(field.name).samples],
+      }));
+      parts[part] =
+        hinted.length > 0
+          ? objectField(part, hinted)
+          : (declared ?? (evidence.uses.length > 0 ? inferField(part, evidence, 1) : undefined));
+    }
+    const asked = [request.field('get'), request.field('header')].flatMap((lookUp) => {
+      const names = lookUp.uses.flatMap((use) => [...(use.args[0]?.holds ?? [])]);
+      return names.map((name): Field => ({ name: String(name), shape: { kind: 'string' }, ...lookUp.result.hints }));
+    });
+    return { ...parts, headers: objectField('headers', [...fieldsIn(parts.headers), ...asked]) };
+  }
+}

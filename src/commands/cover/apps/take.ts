@@ -1,0 +1,202 @@
+import type { Node } from 'oxc-parser';
+import type { Candidate, Import, Scenario } from '../../../domain/candidate.js';
+import type { Finding, Observation, Outcome, Value } from '../../../domain/search/program.js';
+import { fits, says } from '../../../probe/search/compare.js';
+import { isExact } from '../../../probe/search/values.js';
+import { conditionOf } from '../../../search/conditions.js';
+import { printValue } from '../../../search/print.js';
+import type { Subject } from '../../../search/subject.js';
+import { expectCalls } from '../search/expectations.js';
+import { freshImport, Script } from '../search/script.js';
+import { IN_WORDS } from '../search/value-words.js';
+import type { Setting } from './drive.js';
+
+export interface Title {
+  name: string;
+  /** For when another test has the same name. */
+  fuller?: string;
+  scenario: Scenario;
+}
+
+/** What a test could assert, by a key that its author understands. */
+export type Facts = ReadonlyMap<string, Value>;
+
+export const entriesOf = (value: Value | undefined): Map<string, Value> =>
+  new Map(value && 'entries' in value ? value.entries : []);
+export const itemsOf = (value: Value | undefined): Value[] => (value?.kind === 'array' ? value.items : []);
+export const literalOf = (value: Value | undefined): unknown => (value?.kind === 'literal' ? value.value : undefined);
+
+/** A value in a test's name, if it is short. */
+export function inWords(value: Value | undefined): string | undefined {
+  if (!value || !isExact(value)) return undefined;
+  const code = printValue(value, IN_WORDS);
+  return code === "''" || code === '[]' || code === '{}'
+    ? 'empty'
+    : code.length <= 28 && !code.includes('…')
+      ? code
+      : undefined;
+}
+
+type Calls = Observation['calls'][number];
+const asValue = (calls: Calls | undefined): Value => ({
+  kind: 'array',
+  items: [{ kind: 'literal', value: calls?.count ?? 0 }, ...(calls?.args.flat() ?? [])],
+});
+
+/** That a listener was called says enough. The event that it got is the framework's own. */
+function withoutEvents(calls: Calls): Calls {
+  const isEvent = (value: Value): boolean => value.kind === 'partial' && /Event$/.test(value.className ?? '');
+  return {
+    ...calls,
+    args: calls.args.map((call) => call.map((value) => (isEvent(value) ? { kind: 'opaque' } : value))),
+  };
+}
+
+/** One finding on its way to being a test. It asserts only what is the test's point, or catches one of its mutants. */
+export class Take {
+  readonly script: Script;
+  readonly args: Value[];
+  readonly outcome: Outcome;
+  /** The mutants that no assertion catches yet, each with what the harness reported under it. */
+  readonly #uncaught: Map<number, Observation>;
+
+  constructor(
+    private readonly finding: Finding,
+    private readonly subject: Subject,
+    readonly setting: Setting,
+    node: Node,
+  ) {
+    const { program, observation, kills, mutated = [] } = finding;
+    const { text, path } = setting.source;
+    this.args = program.steps[0]?.args ?? [];
+    this.outcome = observation.outcomes[0] ?? {};
+    // A mutant that makes the code throw or hang fails any test.
+    const reports = kills.map((id, index) => [id, mutated[index]] as const);
+    this.#uncaught = new Map(
+      reports.flatMap(([id, seen]) => (typeof seen === 'object' && !seen.outcomes[0]?.error ? [[id, seen]] : [])),
+    );
+    const calls = observation.calls.map(withoutEvents).filter((own) => {
+      const catches = this.#settle(
+        (seen) => !fits(asValue(own), asValue(seen.calls.find(({ fake }) => fake === own.fake))),
+      );
+      return catches || (own.count > 0 && own.count <= 2 && own.fake >= 0);
+    });
+    // React and the DOM read the clock and draw numbers too, for nothing that a test could see.
+    const matters = (key: string): boolean =>
+      key === 'clock' ? /\bDate\b|date-fns|dayjs|moment|luxon/.test(text) : key !== 'random' || /\brandom\b/.test(text);
+    const callee = subject.probes.functions.findIndex(
+      (site) => site.source.path === path && site.node.end <= node.end && site.node.start >= node.start,
+    );
+    this.script = new Script(
+      {
+        ...{ ...finding, subject: path, callee },
+        program: { ...program, world: program.world.filter(([key]) => matters(key)) },
+        observation: {
+          ...observation,
+          calls,
+          usesTimers: observation.usesTimers && /\bset(Timeout|Interval)\(/.test(text),
+        },
+      },
+      subject,
+      setting.style,
+    );
+    for (const name of ['app', 'screen', 'user', 'result', 'response', 'request', 'render', 'created'])
+      this.script.names.reserve(name);
+  }
+
+  /** Counts as caught the mutants that `catches` says so of. Returns whether there were any. */
+  #settle(catches: (seen: Observation) => boolean): boolean {
+    const caught = [...this.#uncaught].filter(([, seen]) => catches(seen));
+    for (const [id] of caught) this.#uncaught.delete(id);
+    return caught.length > 0;
+  }
+
+  /**
+   * The keys to assert: those in `wanted`, and for each mutant that they miss, the one of lowest rank that it changes.
+   * A key that the test's own facts lack is to be asserted as absent. Keys without a rank are never picked.
+   */
+  choose(
+    factsOf: (outcome: Outcome) => Facts,
+    wanted: readonly string[],
+    rank: (key: string) => number | undefined,
+  ): string[] {
+    const own = factsOf(this.outcome);
+    const changedIn = ({ outcomes: [outcome = {}] }: Observation): string[] => {
+      const other = factsOf(outcome);
+      return [...new Set([...own.keys(), ...other.keys()])].filter((key) => {
+        const [ours, theirs] = [own.get(key), other.get(key)];
+        return ours && theirs ? !fits(ours, theirs) : !ours || says(ours);
+      });
+    };
+    const chosen = new Set(wanted);
+    const settle = (): boolean => this.#settle((seen) => changedIn(seen).some((key) => chosen.has(key)));
+    settle();
+    for (const seen of this.#uncaught.values()) {
+      const ranked = changedIn(seen).filter((key) => rank(key) !== undefined);
+      const [best] = ranked.sort((one, other) => (rank(one) ?? 0) - (rank(other) ?? 0));
+      if (best !== undefined) chosen.add(best);
+      settle();
+    }
+    return [...chosen];
+  }
+
+  /** Says that the test asserts all of its outcome. */
+  assertsAll(): void {
+    this.#uncaught.clear();
+  }
+
+  /** Imports the code under test, afresh where it keeps state between tests. */
+  bind(entry: Import): void {
+    const { script } = this;
+    script.names.reserve(entry.as);
+    if (this.finding.isolated) script.lines.unshift(...freshImport(script.style, entry));
+    else script.imports.push(entry);
+  }
+
+  /** Call it once the arguments are printed, which declares their spies. */
+  callChecks(): string[] {
+    return this.script.finding.observation.calls.flatMap((calls) => expectCalls(this.script, calls));
+  }
+
+  /** As "calls onSave", for the first spy that the test asserts. */
+  callInWords(happened: boolean): string | undefined {
+    const calls = this.script.finding.observation.calls.find(
+      ({ fake, count }) => count > 0 === happened && this.script.spies.has(fake),
+    );
+    return calls && `${happened ? 'calls' : 'does not call'} ${this.script.labels.get(calls.fake) ?? 'the callback'}`;
+  }
+
+  get when(): string | undefined {
+    const condition = conditionOf(this.script.finding, this.subject)?.replace(
+      /\b(this\.)?(props|state|req|request)\.((body|query|params|headers)\.)?/g,
+      '',
+    );
+    return condition && `when ${condition}`;
+  }
+
+  get #kills(): number[] {
+    return this.finding.kills.filter((id) => !this.#uncaught.has(id));
+  }
+
+  get isWorthKeeping(): boolean {
+    return this.finding.gains.length + this.#kills.length > 0;
+  }
+
+  candidate(group: string, name: string, scenario: Scenario): Candidate {
+    const { script, subject, finding } = this;
+    const reached = finding.functions
+      .flatMap((index) => subject.functions[index] ?? [])
+      .filter(({ file }) => file === script.finding.subject);
+    const kills = this.#kills.flatMap((id) => subject.mutants[id - 1] ?? []);
+    return {
+      ...{ subject: script.finding.subject, group, scenario, name, code: script.style.test(name, script.lines) },
+      imports: script.imports,
+      preamble: [...new Set(script.preamble)],
+      reaches: reached.map(({ file, line }) => ({ file, line })),
+      gain: {
+        coverage: finding.gains.length > 0,
+        kills: kills.map(({ file, start, end, replacement }) => ({ file, start, end, replacement })),
+      },
+    };
+  }
+}

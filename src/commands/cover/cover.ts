@@ -1,0 +1,22 @@
+import type { RequestOf } from '../../domain/job.js';
+import type { Outcome } from '../../domain/report.js';
+import { modelsOf } from '../../llm/models.js';
+import { asksForLayer } from '../../measure/layers/select.js';
+import { withExternalCoverage } from '../../measure/selection/external.js';
+import { measure } from '../../measure/selection/measure.js';
+import { changeOf, withoutIgnored } from '../../workspace/change.js';
+import type { JobContext } from '../../workspace/job-context.js';
+import { coverGoal } from './cover-goal.js';
+import { goalOf } from './goal-of.js';
+import { coverLayer } from './layers/cover-layer.js';
+
+/** Proposes tests on a branch: for a layer, for what the user named, or else for the changed lines. */
+export async function cover(request: RequestOf<'cover'>, context: JobContext): Promise<Outcome> {
+  // A wrong model or base is reported before any test runs.
+  modelsOf(context);
+  if (asksForLayer(request)) return coverLayer(request, context);
+  const named = request.paths.length > 0 || request.behavior !== undefined;
+  const change = named ? undefined : withoutIgnored(context, await changeOf(context, request.base));
+  const before = await withExternalCoverage(context, await measure(context, context.head));
+  return coverGoal(await goalOf(request, change, before, context), before, request, context);
+}

@@ -1,0 +1,93 @@
+import type { RequestOf } from '../../../domain/job.js';
+import type { Choice, Choices } from '../../../domain/reports/layer.js';
+import type { Gap } from '../../../domain/reports/measurement.js';
+import { plural } from '../../../domain/words.js';
+import { type Layer, namesOf, openPart } from '../../../measure/layers/find-layer.js';
+import { templateOf } from '../../../measure/layers/strategy.js';
+import { rangeIn, templateNaming } from '../../../measure/layers/templates.js';
+
+type Cover = RequestOf<'cover'>;
+
+const CARRIED = [
+  'module',
+  'layer',
+  'playbook',
+  'strategy',
+  'scope',
+  'skip',
+  'only',
+  'target',
+  'budget',
+  'seed',
+  'strengthen',
+  'behavior',
+] as const;
+
+/** The same request, with one more answer. */
+function answer(label: string, request: Cover, more: Partial<Cover>, needs?: Choice['needs']): Choice {
+  const next = { ...request, ...more };
+  const options = CARRIED.flatMap((name) =>
+    next[name] === undefined ? [] : [[name, next[name] === true || String(next[name])]],
+  );
+  return { label, command: 'cover', options: Object.fromEntries(options), needs };
+}
+
+/** What a person must still say before the layer can be measured. */
+export function openQuestion(request: Cover, fitting: readonly Layer[]): Choices | undefined {
+  const part = openPart(fitting);
+  if (part) {
+    return {
+      question: `Which ${part}?`,
+      answers: namesOf(fitting, part).map((name) => answer(name, request, { [part]: name })),
+    };
+  }
+  if (request.playbook !== undefined || request.target !== undefined) return undefined;
+  const custom = answer('Custom: your own target and skips', request, { strategy: 'custom' }, 'custom');
+  const question = 'Which strategy?';
+  if (request.strategy !== undefined)
+    return templateOf(request.strategy) === 'custom' ? { question, answers: [custom] } : undefined;
+  const layer = fitting[0]?.layer ?? '';
+  const strategy = templateNaming(layer);
+  const template = strategy
+    ? [
+        answer(`The ${strategy} template: ${rangeIn(strategy, layer)?.join(' to ')}% for ${layer}`, request, {
+          strategy,
+        }),
+      ]
+    : [];
+  return { question, answers: [...template, custom, answer('A playbook file', request, {}, 'playbook')] };
+}
+
+export function whenFullyCovered(request: Cover): Choices {
+  const verify = answer("Verify the tests' quality", request, {
+    target: undefined,
+    only: undefined,
+    behavior: undefined,
+  });
+  return {
+    question: 'Every line of this layer is covered. What next?',
+    answers: [
+      { label: 'Stop', options: {} },
+      { ...verify, command: 'verify' },
+      answer('Strengthen the tests against surviving mutants', request, { strengthen: true, only: undefined }),
+    ],
+  };
+}
+
+export function whichFiles(request: Cover, gaps: readonly Gap[]): Choices {
+  const count = (...states: Gap['state'][]): number => gaps.filter(({ state }) => states.includes(state)).length;
+  const sets = [
+    ['all', 'All gaps', count('untested', 'partial')],
+    ['untested', 'Untested files only', count('untested')],
+    ['partial', 'Partly covered files only', count('partial')],
+  ] as const;
+  return {
+    question: 'Which files should get tests?',
+    answers: [
+      ...sets
+        .filter(([, , size]) => size > 0)
+        .map(([only, label, size]) => answer(`${label} (${plural(size, 'file')})`, request, { only })),
+      answer('A custom selection', request, {}, 'paths'),
+    ],
+  };
+}

@@ -1,0 +1,129 @@
+import { isBuiltin } from 'node:module';
+import { z } from 'zod';
+import { type Candidate, type Import, SCENARIOS } from '../../../domain/candidate.js';
+import { type Described, describe } from '../../../requirements/described.js';
+import { type ParsedSource, parseSource } from '../../../source/ast.js';
+import { outlineOf } from '../../../test-code/placement/outline.js';
+import { bindingsOf, topLevelNames, variablesIn } from '../../../test-code/style/bindings.js';
+import type { HouseStyle } from '../../../test-code/style/house-style.js';
+import { localKey, moduleKey } from '../../../test-code/style/specifier.js';
+import type { JobContext } from '../../../workspace/job-context.js';
+import { fileNamed } from './briefing.js';
+
+const MOST_TESTS = 12;
+
+/** No path and no command: a reply can only be code inside the test file that was chosen for it. */
+export const testsSchema = z.object({
+  header: z.string(),
+  tests: z.array(z.object({ name: z.string(), scenario: z.enum(SCENARIOS), body: z.string() })),
+});
+
+export interface Setting {
+  source: ParsedSource;
+  style: HouseStyle;
+  context: JobContext;
+}
+
+const unfenced = (code: string): string => code.replace(/^\s*```\w*\n|\n```\s*$/g, '');
+
+export function candidatesIn(reply: z.infer<typeof testsSchema>, setting: Setting): Candidate[] {
+  const { source, style } = setting;
+  const definitions = describe(source);
+  const header = split(unfenced(reply.header), setting);
+  // Hooks and helpers of a header that does not parse are lost, and the tests that need them fail.
+  const preamble = header.parsed.error
+    ? []
+    : header.statements.filter((statement) => outlineOf(parseSource(style.testFile, statement)).length === 0);
+  return reply.tests.slice(0, MOST_TESTS).map(({ name: typed, scenario, body }) => {
+    const own = split(unfenced(body), setting);
+    const name = typed.replace(/\s+/g, ' ').trim().slice(0, 120) || 'works as described';
+    const code = style.test(name, statementsOf(own));
+    const whole = parseSource(style.testFile, [...preamble, code].join('\n'));
+    const used = [...new Set(variablesIn(whole.program).map((use) => use.name))];
+    const stated = [...header.imports, ...own.imports].filter(({ as }) => used.includes(as));
+    const declared = new Set([...stated.map(({ as }) => as), ...topLevelNames(whole)]);
+    const implied = definitions
+      .filter((definition) => definition.isExported && used.includes(definition.name) && !declared.has(definition.name))
+      .map(({ name: as, isDefault }): Import => {
+        return {
+          from: source.path,
+          local: true,
+          as,
+          name: isDefault ? (style.modules === 'esm' ? 'default' : '*') : as,
+        };
+      });
+    const called = definitions.filter((definition) => mentions(code, definition));
+    const focus = called.findLast(({ owner }) => owner) ?? called[0];
+    return {
+      subject: source.path,
+      group: focus?.owner ?? focus?.name ?? moduleKey(source.path).replace(/^.*\//, ''),
+      scenario,
+      name,
+      code,
+      imports: [...stated, ...implied],
+      preamble,
+      reaches: withCallees(called, definitions).map(({ line }) => ({ file: source.path, line })),
+    };
+  });
+}
+
+interface Split {
+  parsed: ParsedSource;
+  imports: Import[];
+  statements: string[];
+}
+
+function split(code: string, setting: Setting): Split {
+  const { source, style, context } = setting;
+  const parsed = parseSource(style.testFile, code);
+  const bindings = parsed.error ? [] : bindingsOf(parsed);
+  const framework = new Set([
+    ...style.frameworkImports.map(({ as }) => as),
+    'expect',
+    'test',
+    'it',
+    'describe',
+    'jest',
+  ]);
+  const imports = bindings
+    .filter(({ as }) => !framework.has(as))
+    .map(({ specifier, name, as, typeOnly }): Import => {
+      const key = localKey(specifier, style.testFile, style.conventions.alias);
+      // Models often get the number of "../" wrong.
+      const meansSubject = key?.split('/').at(-1) === moduleKey(source.path).split('/').at(-1);
+      const file = fileNamed(key, context) ?? (meansSubject ? source.path : undefined);
+      return {
+        from: file ?? (isBuiltin(specifier) ? specifier.replace(/^(node:)?/, 'node:') : specifier),
+        local: file !== undefined,
+        name,
+        as,
+        typeOnly,
+      };
+    });
+  const statements = parsed.program.body
+    .filter((node) => node.type !== 'ImportDeclaration' && !bindings.some(({ statement }) => statement === node))
+    .map(({ start, end }) => code.slice(start, end).replace(/(?<![;}])$/, ';'));
+  return { parsed, imports, statements };
+}
+
+/** The statements of the test, also where the model sent the whole test and not just its body. */
+function statementsOf({ parsed, statements }: Split): string[] {
+  if (parsed.error) return [parsed.text];
+  const whole = outlineOf(parsed).find(({ kind }) => kind === 'test')?.body;
+  if (!whole) return statements;
+  return [
+    whole.type === 'BlockStatement'
+      ? parsed.text.slice(whole.start + 1, whole.end - 1)
+      : parsed.text.slice(whole.start, whole.end),
+  ];
+}
+
+const mentions = (code: string, { name }: Described): boolean => code.split(/[^\w$#]+/).includes(name);
+
+function withCallees(called: readonly Described[], all: readonly Described[]): Described[] {
+  const reached = new Set(called);
+  for (const { text, node } of reached) {
+    for (const other of node ? all : []) if (mentions(text, other)) reached.add(other);
+  }
+  return [...reached];
+}

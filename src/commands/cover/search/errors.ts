@@ -1,0 +1,77 @@
+import type { ThrownError } from '../../../domain/search/program.js';
+import { visitProgram } from '../../../probe/search/values.js';
+import { importsOf } from '../../../search/analysis/imports.js';
+import { printPrimitive } from '../../../search/print.js';
+import { arrow, patternFor } from '../../../test-code/style/code.js';
+import type { ExpectedError } from '../../../test-code/style/house-style.js';
+import type { Script } from './script.js';
+
+const GLOBAL_ERRORS = /^(Type|Range|Syntax|URI|Aggregate)?Error$/;
+
+/** The class of an error is asserted if the test can import it. */
+export function expectedError(script: Script, { type, message, isError }: ThrownError): ExpectedError {
+  if (!isError) return {};
+  if (GLOBAL_ERRORS.test(type)) return { type, message };
+  const { subject, finding } = script;
+  if (finding.isolated || !/^\w+$/.test(type)) return { message };
+  const exportsIt = new RegExp(
+    `export class ${type}\\b|exports\\.${type}\\s*=|exports\\s*=\\s*\\{[^}]*\\b${type}\\s*[,}]`,
+  );
+  const imported = importsOf(subject.sources.parsed(finding.subject)).flatMap(
+    ({ from }) => subject.sources.localFile(from, finding.subject) ?? [],
+  );
+  const file = [finding.subject, ...imported].find((each) => exportsIt.test(subject.sources.text(each) ?? ''));
+  return file === undefined ? { message } : { type: script.export({ file, path: [type] }), message };
+}
+
+/** Whether making the failing call twice leaves every assertion true. */
+function isRepeatable({ finding, subject }: Script): boolean {
+  const { program, observation, callees } = finding;
+  let answersInTurn = false;
+  visitProgram(program, (value) => {
+    answersInTurn ||= value.kind === 'fake' && value.replies.length > 1;
+  });
+  const mutates = subject.functions[callees.at(-1) ?? -1]?.mutates;
+  return (
+    !answersInTurn &&
+    !mutates &&
+    observation.changed.length === 0 &&
+    observation.calls.every(({ count, uncounted }) => count === 0 || uncounted)
+  );
+}
+
+/** Asserts an error's class, message and details. A sync call is repeated for each only where that is safe. */
+export function expectError(script: Script, code: string, error: ThrownError, awaited: boolean): string[] {
+  const { assert, conventions } = script.style;
+  const expected = expectedError(script, error);
+  const details = error.details?.length ? script.print({ kind: 'object', entries: error.details }) : undefined;
+  if (conventions.assertions !== 'expect') {
+    const lines = awaited ? assert.rejects(code, expected) : assert.throws(code, expected);
+    if (!details || conventions.assertions.startsWith('chai')) return lines;
+    const message = expected.message ? `message: ${patternFor(expected.message)}, ` : '';
+    return [
+      awaited
+        ? `await assert.rejects(${code}, { ${message}${details.slice(2)});`
+        : `assert.throws(${arrow(code)}, { ${message}${details.slice(2)});`,
+    ];
+  }
+  if (awaited) {
+    const promise = details && code.includes('(') ? script.declare('pending', code) : code;
+    return [
+      ...assert.rejects(promise, expected),
+      ...(details ? [`await expect(${promise}).rejects.toMatchObject(${details});`] : []),
+    ];
+  }
+  const withDetails = `expect(${arrow(code)}).toThrow(expect.objectContaining(${details}));`;
+  if (
+    error.isBare &&
+    expected.type !== 'Error' &&
+    GLOBAL_ERRORS.test(expected.type ?? '') &&
+    expected.type !== 'AggregateError'
+  ) {
+    return [`expect(${arrow(code)}).toThrow(new ${expected.type}(${printPrimitive(expected.message)}));`];
+  }
+  if (isRepeatable(script) && (error.isError || !details))
+    return [...assert.throws(code, expected), ...(details ? [withDetails] : [])];
+  return details ? [withDetails] : assert.throws(code, expected.message ? { message: expected.message } : expected);
+}

@@ -1,0 +1,66 @@
+import type { Subject } from '../../../search/subject.js';
+import { isVariableName, moduleName } from '../../../source/identifiers.js';
+
+/** The names that tests themselves use. */
+const TAKEN = new Set(
+  'test it describe expect assert vi jest mock sinon clock attempt error outcome require module exports process fetch'.split(
+    ' ',
+  ),
+);
+const isUsable = (name: string): boolean => isVariableName(name) && !TAKEN.has(name);
+
+/** The variables of one test. */
+export class Names {
+  readonly #used = new Set<string>();
+
+  reserve(name: string): void {
+    this.#used.add(name);
+  }
+
+  /** A free name like `label`. */
+  take(label: string): string {
+    const plain = label
+      .replace(/[^\w$]+(.?)/g, (_, next: string) => next.toUpperCase())
+      .replace(/^[A-Z]+(?![a-z])|^[A-Z]/, (start) => start.toLowerCase());
+    const stem = /^([a-z]\w|[xyn]$)/.test(plain) ? plain : 'value';
+    const isFree = (name: string): boolean => !this.#used.has(name) && isUsable(name);
+    const capital = stem.charAt(0).toUpperCase() + stem.slice(1);
+    let name = [stem, isUsable(stem) ? `other${capital}` : `${stem}Value`].find(isFree);
+    for (let number = 3; name === undefined; number++) if (isFree(stem + number)) name = stem + number;
+    this.#used.add(name);
+    return name;
+  }
+}
+
+/** A package's entry file goes by the package's name. */
+function packageName({ sources }: Subject, file: string): string | undefined {
+  const isEntry = /^((src|lib|dist)\/)?(index|main)\.\w+$/.test(file);
+  const name = isEntry
+    ? /"name"\s*:\s*"(?:@[^/"]+\/)?([^"]+)"/.exec(sources.text('package.json') ?? '')?.[1]
+    : undefined;
+  return name && moduleName(`${name}.js`);
+}
+
+/** The name under which tests import an export. A default export has the name that its source gives it. */
+export function bindingName(subject: Subject, file: string, exported: string): string {
+  let name = exported;
+  if (exported === '*' || exported === 'default') {
+    const pattern =
+      /(?:export default|module\.exports\s*=|exports\.default\s*=)\s*(?:abstract |async )?(?:function\b\*?|class\b)?\s*([\w$]+)\s*(?:[(;{<\n]|extends|implements|$)/g;
+    const declared = [...(subject.sources.text(file) ?? '').matchAll(pattern)].map((match) => match[1] ?? '');
+    name =
+      declared.find((each) => /^[A-Za-z]\w/.test(each) && isUsable(each) && !/^(async|factory|Object)$/.test(each)) ??
+      packageName(subject, file) ??
+      moduleName(file);
+    // Where the module's own spelling is known, as for a class, it is kept.
+    name =
+      subject.functions.find(
+        (each) =>
+          each.file === file &&
+          each.name.toLowerCase() === name.toLowerCase() &&
+          each.name > '' &&
+          !declared.includes(name),
+      )?.name ?? name;
+  }
+  return isUsable(name) ? name : `${moduleName(name)}Export`;
+}

@@ -1,0 +1,239 @@
+import type { Import } from '../../../domain/candidate.js';
+import type { Finding, Reply, Value, ValueOf } from '../../../domain/search/program.js';
+import type { ExportPath, StubTarget, TypeName } from '../../../domain/search/shape.js';
+import { DEFAULT_TIME } from '../../../probe/search/typical.js';
+import { childrenOf, isEventSource, visitProgram } from '../../../probe/search/values.js';
+import {
+  type Naming,
+  printCallingBack,
+  printDate,
+  printMember,
+  printReply,
+  printValue,
+} from '../../../search/print.js';
+import type { Subject } from '../../../search/subject.js';
+import { moduleName, variableFor } from '../../../source/identifiers.js';
+import { objectOf } from '../../../test-code/style/code.js';
+import type { Answer, Behavior, HouseStyle, Stub } from '../../../test-code/style/house-style.js';
+import { bindingName, Names } from './names.js';
+
+/** The test needs something that its runner cannot do. The message completes "It …". */
+export class Unwritable extends Error {}
+
+/** Statements that import from a new copy of a file that keeps state. */
+export function freshImport({ doubles }: HouseStyle, { from, name, as }: Omit<Import, 'local'>): string[] {
+  const lines = doubles.freshImport(from, name === '*' ? as : objectOf([[name, as]]));
+  if (!lines) throw new Unwritable('keeps state between calls, which this runner cannot reset');
+  return lines;
+}
+
+/** The body of one test as it is being written, with all that it needs around it. */
+export class Script implements Naming {
+  readonly lines: string[] = [];
+  readonly imports: Import[] = [];
+  readonly preamble: string[] = [];
+  readonly names = new Names();
+  readonly localTime: boolean;
+  /** The code for each step's result, and for each spy whose calls are asserted. */
+  readonly results = new Map<number, string>();
+  readonly spies = new Map<number, string>();
+  /** What to call a fake, from the parameter or property that it is given as. */
+  readonly labels = new Map<number, string>();
+  /** What to call an emitter, likewise. */
+  readonly emitterLabels = new Map<Value, string>();
+  /** The statements that send the events of the emitters made so far. */
+  readonly emits: string[] = [];
+  /** Spies that the runner calls too, as Jest does those of `fs` to map an error's stack. */
+  readonly sharedSpies = new Set<number>();
+  readonly #freshImports = new Set<string>();
+
+  constructor(
+    readonly finding: Finding,
+    readonly subject: Subject,
+    readonly style: HouseStyle,
+  ) {
+    this.localTime = finding.program.localTime ?? false;
+    visitProgram(finding.program, (value) => {
+      if (value.kind === 'export') this.names.reserve(this.#bindingOf(value));
+      for (const [key, child] of 'entries' in value ? value.entries : []) {
+        if (child.kind === 'fake') this.labels.set(child.id, key);
+        if (isEventSource(child)) this.emitterLabels.set(child, key);
+      }
+    });
+  }
+
+  add({ lines, preamble, imports }: Stub): void {
+    this.lines.push(...lines);
+    this.preamble.push(...preamble);
+    this.imports.push(...imports);
+  }
+
+  print(value: Value): string {
+    return printValue(value, this);
+  }
+
+  /** Declares a variable, and gives its name. */
+  declare(label: string, code: string, type?: string): string {
+    const name = this.names.take(label);
+    this.lines.push(`const ${name}${type ? `: ${type}` : ''} = ${code};`);
+    return name;
+  }
+
+  #bindingOf({ file, path: [name = '*'] }: ExportPath): string {
+    return bindingName(this.subject, file, name);
+  }
+
+  export(target: ExportPath): string {
+    const [{ file, path }, as] = [target, this.#bindingOf(target)];
+    const [exported = '*', ...members] = path;
+    const name = exported === '*' && this.style.modules === 'esm' ? 'default' : exported;
+    if (!this.finding.isolated || file !== this.finding.subject)
+      this.imports.push({ from: file, local: true, name, as });
+    else if (!this.#freshImports.has(as)) {
+      const isFirst = this.#freshImports.size === 0;
+      const lines = freshImport(this.style, { from: file, name, as });
+      this.#freshImports.add(as);
+      this.lines.splice(isFirst ? 0 : lines.length, 0, ...(isFirst ? lines : lines.slice(-1)));
+    }
+    return members.reduce((owner, key) => printMember(owner, key), as);
+  }
+
+  result(step: number): string {
+    return this.results.get(step) ?? 'undefined';
+  }
+
+  type({ name, from, local = false }: TypeName): string {
+    if (from !== undefined) this.imports.push({ from, local, name, as: name, typeOnly: true });
+    return name;
+  }
+
+  use(name: string, from: string): void {
+    this.imports.push({ from, local: false, name, as: name });
+  }
+
+  emitter(code: string, events: string[], value: Value): string {
+    const name = this.declare(this.emitterLabels.get(value) ?? 'emitter', code);
+    this.emits.push(...events.map((args) => `${name}.emit(${args});`));
+    return name;
+  }
+
+  part(code: string, type: TypeName): string {
+    if (!this.style.typescript) return code;
+    return type.name === 'never' ? `${code} as never` : `${code} as unknown as ${this.type(type)}`;
+  }
+
+  #isAsserted({ id }: ValueOf<'fake'>): boolean {
+    return this.finding.observation.calls.some(({ fake }) => fake === id);
+  }
+
+  fake(fake: ValueOf<'fake'>): string {
+    // Printing a reply declares the spies in it, so it is printed only once.
+    if (!this.#isAsserted(fake) && fake.replies.length < 2) return printReply(fake.replies[0], this);
+    const behavior = this.#behaviorOf(fake.replies);
+    if (this.#isAsserted(fake)) {
+      const name = this.declare(this.labels.get(fake.id) ?? 'callback', this.style.doubles.spy(behavior));
+      this.spies.set(fake.id, name);
+      return name;
+    }
+    const isPlain = behavior && 'implementation' in behavior && !behavior.first;
+    return isPlain ? behavior.implementation : this.style.doubles.spy(behavior);
+  }
+
+  /** With `cast`, answers are cast, since they hold only what the code reads of a type that the search never saw. */
+  #behaviorOf(replies: readonly Reply[], cast = false): Behavior | undefined {
+    const last = replies.at(-1);
+    if (!last) return undefined;
+    if (replies.length > 1 && replies.every(({ how }) => how === 'calls')) {
+      const earlier = this.declare(
+        'replies',
+        `[${replies
+          .slice(0, -1)
+          .map(({ value }) => this.print(value))
+          .join(', ')}]`,
+      );
+      return {
+        implementation: printCallingBack(last, `...(${earlier}.shift() ?? ${this.print(last.value)})`),
+      };
+    }
+    const answerOf = (reply: Reply): Answer => {
+      if (reply.how === 'calls')
+        return { implementation: cast ? `(${printReply(reply, this)}) as never` : printReply(reply, this) };
+      const code = this.print(reply.value);
+      const isPlain =
+        reply.value.kind === 'built-in' ||
+        (reply.value.kind === 'literal' && /^(string|boolean)$/.test(typeof reply.value.value));
+      const answer = cast && !isPlain ? `${code} as never` : code;
+      return {
+        returns: { returns: answer },
+        resolves: { resolves: answer },
+        rejects: { rejects: code },
+        throws: { throws: code },
+      }[reply.how];
+    };
+    const first = replies.slice(0, -1).map(answerOf);
+    return { ...answerOf(last), ...(first.length > 0 && { first }) };
+  }
+
+  #stub(target: StubTarget, fake: ValueOf<'fake'>): void {
+    const { doubles, typescript, modules } = this.style;
+    const { from, local, path, callee } = target;
+    const isTyped = callee.shape.kind === 'function' && local && !callee.shape.returns.loose;
+    const returnsNothing =
+      from === 'globalThis' || (!local && /^(write|append|unlink|rm|rename|copy|chmod|access)/.test(callee.name));
+    const cast = typescript && !isTyped && !returnsNothing;
+    const behavior = this.#behaviorOf(fake.replies, cast) ?? (cast ? { returns: 'undefined as never' } : undefined);
+    const [exported = '*', ...members] = from === 'globalThis' ? ['*', ...path] : path;
+    const isWhole = exported === '*' || exported === 'default';
+    const as = isWhole
+      ? local
+        ? bindingName(this.subject, from, exported)
+        : moduleName(from.replace(/^node:|\/promises$/g, ''))
+      : variableFor(exported);
+    const imported: Import = { from, local, name: exported === '*' && modules === 'esm' ? 'default' : exported, as };
+    const method = members.pop();
+    this.labels.set(fake.id, callee.name);
+    let stub: ReturnType<typeof doubles.mockExport>;
+    if (method === undefined) stub = doubles.mockExport(imported, behavior);
+    else {
+      const root = from === 'globalThis' ? (members.shift() ?? from) : as;
+      const variable = this.#isAsserted(fake) ? this.names.take(`${method}Spy`) : undefined;
+      stub = doubles.spyOn(
+        members.reduce((owner, key) => printMember(owner, key), root),
+        method,
+        behavior,
+        variable,
+      );
+      if (from !== 'globalThis') this.imports.push(imported);
+    }
+    if (!stub) throw new Unwritable(`calls ${callee.name}, which this runner cannot replace`);
+    this.names.reserve(as);
+    this.add(stub);
+    this.spies.set(fake.id, stub.spy);
+    const threw = this.finding.observation.outcomes.some(({ error }) => error);
+    if (threw && this.style.runner === 'jest' && /^(node:)?fs$/.test(from)) this.sharedSpies.add(fake.id);
+  }
+
+  /** Sets the clock, chance, environment variables and stubs that the program depends on. */
+  arrangeWorld(): void {
+    const { doubles } = this.style;
+    const { program, observation } = this.finding;
+    const [time] = childrenOf(program.world.find(([key]) => key === 'clock')?.[1] ?? { kind: 'opaque' });
+    if (time || observation.usesTimers) {
+      this.add(
+        doubles.fakeClock(printDate(time?.kind === 'literal' ? Number(time.value) : DEFAULT_TIME, this.localTime)),
+      );
+    }
+    for (const [key, value] of program.world) {
+      const target = key.startsWith('stub:') ? this.subject.stubs[Number(key.slice('stub:'.length))] : undefined;
+      if (target && value.kind === 'fake') this.#stub(target, value);
+      else if (key === 'random') {
+        const draws = childrenOf(value).map((draw): Reply => ({ how: 'returns', value: draw }));
+        this.add(doubles.spyOn('Math', 'random', this.#behaviorOf(draws)));
+      } else if (key.startsWith('env:') && value.kind === 'literal') {
+        this.add(
+          doubles.stubEnv(key.slice('env:'.length), value.value === undefined ? undefined : String(value.value)),
+        );
+      }
+    }
+  }
+}

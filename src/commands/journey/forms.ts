@@ -1,0 +1,102 @@
+import { at, byRole } from '../../browser/locators.js';
+import type { Player, View } from '../../browser/player.js';
+import { FIELD_ROLES, PRESSED_ROLES, type TreeNode } from '../../browser/tree.js';
+import type { PageAction, Target } from '../../domain/browser-steps.js';
+import type { ControlFacts } from '../../domain/playwright-protocol.js';
+import type { Goal } from './goal.js';
+
+const MOST_CONTROLS = 80;
+const MOST_FIELDS = 20;
+const SUBMITS =
+  /\b(submit|save|send|continue|next|done|ok|go|apply|add|create|confirm|verify|connect|sign|log|register|search)/i;
+const BACKS_OUT = /\b(cancel|back|previous|close|show|hide|toggle|reset)\b/i;
+
+export interface Control {
+  node: TreeNode;
+  target: Target;
+}
+export type Field = Control & { facts: ControlFacts };
+
+/** Fields that are sent together. */
+export interface Form {
+  fields: Field[];
+  submit: PageAction;
+  /** The submit control's name, or ''. */
+  name: string;
+}
+
+/** What can be filled in or pressed, each named so that it alone is meant. */
+export function controlsOf({ nodes }: View): Control[] {
+  return nodes
+    .filter(({ role }) => FIELD_ROLES.has(role) || PRESSED_ROLES.has(role))
+    .map((node, _, controls) => {
+      const { role, name } = node;
+      const alike = controls.filter((other) => other.role === role && (name === '' || other.name === name));
+      return { node, target: { name, role, ...((alike.length > 1 || name === '') && { nth: alike.indexOf(node) }) } };
+    });
+}
+
+/** Tells one form from another, whatever is filled in. */
+export const signatureOf = ({ fields }: Form): string =>
+  fields
+    .map(({ facts, node }) => `${facts.type} ${facts.hints.replace(/[:«_]r\w*[:»_]/g, '').trim() || node.name}`)
+    .join('|');
+
+function formOf(members: Field[], goal: Goal): Form | undefined {
+  const fields = members.filter(
+    ({ node, facts }) => FIELD_ROLES.has(node.role) && facts.editable && facts.type !== 'file',
+  );
+  const [first] = fields;
+  if (!first) return undefined;
+  const isInForm = first.facts.form !== -1;
+  const buttons = members.slice(isInForm ? 0 : members.indexOf(first)).filter(({ node }) => node.role === 'button');
+  // Beside a real submit button, another one does something else, whatever it is called.
+  const hasSubmit = isInForm && buttons.some(({ facts }) => facts.type === 'submit');
+  const rank = ({ node, facts }: Field): number =>
+    (BACKS_OUT.test(node.name) && goal.fit(node.name) === 0) ||
+    facts.type === 'reset' ||
+    (hasSubmit && facts.type !== 'submit')
+      ? 0
+      : 2 * goal.fitOfControl(node.name) +
+        Number(facts.submits) +
+        Number(hasSubmit) / 4 +
+        Number(SUBMITS.test(node.name)) / 2;
+  const isAllowed = ({ node, facts }: Field): boolean => !goal.forbids(node.name) && !goal.forbids(facts.action);
+  const [button] = buttons.filter((each) => isAllowed(each) && rank(each) > 0).sort((a, b) => rank(b) - rank(a));
+  // A label is enough to find a field, unless several share it.
+  const plain = fields.slice(0, MOST_FIELDS).map((field) => {
+    const isAlone =
+      fields.filter(({ node }) => node.name === field.node.name).length === 1 && field.target.nth === undefined;
+    return isAlone ? { ...field, target: { name: field.node.name } } : field;
+  });
+  if (button) return { fields: plain, submit: { do: 'click', target: button.target }, name: button.node.name };
+  // Enter presses the form's first button, whatever that does.
+  const typed = plain.filter(
+    ({ facts, node }) => facts.tag === 'input' && /box$|^spin/.test(node.role) && node.role !== 'checkbox',
+  );
+  const target = typed.at(-1)?.target;
+  if (!target || (isInForm && !(isAllowed(first) && buttons.every(isAllowed)))) return undefined;
+  return { fields: isInForm ? plain : typed, submit: { do: 'press', key: 'Enter', target }, name: '' };
+}
+
+/** The page's forms. Fields outside any form count as one. */
+export async function formsOf(player: Player, goal: Goal): Promise<Form[]> {
+  const view = await player.view();
+  const inDialog = view.nodes.some(({ role, within }) => FIELD_ROLES.has(role) && within.includes('dialog'));
+  const controls = controlsOf(view)
+    .filter(
+      ({ node }) =>
+        (FIELD_ROLES.has(node.role) || node.role === 'button') && (!inDialog || node.within.includes('dialog')),
+    )
+    .slice(0, MOST_CONTROLS);
+  const locators = controls.map(({ target: { role = '', name, nth } }) =>
+    at(byRole(role, name === '' ? undefined : JSON.stringify(player.actual(name))).exact, nth),
+  );
+  const facts = await player.live.inspect(locators);
+  const groups = new Map<number, Field[]>();
+  for (const [index, control] of controls.entries()) {
+    const own = facts[index];
+    if (own) groups.set(own.form, [...(groups.get(own.form) ?? []), { ...control, facts: own }]);
+  }
+  return [...groups.values()].flatMap((members) => formOf(members, goal) ?? []);
+}

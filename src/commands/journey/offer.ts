@@ -1,0 +1,69 @@
+import type { App } from '../../browser/app.js';
+import type { Draft } from '../../domain/candidate.js';
+import type { Outcome } from '../../domain/report.js';
+import type { GateResult } from '../../domain/reports/proposal.js';
+import { plural } from '../../domain/words.js';
+import { proposeSpecs } from '../../proposal/acceptance/browser-files.js';
+import { parseSource } from '../../source/ast.js';
+import { testCallsOf } from '../../source/test-calls.js';
+
+export interface TestedPlan {
+  path: string;
+  title: string;
+  /** Set if the plan is new, and so part of the proposal. */
+  text: string | undefined;
+  scenarios: number;
+  hasHappyPath: boolean;
+  /** The titles of the scenarios that have no test. */
+  withheld: string[];
+}
+
+function planCovered({ scenarios, withheld, hasHappyPath }: TestedPlan): GateResult {
+  const count = scenarios - withheld.length;
+  const detail = `${count} of ${plural(scenarios, 'scenario')} ${count === 1 ? 'has' : 'have'} a test.`;
+  return {
+    name: 'plan-covered',
+    verdict: withheld.length === 0 && hasHappyPath ? 'pass' : 'fail',
+    detail: hasHappyPath ? detail : `${detail} None is the happy path.`,
+  };
+}
+
+/** Proposes a journey's files, unless they change nothing or would take away a test that now fails. */
+export async function offerJourney(
+  app: App,
+  plan: TestedPlan,
+  { draft, gates }: { draft: Draft; gates: GateResult[] },
+): Promise<Pick<Outcome, 'outcome' | 'proposal'>> {
+  const { repository, head, note } = app.context;
+  const { path, title, text, withheld } = plan;
+  const covered = planCovered(plan);
+  const outcome = covered.verdict === 'pass' ? 'pass' : 'fail';
+  const files = new Map([...draft.files, ...(text === undefined ? [] : [[path, text] as const])]);
+  const [file = ''] = draft.files.keys();
+  const current = await repository.readTexts(await repository.snapshotOf(head.commit), files.keys());
+  const lost = testCallsOf(parseSource(file, current.get(file) ?? '')).find(({ name }) => withheld.includes(name));
+  if (lost) {
+    note(`Writing ${file} again would drop its test "${lost.name}". Mend the app, or that scenario of the plan.`);
+    return { outcome };
+  }
+  if ([...files].every(([each, content]) => current.get(each) === content)) {
+    note(`${file} is up to date with its plan.`);
+    return { outcome };
+  }
+  const passes = `${plural(draft.tests.length, 'new test passes', 'new tests pass')} twice against one running app.`;
+  const proposal = await proposeSpecs(app, {
+    command: 'journey',
+    files,
+    subject: `Add browser tests for "${title}"`,
+    body: `One for each scenario of ${path}.${text === undefined ? '' : "\nTheir expected results are today's behavior, as observed."}`,
+    expected: text === undefined ? 'requirement' : 'observed',
+    uses: [path, ...(app.seed ? [app.seed] : [])],
+    gates: [
+      { name: 'tests-pass', verdict: 'pass', detail: passes },
+      { name: 'verified', verdict: 'pass', detail: "Each takes its scenario's steps, and checks all of its results." },
+      covered,
+      ...gates,
+    ],
+  });
+  return { outcome, proposal };
+}

@@ -1,0 +1,154 @@
+import { type App, openApp } from '../../browser/app.js';
+import { Live } from '../../browser/live.js';
+import { findMailbox, type Mailbox } from '../../browser/mail.js';
+import { styleOf } from '../../browser/spec-file.js';
+import { usesEmail } from '../../domain/browser-steps.js';
+import { redCounts } from '../../domain/red-words.js';
+import type { Outcome } from '../../domain/report.js';
+import { type CriterionRow, type RedSummary, SIDES } from '../../domain/reports/browser.js';
+import type { TestResult } from '../../domain/test-results.js';
+import { plural } from '../../domain/words.js';
+import { modelsOf } from '../../llm/models.js';
+import { finishFiles, freeName, planPath, proposeSpecs, specPath } from '../../proposal/acceptance/browser-files.js';
+import { checklistText, readChecklists, whatToBuild } from '../../proposal/acceptance/checklist.js';
+import { type SideOrder, sideOf } from '../../proposal/acceptance/red-side.js';
+import { runSides, type SideResult } from '../../proposal/acceptance/sides.js';
+import { inMarkdown } from '../../requirements/steps/words.js';
+import type { JobContext } from '../../workspace/job-context.js';
+import type { Story, StoryCriterion } from './story.js';
+
+const EXAMPLES =
+  'Write it like: When I POST /api/notes with {"title": "Milk"}, then the status is 201. ' +
+  'Or: Given I am on /notes, when I click "Add", then I see "Saved".';
+
+const tenths = (seconds: number): number => Math.round(seconds * 10) / 10;
+
+/** How a test failed, in a line. */
+function gistOf({ message = '' }: TestResult): string {
+  const find = (pattern: RegExp): string | undefined => pattern.exec(message)?.[1];
+  const [expected, received] = [find(/^Expected[^:\n]*: +(.+)/m), find(/^Received[^:\n]*: +(.+)/m)];
+  const waited = find(/waiting for (.+)/);
+  if (/ERR_HTTP_RESPONSE_CODE_FAILURE/.test(message)) return 'The page does not exist.';
+  if (expected && received) return `Expected ${expected}, and got ${received}.`.slice(0, 300);
+  const status = find(/← (\d{3}.*)/);
+  return (
+    status ? `The answer is ${status}.` : waited ? `There is no ${waited}.` : (message.split('\n')[0] ?? '')
+  ).slice(0, 300);
+}
+
+function summaryOf(criteria: CriterionRow[]): RedSummary {
+  const count = (holds: (row: CriterionRow) => boolean): number => criteria.filter(holds).length;
+  const counts = {
+    criteria: criteria.length,
+    api: count(({ side }) => side === 'api'),
+    e2e: count(({ side }) => side === 'e2e'),
+    notUnderstood: count(({ state }) => state === 'not-understood'),
+  };
+  return { criteria, counts };
+}
+
+function rowOf(criterion: StoryCriterion, sides: readonly SideResult[], listedIn: string | undefined): CriterionRow {
+  const { number, text, source, steps = [], problem, restated } = criterion;
+  if (listedIn) return { number, text, source, state: 'listed', detail: `${listedIn} has its test.` };
+  for (const { side, file, tests, results } of sides) {
+    const result = results[tests.findIndex((test) => test.criterion === number)];
+    if (!result) continue;
+    const row = { number, text, source, side, file, test: result.name, restated };
+    return result.status === 'passed'
+      ? { ...row, state: 'passes' }
+      : { ...row, state: 'red', build: whatToBuild(steps), detail: gistOf(result) };
+  }
+  return { number, text, source, state: 'not-understood', detail: problem };
+}
+
+async function mailboxOf(app: App, folder: string, opening: string): Promise<Mailbox> {
+  const live = await Live.open(app, folder, opening);
+  return findMailbox(live, app.context.settings.mailCatcher ?? '').finally(() => live.close());
+}
+
+async function ordersFor(app: App, title: string, criteria: readonly StoryCriterion[]): Promise<SideOrder[]> {
+  const { folder, ...style } = await styleOf(app, { seeded: false });
+  const mailbox = criteria.some(({ steps }) => steps?.some(usesEmail))
+    ? await mailboxOf(app, folder, style.opening)
+    : undefined;
+  const fileOf = (name: string, side: string): string => specPath(app, folder, `${name}-${side}`);
+  const name = freeName(app.context, title, (each) => [
+    planPath(app, each),
+    ...SIDES.map((side) => fileOf(each, side)),
+  ]);
+  return SIDES.map((side) => ({
+    side,
+    file: fileOf(name, side),
+    checklist: planPath(app, name),
+    style: { ...style, mailbox },
+    criteria: criteria
+      .filter(({ steps = [] }) => sideOf(steps) === side)
+      .map(({ number, title, sentence }) => ({ number, title, sentence })),
+  })).filter((order) => order.criteria.length > 0);
+}
+
+async function propose(
+  app: App,
+  title: string,
+  red: RedSummary & { checklist: string },
+  sides: readonly SideResult[],
+): Promise<Outcome> {
+  app.context.emit({ step: 'Running the gates' });
+  const written = new Map([
+    ...sides.map(({ file, text }) => [file, text] as const),
+    [red.checklist, checklistText(title, red)],
+  ]);
+  const { files, results } = await finishFiles(app.context, written);
+  const count = red.counts.api + red.counts.e2e;
+  const proposal = await proposeSpecs(app, {
+    command: 'red',
+    files,
+    subject: `Add skipped acceptance tests for ${title}`,
+    body: `${redCounts(red.counts)}\nEach fails without its skip. ${red.checklist} says what to build.`,
+    expected: 'requirement',
+    gates: [
+      {
+        name: 'tests-fail',
+        verdict: 'pass',
+        detail: `Without the skip, ${plural(count, 'test fails', 'tests fail')} for the missing feature.`,
+      },
+      ...results,
+    ],
+  });
+  return { outcome: proposal.gates.some(({ verdict }) => verdict === 'fail') ? 'fail' : 'pass', red, proposal };
+}
+
+/** Writes a test for each criterion, sees each fail for the missing feature, and proposes them skipped. */
+export async function redPhase(story: Story, context: JobContext): Promise<Outcome> {
+  const app = await openApp(context);
+  const { entries } = await readChecklists(context);
+  const listedIn = ({ text }: StoryCriterion): string | undefined =>
+    entries.find((entry) => entry.text === inMarkdown(text))?.checklist;
+  const criteria = story.criteria.map((criterion) =>
+    criterion.steps?.some(usesEmail) && !context.settings.mailCatcher
+      ? { ...criterion, steps: undefined, problem: 'It reads an email, and the settings name no mailCatcher.' }
+      : criterion,
+  );
+  const wanted = criteria.filter((criterion) => criterion.steps && !listedIn(criterion));
+  const orders = wanted.length > 0 ? await ordersFor(app, story.title, wanted) : [];
+  context.emit({ step: 'Writing and running the tests', detail: plural(wanted.length, 'criterion', 'criteria') });
+  const started = performance.now();
+  const sides = await runSides(app, orders);
+  const seconds = {
+    ...Object.fromEntries(sides.map(({ side, seconds }) => [side, tenths(seconds)])),
+    total: tenths((performance.now() - started) / 1000),
+    inTurn: tenths(sides.reduce((sum, side) => sum + side.seconds, 0)),
+  };
+  const red = {
+    ...summaryOf(criteria.map((criterion) => rowOf(criterion, sides, listedIn(criterion)))),
+    ...(sides.length > 0 && { seconds }),
+  };
+  if (red.counts.notUnderstood > 0)
+    context.note(
+      `${modelsOf(context) ? 'The model could not make every criterion concrete.' : 'Free prose needs a model, and none is set.'} ${EXAMPLES}`,
+    );
+  const checklist = orders[0]?.checklist;
+  if (checklist === undefined) return { outcome: red.counts.notUnderstood > 0 ? 'fail' : 'pass', red };
+  if (red.criteria.some(({ state }) => state === 'passes')) return { outcome: 'fail', red };
+  return propose(app, story.title, { ...red, checklist }, sides);
+}

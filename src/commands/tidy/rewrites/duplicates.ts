@@ -1,0 +1,69 @@
+import type { Node } from 'oxc-parser';
+import { groupBy } from '../../../domain/group-by.js';
+import type { TestCall } from '../../../source/test-calls.js';
+import { commentsAbove, ownComments, shapeOf } from './code-text.js';
+import { freeIn, meaningOf, plainTests, type TestSource, wordsInTitle } from './test-source.js';
+
+/** Such a test repeats another on purpose. */
+const ON_PURPOSE = /\b(again|twice|second|still|repeat\w*|idempotent|cached?|after|subsequent)\b/i;
+const SURROUNDINGS = /\b((before|after)(Each|All)?|(vi|jest)\.\w+)\(|@(jest|vitest)-environment/;
+
+export interface PlacedCall {
+  source: TestSource;
+  test: TestCall;
+  statement: Node;
+}
+
+export interface Duplicate extends PlacedCall {
+  original: PlacedCall;
+  /** Its name varies the other's, so it was copied to test something else, and never edited. That is for a person to finish. */
+  isUnfinished: boolean;
+}
+
+/** Where a test runs: in its group, or anywhere, if its file prepares nothing and it uses only imports. */
+function settingOf({ source, test }: PlacedCall): string {
+  const meanings = [...freeIn(test.call.arguments)].map((name) => meaningOf(source, name, test.call));
+  const isPortable =
+    !SURROUNDINGS.test(source.text) &&
+    !meanings.includes(undefined) &&
+    !source.program.body.some((node) => node.type === 'ImportDeclaration' && node.specifiers.length === 0);
+  return isPortable ? `${source.dialect} ${meanings.sort()}` : `${source.path} ${test.parent?.call.start}`;
+}
+
+function varies(one: TestCall, other: TestCall): boolean {
+  const [words, others] = [wordsInTitle(one), wordsInTitle(other)];
+  const shared = words.filter((word) => others.includes(word)).length;
+  return shared >= 2 && shared < Math.min(words.length, others.length);
+}
+
+/** Tests that do exactly what an earlier one does. One with a comment of its own stays, and no group is left empty. */
+export function findDuplicates(sources: readonly TestSource[]): Duplicate[] {
+  const all = sources.flatMap((source) => plainTests(source).map((placed): PlacedCall => ({ source, ...placed })));
+  const codeOf = ({ source, test }: PlacedCall): string =>
+    test.call.arguments
+      .slice(1)
+      .map((node) => shapeOf(source, node).key)
+      .join();
+  const found: Duplicate[] = [];
+  for (const [original, ...copies] of groupBy(all, codeOf)
+    .filter((same) => same.length > 1)
+    .flatMap((same) => groupBy(same, settingOf))) {
+    for (const copy of copies) {
+      const { source, test, statement } = copy;
+      const [, comments = []] = ownComments(
+        [original, copy].map((each) => ({ source: each.source, range: each.statement })),
+      );
+      const isLast = source.calls.every(
+        (other) =>
+          other.parent !== test.parent ||
+          other === test ||
+          found.some((each) => each.test === other && !each.isUnfinished),
+      );
+      const isEmpty = freeIn(test.call.arguments).size === 0;
+      const isMeant = ON_PURPOSE.test(test.title) && test.title !== original.test.title;
+      if (comments.length + commentsAbove(source, statement).length === 0 && !isLast && !isEmpty && !isMeant)
+        found.push({ ...copy, original, isUnfinished: varies(test, original.test) });
+    }
+  }
+  return found;
+}

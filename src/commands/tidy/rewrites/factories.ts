@@ -1,0 +1,117 @@
+import type { Node } from 'oxc-parser';
+import { groupBy } from '../../../domain/group-by.js';
+import { literalOf } from '../../../requirements/expressions.js';
+import { variablesIn } from '../../../test-code/style/bindings.js';
+import { linesIn, shapeOf } from './code-text.js';
+import { definitionIn, type SetUp, setUpsOf } from './set-ups.js';
+import type { TestSource } from './test-source.js';
+import { type Column, columnsOf } from './values.js';
+import type { Table } from './write-tables.js';
+
+const LEAST_LINES = 3;
+/** Set-up of this length is worth a name even where it has parameters, stops halfway or moves to another file. */
+const LONG = 4;
+const MOST_PARAMETERS = 2;
+const MOST_RESULTS = 3;
+const LEAST_SAVED_LINES = 2;
+
+/** Set-up that stands in several places, and the function that it becomes. */
+export interface Factory {
+  /** Empty if nothing in the code suggests a good one. */
+  name: string;
+  sites: [SetUp, ...SetUp[]];
+  parameters: Column[];
+  /** The positions of the variables that it returns. */
+  results: number[];
+  /** It goes into a file that several test files import. */
+  isShared: boolean;
+}
+
+export const spanOf = ({ statements }: SetUp): { start: number; end: number } => ({
+  start: statements[0]?.start ?? 0,
+  end: statements.at(-1)?.end ?? 0,
+});
+const lengthOf = (site: SetUp): number =>
+  site.statements.reduce((sum, statement) => sum + linesIn(site.source, statement), 0);
+export const filesOf = ({ sites }: Pick<Factory, 'sites'>): string[] => [
+  ...new Set(sites.map(({ source }) => source.path)),
+];
+
+/** Several results make one fixture only if they are built from one another, and all tests call them the same. */
+function belongTogether(sites: readonly SetUp[]): boolean {
+  const [{ statements, variables }] = sites as [SetUp];
+  const usesOf = (name: string): number => statements.flatMap(variablesIn).filter((use) => use.name === name).length;
+  const loose = variables.filter((name) => usesOf(name) === 1);
+  return loose.length <= 1 && sites.every((site) => !site.assigns && site.variables.join() === variables.join());
+}
+
+/** A test's input in words, such as a query, says more where it stands than any name would. */
+function isOnlyText({ statements }: SetUp): boolean {
+  return statements.every((statement) => /Template/.test(definitionIn(statement)?.value.type ?? ''));
+}
+
+/** The factory for these sites and the lines that it saves, if the tests would read better with it. */
+function weigh(sites: readonly SetUp[], tables: readonly Table[]): { factory: Factory; saved: number } | undefined {
+  const [first, ...others] = sites;
+  if (!first || others.length === 0) return undefined;
+  const lines = lengthOf(first);
+  const files = filesOf({ sites: [first, ...others] }).length;
+  const cost = (first.isHelper ? lines + 1 : lines + 3) + (files > 1 ? files + 1 : 0);
+  const saved = sites.reduce((sum, site) => sum + lengthOf(site) - Number(!site.isHelper), 0) - cost;
+  if (lines < LEAST_LINES || saved < LEAST_SAVED_LINES || (first.isHelper && files < sites.length)) return undefined;
+
+  const parameters = columnsOf(sites.map(({ source, values }) => values.map((node) => ({ source, node }))));
+  const results = [...new Set(sites.flatMap(({ used }) => used))].sort((a, b) => a - b);
+  const isPlain = parameters.length === 0 && sites.every(({ isWhole }) => isWhole) && (files === 1 || first.isHelper);
+  const isOfOneType = ({ cells }: Column): boolean =>
+    ['string', 'number', 'boolean'].some((type) =>
+      cells.every(({ source, node }) => typeof literalOf(node)?.value === type && linesIn(source, node) === 1),
+    );
+  const isInRow = (table: Table, site: SetUp): boolean =>
+    table.source === site.source &&
+    table.rows.some(({ statement }) => statement.start < spanOf(site).start && spanOf(site).end < statement.end);
+  const readsBetter =
+    (isPlain || lines >= LONG + parameters.length) &&
+    parameters.length <= MOST_PARAMETERS &&
+    parameters.every(isOfOneType) &&
+    results.length <= MOST_RESULTS &&
+    (results.length === 1 || belongTogether(sites)) &&
+    (lines > LONG || sites.filter(({ isWhole }) => isWhole).length * 2 >= sites.length) &&
+    !isOnlyText(first) &&
+    // A table writes it once anyway.
+    !tables.some((table) => sites.every((site) => isInRow(table, site)));
+  return readsBetter
+    ? { factory: { name: '', sites: [first, ...others], parameters, results, isShared: files > 1 }, saved }
+    : undefined;
+}
+
+/** Chooses the set-up to extract, what saves most first. `mayShare` says whether a file may import from a new one. */
+export function findFactories(
+  sources: readonly TestSource[],
+  tables: readonly Table[],
+  mayShare: (file: string) => boolean,
+): Factory[] {
+  const valuesOf = ({ source, values }: SetUp): string => values.map((node) => shapeOf(source, node).key).join();
+  const candidates = groupBy(sources.flatMap(setUpsOf), ({ key }) => key)
+    .filter((alike) => alike.length > 1 && lengthOf(alike[0]) >= LEAST_LINES)
+    .flatMap((alike) => [...groupBy(alike, valuesOf), alike])
+    .flatMap((sites) => [
+      ...groupBy(sites, ({ source }) => source.path),
+      sites.filter(({ source }) => mayShare(source.path)),
+    ])
+    .flatMap((sites) => weigh(sites, tables) ?? [])
+    .sort((a, b) => b.saved - a.saved);
+  const taken = new Set<Node>();
+  const factories: Factory[] = [];
+  for (const { factory: wanted } of candidates) {
+    const free: SetUp[] = [];
+    const overlaps = (site: SetUp): boolean =>
+      site.statements.some((each) => taken.has(each) || free.some(({ statements }) => statements.includes(each)));
+    for (const site of wanted.sites) if (!overlaps(site)) free.push(site);
+    const { factory } = weigh(free, tables) ?? {};
+    if (!factory) continue;
+    factories.push(factory);
+    for (const { statements } of free) for (const statement of statements) taken.add(statement);
+  }
+  return factories;
+}

@@ -1,0 +1,106 @@
+import type { Node } from 'oxc-parser';
+import { nodesIn } from '../../../source/ast.js';
+import { chainOf } from '../../../source/test-calls.js';
+import { variablesIn } from '../../../test-code/style/bindings.js';
+import { type Factory, filesOf } from './factories.js';
+import { definitionIn } from './set-ups.js';
+import { isFreeName, nameColumns, type ParameterNames, pascal } from './values.js';
+
+const VAGUE =
+  /^(.{1,2}|obj(ect)?|data|input|value|item|query|doc|schema|sut|subject|instance|options|opts|config|params|args|source|target|base|fixture|foo|bar|test|mock|spy)\d*$/i;
+const FILLER =
+  /^(should|with|when|that|from|this|does|have|test|tests|works?|returns?|correctly|only|into|case|issue|also|given|then|there|which|without)$/;
+
+const wordsOf = (text: string): string[] =>
+  (
+    text
+      .replace(/([a-z])([A-Z])/g, '$1 $2')
+      .toLowerCase()
+      .match(/[a-z]{4,}/g) ?? []
+  ).filter((word) => !FILLER.test(word));
+
+/** What a factory makes: its variable's name where that says something, else the class of the value. */
+function nounOf({ sites, results }: Factory): string {
+  const { statements, variables } = sites[0];
+  const valueAt = (index: number): Node | undefined =>
+    statements.map(definitionIn).find((each) => each?.id.type === 'Identifier' && each.id.name === variables[index])
+      ?.value;
+  // A constant that is handed back beside an object is a detail of it.
+  const built = results.filter((index) => valueAt(index)?.type !== 'Literal');
+  const nouns = (built.length > 0 ? built : results).map((index) => {
+    const name = sites.map((site) => site.variables[index] ?? '').find((each) => !VAGUE.test(each));
+    const value = valueAt(index);
+    if (name && value?.type === 'ArrayExpression' && !/s$|list$/i.test(name)) return `${name}List`;
+    const callee = value && 'callee' in value ? (chainOf(value.callee).at(-1) ?? '') : '';
+    const made = value?.type === 'NewExpression' ? callee : /^(?:create|make|build|new)([A-Z]\w+)/.exec(callee)?.[1];
+    return name ?? made ?? variables[index] ?? '';
+  });
+  if (nouns.length > 1 && nouns.some((noun) => VAGUE.test(noun))) return '';
+  return nouns
+    .slice(0, 2)
+    .map((noun) => pascal(noun === noun.toUpperCase() ? noun.toLowerCase() : noun))
+    .join('And');
+}
+
+/** What sets it apart from its rivals: the words that all its tests' names end with, or one in its code. */
+function qualifiersOf(factory: Factory, rivals: readonly Factory[]): string[] {
+  const inTitles = ({ sites }: Factory): string[] => {
+    const words = wordsOf(sites[0].title);
+    const isCommon = (word = ''): boolean => sites.every(({ title }) => wordsOf(title).includes(word));
+    return words
+      .flatMap((word, index) =>
+        !isCommon(word) ? [] : isCommon(words[index - 1]) ? `${words[index - 1]} ${word}` : word,
+      )
+      .reverse();
+  };
+  const inCode = ({ sites: [{ statements }], parameters }: Factory): string[] =>
+    statements
+      .flatMap((statement) => nodesIn(statement, 'Literal'))
+      .filter((node) => !parameters.some(({ places }) => places.includes(node)))
+      .flatMap((node) => ('value' in node && typeof node.value === 'string' ? wordsOf(node.value) : []));
+  const own = (words: (each: Factory) => string[]): string[] =>
+    words(factory).filter((word) => !rivals.some((rival) => words(rival).includes(word)));
+  return [...own(inTitles).map((word) => `For${pascal(word)}`), ...own(inCode).map((word) => `With${pascal(word)}`)];
+}
+
+/** The names that a factory cannot have. */
+export function takenFor(factory: Factory, factories: readonly Factory[]): Set<string> {
+  const sources = new Set(factory.sites.map(({ source }) => source));
+  const inFiles = [...sources].flatMap(({ program }) => variablesIn(program).map(({ name }) => name));
+  return new Set([
+    ...inFiles,
+    ...factories.filter((other) => other !== factory && meet(factory, other)).map(({ name }) => name),
+  ]);
+}
+
+const meet = (one: Factory, other: Factory): boolean =>
+  (one.isShared && other.isShared) || filesOf(one).some((file) => filesOf(other).includes(file));
+
+export function nameFactories(factories: readonly Factory[], parameters: ParameterNames): void {
+  for (const factory of factories) {
+    const [first] = factory.sites;
+    const noun = nounOf(factory);
+    const rivals = factories.filter((other) => other !== factory && meet(factory, other) && nounOf(other) === noun);
+    const qualified = qualifiersOf(factory, rivals).filter(
+      (qualifier) => !noun.includes(qualifier.replace(/^(For|With)/, '')),
+    );
+    const stems = [
+      ...(rivals.length > 0 || VAGUE.test(noun) ? [] : [noun]),
+      ...qualified.map((qualifier) => noun + qualifier),
+      // A vague word is worth looking up only where it stands for many copies.
+      ...(rivals.length === 0 ? [noun] : []),
+    ].filter(() => noun.length > 2 && (!VAGUE.test(noun) || factory.sites.length > 2));
+    const taken = takenFor(factory, factories);
+    const isTaken = factories.some((other) => other.isShared && other.name === first.variables[0]);
+    factory.name = first.isHelper
+      ? isTaken
+        ? ''
+        : (first.variables[0] ?? '')
+      : (stems.map((stem) => `create${stem}`).find((name) => isFreeName(name, taken)) ?? '');
+    nameColumns(
+      factory.parameters,
+      new Set(first.statements.flatMap((statement) => variablesIn(statement).map(({ name }) => name))),
+      parameters,
+    );
+  }
+}

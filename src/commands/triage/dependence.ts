@@ -1,0 +1,170 @@
+import type { Diagnosis } from '../../domain/reports/maintenance.js';
+import type { Failure } from '../../domain/reports/measurement.js';
+import { TIME_ZONES, type Zone } from '../../proposal/gates/test-bench.js';
+import type { ParsedSource } from '../../source/ast.js';
+import { testStatementsOf, without } from '../../test-code/rearrange.js';
+import { minimized } from './culprit.js';
+import { type Conditions, type Fate, fateIn, type Inquest } from './inquest.js';
+import { DREW_RANDOM, type Pins, pinned, READ_CLOCK } from './pinned.js';
+
+const HOUR = 3_600_000;
+const DAY = 24 * HOUR;
+const SHIFTS = [0, 1, 1001, 31_000, 6 * HOUR, 12 * HOUR, 18 * HOUR, 2 * DAY, 4 * DAY, 17 * DAY, 182 * DAY, -400 * DAY];
+const LEANS = [0, 0.99, 0.5, undefined, undefined, undefined, undefined, undefined];
+const REPEATS = 3;
+/** A run of equal outcomes counts as a finding once chance alone would give it less often than this. */
+const CHANCE = 0.02;
+const MOST_EQUAL_RUNS = 12;
+
+export interface Dependence extends Required<Pick<Diagnosis, 'dependsOn' | 'remedy'>> {
+  /** What showed it, as a sentence. */
+  finding: string;
+  /** Conditions under which it passes. */
+  cure?: Conditions;
+}
+
+/** A test that is looked into. `rate` is the share of ordinary runs in which it failed. */
+export interface Suspect {
+  inquest: Inquest;
+  failure: Failure;
+  source: ParsedSource;
+  rate: number;
+}
+
+async function repeats(
+  { inquest, failure }: Suspect,
+  conditions: Conditions,
+  fate: Fate,
+  times: number,
+): Promise<boolean> {
+  for (let run = 0; run < times; run++)
+    if (!inquest.hasTime() || (await inquest.fate(failure, conditions)) !== fate) return false;
+  return true;
+}
+
+/** Whether the outcome is always the same under these conditions, beyond what luck would explain. */
+async function settles(suspect: Suspect, conditions: Conditions, fate: Fate): Promise<boolean> {
+  const luck = fate === 'passed' ? 1 - suspect.rate : suspect.rate;
+  const times = Math.max(1, Math.ceil(Math.log(CHANCE) / Math.log(luck)));
+  return fate !== 'absent' && luck < 1 && times <= MOST_EQUAL_RUNS && repeats(suspect, conditions, fate, times);
+}
+
+/** One variant with which the test always passes, and one with which it always fails. */
+async function decidingPair<Variant>(
+  suspect: Suspect,
+  variants: readonly Variant[],
+  conditionsOf: (variant: Variant) => Conditions,
+): Promise<{ passed: Variant; failed?: Variant } | undefined> {
+  const seen: Partial<Record<Fate, Variant>> = {};
+  // For a test that always fails as it is, the failing side is known.
+  const isComplete = (): boolean => seen.passed !== undefined && (seen.failed !== undefined || suspect.rate === 1);
+  for (const variant of variants)
+    if (!isComplete() && suspect.inquest.hasTime())
+      seen[await suspect.inquest.fate(suspect.failure, conditionsOf(variant))] ??= variant;
+  const { passed, failed } = seen;
+  if (passed === undefined || !isComplete() || !(await repeats(suspect, conditionsOf(passed), 'passed', REPEATS)))
+    return undefined;
+  return failed === undefined || (await repeats(suspect, conditionsOf(failed), 'failed', REPEATS))
+    ? { passed, failed }
+    : undefined;
+}
+
+async function onRandomness(suspect: Suspect, time: number): Promise<Dependence | undefined> {
+  const variants = LEANS.map((lean, index): Pins => ({ random: { seed: suspect.inquest.seed + index, lean }, time }));
+  const under = (pins: Pins): Conditions => ({ overlay: pinned(suspect.source, pins) });
+  const pair = await decidingPair(suspect, variants, under);
+  if (!pair) return undefined;
+  return {
+    dependsOn: 'randomness',
+    cure: under(pair.passed),
+    finding: 'With `Math.random` seeded, the seed decides whether it passes.',
+    remedy: 'Stub `Math.random` in the test, or give the code its source of randomness as an argument.',
+  };
+}
+
+async function onClock(suspect: Suspect, now: number): Promise<Dependence | undefined> {
+  const { inquest, failure, source, rate } = suspect;
+  const { repository, head } = inquest.context;
+  const written =
+    Number(
+      await repository.tryGit(['--literal-pathspecs', 'log', '-1', '--format=%at', head.commit, '--', failure.file]),
+    ) * 1000;
+  const at = (time: number): Conditions => ({ overlay: pinned(source, { time }) });
+  const times = [...(written && rate === 1 ? [written] : []), ...SHIFTS.map((shift) => now + shift)];
+  const pair = await decidingPair(suspect, times, at);
+  const say = (time: number): string => new Date(time).toISOString();
+  const remedy = 'Set the time in the test with fake timers, or give the code its clock as an argument.';
+  if (pair) {
+    const fails = pair.failed === undefined ? 'and fails now' : `and fails at ${say(pair.failed)}`;
+    return {
+      dependsOn: 'time',
+      remedy,
+      cure: at(pair.passed),
+      finding: `With the clock held still, it passes at ${say(pair.passed)}, ${fails}.`,
+    };
+  }
+  const isRace = rate < 1 && (await settles(suspect, at(now), 'passed'));
+  return isRace ? { dependsOn: 'time', remedy, finding: 'It always passes while the clock is held still.' } : undefined;
+}
+
+async function onTimeZone(suspect: Suspect): Promise<Dependence | undefined> {
+  const zones: Zone[] = ['utc', 'east', 'west'];
+  const pair = suspect.rate === 1 ? await decidingPair(suspect, zones, (zone) => ({ zone })) : undefined;
+  return (
+    pair && {
+      dependsOn: 'time',
+      cure: { zone: pair.passed },
+      finding: `It passes in the time zone ${TIME_ZONES[pair.passed]}, and fails in this machine's.`,
+      remedy: 'Set `TZ` in the test command, or have the test and the code name their time zone.',
+    }
+  );
+}
+
+/** Runs the test without the others of its file. */
+export async function onOrder(suspect: Suspect): Promise<Dependence | undefined> {
+  const { inquest, failure, source, rate } = suspect;
+  const all = testStatementsOf(source);
+  const line = failure.line ?? 0;
+  const own =
+    all.find(({ names }) => names.includes(failure.name)) ??
+    all.find(({ statement }) => source.lineAt(statement.start) <= line && line <= source.lineAt(statement.end));
+  const others = all.filter((each) => each !== own);
+  if (!own || others.length === 0) return undefined;
+  const beside = (kept: readonly (typeof own)[]): Conditions => {
+    const gone = others.filter((other) => !kept.includes(other)).map(({ statement }) => statement);
+    return { overlay: new Map([[failure.file, without(source, gone)]]) };
+  };
+  const alone = await inquest.fate(failure, beside([]));
+  if (!(await settles(suspect, beside([]), alone))) return undefined;
+  const remedy = 'Have each test set up the state that it needs, and reset what it changes.';
+  if (alone === 'failed')
+    return {
+      dependsOn: 'order',
+      remedy,
+      finding: 'It always fails alone, so it needs what another test leaves behind.',
+    };
+  const fails = async (some: readonly (typeof own)[]): Promise<boolean> =>
+    (await inquest.fate(failure, beside(some))) === 'failed';
+  const [polluter] = rate === 1 ? await minimized(others, fails, () => inquest.hasTime()) : [];
+  const company = polluter ? `after "${polluter.names[0]}"` : "among its file's other tests";
+  return { dependsOn: 'order', remedy, finding: `It passes alone, and fails ${company}.` };
+}
+
+/** What a test's outcome depends on besides the code, as far as experiments can show. */
+export async function dependenceOf(suspect: Suspect): Promise<Dependence | undefined> {
+  const { inquest, failure, source } = suspect;
+  if (!inquest.hasTime()) return undefined;
+  const now = Math.floor(Date.now() / 1000) * 1000;
+  const results = await inquest.run([failure.file], {
+    overlay: pinned(source, { random: { seed: inquest.seed }, time: now }),
+  });
+  const used = fateIn(results, failure) === 'absent' ? [] : Object.values(results?.[0]?.trace.reached ?? {}).flat();
+  return (
+    (used.includes(DREW_RANDOM) ? await onRandomness(suspect, now) : undefined) ??
+    (used.includes(READ_CLOCK) ? await onClock(suspect, now) : undefined) ??
+    (await onOrder(suspect)) ??
+    (/\d:\d\d|\d{4}-\d\d|date|time|day|hour|month/i.test(failure.name + failure.message)
+      ? await onTimeZone(suspect)
+      : undefined)
+  );
+}

@@ -1,0 +1,60 @@
+import { availableParallelism } from 'node:os';
+import { UserError } from '../../domain/errors.js';
+import type { FileResult } from '../../domain/test-results.js';
+import { type Experiment, TestBench } from '../../proposal/gates/test-bench.js';
+import type { JobContext } from '../../workspace/job-context.js';
+
+const MOST_BENCHES = 4;
+const ONE_AT_A_TIME = /(^| )(-i|--runInBand|--no-file-parallelism|--(maxWorkers|test-concurrency|workers)[= ]1)( |$)/;
+
+/** Tests may share a port or a database, so only those run side by side that the repository's own command would. */
+function clash(one: Experiment, other: Experiment): boolean {
+  const isSerial = ({ suite }: Experiment): boolean =>
+    suite.serial ||
+    suite.backing !== undefined ||
+    !['vitest', 'jest', 'node'].includes(suite.runner) ||
+    ONE_AT_A_TIME.test(suite.command);
+  return isSerial(one) || isSerial(other) || one.files.some((file) => other.files.includes(file));
+}
+
+/** Benches for experiments that do not wait for one another. */
+export class Lab {
+  /** The warmest is last. A bench costs nothing until it is used. */
+  readonly #idle: TestBench[];
+  readonly #running = new Map<Experiment, Promise<unknown>>();
+  readonly #used = new Map<string, Set<string>>();
+
+  constructor(context: JobContext) {
+    this.#idle = Array.from({ length: Math.min(MOST_BENCHES, availableParallelism()) }, () => new TestBench(context));
+  }
+
+  /** Undefined if that code cannot be installed, built or started, which in an experiment is an answer too. */
+  async run(experiment: Experiment): Promise<FileResult[] | undefined> {
+    const take = (): TestBench | undefined =>
+      [...this.#running.keys()].some((other) => clash(experiment, other)) ? undefined : this.#idle.pop();
+    let bench = take();
+    for (; !bench; bench = take()) await Promise.race(this.#running.values());
+    const taken = bench;
+    const results = taken.conduct(experiment).finally(() => {
+      this.#running.delete(experiment);
+      this.#idle.push(taken);
+    });
+    this.#running.set(
+      experiment,
+      results.catch(() => {}),
+    );
+    try {
+      for (const { file, trace } of await results)
+        this.#used.set(file, new Set([...this.usedBy(file), ...trace.loaded, ...trace.read]));
+      return await results;
+    } catch (error) {
+      if (error instanceof UserError) return undefined;
+      throw error;
+    }
+  }
+
+  /** The files that a test file has loaded or read in any experiment. */
+  usedBy(file: string): ReadonlySet<string> {
+    return this.#used.get(file) ?? new Set();
+  }
+}

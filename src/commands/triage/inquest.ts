@@ -1,0 +1,93 @@
+import type { Diagnosis } from '../../domain/reports/maintenance.js';
+import type { Failure } from '../../domain/reports/measurement.js';
+import type { Suite } from '../../domain/suite.js';
+import type { FileResult } from '../../domain/test-results.js';
+import { ownersOf } from '../../measure/selection/counted-files.js';
+import type { Measurement } from '../../measure/selection/measurement.js';
+import type { Experiment } from '../../proposal/gates/test-bench.js';
+import type { Change } from '../../workspace/change.js';
+import type { JobContext } from '../../workspace/job-context.js';
+import { Lab } from './experiments.js';
+
+/** Undefined where the code did not build or start. */
+export type Results = readonly FileResult[] | undefined;
+export type Conditions = Partial<Omit<Experiment, 'suite' | 'files'>>;
+
+export const BUILD = '(the build)';
+
+/** A diagnosis with all the failures that it explains. Those with one `key` have one cause. */
+export interface Verdict extends Omit<Diagnosis, 'files' | 'failures' | 'example'> {
+  key: string;
+  failures: Failure[];
+}
+
+/** What every experiment of one triage works with. */
+export class Inquest {
+  readonly lab: Lab;
+  #deadline = Number.POSITIVE_INFINITY;
+
+  /** `head` is unset where the head does not build. */
+  constructor(
+    readonly context: JobContext,
+    readonly change: Change,
+    readonly head: Measurement | undefined,
+    readonly seed: number,
+  ) {
+    this.lab = new Lab(context);
+  }
+
+  allow(seconds: number): void {
+    this.#deadline = Date.now() + seconds * 1000;
+  }
+
+  hasTime(): boolean {
+    return Date.now() < this.#deadline;
+  }
+
+  suiteOf(file: string): Suite {
+    const { suites } = this.context;
+    return this.head?.suiteOf(file) ?? ownersOf(suites, file)[0] ?? (suites[0] as Suite);
+  }
+
+  oldPathOf(file: string): string {
+    return this.change.files.find(({ path }) => path === file)?.oldPath ?? file;
+  }
+
+  /** Runs files of one suite as the repository's own tests, on the head unless told otherwise. */
+  run(files: readonly string[], conditions: Conditions = {}, suite = this.suiteOf(files[0] ?? '')): Promise<Results> {
+    // A file that hung says nothing of how long it needs.
+    const hung = new Set(this.head?.results.flatMap(({ file, end }) => (end === 'timeout' ? file : [])));
+    const seconds = files.reduce((sum, file) => sum + (hung.has(file) ? 0 : (this.head?.secondsOf(file) ?? 0)), 0);
+    return this.lab.run({ suite, files, seconds, confined: false, ...conditions });
+  }
+
+  /** The same files as the merge base has them, under the names that they have now. */
+  async runAtBase(files: readonly string[]): Promise<Results> {
+    const { base } = this.change;
+    const now = new Map(files.map((file) => [this.oldPathOf(file), file]));
+    const olds = [...now.keys()].filter((file) => base.files.has(file) || !this.context.head.files.has(file));
+    const results = await this.run(olds, { snapshot: base }, this.suiteOf(files[0] ?? ''));
+    return results?.map((result) => ({ ...result, file: now.get(result.file) ?? result.file }));
+  }
+
+  async fate(failure: Failure, conditions?: Conditions): Promise<Fate> {
+    return fateIn(await this.run([failure.file], conditions), failure);
+  }
+}
+
+export type Fate = 'passed' | 'failed' | 'absent';
+
+/** What became of a failure in another run. */
+export function fateIn(results: Results, { file, name }: Pick<Failure, 'file' | 'name'>): Fate {
+  if (name === BUILD) return results ? 'passed' : 'failed';
+  const { tests = [], end } = results?.find((result) => result.file === file) ?? {};
+  const own = tests.filter((test) => test.name === name);
+  if (own.some(({ status }) => status === 'failed')) return 'failed';
+  if (own.some(({ status }) => status === 'passed')) return 'passed';
+  // A file, a group or a hook has a result of its own only when it fails.
+  const isNoTest = /^\(|" hook\b/.test(name) || tests.some((test) => test.name.startsWith(`${name} > `));
+  return isNoTest && end === 'finished' && tests.some(({ status }) => status === 'passed') ? 'passed' : 'absent';
+}
+
+export const filesOf = (failures: readonly Failure[]): string[] => [...new Set(failures.map(({ file }) => file))];
+export const idOf = ({ file, name }: Pick<Failure, 'file' | 'name'>): string => `${file}\0${name}`;

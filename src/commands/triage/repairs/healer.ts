@@ -1,0 +1,160 @@
+import { distance } from 'fastest-levenshtein';
+import MagicString from 'magic-string';
+import { isUnaskedHarm, meaningOf } from '../../../browser/meaning.js';
+import { FIELD_ROLES, PRESSED_ROLES, readTree, type TreeNode, wordsOf } from '../../../browser/tree.js';
+import type { FileResult, TestResult } from '../../../domain/test-results.js';
+import { parseSource } from '../../../source/ast.js';
+import { isTestSide } from '../../../source/file-kind.js';
+import { quote } from '../../../test-code/style/code.js';
+import { layoutOf } from '../../../test-code/style/layout.js';
+import { type BrokenLocator, brokenLocatorOf, type Finder, findersIn, isSameFinder } from './broken-locator.js';
+import type { Breakage, Repair, Repairer } from './repairer.js';
+
+type Texts = ReadonlyMap<string, string>;
+
+const MOST_MENDS = 8;
+const MOST_TRIES = 3;
+const OF_TEXT = new Set(['heading', 'alert', 'status']);
+
+function suits({ role }: TreeNode, use: string): boolean {
+  if (
+    /^(fill|clear|type|pressSequentially|press|selectOption|(un)?check|setChecked|inputValue|toHaveValues?|toBeChecked)$/.test(
+      use,
+    )
+  )
+    return FIELD_ROLES.has(role) && /check/i.test(use) === /^(checkbox|radio|switch)$/.test(role);
+  return /Text$/.test(use) ? OF_TEXT.has(role) : PRESSED_ROLES.has(role) || FIELD_ROLES.has(role);
+}
+
+function likeness(old: Finder, { role, name }: TreeNode): number {
+  const [was, is] = [meaningOf(old.text), meaningOf(name)];
+  const shared = was.filter((word) => is.includes(word)).length / (was.length || 1);
+  const spelling = 1 - distance(old.text.toLowerCase(), name.toLowerCase()) / Math.max(1, old.text.length, name.length);
+  return 2 * shared + spelling + Number(role === old.role);
+}
+
+/** What may have taken an element's place, the likeliest first. `isNew` says whether the change brought a name. */
+export function successorsOf(
+  old: Finder,
+  broken: BrokenLocator,
+  page: string,
+  others: readonly Finder[],
+  isNew: (name: string) => boolean,
+): TreeNode[] {
+  const nodes = readTree(page).map((node) => (PRESSED_ROLES.has(node.role) ? { ...node, name: wordsOf(node) } : node));
+  const isByName = old.text !== '' && old.method !== 'locator' && old.method !== 'getByTestId';
+  const isSuccessor = (node: TreeNode): boolean => {
+    // An assertion on a text must not find its element by that same text.
+    const name = OF_TEXT.has(node.role) ? '' : node.name;
+    const isAlone =
+      nodes.filter((other) => other.role === node.role && (name === '' || other.name === name)).length === 1;
+    const isKnown =
+      name !== '' && name !== old.text && others.some((other) => other.text.toLowerCase() === name.toLowerCase());
+    // A control that was there all along under another name is another control, and the old one is gone.
+    const isRenamed = !isByName || name === old.text || (!broken.isAmbiguous && name !== '' && isNew(name));
+    return suits(node, broken.use) && isAlone && !isKnown && isRenamed && !isUnaskedHarm(name, old.text);
+  };
+  return nodes.filter(isSuccessor).sort((a, b) => likeness(old, b) - likeness(old, a));
+}
+
+function finderCode(old: Finder, node: TreeNode, page: string, literal: (text: string) => string): string {
+  if (OF_TEXT.has(node.role) || node.name === '') return `getByRole(${literal(node.role)})`;
+  const isPart = readTree(page).some(
+    ({ name }) => name !== node.name && name.toLowerCase().includes(node.name.toLowerCase()),
+  );
+  const exact = isPart ? 'exact: true' : '';
+  if (old.method === 'getByLabel') return `getByLabel(${literal(node.name)}${exact && `, { ${exact} }`})`;
+  return `getByRole(${literal(node.role)}, { name: ${literal(node.name)}${exact && `, ${exact}`} })`;
+}
+
+/** The texts with every use of one locator replaced, and nothing else touched. */
+export function withSuccessor(texts: Texts, old: Finder, node: TreeNode, page: string): Map<string, string> {
+  const edits = new Map<string, string>();
+  for (const [file, text] of texts) {
+    const source = parseSource(file, text);
+    const uses = findersIn(source).filter((finder) => isSameFinder(finder, old));
+    if (uses.length === 0) continue;
+    const literal = layoutOf([source]).singleQuote ? quote : (value: string): string => JSON.stringify(value);
+    const edited = new MagicString(text);
+    for (const { start, call } of uses) edited.overwrite(start, call.end, finderCode(old, node, page, literal));
+    edits.set(file, edited.toString());
+  }
+  return edits;
+}
+
+const failed = (result: FileResult | undefined): TestResult[] =>
+  result?.tests.filter(({ status }) => status === 'failed') ?? [];
+
+async function newNames({ context: { repository, head }, change }: Breakage): Promise<(name: string) => boolean> {
+  const changed = change.files.filter(({ path }) => !isTestSide(path));
+  const [before, after] = await Promise.all([
+    repository.readTexts(
+      change.base,
+      changed.map(({ oldPath }) => oldPath),
+    ),
+    repository.readTexts(
+      head,
+      changed.map(({ path }) => path),
+    ),
+  ]);
+  const countIn = (texts: Texts, word: string): number => [...texts.values()].join('\n').split(word).length;
+  // A name may be put together from parts, so one new word is enough.
+  return (name) =>
+    [name, ...name.split(/[^\p{L}\p{N}]+/u).filter((word) => word.length > 2)].some(
+      (word) => countIn(after, word) > countIn(before, word),
+    );
+}
+
+/** Mends one file's locators one after another, each from the page as it was when the test failed. */
+async function heal(breakage: Breakage, file: string, isNew: (name: string) => boolean): Promise<Repair | undefined> {
+  let [edits, result] = [new Map<string, string>(), await breakage.run(file, new Map())];
+  let [fewest, best]: [number, Repair | undefined] = [failed(result).length, undefined];
+  const [changes, givenUp] = [[] as string[], new Set<string>()];
+  while (changes.length < MOST_MENDS) {
+    const failure = failed(result).find(
+      ({ name, message = '', page }) => page && !givenUp.has(name) && brokenLocatorOf(message),
+    );
+    const broken = failure && brokenLocatorOf(failure.message ?? '');
+    if (!failure?.page || !broken) break;
+    const { page } = failure;
+    const texts = new Map([...breakage.texts, ...edits]);
+    const others = [...texts].flatMap(([path, text]) => findersIn(parseSource(path, text)));
+    const options = broken.finders.flatMap((old) =>
+      successorsOf(old, broken, page, others, isNew).map((node) => ({ old, node })),
+    );
+    givenUp.add(failure.name);
+    for (const { old, node } of options.slice(0, MOST_TRIES)) {
+      const mended = withSuccessor(texts, old, node, page);
+      const next = mended.size > 0 ? await breakage.run(file, new Map([...edits, ...mended])) : undefined;
+      const still = next?.tests.find(({ name }) => name === failure.name);
+      const [stuckAt] = brokenLocatorOf(still?.message ?? '')?.finders ?? [];
+      const isFurther = still?.status === 'passed' || (stuckAt !== undefined && stuckAt.text !== node.name);
+      if (next?.end !== 'finished' || !isFurther || failed(next).length > failed(result).length) continue;
+      [edits, result] = [new Map([...edits, ...mended]), next];
+      changes.push(
+        `"${old.text || old.role}" is now the ${node.role}${node.name && !OF_TEXT.has(node.role) ? ` "${node.name}"` : ''}`,
+      );
+      givenUp.delete(failure.name);
+      break;
+    }
+    if (failed(result).length < fewest)
+      [fewest, best] = [failed(result).length, { files: edits, reason: `On the page, ${changes.join(', and ')}.` }];
+  }
+  return best;
+}
+
+/** The Healer changes how a browser test finds an element. It never touches what the test expects. */
+export const healer: Repairer = {
+  name: 'locators',
+  invents: true,
+  async offer(breakage) {
+    const files = new Set(breakage.failures.filter(({ message }) => brokenLocatorOf(message)).map(({ file }) => file));
+    if (breakage.suite.runner !== 'playwright' || files.size === 0) return [];
+    const isNew = await newNames(breakage);
+    for (const file of files) {
+      const repair = await heal(breakage, file, isNew);
+      if (repair) return [repair];
+    }
+    return [];
+  },
+};

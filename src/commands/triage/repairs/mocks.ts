@@ -1,0 +1,71 @@
+import type { Node } from 'oxc-parser';
+import type { Splice } from '../../../measure/mutation/mutant.js';
+import { isFunction, nodesIn, type ParsedSource } from '../../../source/ast.js';
+import { specifierIn } from '../../../source/imports.js';
+import { nameIn, surfaceOf } from '../../../source/surface.js';
+import { chainOf } from '../../../source/test-calls.js';
+import { resolveRelative } from '../../../test-code/modules.js';
+import { readShareable } from '../../../workspace/shareable.js';
+import type { Repair, Repairer } from './repairer.js';
+import { repairBy, sourcesOf } from './rewrite.js';
+
+const MISSING = /No "([\w$]+)" export is defined on the|([\w$]+)\)? is not a function/g;
+
+interface Factory {
+  specifier: string;
+  /** `vi` or `jest`. */
+  owner: string;
+  object: Extract<Node, { type: 'ObjectExpression' }>;
+}
+
+function factoriesIn({ program, text }: ParsedSource): Factory[] {
+  return nodesIn(program, 'CallExpression').flatMap((call) => {
+    const [specifier, factory] = [specifierIn(call, text), call.arguments[1]];
+    const body = factory && isFunction(factory) ? factory.body : undefined;
+    const last = body?.type === 'BlockStatement' ? body.body.at(-1) : undefined;
+    const object = last?.type === 'ReturnStatement' ? last.argument : body;
+    if (!specifier || object?.type !== 'ObjectExpression') return [];
+    return { specifier: specifier.value, owner: chainOf(call.callee)[0] ?? '', object };
+  });
+}
+
+function withStub({ text }: ParsedSource, { object, owner }: Factory, name: string): Splice[] {
+  const last = object.properties.at(-1);
+  if (!last || object.properties.some((each) => each.type !== 'Property' || nameIn(each.key) === name)) return [];
+  const gap = /\r?\n[ \t]*$/.exec(text.slice(object.start, last.start))?.[0] ?? ' ';
+  return [{ start: last.end, end: last.end, text: `,${gap}${name}: ${owner}.fn()` }];
+}
+
+/** Adds a stub to a module's mock, for a function of that module which the code has begun to call. */
+export const incompleteMocks: Repairer = {
+  name: 'incomplete mocks',
+  async offer(breakage) {
+    const { context, failures } = breakage;
+    const names = new Set(
+      failures.flatMap(({ message }) => [...message.matchAll(MISSING)].map((match) => match[1] ?? match[2] ?? '')),
+    );
+    const fileOf = ({ path }: ParsedSource, { specifier }: Factory): string =>
+      resolveRelative(specifier, path, context.head) ?? specifier;
+    const mocked = new Set(
+      names.size > 0
+        ? sourcesOf(breakage).flatMap((source) => factoriesIn(source).map((factory) => fileOf(source, factory)))
+        : [],
+    );
+    const exported = new Map((await readShareable(context, mocked)).map((source) => [source.path, surfaceOf(source)]));
+    const repairs: Repair[] = [];
+    for (const name of names) {
+      for (const file of mocked) {
+        // A name that the real module lacks too is a bug, and a stub would hide it.
+        if (!exported.get(file)?.some((declared) => declared.kind === 'export' && declared.name === name)) continue;
+        const edit = (source: ParsedSource): Splice[] =>
+          factoriesIn(source).flatMap((factory) =>
+            fileOf(source, factory) === file ? withStub(source, factory, name) : [],
+          );
+        repairs.push(
+          ...repairBy(breakage, `The code now calls \`${name}\` of \`${file}\`, which the mock lacks.`, edit),
+        );
+      }
+    }
+    return repairs;
+  },
+};

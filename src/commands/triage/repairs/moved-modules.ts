@@ -1,0 +1,99 @@
+import { posix } from 'node:path';
+import type { Splice } from '../../../measure/mutation/mutant.js';
+import { type ParsedSource, textOf, walk } from '../../../source/ast.js';
+import { isTestFile } from '../../../source/file-kind.js';
+import { specifierIn } from '../../../source/imports.js';
+import { modulesOf, namesFile, requoted, resolveRelative, respelled } from '../../../test-code/modules.js';
+import { isRelative, moduleKey } from '../../../test-code/style/specifier.js';
+import { changedCodeOf } from './changed-code.js';
+import type { Breakage, Repair, Repairer } from './repairer.js';
+import { leftBehind, repairBy, sourcesOf } from './rewrite.js';
+
+const MOST_NAMESAKES = 3;
+
+interface Move {
+  from: string;
+  to: string;
+}
+
+/** The specifiers that name no file of the head by a relative path. */
+function unresolvedIn(source: ParsedSource, { context }: Breakage): NonNullable<ReturnType<typeof specifierIn>>[] {
+  const found: ReturnType<typeof unresolvedIn> = [];
+  walk(source.program, (node) => {
+    const specifier = specifierIn(node, source.text);
+    if (specifier && resolveRelative(specifier.value, source.path, context.head) === undefined) found.push(specifier);
+  });
+  return found;
+}
+
+const oldPathOf = ({ change }: Breakage, file: string): string =>
+  change.files.find(({ path }) => path === file)?.oldPath ?? file;
+
+function follow(source: ParsedSource, move: Move, breakage: Breakage): Splice[] {
+  const importer = oldPathOf(breakage, source.path);
+  return unresolvedIn(source, breakage).flatMap((specifier) => {
+    const { start, end, value } = specifier;
+    const isNamed =
+      namesFile(value, importer, move.from, breakage.change.base) ||
+      (isRelative(value) && moduleKey(posix.join(posix.dirname(source.path), value)) === moduleKey(move.from));
+    const spelled = isNamed ? respelled(value, source.path, move) : value;
+    return spelled === value ? [] : { start, end, text: requoted(textOf(source, specifier), spelled) };
+  });
+}
+
+/** Files that moved whole, and deleted ones with each file that took some of their exports. */
+async function movesOf({ context, change }: Breakage): Promise<Move[]> {
+  const { moved, renamed } = await changedCodeOf(context, change);
+  return change.files.flatMap(({ status, oldPath, path }): Move[] => {
+    const to = moved.get(oldPath);
+    if (to !== undefined) return [{ from: oldPath, to }];
+    if (status !== 'deleted') return [];
+    const heirs = renamed.filter(({ home }) => home === path).map(({ after }) => after.source.path);
+    return [...new Set(heirs)].map((to) => ({ from: path, to }));
+  });
+}
+
+/** For an import that was broken before this change: the files that have its name. */
+function guessedMoves(source: ParsedSource, breakage: Breakage): Move[] {
+  const { context, change, failures } = breakage;
+  return unresolvedIn(source, breakage).flatMap(({ value }) => {
+    const from = posix.join(posix.dirname(source.path), value);
+    const name = posix.basename(moduleKey(from));
+    const wasThere = resolveRelative(value, oldPathOf(breakage, source.path), change.base) !== undefined;
+    if (!isRelative(value) || wasThere || !failures.some(({ message }) => message.includes(name))) return [];
+    const namesakes = [...modulesOf(context.head)].filter(
+      ([key, file]) => posix.basename(key) === name && !isTestFile(file),
+    );
+    return namesakes.length > MOST_NAMESAKES ? [] : namesakes.map(([, to]) => ({ from, to }));
+  });
+}
+
+/** A test that moved, and took its relative imports along as they were. */
+function fromNewPlace(source: ParsedSource, breakage: Breakage): Splice[] {
+  const { context, change } = breakage;
+  return unresolvedIn(source, breakage).flatMap((specifier) => {
+    const file = resolveRelative(specifier.value, oldPathOf(breakage, source.path), change.base);
+    if (file === undefined || !context.head.files.has(file)) return [];
+    const spelled = respelled(specifier.value, source.path, { from: file, to: file });
+    return { start: specifier.start, end: specifier.end, text: requoted(textOf(source, specifier), spelled) };
+  });
+}
+
+/** Points imports, `require` calls and module mocks at where a file is now. */
+export const movedModules: Repairer = {
+  name: 'moved modules',
+  async offer(breakage) {
+    const guessed = sourcesOf(breakage).flatMap((source) => guessedMoves(source, breakage));
+    const repairs: Repair[] = repairBy(breakage, 'The tests moved, and their imports did not follow.', (source) =>
+      fromNewPlace(source, breakage),
+    );
+    for (const move of [...(await movesOf(breakage)), ...guessed]) {
+      const edit = (source: ParsedSource): Splice[] => follow(source, move, breakage);
+      const [repair] = repairBy(breakage, `\`${move.from}\` moved to \`${move.to}\`.`, edit);
+      if (!repair) continue;
+      const stale = await leftBehind(breakage.context, posix.basename(moduleKey(move.from)), edit);
+      repairs.push({ ...repair, warning: stale && `${stale} still imports it from the old place.` });
+    }
+    return repairs;
+  },
+};

@@ -1,0 +1,104 @@
+import type { Node } from 'oxc-parser';
+import { LIMITS } from '../../../domain/limits.js';
+import type { Splice } from '../../../measure/mutation/mutant.js';
+import { type ParsedSource, textOf } from '../../../source/ast.js';
+import { isProse, isTestSide } from '../../../source/file-kind.js';
+import { locatorsIn } from '../../../source/locators.js';
+import { requoted } from '../../../test-code/modules.js';
+import { patternFor } from '../../../test-code/style/code.js';
+import type { Breakage, Repair, Repairer } from './repairer.js';
+import { repairBy } from './rewrite.js';
+
+const NOT_FOUND = /Unable to find|TestingLibraryElementError/;
+const MARKUP = /\.([cm]?[jt]sx?|vue|svelte|html|json|ya?ml)$/;
+const LOCKFILE = /[-.]lock\.(json|ya?ml)$/;
+/** A quoted string, or text between tags. */
+const WORDS = /(["'`])([^"'`\n<>{}]{1,200}|[^"`\n<>{}]{1,200}?)\1|(?<=[^=]>)([^<>{};=]{1,400})(?=[<{])/g;
+const MOST_GUESSES = 3;
+
+/** Text in markup, with what stands before it, such as the name of its attribute. */
+interface Words {
+  text: string;
+  lead: string;
+}
+
+function wordsIn(markup = ''): Words[] {
+  return [...markup.matchAll(WORDS)].flatMap((match) => {
+    const text = (match[2] ?? match[3] ?? '').replace(/\s+/g, ' ').trim();
+    const lead = /[\w-]*\W*$/.exec(markup.slice(Math.max(0, match.index - 30), match.index))?.[0] ?? '';
+    return text ? { text, lead: lead.trim() } : [];
+  });
+}
+
+/** Each text that the change took out of a file, with those that may have taken its place, the likeliest first. */
+async function rewordings({ context, change }: Breakage): Promise<{ from: string; to: string; file: string }[]> {
+  const { repository, head } = context;
+  const files = change.files.filter(
+    ({ path }) =>
+      MARKUP.test(path) &&
+      !isTestSide(path) &&
+      !isProse(path) &&
+      !LOCKFILE.test(path) &&
+      (head.files.get(path)?.size ?? 0) <= LIMITS.sourceBytes,
+  );
+  const [olds, news] = await Promise.all([
+    repository.readTexts(
+      change.base,
+      files.map(({ oldPath }) => oldPath),
+    ),
+    repository.readTexts(
+      head,
+      files.map(({ path }) => path),
+    ),
+  ]);
+  return files.flatMap(({ path, oldPath }) => {
+    const [had, has] = [wordsIn(olds.get(oldPath)), wordsIn(news.get(path))];
+    const onlyIn = (words: Words[], others: Words[]): Words[] => {
+      const known = new Set(others.map(({ lead, text }) => lead + text));
+      return words.filter(({ lead, text }) => !known.has(lead + text));
+    };
+    const fresh = onlyIn(has, had);
+    return onlyIn(had, has).flatMap((old, position) =>
+      fresh
+        .map(({ text, lead }, index) => ({
+          text,
+          cost: Math.abs(index - position) + (lead === old.lead ? 0 : fresh.length),
+        }))
+        .sort((a, b) => a.cost - b.cost)
+        .slice(0, MOST_GUESSES)
+        .map(({ text }) => ({ from: old.text, to: text, file: path })),
+    );
+  });
+}
+
+function reworded(source: ParsedSource, key: Node, from: string, to: string): string | undefined {
+  if (key.type !== 'Literal') return undefined;
+  if (!('regex' in key)) return key.value === from ? requoted(textOf(source, key), to) : undefined;
+  // The pattern is the repository's, so it is compared as words and never run.
+  const words = key.regex.pattern.replace(/^\^|\$$|\\(?=\W)/g, '').toLowerCase();
+  if (!from.toLowerCase().includes(words) || to.toLowerCase().includes(words)) return undefined;
+  const body = patternFor(key.regex.flags.includes('i') ? to.toLowerCase() : to).slice(1, -1);
+  return `/${key.regex.pattern.startsWith('^') ? '^' : ''}${body}${key.regex.pattern.endsWith('$') ? '$' : ''}/${key.regex.flags}`;
+}
+
+/** Follows a control's new name, label or test id in Testing Library's queries. */
+export const renamedControls: Repairer = {
+  name: 'renamed controls',
+  async offer(breakage) {
+    if (!breakage.failures.some(({ message }) => NOT_FOUND.test(message))) return [];
+    const repairs: Repair[] = [];
+    const locators = new Map<ParsedSource, ReturnType<typeof locatorsIn>>();
+    for (const { from, to, file } of await rewordings(breakage)) {
+      const edit = (source: ParsedSource): Splice[] => {
+        const own = locators.get(source) ?? locatorsIn(source);
+        locators.set(source, own);
+        return own.flatMap(({ key, isExpectation }) => {
+          const text = isExpectation ? undefined : reworded(source, key, from, to);
+          return text === undefined ? [] : { start: key.start, end: key.end, text };
+        });
+      };
+      repairs.push(...repairBy(breakage, `"${from}" in \`${file}\` is now "${to}".`, edit));
+    }
+    return repairs;
+  },
+};

@@ -1,0 +1,150 @@
+import type { Node } from 'oxc-parser';
+import type { Splice } from '../../../measure/mutation/mutant.js';
+import { spliced } from '../../../measure/mutation/one-line.js';
+import { isFunction, nodesIn, type ParsedSource, parentsIn, textOf } from '../../../source/ast.js';
+import { nameIn } from '../../../source/surface.js';
+import { chainOf } from '../../../source/test-calls.js';
+import { namesFile } from '../../../test-code/modules.js';
+import { bindingsOf } from '../../../test-code/style/bindings.js';
+import { type Reshape, reshapeOf } from './arguments.js';
+import { changedCodeOf, parametersOf, type Succession, type Version } from './changed-code.js';
+import type { Breakage, Repair, Repairer } from './repairer.js';
+import { leftBehind, repairBy } from './rewrite.js';
+
+type Call = Extract<Node, { type: 'CallExpression' | 'NewExpression' }>;
+
+const AWAITS_ITS_CALLBACK = /^(?:test|it|specify|(?:before|after)(?:Each|All)?)$/;
+
+/** Tells whether an expression of this file stands for the function. */
+function recognizer(
+  source: ParsedSource,
+  { name, kind, source: home }: Version,
+  { context }: Breakage,
+): (node: Node) => boolean {
+  const isHome = (specifier: string): boolean => namesFile(specifier, source.path, home.path, context.head);
+  const locals = new Set(source.path === home.path ? [name] : []);
+  for (const binding of kind === 'export' ? bindingsOf(source) : []) {
+    const isWhole = /^(default|\*)$/.test(name);
+    if (isWhole ? /^(default|\*)$/.test(binding.name) && isHome(binding.specifier) : binding.name === name)
+      locals.add(binding.as);
+  }
+  const imported = new Set(bindingsOf(source).map(({ as }) => as));
+  return (node) =>
+    node.type === 'MemberExpression'
+      ? !node.computed &&
+        nameIn(node.property) === name &&
+        (kind === 'member' || imported.has(nameIn(node.object) ?? ''))
+      : node.type === 'Identifier' && locals.has(node.name);
+}
+
+/** Its calls, and the assertions on how a mock of it was called. */
+function callsOf(source: ParsedSource, isIt: (node: Node) => boolean): Call[] {
+  const isAssertion = ({ callee }: Call): boolean =>
+    /CalledWith$/.test(chainOf(callee).at(-1) ?? '') &&
+    !/Nth/.test(chainOf(callee).at(-1) ?? '') &&
+    nodesIn(callee, 'CallExpression').some(({ arguments: [subject] }) => subject && isIt(subject));
+  const calls = [...nodesIn(source.program, 'CallExpression'), ...nodesIn(source.program, 'NewExpression')];
+  return calls.filter((call) => isIt(call.callee) || isAssertion(call));
+}
+
+/** `written` is the file as the base has it. A call that it lacks was written for the new signature. */
+function reshapeCalls(
+  source: ParsedSource,
+  calls: readonly Call[],
+  reshape: Reshape,
+  written: string | undefined,
+): Splice[] {
+  const splices: Splice[] = [];
+  // The innermost go first, so that a call in another's arguments is reshaped too.
+  for (const call of calls.toSorted((a, b) => a.end - a.start - (b.end - b.start))) {
+    const [first, last] = [call.arguments[0], call.arguments.at(-1)];
+    const range = { start: first?.start ?? call.end - 1, end: last?.end ?? call.end - 1 };
+    if (!written?.includes(source.text.slice(range.start - 1, call.end))) continue;
+    const print = (node: Node): string =>
+      spliced(
+        source.text,
+        node,
+        splices.filter(({ start }) => start > node.start),
+      );
+    const args = reshape(call.arguments, print)?.join(', ');
+    if (args !== undefined && args !== call.arguments.map(print).join(', ')) splices.push({ ...range, text: args });
+  }
+  return splices;
+}
+
+function awaitCalls(source: ParsedSource, isIt: (node: Node) => boolean): Splice[] {
+  const parents = parentsIn(source.program);
+  const at = (offset: number, text: string): Splice => ({ start: offset, end: offset, text });
+  const madeAsync = new Set<Node>();
+  return nodesIn(source.program, 'CallExpression').flatMap((call): Splice[] => {
+    const { callee } = call;
+    if (callee.type === 'MemberExpression' && /^mockReturnValue/.test(nameIn(callee.property) ?? '')) {
+      const isItsMock = [...nodesIn(callee, 'Identifier'), ...nodesIn(callee, 'MemberExpression')].some(isIt);
+      const { start, end } = callee.property;
+      return isItsMock ? [{ start, end, text: textOf(source, callee.property).replace('Return', 'Resolved') }] : [];
+    }
+    const parent = parents.get(call);
+    if (
+      !isIt(callee) ||
+      parent?.type === 'AwaitExpression' ||
+      /^\)?\.(then|resolves|rejects)\b/.test(source.text.slice(call.end, call.end + 12))
+    )
+      return [];
+    let owner: Node | undefined = parent;
+    while (owner && !isFunction(owner)) owner = parents.get(owner);
+    const caller = owner && parents.get(owner);
+    if (
+      !owner ||
+      !isFunction(owner) ||
+      !(owner.async || (caller?.type === 'CallExpression' && AWAITS_ITS_CALLBACK.test(chainOf(caller.callee)[0] ?? '')))
+    )
+      return [];
+    const opening = owner.async || madeAsync.has(owner) ? [] : [at(owner.start, 'async ')];
+    madeAsync.add(owner);
+    const isOperand = parent?.type === 'MemberExpression' && parent.object === call;
+    return [...opening, ...(isOperand ? [at(call.start, '(await '), at(call.end, ')')] : [at(call.start, 'await ')])];
+  });
+}
+
+async function repairsFor(succession: Succession, breakage: Breakage): Promise<Repair[]> {
+  const { context, change } = breakage;
+  const { before, after } = succession;
+  const title = `\`${/^(default|\*)$/.test(after.name) ? after.source.path : after.name}\``;
+  const isIt = (source: ParsedSource): ((node: Node) => boolean) => recognizer(source, after, breakage);
+  const repairs =
+    after.callable?.async && !before.callable?.async
+      ? repairBy(breakage, `${title} is now asynchronous.`, (source) => awaitCalls(source, isIt(source)))
+      : [];
+  const reshape = parametersOf(before) === parametersOf(after) ? undefined : reshapeOf(succession);
+  if (!reshape) return repairs;
+
+  const oldPaths = new Map(change.files.map(({ path, oldPath }) => [path, oldPath]));
+  const olds = await context.repository.readTexts(change.base, [...breakage.texts.keys(), ...oldPaths.values()]);
+  const edit = (source: ParsedSource): Splice[] => {
+    const written =
+      olds.get(oldPaths.get(source.path) ?? source.path) ?? (oldPaths.has(source.path) ? undefined : source.text);
+    return reshapeCalls(source, callsOf(source, isIt(source)), reshape, written);
+  };
+  const parameters = after.callable?.params.map((each) =>
+    after.source.text.slice(each.start, ('typeAnnotation' in each && each.typeAnnotation?.start) || each.end),
+  );
+  const [repair] = repairBy(breakage, `${title} now takes \`(${parameters?.join(', ').replace(/\s+/g, ' ')})\`.`, edit);
+  if (!repair) return repairs;
+  const stale = await leftBehind(context, after.name, edit);
+  // Production code that calls it as the tests do is as broken as they are, and nothing else may show that.
+  if (stale && after.kind === 'export') {
+    context.note(`${stale} still calls ${title} as before, so the tests that do so are not taken to be outdated.`);
+    return repairs;
+  }
+  return [...repairs, { ...repair, warning: stale && `${stale} may still call it as before.` }];
+}
+
+/** Passes the same values in the shape that a function now takes, and awaits one that has become asynchronous. */
+export const changedSignatures: Repairer = {
+  name: 'changed signatures',
+  async offer(breakage) {
+    const { kept, renamed } = await changedCodeOf(breakage.context, breakage.change);
+    const functions = [...kept, ...renamed].filter(({ before, after }) => before.callable && after.callable);
+    return (await Promise.all(functions.map((succession) => repairsFor(succession, breakage)))).flat();
+  },
+};

@@ -1,0 +1,58 @@
+import type { RequestOf } from '../../domain/job.js';
+import type { Outcome } from '../../domain/report.js';
+import { plural } from '../../domain/words.js';
+import { modelsOf } from '../../llm/models.js';
+import { selectLayer } from '../../measure/layers/select.js';
+import { measure } from '../../measure/selection/measure.js';
+import type { Measurement } from '../../measure/selection/measurement.js';
+import { statedRequirements } from '../../requirements/collect.js';
+import { print } from '../../test-code/placement/print.js';
+import { houseStyleFor } from '../../test-code/style/dialect.js';
+import { conventionsFor } from '../../test-code/style/gather.js';
+import { filesNamed, scopeOfChange, scopeOfFiles } from '../../verifier/scope.js';
+import { readSubjects } from '../../verifier/subject.js';
+import type { TestPrinter } from '../../verifier/test-writer.js';
+import { verifyCode } from '../../verifier/verify.js';
+import { readTests } from '../../verifier/weak-tests/findings.js';
+import { changeOf, withoutIgnored } from '../../workspace/change.js';
+import type { JobContext } from '../../workspace/job-context.js';
+
+const DEFAULT_BUDGET_SECONDS = 180;
+
+/** Suggested tests look like those that already run the file. */
+async function writerFor(context: JobContext, measurement: Measurement, subject: string): Promise<TestPrinter> {
+  const [neighbor] = measurement.testsReaching(subject);
+  const conventions = await conventionsFor(context, measurement, { subject, test: neighbor ?? subject, neighbor });
+  return { ...houseStyleFor(conventions), layOut: async (code) => (await print(code, conventions)).trimEnd() };
+}
+
+/** Judges the changed code and its tests, or the named code. */
+export async function verify(request: RequestOf<'verify'>, context: JobContext): Promise<Outcome> {
+  const stated = await statedRequirements(context, request.criteria);
+  const named =
+    (await selectLayer(context, request))?.files ??
+    (request.paths.length > 0 ? filesNamed(context, request.paths) : undefined);
+  const change = named ? undefined : withoutIgnored(context, await changeOf(context, request.base));
+  const measurement = await measure(context, context.head);
+  const { code, tests } = change
+    ? await scopeOfChange(context, change, measurement)
+    : scopeOfFiles(named ?? [], measurement, request.only);
+  if (code.size + tests.size === 0)
+    context.note(change ? 'The change touches no code and no test.' : 'None of the named files is code or a test.');
+
+  const failing = measurement.failures.length;
+  if (failing > 0)
+    context.note(`${plural(failing, 'test fails', 'tests fail')}, and can catch no mutant. "assayer check" shows why.`);
+  const verification = await verifyCode(context, {
+    subjects: await readSubjects(context, context.head, code),
+    tests: await readTests(context, tests),
+    change,
+    stated,
+    measurement,
+    writerOf: (file) => writerFor(context, measurement, file),
+    seed: request.seed ?? 1,
+    deadline: Date.now() + (request.budget ?? DEFAULT_BUDGET_SECONDS) * 1000,
+  });
+  const isBlocked = verification.findings.length > 0 && context.settings.blockOn.includes('findings');
+  return { outcome: failing > 0 || isBlocked ? 'fail' : 'pass', ...verification, models: modelsOf(context)?.usage() };
+}

@@ -1,0 +1,35 @@
+import type { Count, Place } from '../../domain/reports/measurement.js';
+import { changedLines, type FileChange, lineAfter } from '../../git/snapshot.js';
+import type { FileCoverage } from '../../source/file-coverage.js';
+
+type Files = ReadonlyMap<string, FileCoverage>;
+
+/** The coverage of the lines that a change added or rewrote. */
+export function patchCoverage(head: Files, changes: readonly FileChange[]): Count & { uncovered: Place[] } {
+  const uncovered: Place[] = [];
+  let total = 0;
+  for (const change of changes) {
+    const lines = head.get(change.path)?.lines;
+    for (const line of changedLines(change)) {
+      if (lines?.has(line)) total++;
+      if (lines?.get(line) === false) uncovered.push({ file: change.path, line });
+    }
+  }
+  return { covered: total - uncovered.length, total, uncovered };
+}
+
+/** Lines that the change left alone, and that tests reached before it and no longer do. */
+export function lostCoverage(base: Files, head: Files, changes: readonly FileChange[]): Place[] {
+  const byOldPath = new Map(changes.map((change) => [change.oldPath, change]));
+  const lost: Place[] = [];
+  for (const [oldPath, before] of base) {
+    const change = byOldPath.get(oldPath);
+    const file = change?.path ?? oldPath;
+    const after = head.get(file)?.lines;
+    for (const [oldLine, covered] of before.lines) {
+      const line = covered ? lineAfter(change, oldLine) : undefined;
+      if (line !== undefined && after?.get(line) === false) lost.push({ file, line });
+    }
+  }
+  return lost.sort((a, b) => a.file.localeCompare(b.file) || a.line - b.line);
+}

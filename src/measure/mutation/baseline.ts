@@ -1,0 +1,74 @@
+import type { FileResult } from '../../domain/test-results.js';
+
+/** The key under which the probe reports what ran at import, or in a hook that tests share. */
+export const OUTSIDE_TESTS = '';
+
+/** A file this quick runs whole, since a test may check what an earlier one left behind. */
+const QUICK_SECONDS = 1;
+
+/** How one test file runs with every mutant off. */
+export class Baseline {
+  readonly file: string;
+  readonly seconds: number;
+  readonly secondsPerTest: number;
+  /** Tests that have failed with no mutant on. Their failures prove nothing. */
+  readonly unreliable: Set<string>;
+  /** Tests that have passed again with no mutant on, after failing with one. */
+  readonly steady = new Set<string>();
+  /** Its tests write files, start processes or open sockets. */
+  readonly hasEffects: boolean;
+  readonly #passed: string[];
+  readonly #reachedBy = new Map<number, string[]>();
+  /** It starts processes or threads. A mutant is on in them too, but they may not say which ones they reach. */
+  readonly #isPartial: boolean;
+  readonly #isBlind: boolean;
+  readonly #finished: boolean;
+
+  /** `shared` holds the mutants that were reached for all files at once. */
+  constructor({ file, seconds, tests, trace, end }: FileResult, shared: readonly number[]) {
+    this.file = file;
+    this.seconds = seconds;
+    this.secondsPerTest = seconds / Math.max(1, tests.length);
+    this.unreliable = new Set(tests.filter((test) => test.status === 'failed').map((test) => test.name));
+    this.#passed = tests.filter((test) => test.status === 'passed').map((test) => test.name);
+    this.hasEffects = trace.effects.length > 0 || trace.incomplete !== undefined;
+    this.#finished = end === 'finished';
+    this.#isPartial = trace.incomplete !== undefined;
+    this.#isBlind = !this.#finished || (this.#isPartial && Object.keys(trace.reached).length === 0);
+    const outside = new Set([...shared, ...(trace.reached[OUTSIDE_TESTS] ?? [])]);
+    for (const [name, ids] of Object.entries({ ...trace.reached, [OUTSIDE_TESTS]: outside })) {
+      for (const id of ids) {
+        const names = this.#reachedBy.get(id) ?? [];
+        names.push(name);
+        this.#reachedBy.set(id, names);
+      }
+    }
+  }
+
+  /** The tests that reach a mutant and can be believed. */
+  testsFor(id: number): string[] {
+    const names = this.#reachedBy.get(id) ?? (this.#isPartial ? [OUTSIDE_TESTS] : []);
+    return this.#finished ? names.filter((name) => !this.unreliable.has(name)) : [];
+  }
+
+  runsOutsideTests(id: number): boolean {
+    return this.testsFor(id).includes(OUTSIDE_TESTS);
+  }
+
+  runsWhole(id: number): boolean {
+    return this.#isPartial || this.runsOutsideTests(id) || this.seconds < QUICK_SECONDS;
+  }
+
+  /** The tests that must all pass before a mutant has survived this file. */
+  witnessesOf(id: number): string[] {
+    return this.runsWhole(id) ? this.#passed.filter((name) => !this.unreliable.has(name)) : this.testsFor(id);
+  }
+
+  /** Whether a test of this file might catch the mutant without a run showing it. */
+  mayHide(id: number): boolean {
+    if (this.#isBlind) return true;
+    if (this.#isPartial && this.unreliable.size > 0) return true;
+    const names = this.#reachedBy.get(id) ?? [];
+    return names.some((name) => this.unreliable.has(name) || (name === OUTSIDE_TESTS && this.unreliable.size > 0));
+  }
+}

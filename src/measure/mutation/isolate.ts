@@ -1,0 +1,83 @@
+import type { FileResult, TestResult } from '../../domain/test-results.js';
+import type { RunRequest } from '../../runners/test-runner.js';
+import type { Baseline } from './baseline.js';
+import type { Bench } from './bench.js';
+import { ENDLESS } from './switch-mutants.js';
+import type { MutantVerdict } from './verdict.js';
+
+export const OUT_OF_TIME: MutantVerdict = { kind: 'unjudged', reason: 'the budget ran out' };
+
+function failuresIn(result: FileResult | undefined, baseline: Baseline): TestResult[] {
+  return result?.tests.filter((test) => test.status === 'failed' && !baseline.unreliable.has(test.name)) ?? [];
+}
+
+/** A kill is a failure that comes twice with the mutant, and not without it. */
+async function confirm(
+  bench: Bench,
+  baseline: Baseline,
+  request: RunRequest,
+  result: FileResult,
+): Promise<MutantVerdict | undefined> {
+  const [failure] = failuresIn(result, baseline);
+  if (!failure) return undefined;
+  const failsIn = async (mutant: number | undefined): Promise<boolean> => {
+    const [again] = await bench.run({ ...request, files: [baseline.file], mutant }, baseline.seconds);
+    return again?.end === 'timeout' || failuresIn(again, baseline).some(({ name }) => name === failure.name);
+  };
+  const hangs = result.end === 'timeout' || failure.message?.includes(ENDLESS) === true;
+  const repeats = hangs || (await failsIn(request.mutant));
+  // A test that runs by name may lack what an earlier one sets up, and a hang may be the machine's doing.
+  const needsControl = hangs || request.testNames !== undefined || !baseline.steady.has(failure.name);
+  if (repeats && !(needsControl && (await failsIn(undefined)))) {
+    baseline.steady.add(failure.name);
+    return hangs ? { kind: 'timeout' } : { kind: 'killed', by: { file: baseline.file, name: failure.name } };
+  }
+  baseline.unreliable.add(failure.name);
+  return undefined;
+}
+
+async function tryFiles(
+  bench: Bench,
+  baselines: readonly Baseline[],
+  mutant: number,
+  byName: boolean,
+): Promise<MutantVerdict | undefined> {
+  const seconds = baselines.reduce((sum, baseline) => sum + baseline.seconds, 0);
+  const countUnreliable = (): number => baselines.reduce((sum, baseline) => sum + baseline.unreliable.size, 0);
+  for (let known = -1; baselines.length > 0 && known < countUnreliable(); ) {
+    known = countUnreliable();
+    const request: RunRequest = {
+      files: baselines.map((baseline) => baseline.file),
+      ...(byName && { testNames: baselines.flatMap((baseline) => baseline.testsFor(mutant)) }),
+      // Stopping at a failure that proves nothing would skip the tests after it.
+      failFast: known === 0,
+      mutant,
+    };
+    for (const result of await bench.run(request, seconds)) {
+      const baseline = baselines.find(({ file }) => file === result.file);
+      if (!bench.hasTime()) return OUT_OF_TIME;
+      const verdict = baseline && (await confirm(bench, baseline, request, result));
+      if (verdict) return verdict;
+    }
+  }
+  return undefined;
+}
+
+/** Runs the tests that reach a mutant as the runner always does, with it on from before any module loads. */
+export async function judgeAlone(bench: Bench, baselines: readonly Baseline[], id: number): Promise<MutantVerdict> {
+  const reaching = baselines.filter((baseline) => baseline.testsFor(id).length > 0);
+  const runsWhole = (baseline: Baseline): boolean => baseline.runsWhole(id);
+  if (reaching.length > 0 && !bench.hasTime()) return OUT_OF_TIME;
+  const verdict =
+    (await tryFiles(bench, reaching.filter(runsWhole), id, false)) ??
+    (await tryFiles(
+      bench,
+      reaching.filter((baseline) => !runsWhole(baseline)),
+      id,
+      true,
+    ));
+  if (verdict) return verdict;
+  const doubtful = baselines.find((baseline) => baseline.mayHide(id));
+  if (doubtful) return { kind: 'unjudged', reason: `${doubtful.file} is flaky, or cannot pass in the sandbox` };
+  return reaching.length > 0 ? { kind: 'survived', alone: true } : { kind: 'uncovered' };
+}

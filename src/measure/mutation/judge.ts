@@ -1,0 +1,157 @@
+import type { Suite } from '../../domain/suite.js';
+import { openRunner } from '../../runners/open-runner.js';
+import { parseSource } from '../../source/ast.js';
+import type { JobContext } from '../../workspace/job-context.js';
+import { BuildError, takeWorktree, type Worktree } from '../../workspace/worktree.js';
+import type { Measurement } from '../selection/measurement.js';
+import { Bench } from './bench.js';
+import { judgeInSuite } from './judge-in-suite.js';
+import { lastingMutants } from './lasting-state.js';
+import type { Mutant } from './mutant.js';
+import { switchMutants } from './switch-mutants.js';
+import { combine, isCaught, type Verdicts } from './verdict.js';
+
+/** Jest starts its workers anew for every run, which costs more than it saves on tests this quick. */
+const IN_BAND_SECONDS = 10;
+
+export interface Trial {
+  /** Says which test files reach which lines of its snapshot, so that no first full run is needed. */
+  measurement: Pick<Measurement, 'snapshot' | 'testsReaching' | 'suiteOf' | 'listingOf' | 'secondsOf'>;
+  /** Their ids differ from one another. */
+  mutants: readonly Mutant[];
+  /** As `Date.now()` counts. */
+  deadline: number;
+  /** Gives each mutant a run of its own, which is slower and leaves no doubt about a survivor. */
+  alone?: boolean;
+}
+
+/** The switched text of each file. Mutants that would stop it from compiling are left out, as invalid. */
+function switchFiles(
+  texts: ReadonlyMap<string, string>,
+  mutants: readonly Mutant[],
+  verdicts: Verdicts,
+): Map<string, string> {
+  return new Map(
+    [...texts].map(([file, text]) => {
+      const own = mutants.filter((mutant) => mutant.file === file);
+      const compiling = (some: readonly Mutant[]): Mutant[] => {
+        if (parseSource(file, switchMutants(text, some)).error === undefined) return [...some];
+        const half = some.length >> 1;
+        return half === 0 ? [] : [...compiling(some.slice(0, half)), ...compiling(some.slice(half))];
+      };
+      const valid = new Set(compiling(own));
+      for (const mutant of own) if (!valid.has(mutant)) verdicts.set(mutant.id, { kind: 'invalid' });
+      return [file, switchMutants(text, [...valid])];
+    }),
+  );
+}
+
+/** A mutant is judged by the tests and not by the compiler. */
+export function withoutTypeChecks(text: string): string {
+  return text.replace(/^(\uFEFF?(?:#!.*\n)?)/, '$1// @ts-nocheck\n');
+}
+
+async function builds(worktree: Worktree, suite: Suite): Promise<boolean> {
+  try {
+    await worktree.build(suite, { confined: true });
+    return true;
+  } catch (error) {
+    if (error instanceof BuildError) return false;
+    throw error;
+  }
+}
+
+/** Mutants written into a worktree, with a warm runner for each suite. The tests run confined, with the repository's own isolation settings. */
+export class MutantTrial {
+  readonly #reaching: Map<Mutant, string[]>;
+  readonly #invalid: Verdicts = new Map();
+  /** For each suite, its bench or the reason why it has none. */
+  readonly #benches = new Map<Suite, Bench | string>();
+  #staged: { worktree: Worktree; texts: Map<string, string> } | undefined;
+
+  constructor(
+    private readonly context: JobContext,
+    private readonly measurement: Trial['measurement'],
+    mutants: Trial['mutants'],
+  ) {
+    const all = mutants.map((mutant) => [mutant, measurement.testsReaching(mutant.file, mutant.runLine)] as const);
+    this.#reaching = new Map(all.filter(([, files]) => files.length > 0));
+  }
+
+  /** A verdict for each of these, by its id. They are among the trial's own. */
+  async judge({ mutants, deadline, alone = false }: Omit<Trial, 'measurement'>): Promise<Verdicts> {
+    const verdicts: Verdicts = new Map(mutants.map(({ id }) => [id, { kind: 'uncovered' }]));
+    for (const suite of this.#suitesOf(mutants)) {
+      const bench = this.#benches.get(suite) ?? (await this.#open(suite));
+      this.#benches.set(suite, bench);
+      const filesOf = new Map<Mutant, string[]>();
+      for (const mutant of mutants) {
+        const files = this.#filesOf(mutant, suite);
+        if (this.#invalid.has(mutant.id)) verdicts.set(mutant.id, { kind: 'invalid' });
+        else if (files.length > 0 && !isCaught(verdicts.get(mutant.id))) filesOf.set(mutant, files);
+      }
+      if (typeof bench === 'string') {
+        for (const { id } of filesOf.keys()) verdicts.set(id, { kind: 'unjudged', reason: bench });
+        continue;
+      }
+      bench.deadline = deadline;
+      for (const [id, verdict] of await judgeInSuite(this.context, bench, filesOf, alone))
+        verdicts.set(id, combine(verdicts.get(id), verdict));
+      // Only the last suite's runner stays warm, so that a large workspace does not hold one for each.
+      if (suite !== this.#suitesOf(mutants).at(-1)) await bench.setting.runner.close();
+    }
+    return verdicts;
+  }
+
+  async close(): Promise<void> {
+    for (const bench of this.#benches.values()) if (typeof bench !== 'string') await bench.setting.runner.close();
+    await this.#staged?.worktree.release();
+  }
+
+  #suitesOf(mutants: readonly Mutant[]): Suite[] {
+    const files = new Set(mutants.flatMap((mutant) => this.#reaching.get(mutant) ?? []));
+    return [...new Set([...files].map((file) => this.measurement.suiteOf(file)))];
+  }
+
+  #filesOf(mutant: Mutant, suite: Suite): string[] {
+    return this.#reaching.get(mutant)?.filter((file) => this.measurement.suiteOf(file) === suite) ?? [];
+  }
+
+  async #stage(mutants: readonly Mutant[]): Promise<{ worktree: Worktree; texts: Map<string, string> }> {
+    const { context, measurement } = this;
+    const texts = await context.repository.readTexts(measurement.snapshot, new Set(mutants.map(({ file }) => file)));
+    const overlay = switchFiles(texts, mutants, this.#invalid);
+    if (this.#suitesOf(mutants).some((suite) => suite.build.length > 0 || measurement.listingOf(suite).checksTypes)) {
+      for (const [file, text] of overlay) overlay.set(file, withoutTypeChecks(text));
+    }
+    const worktree = await takeWorktree(context, 'mutants');
+    await worktree.sync(measurement.snapshot, overlay);
+    return { worktree, texts };
+  }
+
+  async #open(suite: Suite): Promise<Bench | string> {
+    if (suite.runner === 'command' || suite.runner === 'playwright')
+      return `mutants cannot be switched under "${suite.command}"`;
+    const { context, measurement } = this;
+    const mutants = [...this.#reaching.keys()];
+    this.#staged ??= await this.#stage(mutants);
+    const { worktree, texts } = this.#staged;
+    if (!(await builds(worktree, suite))) return `${suite.name} does not build with mutants in it`;
+    const files = new Set(mutants.flatMap((mutant) => this.#filesOf(mutant, suite)));
+    const seconds = [...files].reduce((sum, file) => sum + (measurement.secondsOf(file) ?? 0), 0);
+    const inBand = suite.runner === 'jest' && seconds < IN_BAND_SECONDS ? { workers: 1 } : {};
+    return new Bench({
+      worktree,
+      suite,
+      runner: openRunner(context, worktree, suite, { confined: true, traced: false, ...inBand }),
+      lasting: lastingMutants(texts, mutants, suite.runner),
+      sharesProcess: measurement.listingOf(suite).sharesProcess,
+    });
+  }
+}
+
+/** A verdict for every mutant, by its id. */
+export async function judgeMutants(context: JobContext, { measurement, ...request }: Trial): Promise<Verdicts> {
+  const trial = new MutantTrial(context, measurement, request.mutants);
+  return trial.judge(request).finally(() => trial.close());
+}

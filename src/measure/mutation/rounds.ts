@@ -1,0 +1,137 @@
+import { posix } from 'node:path';
+import MagicString from 'magic-string';
+import type { Node } from 'oxc-parser';
+import type { RunnerName } from '../../domain/suite.js';
+import { isFunction, type ParsedSource, walk } from '../../source/ast.js';
+
+/** One pass over a file's tests, under a group named `label`. Without `mutant` it is a control. */
+export interface Round {
+  label: string;
+  mutant?: number;
+  tests: readonly string[];
+}
+
+const HOISTED_MOCK = /^(?:vi|jest)\s*\.(?:mock|unmock)\(/;
+
+/** Statements that give `__describe`, `__before` and `__after`. */
+function frameworkNames(runner: RunnerName, isModule: boolean): string | undefined {
+  switch (runner) {
+    case 'vitest':
+      return "import { describe as __describe, beforeAll as __before, afterAll as __after } from 'vitest';";
+    case 'node':
+      return isModule
+        ? "import { describe as __describe, before as __before, after as __after } from 'node:test';"
+        : "const { describe: __describe, before: __before, after: __after } = require('node:test');";
+    case 'jest':
+      return 'const __describe = describe, __before = beforeAll, __after = afterAll;';
+    case 'mocha':
+      return "const [__describe, __before, __after] = typeof describe === 'function' ? [describe, before, after] : [suite, suiteSetup, suiteTeardown];";
+    case 'playwright':
+    case 'command':
+      return undefined;
+  }
+}
+
+/** The comments that choose a file's environment. Jest reads only the first one. */
+function openingOf({ text, program }: ParsedSource): string {
+  return `${text.slice(program.hashbang?.end ?? 0, program.body[0]?.start)}\n// @ts-nocheck\n`;
+}
+
+function ownNameOf(node: Node): string | undefined {
+  if (node.type !== 'ExpressionStatement' || node.expression.type !== 'CallExpression') return undefined;
+  const {
+    callee,
+    arguments: [name],
+  } = node.expression;
+  const isTest = callee.type === 'Identifier' && (callee.name === 'test' || callee.name === 'it');
+  return isTest && name?.type === 'Literal' && typeof name.value === 'string' ? name.value : undefined;
+}
+
+function awaitsAtTop(statement: Node): boolean {
+  let found = false;
+  walk(statement, (node) => {
+    found ||= node.type === 'AwaitExpression';
+    return !isFunction(node);
+  });
+  return found;
+}
+
+/**
+ * A test file rewritten to declare its tests once for each round, so that its imports load once for all of them.
+ * Nothing if the file's statements cannot move into a function.
+ */
+export function withRounds(source: ParsedSource, runner: RunnerName, rounds: readonly Round[]): string | undefined {
+  const { text, program, error } = source;
+  const names = frameworkNames(
+    runner,
+    program.body.some((statement) => statement.type === 'ImportDeclaration'),
+  );
+  const isFixed = (statement: Node): boolean => statement.type.startsWith('Export') || awaitsAtTop(statement);
+  if (error !== undefined || names === undefined || program.body.some(isFixed)) return undefined;
+
+  const code = new MagicString(text);
+  walk(program, (node) => {
+    const name = ownNameOf(node);
+    // Declaring every test in every round would cost more than running the wanted ones.
+    if (name !== undefined)
+      code.prependRight(node.start, `{ if (__wants(${JSON.stringify(name)})) `).appendLeft(node.end, ' }');
+    return name === undefined;
+  });
+  const staysOnTop = (statement: Node): boolean =>
+    /^(?:TS)?Import/.test(statement.type) ||
+    ('directive' in statement && Boolean(statement.directive)) ||
+    HOISTED_MOCK.test(text.slice(statement.start, statement.end));
+  const print = (statements: Node[]): string => statements.map(({ start, end }) => code.slice(start, end)).join(';\n');
+  // Jest spends more on printing a failure's stack than on its test. A test that needs stacks fails its control.
+  const noStacks = runner === 'jest' ? 'Error.stackTraceLimit = 0;' : '';
+  const plan = JSON.stringify(rounds);
+  return `${openingOf(source)}${print(program.body.filter(staysOnTop))};
+${names}${noStacks}
+${plan}.forEach(function (__round) { __describe(__round.label, function () {
+function __wants(name) { return __round.tests.some(function (full) { return full.indexOf(name) >= 0; }); }
+__before(function () { globalThis.__assayer.switchTo(__round.mutant); });
+__after(function () { globalThis.__assayer.switchTo(undefined); });
+(function () {\n${print(program.body.filter((statement) => !staysOnTop(statement)))}\n}).call(this);
+}); });
+`;
+}
+
+/** Forgets the repository's modules, and where the runner loads packages itself, those too. */
+const FORGET: Partial<Record<RunnerName, string>> = {
+  vitest: '__vi.resetModules();',
+  jest: 'jest.resetModules();',
+};
+const FORGET_REQUIRED =
+  "for (const path of Object.keys(require.cache)) if (globalThis.__assayer.relative(path) && !path.includes('node_modules')) delete require.cache[path];";
+
+/** Where the original text of a test file stands while rounds load it. The dot keeps it out of the runners' lists. */
+export function copyOf(path: string): string {
+  return posix.join(posix.dirname(path), `.assayer-${posix.basename(path)}`);
+}
+
+/**
+ * A stand-in for a test file, which loads its copy and all the repository's modules anew for each round.
+ * Nothing where modules cannot be unloaded, or other files may import this one.
+ */
+export function withReloads(source: ParsedSource, runner: RunnerName, rounds: readonly Round[]): string | undefined {
+  const { path } = source;
+  const names = frameworkNames(runner, false);
+  const has = (word: string): boolean => source.program.body.some(({ type }) => type.startsWith(word));
+  const isNativeModule = !(runner in FORGET) && has('Import') && !/\.c?tsx?$/.test(path);
+  if (source.error !== undefined || names === undefined || has('Export') || isNativeModule) return undefined;
+  const copy = JSON.stringify(`./${posix.basename(copyOf(path))}`);
+  const [opening, prefix, load] =
+    runner === 'vitest'
+      ? ["import { vi as __vi } from 'vitest';", 'async ', `await import(${copy})`]
+      : ['', '', `require(${copy})`];
+  // A round whose load throws declares too few tests, and so settles nothing.
+  return `${openingOf(source)}${opening}${names}
+${JSON.stringify(rounds.map(({ label, mutant }) => ({ label, mutant })))}.forEach(function (round) {
+function enter() { ${FORGET[runner] ?? FORGET_REQUIRED} globalThis.__assayer.switchTo(round.mutant, round.label); }
+__describe(round.label, ${prefix}function () {
+__before(enter);
+enter();
+try { ${load}; } catch (error) { __before(function () { throw error; }); }
+}); });
+`;
+}

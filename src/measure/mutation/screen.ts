@@ -1,0 +1,70 @@
+import type { RunnerName } from '../../domain/suite.js';
+import type { FileResult } from '../../domain/test-results.js';
+import type { Baseline } from './baseline.js';
+import type { Bench } from './bench.js';
+import type { Round } from './rounds.js';
+import { narrowed, runRounds, type Series, type Settled, type Work } from './run-rounds.js';
+import { ENDLESS } from './switch-mutants.js';
+import type { MutantVerdict } from './verdict.js';
+
+/** A failure costs most under Jest and Vitest, and there a kill that a small sample misses is cheap to find later. */
+const MOST_TESTS_PER_MUTANT: Partial<Record<RunnerName, number>> = { jest: 4, vitest: 4 };
+const MOST_TESTS_ELSEWHERE = 20;
+/** For one round of one mutant. Where tests are slow, it gets fewer of them. */
+const ROUND_SECONDS = 0.25;
+
+/**
+ * Rounds that can prove a kill, and nothing else. Each mutant is on twice and then off: a flaky test, or spoiled state,
+ * breaks that pattern.
+ */
+export function killSeries(baseline: Baseline, ids: readonly number[], testsOf: (id: number) => string[]): Series {
+  const plans = ids.map((mutant) => {
+    const tests = testsOf(mutant);
+    const active = ['a', 'b'].map((letter): Round => ({ label: `m${mutant}${letter}`, mutant, tests }));
+    return { id: mutant, active, control: { label: `m${mutant}off`, tests } };
+  });
+  const start: Round = { label: 'start', tests: [...new Set(plans.flatMap(({ control }) => control.tests))] };
+
+  function read({ tests, file }: FileResult): Settled[] | undefined {
+    const results = new Map(tests.map((test) => [test.name, test]));
+    const statusOf = ({ label }: Round, name: string): string | undefined => results.get(`${label} > ${name}`)?.status;
+    const sound = new Set(start.tests.filter((name) => statusOf(start, name) === 'passed'));
+    if (sound.size === 0) return undefined;
+    for (const { control } of plans)
+      for (const name of control.tests) if (statusOf(control, name) === 'failed') sound.delete(name);
+
+    return plans.flatMap(({ id, active, control }) => {
+      const name = control.tests.find(
+        (each) =>
+          sound.has(each) &&
+          statusOf(control, each) === 'passed' &&
+          active.every((round) => statusOf(round, each) === 'failed'),
+      );
+      if (name === undefined) return [];
+      const isEndless = results.get(`${active[0]?.label} > ${name}`)?.message?.includes(ENDLESS);
+      const verdict: MutantVerdict = isEndless ? { kind: 'timeout' } : { kind: 'killed', by: { file, name } };
+      return [{ baseline, id, verdict }];
+    });
+  }
+  return { rounds: [start, ...plans.flatMap(({ active, control }) => [...active, control])], read };
+}
+
+function sampleOf(baseline: Baseline, id: number, runner: RunnerName): string[] {
+  const most = MOST_TESTS_PER_MUTANT[runner] ?? MOST_TESTS_ELSEWHERE;
+  const affordable = Math.min(most, Math.ceil(ROUND_SECONDS / baseline.secondsPerTest));
+  const all = baseline.testsFor(id);
+  return all.filter((_, index) => index % Math.ceil(all.length / affordable) === 0);
+}
+
+/**
+ * Finds the easy kills, with each test file's modules loaded once for all mutants.
+ * Passing shows nothing here: an earlier round may have filled a cache that the mutant would have broken.
+ */
+export function screen(bench: Bench, work: Work): Promise<Settled[]> {
+  return runRounds(
+    bench,
+    narrowed(work, (baseline, id) => baseline.testsFor(id).length > 0 && !baseline.runsOutsideTests(id)),
+    { reloads: false, mutantsPerLoad: 50 },
+    (baseline, ids) => killSeries(baseline, ids, (id) => sampleOf(baseline, id, bench.setting.suite.runner)),
+  );
+}

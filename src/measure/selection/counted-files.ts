@@ -1,0 +1,73 @@
+import picomatch from 'picomatch';
+import { LIMITS } from '../../domain/limits.js';
+import type { Suite } from '../../domain/suite.js';
+import type { SuiteListing } from '../../domain/test-results.js';
+import type { Snapshot } from '../../git/snapshot.js';
+import { isCode, isProduction, isToolConfig, isWithin } from '../../source/file-kind.js';
+import type { JobContext } from '../../workspace/job-context.js';
+
+/** The paths that the user named, from the repository's root. */
+export function namedPaths({ job: { request }, pathOf }: JobContext): string[] {
+  return 'paths' in request ? request.paths.map(pathOf) : [];
+}
+
+/** The suites with the deepest folder that holds a file. */
+export function ownersOf(suites: readonly Suite[], file: string): Suite[] {
+  const holding = suites.filter((suite) => isWithin(suite.folder, file));
+  const deepest = Math.max(...holding.map((suite) => suite.folder.length));
+  return holding.filter((suite) => suite.folder.length === deepest);
+}
+
+function matcher(given: readonly string[]): (file: string) => boolean {
+  // Vitest excludes Vite's virtual modules by a NUL, which picomatch would drop, and so match every file.
+  const globs = given.filter((glob) => !glob.includes('\0'));
+  // Coverage tools read a folder's name as all that is in it.
+  return globs.length === 0
+    ? () => false
+    : picomatch(
+        globs.flatMap((glob) => [glob, `${glob.replace(/\/$/, '')}/**`]),
+        { dot: true },
+      );
+}
+
+function ruleOf(listing: SuiteListing | undefined): (file: string) => boolean {
+  const { include, exclude = [], excludeMatching = [] } = listing?.coverage ?? {};
+  const isIncluded = include ? matcher(include) : isProduction;
+  const isExcluded = matcher(exclude);
+  const patterns = excludeMatching.map((pattern) => new RegExp(pattern));
+  return (file) =>
+    isIncluded(file) &&
+    !isToolConfig(file) &&
+    !isExcluded(file) &&
+    !patterns.some((pattern) => pattern.test(`/${file}`));
+}
+
+/** The files that totals cover: each runner's coverage list, else all production files, and those that the user named. */
+export function countedFiles(
+  snapshot: Snapshot,
+  suites: readonly Suite[],
+  listings: ReadonlyMap<string, SuiteListing>,
+  named: readonly string[],
+): Set<string> {
+  const rules = new Map(suites.map((suite) => [suite, ruleOf(listings.get(suite.name))]));
+  const ofTests = new Set(
+    [...listings.values()].flatMap(({ testFiles, supportFiles }) => [...testFiles, ...supportFiles]),
+  );
+  const isNamed = (file: string): boolean =>
+    named.some(
+      (path) =>
+        path === file ||
+        (path !== '' &&
+          isWithin(path, file) &&
+          !isProduction(`${path}/index.js`) &&
+          isProduction(file.slice(path.length + 1))),
+    );
+  const counted = new Set<string>();
+  for (const [file, { size, mode }] of snapshot.files) {
+    if (!isCode(file) || mode === '120000' || size > LIMITS.sourceBytes || ofTests.has(file)) continue;
+    const owners = ownersOf(suites, file);
+    if (isNamed(file) || (owners.length === 0 ? isProduction(file) : owners.some((suite) => rules.get(suite)?.(file))))
+      counted.add(file);
+  }
+  return counted;
+}

@@ -1,0 +1,93 @@
+import { readFileSync, statSync } from 'node:fs';
+import { posix } from 'node:path';
+import type { SuiteSettings } from '../../config/sections/tests.js';
+import { decodeText } from '../../config/typed-text.js';
+import { messageOf } from '../../domain/errors.js';
+import { inMebibytes, LIMITS } from '../../domain/limits.js';
+import type { FileResult } from '../../domain/test-results.js';
+import type { Snapshot } from '../../git/snapshot.js';
+import { withOwnPaths } from '../../runners/reports/foreign-paths.js';
+import type { JunitTest } from '../../runners/reports/junit.js';
+import { parseCoverageReport } from '../../runners/reports/read-report.js';
+import { emptyTrace } from '../../runners/traces.js';
+import { type FileCoverage, joinCoverage } from '../../source/file-coverage.js';
+import { isCode, isProduction, isWithin } from '../../source/file-kind.js';
+import { foldersAbove } from '../../source/folders.js';
+import type { JobContext } from '../../workspace/job-context.js';
+import { externalFiles } from './external-files.js';
+import type { ExternalRun, Measurement } from './measurement.js';
+
+/** Sorts tests by the file that their report names. Without one, a failure is the suite's, which package.json holds. */
+function byFile(tests: readonly JunitTest[], folder: string, snapshot: Snapshot): FileResult[] {
+  const files = [...snapshot.files.keys()]
+    .filter((file) => isCode(file) && !isProduction(file))
+    .sort((a, b) => Number(isWithin(folder, b)) - Number(isWithin(folder, a)));
+  const found = new Map<string, string | undefined>();
+  const fileNamed = (path: string): string | undefined => {
+    if (!found.has(path))
+      found.set(
+        path,
+        files.find((file) => `/${file}`.endsWith(`/${path}`) || path.endsWith(`/${file}`)),
+      );
+    return found.get(path);
+  };
+  const results = new Map<string, FileResult>();
+  for (const { hints, message, ...test } of tests) {
+    const paths = hints
+      .flatMap((hint) =>
+        hint
+          .slice(0, LIMITS.messageLength)
+          .replaceAll('\\', '/')
+          .split(/[\s():]+/),
+      )
+      .filter(isCode);
+    const file =
+      paths.map((path) => fileNamed(posix.normalize(path))).find(Boolean) ?? posix.join(folder, 'package.json');
+    const line = test.line ?? (Number.parseInt(message?.split(`${posix.basename(file)}:`)[1] ?? '', 10) || undefined);
+    const result = results.get(file) ?? { file, end: 'finished', tests: [], seconds: 0, trace: emptyTrace() };
+    results.set(file, result);
+    result.tests.push({ ...test, line, message: message?.trim().slice(0, LIMITS.messageLength) });
+  }
+  return [...results.values()];
+}
+
+async function readRun(context: JobContext, suite: SuiteSettings, snapshot: Snapshot): Promise<ExternalRun[]> {
+  const { parseJunit } = await import('../../runners/reports/junit.js');
+  const note = snapshot.tree === context.head.tree ? context.note : (): void => {};
+  const folder = suite.folder || (snapshot.files.has(`${suite.name}/package.json`) ? suite.name : '');
+  const tests: JunitTest[] = [];
+  const coverage = new Map<string, FileCoverage>();
+  for (const { name, path } of externalFiles(context, suite, snapshot)) {
+    try {
+      if (statSync(path).size > LIMITS.reportBytes) throw new Error(`it is over ${inMebibytes(LIMITS.reportBytes)}`);
+      const text = decodeText(readFileSync(path));
+      if (/^\s*</.test(text)) {
+        for (const test of parseJunit(text)) tests.push(test);
+        continue;
+      }
+      const has = (file: string): boolean => snapshot.files.has(file);
+      const own = withOwnPaths(parseCoverageReport(text, '/', ''), [folder, ...foldersAbove(name)], has);
+      if (own.size === 0)
+        note(`${name} of "${suite.name}" names no file of the repository. Set that suite's "folder".`);
+      for (const [file, lines] of own) coverage.set(file, joinCoverage(lines, coverage.get(file)));
+    } catch (error) {
+      note(`${name} of "${suite.name}" cannot be read: ${messageOf(error).slice(0, 200)}`);
+    }
+  }
+  if (tests.length + coverage.size > 0)
+    return [{ suite: suite.name, results: byFile(tests, folder, snapshot), coverage }];
+  note(`The external suite "${suite.name}" has no report for this code, so its tests and coverage are left out.`);
+  return [];
+}
+
+/** What the repository's own CI found for a snapshot, for each external suite that has reports. */
+export async function externalRuns(context: JobContext, snapshot: Snapshot): Promise<ExternalRun[]> {
+  const suites = context.settings.suites?.filter(({ external }) => external) ?? [];
+  return (await Promise.all(suites.map((suite) => readRun(context, suite, snapshot)))).flat();
+}
+
+/** A line that an external suite reaches is no gap. */
+export async function withExternalCoverage(context: JobContext, measurement: Measurement): Promise<Measurement> {
+  const runs = await externalRuns(context, measurement.snapshot);
+  return measurement.including(runs.map((run) => ({ ...run, results: [] })));
+}

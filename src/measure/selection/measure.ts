@@ -1,0 +1,125 @@
+import type { Suite } from '../../domain/suite.js';
+import type { Snapshot } from '../../git/snapshot.js';
+import { detectSuites } from '../../runners/detect/detect-suites.js';
+import type { JobContext } from '../../workspace/job-context.js';
+import { localFiles } from '../../workspace/local-files.js';
+import { BuildError } from '../../workspace/worktree.js';
+import { keepScreenshots } from './artifacts.js';
+import { namedPaths } from './counted-files.js';
+import { Measurement } from './measurement.js';
+import { mergeRecord } from './merge.js';
+import { type Planning, planRun } from './plan.js';
+import { RecordStore } from './record-store.js';
+import { GENERATED, PatternTable, RECORDING_VERSION, type Recording } from './recording.js';
+import { type RunOptions, runPlans } from './run-plans.js';
+import { FAILS_WITH_COUNTERS, type Stages, TYPE_ERROR } from './run-suite.js';
+import { Stage } from './stage.js';
+import { keyOfSuite } from './whole-suite.js';
+
+export interface MeasureOptions extends RunOptions {
+  /** An earlier measurement to start from. Default: the nearest stored one. */
+  from?: Pick<Measurement, 'recording'>;
+  /** The snapshot holds invented code. Its results are not stored. */
+  confined?: boolean;
+  /** Run every test, whatever is known. */
+  all?: boolean;
+  /** The caller looks into tests that fail and then pass, so they need no note. */
+  examinesFlakes?: boolean;
+}
+
+/** A snapshot's whole-repository results: stored ones where they still hold, and a run of the rest. */
+export async function measure(
+  context: JobContext,
+  snapshot: Snapshot,
+  options: MeasureOptions = {},
+): Promise<Measurement> {
+  const { repository, settings, head } = context;
+  const side = options.isBase ? 'base' : 'head';
+  const store = new RecordStore(context);
+  const [suites, local] = await Promise.all([
+    options.isBase && snapshot.tree !== head.tree ? detectSuites(repository, snapshot, settings) : context.suites,
+    localFiles(context),
+  ]);
+  const files = new Map(local);
+  for (const [path, { blob, mode }] of snapshot.files) files.set(path, mode === '100644' ? blob : `${blob}:${mode}`);
+  const previous = options.all ? undefined : (options.from?.recording ?? store.nearest(snapshot.tree, side));
+  if (previous && !options.from && isCurrent(context, previous, files, suites))
+    return new Measurement(snapshot, suites, previous);
+
+  const runnerOptions = { confined: options.confined ?? false };
+  const purpose = options.confined ? 'measure-confined' : 'measure';
+  const stages = {
+    counted: new Stage(context, snapshot, purpose, runnerOptions),
+    plain: new Stage(context, snapshot, `${purpose}-plain`, { ...runnerOptions, traced: false }),
+    untyped: new Stage(context, snapshot, `${purpose}-untyped`, runnerOptions, true),
+  };
+  const firstReason = options.all ? 'every test was asked for' : 'its suite has no record yet';
+  const planning = { context, snapshot, suites, files, stage: stages.counted, previous, firstReason };
+  try {
+    const measurement = await record(planning, stages, options).catch(async (error: unknown) => {
+      if (!(error instanceof BuildError) || (error.setting === 'setUp' && !TYPE_ERROR.test(error.output))) throw error;
+      // This throws if the build fails as the code is written too. If not, the counters broke its types.
+      for (const suite of suites) await stages.plain.runner(suite);
+      return record({ ...planning, stage: stages.untyped }, { ...stages, counted: stages.untyped }, options);
+    });
+    if (!options.confined && !measurement.stoppedEarly) store.save(snapshot.tree, side, measurement.recording);
+    return measurement;
+  } finally {
+    await Promise.all(Object.values(stages).map((stage) => stage.close()));
+  }
+}
+
+function isCurrent(
+  context: JobContext,
+  recording: Recording,
+  files: ReadonlyMap<string, string>,
+  suites: readonly Suite[],
+): boolean {
+  // A named path counts where it otherwise would not, so a job with one, and the next without, must plan.
+  const named = namedPaths(context);
+  // What is generated follows from the rest.
+  const given = recording.files.filter(([path, key]) => files.has(path) || !key.startsWith(GENERATED));
+  return (
+    recording.named === named.join('\0') &&
+    given.length === files.size &&
+    given.every(([path, key]) => files.get(path) === key || key.startsWith(GENERATED)) &&
+    Object.keys(recording.suites).length === suites.length &&
+    suites.every((suite) => recording.suites[suite.name]?.key === keyOfSuite(suite))
+  );
+}
+
+async function record(planning: Planning, stages: Stages, options: MeasureOptions): Promise<Measurement> {
+  const { context, snapshot, suites, stage } = planning;
+  const { plans, difference, named, files } = await planRun(planning);
+  const runs = await runPlans(planning, plans, stages, options);
+
+  const table = new PatternTable();
+  const recording: Recording = {
+    version: RECORDING_VERSION,
+    named: named.join('\0'),
+    files: [...files],
+    shapes: [...stage.shapes],
+    patterns: table.patterns,
+    suites: {},
+  };
+  for (const plan of plans)
+    recording.suites[plan.suite.name] = await mergeRecord(plan, runs.get(plan), difference, stage, table);
+
+  const results = plans.flatMap((plan) => runs.get(plan)?.results ?? []);
+  const finished = new Set(results.map(({ file }) => file));
+  const chosen = [
+    ...new Map(plans.flatMap((plan) => plan.chosen).map(({ file, reason }) => [file, { file, reason }])).values(),
+  ];
+  if (!options.isBase && !options.confined) {
+    for (const { file, trace, flaked } of results) {
+      if (flaked && !options.examinesFlakes) context.note(`${file} is flaky: it failed, and passed when run again.`);
+      if (trace.incomplete === FAILS_WITH_COUNTERS && !options.examinesFlakes)
+        context.note(
+          `${file} failed once and passed when run again without coverage counters, so it counts as passed.`,
+        );
+    }
+    if (results.length > 0) keepScreenshots(context, await stage.worktree());
+  }
+  const ran = chosen.filter(({ file }) => finished.has(file));
+  return new Measurement(snapshot, suites, recording, { ran, results, stoppedEarly: ran.length < chosen.length });
+}

@@ -1,0 +1,130 @@
+import type { Failure, Totals } from '../../domain/reports/measurement.js';
+import type { Suite } from '../../domain/suite.js';
+import type { FileResult, SuiteListing } from '../../domain/test-results.js';
+import type { Snapshot } from '../../git/snapshot.js';
+import { unionOfHits } from '../../runners/traces.js';
+import { coverageOfHits, type FileCoverage, joinCoverage, totalsOf } from '../../source/file-coverage.js';
+import type { Shape } from '../../source/shape.js';
+import { ownersOf } from './counted-files.js';
+import { failuresOf } from './merge.js';
+import type { Recording, TestRecord } from './recording.js';
+
+export interface RunSummary {
+  ran: { file: string; reason: string }[];
+  /** Of the files that ran this time. */
+  results: FileResult[];
+  /** It stopped at a failure, so its coverage lacks the tests that did not run. */
+  stoppedEarly: boolean;
+}
+
+/** What the repository's own CI reported for a suite that Assayer does not run. It is never recorded. */
+export interface ExternalRun {
+  suite: string;
+  results: FileResult[];
+  coverage: ReadonlyMap<string, FileCoverage>;
+}
+
+/** What a snapshot's tests reach and how they fare, as a full run would find. */
+export class Measurement implements RunSummary {
+  readonly ran: RunSummary['ran'];
+  readonly results: FileResult[];
+  readonly stoppedEarly: boolean;
+  /** The production files that count. */
+  readonly files = new Map<string, FileCoverage>();
+  readonly shapes: ReadonlyMap<string, Shape | null>;
+  readonly totals: Totals;
+  /** Those of tests that did not run this time too. */
+  readonly failures: Failure[];
+  readonly testFiles: string[];
+  readonly #tests: [file: string, record: TestRecord][];
+
+  constructor(
+    readonly snapshot: Snapshot,
+    readonly suites: readonly Suite[],
+    readonly recording: Recording,
+    run: RunSummary = { ran: [], results: [], stoppedEarly: false },
+    external: readonly ExternalRun[] = [],
+  ) {
+    const reported = external.flatMap(({ results }) => results);
+    this.ran = [...run.ran, ...reported.map(({ file }) => ({ file, reason: 'it is external, and ran in your CI' }))];
+    this.results = [...run.results, ...reported];
+    this.stoppedEarly = run.stoppedEarly;
+    const records = Object.values(recording.suites);
+    this.#tests = records.flatMap(({ tests }) => Object.entries(tests));
+    this.testFiles = [
+      ...new Set(records.flatMap(({ listing }) => listing.testFiles).concat(reported.map(({ file }) => file))),
+    ];
+    this.failures = [...this.#tests.flatMap(([, { failures }]) => failures), ...reported.flatMap(failuresOf)];
+    this.shapes = new Map(recording.shapes);
+
+    const used = new Uint8Array(recording.patterns.length);
+    for (const [, { hits }] of this.#tests) for (const id of hits) used[id] = 1;
+    const hits = new Map<string, string>();
+    for (const [id, [file, counters]] of recording.patterns.entries())
+      if (used[id]) hits.set(file, unionOfHits(hits.get(file), counters));
+    for (const [file, shape] of this.shapes) if (shape) this.files.set(file, coverageOfHits(shape, hits.get(file)));
+    for (const [file, lines, branches] of records.flatMap(({ reported }) => reported ?? [])) {
+      if (this.shapes.has(file))
+        this.files.set(file, joinCoverage({ lines: new Map(lines), branches }, this.files.get(file)));
+    }
+    for (const [file, coverage] of external.flatMap((each) => [...each.coverage])) {
+      const own = this.files.get(file);
+      if (own) this.files.set(file, joinCoverage(own, coverage));
+    }
+    this.totals = totalsOf(this.files.values());
+  }
+
+  including(external: readonly ExternalRun[]): Measurement {
+    return external.length > 0 ? new Measurement(this.snapshot, this.suites, this.recording, this, external) : this;
+  }
+
+  /** The test files that load a file or, with a line, run it. A line with no statement belongs to the function around it. */
+  testsReaching(file: string, line?: number): string[] {
+    const counters = line === undefined ? undefined : this.#countersOn(file, line);
+    const reaches = (id: number): boolean => {
+      const [name, hits = ''] = this.recording.patterns[id] ?? [];
+      return name === file && (counters?.some((counter) => hits[counter] === '1') ?? true);
+    };
+    const runWhole = Object.values(this.recording.suites).flatMap(({ reported, listing }) =>
+      reported?.some(([name]) => name === file) ? listing.testFiles : [],
+    );
+    const recorded = this.#tests.filter(
+      ([, { hits, files }]) => hits.some(reaches) || (!this.shapes.get(file) && files.includes(file)),
+    );
+    return [...new Set([...recorded.map(([test]) => test), ...runWhole])];
+  }
+
+  /** The suite that runs a test file, or that should get the tests of a production file. */
+  suiteOf(file: string): Suite {
+    const running = (test: string | undefined): Suite | undefined =>
+      this.suites.find((suite) => test !== undefined && this.recording.suites[suite.name]?.tests[test]);
+    return (running(file) ??
+      ownersOf(this.suites, file)[0] ??
+      running(this.testsReaching(file)[0]) ??
+      this.suites[0]) as Suite;
+  }
+
+  listingOf(suite: Suite): SuiteListing {
+    const record = this.recording.suites[suite.name];
+    if (!record) throw new Error(`the suite "${suite.name}" was not measured`);
+    return record.listing;
+  }
+
+  /** How long a test file took when it last ran. */
+  secondsOf(test: string): number | undefined {
+    return this.#tests.find(([file]) => file === test)?.[1].seconds;
+  }
+
+  #countersOn(file: string, line: number): number[] | undefined {
+    const shape = this.shapes.get(file);
+    if (!shape) return undefined;
+    const on = shape.lines.flatMap((at, id) => (at === line && shape.kinds[id] === 's' ? id : []));
+    if (on.length > 0) return on;
+    let [offset, innermost] = [0, 0];
+    for (const unit of shape.units) {
+      if (unit.line < line && line <= unit.endLine) innermost = offset;
+      offset += unit.size;
+    }
+    return [innermost];
+  }
+}

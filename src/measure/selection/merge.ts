@@ -1,0 +1,59 @@
+import type { Failure } from '../../domain/reports/measurement.js';
+import type { FileResult } from '../../domain/test-results.js';
+import { emptyTrace, mergeTraces } from '../../runners/traces.js';
+import type { Difference } from './difference.js';
+import type { SuitePlan } from './plan.js';
+import type { Footprint, PatternTable, SuiteRecord, TestRecord } from './recording.js';
+import type { SuiteRun } from './run-suite.js';
+import { importCreditor } from './shared-imports.js';
+import type { Stage } from './stage.js';
+import { keyOfSuite } from './whole-suite.js';
+
+export function failuresOf({ file, tests }: FileResult): Failure[] {
+  return tests.flatMap(({ name, status, line, message = '' }) =>
+    status === 'failed' ? { file, line, name, message } : [],
+  );
+}
+
+function join(a: Footprint, b: Footprint | undefined): Footprint {
+  const union = <Item>(first: Item[], second: Item[] = []): Item[] => [...new Set([...first, ...second])];
+  return { hits: union(a.hits, b?.hits), files: union(a.files, b?.files), listed: union(a.listed, b?.listed) };
+}
+
+/** A suite's new record: fresh results for the files that ran, and the earlier ones for the rest. */
+export async function mergeRecord(
+  { suite, listing, kept, chosen }: SuitePlan,
+  run: SuiteRun | undefined,
+  difference: Difference | undefined,
+  stage: Stage,
+  table: PatternTable,
+): Promise<SuiteRecord> {
+  const tests: Record<string, TestRecord> = {};
+  const rerun = new Set(chosen.map(({ file }) => file));
+  for (const file of listing.testFiles) {
+    const known = kept?.tests[file];
+    if (known && difference && !rerun.has(file)) tests[file] = difference.carry(known, table);
+  }
+  // Mocha's set-up files and root hooks run in the tests' own process, and so are part of each file's run.
+  const setUp = suite.runner === 'mocha' && run ? run.shared : emptyTrace();
+  const lent = listing.sharesProcess ? run?.importTraces : undefined;
+  const credit = lent && importCreditor(lent, await stage.graph(), stage.shapes);
+  for (const result of run?.results ?? []) {
+    const own = credit?.(result) ?? result.trace;
+    const trace = suite.runner === 'mocha' ? mergeTraces([own, { ...emptyTrace(), hits: setUp.hits }]) : own;
+    tests[result.file] = { ...table.footprintOf(trace), seconds: result.seconds, failures: failuresOf(result) };
+  }
+
+  const isTest = new Set(listing.testFiles);
+  const shared = run?.shared ?? emptyTrace();
+  const fresh = table.footprintOf({ ...shared, loaded: shared.loaded.filter((file) => !isTest.has(file)) });
+  const reported =
+    run?.reported && [...run.reported].map(([file, { lines, branches }]) => [file, [...lines], branches]);
+  return {
+    key: keyOfSuite(suite),
+    listing,
+    shared: join(fresh, kept && difference?.carry(kept.shared, table)),
+    tests,
+    reported: reported as SuiteRecord['reported'],
+  };
+}

@@ -1,0 +1,83 @@
+import { z } from 'zod';
+import { failureSchema } from '../../domain/reports/measurement.js';
+import { suiteListingSchema, type Trace } from '../../domain/test-results.js';
+import { shapeSchema } from '../../source/shape.js';
+
+/** Checked without copying, since a large repository has millions of these. */
+const indexesSchema = z.custom<number[]>((value) => Array.isArray(value) && value.every(Number.isInteger));
+
+/** What something depended on when it last ran. */
+const footprintSchema = z.object({
+  /** Positions in the recording's `patterns`. */
+  hits: indexesSchema,
+  /** Paths whose every change matters. One that ends in `/` stands for all below it. */
+  files: z.array(z.string()),
+  listed: z.array(z.string()),
+  incomplete: z.string().optional(),
+});
+export type Footprint = z.infer<typeof footprintSchema>;
+
+const testRecordSchema = footprintSchema.extend({ seconds: z.number(), failures: z.array(failureSchema) });
+export type TestRecord = z.infer<typeof testRecordSchema>;
+
+const reportedSchema = z.array(
+  z.tuple([
+    z.string(),
+    z.array(z.tuple([z.number(), z.boolean()])),
+    z.array(z.object({ line: z.number(), covered: z.boolean() })),
+  ]),
+);
+
+const suiteRecordSchema = z.object({
+  /** A digest of the suite's command and build. */
+  key: z.string(),
+  listing: suiteListingSchema,
+  /** What the runner's own process depended on. */
+  shared: footprintSchema,
+  tests: z.record(z.string(), testRecordSchema),
+  /** Lines and branches by file, as an unknown runner reported them. */
+  reported: reportedSchema.optional(),
+});
+export type SuiteRecord = z.infer<typeof suiteRecordSchema>;
+
+export const RECORDING_VERSION = 1;
+/** Starts the content key of a file that a generator wrote. */
+export const GENERATED = 'generated:';
+
+/** All that is known of one snapshot's tests. It stands alone: another snapshot's can be derived from any of them. */
+export const recordingSchema = z.object({
+  version: z.literal(RECORDING_VERSION),
+  /** The paths that the user named, which count whatever they are. */
+  named: z.string(),
+  /** Each file's content key. */
+  files: z.array(z.tuple([z.string(), z.string()])),
+  /** The files that count toward coverage. One that does not parse has no shape. */
+  shapes: z.array(z.tuple([z.string(), shapeSchema.nullable()])),
+  /** A file and the counters that were reached in it. Most tests reach most files alike, so they share these. */
+  patterns: z.array(z.tuple([z.string(), z.string()])),
+  suites: z.record(z.string(), suiteRecordSchema),
+});
+export type Recording = z.infer<typeof recordingSchema>;
+
+/** Collects the patterns of a new recording, each once. */
+export class PatternTable {
+  readonly patterns: Recording['patterns'] = [];
+  readonly #ids = new Map<string, Map<string, number>>();
+
+  idOf(file: string, hits: string): number {
+    const ids = this.#ids.get(file) ?? new Map<string, number>();
+    this.#ids.set(file, ids);
+    const id = ids.get(hits) ?? this.patterns.push([file, hits]) - 1;
+    ids.set(hits, id);
+    return id;
+  }
+
+  footprintOf({ hits, loaded, read, listed, incomplete }: Trace): Footprint {
+    return {
+      hits: Object.entries(hits).map(([file, counters]) => this.idOf(file, counters)),
+      files: [...new Set([...loaded.filter((file) => !Object.hasOwn(hits, file)), ...read])],
+      listed,
+      incomplete,
+    };
+  }
+}

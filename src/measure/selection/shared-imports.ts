@@ -1,0 +1,48 @@
+import type { FileResult, Trace } from '../../domain/test-results.js';
+import { emptyTrace, mergeTraces } from '../../runners/traces.js';
+import { isCode } from '../../source/file-kind.js';
+import type { Shape } from '../../source/shape.js';
+import type { ImportGraph } from './import-graph.js';
+
+/**
+ * Where test files share a process, a module's top level runs once, for whichever loads it first.
+ * The returned function gives a file's trace with that work credited to it, for each module that it imports.
+ */
+export function importCreditor(
+  importTraces: ReadonlyMap<string, Trace>,
+  graph: ImportGraph,
+  shapes: ReadonlyMap<string, Shape | null>,
+): (result: FileResult) => Trace {
+  const lendersOf = new Map<string, string[]>();
+  for (const [lender, { hits, loaded }] of importTraces) {
+    for (const file of new Set([...Object.keys(hits), ...loaded])) {
+      const lenders = lendersOf.get(file) ?? [];
+      lendersOf.set(file, lenders);
+      if (file !== lender) lenders.push(lender);
+    }
+  }
+
+  const borrow = (lender: string, imports: (file: string) => boolean): Trace => {
+    const trace = importTraces.get(lender) ?? emptyTrace();
+    const hits = Object.entries(trace.hits).filter(([file]) => imports(file));
+    // Functions that ran then may have been called by the lender itself, so these hits hold only while it is unchanged.
+    const called = hits.some(([file, counters]) => counters.includes('1', shapes.get(file)?.units[0]?.size));
+    return {
+      ...emptyTrace(),
+      hits: Object.fromEntries(hits),
+      loaded: trace.loaded.filter((file) => file !== lender && (imports(file) || !isCode(file))),
+      read: [...trace.read, ...(called ? [lender] : [])],
+      listed: trace.listed,
+    };
+  };
+
+  return ({ file: test, trace }) => {
+    const { files, opaque } = graph.closureOf(test, ...Object.keys(trace.hits));
+    const lenders = new Set(opaque ? importTraces.keys() : [...files].flatMap((file) => lendersOf.get(file) ?? []));
+    lenders.delete(test);
+    const borrowed = [...lenders].map((lender) => borrow(lender, (file) => opaque || files.has(file)));
+    const merged = mergeTraces([trace, ...borrowed]);
+    // A module that an earlier test loaded lazily is in no import trace.
+    return { ...merged, loaded: [...new Set([...merged.loaded, ...files])] };
+  };
+}

@@ -1,0 +1,104 @@
+import type { Suite } from '../../domain/suite.js';
+import type { Snapshot } from '../../git/snapshot.js';
+import { openRunner } from '../../runners/open-runner.js';
+import type { RunnerOptions, TestRunner } from '../../runners/test-runner.js';
+import { INSTRUMENTER_VERSION, instrument } from '../../source/instrument.js';
+import type { Shape } from '../../source/shape.js';
+import type { JobContext } from '../../workspace/job-context.js';
+import { type Transform, takeWorktree, type Worktree } from '../../workspace/worktree.js';
+import { ImportGraph } from './import-graph.js';
+import { GENERATED } from './recording.js';
+
+// Instrumented code is kept until it is written, up to this size. The rest is made twice, to bound the memory.
+const MAX_KEPT_CODE = 64 * 2 ** 20;
+
+/** A snapshot made ready to run, with counters or without. Nothing is written or started until a step needs it. */
+export class Stage {
+  readonly shapes = new Map<string, Shape | null>();
+  readonly #code = new Map<string, string>();
+  readonly #runners = new Map<Suite, TestRunner>();
+  #keptCode = 0;
+  #worktree: Promise<Worktree> | undefined;
+  #synced: Promise<Worktree> | undefined;
+  #graph: ImportGraph | undefined;
+
+  constructor(
+    private readonly context: JobContext,
+    private readonly snapshot: Snapshot,
+    private readonly purpose: string,
+    private readonly options: RunnerOptions,
+    /** Has TypeScript pass over the instrumented files, for the rare code whose types the counters break. */
+    private readonly skipsTypes = false,
+  ) {}
+
+  /** Chooses the files that get counters, and says whether that changed. `known` has shapes that need no parsing. */
+  async count(files: ReadonlySet<string>, known: ReadonlyMap<string, Shape | null>): Promise<boolean> {
+    const gone = [...this.shapes.keys()].filter((file) => !files.has(file));
+    const added = [...files].filter((file) => !this.shapes.has(file));
+    if (gone.length + added.length > 0) this.#synced = undefined;
+    for (const file of gone) this.shapes.delete(file);
+    for (const file of added) this.shapes.set(file, known.get(file) ?? null);
+    for await (const [file, content] of this.context.repository.readFiles(
+      this.snapshot,
+      added.filter((file) => !known.has(file)),
+    )) {
+      this.context.signal.throwIfAborted();
+      const made = instrument(file, content.toString());
+      this.shapes.set(file, made?.shape ?? null);
+      this.#keptCode += made?.code.length ?? 0;
+      if (made && this.#keptCode < MAX_KEPT_CODE) this.#code.set(file, made.code);
+    }
+    return gone.length + added.length > 0;
+  }
+
+  worktree(): Promise<Worktree> {
+    this.#worktree ??= takeWorktree(this.context, this.purpose);
+    this.#synced ??= this.#worktree.then(async (worktree) => {
+      await worktree.sync(this.snapshot, undefined, this.#transform());
+      return worktree;
+    });
+    return this.#synced;
+  }
+
+  async graph(): Promise<ImportGraph> {
+    const worktree = await this.worktree();
+    this.#graph ??= new ImportGraph(worktree, this.shapes);
+    return this.#graph;
+  }
+
+  /** Runs the suites' generators, and gives a content key for each file that they write. */
+  async generate(suites: readonly Suite[]): Promise<[path: string, key: string][]> {
+    const build = suites.flatMap((suite) =>
+      suite.build.slice(0, suite.build.findLastIndex((step) => step.generates) + 1),
+    );
+    if (build.length === 0) return [];
+    const worktree = await this.worktree();
+    await worktree.build({ build }, this.options);
+    return worktree.generatedFiles().map(([path, key]) => [path, GENERATED + key]);
+  }
+
+  /** Builds the suite, and returns its runner. */
+  async runner(suite: Suite, workers?: number): Promise<TestRunner> {
+    const worktree = await this.worktree();
+    await worktree.build(suite, this.options);
+    const runner = this.#runners.get(suite) ?? openRunner(this.context, worktree, suite, { ...this.options, workers });
+    this.#runners.set(suite, runner);
+    return runner;
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.#runners.values()].map((runner) => runner.close()));
+    await (await this.#worktree)?.release();
+  }
+
+  #transform(): Transform {
+    return {
+      name: `counted-${INSTRUMENTER_VERSION}${this.skipsTypes ? '-untyped' : ''}`,
+      files: new Set([...this.shapes].flatMap(([file, shape]) => (shape ? file : []))),
+      apply: (file, text) => {
+        const code = this.#code.get(file) ?? instrument(file, text)?.code ?? text;
+        return this.skipsTypes && !code.startsWith('#!') ? `// @ts-nocheck assayer\n${code}` : code;
+      },
+    };
+  }
+}

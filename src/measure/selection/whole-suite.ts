@@ -1,0 +1,68 @@
+import { digest } from '../../domain/digest.js';
+import type { Step, Suite } from '../../domain/suite.js';
+import { isDeclaration, isPlan, isProse, isTestFile, isWithin } from '../../source/file-kind.js';
+import { parentOf } from '../../source/folders.js';
+import type { Difference } from './difference.js';
+import type { SuiteRecord } from './recording.js';
+
+// Tools look these up natively, cache them, or are changed by their mere presence, so records cannot be relied on.
+export const TOOL_INPUT =
+  /(^|\/)(package(-lock)?\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml|yarn\.lock|[jt]sconfig[^/]*\.json|\.(babel|swc|mocha|nyc|c8|npm|yarn|postcss|browserslist)rc[^/]*|\.env[^/]*|\.nvmrc|\.node-version|(vite|vitest|jest|babel|postcss)\.(config|workspace|projects)\.[^/]*)$/;
+
+// An app may be bundled, or served by a program that is not traced, so every other file may reach a browser test.
+const OUTSIDE_ANY_APP =
+  /\.(test|spec)\.[cm]?[jt]sx?$|^\.github\/|^(README|CHANGELOG|CONTRIBUTING|LICEN[CS]E|NOTICE|AUTHORS)[^/]*$/i;
+
+export function keyOfSuite(suite: Suite): string {
+  return digest(JSON.stringify(suite));
+}
+
+/** Why none of a suite's records can be trusted, if that is so. */
+export function reasonForWholeSuite(suite: Suite, record: SuiteRecord, difference: Difference): string | undefined {
+  if (record.key !== keyOfSuite(suite)) return 'the test command changed';
+  const shared = difference.causeOf(record.shared);
+  if (shared)
+    return `the runner ${suite.backing ? 'or the set-up' : 'itself'} depends on ${shared.file}, which changed`;
+
+  // Modules are recorded by their real paths, so no record names a link on the way to one.
+  const link = difference.links.find((file) => !isProse(file));
+  if (link) return `the link ${link} changed`;
+
+  const reaches = (folder: string): boolean =>
+    isWithin(folder, suite.folder) ||
+    isWithin(suite.folder, folder) ||
+    Object.values(record.tests).some(
+      ({ files, hits }) =>
+        files.some((file) => isWithin(folder, file)) ||
+        hits.some((id) => isWithin(folder, difference.previous.patterns[id]?.[0] ?? '')),
+    );
+  const isNew = new Set(difference.cameOrWent);
+  for (const file of difference.changed) {
+    const folder = parentOf(file);
+    if ((TOOL_INPUT.test(file) && reaches(folder)) || /^patches\/.*\.patch$|\.prisma$/.test(file))
+      return `${file} changed`;
+    const { testFiles, supportFiles } = record.listing;
+    const isOutside = (OUTSIDE_ANY_APP.test(file) || isPlan(file)) && !supportFiles.includes(file);
+    if (suite.runner === 'playwright' && !isOutside && !testFiles.includes(file))
+      return `${file} may be part of the app`;
+    // A mock beside node_modules applies to every test without being named.
+    if (isNew.has(file) && /(^|\/)__mocks__\//.test(file) && reaches(folder))
+      return `the mock ${file} was added or removed`;
+    if (record.listing.checksTypes && isDeclaration(file)) return `${file} changed, and the runner checks types`;
+    // A build may inline constants or copy files, which no counter shows.
+    const isBuilt = !isProse(file) && !isTestFile(file) && !(file in record.tests) && difference.changesTopLevel(file);
+    if (isBuilt && suite.build.some((step) => takesIn(step, file) && reaches(step.folder))) {
+      return `${file} goes into the build`;
+    }
+  }
+  return undefined;
+}
+
+export function isBuildInput(suite: Suite, file: string): boolean {
+  return !isProse(file) && suite.build.some((step) => takesIn(step, file));
+}
+
+/** A generator's inputs need no guessing, since its outputs are compared. */
+function takesIn({ folder, generates }: Step, file: string): boolean {
+  return !generates && isWithin(folder, file);
+}

@@ -1,0 +1,35 @@
+import type { Candidate, Rejection, Task, Untestable } from '../domain/candidate.js';
+import type { Measurement } from '../measure/selection/measurement.js';
+import type { HouseStyle } from '../test-code/style/house-style.js';
+import type { JobContext } from '../workspace/job-context.js';
+
+/** All the ready tasks that one author took, so that one search can span a library's files. */
+export interface Assignment {
+  context: JobContext;
+  tasks: readonly Task[];
+  /** What the existing tests reach in `context.head`. */
+  measurement: Measurement;
+  /** How to write tests for a production file, and where they will go. */
+  styleOf(file: string): HouseStyle;
+  seed: number;
+  /** When to hand in what there is, as `Date.now()` counts. Stop sooner when nothing is left. */
+  deadline: number;
+  /** Runs candidates through the first gates, for an author that cannot run them itself. */
+  tryOut?(candidates: readonly Candidate[]): Promise<Rejection[]>;
+}
+
+export interface Authored {
+  /** In the order that a reader should meet them within each group and scenario. */
+  candidates: Candidate[];
+  untestable: Untestable[];
+  /** Attempts that `tryOut` turned down. */
+  rejected?: Rejection[];
+}
+
+/** Turns tasks into candidate tests. It never places, formats or certifies them. */
+export interface Author {
+  name: string;
+  /** Whether it can do anything for this file, whose text is `source`. Several authors may take one task. */
+  takes(task: Task, source: string): boolean;
+  write(assignment: Assignment): Promise<Authored>;
+}

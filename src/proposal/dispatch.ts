@@ -1,0 +1,49 @@
+import type { Plan } from '../domain/candidate.js';
+import { messageOf, UserError } from '../domain/errors.js';
+import type { Assignment, Author, Authored } from './author.js';
+import { wavesOf } from './plan.js';
+
+/** Hands each wave of ready tasks to the authors that take them, side by side. */
+export async function dispatch(
+  plan: Plan,
+  authors: readonly Author[],
+  brief: Omit<Assignment, 'tasks'>,
+): Promise<Required<Authored>> {
+  const { repository, head } = brief.context;
+  const texts = await repository.readTexts(head, new Set(plan.tasks.map(({ file }) => file)));
+  const results: Authored[] = [];
+  for (const wave of wavesOf(plan)) {
+    const written = authors.map((author) =>
+      assign(author, { ...brief, tasks: wave.filter((task) => author.takes(task, texts.get(task.file) ?? '')) }),
+    );
+    results.push(...(await Promise.all(written)));
+  }
+  return {
+    candidates: results.flatMap(({ candidates }) => candidates),
+    untestable: results.flatMap(({ untestable }) => untestable),
+    rejected: results.flatMap(({ rejected = [] }) => rejected),
+  };
+}
+
+/** An author's own fault costs its tasks, and not what the others wrote. */
+async function assign(author: Author, assignment: Assignment): Promise<Authored> {
+  const { context, tasks } = assignment;
+  if (tasks.length === 0) return { candidates: [], untestable: [] };
+  try {
+    const { candidates, untestable, rejected = [] } = await author.write(assignment);
+    return {
+      candidates: candidates.map((candidate) => ({ ...candidate, author: author.name })),
+      untestable,
+      rejected: rejected.map((rejection) => ({
+        ...rejection,
+        candidate: { ...rejection.candidate, author: author.name },
+      })),
+    };
+  } catch (error) {
+    context.signal.throwIfAborted();
+    if (error instanceof UserError || process.env.ASSAYER_DEBUG) throw error;
+    const reason = `The ${author.name} author stopped on a fault of its own: ${messageOf(error)}`;
+    context.note(reason);
+    return { candidates: [], untestable: tasks.map(({ file }) => ({ file, line: 1, name: file, reason })) };
+  }
+}

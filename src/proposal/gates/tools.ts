@@ -1,0 +1,128 @@
+import { posix } from 'node:path';
+import { foldersAbove } from '../../source/folders.js';
+import type { JobContext } from '../../workspace/job-context.js';
+import { dependenciesOf, type Package, packagesAbove } from '../../workspace/packages-above.js';
+
+/** One of the repository's tools, set to work on some files. */
+export interface Tool {
+  /** How a reader would start it. */
+  label: string;
+  folder: string;
+  command: string;
+  files: string[];
+  /** The files are its last arguments. Otherwise it finds its own. */
+  takesFiles?: boolean;
+  /** Its output names every file that it checked. */
+  listsFiles?: boolean;
+}
+
+export type ToolKind = 'typecheck' | 'lint' | 'format' | 'fix';
+
+interface Program {
+  dependency: string;
+  /** The name of its settings file, and its key in package.json. Without either, the dependency is enough. */
+  config?: RegExp;
+  key?: string;
+  commands: Partial<Record<ToolKind, string>>;
+}
+
+const PROGRAMS: readonly Program[] = [
+  {
+    dependency: '@biomejs/biome',
+    config: /^\.?biome\.jsonc?$/,
+    commands: {
+      lint: 'biome lint --no-errors-on-unmatched',
+      format: 'biome check --write --linter-enabled=false --no-errors-on-unmatched',
+      fix: 'biome check --write --no-errors-on-unmatched',
+    },
+  },
+  {
+    dependency: 'prettier',
+    config: /^(\.prettierrc|prettier\.config\.)/,
+    key: 'prettier',
+    commands: { format: 'prettier --write' },
+  },
+  { dependency: 'dprint', config: /^\.?dprint\.jsonc?$/, commands: { format: 'dprint fmt' } },
+  { dependency: 'oxfmt', commands: { format: 'oxfmt' } },
+  {
+    dependency: 'eslint',
+    config: /^(\.eslintrc|eslint\.config\.)/,
+    key: 'eslintConfig',
+    commands: { lint: 'eslint', fix: 'eslint --fix' },
+  },
+  { dependency: 'oxlint', commands: { lint: 'oxlint', fix: 'oxlint --fix' } },
+  { dependency: 'standard', commands: { lint: 'standard', fix: 'standard --fix' } },
+  { dependency: 'xo', commands: { lint: 'xo', fix: 'xo --fix' } },
+];
+
+const SCRIPTS: Readonly<Partial<Record<ToolKind, readonly string[]>>> = {
+  typecheck: ['typecheck', 'type-check', 'check-types', 'check:types', 'test:types', 'lint:types', 'tsc'],
+  lint: ['lint', 'lint:check', 'check:lint', 'test:lint', 'eslint'],
+};
+/** Beside one of these, tsconfig.json usually only refers to it. */
+const TEST_PROJECTS = ['tsconfig.test.json', 'tsconfig.spec.json', 'tsconfig.vitest.json', 'tsconfig.app.json'];
+const PLAIN_TSC = /^(vue-)?tsc(?!.* (-b|--build|-w|--watch)\b)[^&|;]*$/;
+
+/** The tools of one kind that apply to these files. Files of one package share a run. */
+export async function toolsFor(kind: ToolKind, files: readonly string[], context: JobContext): Promise<Tool[]> {
+  const tools = new Map<string, Tool>();
+  const packagesIn = new Map<string, Package[]>();
+  for (const file of files) {
+    const packages =
+      packagesIn.get(posix.dirname(file)) ?? (await packagesAbove(context.repository, context.head, file));
+    packagesIn.set(posix.dirname(file), packages);
+    const found =
+      scriptFor(kind, packages) ??
+      (kind === 'typecheck' ? compilerFor(file, packages, context) : programFor(kind, file, packages, context));
+    if (!found) continue;
+    const key = `${found.folder}\0${found.command}`;
+    tools.set(key, { ...found, files: [...(tools.get(key)?.files ?? []), file] });
+  }
+  return [...tools.values()];
+}
+
+type Found = Omit<Tool, 'files'> | undefined;
+
+function scriptFor(kind: ToolKind, packages: readonly Package[]): Found {
+  for (const { folder, manifest } of packages) {
+    const name = SCRIPTS[kind]?.find((script) => manifest.scripts[script]);
+    const command = manifest.scripts[name ?? '']?.trim();
+    if (!command) continue;
+    const listsFiles = PLAIN_TSC.test(command);
+    return { label: `npm run ${name}`, folder, command: listsFiles ? `${command} --listFiles` : command, listsFiles };
+  }
+  return undefined;
+}
+
+function compilerFor(file: string, packages: readonly Package[], { head }: JobContext): Found {
+  const folder = foldersAbove(file).find((above) => head.files.has(posix.join(above, 'tsconfig.json')));
+  if (folder === undefined || !dependenciesOf(packages).has('typescript')) return undefined;
+  const project = TEST_PROJECTS.find((name) => head.files.has(posix.join(folder, name)));
+  const label = `tsc --noEmit${project ? ` -p ${project}` : ''}`;
+  return { label, folder, command: `${label} --listFiles`, listsFiles: true };
+}
+
+function programFor(kind: ToolKind, file: string, packages: readonly Package[], { head }: JobContext): Found {
+  const dependencies = dependenciesOf(packages);
+  const above = new Set(foldersAbove(file));
+  for (const { dependency, config, key, commands } of PROGRAMS) {
+    const command = commands[kind];
+    if (!command || !dependencies.has(dependency)) continue;
+    const settings = [...head.files.keys()].filter(
+      (path) => config?.test(posix.basename(path)) && above.has(foldersAbove(path)[0] ?? ''),
+    );
+    const user = packages.find(
+      ({ manifest }) =>
+        !config ||
+        (key && key in manifest) ||
+        Object.values(manifest.scripts).some((script) => script.includes(`${command.split(' ')[0]} `)),
+    );
+    const folder =
+      settings
+        .map((path) => foldersAbove(path)[0] ?? '')
+        .sort()
+        .at(-1) ?? user?.folder;
+    if (folder !== undefined) return { label: command.split(' --')[0] ?? command, folder, command, takesFiles: true };
+  }
+  return undefined;
+}

@@ -1,0 +1,66 @@
+import type { Plan, Task } from '../domain/candidate.js';
+import { UserError } from '../domain/errors.js';
+import { runsUnits } from '../domain/suite.js';
+import { plural } from '../domain/words.js';
+import { type Goal, statementsOf, type Target, uncoveredOf } from '../measure/goal.js';
+import type { Measurement } from '../measure/selection/measurement.js';
+import type { JobContext } from '../workspace/job-context.js';
+
+/** One task for each file, the greatest expected gain first. None waits for another. */
+export async function planByFile(goal: Goal, measurement: Measurement, context: JobContext): Promise<Plan> {
+  const { repository, head } = context;
+  const withCode = goal.targets.filter((target) => target.lines || statementsOf(target, measurement).length > 0);
+  const targets = underKnownRunners(withCode, measurement, context);
+  const texts = await repository.readTexts(
+    head,
+    targets.map(({ file }) => file),
+  );
+  const tasks = targets.map((target): Task => {
+    const { file, exports } = target;
+    const lines = target.lines ?? (texts.get(file) ?? '').split('\n').map((_, index) => index + 1);
+    const uncovered = uncoveredOf(target, measurement);
+    const criteria = [
+      ...(uncovered.length > 0 ? [`Tests reach ${plural(uncovered.length, 'uncovered line')}.`] : []),
+      'Each test adds coverage or kills a mutant.',
+    ];
+    return { id: file, file, suite: measurement.suiteOf(file), lines, uncovered, exports, blockedBy: [], criteria };
+  });
+  const gains = new Map(tasks.map((task) => [task, expectedGain(task, measurement)]));
+  return { tasks: tasks.sort((a, b) => (gains.get(b) ?? 0) - (gains.get(a) ?? 0)) };
+}
+
+/** Under any other runner, a single test can be neither written in its dialect nor judged. */
+function underKnownRunners(targets: readonly Target[], measurement: Measurement, context: JobContext): Target[] {
+  const known = targets.filter(({ file }) => runsUnits(measurement.suiteOf(file)));
+  const other = targets.find((target) => !known.includes(target));
+  if (!other) return known;
+  const cause = `${other.file} is tested by "${measurement.suiteOf(other.file).command}", and Assayer writes tests only for Vitest, Jest, Mocha and node:test.`;
+  if (known.length === 0)
+    throw new UserError('UNKNOWN_RUNNER', {
+      cause,
+      remedy: 'If one of those is behind it, name that command under "suites" in the settings.',
+    });
+  context.note(cause);
+  return known;
+}
+
+/** The lines and branches of a task that no test reaches. */
+export function expectedGain({ file, lines }: Pick<Task, 'file' | 'lines'>, measurement: Measurement): number {
+  const wanted = new Set(lines);
+  const branches =
+    measurement.files.get(file)?.branches.filter(({ line, covered }) => !covered && wanted.has(line)) ?? [];
+  return uncoveredOf({ file, lines }, measurement).length + branches.length;
+}
+
+/** The tasks in the order that they become ready. An edge to an unknown task, or one that closes a cycle, is ignored. */
+export function wavesOf({ tasks }: Plan): Task[][] {
+  const waves: Task[][] = [];
+  for (let waiting = tasks; waiting.length > 0; ) {
+    const open = new Set(waiting.map(({ id }) => id));
+    const ready = waiting.filter(({ blockedBy }) => !blockedBy.some((id) => open.has(id)));
+    const wave = ready.length > 0 ? ready : waiting.slice(0, 1);
+    waves.push(wave);
+    waiting = waiting.filter((task) => !wave.includes(task));
+  }
+  return waves;
+}

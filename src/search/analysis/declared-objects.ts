@@ -1,0 +1,82 @@
+// How a test gets a value of a class or an interface: made for real, or as an object with the members that matter.
+import type TypeScript from 'typescript';
+import type { Field, Shape } from '../../domain/search/shape.js';
+import { typescript } from '../../source/typescript.js';
+import type { DeclaredShapes } from './declared-shapes.js';
+import { Evidence } from './inferred-shapes.js';
+
+/** A type with more required fields, or unused methods, than these is given in part. */
+const LARGE = { fields: 10, unusedMethods: 2 };
+
+/** A class of the repository is made for real, unless it is a collaborator that reaches outside. */
+export function instanceShape(shapes: DeclaredShapes, type: TypeScript.Type, depth: number): Shape | undefined {
+  const [ts, checker] = [typescript(), shapes.types.checker];
+  const symbol = type.getSymbol();
+  const declaration = symbol?.valueDeclaration;
+  const home = shapes.names.homeOf(declaration);
+  if (!symbol || !declaration || !ts.isClassLike(declaration) || home === undefined) return undefined;
+  if (home.endsWith('.d.ts') && shapes.loose) return { kind: 'instance', className: symbol.name };
+  const isService =
+    /(Service|Repository|Repo|Client|Store|Gateway|Api|Dao|Provider|Logger|Mailer|Queue|Db|Database)$/.test(
+      symbol.name,
+    ) || /\basync\b|Promise</.test(declaration.getText());
+  const isAbstract = ts.getCombinedModifierFlags(declaration) & ts.ModifierFlags.Abstract;
+  if (isAbstract || (isService && home !== shapes.file)) return undefined;
+  const [signature] = checker.getTypeOfSymbol(symbol).getConstructSignatures();
+  const hidden = ts.ModifierFlags.Private | ts.ModifierFlags.Protected;
+  const isPublic =
+    !signature?.declaration || !(ts.getCombinedModifierFlags(signature.declaration as TypeScript.Declaration) & hidden);
+  const exported = isPublic ? shapes.names.exportOf(declaration) : undefined;
+  if (!exported) return shapes.known.files.includes(home) ? { kind: 'instance', className: symbol.name } : undefined;
+  const parameters = (signature?.parameters ?? []).flatMap(({ name, valueDeclaration }) =>
+    valueDeclaration && ts.isParameter(valueDeclaration)
+      ? [shapes.parameter(valueDeclaration, name, new Evidence([], { left: 60 }), depth)]
+      : [],
+  );
+  return { kind: 'instance', className: symbol.name, create: { ...exported, parameters } };
+}
+
+export function fieldsShape(
+  shapes: DeclaredShapes,
+  type: TypeScript.Type,
+  evidence: Evidence,
+  depth: number,
+  isOutside: boolean,
+): Extract<Shape, { kind: 'object' }> {
+  const [ts, checker] = [typescript(), shapes.types.checker];
+  const all = type.getProperties();
+  const used = new Set(evidence.fieldNames);
+  const isOptional = ({ flags }: TypeScript.Symbol): boolean => (flags & ts.SymbolFlags.Optional) !== 0;
+  const isMethod = (symbol: TypeScript.Symbol): boolean =>
+    checker.getTypeOfSymbol(symbol).getCallSignatures().length > 0;
+  const required = all.filter((symbol) => !isOptional(symbol));
+  const isClass = ((type.getSymbol()?.flags ?? 0) & ts.SymbolFlags.Class) !== 0;
+  const isPart =
+    isClass ||
+    required.length > LARGE.fields ||
+    required.some(({ name }) => name.startsWith('__@')) ||
+    required.filter((symbol) => !used.has(symbol.name) && isMethod(symbol)).length >
+      (isOutside ? 0 : LARGE.unusedMethods);
+  const fields = all.flatMap((symbol): Field[] => {
+    const { name } = symbol;
+    const isNeeded = !isOptional(symbol) && (!isPart || used.has(name));
+    const mayBeRead =
+      used.has(name) ||
+      (used.size === 0 && all.length <= LARGE.fields) ||
+      (all.length < 40 && shapes.known.properties.has(name));
+    if ((!isNeeded && !mayBeRead) || /^(__@|#)/.test(name)) return [];
+    const declared = checker.getTypeOfSymbol(symbol);
+    const field = shapes.field(
+      name,
+      isOptional(symbol) ? checker.getNonNullableType(declared) : declared,
+      evidence.field(name),
+      depth,
+    );
+    const { shape } = field;
+    // The cast lets a method whose answer nobody reads give none.
+    const isUnread = isPart && used.has(name) && !evidence.field(name).uses.some((use) => use.needed);
+    if (isUnread && shape.kind === 'function') field.shape = { ...shape, returns: { name, shape: { kind: 'void' } } };
+    return [{ ...field, optional: !isNeeded || (shapes.loose && field.optional) }];
+  });
+  return { kind: 'object', fields, ...(isPart && !shapes.loose && { partOf: shapes.names.nameOf(type) }) };
+}

@@ -1,0 +1,216 @@
+import type { Node } from 'oxc-parser';
+import type TypeScript from 'typescript';
+import type { Signature } from '../../domain/search/protocol.js';
+import type { Field, Primitive } from '../../domain/search/shape.js';
+import { type ParsedSource, walk } from '../../source/ast.js';
+import { moduleName } from '../../source/identifiers.js';
+import { isTypeScript, typescript } from '../../source/typescript.js';
+import type { FunctionSite } from '../instrument.js';
+import type { Sources } from '../sources.js';
+import { Declarations, declarationFileOf } from './declarations.js';
+import { DeclaredShapes } from './declared-shapes.js';
+import { examplesIn } from './examples.js';
+import { type Facts, factsOf, isFrameworkClass } from './facts.js';
+import { followerIn } from './follow.js';
+import { importsOf } from './imports.js';
+import { Evidence, inferField } from './inferred-shapes.js';
+import { SchemaReader } from './schemas.js';
+import { keyName, lastName, nameOf } from './syntax.js';
+import { Types } from './types.js';
+import { Usage } from './usage.js';
+
+const MOST_CONSTANTS = 120;
+const MOST_NEIGHBORS = 40;
+
+/** What is known of some files without running them. */
+export class Analysis {
+  /** The files, and then those that they import. */
+  readonly read: ParsedSource[];
+  readonly usage: Usage;
+  readonly types: Types | undefined;
+  readonly #declarations = new Map<string, Declarations>();
+
+  constructor(
+    readonly sources: Sources,
+    readonly files: readonly string[],
+    untyped = false,
+  ) {
+    const importsIn = (file: string): string[] =>
+      importsOf(sources.parsed(file)).flatMap(({ from }) => sources.localFile(from, file) ?? []);
+    const neighbors = [...new Set(files.flatMap(importsIn))]
+      .filter((file) => !files.includes(file))
+      .slice(0, MOST_NEIGHBORS);
+    this.read = [...files, ...neighbors].flatMap((file) => sources.parsed(file) ?? []).filter(({ error }) => !error);
+    this.usage = new Usage(this.read, new SchemaReader(followerIn(sources)));
+    const typed = files.filter((file) => isTypeScript(file) || /@(param|type)\s+\{/.test(sources.text(file) ?? ''));
+    const published = new Map(
+      files.flatMap((file) => (typed.includes(file) ? [] : [[file, declarationFileOf(sources, file)] as const])),
+    );
+    const roots = [...typed, ...[...published.values()].filter((file) => file !== undefined)];
+    this.types = roots.length > 0 && !untyped ? new Types(sources, roots) : undefined;
+    for (const [file, declarations] of published) {
+      if (declarations && this.types) this.#declarations.set(file, new Declarations(this.types, declarations));
+    }
+  }
+
+  shapesIn(file: string): DeclaredShapes | undefined {
+    return this.types && new DeclaredShapes(this.types, file, { properties: this.usage.properties, files: this.files });
+  }
+
+  #declarationOf(file: string, node: Node): TypeScript.SignatureDeclaration | undefined {
+    const isIt = (each: TypeScript.Node): each is TypeScript.SignatureDeclaration =>
+      typescript().isFunctionLike(each) && each.getStart() <= node.start;
+    return this.types?.endingAt(file, node.end).findLast(isIt);
+  }
+
+  /** Callers see only the overloads of a function that has some. */
+  #overloadsOf(source: ParsedSource, node: FunctionSite['node']): Field[][] {
+    const declaration = isTypeScript(source.path) ? this.#declarationOf(source.path, node) : undefined;
+    const symbol = declaration?.name && this.types?.checker.getSymbolAtLocation(declaration.name);
+    const others = (symbol?.declarations ?? []).filter(
+      (each) => each !== declaration && each.kind === declaration?.kind,
+    );
+    return others.map((each) => this.parametersOf(source, node, each as TypeScript.SignatureDeclaration));
+  }
+
+  #isNullable(file: string, node: Node): boolean {
+    const [declaration, checker] = [
+      isTypeScript(file) ? this.#declarationOf(file, node) : undefined,
+      this.types?.checker,
+    ];
+    const declared = declaration && checker?.getSignatureFromDeclaration(declaration)?.getReturnType();
+    const result = declared && checker?.getAwaitedType(declared);
+    return !!result && checker?.getNonNullableType(result) !== result;
+  }
+
+  /** A function's parameters, from its types where it has them and else from how it uses them. */
+  parametersOf(
+    { path }: ParsedSource,
+    node: FunctionSite['node'],
+    overload?: TypeScript.SignatureDeclaration,
+  ): Field[] {
+    const use = this.usage.of(node);
+    const declaration = overload ?? this.#declarationOf(path, node);
+    const fields = (use?.definition?.parameters ?? []).flatMap((parameter, index): Field[] => {
+      if (parameter.name === 'this' || (overload && isTypeScript(path) && index >= overload.parameters.length))
+        return [];
+      const [evidence, declared] = [new Evidence([parameter]), declaration?.parameters[index]];
+      const name =
+        overload && declared && typescript().isIdentifier(declared.name) ? declared.name.text : parameter.name;
+      const field = declared && this.shapesIn(path)?.parameter(declared, name, evidence);
+      return [
+        field ?? {
+          ...inferField(parameter.name, evidence),
+          ...(overload && { optional: true }),
+          rest: node.params[index]?.type === 'RestElement',
+        },
+      ];
+    });
+    const takesMore = use?.item && !isTypeScript(path) && !fields.at(-1)?.rest;
+    if (takesMore) fields.push({ ...inferField('value', new Evidence([use.item])), rest: true, optional: false });
+    const hasDefault = node.params[0]?.type === 'AssignmentPattern';
+    // The first parameter is there to be given, even where the code allows for its absence.
+    return fields.map((field, index) =>
+      index === 0 && field.loose && !declaration?.parameters[0]?.questionToken && !hasDefault
+        ? { ...field, optional: false }
+        : field,
+    );
+  }
+
+  /** Properties by name, for inputs that turn out to lack one. */
+  properties(): Field[] {
+    return [...this.usage.properties]
+      .slice(0, 600)
+      .map(([name, uses]) => inferField(name, new Evidence(uses.slice(0, 8), { left: 12 }), 2));
+  }
+
+  /** Members that are declared private or protected, and abstract classes. */
+  privateNames(): string[] {
+    const [hidden, open] = [new Set<string>(), new Set<string>()];
+    for (const { program } of this.read) {
+      walk(program, (node) => {
+        if (node.type === 'ClassDeclaration' && node.abstract && node.id) hidden.add(node.id.name);
+        if (!('accessibility' in node)) return;
+        const inner = node.type === 'TSParameterProperty' ? node.parameter : undefined;
+        const name = inner
+          ? lastName(inner.type === 'AssignmentPattern' ? inner.left : inner)
+          : 'key' in node
+            ? keyName(node.key, false)
+            : undefined;
+        const isHidden = node.accessibility === 'private' || node.accessibility === 'protected';
+        if (name && (isHidden || node.type === 'MethodDefinition')) (isHidden ? hidden : open).add(name);
+      });
+    }
+    const published = [...this.#declarations.values()].flatMap(({ abstractClasses }) => abstractClasses);
+    return [...hidden, ...published].filter((name) => !open.has(name));
+  }
+
+  /** `texts` may hold calls to learn from. */
+  signatures(sites: readonly FunctionSite[], texts: readonly string[]): Signature[] {
+    const names = sites.map(
+      ({ node, ancestors, source, parent }) =>
+        nameOf(node, ancestors) ?? (parent === undefined && ancestors.length < 4 ? moduleName(source.path) : ''),
+    );
+    const examples = examplesIn([...texts, ...this.read.map(({ text }) => text)], new Set(names));
+    const facts = sites.map(({ node }) => factsOf(node));
+    const changers = new Set(names.filter((_, index) => facts[index]?.changed.length));
+    const isLocal = (name: string, index: number | undefined): boolean => {
+      const parent = sites[index ?? -1]?.parent;
+      // A bundle's wrapper holds the module's variables.
+      const isWrapper = parent === undefined && sites[index ?? -1]?.ancestors.at(-1)?.type === 'CallExpression';
+      return index !== undefined && !isWrapper && (!!facts[index]?.locals.has(name) || isLocal(name, parent));
+    };
+    const changesModule = (index: number): boolean =>
+      !!facts[index]?.changed.some((name) => name !== 'this' && !isLocal(name, index));
+    return sites.map(({ source, node, ancestors, parent }, index): Signature => {
+      const [name = '', holder, own] = [names[index], ancestors.at(-1), facts[index] as Facts];
+      const isPrivate = holder?.type === 'MethodDefinition' && (holder.accessibility ?? 'public') !== 'public';
+      const published = this.#declarations.get(source.path)?.of(sites[index] as FunctionSite) ?? [];
+      const declared = published === 'hidden' ? [] : published.map((each) => this.parametersOf(source, node, each));
+      const [parameters = this.parametersOf(source, node), ...overloads] = [
+        ...declared,
+        ...this.#overloadsOf(source, node),
+      ];
+      const fits = (args: readonly unknown[]): boolean =>
+        (args.length <= parameters.length || !!parameters.at(-1)?.rest) &&
+        parameters.slice(args.length).every((each) => each.optional || each.loose || each.rest);
+      for (const [at, field] of parameters.entries()) {
+        if (
+          /[sS]orted/.test(field.name) ||
+          (at === 0 && /[a-z]Sorted$|^binarySearch/.test(name) && !/^(is|to|get)/.test(name))
+        )
+          field.sorted = true;
+        const written = (examples.get(name) ?? []).flatMap((args) =>
+          args[at]?.kind === 'literal' && typeof args[at].value === 'string' ? [args[at].value] : [],
+        );
+        if (written.length > 0) field.samples = [...written, ...(field.samples ?? [])];
+      }
+      const compared = parameters.flatMap(({ samples = [] }) => samples);
+      return {
+        ...{
+          name,
+          file: source.path,
+          line: source.lineAt(node.start),
+          parameters,
+          overloads,
+          parent,
+          answers: own.answers,
+        },
+        constructs: holder?.type === 'MethodDefinition' && holder.kind === 'constructor',
+        hidden: isPrivate || published === 'hidden' || own.isDriven || ancestors.some(isFrameworkClass),
+        nullable: parent === undefined && own.answers && this.#isNullable(source.path, node),
+        mutates: own.changed.length > 0 || own.ownCalls.some((callee) => changers.has(callee)),
+        changesModule: changesModule(index) || [...own.calls].some((callee) => changesModule(names.indexOf(callee))),
+        reads: [...own.reads].filter((key) => !/^(length|prototype|constructor)$/.test(key)),
+        callers: name ? [...facts.keys()].filter((other) => facts[other]?.calls.has(name)) : [],
+        constants: [...new Set([...own.constants, ...compared])].slice(0, MOST_CONSTANTS),
+        examples: (examples.get(name) ?? []).filter(fits),
+      };
+    });
+  }
+
+  /** Constants outside any function, such as the entries of a table. */
+  moduleConstants(): Primitive[] {
+    return [...new Set(this.read.flatMap(({ program }) => factsOf(program).constants))].slice(0, MOST_CONSTANTS * 4);
+  }
+}

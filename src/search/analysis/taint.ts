@@ -1,0 +1,62 @@
+import { isBuiltin } from 'node:module';
+import { walk } from '../../source/ast.js';
+import { isIdentifier } from '../../source/identifiers.js';
+import type { Sources } from '../sources.js';
+import { type Binding, importsOf } from './imports.js';
+
+const OUTSIDE_BUILTINS = /^(node:)?(fs|child_process|https?|http2|net|tls|dns|os|readline|timers)(\/promises)?$/;
+
+const OUTSIDE_PACKAGES =
+  /^(axios|got|ky|undici|superagent|request|(node|cross)-fetch|pg|postgres|knex|mysql2?|mongodb|mongoose|sequelize|typeorm|(io)?redis|nodemailer|stripe|twilio|openai|execa|(graceful-)?fs(-extra)?|(fast-)?glob|globby|rimraf|mkdirp|amqplib|kafkajs|bull(mq)?|ws|uuid|nanoid|.*sqlite3?|firebase.*|@(aws-sdk|prisma|octokit|sendgrid|slack|google-cloud|azure|supabase|sentry)\/.*|.*-(client|sdk))(\/.*)?$/;
+
+const isOutsideModule = (from: string): boolean => (isBuiltin(from) ? OUTSIDE_BUILTINS : OUTSIDE_PACKAGES).test(from);
+
+/** Which of the repository's top-level names lead to the outside. */
+export class Taint {
+  readonly #names = new Map<string, Set<string>>();
+
+  constructor(private readonly sources: Sources) {}
+
+  of(binding: Binding, file: string, member?: string, depth = 0): boolean {
+    const target = this.sources.localFile(binding.from, file);
+    if (target === undefined)
+      return isOutsideModule(binding.from) && !/^(uuid|nanoid|(node:)?os)$/.test(depth > 0 ? binding.from : '');
+    const names = this.#namesIn(target, depth + 1);
+    const name = binding.path[0] ?? member;
+    const text = this.sources.text(target) ?? '';
+    const isDeclared =
+      name !== undefined &&
+      isIdentifier(name) &&
+      new RegExp(`\\b(function\\*?|const|let|var|class) ${name.replaceAll('$', '\\$')}\\b`).test(text);
+    return isDeclared ? names.has(name) : names.has('*');
+  }
+
+  #namesIn(file: string, depth: number): Set<string> {
+    const known = this.#names.get(file);
+    if (known || depth > 4) return known ?? new Set();
+    const names = new Set(['fetch']);
+    this.#names.set(file, names);
+    const source = this.sources.parsed(file);
+    for (const binding of importsOf(source))
+      if (this.of(binding, file, undefined, depth)) names.add(binding.name ?? '*');
+    const statements = (source?.program.body ?? [])
+      .filter(({ type }) => !/^(Import|TS)/.test(type))
+      .map((statement) => {
+        const mentioned: string[] = [];
+        walk(statement, (node, parent) => {
+          if (node.type === 'Identifier' && !(parent?.type === 'MemberExpression' && parent.property === node))
+            mentioned.push(node.name);
+          return node.type !== 'TSTypeAnnotation';
+        });
+        return {
+          declared: /^(ExportDefault|Expression)/.test(statement.type) ? '*' : (mentioned[0] ?? '*'),
+          mentioned,
+        };
+      });
+    for (let round = 0; round < 4; round++) {
+      for (const { declared, mentioned } of statements)
+        if (mentioned.some((name) => names.has(name))) names.add(declared);
+    }
+    return names;
+  }
+}

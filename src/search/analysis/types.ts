@@ -1,0 +1,81 @@
+import { join } from 'node:path';
+import type TypeScript from 'typescript';
+import { typescript } from '../../source/typescript.js';
+import type { Sources } from '../sources.js';
+
+/** The compiler options that apply to a file. */
+export function compilerOptionsOf(sources: Sources, file?: string): TypeScript.CompilerOptions {
+  const config = sources.nearest('tsconfig.json', file);
+  if (config === undefined) return {};
+  const ts = typescript();
+  const host = { ...ts.sys, readDirectory: (): string[] => [], onUnRecoverableConfigFileDiagnostic: (): void => {} };
+  return ts.getParsedCommandLineOfConfigFile(join(sources.root, config), undefined, host)?.options ?? {};
+}
+
+/** The declared types of some files, from TypeScript or JSDoc. */
+export class Types {
+  readonly checker: TypeScript.TypeChecker;
+  readonly program: TypeScript.Program;
+  readonly #nodes = new Map<string, Map<number, TypeScript.Node[]>>();
+
+  constructor(
+    readonly sources: Sources,
+    files: readonly string[],
+  ) {
+    const ts = typescript();
+    const own = compilerOptionsOf(sources, files[0]);
+    const text = files.map((file) => sources.text(file)).join('\n');
+    // Reading the DOM's and Node's declarations takes longer than all else, and most code needs neither.
+    const needsDom =
+      /\b(HTML\w*Element|Document|\w*Event|Request|Response|Headers|URL\w*|AbortSignal|Storage|File|Blob|FormData|fetch)\b/.test(
+        text,
+      );
+    const needsNode = /['"](node:[\w/]+|fs|path|http|stream|events|child_process)['"]|\b(Buffer|NodeJS)\b/.test(text);
+    const options: TypeScript.CompilerOptions = {
+      ...own,
+      ...{
+        allowJs: true,
+        checkJs: false,
+        noEmit: true,
+        skipLibCheck: true,
+        strictNullChecks: true,
+        maxNodeModuleJsDepth: 0,
+      },
+      module: ts.ModuleKind.Preserve,
+      moduleResolution: ts.ModuleResolutionKind.Bundler,
+      jsx: ts.JsxEmit.Preserve,
+      lib: ['lib.es2022.d.ts', ...(needsDom ? ['lib.dom.d.ts'] : [])],
+      types: needsNode ? ['node'] : [],
+      typeRoots: own.typeRoots ?? [join(sources.root, sources.nearest('node_modules/@types', files[0]) ?? '')],
+    };
+    const host = ts.createCompilerHost(options, true);
+    host.jsDocParsingMode = ts.JSDocParsingMode.ParseForTypeInfo;
+    const read = host.readFile;
+    host.readFile = (path): string | undefined => {
+      const file = sources.fileOf(path);
+      return file === undefined ? read(path) : sources.text(file);
+    };
+    this.program = ts.createProgram(
+      files.map((file) => join(sources.root, file)),
+      options,
+      host,
+    );
+    this.checker = this.program.getTypeChecker();
+  }
+
+  /** The compiler's nodes that end at an offset, from the outside in. */
+  endingAt(file: string, end: number): TypeScript.Node[] {
+    let nodes = this.#nodes.get(file);
+    if (!nodes) {
+      const found = new Map<number, TypeScript.Node[]>();
+      const visit = (node: TypeScript.Node): void => {
+        found.set(node.end, [...(found.get(node.end) ?? []), node]);
+        node.forEachChild(visit);
+      };
+      this.program.getSourceFile(join(this.sources.root, file))?.forEachChild(visit);
+      this.#nodes.set(file, found);
+      nodes = found;
+    }
+    return nodes.get(end) ?? [];
+  }
+}

@@ -1,0 +1,48 @@
+import type { Count, Totals } from '../domain/reports/measurement.js';
+import type { Shape } from './shape.js';
+
+export interface FileCoverage {
+  /** Each line on which a statement starts, and whether one of those ran. */
+  lines: Map<number, boolean>;
+  branches: { line: number; covered: boolean }[];
+}
+
+export function coverageOfHits({ kinds, lines }: Shape, hits = ''): FileCoverage {
+  const coverage: FileCoverage = { lines: new Map(), branches: [] };
+  for (const [id, line] of lines.entries()) {
+    const covered = hits[id] === '1';
+    if (kinds[id] === 's') coverage.lines.set(line, covered || coverage.lines.get(line) === true);
+    else if (kinds[id] === 'b') coverage.branches.push({ line, covered });
+  }
+  return coverage;
+}
+
+/** Joins two measurements of one file. The first says which lines and branches there are. */
+export function joinCoverage(first: FileCoverage, second: FileCoverage | undefined): FileCoverage {
+  if (!second) return first;
+  const comparable = first.branches.length === second.branches.length;
+  return {
+    lines: new Map([...first.lines].map(([line, covered]) => [line, covered || second.lines.get(line) === true])),
+    branches: first.branches.map(({ line, covered }, index) => ({
+      line,
+      covered: covered || (comparable && second.branches[index]?.covered === true),
+    })),
+  };
+}
+
+export function totalsOf(files: Iterable<FileCoverage>): Totals {
+  const totals = { lines: { covered: 0, total: 0 }, branches: { covered: 0, total: 0 } };
+  const add = (count: Count, covered: boolean): void => {
+    count.total++;
+    if (covered) count.covered++;
+  };
+  for (const { lines, branches } of files) {
+    for (const covered of lines.values()) add(totals.lines, covered);
+    for (const { covered } of branches) add(totals.branches, covered);
+  }
+  return totals;
+}
+
+export function uncoveredLines({ lines }: FileCoverage): number[] {
+  return [...lines].flatMap(([line, covered]) => (covered ? [] : line)).sort((a, b) => a - b);
+}

@@ -1,0 +1,89 @@
+import type { Suite } from '../../domain/suite.js';
+import type { Measurement } from '../../measure/selection/measurement.js';
+import { parseSource } from '../../source/ast.js';
+import { isTestSide } from '../../source/file-kind.js';
+import type { JobContext } from '../../workspace/job-context.js';
+import { bindingsOf } from '../style/bindings.js';
+import { localKey, moduleKey } from '../style/specifier.js';
+import { closestFirst, namesakes, placesFor, type SubjectFinder, subjectFinder } from './places.js';
+
+/** Of these paths, the ones that the suite's runner would run if they existed. */
+export type PicksUp = (suite: Suite, paths: readonly string[]) => Promise<ReadonlySet<string>>;
+
+/** How many places to ask about for each file, in turn. The first is nearly always right. */
+const PROBE_SIZES = [2, 40, 400];
+const MOST_TEST_FILES_READ = 8;
+
+/** The test file for each subject: the one that tests it already, else a new one that the runner picks up. */
+export async function chooseTestFiles(
+  context: JobContext,
+  measurement: Measurement,
+  subjects: readonly string[],
+  picksUp: PicksUp,
+): Promise<Map<string, string>> {
+  const chosen = new Map<string, string>();
+  const subjectOf = subjectFinder(measurement.files.keys());
+  const production = new Set([...measurement.files.keys()].map(moduleKey));
+  for (const subject of subjects) {
+    const existing = await existingTestOf(subject, context, measurement, { subjectOf, production });
+    if (existing) chosen.set(subject, existing);
+  }
+  for (const suite of new Set(subjects.map((subject) => measurement.suiteOf(subject)))) {
+    const { testFiles } = measurement.listingOf(suite);
+    const isFree = (place: string): boolean => isTestSide(place) && !context.head.files.has(place);
+    const waiting = new Map(
+      subjects
+        .filter((subject) => !chosen.has(subject) && measurement.suiteOf(subject) === suite)
+        .map((subject) => [subject, placesFor(subject, { suite, testFiles, subjectOf }).filter(isFree)]),
+    );
+    const settle = (subject: string, places: readonly string[]): void => {
+      const taken = new Set(chosen.values());
+      const place = places.find((path) => !taken.has(path));
+      if (place === undefined) return;
+      chosen.set(subject, place);
+      waiting.delete(subject);
+    };
+    for (const size of PROBE_SIZES) {
+      if (waiting.size === 0) break;
+      const picked = await picksUp(suite, [
+        ...new Set([...waiting.values()].flatMap((places) => places.slice(0, size))),
+      ]);
+      for (const [subject, places] of waiting)
+        settle(
+          subject,
+          places.filter((place) => picked.has(place)),
+        );
+    }
+    // The runner takes no new file, as when its command names each one.
+    for (const [subject, places] of waiting) {
+      const [closest] = closestFirst(testFiles, subject);
+      if (closest) chosen.set(subject, closest);
+      else settle(subject, places);
+    }
+  }
+  return chosen;
+}
+
+async function existingTestOf(
+  subject: string,
+  context: JobContext,
+  measurement: Measurement,
+  { subjectOf, production }: { subjectOf: SubjectFinder; production: ReadonlySet<string> },
+): Promise<string | undefined> {
+  const { testFiles } = measurement.listingOf(measurement.suiteOf(subject));
+  const reaching = measurement.testsReaching(subject).filter((file) => testFiles.includes(file));
+  const named = namesakes(subject, testFiles);
+  const files = [...new Set([...named, ...closestFirst(reaching, subject)])].slice(0, MOST_TEST_FILES_READ);
+  for (const [file, text] of await context.repository.readTexts(context.head, files)) {
+    const source = parseSource(file, text);
+    // JSX cannot go into a .ts file, and bytes that are not UTF-8 would not survive the edit.
+    if (source.error || text.includes('\uFFFD') || (subject.endsWith('x') && file.endsWith('.ts'))) continue;
+    const imported = new Set(bindingsOf(source).map(({ specifier }) => localKey(specifier, file)));
+    const subjects = [...imported].filter((key) => key !== undefined && production.has(key));
+    const direct = subjects.includes(moduleKey(subject));
+    if (!named.includes(file)) {
+      if (direct && subjects.length === 1) return file;
+    } else if (direct || (reaching.includes(file) && subjectOf(file) === subject)) return file;
+  }
+  return undefined;
+}

@@ -1,0 +1,173 @@
+import { isBuiltin } from 'node:module';
+import type MagicString from 'magic-string';
+import type { Node } from 'oxc-parser';
+import type { Import } from '../../domain/candidate.js';
+import type { ParsedSource } from '../../source/ast.js';
+import { isIdentifier } from '../../source/identifiers.js';
+import { type Binding, bindingsOf, requireOf, topLevelNames } from '../style/bindings.js';
+import { member, quote } from '../style/code.js';
+import type { HouseStyle } from '../style/house-style.js';
+import { localKey, moduleKey } from '../style/specifier.js';
+import { print } from './print.js';
+
+const isNamed = ({ name }: { name: string }): boolean => name !== '*' && name !== 'default';
+const withoutScheme = (specifier: string): string => specifier.replace(/^node:/, '');
+const alphabetically = (a: string, b: string): number => a.localeCompare(b, 'en');
+
+/** The names that one test file imports: those it had, and those that new tests need. */
+export class ImportList {
+  private readonly existing: Binding[];
+  private readonly taken: Set<string>;
+  private readonly added: Import[] = [];
+
+  constructor(
+    private readonly source: ParsedSource,
+    private readonly style: HouseStyle,
+  ) {
+    this.existing = bindingsOf(source);
+    this.taken = topLevelNames(source);
+  }
+
+  /** The name under which the file can use this import. It differs from the wanted one only on a clash. */
+  need(wanted: Import): string {
+    const had = this.existing.find((binding) => this.provides(binding, wanted));
+    if (had) return had.as;
+    const same = this.added.find(
+      ({ from, name, as }) => from === wanted.from && name === wanted.name && as.startsWith(wanted.as),
+    );
+    if (same) {
+      same.typeOnly &&= wanted.typeOnly;
+      return same.as;
+    }
+    let as = wanted.name === '*' && this.taken.has(wanted.as) ? `${wanted.as}Module` : wanted.as;
+    for (let count = 2; this.taken.has(as); count++) as = `${wanted.as}${count}`;
+    this.taken.add(as);
+    this.added.push({ ...wanted, as });
+    return as;
+  }
+
+  /** For the framework's words, which the file may have from anywhere. */
+  needUnlessDeclared(wanted: Import): void {
+    if (!this.taken.has(wanted.as)) this.need(wanted);
+  }
+
+  /** Keeps imports off a name that is a global of the framework. */
+  reserve(name: string): void {
+    this.taken.add(name);
+  }
+
+  private isFrom({ specifier }: Binding, wanted: Import): boolean {
+    if (!wanted.local) return withoutScheme(specifier) === withoutScheme(wanted.from);
+    return localKey(specifier, this.source.path, this.style.conventions.alias) === moduleKey(wanted.from);
+  }
+
+  private provides(binding: Binding, wanted: Import): boolean {
+    if (binding.name !== wanted.name || binding.as !== wanted.as || (binding.typeOnly && !wanted.typeOnly))
+      return false;
+    if (this.isFrom(binding, wanted)) return true;
+    // The file has the name through the index of a folder above the subject.
+    const folder = localKey(binding.specifier, this.source.path, this.style.conventions.alias);
+    return (
+      wanted.local &&
+      isNamed(wanted) &&
+      folder !== undefined &&
+      `/${wanted.from}`.startsWith(folder ? `/${folder}/` : '/')
+    );
+  }
+
+  /** Writes the added imports into the file, and returns the offset at which its imports end. */
+  async writeTo(text: MagicString): Promise<number> {
+    const fresh = this.added
+      .toSorted((a, b) => alphabetically(a.name, b.name))
+      .filter((wanted) => !this.joinStatement(text, wanted));
+    const statements = headOf(this.source);
+    const lineEnd = (node: Node): number => this.source.text.indexOf('\n', node.end) + 1;
+    const last = statements.at(-1) ?? this.source.program.hashbang;
+    const end = last
+      ? lineEnd(last)
+      : (/^\uFEFF?(\s*(\/\/.*|\/\*[\s\S]*?\*\/))*\s*?\n/.exec(this.source.text)?.[0].length ?? 0);
+    const specifier = (wanted: Import): string => (wanted.local ? this.style.specifierOf(wanted.from) : wanted.from);
+    const sorted = [...new Set(fresh.map(specifier))].sort(compareSpecifiers);
+    for (const from of sorted) {
+      const lines = this.declare(
+        from,
+        fresh.filter((wanted) => specifier(wanted) === from),
+      );
+      const next = this.existing.find(
+        (binding) => statements.includes(binding.statement) && compareSpecifiers(binding.specifier, from) > 0,
+      );
+      text.appendLeft(next?.statement.start ?? end, await print(lines.join('\n'), this.style.conventions));
+    }
+    return end;
+  }
+
+  /** Adds a name to the braces of a statement that imports from the same module. */
+  private joinStatement(text: MagicString, wanted: Import): boolean {
+    const fits = (binding: Binding): boolean =>
+      binding.node.type !== 'Identifier' &&
+      isNamed(binding) &&
+      this.isFrom(binding, wanted) &&
+      binding.typeOnly === !!wanted.typeOnly;
+    const statement = this.existing.find(fits)?.statement;
+    const siblings = this.existing.filter((binding) => binding.statement === statement && fits(binding));
+    const last = siblings.at(-1);
+    if (!last || !isNamed(wanted)) return false;
+    const before = this.source.text.slice(0, last.node.start);
+    const separator = `,${/\n[ \t]*$/.exec(before)?.[0] ?? ' '}`;
+    const marksType = this.source.text.startsWith('type ', last.node.start);
+    const entry = (marksType ? 'type ' : '') + this.entryOf(wanted);
+    const next = siblings.find(({ name }) => alphabetically(name, wanted.name) > 0);
+    if (next) text.appendLeft(next.node.start, entry + separator);
+    else text.appendLeft(last.node.end, separator + entry);
+    return true;
+  }
+
+  private entryOf({ name, as }: Import): string {
+    if (name === as) return name;
+    return `${isIdentifier(name) ? name : quote(name)}${this.style.modules === 'esm' ? ' as' : ':'} ${as}`;
+  }
+
+  private declare(specifier: string, imports: Import[]): string[] {
+    const from = quote(specifier);
+    const named = imports.filter(isNamed).sort((a, b) => alphabetically(a.name, b.name));
+    const whole = imports.filter((wanted) => !isNamed(wanted));
+    if (this.style.modules === 'commonjs') {
+      const values = named.filter(({ typeOnly }) => !typeOnly).map((wanted) => this.entryOf(wanted));
+      return [
+        ...whole.map(
+          ({ name, as }) => `const ${as} = ${name === '*' ? `require(${from})` : member(`require(${from})`, name)};`,
+        ),
+        ...(values.length > 0 ? [`const { ${values.join(', ')} } = require(${from});`] : []),
+      ];
+    }
+    const onlyTypes = imports.every(({ typeOnly }) => typeOnly);
+    const entries = named.map((wanted) => (wanted.typeOnly && !onlyTypes ? 'type ' : '') + this.entryOf(wanted));
+    const clauses = whole.map(({ name, as }) => (name === '*' ? `* as ${as}` : as));
+    if (entries.length > 0) {
+      const joined = onlyTypes ? -1 : whole.findIndex(({ name }) => name === 'default');
+      const braces = `{ ${entries.join(', ')} }`;
+      if (joined === -1) clauses.push(braces);
+      else clauses[joined] += `, ${braces}`;
+    }
+    return clauses.map((clause) => `import ${onlyTypes ? 'type ' : ''}${clause} from ${from};`);
+  }
+}
+
+/** Built-ins, then packages, then the repository's files. */
+function compareSpecifiers(a: string, b: string): number {
+  const rank = (specifier: string): number => {
+    if (specifier.startsWith('.')) return specifier.startsWith('..') ? 3 : 4;
+    return isBuiltin(specifier) ? 0 : /^(@\/|~|#)/.test(specifier) ? 2 : 1;
+  };
+  return rank(a) - rank(b) || alphabetically(a, b);
+}
+
+/** The statements at the top of a file, up to its last import. */
+function headOf({ program }: ParsedSource): Node[] {
+  const imports = (statement: Node): boolean => {
+    if (statement.type === 'ExpressionStatement') return 'directive' in statement && !!statement.directive;
+    if (statement.type !== 'VariableDeclaration') return statement.type === 'ImportDeclaration';
+    return statement.declarations.some(({ init }) => requireOf(init?.type === 'MemberExpression' ? init.object : init));
+  };
+  return program.body.slice(0, program.body.findLastIndex(imports) + 1);
+}

@@ -1,0 +1,86 @@
+import type { Node } from 'oxc-parser';
+import type { Splice } from '../measure/mutation/mutant.js';
+import { spliced } from '../measure/mutation/one-line.js';
+import type { ParsedSource } from '../source/ast.js';
+import { type TestCall, testCallsOf } from '../source/test-calls.js';
+
+const holds = (outer: Node, inner: Node): boolean => outer.start <= inner.start && inner.end <= outer.end;
+
+/** A runner that checks types must not fail the file for what an experiment left unused. */
+function unchecked({ text, program }: ParsedSource, splices: readonly Splice[]): string {
+  const start = program.body[0]?.start ?? 0;
+  return spliced(text, { start: 0, end: text.length }, [{ start, end: start, text: '// @ts-nocheck\n' }, ...splices]);
+}
+
+/** The statements of a file, or of one of its groups, that declare tests. */
+function declaringIn(source: ParsedSource, calls: readonly TestCall[], group: TestCall | undefined): Node[] {
+  const block = group ? group.body?.body : source.program;
+  if (block?.type !== 'BlockStatement' && block?.type !== 'Program') return [];
+  const own = calls.filter(({ parent }) => parent === group);
+  return block.body.filter(
+    (statement) =>
+      /^(Expression|For\w*)Statement$/.test(statement.type) && own.some(({ call }) => holds(statement, call)),
+  );
+}
+
+/** The rows of `for (… of […])` or `test.each([…])`. */
+function rowsOf(statement: Node): Node[] {
+  const callee =
+    statement.type === 'ExpressionStatement' && statement.expression.type === 'CallExpression'
+      ? statement.expression.callee
+      : undefined;
+  const table =
+    statement.type === 'ForOfStatement'
+      ? statement.right
+      : callee?.type === 'CallExpression'
+        ? callee.arguments[0]
+        : undefined;
+  return table?.type === 'ArrayExpression' ? table.elements.filter((row) => row !== null) : [];
+}
+
+/**
+ * The file with its tests, groups and tables' rows in another order. It is done in the text, so that it works under every
+ * runner. Tests go to the end of their block, after all that they may need.
+ */
+export function reordered(source: ParsedSource, arrange: <Item>(items: readonly Item[]) => Item[]): string {
+  const calls = testCallsOf(source);
+  const splicesFor = (group: TestCall | undefined): Splice[] => {
+    const statements = declaringIn(source, calls, group);
+    const print = (statement: Node): string => {
+      const rows = rowsOf(statement);
+      const moved = arrange(rows).map(({ start, end }) => source.text.slice(start, end));
+      const inner = calls.filter(
+        (each) => each.kind === 'group' && each.parent === group && holds(statement, each.call),
+      );
+      return spliced(source.text, statement, [
+        ...rows.map(({ start, end }, index) => ({ start, end, text: moved[index] ?? '' })),
+        ...inner.flatMap(splicesFor),
+      ]);
+    };
+    const end = group?.body ? group.body.end - 1 : source.text.length;
+    const text = arrange(statements)
+      .map((statement) => `\n;${print(statement)}\n`)
+      .join('');
+    return [...statements.map(({ start, end }) => ({ start, end, text: ';' })), { start: end, end, text }];
+  };
+  return unchecked(source, splicesFor(undefined));
+}
+
+/** The statements that each declare one test or one table, from the top down. */
+export function testStatementsOf(source: ParsedSource): { statement: Node; names: string[] }[] {
+  const calls = testCallsOf(source);
+  const below = (group: TestCall | undefined): ReturnType<typeof testStatementsOf> =>
+    declaringIn(source, calls, group).flatMap((statement) => {
+      const own = calls.filter(({ parent, call }) => parent === group && holds(statement, call));
+      const tests = own.filter(({ kind }) => kind === 'test');
+      return tests.length > 0 ? { statement, names: tests.map(({ name }) => name) } : own.flatMap(below);
+    });
+  return below(undefined);
+}
+
+export function without(source: ParsedSource, statements: readonly Node[]): string {
+  return unchecked(
+    source,
+    statements.map(({ start, end }) => ({ start, end, text: ';' })),
+  );
+}

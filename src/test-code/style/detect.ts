@@ -1,0 +1,137 @@
+import { posix } from 'node:path';
+import type { Suite } from '../../domain/suite.js';
+import type { ParsedSource } from '../../source/ast.js';
+import { isTypeScript } from '../../source/typescript.js';
+import { type Binding, bindingsOf } from './bindings.js';
+import { type Conventions, defaultConventions } from './conventions.js';
+import { layoutOf } from './layout.js';
+
+/** What a repository shows about how one test file should be written. */
+export interface Evidence {
+  suite: Suite;
+  testFile: string;
+  subject: ParsedSource;
+  /** The test file itself if it exists, else the closest one. */
+  neighbor: ParsedSource | undefined;
+  /** Version ranges by package name. */
+  dependencies: ReadonlyMap<string, string>;
+  /** The names of the packages that the test file lies in. */
+  ownNames?: readonly string[];
+  /** The test file's package has `"type": "module"`. */
+  modulePackage: boolean;
+  /** The text of the closest tsconfig.json. */
+  tsconfig: string;
+  hasFile(path: string): boolean;
+}
+
+export function detectConventions(evidence: Evidence): Conventions {
+  const { suite, testFile, subject, neighbor, dependencies } = evidence;
+  const defaults = defaultConventions(suite.runner, testFile);
+  const bindings = neighbor ? bindingsOf(neighbor) : [];
+  const modules = modulesOf(evidence);
+  const words = wordsOf(neighbor?.text ?? '', defaults);
+  const version = /\d+/.exec(dependencies.get(suite.runner) ?? '')?.[0];
+  const standalone = defaults.doubles === 'node';
+  return {
+    ...defaults,
+    modules,
+    words,
+    frameworkModule:
+      frameworkModuleOf(evidence, bindings, modules) ?? (neighbor ? undefined : defaults.frameworkModule),
+    assertions: assertionsOf(evidence, bindings) ?? defaults.assertions,
+    doubles: standalone && dependencies.has('sinon') ? 'sinon' : defaults.doubles,
+    runnerVersion: version === undefined ? undefined : Number(version),
+    extension: extensionOf(evidence, modules),
+    alias: aliasOf(evidence, bindings),
+    layout: layoutOf(neighbor ? [neighbor, subject] : [subject]),
+    neighbor: neighbor?.path,
+    dependencies: [...dependencies.keys()],
+  };
+}
+
+function usesModuleSyntax({ program }: ParsedSource): boolean {
+  return program.body.some(({ type }) => /^(Import|Export)/.test(type));
+}
+
+function modulesOf({ suite, testFile, neighbor, subject, modulePackage }: Evidence): Conventions['modules'] {
+  if (neighbor?.path === testFile && bindingsOf(neighbor).length > 0) {
+    return usesModuleSyntax(neighbor) ? 'esm' : 'commonjs';
+  }
+  if (suite.runner === 'vitest' || isTypeScript(testFile) || testFile.endsWith('.mjs')) return 'esm';
+  if (testFile.endsWith('.cjs')) return 'commonjs';
+  const transpiled = neighbor ? usesModuleSyntax(neighbor) : usesModuleSyntax(subject);
+  return modulePackage || transpiled ? 'esm' : 'commonjs';
+}
+
+function wordsOf(text: string, defaults: Conventions): Conventions['words'] {
+  const count = (word: string): number => text.split(new RegExp(`(?<![.\\w$])${word}(?:\\.\\w+)*\\(`)).length;
+  const [tests, its] = [count('test'), count('it')];
+  const test = tests === its ? defaults.words.test : tests > its ? 'test' : 'it';
+  const tdd = defaults.runner === 'mocha' && test === 'test';
+  return tdd ? { test, group: 'suite', afterEach: 'teardown' } : { ...defaults.words, test };
+}
+
+function frameworkModuleOf(
+  evidence: Evidence,
+  bindings: Binding[],
+  modules: Conventions['modules'],
+): string | undefined {
+  const { suite, neighbor, testFile, dependencies, modulePackage } = evidence;
+  const imported = bindings.find(({ name }) => ['test', 'it', 'describe'].includes(name))?.specifier;
+  if (suite.runner === 'node') return 'node:test';
+  if (suite.runner === 'mocha') return imported === 'mocha' ? imported : undefined;
+  const own = suite.runner === 'vitest' ? 'vitest' : '@jest/globals';
+  if (imported || bindings.some(({ specifier }) => specifier === own)) return own;
+  const untyped = suite.runner === 'jest' && !neighbor && isTypeScript(testFile) && !dependencies.has('@types/jest');
+  // Native modules have no `jest` global.
+  const native = suite.runner === 'jest' && modules === 'esm' && modulePackage && suite.command.includes('vm-modules');
+  return untyped || native ? own : undefined;
+}
+
+function assertionsOf(evidence: Evidence, bindings: Binding[]): Conventions['assertions'] | undefined {
+  const { suite, neighbor, dependencies } = evidence;
+  const text = neighbor?.text ?? '';
+  const ownExpect = suite.runner === 'vitest' || suite.runner === 'jest';
+  if (/\)\s*\.(toBe|toEqual|toStrictEqual|toThrow)\b/.test(text) && ownExpect) return 'expect';
+  const node = bindings.find(({ specifier }) => /^(node:)?assert(\/strict)?$/.test(specifier));
+  if (node) return node.specifier.endsWith('strict') || node.name === 'strict' ? 'assert-strict' : 'assert';
+  const hasChai = dependencies.has('chai');
+  if (/\bassert\.\w+\(/.test(text) && (hasChai || suite.runner === 'vitest')) return 'chai-assert';
+  return hasChai && !ownExpect ? 'chai-expect' : undefined;
+}
+
+function extensionOf(evidence: Evidence, modules: Conventions['modules']): Conventions['extension'] {
+  const { suite, neighbor, subject, tsconfig } = evidence;
+  for (const source of neighbor ? [neighbor, subject] : [subject]) {
+    // A script may leave out what a module must spell.
+    if (modules === 'esm' && !usesModuleSyntax(source)) continue;
+    const specifiers = bindingsOf(source)
+      .map(({ specifier }) => specifier)
+      .filter(
+        (specifier) => /^\.\.?\/.*[^./]$/.test(specifier) && !/\.(json|s?css|svg|vue|svelte|[cm]js)$/.test(specifier),
+      );
+    if (specifiers.some((specifier) => /\.[cm]?tsx?$/.test(specifier))) return 'source';
+    if (specifiers.length > 0) return specifiers.some((specifier) => /\.jsx?$/.test(specifier)) ? 'compiled' : 'none';
+  }
+  if (modules === 'commonjs' || suite.runner === 'jest') return evidence.modulePackage ? 'compiled' : 'none';
+  if (!isTypeScript(subject.path) || /"module(Resolution)?"\s*:\s*"node(1[6-9]|2\d|next)"/i.test(tsconfig))
+    return 'compiled';
+  return /"(allowImportingTs|rewriteRelativeImport)Extensions"\s*:\s*true/.test(tsconfig) && suite.runner === 'node'
+    ? 'source'
+    : 'none';
+}
+
+function aliasOf({ suite, hasFile, dependencies, ownNames = [] }: Evidence, bindings: Binding[]): Conventions['alias'] {
+  // A package's own name is no alias: it reaches only the files that the package exports.
+  const packages = [...dependencies.keys(), ...ownNames];
+  if (bindings.some(({ specifier }) => specifier.startsWith('./'))) return undefined;
+  for (const { specifier } of bindings) {
+    const [, prefix, rest] = /^([^./][^/]*\/)(.+?)(?:\.[cm]?[jt]sx?)?$/.exec(specifier) ?? [];
+    if (!prefix || !rest || packages.some((name) => `${name}/`.startsWith(prefix))) continue;
+    for (const folder of [posix.join(suite.folder, 'src/'), suite.folder && `${suite.folder}/`]) {
+      const endings = ['.ts', '.tsx', '.js', '.jsx', '/index.ts', '/index.js'];
+      if (endings.some((ending) => hasFile(folder + rest + ending))) return { prefix, folder };
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,88 @@
+import type { Import } from '../../domain/candidate.js';
+import { isFunction, parseSource, walk } from '../../source/ast.js';
+import { isTypeScript } from '../../source/typescript.js';
+import { chaiAssertAssertions, chaiExpectAssertions, expectAssertions, nodeAssertions } from './assertions.js';
+import { block, objectOf, quote } from './code.js';
+import type { Conventions } from './conventions.js';
+import { doublesFor } from './doubles/doubles.js';
+import type { Assertions, HouseStyle, Table } from './house-style.js';
+import { specifierOf } from './specifier.js';
+
+const ASSERTIONS: Readonly<Record<Conventions['assertions'], Assertions>> = {
+  expect: expectAssertions,
+  'chai-expect': chaiExpectAssertions,
+  'chai-assert': chaiAssertAssertions,
+  assert: nodeAssertions(false),
+  'assert-strict': nodeAssertions(true),
+};
+
+export function houseStyleFor(conventions: Conventions): HouseStyle {
+  const assert = ASSERTIONS[conventions.assertions];
+  const { runner, testFile, modules, neighbor, words } = conventions;
+  return {
+    conventions,
+    runner,
+    testFile,
+    modules,
+    neighbor,
+    typescript: isTypeScript(testFile),
+    test: (name, body) => `${words.test}(${quote(name)}, ${callback('', body, testFile)});`,
+    table: (table) => printTable(table, conventions),
+    assert,
+    doubles: doublesFor(conventions, assert),
+    frameworkImports: frameworkImports(conventions),
+    specifierOf: (file) => specifierOf(file, conventions),
+    dependsOn: (name) => conventions.dependencies.includes(name),
+  };
+}
+
+function callback(parameters: string, body: readonly string[], testFile: string): string {
+  return `${awaits(body.join('\n'), testFile) ? 'async ' : ''}(${parameters}) => ${block(body)}`;
+}
+
+function awaits(statements: string, path: string): boolean {
+  if (!statements.includes('await')) return false;
+  let found = false;
+  walk(parseSource(path, statements).program, (node) => {
+    found ||= node.type === 'AwaitExpression' || (node.type === 'ForOfStatement' && node.await);
+    return !isFunction(node);
+  });
+  return found;
+}
+
+function printTable({ name, columns, rows, body, constant }: Table, conventions: Conventions): string {
+  const { runner, testFile, words } = conventions;
+  const objects = rows.map((row) => objectOf(columns.map((column, index) => [column, row[index] ?? 'undefined'])));
+  const list = `[\n${objects.join(',\n')}\n]${constant && isTypeScript(testFile) ? ' as const' : ''}`;
+  const row = `{ ${columns.join(', ')} }`;
+  if (runner === 'vitest' || runner === 'jest') {
+    return `${words.test}.each(${list})(${quote(name.replaceAll('%', '%%'))}, ${callback(row, body, testFile)});`;
+  }
+  const title = name.replace(/\$(\w+)|[`\\$]/g, (text, column: string | undefined) => {
+    const index = columns.indexOf(column ?? '');
+    if (index === -1) return text.startsWith('$') && text.length > 1 ? text : `\\${text}`;
+    const plain = rows.every((cells) => /^(-?\d|true$|false$)/.test(cells[index] ?? ''));
+    return plain ? `\${${column}}` : `\${JSON.stringify(${column})}`;
+  });
+  return `for (const ${row} of ${list}) ${block([`${words.test}(\`${title}\`, ${callback('', body, testFile)});`])}`;
+}
+
+function frameworkImports({ frameworkModule, assertions, doubles, words, modules, runner }: Conventions): Import[] {
+  const named = (from: string, name: string): Import => ({ from, local: false, name, as: name });
+  const whole = (from: string, as: string): Import => ({
+    ...named(from, as),
+    name: modules === 'esm' ? 'default' : '*',
+  });
+  const imports: Import[] = [];
+  if (assertions === 'chai-expect') imports.push(named('chai', 'expect'));
+  if (assertions === 'chai-assert') imports.push(named(runner === 'vitest' ? 'vitest' : 'chai', 'assert'));
+  if (assertions === 'assert') imports.push(whole('node:assert', 'assert'));
+  if (assertions === 'assert-strict') imports.push(whole('node:assert/strict', 'assert'));
+  if (doubles === 'sinon') imports.push(whole('sinon', 'sinon'));
+  if (doubles === 'node') imports.push(named('node:test', 'mock'));
+  if (!frameworkModule) return imports;
+  const names = new Set([...Object.values(words), 'test', 'it', 'beforeEach']);
+  if (assertions === 'expect') names.add('expect');
+  if (doubles === 'vi' || doubles === 'jest') names.add(doubles);
+  return [...imports, ...[...names].map((name) => named(frameworkModule, name))];
+}

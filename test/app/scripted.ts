@@ -1,0 +1,99 @@
+// For tests of what the App does on GitHub with a given report. real-jobs.test.ts and action.test.ts run real jobs.
+import { once } from 'node:events';
+import type { Job } from '../../src/domain/job.js';
+import { reportSchema } from '../../src/domain/report.js';
+import { Bare } from '../github/stand-in/bare.mjs';
+import { useApp } from './support.js';
+
+const totals = (covered: number) => ({ lines: { covered, total: 10 }, branches: { covered: 1, total: 2 } });
+
+export const lines = (count: number, word = 'line') =>
+  Array.from({ length: count }, (_, index) => `${word}${index + 1}();\n`).join('');
+export const CHANGE = { 'src/new.ts': lines(12) };
+export const PROPOSED = { 'src/new.test.ts': "test('works', () => {});\n" };
+
+export function checked({ uncovered = [] as number[], failures = [] as object[] } = {}) {
+  const places = uncovered.map((line) => ({ file: 'src/new.ts', line }));
+  return {
+    outcome: failures.length > 0 ? 'fail' : 'pass',
+    selection: { ran: [{ file: 'a.test.ts', reason: 'runs src/new.ts' }], total: 4 },
+    tests: { passed: 3, failed: failures.length, skipped: 0, failures },
+    coverage: { base: totals(8), head: totals(7), patch: { covered: 2, total: 2 + places.length, uncovered: places } },
+  };
+}
+
+export function proposed(job: Job) {
+  const clone = new Bare(job.directory);
+  const commit = clone.commit(job.head, PROPOSED, 'Add tests\n\nAssayer-Proposal: cover');
+  const proposal = {
+    branch: `test/pr-${job.pullRequest?.number}-${job.id}`,
+    commit,
+    files: Object.keys(PROPOSED),
+    gates: [{ name: 'tests-pass', verdict: 'pass' }],
+    tests: [{ number: 1, file: 'src/new.test.ts', name: 'works', expected: 'observed' }],
+    patch: `${clone.git('diff', job.head, commit)}\n`,
+    needs: [],
+  };
+  return { proposal };
+}
+
+export function approved({ directory, head, request: { branch } }) {
+  const clone = new Bare(directory);
+  const [file] = Object.keys(PROPOSED);
+  const alreadyApplied = clone.tryGit('cat-file', '-e', `${head}:${file}`) !== undefined;
+  const commit = alreadyApplied
+    ? head
+    : clone.commit(
+        head,
+        { [file]: clone.bytes(['show', `${branch}:${file}`]) },
+        clone.git('log', '-1', '--format=%B', branch),
+      );
+  return { approval: { branch, commit, alreadyApplied } };
+}
+
+/** A job that goes on until it is stopped. */
+export async function endless(_job: Job, signal: AbortSignal) {
+  if (!signal.aborted) await once(signal, 'abort');
+  return {};
+}
+
+export function useScriptedApp(env: Record<string, string> = {}) {
+  const scenes = new Map();
+  const executeJob = async (job: Job, { signal }) => {
+    const { jobs, script } = scenes.get(job.host.repositoryKey);
+    jobs.push(job);
+    return reportSchema.parse({ version: 1, outcome: 'pass', ...(await script[job.request.command](job, signal)) });
+  };
+  const app = useApp({ ASSAYER_TRUST_ALL_REPOSITORIES: 'true', ASSAYER_JOBS: '32', ...env }, { executeJob });
+
+  /** A repository of the test's own. `script` says what each command reports, and can be changed on the way. */
+  function scene(overrides = {}, settings?: string) {
+    const files = { 'src/old.ts': lines(40, 'old'), ...(settings && { '.github/assayer.yml': settings }) };
+    const repository = app.github.addRepository({ files });
+    const script = {
+      check: () => checked(),
+      verify: () => ({ findings: [] }),
+      cover: proposed,
+      approve: approved,
+      ...overrides,
+    };
+    const jobs: Job[] = [];
+    scenes.set(`github-${repository.id}`, { jobs, script });
+    const settled = async <T>(deed: T) => {
+      const result = await deed;
+      await app.settle(repository);
+      return result;
+    };
+    return {
+      repository,
+      script,
+      /** Waits for a deed on GitHub, and for all that the App does about it. */
+      settled,
+      open: (details = {}) => settled(repository.openPull({ files: CHANGE, ...details })),
+      jobsOf: (command: string) => jobs.filter(({ request }) => request.command === command),
+      said: (pull) => repository.botComments(pull).map(({ body }) => body),
+      intercept: (operation: string, how: object) => app.github.intercept(repository, operation, how),
+    };
+  }
+  return { app, scene };
+}

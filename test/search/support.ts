@@ -1,0 +1,86 @@
+import { spawnSync } from 'node:child_process';
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { onTestFinished } from 'vitest';
+import { candidatesOf } from '../../src/commands/cover/search/candidates.js';
+import { canMockWith } from '../../src/commands/cover/search/search-author.js';
+import { confinedSandbox } from '../../src/sandbox/choose.js';
+import { explore } from '../../src/search/search.js';
+import { defaultConventions } from '../../src/test-code/style/conventions.js';
+import { houseStyleFor } from '../../src/test-code/style/dialect.js';
+
+/** Far enough away that the count of runs, and never the clock, ends a search. */
+export const limits = () => ({ seed: 1, deadline: Date.now() + 200_000 });
+
+/** A folder with these files, in which commands run confined. */
+export function workplaceWith(files: Record<string, string>) {
+  const root = realpathSync(mkdtempSync(join(tmpdir(), 'assayer-explore-')));
+  onTestFinished(() => rmSync(root, { recursive: true, force: true }));
+  const write = (file: string, text: string) => {
+    mkdirSync(dirname(join(root, file)), { recursive: true });
+    writeFileSync(join(root, file), text);
+  };
+  for (const [file, text] of Object.entries(files)) write(file, text);
+  return {
+    root,
+    write,
+    read: (file: string) => readFileSync(join(root, file), 'utf8'),
+    start: (command) => confinedSandbox().start({ ...command, cwd: root, readable: [root] }),
+  };
+}
+
+/** The tests that the search writes for the first file: for Vitest if it is TypeScript, else for node:test. */
+export async function testsFor(files: Record<string, string>, target = {}) {
+  const [file] = Object.keys(files);
+  const worktree = workplaceWith(files);
+  const style = houseStyleFor(
+    file.endsWith('.ts')
+      ? defaultConventions('vitest', 'subject.test.ts')
+      : { ...defaultConventions('node', 'subject.test.js'), modules: 'commonjs' },
+  );
+  const exploration = await explore({
+    worktree,
+    files: [{ file, ...target }],
+    canMock: canMockWith(style),
+    ...limits(),
+  });
+  const { candidates, untestable } = candidatesOf(exploration, () => style);
+  const reached = new Set(exploration.findings.flatMap(({ gains }) => gains));
+  const missed = exploration.subject.probes.goals.filter(
+    (_, goal) => exploration.subject.isWanted(goal) && !reached.has(goal),
+  );
+
+  /** Runs CommonJS candidates with node:test, after an edit to the file under test. */
+  function pass([find, replace] = ['', ''], TZ = 'UTC') {
+    const binding = ({ name, as }) => (name === '*' ? as : `{ ${JSON.stringify(name)}: ${as} }`);
+    const requires = candidates
+      .flatMap(({ imports }) => imports)
+      .map((each) => `const ${binding(each)} = require('${each.local ? './' : ''}${each.from}');`);
+    const head = [
+      "const assert = require('node:assert/strict');",
+      "const { afterEach, it, mock, test } = require('node:test');",
+    ];
+    const parts = new Set([
+      ...head,
+      ...requires,
+      ...candidates.flatMap(({ preamble }) => preamble),
+      ...candidates.map(({ code }) => code),
+    ]);
+    worktree.write('subject.test.js', [...parts].join('\n'));
+    worktree.write(file, files[file].replace(find, replace));
+    return (
+      spawnSync(process.execPath, ['subject.test.js'], { cwd: worktree.root, env: { TZ }, timeout: 60_000 }).status ===
+      0
+    );
+  }
+
+  return {
+    names: candidates.map(({ name }) => name),
+    code: candidates.map(({ code }) => code).join('\n'),
+    missedLines: [...new Set(missed.map(({ line }) => line))],
+    untestable,
+    worktree,
+    pass,
+  };
+}

@@ -1,0 +1,47 @@
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
+import { onTestFinished } from 'vitest';
+import { hostSchema } from '../../../src/domain/host.js';
+import { Repository } from '../../../src/git/repository.js';
+import { openWorktree } from '../../../src/workspace/worktree.js';
+import { type Files, Project } from '../../support/project.js';
+
+export const json = JSON.stringify;
+
+/** A repository with nothing installed. */
+export function repositoryWith(files: Files): Project {
+  const project = new Project();
+  onTestFinished(() => project.remove());
+  project.write({ '.gitignore': 'node_modules\n' });
+  project.git('init', '-q', '-b', 'main');
+  project.commit(files);
+  return project;
+}
+
+/** Opens a worktree as a job would. `end` ends that job. */
+export async function provide(project: Project, { host = {}, ref = 'HEAD', folder = '' } = {}) {
+  const repository = await Repository.open(project.dir);
+  const cleanUps: (() => unknown)[] = [];
+  const end = async () => {
+    for (const cleanUp of cleanUps.splice(0).reverse()) await cleanUp();
+  };
+  onTestFinished(end);
+  const notes: string[] = [];
+  const steps: string[] = [];
+  const context = {
+    job: { id: 'job', host: hostSchema.parse({ home: project.home, confine: 'invented', ...host }) },
+    repository,
+    head: await repository.snapshotOf('HEAD'),
+    settings: { timeout: 120, services: [] },
+    suites: [{ folder, build: [] }],
+    cacheFolder: join(project.home, 'cache'),
+    signal: new AbortController().signal,
+    emit: ({ step }) => steps.push(step),
+    note: (sentence) => notes.push(sentence),
+    defer: (cleanUp) => cleanUps.push(cleanUp),
+  };
+  const worktree = await openWorktree(context, await repository.snapshotOf(ref), 'tests');
+  const evaluate = (expression: string, where = folder) =>
+    execFileSync(process.execPath, ['-p', expression], { cwd: join(worktree.root, where), encoding: 'utf8' }).trim();
+  return { worktree, root: worktree.root, notes, installed: steps.includes('Installing packages'), evaluate, end };
+}
