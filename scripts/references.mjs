@@ -3,8 +3,8 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { markdownTable } from 'markdown-table';
 import { z } from 'zod';
+import { COMMANDS } from '../dist/commands/table.js';
 import { settingsSchema } from '../dist/config/settings.js';
-import { COMMANDS } from '../dist/domain/commands.js';
 import { reportSchema } from '../dist/domain/report.js';
 
 const GENERATED = '<!-- Made by `npm run docs` from the tables in src/. Edit those. -->';

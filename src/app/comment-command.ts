@@ -1,9 +1,9 @@
+import type { CommandDefinition } from '../commands/command.js';
+import type { Request } from '../commands/requests.js';
+import { parseRequest } from '../commands/requests.js';
+import { COMMANDS } from '../commands/table.js';
 import { didYouMean } from '../config/typed-text.js';
-import type { CommandDefinition } from '../domain/commands/definition.js';
-import { COMMANDS } from '../domain/commands.js';
 import { UserError } from '../domain/errors.js';
-import type { Request } from '../domain/job.js';
-import { parseRequest } from '../domain/parse-request.js';
 import { TRIGGER } from '../render/markdown/common.js';
 
 /** Commands that steer the App and make no job. */

@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import { requestSchema } from '../commands/requests.js';
 import { githubSettingsSchema } from '../config/sections/github.js';
-import { requestSchema } from '../domain/job.js';
 import { repositorySchema } from '../github/remote.js';
 
 const commitSchema = z.string().regex(/^[0-9a-f]{40,64}$/);

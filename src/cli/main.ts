@@ -2,8 +2,8 @@
 // Everything that a job needs is imported only once a command is chosen, so that `--help` answers at once.
 import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
-import type { CommandDefinition } from '../domain/commands/definition.js';
-import { COMMANDS } from '../domain/commands.js';
+import type { CommandDefinition } from '../commands/command.js';
+import { COMMANDS } from '../commands/table.js';
 import { describeError, UserError } from '../domain/errors.js';
 
 const SERVER_COMMANDS = {

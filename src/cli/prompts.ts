@@ -1,9 +1,9 @@
 import { isCancel, multiselect, select, text } from '@clack/prompts';
-import type { Request } from '../domain/job.js';
-import { parseRequest } from '../domain/parse-request.js';
+import type { Request } from '../commands/requests.js';
+import { parseRequest } from '../commands/requests.js';
 import type { Report } from '../domain/report.js';
 import type { Choice } from '../domain/reports/layer.js';
-import { percentSchema } from '../domain/requests/shared.js';
+import { percentSchema } from '../domain/request-fields.js';
 import { plural } from '../domain/words.js';
 import { inert } from '../render/terminal/style.js';
 

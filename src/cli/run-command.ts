@@ -3,10 +3,11 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { resolve } from 'node:path';
 import { otherNodeFor } from '../commands/job-node.js';
+import type { Request } from '../commands/requests.js';
+import { parseRequest } from '../commands/requests.js';
 import { run } from '../commands/run.js';
 import { hostFromEnvironment } from '../config/host.js';
-import type { Job, Request } from '../domain/job.js';
-import { parseRequest } from '../domain/parse-request.js';
+import type { Job } from '../domain/job.js';
 import { EXIT_CODES } from '../domain/report.js';
 import { jsonPublisher, terminalPublisher } from './publishers.js';
 

@@ -3,37 +3,19 @@ import { describeError } from '../domain/errors.js';
 import type { Job } from '../domain/job.js';
 import type { JobControls } from '../domain/progress.js';
 import type { Outcome, Report } from '../domain/report.js';
-import { withoutPlaywright } from '../runners/playwright/set-up.js';
 import type { JobContext } from '../workspace/job-context.js';
+import type { Command, JobStart } from './command.js';
 import { type JobBasics, openContext } from './context.js';
+import { COMMANDS } from './table.js';
 
 const CANCELLED = { code: 'CANCELLED', message: 'The job was stopped before it finished.\nFix: Run it again.' };
 
-/** Each workflow is loaded when it is needed, so that a check does not pay for the libraries of the others. */
-async function dispatch(basics: JobBasics, open: () => Promise<JobContext>): Promise<Outcome> {
-  const { request } = basics.job;
-  switch (request.command) {
-    case 'check':
-      return (await import('./check/check.js')).check(request, await open());
-    case 'cover':
-      return (await import('./cover/cover.js')).cover(request, await open());
-    case 'approve':
-      return (await import('./approve/approve.js')).approve(request, await open());
-    case 'gaps':
-      return (await import('./gaps/gaps.js')).gaps(request, await open());
-    case 'verify':
-      return (await import('./verify/verify.js')).verify(request, await open());
-    case 'red':
-      return (await import('./red/red.js')).red(request, await open().catch(withoutPlaywright));
-    case 'journey':
-      return (await import('./journey/journey.js')).journey(request, await open().catch(withoutPlaywright));
-    case 'triage':
-      return (await import('./triage/triage.js')).triage(request, await open());
-    case 'tidy':
-      return (await import('./tidy/tidy.js')).tidy(request, await open());
-    case 'doctor':
-      return (await import('./doctor/doctor.js')).doctor(basics);
-  }
+async function runCommand(start: JobStart): Promise<Outcome> {
+  const { request } = start.basics.job;
+  const command: Command | undefined = COMMANDS.find(({ name }) => name === request.command);
+  if (!command) throw new Error(`There is no command "${request.command}"`);
+  const { requestSchema } = await command.loadSchema();
+  return command.run(requestSchema.parse(request), start);
 }
 
 /** The one way into every job, for the App and the terminal alike. It never throws, and leaves nothing running. */
@@ -50,9 +32,12 @@ export async function run(job: Job, controls: JobControls): Promise<Report> {
   let context: JobContext | undefined;
   let outcome: Outcome;
   try {
-    outcome = await dispatch(basics, async () => {
-      context = await openContext(basics);
-      return context;
+    outcome = await runCommand({
+      basics,
+      async openContext() {
+        context = await openContext(basics);
+        return context;
+      },
     });
     controls.signal.throwIfAborted();
   } catch (error) {

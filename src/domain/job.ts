@@ -1,33 +1,22 @@
 import { z } from 'zod';
 import { hostSchema } from './host.js';
-import { journeyRequest, redRequest } from './requests/browser.js';
-import { tidyRequest, triageRequest } from './requests/maintaining.js';
-import { checkRequest, doctorRequest, gapsRequest } from './requests/measuring.js';
-import { approveRequest, coverRequest } from './requests/proposing.js';
-import { verifyRequest } from './requests/verifying.js';
+import { jobFields } from './request-fields.js';
 
-/** What the user asked for, in the same shape from argv and from a comment. */
-export const requestSchema = z.discriminatedUnion('command', [
-  checkRequest,
-  coverRequest,
-  approveRequest,
-  gapsRequest,
-  verifyRequest,
-  redRequest,
-  journeyRequest,
-  triageRequest,
-  tidyRequest,
-  doctorRequest,
-]);
-export type Request = z.infer<typeof requestSchema>;
-export type RequestOf<Command extends Request['command']> = Extract<Request, { command: Command }>;
+/** The part of a request that code outside its command may read. The command's own schema checks the rest. */
+const jobRequestSchema = z.looseObject({
+  command: z.string(),
+  ...jobFields,
+  base: z.string().optional(),
+  paths: z.array(z.string()).optional(),
+});
+export type JobRequest = z.infer<typeof jobRequestSchema>;
 
 const folderName = z.string().regex(/^[\w-]+$/);
 
 export const jobSchema = z.object({
   /** Short, and safe in a branch or folder name. */
   id: folderName,
-  request: requestSchema,
+  request: jobRequestSchema,
   /** A folder in the user's checkout, or the App's bare clone. Paths in the request are relative to it. */
   directory: z.string(),
   /** The commit to work on. Unset: the checkout as it stands, uncommitted and untracked files included. */

@@ -2,9 +2,9 @@
 import { existsSync, lstatSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { z } from 'zod';
+import { parseRequest } from '../../commands/requests.js';
 import { UserError } from '../../domain/errors.js';
 import { inMebibytes } from '../../domain/limits.js';
-import { parseRequest } from '../../domain/parse-request.js';
 import { EXIT_CODES, reportSchema } from '../../domain/report.js';
 import { getPull } from '../../github/pulls.js';
 import { testsSummary } from '../../render/markdown/tests.js';

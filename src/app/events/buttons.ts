@@ -1,5 +1,5 @@
-import type { Request } from '../../domain/job.js';
-import { parseRequest } from '../../domain/parse-request.js';
+import type { Request } from '../../commands/requests.js';
+import { parseRequest } from '../../commands/requests.js';
 import { tipOf } from '../../github/branches.js';
 import { CHECK_NAMES, listChecks } from '../../github/checks.js';
 import { getPull, openPulls, type PullRequest, roleOf } from '../../github/pulls.js';

@@ -1,5 +1,5 @@
+import type { Request } from '../../commands/requests.js';
 import { UserError } from '../../domain/errors.js';
-import type { Request } from '../../domain/job.js';
 import { tipOf } from '../../github/branches.js';
 import { acknowledge } from '../../github/comments.js';
 import { readPath } from '../../github/contents.js';

@@ -1,5 +1,5 @@
+import { parseRequest } from '../../commands/requests.js';
 import { UserError } from '../../domain/errors.js';
-import { parseRequest } from '../../domain/parse-request.js';
 import { plural } from '../../domain/words.js';
 import { CHECK_NAMES, concludeCheck, ensureCheck, listChecks } from '../../github/checks.js';
 import type { PullRequest, Role } from '../../github/pulls.js';

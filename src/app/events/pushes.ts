@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { parseRequest } from '../../domain/parse-request.js';
+import { parseRequest } from '../../commands/requests.js';
 import { tipOf } from '../../github/branches.js';
 import { getPull, openPulls, type PullRequest, roleOf } from '../../github/pulls.js';
 import { command } from '../../render/markdown/common.js';

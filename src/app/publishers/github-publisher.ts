@@ -1,4 +1,4 @@
-import { proposes } from '../../domain/commands.js';
+import { proposes } from '../../commands/table.js';
 import type { Publisher } from '../../domain/publisher.js';
 import type { Report } from '../../domain/report.js';
 import { type Check, showProgress } from '../../github/checks.js';

@@ -1,5 +1,5 @@
+import { parseRequest } from '../../commands/requests.js';
 import { matcherOf } from '../../config/globs.js';
-import { parseRequest } from '../../domain/parse-request.js';
 import type { Report } from '../../domain/report.js';
 import type { CheckResult } from '../../github/checks.js';
 import { getPull } from '../../github/pulls.js';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { proposes } from '../../domain/commands.js';
+import { proposes } from '../../commands/table.js';
 import {
   CHECK_NAMES,
   type CheckKey,

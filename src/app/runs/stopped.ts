@@ -1,4 +1,4 @@
-import { proposes } from '../../domain/commands.js';
+import { proposes } from '../../commands/table.js';
 import { deleteBranch, proposalBranch } from '../../github/branches.js';
 import { CHECK_NAMES, type CheckResult, listChecks } from '../../github/checks.js';
 import type { StopReason } from '../../queue/stop.js';

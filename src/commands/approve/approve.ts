@@ -1,15 +1,15 @@
-import type { RequestOf } from '../../domain/job.js';
 import type { Outcome } from '../../domain/report.js';
 import { appliedIn, commitEdits } from '../../proposal/commit.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import { carryOver, noNumbers } from './carry-over.js';
 import { assertCommitted, fastForward } from './checkout.js';
 import { findProposal } from './find.js';
+import type { ApproveRequest } from './request.js';
 import { verifyAgain } from './verify-again.js';
 import { verifyRewrite } from './verify-rewrite.js';
 
 /** Puts a proposal's commit on the user's head. With `job.head` set, it only makes the commit, and the caller pushes it. */
-export async function approve(request: RequestOf<'approve'>, context: JobContext): Promise<Outcome> {
+export async function approve(request: ApproveRequest, context: JobContext): Promise<Outcome> {
   const { repository, job } = context;
   const head = await repository.snapshotOf(context.head.commit);
   const proposal = await findProposal(repository, head.commit, request.branch);

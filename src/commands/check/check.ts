@@ -1,6 +1,5 @@
 import { posix } from 'node:path';
 import { UserError } from '../../domain/errors.js';
-import type { RequestOf } from '../../domain/job.js';
 import type { Outcome } from '../../domain/report.js';
 import type { Failure } from '../../domain/reports/measurement.js';
 import { percentOf } from '../../domain/words.js';
@@ -16,9 +15,10 @@ import { type Change, changeOf, withoutIgnored } from '../../workspace/change.js
 import type { JobContext } from '../../workspace/job-context.js';
 import { wantedNode } from '../../workspace/toolchain.js';
 import { BuildError } from '../../workspace/worktree.js';
+import type { CheckRequest } from './request.js';
 
 /** Runs the affected tests, and reports their failures and the coverage delta. */
-export async function check(request: RequestOf<'check'>, context: JobContext): Promise<Outcome> {
+export async function check(request: CheckRequest, context: JobContext): Promise<Outcome> {
   const change = await changeOf(context, request.base).catch((error: unknown) => {
     // A full run is worth having with nothing to compare it to.
     if (request.all && request.base === undefined && error instanceof UserError)

@@ -1,4 +1,3 @@
-import type { RequestOf } from '../../domain/job.js';
 import type { Outcome } from '../../domain/report.js';
 import { modelsOf } from '../../llm/models.js';
 import { asksForLayer } from '../../measure/layers/select.js';
@@ -9,9 +8,10 @@ import type { JobContext } from '../../workspace/job-context.js';
 import { coverGoal } from './cover-goal.js';
 import { goalOf } from './goal-of.js';
 import { coverLayer } from './layers/cover-layer.js';
+import type { CoverRequest } from './request.js';
 
 /** Proposes tests on a branch: for a layer, for what the user named, or else for the changed lines. */
-export async function cover(request: RequestOf<'cover'>, context: JobContext): Promise<Outcome> {
+export async function cover(request: CoverRequest, context: JobContext): Promise<Outcome> {
   // A wrong model or base is reported before any test runs.
   modelsOf(context);
   if (asksForLayer(request)) return coverLayer(request, context);

@@ -1,18 +1,18 @@
 import { posix } from 'node:path';
 import { UserError } from '../../domain/errors.js';
-import type { RequestOf } from '../../domain/job.js';
 import { plural } from '../../domain/words.js';
 import { changedTargets, type Goal, namedTargets, type Target } from '../../measure/goal.js';
 import type { Measurement } from '../../measure/selection/measurement.js';
 import type { Change } from '../../workspace/change.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import { flowTargets } from './model/flow.js';
+import type { CoverRequest } from './request.js';
 
 const SENTENCE = /^[\p{L}\p{N}'’,-]+( [\p{L}\p{N}'’,-]+)+\.?$/u;
 
 /** What a request without a layer asks for. `change` is given when it names nothing. */
 export async function goalOf(
-  request: RequestOf<'cover'>,
+  request: CoverRequest,
   change: Change | undefined,
   before: Measurement,
   context: JobContext,

@@ -1,5 +1,4 @@
 import { UserError } from '../../domain/errors.js';
-import type { RequestOf } from '../../domain/job.js';
 import type { Outcome } from '../../domain/report.js';
 import { analyseLayer } from '../../measure/layers/analysis.js';
 import { selectLayer } from '../../measure/layers/select.js';
@@ -9,9 +8,10 @@ import { measure } from '../../measure/selection/measure.js';
 import { rankGaps } from '../../measure/selection/risk.js';
 import { isWithin } from '../../source/file-kind.js';
 import type { JobContext } from '../../workspace/job-context.js';
+import type { GapsRequest } from './request.js';
 
 /** Lists what is untested, riskiest first. */
-export async function gaps(request: RequestOf<'gaps'>, context: JobContext): Promise<Outcome> {
+export async function gaps(request: GapsRequest, context: JobContext): Promise<Outcome> {
   const layer = await selectLayer(context, request);
   if (layer) {
     const head = await withExternalCoverage(context, await measure(context, context.head));

@@ -3,7 +3,6 @@ import { type App, openApp } from '../../browser/app.js';
 import { Live } from '../../browser/live.js';
 import { findMailbox } from '../../browser/mail.js';
 import { styleOf } from '../../browser/spec-file.js';
-import type { RequestOf } from '../../domain/job.js';
 import type { Outcome } from '../../domain/report.js';
 import type { Finding } from '../../domain/reports/verification.js';
 import { freeName, nameOf, planPath, specPath } from '../../proposal/acceptance/browser-files.js';
@@ -15,6 +14,7 @@ import { readNamedFile } from '../../workspace/named-file.js';
 import { Goal } from './goal.js';
 import { offerJourney } from './offer.js';
 import { planJourney } from './planner.js';
+import type { JourneyRequest } from './request.js';
 import { type Fault, Tour } from './tour.js';
 import { headingFor, JourneyTests } from './write-tests.js';
 
@@ -23,7 +23,7 @@ const PLAN_FILE = { code: 'BAD_PLAN', wanted: 'a plan in Markdown, or a goal suc
 
 /** The plan that the goal names or has, and its text unless it is still to be made. */
 async function planOf(
-  { goal, replan }: RequestOf<'journey'>,
+  { goal, replan }: JourneyRequest,
   app: App,
 ): Promise<{ path: string; text?: string; words: string }> {
   const { context } = app;
@@ -68,7 +68,7 @@ function findingOf({ message, steps }: Fault, file: string, text = ''): Finding 
 }
 
 /** The Planner writes a plan unless there is one, the Generator its tests, and what the Verifier and the gates pass is proposed. */
-export async function runJourney(request: RequestOf<'journey'>, context: JobContext): Promise<Outcome> {
+export async function runJourney(request: JourneyRequest, context: JobContext): Promise<Outcome> {
   const app = await openApp(context);
   const { path, text: given, words } = await planOf(request, app);
   if (given !== undefined) readPlan(given, path);

@@ -1,5 +1,4 @@
 import { posix } from 'node:path';
-import type { RequestOf } from '../../domain/job.js';
 import type { Outcome } from '../../domain/report.js';
 import { plural } from '../../domain/words.js';
 import { modelsOf } from '../../llm/models.js';
@@ -11,13 +10,14 @@ import { filesNamed } from '../../verifier/scope.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import { certifyRewrites } from './certify.js';
 import { countDuplicatedLines, countLines } from './duplication.js';
+import type { TidyRequest } from './request.js';
 import { parameterNamesFor, readSources, testFilesIn } from './scope.js';
 
 /** For comparing mutants, which is all that takes long. */
 const DEFAULT_BUDGET_SECONDS = 300;
 
 /** Proposes tests with less duplication and the same strength. */
-export async function tidy(request: RequestOf<'tidy'>, context: JobContext): Promise<Outcome> {
+export async function tidy(request: TidyRequest, context: JobContext): Promise<Outcome> {
   const models = modelsOf(context);
   const named = request.within.length > 0 ? filesNamed(context, request.within) : undefined;
   const before = await measure(context, context.head);

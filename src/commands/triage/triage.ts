@@ -1,6 +1,5 @@
 import { UserError } from '../../domain/errors.js';
 import { groupBy } from '../../domain/group-by.js';
-import type { RequestOf } from '../../domain/job.js';
 import type { Outcome } from '../../domain/report.js';
 import type { Failure } from '../../domain/reports/measurement.js';
 import { plural } from '../../domain/words.js';
@@ -16,6 +15,7 @@ import { Inquest } from './inquest.js';
 import { Mending } from './mend.js';
 import { signatureOf } from './messages.js';
 import { REPAIRERS } from './repairs/repairers.js';
+import type { TriageRequest } from './request.js';
 import { restatedValues } from './restate.js';
 import { failuresOfBuild, runHead, type Survey, survey } from './survey.js';
 import { diagnoseAll } from './verdicts.js';
@@ -24,7 +24,7 @@ import { diagnoseAll } from './verdicts.js';
 const DEFAULT_BUDGET_SECONDS = 120;
 
 /** Groups and diagnoses the failures, and proposes fixes to the tests that are only outdated. */
-export async function triage(request: RequestOf<'triage'>, context: JobContext): Promise<Outcome> {
+export async function triage(request: TriageRequest, context: JobContext): Promise<Outcome> {
   const models = modelsOf(context);
   const change = await changeOf(context, request.base).catch((error: unknown) => {
     if (request.base !== undefined || !(error instanceof UserError)) throw error;

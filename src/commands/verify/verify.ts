@@ -1,4 +1,3 @@
-import type { RequestOf } from '../../domain/job.js';
 import type { Outcome } from '../../domain/report.js';
 import { plural } from '../../domain/words.js';
 import { modelsOf } from '../../llm/models.js';
@@ -16,6 +15,7 @@ import { verifyCode } from '../../verifier/verify.js';
 import { readTests } from '../../verifier/weak-tests/findings.js';
 import { changeOf, withoutIgnored } from '../../workspace/change.js';
 import type { JobContext } from '../../workspace/job-context.js';
+import type { VerifyRequest } from './request.js';
 
 const DEFAULT_BUDGET_SECONDS = 180;
 
@@ -27,7 +27,7 @@ async function writerFor(context: JobContext, measurement: Measurement, subject:
 }
 
 /** Judges the changed code and its tests, or the named code. */
-export async function verify(request: RequestOf<'verify'>, context: JobContext): Promise<Outcome> {
+export async function verify(request: VerifyRequest, context: JobContext): Promise<Outcome> {
   const stated = await statedRequirements(context, request.criteria);
   const named =
     (await selectLayer(context, request))?.files ??

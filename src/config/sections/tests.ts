@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { percentSchema } from '../../domain/requests/shared.js';
+import { percentSchema } from '../../domain/request-fields.js';
 
 const SECONDS_IN: Readonly<Record<string, number>> = { s: 1, m: 60, h: 3600 };
 

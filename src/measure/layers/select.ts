@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { UserError } from '../../domain/errors.js';
 import type { LayerAnalysis } from '../../domain/reports/layer.js';
-import { type LayerOptions, layerFields } from '../../domain/requests/layer.js';
+import { type LayerOptions, layerFields } from '../../domain/request-fields.js';
 import { isWithin } from '../../source/file-kind.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import { readNamedFile } from '../../workspace/named-file.js';

@@ -1,6 +1,6 @@
 import { didYouMean } from '../../config/typed-text.js';
 import { UserError } from '../../domain/errors.js';
-import type { LayerOptions } from '../../domain/requests/layer.js';
+import type { LayerOptions } from '../../domain/request-fields.js';
 import type { Layer } from './find-layer.js';
 import type { Playbook } from './playbook.js';
 import { KIND_RULES, KINDS, kindNamed, type Rule, WIRING_RULE } from './rules.js';

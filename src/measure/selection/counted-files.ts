@@ -8,7 +8,7 @@ import type { JobContext } from '../../workspace/job-context.js';
 
 /** The paths that the user named, from the repository's root. */
 export function namedPaths({ job: { request }, pathOf }: JobContext): string[] {
-  return 'paths' in request ? request.paths.map(pathOf) : [];
+  return request.paths?.map(pathOf) ?? [];
 }
 
 /** The suites with the deepest folder that holds a file. */

@@ -1,4 +1,4 @@
-import type { CommandDefinition } from '../../domain/commands/definition.js';
+import type { CommandDefinition } from '../../commands/command.js';
 import type { Report } from '../../domain/report.js';
 import type { Checkup } from '../../domain/reports/measurement.js';
 import { analysisBlocks, choicesBlock } from './analysis.js';

@@ -1,4 +1,3 @@
-import type { RequestOf } from '../../../domain/job.js';
 import type { Outcome } from '../../../domain/report.js';
 import type { Gap } from '../../../domain/reports/measurement.js';
 import type { Goal } from '../../../measure/goal.js';
@@ -7,10 +6,11 @@ import { layersFor, selectLayer } from '../../../measure/layers/select.js';
 import { measure } from '../../../measure/selection/measure.js';
 import type { JobContext } from '../../../workspace/job-context.js';
 import { coverGoal } from '../cover-goal.js';
+import type { CoverRequest } from '../request.js';
 import { openQuestion, whenFullyCovered, whichFiles } from './questions.js';
 
 /** Takes one layer to its target. With a person at a terminal, it returns at each answer that is missing. */
-export async function coverLayer(typed: RequestOf<'cover'>, context: JobContext): Promise<Outcome> {
+export async function coverLayer(typed: CoverRequest, context: JobContext): Promise<Outcome> {
   const { interactive } = context.job;
   const question = interactive && openQuestion(typed, layersFor(context, typed).fitting);
   if (question) return { outcome: 'pass', choices: { ...question, prompted: true } };

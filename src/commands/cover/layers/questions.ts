@@ -1,12 +1,12 @@
-import type { RequestOf } from '../../../domain/job.js';
 import type { Choice, Choices } from '../../../domain/reports/layer.js';
 import type { Gap } from '../../../domain/reports/measurement.js';
 import { plural } from '../../../domain/words.js';
 import { type Layer, namesOf, openPart } from '../../../measure/layers/find-layer.js';
 import { templateOf } from '../../../measure/layers/strategy.js';
 import { rangeIn, templateNaming } from '../../../measure/layers/templates.js';
+import type { CoverRequest } from '../request.js';
 
-type Cover = RequestOf<'cover'>;
+type Cover = CoverRequest;
 
 const CARRIED = [
   'module',

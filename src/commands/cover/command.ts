@@ -1,7 +1,8 @@
-import { BASE_OPTION, type CommandDefinition, PATHS_OPERAND, SEARCH_OPTIONS } from './definition.js';
-import { LAYER_OPTIONS } from './layer.js';
+import type { Command } from '../command.js';
+import { BASE_OPTION, LAYER_OPTIONS, PATHS_OPERAND, SEARCH_OPTIONS } from '../options.js';
+import type { CoverRequest } from './request.js';
 
-export const COVER: CommandDefinition = {
+export const COVER: Command<CoverRequest> = {
   name: 'cover',
   description: 'Propose tests on a branch. With no path: for the changed lines',
   operand: PATHS_OPERAND,
@@ -15,11 +16,9 @@ export const COVER: CommandDefinition = {
   ],
   commentWord: '',
   proposes: true,
-};
-
-export const APPROVE: CommandDefinition = {
-  name: 'approve',
-  description: "Put a proposal's commit on your branch",
-  operand: { field: 'branch', value: 'BRANCH' },
-  options: [{ name: 'tests', value: 'NUMBERS', description: 'only these tests, such as 1,3' }],
+  loadSchema: () => import('./request.js'),
+  async run(request, { openContext }) {
+    const { cover } = await import('./cover.js');
+    return cover(request, await openContext());
+  },
 };

@@ -1,10 +1,9 @@
 import { z } from 'zod';
-import { searchFields } from './shared.js';
+import { jobFields, searchFields } from '../../domain/request-fields.js';
 
-export const redRequest = z.object({ command: z.literal('red'), file: z.string().min(1).optional() });
-
-export const journeyRequest = z.object({
+export const requestSchema = z.object({
   command: z.literal('journey'),
+  ...jobFields,
   goal: z.preprocess(
     (words) => (Array.isArray(words) ? words.join(' ') : words),
     z.string().trim().min(1, 'expected a goal, such as "sign up"').max(300, 'expected at most 300 characters'),
@@ -18,3 +17,4 @@ export const journeyRequest = z.object({
   replan: z.boolean().optional(),
   ...searchFields,
 });
+export type JourneyRequest = z.infer<typeof requestSchema>;

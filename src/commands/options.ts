@@ -1,4 +1,17 @@
-import type { OptionDefinition } from './definition.js';
+// Options that several commands take. Their schemas are in domain/request-fields.ts.
+import type { OptionDefinition } from './command.js';
+
+export const BASE_OPTION: OptionDefinition = {
+  name: 'base',
+  value: 'REF',
+  description: 'what to compare with (default: the default branch)',
+  terminalOnly: true,
+};
+export const SEARCH_OPTIONS: readonly OptionDefinition[] = [
+  { name: 'budget', value: 'SECONDS', description: 'how long to search' },
+  { name: 'seed', value: 'N', description: 'the same seed gives the same result' },
+];
+export const PATHS_OPERAND = { field: 'paths', value: 'PATH', many: true } as const;
 
 export const LAYER_OPTIONS: readonly OptionDefinition[] = [
   { name: 'module', value: 'M', description: 'the module whose layer to take' },

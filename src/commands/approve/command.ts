@@ -1,0 +1,14 @@
+import type { Command } from '../command.js';
+import type { ApproveRequest } from './request.js';
+
+export const APPROVE: Command<ApproveRequest> = {
+  name: 'approve',
+  description: "Put a proposal's commit on your branch",
+  operand: { field: 'branch', value: 'BRANCH' },
+  options: [{ name: 'tests', value: 'NUMBERS', description: 'only these tests, such as 1,3' }],
+  loadSchema: () => import('./request.js'),
+  async run(request, { openContext }) {
+    const { approve } = await import('./approve.js');
+    return approve(request, await openContext());
+  },
+};

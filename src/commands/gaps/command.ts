@@ -1,0 +1,15 @@
+import type { Command } from '../command.js';
+import { LAYER_OPTIONS, PATHS_OPERAND } from '../options.js';
+import type { GapsRequest } from './request.js';
+
+export const GAPS: Command<GapsRequest> = {
+  name: 'gaps',
+  description: 'List what is untested, riskiest first',
+  operand: PATHS_OPERAND,
+  options: LAYER_OPTIONS,
+  loadSchema: () => import('./request.js'),
+  async run(request, { openContext }) {
+    const { gaps } = await import('./gaps.js');
+    return gaps(request, await openContext());
+  },
+};

@@ -1,0 +1,16 @@
+import type { Command } from '../command.js';
+import type { RedRequest } from './request.js';
+
+export const RED: Command<RedRequest> = {
+  name: 'red',
+  description: 'Propose failing, skipped tests from acceptance criteria. On a pull request: from its text and issues',
+  operand: { field: 'file', value: 'FILE' },
+  options: [],
+  proposes: true,
+  loadSchema: () => import('./request.js'),
+  async run(request, { openContext }) {
+    const { red } = await import('./red.js');
+    const { withoutPlaywright } = await import('../../runners/playwright/set-up.js');
+    return red(request, await openContext().catch(withoutPlaywright));
+  },
+};

@@ -1,0 +1,16 @@
+import type { Command } from '../command.js';
+import { PATHS_OPERAND, SEARCH_OPTIONS } from '../options.js';
+import type { TidyRequest } from './request.js';
+
+export const TIDY: Command<TidyRequest> = {
+  name: 'tidy',
+  description: 'Propose tests with less duplication and the same strength',
+  operand: { ...PATHS_OPERAND, field: 'within' },
+  options: SEARCH_OPTIONS,
+  proposes: true,
+  loadSchema: () => import('./request.js'),
+  async run(request, { openContext }) {
+    const { tidy } = await import('./tidy.js');
+    return tidy(request, await openContext());
+  },
+};

@@ -1,0 +1,13 @@
+import { z } from 'zod';
+import { baseField, jobFields, layerFields, pathsField, searchFields } from '../../domain/request-fields.js';
+
+export const requestSchema = z.object({
+  command: z.literal('verify'),
+  ...jobFields,
+  ...pathsField,
+  ...baseField,
+  ...searchFields,
+  ...layerFields,
+  criteria: z.string().optional(),
+});
+export type VerifyRequest = z.infer<typeof requestSchema>;
