@@ -4,6 +4,7 @@ import type { Suite } from '../domain/suite.js';
 import type { FileResult } from '../domain/test-results.js';
 import { openRunner } from '../runners/open-runner.js';
 import { noChromium } from '../runners/playwright/browsers.js';
+import { playwright } from '../runners/playwright/framework.js';
 import { findPlaywrightSuite, noPlaywright, notSetUp } from '../runners/playwright/set-up.js';
 import { configOf } from '../runners/playwright/start.js';
 import type { RunnerOptions } from '../runners/test-runner.js';
@@ -39,7 +40,7 @@ export async function openApp(context: JobContext): Promise<App> {
   context.emit({ step: 'Reading the Playwright config' });
   const worktree = await openWorktree(context, context.head, 'browser');
   const options = { confined: true };
-  const config = configOf({ context, worktree, suite, options });
+  const config = configOf({ context, worktree, suite, framework: playwright, options });
   const { browser, testFiles } = await openRunner(context, worktree, suite, options).list();
   await worktree.release();
   if (!browser?.hasChromium) throw noChromium();

@@ -10,6 +10,7 @@ import {
   sightSchema,
 } from '../domain/playwright-protocol.js';
 import { describeCrash } from '../runners/endings.js';
+import { playwright } from '../runners/playwright/framework.js';
 import { sandboxed, startPlaywright } from '../runners/playwright/start.js';
 import { ProbeLink } from '../runners/probe-link.js';
 import { RunLog } from '../runners/run-log.js';
@@ -27,7 +28,7 @@ const VISITS = `
 for (let visit = 1; visit <= ${MOST_VISITS}; visit++) {
   test(\`visit \${visit}\`, async ({ page, request }) => {
     test.setTimeout(0);
-    await globalThis.__assayer.load('./playwright/live.cjs')({ page, request, expect });
+    await globalThis.__assayer.load('../runners/playwright/probe/live.cjs')({ page, request, expect });
   });
 }
 `;
@@ -98,7 +99,13 @@ export class Live {
 
   async #start(): Promise<void> {
     const { context, suite } = this.app;
-    const setting = sandboxed({ context, worktree: this.worktree, suite, options: { confined: true } });
+    const setting = sandboxed({
+      context,
+      worktree: this.worktree,
+      suite,
+      framework: playwright,
+      options: { confined: true },
+    });
     const services = suite.backing && (await ServiceSet.start(setting, suite.backing));
     const link = new ProbeLink({ ...setting, access: () => services?.access });
     link.instruct({ files: [this.file] });

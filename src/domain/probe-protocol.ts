@@ -8,7 +8,10 @@ export interface ProbeControl {
   log: string;
   /** A folder that the probe may write. */
   scratch: string;
-  runner: string;
+  /** The variable in which the runner numbers its own workers, from 1. */
+  workerVariable?: string;
+  /** The runner loads tests itself, so what Node loads is the runner's own need. */
+  hasOwnModuleSystem?: boolean;
   traced: boolean;
   /** Throw on effects outside the worktree, where no sandbox would stop them. */
   refuse: boolean;

@@ -1,4 +1,5 @@
-export type RunnerName = 'vitest' | 'jest' | 'mocha' | 'node' | 'playwright' | 'command';
+/** A key of the table in `runners/frameworks.ts`. */
+export type RunnerName = string;
 
 /** A shell command, and the repository folder that it runs in. */
 export interface Step {
@@ -34,6 +35,8 @@ export interface Suite {
   name: string;
   folder: string;
   runner: RunnerName;
+  /** The program that configures and starts the runner, such as `react-scripts`. */
+  wrapper?: string;
   /** The test command as the repository has it. The `command` runner runs it whole. */
   command: string;
   /** The runner's own arguments, from that command. */
@@ -53,9 +56,4 @@ export interface Suite {
   supplementary?: boolean;
   /** Where the `command` runner finds its reports, from the folder. Unset: in the usual places. */
   reports?: { coverage?: string; junit?: string };
-}
-
-/** Whether its tests call the code in their own process, where a unit test can be added and a mutant switched. */
-export function runsUnits({ runner }: Suite): boolean {
-  return runner !== 'command' && runner !== 'playwright';
 }

@@ -12,9 +12,6 @@ const { openSync, readFileSync, writeSync } = fs;
 const { parse, stringify } = JSON;
 const { env } = process;
 
-/** Where a runner numbers its own workers, from 1. */
-const WORKER_VARIABLES: Record<string, string> = { jest: 'JEST_WORKER_ID', vitest: 'VITEST_POOL_ID' };
-
 type Use = 'loaded' | 'read' | 'listed' | 'consulted';
 
 const STALE: StalePlace = '(a module of an earlier round)';
@@ -51,7 +48,7 @@ class Recorder {
 
   refresh(): void {
     this.control = parse(readFileSync(this.controlFile, 'utf8'));
-    const own = Number(env[WORKER_VARIABLES[this.control.runner] ?? 'ASSAYER_RUNNER_WORKER']) || 1;
+    const own = Number(env[this.control.workerVariable ?? 'ASSAYER_RUNNER_WORKER']) || 1;
     env.ASSAYER_WORKER_ID = String(this.control.firstWorker + own - 1);
     this.switchTo(this.control.mutant);
   }

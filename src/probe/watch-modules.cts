@@ -17,7 +17,7 @@ function watchModules(recorder: Recorder): void {
   };
   intercept(Module.prototype, 'load', ([file]) => {
     // Jest loads tests itself, so what Node loads there is a transformer, a resolver or their config.
-    if (recorder.control.runner === 'jest') recorder.useForAll(String(file));
+    if (recorder.control.hasOwnModuleSystem) recorder.useForAll(String(file));
     else loaded(file);
   });
   const filenameOf = (options: unknown): unknown =>

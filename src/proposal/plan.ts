@@ -1,9 +1,9 @@
 import type { Plan, Task } from '../domain/candidate.js';
 import { UserError } from '../domain/errors.js';
-import { runsUnits } from '../domain/suite.js';
 import { plural } from '../domain/words.js';
 import { type Goal, statementsOf, type Target, uncoveredOf } from '../measure/goal.js';
 import type { Measurement } from '../measure/selection/measurement.js';
+import { runsUnits } from '../runners/frameworks.js';
 import type { JobContext } from '../workspace/job-context.js';
 
 /** One task for each file, the greatest expected gain first. None waits for another. */

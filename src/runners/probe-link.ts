@@ -20,6 +20,7 @@ import type { Running } from '../sandbox/sandbox.js';
 import type { JobContext } from '../workspace/job-context.js';
 import type { Access } from '../workspace/services/running-service.js';
 import type { Worktree, WorktreeCommand } from '../workspace/worktree.js';
+import type { Framework } from './framework.js';
 import type { RunnerOptions, RunRequest } from './test-runner.js';
 
 /** Everything that an adapter is made from. */
@@ -27,6 +28,7 @@ export interface RunnerSetting {
   context: JobContext;
   worktree: Worktree;
   suite: Suite;
+  framework: Framework;
   options: RunnerOptions;
   /** The way to the services that the next process should use. */
   access?: () => Access | undefined;
@@ -52,12 +54,13 @@ export class ProbeLink {
 
   /** Sets up the next run, or with no request a listing, and forgets the events so far. */
   instruct(request?: RunRequest): void {
-    const { worktree, suite, options } = this.setting;
+    const { worktree, framework, options } = this.setting;
     const control: ProbeControl = {
       root: worktree.root,
       log: join(this.#scratch, 'events.jsonl'),
       scratch: this.#scratch,
-      runner: suite.runner,
+      workerVariable: framework.workerVariable,
+      hasOwnModuleSystem: framework.abilities.hasOwnModuleSystem,
       traced: options.traced ?? true,
       refuse: worktree.sandboxFor(options.confined).kind === 'permissions',
       files: request?.files.map((file) => join(worktree.root, file)),
@@ -123,8 +126,8 @@ export class ProbeLink {
   }
 
   #keep(output: string): void {
-    const { context, suite, options } = this.setting;
-    if (output.trim() === '' || (options.confined && suite.runner !== 'playwright')) return;
+    const { context, suite, framework, options } = this.setting;
+    if (output.trim() === '' || (options.confined && !framework.abilities.drivesApp)) return;
     mkdirSync(join(context.artifacts, 'logs'), { recursive: true });
     appendFileSync(join(context.artifacts, 'logs', `${suite.name.replace(/\W+/g, '-')}.log`), output);
   }

@@ -139,11 +139,11 @@ export abstract class ProbedRunner implements TestRunner {
   }
 
   #cannotStart(log: RunLog, exit: Exit | undefined): UserError {
-    const { suite } = this.setting;
+    const { suite, framework } = this.setting;
     const words =
       exit?.reason === 'stopped' ? 'It timed out.' : log.tidy((exit?.output ?? '').replace(/\n\s+at .*/g, ''));
     return new UserError('RUNNER_FAILED', {
-      cause: `${suite.runner} did not start for "${suite.command}":\n${words}`,
+      cause: `${framework.title} did not start for "${suite.command}":\n${words}`,
       remedy: 'Make that command work, as by mending its config or installing what it lacks.',
     });
   }

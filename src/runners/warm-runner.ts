@@ -1,13 +1,11 @@
 import { join } from 'node:path';
 import type { DriverRequest } from '../domain/probe-protocol.js';
-import { ownScript } from '../sandbox/own-files.js';
 import type { Running } from '../sandbox/sandbox.js';
-import { installedRunner } from './installed.js';
 import type { RunnerSetting } from './probe-link.js';
 import { type Attempt, ProbedRunner } from './probed-runner.js';
 
-/** A runner that a driver in `probe/drivers` keeps loaded between requests. */
-class WarmRunner extends ProbedRunner {
+/** A runner that its driver keeps loaded between requests. */
+export class WarmRunner extends ProbedRunner {
   #process: Running | undefined;
   /** How much of the worktree's history the process has been told. */
   #told = 0;
@@ -48,19 +46,4 @@ class WarmRunner extends ProbedRunner {
   async close(): Promise<void> {
     await this.#process?.stop();
   }
-}
-
-export function openVitest(setting: RunnerSetting): ProbedRunner {
-  return new WarmRunner(setting, () => {
-    const { modules, version } = installedRunner(setting);
-    return [ownScript('probe/drivers/vitest.js'), join(modules, '.assayer'), version];
-  });
-}
-
-export function openJest(setting: RunnerSetting): ProbedRunner {
-  return new WarmRunner(setting, () => [
-    ownScript('probe/drivers/jest.cjs'),
-    installedRunner(setting).folder,
-    join(setting.worktree.cache, 'jest'),
-  ]);
 }

@@ -1,9 +1,9 @@
 import type { Outcome } from '../../domain/report.js';
 import type { Failure } from '../../domain/reports/measurement.js';
-import { runsUnits } from '../../domain/suite.js';
 import { attribute } from '../../proposal/gates/attribute.js';
 import { StaticChecks } from '../../proposal/gates/static-checks.js';
 import { TestBench } from '../../proposal/gates/test-bench.js';
+import { runsUnits } from '../../runners/frameworks.js';
 import { findPlaywrightSuite } from '../../runners/playwright/set-up.js';
 import { isPlan, isWithin } from '../../source/file-kind.js';
 import type { JobContext } from '../../workspace/job-context.js';

@@ -5,6 +5,7 @@ import type { Checkup } from '../../domain/reports/measurement.js';
 import { plural } from '../../domain/words.js';
 import { defaultBranchRefs } from '../../git/merge-base.js';
 import { RecordStore } from '../../measure/selection/record-store.js';
+import { abilitiesOf, frameworkOf } from '../../runners/frameworks.js';
 import { openRunner } from '../../runners/open-runner.js';
 import { bubblewrapProblem } from '../../sandbox/choose.js';
 import type { JobContext } from '../../workspace/job-context.js';
@@ -72,10 +73,9 @@ async function examine(context: JobContext, checkups: Checkup[]): Promise<void> 
     try {
       await worktree.build(suite);
       const { testFiles } = await runner.list();
-      const how =
-        suite.runner === 'command'
-          ? `"${suite.command}" runs whole on every check`
-          : `${suite.runner === 'node' ? 'node:test' : suite.runner} with ${plural(testFiles.length, 'test file')}`;
+      const how = abilitiesOf(suite).runsWhole
+        ? `"${suite.command}" runs whole on every check`
+        : `${frameworkOf(suite.runner).title} with ${plural(testFiles.length, 'test file')}`;
       const steps = [...suite.build, ...(suite.backing?.setUp ?? [])].map((step) => `after "${step.command}"`);
       const services = suite.backing?.services.map((service) => `with ${service.name}`) ?? [];
       ok(name, [how, ...(suite.serial ? ['one at a time'] : []), ...services, ...steps].join(', ').concat('.'));

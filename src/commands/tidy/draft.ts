@@ -5,6 +5,7 @@ import { plural } from '../../domain/words.js';
 import { modelsOf } from '../../llm/models.js';
 import type { Measurement } from '../../measure/selection/measurement.js';
 import type { TestBench } from '../../proposal/gates/test-bench.js';
+import { abilitiesOf } from '../../runners/frameworks.js';
 import { isWithin } from '../../source/file-kind.js';
 import { foldersAbove } from '../../source/folders.js';
 import { moduleKey } from '../../test-code/style/specifier.js';
@@ -64,8 +65,7 @@ async function homeFor(
     )
     .filter((path) => !path.startsWith('../') && !known.has(moduleKey(path)));
   const suite = before.suiteOf(sample);
-  // Mocha and node:test load every file of the folder, and do not mind one without tests.
-  const refused = /^(mocha|node)$/.test(suite.runner) ? new Set() : await bench.picksUp(suite, paths);
+  const refused = abilitiesOf(suite).loadsWholeFolder ? new Set() : await bench.picksUp(suite, paths);
   return paths.find((path) => !refused.has(path));
 }
 

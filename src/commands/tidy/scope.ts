@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
 import { UserError } from '../../domain/errors.js';
 import { LIMITS } from '../../domain/limits.js';
-import { runsUnits } from '../../domain/suite.js';
 import { plural } from '../../domain/words.js';
 import type { Measurement } from '../../measure/selection/measurement.js';
 import { uncommittedIn } from '../../proposal/uncommitted.js';
+import { runsUnits } from '../../runners/frameworks.js';
 import { parseSource } from '../../source/ast.js';
 import { nameIn, surfaceOf } from '../../source/surface.js';
 import { conventionsFor } from '../../test-code/style/gather.js';

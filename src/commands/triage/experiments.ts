@@ -2,6 +2,7 @@ import { availableParallelism } from 'node:os';
 import { UserError } from '../../domain/errors.js';
 import type { FileResult } from '../../domain/test-results.js';
 import { type Experiment, TestBench } from '../../proposal/gates/test-bench.js';
+import { abilitiesOf } from '../../runners/frameworks.js';
 import type { JobContext } from '../../workspace/job-context.js';
 
 const MOST_BENCHES = 4;
@@ -12,7 +13,7 @@ function clash(one: Experiment, other: Experiment): boolean {
   const isSerial = ({ suite }: Experiment): boolean =>
     suite.serial ||
     suite.backing !== undefined ||
-    !['vitest', 'jest', 'node'].includes(suite.runner) ||
+    !abilitiesOf(suite).runsFilesInParallel ||
     ONE_AT_A_TIME.test(suite.command);
   return isSerial(one) || isSerial(other) || one.files.some((file) => other.files.includes(file));
 }

@@ -1,5 +1,5 @@
 import type { Failure } from '../../domain/reports/measurement.js';
-import { runsUnits } from '../../domain/suite.js';
+import { runsUnits } from '../../runners/frameworks.js';
 import { type ParsedSource, parseSource } from '../../source/ast.js';
 import { type Dependence, dependenceOf } from './dependence.js';
 import { fateIn, type Inquest, idOf, type Results, type Verdict } from './inquest.js';

@@ -1,12 +1,12 @@
 import { posix } from 'node:path';
 import { groupBy } from '../../domain/group-by.js';
 import type { Failure } from '../../domain/reports/measurement.js';
-import { runsUnits } from '../../domain/suite.js';
 import { measure } from '../../measure/selection/measure.js';
 import type { Measurement } from '../../measure/selection/measurement.js';
 import { failuresOf } from '../../measure/selection/merge.js';
 import { FAILS_WITH_COUNTERS } from '../../measure/selection/run-suite.js';
 import { parseDiagnostics } from '../../proposal/gates/diagnostics.js';
+import { runsUnits } from '../../runners/frameworks.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import { BuildError } from '../../workspace/worktree.js';
 import { BUILD, fateIn, filesOf, type Inquest, idOf, type Results } from './inquest.js';

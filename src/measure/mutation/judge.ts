@@ -1,4 +1,5 @@
 import type { Suite } from '../../domain/suite.js';
+import { abilitiesOf, runsUnits } from '../../runners/frameworks.js';
 import { openRunner } from '../../runners/open-runner.js';
 import { parseSource } from '../../source/ast.js';
 import type { JobContext } from '../../workspace/job-context.js';
@@ -130,8 +131,7 @@ export class MutantTrial {
   }
 
   async #open(suite: Suite): Promise<Bench | string> {
-    if (suite.runner === 'command' || suite.runner === 'playwright')
-      return `mutants cannot be switched under "${suite.command}"`;
+    if (!runsUnits(suite)) return `mutants cannot be switched under "${suite.command}"`;
     const { context, measurement } = this;
     const mutants = [...this.#reaching.keys()];
     this.#staged ??= await this.#stage(mutants);
@@ -139,7 +139,7 @@ export class MutantTrial {
     if (!(await builds(worktree, suite))) return `${suite.name} does not build with mutants in it`;
     const files = new Set(mutants.flatMap((mutant) => this.#filesOf(mutant, suite)));
     const seconds = [...files].reduce((sum, file) => sum + (measurement.secondsOf(file) ?? 0), 0);
-    const inBand = suite.runner === 'jest' && seconds < IN_BAND_SECONDS ? { workers: 1 } : {};
+    const inBand = abilitiesOf(suite).restartsWorkers && seconds < IN_BAND_SECONDS ? { workers: 1 } : {};
     return new Bench({
       worktree,
       suite,

@@ -1,5 +1,6 @@
 import type { Node } from 'oxc-parser';
 import type { RunnerName } from '../../domain/suite.js';
+import { abilitiesOf } from '../../runners/frameworks.js';
 import { identifiersIn, isFunction, type ParsedSource, parseSource, walk } from '../../source/ast.js';
 import type { Mutant } from './mutant.js';
 
@@ -28,8 +29,8 @@ export function lastingMutants(
   const lasting = new Set<number>();
   for (const [file, text] of texts) {
     const source = parseSource(file, text);
-    // Jest loads packages anew too.
-    const names = new Set([...AMBIENT, ...(runner === 'jest' ? [] : namesFromPackages(source))]);
+    const reloadsPackages = abilitiesOf({ runner }).hasOwnModuleSystem;
+    const names = new Set([...AMBIENT, ...(reloadsPackages ? [] : namesFromPackages(source))]);
     const uses: number[] = [];
     const scopes: Node[] = [];
     walk(source.program, (node, parent) => {

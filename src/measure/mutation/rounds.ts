@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import MagicString from 'magic-string';
 import type { Node } from 'oxc-parser';
 import type { RunnerName } from '../../domain/suite.js';
+import { abilitiesOf, frameworkOf } from '../../runners/frameworks.js';
 import { isFunction, type ParsedSource, walk } from '../../source/ast.js';
 
 /** One pass over a file's tests, under a group named `label`. Without `mutant` it is a control. */
@@ -15,21 +16,15 @@ const HOISTED_MOCK = /^(?:vi|jest)\s*\.(?:mock|unmock)\(/;
 
 /** Statements that give `__describe`, `__before` and `__after`. */
 function frameworkNames(runner: RunnerName, isModule: boolean): string | undefined {
-  switch (runner) {
-    case 'vitest':
-      return "import { describe as __describe, beforeAll as __before, afterAll as __after } from 'vitest';";
-    case 'node':
-      return isModule
-        ? "import { describe as __describe, before as __before, after as __after } from 'node:test';"
-        : "const { describe: __describe, before: __before, after: __after } = require('node:test');";
-    case 'jest':
-      return 'const __describe = describe, __before = beforeAll, __after = afterAll;';
-    case 'mocha':
-      return "const [__describe, __before, __after] = typeof describe === 'function' ? [describe, before, after] : [suite, suiteSetup, suiteTeardown];";
-    case 'playwright':
-    case 'command':
-      return undefined;
-  }
+  const { abilities, dialect } = frameworkOf(runner);
+  if (!abilities.runsUnits) return undefined;
+  if (dialect.groupAliases) return dialect.groupAliases;
+  const { group } = dialect.words;
+  const { before, after } = dialect.groupHooks;
+  if (dialect.globals === 'always') return `const __describe = ${group}, __before = ${before}, __after = ${after};`;
+  if (isModule || dialect.onlyEsm)
+    return `import { ${group} as __describe, ${before} as __before, ${after} as __after } from '${dialect.module}';`;
+  return `const { ${group}: __describe, ${before}: __before, ${after}: __after } = require('${dialect.module}');`;
 }
 
 /** The comments that choose a file's environment. Jest reads only the first one. */
@@ -83,7 +78,7 @@ export function withRounds(source: ParsedSource, runner: RunnerName, rounds: rea
     HOISTED_MOCK.test(text.slice(statement.start, statement.end));
   const print = (statements: Node[]): string => statements.map(({ start, end }) => code.slice(start, end)).join(';\n');
   // Jest spends more on printing a failure's stack than on its test. A test that needs stacks fails its control.
-  const noStacks = runner === 'jest' ? 'Error.stackTraceLimit = 0;' : '';
+  const noStacks = abilitiesOf({ runner }).hasOwnModuleSystem ? 'Error.stackTraceLimit = 0;' : '';
   const plan = JSON.stringify(rounds);
   return `${openingOf(source)}${print(program.body.filter(staysOnTop))};
 ${names}${noStacks}
@@ -96,11 +91,7 @@ __after(function () { globalThis.__assayer.switchTo(undefined); });
 `;
 }
 
-/** Forgets the repository's modules, and where the runner loads packages itself, those too. */
-const FORGET: Partial<Record<RunnerName, string>> = {
-  vitest: '__vi.resetModules();',
-  jest: 'jest.resetModules();',
-};
+/** Forgets the repository's modules, under a runner that has no way of its own. */
 const FORGET_REQUIRED =
   "for (const path of Object.keys(require.cache)) if (globalThis.__assayer.relative(path) && !path.includes('node_modules')) delete require.cache[path];";
 
@@ -117,17 +108,15 @@ export function withReloads(source: ParsedSource, runner: RunnerName, rounds: re
   const { path } = source;
   const names = frameworkNames(runner, false);
   const has = (word: string): boolean => source.program.body.some(({ type }) => type.startsWith(word));
-  const isNativeModule = !(runner in FORGET) && has('Import') && !/\.c?tsx?$/.test(path);
+  const { reload } = frameworkOf(runner).dialect;
+  const isNativeModule = !reload && has('Import') && !/\.c?tsx?$/.test(path);
   if (source.error !== undefined || names === undefined || has('Export') || isNativeModule) return undefined;
   const copy = JSON.stringify(`./${posix.basename(copyOf(path))}`);
-  const [opening, prefix, load] =
-    runner === 'vitest'
-      ? ["import { vi as __vi } from 'vitest';", 'async ', `await import(${copy})`]
-      : ['', '', `require(${copy})`];
+  const [prefix, load] = reload?.load === 'import' ? ['async ', `await import(${copy})`] : ['', `require(${copy})`];
   // A round whose load throws declares too few tests, and so settles nothing.
-  return `${openingOf(source)}${opening}${names}
+  return `${openingOf(source)}${reload?.imports ?? ''}${names}
 ${JSON.stringify(rounds.map(({ label, mutant }) => ({ label, mutant })))}.forEach(function (round) {
-function enter() { ${FORGET[runner] ?? FORGET_REQUIRED} globalThis.__assayer.switchTo(round.mutant, round.label); }
+function enter() { ${reload?.reset ?? FORGET_REQUIRED} globalThis.__assayer.switchTo(round.mutant, round.label); }
 __describe(round.label, ${prefix}function () {
 __before(enter);
 enter();

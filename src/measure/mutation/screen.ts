@@ -1,5 +1,6 @@
 import type { RunnerName } from '../../domain/suite.js';
 import type { FileResult } from '../../domain/test-results.js';
+import { abilitiesOf } from '../../runners/frameworks.js';
 import type { Baseline } from './baseline.js';
 import type { Bench } from './bench.js';
 import type { Round } from './rounds.js';
@@ -7,8 +8,8 @@ import { narrowed, runRounds, type Series, type Settled, type Work } from './run
 import { ENDLESS } from './switch-mutants.js';
 import type { MutantVerdict } from './verdict.js';
 
-/** A failure costs most under Jest and Vitest, and there a kill that a small sample misses is cheap to find later. */
-const MOST_TESTS_PER_MUTANT: Partial<Record<RunnerName, number>> = { jest: 4, vitest: 4 };
+/** Where a failure costs much, a kill that a small sample misses is cheap to find later. */
+const MOST_TESTS_IF_FAILING_IS_SLOW = 4;
 const MOST_TESTS_ELSEWHERE = 20;
 /** For one round of one mutant. Where tests are slow, it gets fewer of them. */
 const ROUND_SECONDS = 0.25;
@@ -50,7 +51,7 @@ export function killSeries(baseline: Baseline, ids: readonly number[], testsOf: 
 }
 
 function sampleOf(baseline: Baseline, id: number, runner: RunnerName): string[] {
-  const most = MOST_TESTS_PER_MUTANT[runner] ?? MOST_TESTS_ELSEWHERE;
+  const most = abilitiesOf({ runner }).failsSlowly ? MOST_TESTS_IF_FAILING_IS_SLOW : MOST_TESTS_ELSEWHERE;
   const affordable = Math.min(most, Math.ceil(ROUND_SECONDS / baseline.secondsPerTest));
   const all = baseline.testsFor(id);
   return all.filter((_, index) => index % Math.ceil(all.length / affordable) === 0);

@@ -1,5 +1,6 @@
 import type { Failure } from '../../domain/reports/measurement.js';
 import type { FileResult } from '../../domain/test-results.js';
+import { abilitiesOf } from '../../runners/frameworks.js';
 import { emptyTrace, mergeTraces } from '../../runners/traces.js';
 import type { Difference } from './difference.js';
 import type { SuitePlan } from './plan.js';
@@ -35,12 +36,13 @@ export async function mergeRecord(
     if (known && difference && !rerun.has(file)) tests[file] = difference.carry(known, table);
   }
   // Mocha's set-up files and root hooks run in the tests' own process, and so are part of each file's run.
-  const setUp = suite.runner === 'mocha' && run ? run.shared : emptyTrace();
+  const { hasRootHooks } = abilitiesOf(suite);
+  const setUp = hasRootHooks && run ? run.shared : emptyTrace();
   const lent = listing.sharesProcess ? run?.importTraces : undefined;
   const credit = lent && importCreditor(lent, await stage.graph(), stage.shapes);
   for (const result of run?.results ?? []) {
     const own = credit?.(result) ?? result.trace;
-    const trace = suite.runner === 'mocha' ? mergeTraces([own, { ...emptyTrace(), hits: setUp.hits }]) : own;
+    const trace = hasRootHooks ? mergeTraces([own, { ...emptyTrace(), hits: setUp.hits }]) : own;
     tests[result.file] = { ...table.footprintOf(trace), seconds: result.seconds, failures: failuresOf(result) };
   }
 

@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { type FileResult, hasFailure } from '../../domain/test-results.js';
+import { abilitiesOf } from '../../runners/frameworks.js';
 import { type Planning, type SuitePlan, workersFor } from './plan.js';
 import type { TestRecord } from './recording.js';
 import { runSuite, type Stages, type SuiteRun } from './run-suite.js';
@@ -24,7 +25,7 @@ export function hangLimit(
 
 /** Under Mocha, the test files that every run needs: those with root hooks, or with no tests. Unset where that is not known. */
 function hookFilesOf({ suite, kept, listing, chosen }: SuitePlan): string[] | undefined {
-  if (suite.runner !== 'mocha' || chosen.length === listing.testFiles.length) return undefined;
+  if (!abilitiesOf(suite).hasRootHooks || chosen.length === listing.testFiles.length) return undefined;
   return kept?.shared.files.filter((file) => file in kept.tests);
 }
 

@@ -1,5 +1,6 @@
 import type { Suite } from '../../domain/suite.js';
 import { type FileResult, hasFailure, type Trace } from '../../domain/test-results.js';
+import { abilitiesOf } from '../../runners/frameworks.js';
 import type { RunRequest, TestRunner } from '../../runners/test-runner.js';
 import type { FileCoverage } from '../../source/file-coverage.js';
 import { COUNTER_PREFIX } from '../../source/instrument.js';
@@ -48,7 +49,7 @@ export async function runSuite(
   workers?: number,
 ): Promise<SuiteRun> {
   // A command that reports its own coverage must see the code as it is written.
-  if (suite.runner === 'command' && (!previous || previous.reported)) {
+  if (abilitiesOf(suite).runsWhole && (!previous || previous.reported)) {
     const runner = await stages.plain.runner(suite, workers);
     const results = await runner.run(request);
     const reported = runner.reportedCoverage?.();

@@ -1,5 +1,6 @@
 import { digest } from '../../domain/digest.js';
 import type { Step, Suite } from '../../domain/suite.js';
+import { abilitiesOf } from '../../runners/frameworks.js';
 import { isDeclaration, isPlan, isProse, isTestFile, isWithin } from '../../source/file-kind.js';
 import { parentOf } from '../../source/folders.js';
 import type { Difference } from './difference.js';
@@ -43,7 +44,7 @@ export function reasonForWholeSuite(suite: Suite, record: SuiteRecord, differenc
       return `${file} changed`;
     const { testFiles, supportFiles } = record.listing;
     const isOutside = (OUTSIDE_ANY_APP.test(file) || isPlan(file)) && !supportFiles.includes(file);
-    if (suite.runner === 'playwright' && !isOutside && !testFiles.includes(file))
+    if (abilitiesOf(suite).drivesApp && !isOutside && !testFiles.includes(file))
       return `${file} may be part of the app`;
     // A mock beside node_modules applies to every test without being named.
     if (isNew.has(file) && /(^|\/)__mocks__\//.test(file) && reaches(folder))

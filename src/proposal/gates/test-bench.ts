@@ -1,7 +1,8 @@
-import { runsUnits, type Suite } from '../../domain/suite.js';
+import type { Suite } from '../../domain/suite.js';
 import type { FileResult } from '../../domain/test-results.js';
 import type { Snapshot } from '../../git/snapshot.js';
 import { TOOL_INPUT } from '../../measure/selection/whole-suite.js';
+import { runsUnits } from '../../runners/frameworks.js';
 import { openRunner } from '../../runners/open-runner.js';
 import type { TestRunner } from '../../runners/test-runner.js';
 import type { JobContext } from '../../workspace/job-context.js';

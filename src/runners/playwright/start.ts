@@ -66,7 +66,7 @@ export function startPlaywright(
   };
   // A new test carries none of the tags that the command may select by.
   const args = mode.trial ? words.filter((word) => /^--(timeout|tsconfig)=/.test(word)) : words;
-  return link.start([process.execPath, ...suite.nodeArgs, ownScript('probe/drivers/playwright.cjs'), ...args], {
+  return link.start([process.execPath, ...suite.nodeArgs, ownScript('runners/playwright/probe/driver.cjs'), ...args], {
     channel: mode.live,
     readable: filesOf(browsers),
     env: {

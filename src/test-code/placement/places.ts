@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import type { Suite } from '../../domain/suite.js';
+import { frameworkOf } from '../../runners/frameworks.js';
 import { CODE_EXTENSION } from '../style/specifier.js';
 
 const TEST_MARK = /[.\-_](test|spec)s?$/i;
@@ -98,7 +99,7 @@ export function placesFor(subject: string, { suite, testFiles, subjectOf }: Surr
   const inSuite = posix.relative(`/${suite.folder}`, `/${folderOf(subject)}`).replace(/^(\.\.\/?)+/, '');
   const nested = inSuite.replace(SOURCE_ROOT, '');
   const under = (root: string): string[] => [posix.join(suite.folder, root, nested), posix.join(suite.folder, root)];
-  const besideFirst = suite.runner !== 'mocha' && suite.runner !== 'node' && /^src(\/|$)/.test(inSuite);
+  const besideFirst = frameworkOf(suite.runner).dialect.testsBesideCode && /^src(\/|$)/.test(inSuite);
   const folders = [
     ...learned.slice(0, 1),
     ...neighbors.slice(0, 1).map(folderOf),

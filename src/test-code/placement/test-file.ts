@@ -1,5 +1,6 @@
 import MagicString from 'magic-string';
 import { type Candidate, SCENARIOS, type Scenario } from '../../domain/candidate.js';
+import { abilitiesOf } from '../../runners/frameworks.js';
 import { type ParsedSource, parseSource } from '../../source/ast.js';
 import { topLevelNames, variablesIn } from '../style/bindings.js';
 import { block, quote } from '../style/code.js';
@@ -52,7 +53,7 @@ export async function writeTestFile(
   const taken = new Set(existing.map(fullNameOf));
   const declarations = newDeclarations(prepared, source);
   // Clean-up hooks stay away from old tests. Under Mocha, one outside a group would run for every file.
-  const hooksInGroups = original !== '' || style.runner === 'mocha';
+  const hooksInGroups = original !== '' || abilitiesOf(style).hasRootHooks;
   const shared = [...declarations, ...(hooksInGroups ? [] : hooksOf(prepared))];
   if (shared.length > 0) text.appendLeft(importsEnd, `\n${await print(shared.join('\n\n'), style.conventions)}`);
 

@@ -1,4 +1,5 @@
 import type { RunnerName } from '../../domain/suite.js';
+import { frameworkOf } from '../../runners/frameworks.js';
 
 export interface Layout {
   singleQuote: boolean;
@@ -43,26 +44,19 @@ export const DEFAULT_LAYOUT: Layout = {
   endOfLine: 'lf',
 };
 
-type RunnerHabits = Pick<Conventions, 'modules' | 'frameworkModule' | 'assertions' | 'doubles'>;
-
-const RUNNER_HABITS: Readonly<Record<RunnerName, RunnerHabits>> = {
-  vitest: { modules: 'esm', frameworkModule: 'vitest', assertions: 'expect', doubles: 'vi' },
-  jest: { modules: 'commonjs', frameworkModule: undefined, assertions: 'expect', doubles: 'jest' },
-  mocha: { modules: 'commonjs', frameworkModule: undefined, assertions: 'assert-strict', doubles: 'node' },
-  node: { modules: 'esm', frameworkModule: 'node:test', assertions: 'assert-strict', doubles: 'node' },
-  playwright: { modules: 'esm', frameworkModule: '@playwright/test', assertions: 'expect', doubles: 'node' },
-  command: { modules: 'esm', frameworkModule: 'node:test', assertions: 'assert-strict', doubles: 'node' },
-};
-
 /** How a runner's tests are written where the repository shows nothing else. */
 export function defaultConventions(runner: RunnerName, testFile: string): Conventions {
+  const { dialect } = frameworkOf(runner);
   return {
     runner,
     testFile,
-    ...RUNNER_HABITS[runner],
-    words: { test: runner === 'mocha' ? 'it' : 'test', group: 'describe', afterEach: 'afterEach' },
+    modules: dialect.modules,
+    frameworkModule: dialect.globals === 'always' ? undefined : dialect.module,
+    assertions: dialect.assertions,
+    doubles: dialect.doubles,
+    words: dialect.words,
     runnerVersion: undefined,
-    extension: runner === 'node' ? 'source' : 'none',
+    extension: dialect.extension,
     alias: undefined,
     layout: DEFAULT_LAYOUT,
     neighbor: undefined,

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import type { Suite } from '../../domain/suite.js';
+import { frameworkOf } from '../../runners/frameworks.js';
 import type { ParsedSource } from '../../source/ast.js';
 import { isTypeScript } from '../../source/typescript.js';
 import { type Binding, bindingsOf } from './bindings.js';
@@ -57,7 +58,8 @@ function modulesOf({ suite, testFile, neighbor, subject, modulePackage }: Eviden
   if (neighbor?.path === testFile && bindingsOf(neighbor).length > 0) {
     return usesModuleSyntax(neighbor) ? 'esm' : 'commonjs';
   }
-  if (suite.runner === 'vitest' || isTypeScript(testFile) || testFile.endsWith('.mjs')) return 'esm';
+  const { dialect } = frameworkOf(suite.runner);
+  if (dialect.onlyEsm || isTypeScript(testFile) || testFile.endsWith('.mjs')) return 'esm';
   if (testFile.endsWith('.cjs')) return 'commonjs';
   const transpiled = neighbor ? usesModuleSyntax(neighbor) : usesModuleSyntax(subject);
   return modulePackage || transpiled ? 'esm' : 'commonjs';
@@ -67,8 +69,8 @@ function wordsOf(text: string, defaults: Conventions): Conventions['words'] {
   const count = (word: string): number => text.split(new RegExp(`(?<![.\\w$])${word}(?:\\.\\w+)*\\(`)).length;
   const [tests, its] = [count('test'), count('it')];
   const test = tests === its ? defaults.words.test : tests > its ? 'test' : 'it';
-  const tdd = defaults.runner === 'mocha' && test === 'test';
-  return tdd ? { test, group: 'suite', afterEach: 'teardown' } : { ...defaults.words, test };
+  const { otherWords } = frameworkOf(defaults.runner).dialect;
+  return otherWords?.test === test ? otherWords : { ...defaults.words, test };
 }
 
 function frameworkModuleOf(
@@ -78,25 +80,27 @@ function frameworkModuleOf(
 ): string | undefined {
   const { suite, neighbor, testFile, dependencies, modulePackage } = evidence;
   const imported = bindings.find(({ name }) => ['test', 'it', 'describe'].includes(name))?.specifier;
-  if (suite.runner === 'node') return 'node:test';
-  if (suite.runner === 'mocha') return imported === 'mocha' ? imported : undefined;
-  const own = suite.runner === 'vitest' ? 'vitest' : '@jest/globals';
-  if (imported || bindings.some(({ specifier }) => specifier === own)) return own;
-  const untyped = suite.runner === 'jest' && !neighbor && isTypeScript(testFile) && !dependencies.has('@types/jest');
+  const { module, globals, assertions, globalTypes, nativeModulesFlag } = frameworkOf(suite.runner).dialect;
+  if (globals === 'never' || imported === module) return module;
+  const importsAny = imported !== undefined || bindings.some(({ specifier }) => specifier === module);
+  if (assertions === 'expect' && importsAny) return module;
+  const lacksTypes = globalTypes !== undefined && !dependencies.has(globalTypes);
+  if (lacksTypes && !neighbor && isTypeScript(testFile)) return module;
   // Native modules have no `jest` global.
-  const native = suite.runner === 'jest' && modules === 'esm' && modulePackage && suite.command.includes('vm-modules');
-  return untyped || native ? own : undefined;
+  const runsNatively = nativeModulesFlag !== undefined && suite.command.includes(nativeModulesFlag);
+  return runsNatively && modules === 'esm' && modulePackage ? module : undefined;
 }
 
 function assertionsOf(evidence: Evidence, bindings: Binding[]): Conventions['assertions'] | undefined {
   const { suite, neighbor, dependencies } = evidence;
   const text = neighbor?.text ?? '';
-  const ownExpect = suite.runner === 'vitest' || suite.runner === 'jest';
+  const { dialect } = frameworkOf(suite.runner);
+  const ownExpect = dialect.assertions === 'expect';
   if (/\)\s*\.(toBe|toEqual|toStrictEqual|toThrow)\b/.test(text) && ownExpect) return 'expect';
   const node = bindings.find(({ specifier }) => /^(node:)?assert(\/strict)?$/.test(specifier));
   if (node) return node.specifier.endsWith('strict') || node.name === 'strict' ? 'assert-strict' : 'assert';
   const hasChai = dependencies.has('chai');
-  if (/\bassert\.\w+\(/.test(text) && (hasChai || suite.runner === 'vitest')) return 'chai-assert';
+  if (/\bassert\.\w+\(/.test(text) && (hasChai || dialect.exportsChai)) return 'chai-assert';
   return hasChai && !ownExpect ? 'chai-expect' : undefined;
 }
 
@@ -113,12 +117,12 @@ function extensionOf(evidence: Evidence, modules: Conventions['modules']): Conve
     if (specifiers.some((specifier) => /\.[cm]?tsx?$/.test(specifier))) return 'source';
     if (specifiers.length > 0) return specifiers.some((specifier) => /\.jsx?$/.test(specifier)) ? 'compiled' : 'none';
   }
-  if (modules === 'commonjs' || suite.runner === 'jest') return evidence.modulePackage ? 'compiled' : 'none';
+  const { abilities, dialect } = frameworkOf(suite.runner);
+  if (modules === 'commonjs' || abilities.hasOwnModuleSystem) return evidence.modulePackage ? 'compiled' : 'none';
   if (!isTypeScript(subject.path) || /"module(Resolution)?"\s*:\s*"node(1[6-9]|2\d|next)"/i.test(tsconfig))
     return 'compiled';
-  return /"(allowImportingTs|rewriteRelativeImport)Extensions"\s*:\s*true/.test(tsconfig) && suite.runner === 'node'
-    ? 'source'
-    : 'none';
+  const allowsSource = /"(allowImportingTs|rewriteRelativeImport)Extensions"\s*:\s*true/.test(tsconfig);
+  return allowsSource ? dialect.extension : 'none';
 }
 
 function aliasOf({ suite, hasFile, dependencies, ownNames = [] }: Evidence, bindings: Binding[]): Conventions['alias'] {

@@ -1,4 +1,5 @@
 import type { Import } from '../../domain/candidate.js';
+import { frameworkOf } from '../../runners/frameworks.js';
 import { isFunction, parseSource, walk } from '../../source/ast.js';
 import { isTypeScript } from '../../source/typescript.js';
 import { chaiAssertAssertions, chaiExpectAssertions, expectAssertions, nodeAssertions } from './assertions.js';
@@ -55,7 +56,7 @@ function printTable({ name, columns, rows, body, constant }: Table, conventions:
   const objects = rows.map((row) => objectOf(columns.map((column, index) => [column, row[index] ?? 'undefined'])));
   const list = `[\n${objects.join(',\n')}\n]${constant && isTypeScript(testFile) ? ' as const' : ''}`;
   const row = `{ ${columns.join(', ')} }`;
-  if (runner === 'vitest' || runner === 'jest') {
+  if (frameworkOf(runner).dialect.hasEach) {
     return `${words.test}.each(${list})(${quote(name.replaceAll('%', '%%'))}, ${callback(row, body, testFile)});`;
   }
   const title = name.replace(/\$(\w+)|[`\\$]/g, (text, column: string | undefined) => {
@@ -73,9 +74,10 @@ function frameworkImports({ frameworkModule, assertions, doubles, words, modules
     ...named(from, as),
     name: modules === 'esm' ? 'default' : '*',
   });
+  const { dialect } = frameworkOf(runner);
   const imports: Import[] = [];
   if (assertions === 'chai-expect') imports.push(named('chai', 'expect'));
-  if (assertions === 'chai-assert') imports.push(named(runner === 'vitest' ? 'vitest' : 'chai', 'assert'));
+  if (assertions === 'chai-assert') imports.push(named(dialect.exportsChai ? dialect.module : 'chai', 'assert'));
   if (assertions === 'assert') imports.push(whole('node:assert', 'assert'));
   if (assertions === 'assert-strict') imports.push(whole('node:assert/strict', 'assert'));
   if (doubles === 'sinon') imports.push(whole('sinon', 'sinon'));

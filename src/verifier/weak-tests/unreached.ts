@@ -1,6 +1,7 @@
 import MagicString from 'magic-string';
 import { withoutTypeChecks } from '../../measure/mutation/judge.js';
 import type { Measurement } from '../../measure/selection/measurement.js';
+import { runsUnits } from '../../runners/frameworks.js';
 import { openRunner } from '../../runners/open-runner.js';
 import { isFunction } from '../../source/ast.js';
 import type { TestCall } from '../../source/test-calls.js';
@@ -72,7 +73,7 @@ export async function unreachedAssertions(
     new Map(marked.map(([{ source }, own]) => [source.path, withMarkers(source.text, own)])),
   );
   for (const suite of new Set(marked.map(([{ source }]) => measurement.suiteOf(source.path)))) {
-    if (suite.runner === 'command' || suite.runner === 'playwright') continue;
+    if (!runsUnits(suite)) continue;
     const own = marked.filter(([{ source }]) => measurement.suiteOf(source.path) === suite);
     await worktree.build(suite);
     const runner = openRunner(context, worktree, suite, { confined: false, traced: false });

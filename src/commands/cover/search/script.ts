@@ -3,6 +3,7 @@ import type { Finding, Reply, Value, ValueOf } from '../../../domain/search/prog
 import type { ExportPath, StubTarget, TypeName } from '../../../domain/search/shape.js';
 import { DEFAULT_TIME } from '../../../probe/search/typical.js';
 import { childrenOf, isEventSource, visitProgram } from '../../../probe/search/values.js';
+import { abilitiesOf } from '../../../runners/frameworks.js';
 import {
   type Naming,
   printCallingBack,
@@ -210,7 +211,7 @@ export class Script implements Naming {
     this.add(stub);
     this.spies.set(fake.id, stub.spy);
     const threw = this.finding.observation.outcomes.some(({ error }) => error);
-    if (threw && this.style.runner === 'jest' && /^(node:)?fs$/.test(from)) this.sharedSpies.add(fake.id);
+    if (threw && abilitiesOf(this.style).hasOwnModuleSystem && /^(node:)?fs$/.test(from)) this.sharedSpies.add(fake.id);
   }
 
   /** Sets the clock, chance, environment variables and stubs that the program depends on. */

@@ -1,6 +1,7 @@
 import type { Node } from 'oxc-parser';
 import type { Range, Splice } from '../../../measure/mutation/mutant.js';
 import { literalOf } from '../../../requirements/expressions.js';
+import { frameworkOf } from '../../../runners/frameworks.js';
 import { type FunctionNode, textOf } from '../../../source/ast.js';
 import { nameIn } from '../../../source/surface.js';
 import { requoted } from '../../../test-code/modules.js';
@@ -131,7 +132,7 @@ export function tableText(table: Table, positional: boolean): string {
 /** Writes a file's tables, all in one manner: with `each` where the runner has it and the rows are short, else as loops. */
 export function writeTables(tables: readonly Table[]): Splice[] {
   const suitsEach = (table: Table): boolean =>
-    /^(vitest|jest)$/.test(table.source.conventions.runner) &&
+    frameworkOf(table.source.conventions.runner).dialect.hasEach === true &&
     table.rows[0]?.test.body?.params.length === 0 &&
     nameIn(table.rows[0]?.test.call.callee) !== undefined &&
     table.columns.length <= MOST_POSITIONAL_COLUMNS &&

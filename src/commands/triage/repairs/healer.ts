@@ -3,6 +3,7 @@ import MagicString from 'magic-string';
 import { isUnaskedHarm, meaningOf } from '../../../browser/meaning.js';
 import { FIELD_ROLES, PRESSED_ROLES, readTree, type TreeNode, wordsOf } from '../../../browser/tree.js';
 import type { FileResult, TestResult } from '../../../domain/test-results.js';
+import { abilitiesOf } from '../../../runners/frameworks.js';
 import { parseSource } from '../../../source/ast.js';
 import { isTestSide } from '../../../source/file-kind.js';
 import { quote } from '../../../test-code/style/code.js';
@@ -149,7 +150,7 @@ export const healer: Repairer = {
   invents: true,
   async offer(breakage) {
     const files = new Set(breakage.failures.filter(({ message }) => brokenLocatorOf(message)).map(({ file }) => file));
-    if (breakage.suite.runner !== 'playwright' || files.size === 0) return [];
+    if (!abilitiesOf(breakage.suite).drivesApp || files.size === 0) return [];
     const isNew = await newNames(breakage);
     for (const file of files) {
       const repair = await heal(breakage, file, isNew);

@@ -1,4 +1,5 @@
 // Writes a finding about a component as a test.
+import { frameworkOf } from '../../../../runners/frameworks.js';
 import { objectOf } from '../../../../test-code/style/code.js';
 import { entriesOf, itemsOf, literalOf, type Take, type Title } from '../take.js';
 import { chooseClaims, deedsOf, isOnlyTyping, notesOf } from './claims.js';
@@ -14,7 +15,7 @@ function elementCode(take: Take, { entry, habits }: Plan): string {
   const { testFile, runner, neighbor } = script.style;
   const takesJsx =
     testFile.endsWith('x') ||
-    (runner === 'jest' &&
+    (frameworkOf(runner).dialect.jsxInJs &&
       testFile.endsWith('.js') &&
       /\/>|<\//.test(setting.sources.text(neighbor ?? entry.from) ?? ''));
   const codes = props.map(([name, value]): [string, string] => {

@@ -1,5 +1,7 @@
 // How a repository's tests use Testing Library.
+
 import type { Import } from '../../../../domain/candidate.js';
+import { frameworkOf } from '../../../../runners/frameworks.js';
 import { importsOf } from '../../../../search/analysis/imports.js';
 import { exportsOf } from '../../../../search/analysis/top-level.js';
 import { isCode, isTestFile } from '../../../../source/file-kind.js';
@@ -87,12 +89,13 @@ export function habitsOf(setting: Setting): Habits {
       ? 'happy-dom'
       : 'jsdom';
 
-  const isVitest = style.runner === 'vitest';
-  const cleansUp = isVitest ? /globals['"]?: *true|--globals|\bcleanup\b/.test(config) : style.runner !== 'node';
+  const { globals, environmentComment } = frameworkOf(style.runner).dialect;
+  const turnsGlobalsOn = /globals['"]?: *true|--globals|\bcleanup\b/.test(config);
+  const cleansUp = globals === 'always' || (globals === 'optional' && turnsGlobalsOn);
   const matchersImport = /^import ['"]@testing-library\/jest-dom[\w/-]*['"]/m.exec(text)?.[0];
   const environment =
     /@(vitest|jest)-environment +[\w-]+/.exec(text)?.[0] ??
-    (isVitest && !config.includes(dom) ? `@vitest-environment ${dom}` : undefined);
+    (environmentComment && !config.includes(dom) ? `${environmentComment} ${dom}` : undefined);
   // A TypeScript module may import React only for its types.
   const model = examples[0] ?? (style.typescript ? undefined : source.path);
   const classicJsx = importsOf(model === undefined ? undefined : sources.parsed(model)).some(

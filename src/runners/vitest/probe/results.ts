@@ -1,11 +1,11 @@
-import type { TestResult } from '../../domain/test-results.js';
-import common from './common.cjs';
-import type { Task, TaskError } from './vitest-api.js';
+import type { TestResult } from '../../../domain/test-results.js';
+import kit from '../../../probe/driver-kit.cjs';
+import type { Task, TaskError } from './api.js';
 
 export function failureOf(name: string, file: string, errors: readonly TaskError[]): TestResult {
-  const message = errors.map((error) => [common.describe(error), error.diff].filter(Boolean).join('\n\n')).join('\n');
+  const message = errors.map((error) => [kit.describe(error), error.diff].filter(Boolean).join('\n\n')).join('\n');
   const mapped = errors.flatMap((error) => error.stacks ?? []).find((frame) => frame.file === file);
-  return common.failure(name, file, message, mapped ? '' : (errors[0]?.stack ?? ''), mapped?.line);
+  return kit.failure(name, file, message, mapped ? '' : (errors[0]?.stack ?? ''), mapped?.line);
 }
 
 /** One entry for each test, and one for each group or file that failed outside its tests. */

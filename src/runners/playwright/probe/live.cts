@@ -5,7 +5,9 @@ import util = require('node:util');
 import watchPage = require('./watch-page.cjs');
 
 import type { Locator, Page } from 'playwright-core' with { 'resolution-mode': 'import' };
-import type { ControlFacts, LiveOrder } from '../../domain/playwright-protocol.js' with { 'resolution-mode': 'import' };
+import type { ControlFacts, LiveOrder } from '../../../domain/playwright-protocol.js' with {
+  'resolution-mode': 'import',
+};
 
 interface Fixtures {
   page: Page;

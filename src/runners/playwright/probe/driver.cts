@@ -2,15 +2,15 @@
 import fs = require('node:fs');
 import net = require('node:net');
 import path = require('node:path');
-import common = require('./common.cjs');
-import settings = require('../playwright/control.cjs');
+import kit = require('../../../probe/driver-kit.cjs');
+import settings = require('./control.cjs');
 
-const { control } = common.recorder;
+const { control } = kit.recorder;
 
 function writeConfig(): string {
   const file = path.join(path.dirname(settings.config), `.assayer.config${path.extname(settings.config)}`);
   const own = JSON.stringify(`./${path.basename(settings.config)}`);
-  const adapt = `globalThis.__assayer.load('./playwright/adapt.cjs')`;
+  const adapt = `globalThis.__assayer.load('../runners/playwright/probe/adapt.cjs')`;
   const text = file.endsWith('.cjs')
     ? `module.exports = ${adapt}(require(${own}));\n`
     : `import own from ${own};\nexport default ${adapt}(own);\n`;

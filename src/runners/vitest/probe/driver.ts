@@ -3,12 +3,12 @@ import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join, posix } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import type { DriverRequest } from '../../domain/probe-protocol.js';
-import common from './common.cjs';
-import type { Project, Specification, Task, Vitest, VitestModule } from './vitest-api.js';
-import { failureOf, resultsOf } from './vitest-results.js';
+import type { DriverRequest } from '../../../domain/probe-protocol.js';
+import kit from '../../../probe/driver-kit.cjs';
+import type { Project, Specification, Task, Vitest, VitestModule } from './api.js';
+import { failureOf, resultsOf } from './results.js';
 
-const { recorder, relativeAll } = common;
+const { recorder, relativeAll } = kit;
 const [bridgeFolder = '', version = '', workers = '', ...args] = process.argv.slice(2);
 const [major = 0, minor = 0] = version.split('.').map(Number);
 // Output goes to the log in any case, and a file list of ours replaces every way of narrowing the run by git.
@@ -43,7 +43,7 @@ function installRunner(project: Project, index: number): void {
   // The function comes through the recorder, since a vm pool would load a second copy of any module named here.
   project.config.runner = bridge(
     `runner-${index}`,
-    `import ${base};\nexport default globalThis.__assayer.load('./drivers/vitest-runner.cjs')(Base);\n`,
+    `import ${base};\nexport default globalThis.__assayer.load('../runners/vitest/probe/test-runner.cjs')(Base);\n`,
   );
 }
 
@@ -174,7 +174,7 @@ async function run(found: Specification[], files: string[]): Promise<void> {
   }
 }
 
-await common.serve(async ({ changed }: DriverRequest) => {
+await kit.serve(async ({ changed }: DriverRequest) => {
   forget(changed);
   const { files } = recorder.control;
   if (files) await run(await find(), files);

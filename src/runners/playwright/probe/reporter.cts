@@ -1,8 +1,8 @@
 // Tells the host what Playwright's tests did, file by file.
 import fs = require('node:fs');
-import common = require('../drivers/common.cjs');
+import kit = require('../../../probe/driver-kit.cjs');
 
-import type { TestResult } from '../../domain/test-results.js' with { 'resolution-mode': 'import' };
+import type { TestResult } from '../../../domain/test-results.js' with { 'resolution-mode': 'import' };
 
 interface TestError {
   message?: string;
@@ -35,7 +35,7 @@ interface TestCase {
   outcome(): 'skipped' | 'expected' | 'unexpected' | 'flaky';
 }
 
-const { recorder, failure } = common;
+const { recorder, failure } = kit;
 const APP_OUTPUT = 3000;
 const LARGEST_TREE = 100_000;
 

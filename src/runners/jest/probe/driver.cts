@@ -2,9 +2,9 @@
 import fs = require('node:fs');
 import Module = require('node:module');
 import path = require('node:path');
-import common = require('./common.cjs');
+import kit = require('../../../probe/driver-kit.cjs');
 
-const { recorder, relativeAll } = common;
+const { recorder, relativeAll } = kit;
 
 type Argv = Record<string, unknown> & { projects?: string[] };
 interface ProjectConfig {
@@ -110,15 +110,15 @@ async function run(argv: Argv, projects: string[], files: string[]): Promise<voi
     testNamePattern,
   };
   const hooks = {
-    reporters: [own('jest-reporter.cjs')],
-    testRunner: own('jest-runner.cjs'),
-    testSequencer: own('jest-sequencer.cjs'),
+    reporters: [own('reporter.cjs')],
+    testRunner: own('test-runner.cjs'),
+    testSequencer: own('sequencer.cjs'),
   };
   await runCLI({ ...argv, ...exact, ...hooks, testLocationInResults: true }, projects);
 }
 
 let parsed: Argv | undefined;
-void common.serve(async () => {
+void kit.serve(async () => {
   const isFirst = !parsed;
   // With no arguments at all, Jest would read this process's own.
   parsed ??= { ...(await buildArgv(['--no-watchman', ...args])), ...OVERRIDES };

@@ -1,5 +1,5 @@
 // Instrumented code in a page finds a recorder there too, which passes its hits on to the worker's.
-import common = require('../drivers/common.cjs');
+import kit = require('../../../probe/driver-kit.cjs');
 import settings = require('./control.cjs');
 
 import type { BrowserType } from 'playwright-core' with { 'resolution-mode': 'import' };
@@ -30,7 +30,7 @@ function countInPages(): void {
     browser.newContext = async (contextOptions) => {
       const context = await newContext(contextOptions);
       await context.exposeFunction('__assayerHits', (hits: Hit[]) => {
-        for (const hit of hits) common.recorder.hit(...hit);
+        for (const hit of hits) kit.recorder.hit(...hit);
       });
       await context.addInitScript(installRecorder);
       return context;

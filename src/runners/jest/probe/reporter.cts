@@ -1,8 +1,8 @@
-import type { TestResult } from '../../domain/test-results.js' with { 'resolution-mode': 'import' };
+import type { TestResult } from '../../../domain/test-results.js' with { 'resolution-mode': 'import' };
 
-import common = require('./common.cjs');
+import kit = require('../../../probe/driver-kit.cjs');
 
-const { recorder, failure } = common;
+const { recorder, failure } = kit;
 
 interface FileOutcome {
   testFilePath: string;

@@ -2,14 +2,14 @@ import { availableParallelism } from 'node:os';
 import { posix } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import picomatch from 'picomatch';
-import { type FileResult, hasFailure, type SuiteListing, type Trace } from '../domain/test-results.js';
-import { ownScript } from '../sandbox/own-files.js';
-import { coverageToolSettings } from './coverage-settings.js';
-import { endingOf } from './endings.js';
-import { ProbeLink, type RunnerSetting } from './probe-link.js';
-import { RunLog } from './run-log.js';
-import type { RunRequest, TestRunner } from './test-runner.js';
-import { emptyTrace } from './traces.js';
+import { type FileResult, hasFailure, type SuiteListing, type Trace } from '../../domain/test-results.js';
+import { ownScript } from '../../sandbox/own-files.js';
+import { coverageToolSettings } from '../coverage-settings.js';
+import { endingOf } from '../endings.js';
+import { ProbeLink, type RunnerSetting } from '../probe-link.js';
+import { RunLog } from '../run-log.js';
+import type { RunRequest, TestRunner } from '../test-runner.js';
+import { emptyTrace } from '../traces.js';
 
 const FOUND_BY_NAME = /(^|\/)(test\/.*|test|test-[^/]*|[^/]*[._-]test)\.[cm]?[jt]s$/;
 
@@ -51,7 +51,7 @@ export class NodeRunner implements TestRunner {
     const log = new RunLog(worktree.root);
     const failed = new AbortController();
     const signal = AbortSignal.any([failed.signal, context.signal, ...(request.signal ? [request.signal] : [])]);
-    const reporter = `--test-reporter=${pathToFileURL(ownScript('probe/drivers/node-reporter.js'))}`;
+    const reporter = `--test-reporter=${pathToFileURL(ownScript('runners/node/probe/reporter.js'))}`;
     const results: FileResult[] = [];
     this.#link.instruct(request);
 

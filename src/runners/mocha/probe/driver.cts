@@ -1,11 +1,11 @@
 // Loaded by Mocha's own `--require`, so that its config and flags apply as they always do.
 import Module = require('node:module');
 import path = require('node:path');
-import common = require('./common.cjs');
+import kit = require('../../../probe/driver-kit.cjs');
 
-import type { TestResult } from '../../domain/test-results.js' with { 'resolution-mode': 'import' };
+import type { TestResult } from '../../../domain/test-results.js' with { 'resolution-mode': 'import' };
 
-const { recorder, failure, describe, relativeAll } = common;
+const { recorder, failure, describe, relativeAll } = kit;
 
 interface Runnable {
   file?: string;

@@ -1,8 +1,8 @@
 import fs = require('node:fs');
 import path = require('node:path');
-import common = require('./common.cjs');
+import kit = require('../../../probe/driver-kit.cjs');
 
-const { recorder } = common;
+const { recorder } = kit;
 
 interface Block {
   name: string;

@@ -1,7 +1,7 @@
 import timers = require('node:timers/promises');
 
 import type { Page, Request } from 'playwright-core' with { 'resolution-mode': 'import' };
-import type { Sight } from '../../domain/playwright-protocol.js' with { 'resolution-mode': 'import' };
+import type { Sight } from '../../../domain/playwright-protocol.js' with { 'resolution-mode': 'import' };
 
 const POLL_MILLISECONDS = 60;
 /** How long a page must stay the same, with no request under way, to count as at rest. */

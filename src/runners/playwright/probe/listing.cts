@@ -2,11 +2,11 @@
 import fs = require('node:fs');
 import path = require('node:path');
 import picomatch = require('picomatch');
-import common = require('../drivers/common.cjs');
+import kit = require('../../../probe/driver-kit.cjs');
 import settings = require('./control.cjs');
 import projects = require('./projects.cjs');
 
-import type { SuiteListing } from '../../domain/test-results.js' with { 'resolution-mode': 'import' };
+import type { SuiteListing } from '../../../domain/test-results.js' with { 'resolution-mode': 'import' };
 import type { Patterns, Project, WebServer } from './config-types.js' with { 'resolution-mode': 'import' };
 
 const DEFAULT_MATCH = '**/*.@(spec|test).?(c|m)[jt]s?(x)';
@@ -51,7 +51,7 @@ function placeFor(project: Project): { folder: string; ending: string } | undefi
   const picksUp = ruleOf(project);
   for (const folder of new Set(folders)) {
     const ending = endings.find((each) => picksUp(path.join(folder, `new${each}`)));
-    if (ending) return { folder: common.recorder.relative(folder) ?? '', ending };
+    if (ending) return { folder: kit.recorder.relative(folder) ?? '', ending };
   }
   return undefined;
 }
@@ -63,8 +63,8 @@ function listingOf(tested: Project[], helpers: Project[], servers: WebServer[]):
   const project = tested.find((each) => projects.browserOf(each) === 'chromium');
   const port = servers.length === 1 ? servers[0]?.port : undefined;
   return {
-    testFiles: common.relativeAll(new Set(tested.flatMap(filesOf).filter(isAskedFor))),
-    supportFiles: common.relativeAll(helpers.flatMap(filesOf)),
+    testFiles: kit.relativeAll(new Set(tested.flatMap(filesOf).filter(isAskedFor))),
+    supportFiles: kit.relativeAll(helpers.flatMap(filesOf)),
     coverage: { exclude: [] },
     sharesProcess: false,
     checksTypes: false,

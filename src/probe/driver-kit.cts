@@ -2,10 +2,10 @@ import net = require('node:net');
 import path = require('node:path');
 import readline = require('node:readline');
 
-import type { DriverRequest } from '../../domain/probe-protocol.js' with { 'resolution-mode': 'import' };
-import type { TestResult } from '../../domain/test-results.js' with { 'resolution-mode': 'import' };
+import type { DriverRequest } from '../domain/probe-protocol.js' with { 'resolution-mode': 'import' };
+import type { TestResult } from '../domain/test-results.js' with { 'resolution-mode': 'import' };
 
-import type Recorder = require('../recorder.cjs');
+import type Recorder = require('./recorder.cjs');
 
 const recorder = (globalThis as unknown as { __assayer: Recorder }).__assayer;
 

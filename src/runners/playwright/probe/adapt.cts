@@ -1,6 +1,6 @@
 // Turns the repository's config into the one that Assayer runs. Playwright calls this in its main process and in each worker.
 import path = require('node:path');
-import common = require('../drivers/common.cjs');
+import kit = require('../../../probe/driver-kit.cjs');
 import settings = require('./control.cjs');
 import listingOf = require('./listing.cjs');
 import countInPages = require('./page-coverage.cjs');
@@ -45,8 +45,8 @@ function adapt(own: Config): Config {
   const config = own.default ?? own;
   const { tested, helpers } = projects.projectsOf(config);
   const servers = [config.webServer ?? []].flat();
-  if (!common.recorder.control.files) {
-    common.recorder.log({ type: 'listing', listing: listingOf(tested, helpers, servers) });
+  if (!kit.recorder.control.files) {
+    kit.recorder.log({ type: 'listing', listing: listingOf(tested, helpers, servers) });
     process.exit(0);
   }
   openPorts(tested, servers);

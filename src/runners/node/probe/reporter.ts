@@ -1,10 +1,10 @@
 // The reporter of one `node:test` file, which runs as a process of its own.
 import { join } from 'node:path';
 import type { TestEvent } from 'node:test/reporters';
-import type { TestResult } from '../../domain/test-results.js';
-import common from './common.cjs';
+import type { TestResult } from '../../../domain/test-results.js';
+import kit from '../../../probe/driver-kit.cjs';
 
-const { recorder, failure, describe } = common;
+const { recorder, failure, describe } = kit;
 
 export default async function* report(events: AsyncIterable<TestEvent>): AsyncGenerator<string> {
   const names: string[] = [];

@@ -1,8 +1,8 @@
-import type { Task } from './vitest-api.js' with { 'resolution-mode': 'import' };
+import type { Task } from './api.js' with { 'resolution-mode': 'import' };
 
-import common = require('./common.cjs');
+import kit = require('../../../probe/driver-kit.cjs');
 
-const { recorder } = common;
+const { recorder } = kit;
 
 interface Hooks {
   onBeforeCollect?(files: string[]): unknown;
