@@ -35,7 +35,8 @@ const VERSION_FILES = ['.nvmrc', '.node-version'];
 const nodeField = z.object({ node: z.string() });
 
 // Loaded late: many repositories ask for no version.
-const semver = (): typeof import('semver') => createRequire(import.meta.url)('semver');
+const require = createRequire(import.meta.url);
+const semver = (): typeof import('semver') => require('semver');
 
 async function outermostPackage(repository: Repository, snapshot: Snapshot): Promise<Package | undefined> {
   const folders = snapshot.files.has('package.json')

@@ -59,7 +59,7 @@ function whyInvalid(output: SideOutput, { side, file, criteria }: SideOrder): st
 export async function writeInSubprocess(
   context: Pick<JobContext, 'cacheFolder' | 'signal'>,
   order: SideOrder,
-  script = ownScript('implementor/browser/red-process.js'),
+  script = ownScript('proposal/acceptance/red-process.js'),
 ): Promise<SideOutput> {
   const refuse = (what: string): UserError =>
     new UserError('RED_WRITER_FAILED', {
