@@ -22,6 +22,24 @@ export const APP_OPERATIONS = {
     status: 204,
     answer: ({ github, token }) => insist(github.credentials.tokens.delete(token), 'Bad credentials'),
   },
+  'apps/list-installations': {
+    answer: ({ github, paged }) =>
+      paged(github.repositories.filter(({ isInstalled }) => isInstalled)).map(({ installation }) => ({
+        id: installation,
+      })),
+  },
+  'apps/list-repos-accessible-to-installation': {
+    takesToken: true,
+    answer({ github, token, paged }) {
+      const { installation } = github.credentials.tokens.get(token);
+      const reached = github.repositories.filter((repository) => repository.installation === installation);
+      const view = ({ data, pulls }) => ({
+        ...data,
+        open_issues_count: pulls.filter(({ state }) => state === 'open').length,
+      });
+      return { total_count: reached.length, repositories: paged(reached).map(view) };
+    },
+  },
   'apps/list-webhook-deliveries': {
     answer: ({ github, paged }) =>
       paged(github.webhooks.attempts.toReversed(), 'cursor').map(({ id, event, status, at }) => ({

@@ -14,6 +14,7 @@ const covers = (held, needed) => held === 'write' || held === needed;
 export class Credentials {
   #keys = generateKeyPairSync('rsa', { modulusLength: 2048 });
   tokens = new Map();
+  #ended = new Set();
 
   get privateKey() {
     return this.#keys.privateKey.export({ type: 'pkcs1', format: 'pem' });
@@ -39,6 +40,11 @@ export class Credentials {
     return { token, expires_at: new Date(grant.expires).toISOString() };
   }
 
+  /** As GitHub may at any time, without telling the App. */
+  endTokensOf(installation) {
+    for (const [token, grant] of this.tokens) if (grant.installation === installation) this.#ended.add(token);
+  }
+
   /** `need` is a permission and its level, such as `checks:write`. */
   requireToken(authorization = '', repository, need) {
     const [scheme, value = ''] = authorization.split(' ');
@@ -48,6 +54,7 @@ export class Credentials {
             .toString()
             .replace(/^x-access-token:/, '')
         : value;
+    if (this.#ended.has(token)) throw new Refusal(401, 'Bad credentials');
     const grant = this.tokens.get(token);
     if (!grant || grant.expires < Date.now()) throw new Violation('Bad credentials', 401);
     const isReached =

@@ -18,9 +18,9 @@ export class Bare {
     if (!existsSync(folder)) execFileSync('git', ['init', '-q', '--bare', '--template=', '-b', 'main', folder]);
   }
 
-  bytes(args, { input } = {}) {
+  bytes(args, { input, env } = {}) {
     const options = { cwd: this.folder, input, stdio: 'pipe', maxBuffer: 2 ** 28 };
-    return execFileSync('git', args, { ...options, env: { ...process.env, ...IDENTITY } });
+    return execFileSync('git', args, { ...options, env: { ...process.env, ...IDENTITY, ...env } });
   }
 
   git(...args) {
@@ -37,7 +37,11 @@ export class Bare {
 
   // Starting git costs more than all else here, so refs are read and written as the plain files that they are.
   tip(branch) {
-    const file = join(this.folder, 'refs/heads', branch);
+    return this.ref(`refs/heads/${branch}`);
+  }
+
+  ref(name) {
+    const file = join(this.folder, name);
     return statSync(file, { throwIfNoEntry: false })?.isFile() ? readFileSync(file, 'utf8').trim() : undefined;
   }
 

@@ -24,7 +24,7 @@ function store(check, { output, ...fields }) {
   return view(check);
 }
 
-function view({ id, app, name, head_sha, external_id, status, conclusion, output, annotations }) {
+function view({ id, app, name, head_sha, external_id, status, conclusion, details_url, output, annotations }) {
   return {
     id,
     app,
@@ -33,6 +33,7 @@ function view({ id, app, name, head_sha, external_id, status, conclusion, output
     external_id,
     status,
     conclusion,
+    details_url,
     output: { ...output, annotations_count: annotations.length },
   };
 }

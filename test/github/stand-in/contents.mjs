@@ -1,6 +1,13 @@
 import { found, insist, Refusal } from './refusal.mjs';
 
-const refView = (branch, sha) => ({ ref: `refs/heads/${branch}`, object: { type: 'commit', sha } });
+const refView = (ref, sha) => ({ ref, object: { type: 'commit', sha } });
+
+/** A ref that is no branch sends no webhook, and starts no workflow. */
+function createHiddenRef({ bare }, { ref, sha }) {
+  if (bare.ref(ref)) throw new Refusal(422, 'Reference already exists');
+  bare.setRef(ref, sha);
+  return refView(ref, sha);
+}
 
 export const CONTENT_OPERATIONS = {
   'repos/get-content': {
@@ -28,21 +35,42 @@ export const CONTENT_OPERATIONS = {
   'git/get-ref': {
     needs: 'contents:read',
     answer({ repository, params }) {
-      const branch = params.ref.replace(/^heads\//, '');
-      return refView(branch, found(repository.bare.tip(branch)));
+      const ref = `refs/${params.ref}`;
+      return refView(ref, found(repository.bare.ref(ref)));
+    },
+  },
+  'git/update-ref': {
+    needs: 'contents:write',
+    answer({ repository: { bare }, params, body }) {
+      const ref = `refs/${params.ref}`;
+      insist(!ref.startsWith('refs/heads/') && !body.force, 'The App moves no branch, and forces no ref');
+      if (!bare.ref(ref)) throw new Refusal(422, 'Reference does not exist');
+      if (!bare.contains(body.sha, bare.ref(ref))) throw new Refusal(422, 'Update is not a fast forward');
+      bare.setRef(ref, body.sha);
+      return refView(ref, body.sha);
+    },
+  },
+  'repos/list-activities': {
+    needs: 'contents:read',
+    answer({ repository, params, paged }) {
+      const isFork = params.owner !== repository.owner;
+      if (isFork && repository.hasPrivateForks) throw new Refusal(404, 'Not Found');
+      const pushes = repository.pushes.filter(({ owner, ref }) => owner === params.owner && ref === params.ref);
+      return paged(pushes.toReversed(), 'after').map(({ ref, after, timestamp }) => ({ ref, after, timestamp }));
     },
   },
   'git/create-ref': {
     needs: 'contents:write',
     status: 201,
     answer({ repository, body, login }) {
+      if (!body.ref.startsWith('refs/heads/')) return createHiddenRef(repository, body);
       const branch = body.ref.replace(/^refs\/heads\//, '');
       const isFromFork = repository.pulls.some((pull) => pull.isFork && repository.bare.contains(body.sha, pull.head));
       insist(!isFromFork, "A fork's commits were put on a branch, where they would run workflows with secrets");
       if (repository.refusesBranches) throw new Refusal(422, 'Cannot create ref due to creations being restricted.');
       if (repository.bare.tip(branch)) throw new Refusal(422, 'Reference already exists');
       void repository.setBranch(branch, body.sha, login);
-      return refView(branch, body.sha);
+      return refView(body.ref, body.sha);
     },
   },
   'git/delete-ref': {

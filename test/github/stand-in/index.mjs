@@ -10,6 +10,7 @@ import { APP, Credentials } from './auth.mjs';
 import { CHECK_OPERATIONS } from './checks.mjs';
 import { CONTENT_OPERATIONS } from './contents.mjs';
 import { answerGraphql } from './graphql.mjs';
+import { OBJECT_OPERATIONS } from './objects.mjs';
 import { PULL_OPERATIONS } from './pulls.mjs';
 import { found, insist, Refusal, Violation } from './refusal.mjs';
 import { Repository } from './repository.mjs';
@@ -21,6 +22,7 @@ const OPERATIONS = {
   ...APP_OPERATIONS,
   ...CHECK_OPERATIONS,
   ...CONTENT_OPERATIONS,
+  ...OBJECT_OPERATIONS,
   ...PULL_OPERATIONS,
 };
 const ROUTES = routesOf(Object.keys(OPERATIONS));
@@ -110,6 +112,7 @@ export class StandIn {
   async #intercepted(repository, operation, body, work) {
     this.calls.push({ operation, repository, at: Date.now() });
     if (repository?.isDown) throw new Refusal(503, 'Injected outage');
+    if (repository?.failsWrites && body) throw new Refusal(500, 'Injected failure of writes');
     const index = this.#interceptions.findIndex(
       (it) => it.repository === repository && it.operation === operation && it.when(body),
     );

@@ -11,12 +11,18 @@ export class Repository {
   isInstalled = true;
   /** While set, every API call about it gets 503. */
   isDown = false;
+  /** While set, calls that carry a body get 500, and reads are answered. */
+  failsWrites = false;
+  /** Set it to keep the App from reading what happened in a fork. */
+  hasPrivateForks = false;
   roles = { admin: 'admin', writer: 'write', reader: 'read' };
   protectedBranches = new Set();
   /** Set it to have new branches refused, as a ruleset can. */
   refusesBranches = false;
   pulls = [];
   issues = [];
+  /** Each move of a branch, here or in a fork, oldest first. */
+  pushes = [];
   checks = [];
   comments = [];
   reviews = [];
@@ -28,6 +34,7 @@ export class Repository {
   /** For new comments and reviews. */
   postsPerHour = Number.POSITIVE_INFINITY;
   #posts = [];
+  #clock = 0;
 
   constructor(github, name, folder) {
     Object.assign(this, { github, name, id: github.nextId(), installation: github.nextId(), bare: new Bare(folder) });
@@ -42,8 +49,22 @@ export class Repository {
       html_url: url,
       clone_url: `${url}.git`,
       default_branch: 'main',
-      pushed_at: '2026-01-01T00:00:00Z',
+      pushed_at: this.#lastPushOf(this.owner),
     };
+  }
+
+  /** GitHub's times are whole seconds. Here no two deeds share one, so this clock can run ahead. */
+  #tick() {
+    this.#clock = Math.max(this.#clock + 1, Math.floor(Date.now() / 1000));
+    return new Date(this.#clock * 1000).toISOString().replace('.000', '');
+  }
+
+  #notePush(owner, branch, after) {
+    this.pushes.push({ owner, ref: `refs/heads/${branch}`, after, timestamp: this.#tick() });
+  }
+
+  #lastPushOf(owner) {
+    return this.pushes.findLast((push) => push.owner === owner)?.timestamp ?? '2026-01-01T00:00:00Z';
   }
 
   countWrite() {
@@ -84,6 +105,7 @@ export class Repository {
       id: this.id + 1e6,
       full_name: `${pull.author}/${this.name}`,
       owner: user(pull.author),
+      pushed_at: this.#lastPushOf(pull.author),
     };
     return {
       ...{ number, title, body, draft, state },
@@ -131,6 +153,7 @@ export class Repository {
   async setBranch(branch, commit, sender = 'writer') {
     const [ref, before = NO_COMMIT] = [`refs/heads/${branch}`, this.bare.tip(branch)];
     this.bare.setRef(ref, commit);
+    this.#notePush(this.owner, branch, commit ?? NO_COMMIT);
     const push = { ref, before, after: commit ?? NO_COMMIT, created: before === NO_COMMIT, deleted: !commit };
     const pulls = this.pulls.filter(
       (pull) => commit && pull.state === 'open' && !pull.isFork && pull.branch === branch,
@@ -148,7 +171,9 @@ export class Repository {
   }
 
   pushToFork(pull, files) {
-    return this.#moveHead(pull, this.bare.commit(pull.head, files));
+    const head = this.bare.commit(pull.head, files);
+    this.#notePush(pull.author, pull.branch, head);
+    return this.#moveHead(pull, head);
   }
 
   /** With `files`, the branch is made on the way and sends no `push` of its own. A fork's is never in this repository. */
@@ -165,6 +190,7 @@ export class Repository {
     const pull = { ...defaults, number: this.pulls.length + 1, state: 'open', branch, base, head, ...details };
     if (!pull.isFork) this.bare.setRef(`refs/heads/${branch}`, head);
     this.bare.setRef(`refs/pull/${pull.number}/head`, head);
+    if (files) this.#notePush(pull.isFork ? pull.author : this.owner, branch, head);
     this.pulls.push(pull);
     await this.sendPull(pull, 'opened');
     return pull;
@@ -173,6 +199,14 @@ export class Repository {
   closePull(pull, { merged = false } = {}) {
     Object.assign(pull, { state: 'closed', mergedAt: merged ? new Date().toISOString() : undefined });
     return this.sendPull(pull, 'closed');
+  }
+
+  /** A closed pull request does not follow its branch, and catches up now. */
+  reopenPull(pull) {
+    pull.state = 'open';
+    if (!pull.isFork) pull.head = this.bare.tip(pull.branch);
+    this.bare.setRef(`refs/pull/${pull.number}/head`, pull.head);
+    return this.sendPull(pull, 'reopened');
   }
 
   markReady(pull) {
@@ -188,16 +222,19 @@ export class Repository {
 
   addComment(number, body, author) {
     const comment = { id: this.github.nextId(), pull: number, body, user: user(author), reactions: [] };
+    comment.created_at = this.#tick();
     this.comments.push(comment);
     return comment;
   }
 
   async comment({ number }, body, author = 'writer') {
     const comment = this.addComment(number, body, author);
-    const issue = { number, user: user('writer'), pull_request: this.pull(number) && {} };
+    const pull = this.pull(number);
+    const issue = { number, state: pull?.state, user: user('writer'), pull_request: pull && {} };
+    const { id, created_at } = comment;
     await this.send(
       'issue_comment',
-      { action: 'created', issue, comment: { id: comment.id, body, user: comment.user } },
+      { action: 'created', issue, comment: { id, body, created_at, user: comment.user } },
       author,
     );
     return comment;

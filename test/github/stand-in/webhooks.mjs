@@ -15,11 +15,14 @@ export class Webhooks {
   attempts = [];
   /** Deliveries for which this is true fail without being sent. */
   drops = () => false;
+  /** Events for which this is true are kept back, for a test to `deliver` later. */
+  holds = () => false;
   #underWay = new Set();
 
   send(name, fields) {
     const event = { guid: randomUUID(), name, payload: webhookPayload(name, fields) };
     this.events.push(event);
+    if (this.holds(event)) return undefined;
     return [...MANIFEST.default_events, ...ALWAYS_SENT].includes(name) ? this.deliver(event) : undefined;
   }
 

@@ -1,0 +1,27 @@
+import { join } from 'node:path';
+import { insist } from './refusal.mjs';
+
+function createTree({ repository: { bare }, body }) {
+  const env = { GIT_INDEX_FILE: join(bare.folder, 'next-tree') };
+  const git = (args, input) => bare.bytes(args, { input, env }).toString().trim();
+  git(['read-tree', body.base_tree ?? '--empty']);
+  const rows = body.tree.map(({ path, mode, sha, content }) => {
+    insist((sha === undefined) !== (content === undefined), 'A tree entry has either a sha or a content');
+    if (sha === null) return `0 ${'0'.repeat(40)}\t${path}\0`;
+    return `${mode} ${sha ?? git(['hash-object', '-w', '--stdin'], content)}\t${path}\0`;
+  });
+  git(['update-index', '-z', '--index-info'], rows.join(''));
+  return { sha: git(['write-tree']) };
+}
+
+/** Git's objects, which are on no branch until a ref is made for them. */
+export const OBJECT_OPERATIONS = {
+  'git/create-tree': { needs: 'contents:write', status: 201, answer: createTree },
+  'git/create-commit': {
+    needs: 'contents:write',
+    status: 201,
+    answer({ repository: { bare }, body: { tree, parents = [], message } }) {
+      return { sha: bare.git('commit-tree', tree, ...parents.flatMap((parent) => ['-p', parent]), '-m', message) };
+    },
+  },
+};
