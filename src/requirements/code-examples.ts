@@ -2,7 +2,7 @@ import type { Comment, Node } from 'oxc-parser';
 import { type ParsedSource, parseSource } from '../source/ast.js';
 import { readExpectation } from './expectation.js';
 import { isValue, literalOf } from './expressions.js';
-import { type Binding, type Example, type Expectation, replayOf } from './requirement.js';
+import { type CodeExample, type ExampleImport, type Expectation, replayOf } from './requirement.js';
 import { exampleInSentence } from './sentences.js';
 
 const MARKER = /^\s*(?:=+>|-+>|→|⇒|>(?!=)|=(?!=)|(?:returns?|outputs?|prints?|logs?|results?|yields?|gives?)\b:?)\s*/i;
@@ -14,10 +14,10 @@ export interface QuotedExample {
   quote: string;
   /** Counted from 0 at the block's first line. */
   line: number;
-  example: Example;
+  example: CodeExample;
 }
 
-type Claim = Pick<Example, 'call' | 'expectation'> & { end: number };
+type StatedResult = Pick<CodeExample, 'call' | 'expectation'> & { end: number };
 
 function requiredBy(node: Node | null): string | undefined {
   if (node?.type !== 'CallExpression' || node.callee.type !== 'Identifier' || node.callee.name !== 'require')
@@ -27,7 +27,7 @@ function requiredBy(node: Node | null): string | undefined {
 
 const nameOf = (node: Node): string => (node.type === 'Identifier' ? node.name : String(literalOf(node)?.value));
 
-function bindingsOf(statement: Node): Binding[] | undefined {
+function bindingsOf(statement: Node): ExampleImport[] | undefined {
   if (statement.type === 'ImportDeclaration') {
     return statement.specifiers.map((specifier) => ({
       from: statement.source.value,
@@ -36,7 +36,7 @@ function bindingsOf(statement: Node): Binding[] | undefined {
     }));
   }
   if (statement.type !== 'VariableDeclaration') return undefined;
-  const bindings = statement.declarations.flatMap(({ id, init }): Binding[] => {
+  const bindings = statement.declarations.flatMap(({ id, init }): ExampleImport[] => {
     const member = init?.type === 'MemberExpression' ? init : undefined;
     const from = requiredBy(member?.object ?? init);
     if (from === undefined) return [];
@@ -54,7 +54,7 @@ function commentedResult(
   source: ParsedSource,
   statement: Node,
   comments: readonly Comment[],
-): Omit<Claim, 'call'> | undefined {
+): Omit<StatedResult, 'call'> | undefined {
   const [first] = comments;
   const distance = first ? source.lineAt(first.start) - source.lineAt(statement.end) : 2;
   if (!first || distance > 1) return undefined;
@@ -71,7 +71,7 @@ function commentedResult(
   return isTrusted ? { end: best.end, expectation: best.expectation } : undefined;
 }
 
-function assertedClaim(node: Node, textOf: (node: Node) => string): Claim | undefined {
+function assertedClaim(node: Node, textOf: (node: Node) => string): StatedResult | undefined {
   if (node.type !== 'CallExpression' || node.callee.type !== 'MemberExpression') return undefined;
   const { object, property } = node.callee;
   const isExpect =
@@ -97,8 +97,8 @@ function shownBy(statement: Node, textOf: (node: Node) => string): Node | undefi
 
 function examplesInProgram(
   source: ParsedSource,
-  inherited: readonly Binding[],
-): { examples: QuotedExample[]; bindings: Binding[] } {
+  inherited: readonly ExampleImport[],
+): { examples: QuotedExample[]; bindings: ExampleImport[] } {
   const textOf = ({ start, end }: Node): string => source.text.slice(start, end);
   let bindings = [...inherited];
   const setup: string[] = [];
@@ -145,8 +145,8 @@ function fromRepl(code: string): string {
 /** The examples in a block of code, and the names that it imports, which later blocks may use. */
 export function examplesInCode(
   code: string,
-  inherited: readonly Binding[] = [],
-): { examples: QuotedExample[]; bindings: Binding[] } {
+  inherited: readonly ExampleImport[] = [],
+): { examples: QuotedExample[]; bindings: ExampleImport[] } {
   if (code.length > MAX_BLOCK) return { examples: [], bindings: [...inherited] };
   const source = parseSource('example.ts', fromRepl(code));
   if (source.error === undefined) return examplesInProgram(source, inherited);

@@ -7,7 +7,7 @@ import { readNamedFile } from '../workspace/named-file.js';
 import { type Criterion, readCriteria, readStatements } from './criteria.js';
 import { jsdocRequirements } from './jsdoc.js';
 import { readmeRequirements } from './readme.js';
-import { type Example, type Requirement, replayOf } from './requirement.js';
+import { type CodeExample, type Requirement, replayOf } from './requirement.js';
 import { exampleInSentence, examplesInSteps } from './sentences.js';
 
 /** Outside a list of criteria, a sentence may as well describe the bug. These words show that it asks for something. */
@@ -29,8 +29,8 @@ export function requirementsOf(criteria: readonly Criterion[], name: string, num
 }
 
 /** One item may state several examples: "`f(1)` returns `2`, and `f(2)` returns `4`". */
-function examplesInClauses(text: string): Example[] {
-  const examples: Example[] = [];
+function examplesInClauses(text: string): CodeExample[] {
+  const examples: CodeExample[] = [];
   for (const clause of text.split(NEXT_CLAUSE)) {
     const example = exampleInSentence(clause);
     if (!example) break;

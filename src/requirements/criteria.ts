@@ -1,5 +1,5 @@
 import { UserError } from '../domain/errors.js';
-import type { Step } from './sentences.js';
+import type { ScenarioStep } from './sentences.js';
 import { MOST_STEP_ROWS, tableWords } from './step-table.js';
 
 const MAX_CRITERIA_CHARACTERS = 1_000_000;
@@ -12,7 +12,7 @@ export interface Criterion {
   /** The scenario's name. */
   title?: string;
   /** Empty for a plain sentence. */
-  steps: Step[];
+  steps: ScenarioStep[];
   /** It is a scenario, or stands under a heading such as "Acceptance criteria". */
   declared: boolean;
 }
@@ -27,10 +27,10 @@ const SCENARIO =
 const STEP = /^(given|when|then|and|but)\b[:,]?\s+(.+)$/i;
 const STEP_BREAK = /(?<=[,;.]?)\s+(?=(?:when|then)\s)(?=(?:[^`"]*[`"][^`"]*[`"])*[^`"]*$)/i;
 
-interface Scenario {
+interface LooseScenario {
   title?: string;
   line: number;
-  steps: Step[];
+  steps: ScenarioStep[];
   /** The header of its Examples table, then the rows. */
   table?: { cells: string[]; line: number }[];
 }
@@ -54,7 +54,7 @@ const cellsOf = (row: string): string[] =>
     .split(/(?<!\\)\|/)
     .map((cell) => cell.replaceAll('\\|', '|').trim());
 
-function addSteps(steps: Step[], line: string): void {
+function addSteps(steps: ScenarioStep[], line: string): void {
   for (const part of line.length > 2000 ? [line] : line.split(STEP_BREAK)) {
     const [, word = '', text = ''] = STEP.exec(part.replace(/[,;]$/, '')) ?? [];
     const keyword = (['given', 'when', 'then'] as const).find((each) => each === word.toLowerCase());
@@ -62,7 +62,10 @@ function addSteps(steps: Step[], line: string): void {
   }
 }
 
-function criteriaOfScenario({ title, line, steps, table }: Scenario, background: readonly Step[]): Criterion[] {
+function criteriaOfScenario(
+  { title, line, steps, table }: LooseScenario,
+  background: readonly ScenarioStep[],
+): Criterion[] {
   const [header, ...rows] = table ?? [];
   return (rows.length > 0 ? rows : [{ cells: [], line }]).map((row) => {
     const fill = (text: string): string =>
@@ -79,10 +82,10 @@ function criteriaOfScenario({ title, line, steps, table }: Scenario, background:
 class CriteriaReader {
   readonly criteria: Criterion[] = [];
   /** The feature's steps, and then those of the rule that the reader is under, if any. */
-  #backgrounds: Step[][] = [[]];
-  #scenario: Scenario | undefined;
+  #backgrounds: ScenarioStep[][] = [[]];
+  #scenario: LooseScenario | undefined;
   #inBackground = false;
-  #stepTable: { step: Step; words: string; rows: string[][] } | undefined;
+  #stepTable: { step: ScenarioStep; words: string; rows: string[][] } | undefined;
   /** The level of the criteria heading that the reader is under. */
   #sectionLevel: number | undefined;
   #openItem: Criterion | undefined;
@@ -128,7 +131,7 @@ class CriteriaReader {
   }
 
   /** A row of the Examples, or else of the last step's own table, which follows its words as JSON. */
-  #addRow({ table, steps }: Scenario, cells: string[], line: number): void {
+  #addRow({ table, steps }: LooseScenario, cells: string[], line: number): void {
     const step = steps.at(-1);
     if (table || !step) return void table?.push({ cells, line });
     if (this.#stepTable?.step !== step) this.#stepTable = { step, words: step.text.replace(/:$/, ''), rows: [] };

@@ -4,7 +4,7 @@ import { examplesInCode } from './code-examples.js';
 import { argumentsFor, argumentsWhere, type Parameter } from './conditions.js';
 import { type Definition, definitionsOf } from './definitions.js';
 import { readExpectation } from './expectation.js';
-import type { Example, Expectation, Requirement } from './requirement.js';
+import type { CodeExample, Expectation, Requirement } from './requirement.js';
 
 interface Tag {
   name: string;
@@ -58,7 +58,7 @@ function claimsOf({ name, body }: Tag, parameters: readonly Parameter[]): [strin
 
 function requirementsOf(definition: Definition, tags: readonly Tag[], source: ParsedSource): Requirement[] {
   const parameters = parametersOf(definition, tags, source.text);
-  const at = (line: number, quote: string, example?: Example): Requirement => ({
+  const at = (line: number, quote: string, example?: CodeExample): Requirement => ({
     quote,
     source: { kind: 'jsdoc', name: source.path, line },
     documents: definition.name,

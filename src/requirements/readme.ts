@@ -1,5 +1,5 @@
 import { examplesInCode } from './code-examples.js';
-import type { Binding, Requirement } from './requirement.js';
+import type { ExampleImport, Requirement } from './requirement.js';
 
 const FENCE = /^([ \t]*)(```+|~~~+)[ \t]*([\w-]*)[^\n]*\n([\s\S]*?)^[ \t]*\2[ \t]*$/gm;
 const SCRIPT_LANGUAGE = /^(?:|[cm]?[jt]s|javascript|typescript|node)$/i;
@@ -8,7 +8,7 @@ const SCRIPT_LANGUAGE = /^(?:|[cm]?[jt]s|javascript|typescript|node)$/i;
 export function readmeRequirements(path: string, markdown: string): Requirement[] {
   const text = markdown.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
   const requirements: Requirement[] = [];
-  let bindings: Binding[] = [];
+  let bindings: ExampleImport[] = [];
   for (const { 3: language = '', 4: code = '', index } of text.matchAll(FENCE)) {
     if (!SCRIPT_LANGUAGE.test(language)) continue;
     const firstLine = text.slice(0, index).split('\n').length + 1;

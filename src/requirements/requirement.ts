@@ -7,15 +7,15 @@ export type Expectation =
   | { kind: 'throws'; type?: string; message?: string };
 
 /** A name that an example takes from a module. `name` is an export's, or `default` for the module's main value. */
-export interface Binding {
+export interface ExampleImport {
   from: string;
   name: string;
   as: string;
 }
 
 /** The part of a requirement that can be run. */
-export interface Example {
-  bindings: Binding[];
+export interface CodeExample {
+  bindings: ExampleImport[];
   /** Statements that come first. */
   setup: string[];
   call: string;
@@ -24,7 +24,7 @@ export interface Example {
   invented?: boolean;
 }
 
-export interface Source {
+export interface RequirementSource {
   kind: 'jsdoc' | 'readme' | 'criteria';
   /** A path, or a name such as "the pull request". */
   name: string;
@@ -35,13 +35,13 @@ export interface Source {
 export interface Requirement {
   /** The source's own words. */
   quote: string;
-  source: Source;
+  source: RequirementSource;
   /** The function that a doc comment stands on. */
   documents?: string;
-  example?: Example;
+  example?: CodeExample;
 }
 
-export function describeSource({ name, line }: Source): string {
+export function describeSource({ name, line }: RequirementSource): string {
   return line === undefined ? name : `${name}:${line}`;
 }
 

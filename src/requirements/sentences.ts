@@ -1,7 +1,7 @@
 import { parseSource } from '../source/ast.js';
 import { readExpectation, straightened } from './expectation.js';
 import { calledNames, parseExpression } from './expressions.js';
-import type { Example, Expectation } from './requirement.js';
+import type { CodeExample, Expectation } from './requirement.js';
 
 const MODAL = String.raw`(?:(?:should|must|shall|will|now|always|still|is expected to|has to)\s+)*`;
 const GIVES = String.raw`(?:returns?|gives?|yields?|produces?|equals?(?:\s+to)?|(?:evaluates?|resolves?)\s+(?:to|with)|results?\s+in|(?:is|be)(?:\s+equal\s+to)?|gets?)\b:?`;
@@ -53,7 +53,7 @@ function outcomeOf(text: string): Expectation | undefined {
 }
 
 /** Reads "`isAdult(18)` returns `true`" and its like. */
-export function exampleInSentence(sentence: string): Example | undefined {
+export function exampleInSentence(sentence: string): CodeExample | undefined {
   const found = findCall(sentence);
   // What holds only under a condition cannot be checked by the call alone.
   if (!found || /\b(?:after|before|unless|while|previously|used to|currently)\b/i.test(found.before)) return undefined;
@@ -74,15 +74,15 @@ function codeOfStep(step: string): string | undefined {
   );
 }
 
-export interface Step {
+export interface ScenarioStep {
   keyword: 'given' | 'when' | 'then';
   text: string;
 }
 
 /** One example for each Then step that can be run. A step of prose before it may set up anything, so none follows one. */
-export function examplesInSteps(steps: readonly Step[]): Example[] {
+export function examplesInSteps(steps: readonly ScenarioStep[]): CodeExample[] {
   const setup: string[] = [];
-  const examples: Example[] = [];
+  const examples: CodeExample[] = [];
   for (const { keyword, text } of steps) {
     if (keyword !== 'then') {
       const code = codeOfStep(text);

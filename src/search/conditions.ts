@@ -1,5 +1,5 @@
 // Says in words why a test takes the path that it does.
-import type { Finding } from '../domain/search/program.js';
+import type { FoundTest } from '../domain/search/program.js';
 import { constantOf } from './analysis/syntax.js';
 import type { Subject } from './subject.js';
 import { spaced, Wording } from './wording.js';
@@ -22,7 +22,7 @@ function isReadable(phrase: string | undefined): phrase is string {
 }
 
 /** The comparison whose boundary a test sits on, as "units is exactly 100". */
-function boundaryOf({ kills }: Finding, subject: Subject): string | undefined {
+function boundaryOf({ kills }: FoundTest, subject: Subject): string | undefined {
   for (const id of kills) {
     const mutant = subject.mutants[id - 1];
     const movesBoundary =
@@ -44,14 +44,14 @@ function branchInWords(index: number, { probes, sources }: Subject): string | un
 }
 
 /** The last check that let a test through, for one that nothing else sets apart. Checks of bad input say little. */
-export function lastCheckOf({ path }: Finding, subject: Subject): string | undefined {
+export function lastCheckOf({ path }: FoundTest, subject: Subject): string | undefined {
   const last = path.findLast((goal) => 'test' in (subject.probes.goals[goal]?.when ?? {}));
   const phrase = last === undefined ? undefined : branchInWords(last, subject);
   return isReadable(phrase) && !/ (is set|is not empty|is an? \w+|and|or)\b/.test(phrase) ? phrase : undefined;
 }
 
 /** The condition that sets a test apart, such as "amount is negative". Those in loops mostly speak of counters. */
-export function conditionOf(finding: Finding, subject: Subject, withLoops = true): string | undefined {
+export function conditionOf(finding: FoundTest, subject: Subject, withLoops = true): string | undefined {
   const { goals } = subject.probes;
   const phraseOf = (index: number): string | undefined => branchInWords(index, subject);
   const branches = finding.path.filter((goal) => goals[goal]?.when && (withLoops || !goals[goal].inLoop)).reverse();
@@ -77,7 +77,7 @@ export function conditionOf(finding: Finding, subject: Subject, withLoops = true
 }
 
 /** The variables that the branches which a test was kept for assign, the latest first. */
-export function assignedBy({ path, gains }: Finding, { probes, sources }: Subject): string[] {
+export function assignedBy({ path, gains }: FoundTest, { probes, sources }: Subject): string[] {
   const decided = path.flatMap((goal, at) =>
     probes.goals[goal]?.when && gains.includes(goal) ? [path[at + 1], goal] : [],
   );
@@ -89,7 +89,7 @@ export function assignedBy({ path, gains }: Finding, { probes, sources }: Subjec
 }
 
 /** What the function under test returned, as its source puts it, such as "sum * 0.9". */
-export function formulaOf({ path, callee }: Finding, subject: Subject): string | undefined {
+export function formulaOf({ path, callee }: FoundTest, subject: Subject): string | undefined {
   const own = path.flatMap((goal) => subject.probes.goals[goal] ?? []).filter(({ owner }) => owner === callee);
   const [exit, ...others] = own.filter(({ returns }) => returns && returns.type !== 'ConditionalExpression');
   // A function that called itself has returned more than once.

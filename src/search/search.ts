@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import PQueue from 'p-queue';
 import type { Untestable } from '../domain/candidate.js';
-import type { Finding } from '../domain/search/program.js';
+import type { FoundTest } from '../domain/search/program.js';
 import { importsOf } from './analysis/imports.js';
 import { type ErrandResult, runErrand } from './errand.js';
 import { Subject, type SubjectOptions } from './subject.js';
@@ -15,7 +15,7 @@ export interface ExploreOptions extends SubjectOptions {
 
 export interface Exploration {
   subject: Subject;
-  findings: Finding[];
+  findings: FoundTest[];
   untestable: Untestable[];
 }
 
@@ -95,13 +95,13 @@ function untestableIn(
   ];
 }
 
-const findingsIn = ({ reports }: ErrandResult): Finding[] =>
+const findingsIn = ({ reports }: ErrandResult): FoundTest[] =>
   reports.flatMap((report) => (report.kind === 'finding' ? [report.finding] : []));
 
 /** Searches for few, small tests that cover the files and kill their mutants. The code runs confined. */
 export async function explore(options: ExploreOptions): Promise<Exploration> {
   const { seed, deadline, signal } = options;
-  const subject = new Subject({ ...options, slips: true });
+  const subject = new Subject({ ...options, omissions: true });
   const shares = sharesOf(subject);
   const concurrency = Math.min(availableParallelism(), shares.length);
   const queue = new PQueue({ concurrency });

@@ -52,7 +52,7 @@ export interface SubjectOptions {
   /** No inputs will be made, so types need not be read. */
   untyped?: boolean;
   /** Mutants include forgotten statements and bounds. */
-  slips?: boolean;
+  omissions?: boolean;
   canMock?(target: Omit<StubTarget, 'callee'>): boolean;
 }
 
@@ -91,7 +91,11 @@ export class Subject {
       if (source) this.#traced.set(file, withProbes(source, this.probes));
       if (source && target)
         this.mutants.push(
-          ...listMutants(source, { lines: target.lines, firstId: this.mutants.length + 1, slips: options.slips }),
+          ...listMutants(source, {
+            lines: target.lines,
+            firstId: this.mutants.length + 1,
+            omissions: options.omissions,
+          }),
         );
     }
     this.analysis = new Analysis(sources, this.files, options.untyped);

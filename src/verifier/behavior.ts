@@ -6,10 +6,10 @@ import { type ParsedSource, parseSource, walk } from '../source/ast.js';
 import { isCode } from '../source/file-kind.js';
 import type { Change } from '../workspace/change.js';
 import type { JobContext } from '../workspace/job-context.js';
+import { shareOf } from './call-setup.js';
 import { isCrash, isLegible, makeFinding, outcomeWords, span, thrownIn } from './finding.js';
-import { type Inquiry, searchEach } from './inquiry.js';
-import { shareOf } from './questioner.js';
-import { lineToReport, type Subject, touches } from './subject.js';
+import { type JudgedFile, lineToReport, touches } from './subject.js';
+import { searchEach, type VerifierRun } from './verifier-run.js';
 import { addedCode } from './weak-tests/findings.js';
 
 const KEEPING_TITLE =
@@ -63,7 +63,7 @@ export function expectsThrow(testCode: string, name: string, message: string): b
 
 /** The author threw on purpose, and said so in a doc comment or a test. */
 function isAnnounced(
-  { source, definitions }: Subject,
+  { source, definitions }: JudgedFile,
   { after, line, name }: Difference,
   newTestCode: string,
 ): boolean {
@@ -74,7 +74,7 @@ function isAnnounced(
 }
 
 /** In untyped code, an argument of a wrong type may have passed by luck. That matters only if a check of types was dropped. */
-function isMisuse({ source }: Subject, { before, after }: Difference, oldText: string): boolean {
+function isMisuse({ source }: JudgedFile, { before, after }: Difference, oldText: string): boolean {
   const typeChecks = (text: string): number => text.match(/\b(?:typeof|instanceof|isArray)\b/g)?.length ?? 0;
   const wasIgnored = before === 'undefined' && isCrash(after);
   const isWrongType =
@@ -108,7 +108,7 @@ export function usesNewCallback(call: string, oldText: string, source: ParsedSou
 }
 
 function behaviorFinding(
-  subject: Subject,
+  subject: JudgedFile,
   { name, line, call, before, after }: Difference,
   claim: string | undefined,
 ): Finding {
@@ -133,7 +133,10 @@ export async function earlierTexts({ repository }: JobContext, { base, files }: 
 }
 
 /** False where the judged lines only add functions, which can change nothing that was there. */
-export function altersOldCode({ source, definitions, lines }: Subject, earlier: ReadonlyMap<string, string>): boolean {
+export function altersOldCode(
+  { source, definitions, lines }: JudgedFile,
+  earlier: ReadonlyMap<string, string>,
+): boolean {
   const oldText = earlier.get(source.path);
   if (oldText === undefined) return false;
   const oldNames = new Set(definitionsOf(parseSource(source.path, oldText)).map(({ name }) => name));
@@ -146,19 +149,19 @@ export function altersOldCode({ source, definitions, lines }: Subject, earlier: 
 }
 
 /** Calls whose result the change altered, where it claims to keep behavior or a value became a throw. */
-export async function behaviorFindings(inquiry: Inquiry): Promise<Finding[]> {
-  const { context, change, earlier, tests } = inquiry;
+export async function behaviorFindings(verifierRun: VerifierRun): Promise<Finding[]> {
+  const { context, change, earlier, tests } = verifierRun;
   if (!change) return [];
   const newTestCode = addedCode(change, tests);
-  const subjects = inquiry.subjects.filter((subject) => altersOldCode(subject, earlier));
+  const subjects = verifierRun.subjects.filter((subject) => altersOldCode(subject, earlier));
   const plan = {
     step: 'Comparing with the base',
     subjects,
-    deadline: shareOf(inquiry.deadline, 0.25),
+    deadline: shareOf(verifierRun.deadline, 0.25),
     sharePerFile: 0.06,
     isOpenEnded: true,
   };
-  return searchEach(inquiry, plan, async (subject, asking) => {
+  return searchEach(verifierRun, plan, async (subject, asking) => {
     const claim = await claimFor(context, change, subject.source.path);
     const lines = [...(subject.lines ?? [])];
     const differences = await compareVersions({ ...asking, lines }, earlier, { onlyNewThrows: claim === undefined });

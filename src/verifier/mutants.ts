@@ -6,14 +6,14 @@ import { liesOn, listMutants } from '../measure/mutation/list-mutants.js';
 import type { Mutant } from '../measure/mutation/mutant.js';
 import { isCaught, type Verdicts } from '../measure/mutation/verdict.js';
 import { definitionAt } from '../requirements/definitions.js';
-import { type Inquiry, nameFiles, searchEach } from './inquiry.js';
-import { shareOf } from './questioner.js';
-import type { Subject } from './subject.js';
+import { shareOf } from './call-setup.js';
+import type { JudgedFile } from './subject.js';
 import { explainSurvivors, type FileMutants } from './survivors.js';
+import { nameFiles, searchEach, type VerifierRun } from './verifier-run.js';
 
 const LONGEST_CODE = 200;
 
-function mutantsOf({ subjects, change }: Inquiry): Map<Subject, FileMutants> {
+function mutantsOf({ subjects, change }: VerifierRun): Map<JudgedFile, FileMutants> {
   let count = 0;
   return new Map(
     subjects.map((subject) => {
@@ -48,7 +48,7 @@ function summarize(mutants: readonly Mutant[], verdicts: Verdicts, seconds: numb
   };
 }
 
-function noteUnjudged({ context, unjudged }: Inquiry, mutants: readonly Mutant[], verdicts: Verdicts): void {
+function noteUnjudged({ context, unjudged }: VerifierRun, mutants: readonly Mutant[], verdicts: Verdicts): void {
   const filesByReason = new Map<string, string[]>();
   for (const { id, file } of mutants) {
     const verdict = verdicts.get(id);
@@ -63,18 +63,18 @@ function noteUnjudged({ context, unjudged }: Inquiry, mutants: readonly Mutant[]
 
 /** `faults` are findings about the code. Survivors in their functions are only counted: a test there would pin the bug. */
 export async function mutantFindings(
-  inquiry: Inquiry,
+  verifierRun: VerifierRun,
   faults: readonly Finding[],
 ): Promise<{ findings: Finding[]; mutation: MutationSummary }> {
-  const { context, measurement, deadline, writerOf } = inquiry;
-  const files = mutantsOf(inquiry);
+  const { context, measurement, deadline, writerOf } = verifierRun;
+  const files = mutantsOf(verifierRun);
   const mutants = [...files.values()].flatMap((file) => file.mutants);
   const started = Date.now();
   const trial = new MutantTrial(context, measurement, mutants);
   const verdicts = await trial.judge({ mutants, deadline: shareOf(deadline, 0.7) });
   const seconds = (Date.now() - started) / 1000;
 
-  const survivorsIn = (subject: Subject): FileMutants => {
+  const survivorsIn = (subject: JudgedFile): FileMutants => {
     const { idOffset = 0, mutants: own = [] } = files.get(subject) ?? {};
     const faulty = faults
       .filter(({ file }) => file === subject.source.path)
@@ -83,9 +83,9 @@ export async function mutantFindings(
       verdicts.get(id)?.kind === 'survived' && !faulty.includes(definitionAt(subject.definitions, line));
     return { idOffset, mutants: own.filter(isOpen) };
   };
-  const subjects = inquiry.subjects.filter((subject) => survivorsIn(subject).mutants.length > 0);
+  const subjects = verifierRun.subjects.filter((subject) => survivorsIn(subject).mutants.length > 0);
   const explained = await searchEach(
-    inquiry,
+    verifierRun,
     { step: 'Explaining survivors', subjects, deadline: shareOf(deadline, 0.6), sharePerFile: 0.2 },
     async (subject, asking) =>
       explainSurvivors(subject, survivorsIn(subject), asking, await writerOf(subject.source.path)),
@@ -99,7 +99,7 @@ export async function mutantFindings(
     });
   for (const [id, verdict] of await trial.judge({ mutants: shared, deadline, alone: true })) verdicts.set(id, verdict);
   await trial.close();
-  noteUnjudged(inquiry, mutants, verdicts);
+  noteUnjudged(verifierRun, mutants, verdicts);
   return {
     findings: explained
       .filter(({ mutant }) => verdicts.get(mutant.id)?.kind === 'survived')

@@ -5,11 +5,11 @@ import { calledNames, parseExpression } from '../requirements/expressions.js';
 import { describeSource, withoutReplays } from '../requirements/requirement.js';
 import { parseSource } from '../source/ast.js';
 import type { JobContext } from '../workspace/job-context.js';
+import { callSetupFor, type SearchBudget } from './call-setup.js';
 import { ranked } from './finding.js';
-import { type Budget, questionerFor } from './questioner.js';
-import { type Checked, checkRequirements } from './requirements/check.js';
+import { type CheckedRequirement, checkRequirements } from './requirements/check.js';
 import { gatherRequirements } from './requirements/gather.js';
-import type { Target } from './requirements/locate.js';
+import type { JudgedFunction } from './requirements/locate.js';
 import { expectationWords, mismatchFindings, states, traceRow } from './requirements/mismatches.js';
 import { readSubjects, touches } from './subject.js';
 import { type WriterOf, writeTest } from './test-writer.js';
@@ -18,7 +18,7 @@ import { readTestFile, weaknessesIn } from './weak-tests/test-file.js';
 /** Checking requirements is what keeps a bug from being pinned, so it gets this long even when the budget is spent. */
 const LEAST_MILLISECONDS = 20_000;
 
-export interface Submission extends Partial<Budget> {
+export interface Submission extends Partial<SearchBudget> {
   candidates: readonly Candidate[];
   tasks: readonly Task[];
   /** A file with acceptance criteria, as the user typed its name. */
@@ -33,7 +33,10 @@ export interface Review {
   traceability: TraceRow[];
 }
 
-function dependsOn({ subject, group, reaches }: Candidate, { subject: { source }, definition }: Target): boolean {
+function dependsOn(
+  { subject, group, reaches }: Candidate,
+  { subject: { source }, definition }: JudgedFunction,
+): boolean {
   const isInside = ({ file, line }: Candidate['reaches'][number]): boolean =>
     file === source.path && line >= definition.line && line <= definition.endLine;
   return (
@@ -46,10 +49,11 @@ function isWeak({ code, preamble }: Candidate): boolean {
   return weaknessesIn(readTestFile(parseSource('candidate.test.tsx', [...preamble, code].join('\n')))).length > 0;
 }
 
-const citation = ({ requirement }: Checked): string => `${requirement.quote} (${describeSource(requirement.source)})`;
+const citation = ({ requirement }: CheckedRequirement): string =>
+  `${requirement.quote} (${describeSource(requirement.source)})`;
 
 /** A test that states a requirement which holds exactly as written. */
-function candidateFor(checked: Checked, writerOf: WriterOf): Candidate | undefined {
+function candidateFor(checked: CheckedRequirement, writerOf: WriterOf): Candidate | undefined {
   const {
     requirement: { example },
     target,
@@ -108,20 +112,20 @@ export async function reviewCandidates(context: JobContext, submission: Submissi
   for (const { file, lines } of tasks) files.set(file, lines);
   const subjects = await readSubjects(context, context.head, files);
   const requirements = await gatherRequirements(context, await statedRequirements(context, criteria), subjects);
-  const questioner = questionerFor(context, context.head, 'verify', {
+  const callSetup = callSetupFor(context, context.head, 'verify', {
     seed,
     deadline: Math.max(deadline, Date.now() + LEAST_MILLISECONDS),
   });
-  const all = await checkRequirements(context, questioner, requirements, subjects);
+  const all = await checkRequirements(context, callSetup, requirements, subjects);
 
-  const isAskedFor = ({ requirement, target }: Checked): boolean =>
+  const isAskedFor = ({ requirement, target }: CheckedRequirement): boolean =>
     requirement.source.kind === 'criteria' ||
     (target !== undefined && touches(target.subject, target.definition.line, target.definition.endLine));
-  const breaks = ({ verdict, target }: Checked, candidate: Candidate): boolean =>
+  const breaks = ({ verdict, target }: CheckedRequirement, candidate: Candidate): boolean =>
     verdict === 'fail' && target !== undefined && dependsOn(candidate, target);
   const checked = all.filter((each) => isAskedFor(each) || candidates.some((candidate) => breaks(each, candidate)));
   const holding = checked.filter(({ verdict }) => verdict === 'pass');
-  const backs = ({ requirement: { example } }: Checked, { code }: Candidate): boolean =>
+  const backs = ({ requirement: { example } }: CheckedRequirement, { code }: Candidate): boolean =>
     example !== undefined && states(code, example);
 
   const kept = candidates

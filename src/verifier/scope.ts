@@ -4,12 +4,12 @@ import type { Measurement } from '../measure/selection/measurement.js';
 import { bareName, isTestFile, isWithin } from '../source/file-kind.js';
 import type { Change } from '../workspace/change.js';
 import type { JobContext } from '../workspace/job-context.js';
-import { linesOfSubstance } from './substance.js';
+import { changedCodeLines } from './code-changes.js';
 
 /** The lines to judge in each file. No list stands for the whole file. */
 type Lines = Map<string, number[] | undefined>;
 
-export interface Scope {
+export interface VerifiedScope {
   code: Lines;
   tests: Lines;
 }
@@ -21,7 +21,7 @@ export async function scopeOfChange(
   { repository, head }: JobContext,
   { base, files }: Change,
   measurement: Measurement,
-): Promise<Scope> {
+): Promise<VerifiedScope> {
   const present = files.filter(({ status, hunks }) => status !== 'deleted' && hunks.length > 0);
   const code = present.filter(({ path }) => measurement.files.has(path));
   const before = await repository.readTexts(
@@ -36,7 +36,7 @@ export async function scopeOfChange(
     code: new Map(
       code.map((file) => [
         file.path,
-        linesOfSubstance(file, before.get(file.oldPath) ?? '', after.get(file.path) ?? ''),
+        changedCodeLines(file, before.get(file.oldPath) ?? '', after.get(file.path) ?? ''),
       ]),
     ),
     tests: new Map(
@@ -63,7 +63,7 @@ export function scopeOfFiles(
   files: readonly string[],
   measurement: Measurement,
   only?: 'all' | 'untested' | 'partial',
-): Scope {
+): VerifiedScope {
   const isWanted = (file: string): boolean => {
     const hits = [...(measurement.files.get(file)?.lines.values() ?? [])];
     return (

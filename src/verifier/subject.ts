@@ -5,7 +5,7 @@ import { type ParsedSource, parseSource } from '../source/ast.js';
 import type { JobContext } from '../workspace/job-context.js';
 
 /** A production file that is being judged. */
-export interface Subject {
+export interface JudgedFile {
   source: ParsedSource;
   definitions: Definition[];
   /** The lines to judge. Unset: all of them. */
@@ -16,7 +16,7 @@ export async function readSubjects(
   { repository }: JobContext,
   snapshot: Snapshot,
   files: ReadonlyMap<string, readonly number[] | undefined>,
-): Promise<Subject[]> {
+): Promise<JudgedFile[]> {
   const paths = [...files.keys()].filter(
     (path) => (snapshot.files.get(path)?.size ?? Number.POSITIVE_INFINITY) <= LIMITS.sourceBytes,
   );
@@ -27,11 +27,11 @@ export async function readSubjects(
   });
 }
 
-export function touches({ lines }: Pick<Subject, 'lines'>, from: number, to: number): boolean {
+export function touches({ lines }: Pick<JudgedFile, 'lines'>, from: number, to: number): boolean {
   return lines === undefined || [...lines].some((line) => line >= from && line <= to);
 }
 
 /** The line on which to report something about a function: its first judged one, since only those are in the diff. */
-export function lineToReport({ lines }: Subject, { line, endLine }: Pick<Definition, 'line' | 'endLine'>): number {
+export function lineToReport({ lines }: JudgedFile, { line, endLine }: Pick<Definition, 'line' | 'endLine'>): number {
   return [...(lines ?? [])].find((each) => each >= line && each <= endLine) ?? line;
 }

@@ -5,7 +5,7 @@ import { definitionAt } from '../requirements/definitions.js';
 import { parseExpression } from '../requirements/expressions.js';
 import { type Asking, type Difference, distinguishMutants } from '../search/questions.js';
 import { isCrash, isLegible, makeFinding, outcomeWords, span, thrownIn } from './finding.js';
-import type { Subject } from './subject.js';
+import type { JudgedFile } from './subject.js';
 import { splitCall, type TestPrinter, writeTest } from './test-writer.js';
 
 /** What a reviewer learns most from comes first: a boundary, a sum, or a check that no test needs. */
@@ -93,7 +93,7 @@ async function catchingTest(writer: TestPrinter, difference: Difference): Promis
 }
 
 function survivorFinding(
-  { source, definitions }: Subject,
+  { source, definitions }: JudgedFile,
   mutant: Mutant,
   difference: Difference,
   reproduce: string,
@@ -129,7 +129,7 @@ export interface Explained {
 
 /** The survivors that some input tells from the original: one for each line and call, and few for each function. */
 export async function explainSurvivors(
-  subject: Subject,
+  subject: JudgedFile,
   { mutants, idOffset }: FileMutants,
   asking: Asking,
   writer: TestPrinter,

@@ -2,7 +2,7 @@ import type { Expectation } from '../requirements/requirement.js';
 import { parseSource } from '../source/ast.js';
 
 /** How to print a test for one production file. A house style is one. */
-export interface TestWriter {
+export interface SuggestionWriter {
   test(name: string, body: readonly string[]): string;
   assert: {
     same(actual: string, expected: string): string;
@@ -12,12 +12,12 @@ export interface TestWriter {
   };
 }
 
-export interface TestPrinter extends TestWriter {
+export interface TestPrinter extends SuggestionWriter {
   /** Indents and quotes code as the repository does. */
   layOut(code: string): Promise<string>;
 }
 
-export type WriterOf = (file: string) => TestWriter;
+export type WriterOf = (file: string) => SuggestionWriter;
 
 const BUILT_IN_ERROR = /^(?:Type|Range|Syntax|URI|Reference)?Error$/;
 
@@ -28,7 +28,7 @@ export function splitCall(code: string): { setup: string[]; call: string } {
 }
 
 export function writeTest(
-  writer: TestWriter,
+  writer: SuggestionWriter,
   name: string,
   {
     setup,

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { parseSource } from '../../src/source/ast.js';
 import { expectsThrow, keepingClaim, usesNewCallback } from '../../src/verifier/behavior.js';
+import { changedCodeLines } from '../../src/verifier/code-changes.js';
 import { compare, firstDifference } from '../../src/verifier/requirements/compare.js';
-import { linesOfSubstance } from '../../src/verifier/substance.js';
 
 test.each([
   ['refactor(page): shorten pageSize', '', true],
@@ -66,5 +66,5 @@ test.each([
   ['f(a, 1)', 'f(a, 2)', [1]],
 ])('from %s to %s, the lines of substance are %j', (before, after, lines) => {
   const change = { path: 'a.js', hunks: [{ oldStart: 1, oldCount: 1, newStart: 1, newCount: 1 }] };
-  expect(linesOfSubstance(change, before, after)).toEqual(lines);
+  expect(changedCodeLines(change, before, after)).toEqual(lines);
 });

@@ -98,7 +98,7 @@ export interface Observation {
 }
 
 /** A test worth keeping. */
-export interface Finding {
+export interface FoundTest {
   program: Program;
   observation: Observation;
   /** The position of the step that the test is about. Those before set up, and those after look at the state. */
@@ -205,7 +205,7 @@ export const observationSchema: z.ZodType<Observation> = z.object({
   usesTimers: z.boolean(),
 });
 
-export const findingSchema: z.ZodType<Finding> = z.object({
+export const findingSchema: z.ZodType<FoundTest> = z.object({
   program: programSchema,
   observation: observationSchema,
   focus: z.int(),

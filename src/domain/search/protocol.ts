@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import {
-  type Finding,
+  type FoundTest,
   findingSchema,
   observationSchema,
   type Program,
@@ -55,7 +55,7 @@ export interface Example {
 /** What the confined process is asked to do. Each one does one errand. */
 export type Errand =
   | { kind: 'write-tests' }
-  | { kind: 'order-tests'; findings: Finding[] }
+  | { kind: 'order-tests'; findings: FoundTest[] }
   | { kind: 'tell-mutants' }
   | { kind: 'compare-versions'; onlyNewThrows: boolean }
   /** `body` is that of an async function, and returns the value and the expected value. */

@@ -10,7 +10,7 @@ const PERCENT = new RegExp(String.raw`${NUMBER}${RANGE_END}\s*(?:%|per ?cent\b|p
 const OTHER_MEASURE = /\b(branch|function|mutation|mutant|current|today|now\b|was\b|flak)/i;
 
 /** A line that may give the target. Of a range, `percent` is the lower bound. */
-export interface Claim {
+export interface StatedTarget {
   percent: number;
   text: string;
   /** It has only a label and the number, as "Coverage target: 90%". */
@@ -29,7 +29,7 @@ export function clausesOf(line: Line): Line[] {
 }
 
 /** `isLayer` tells whether some words are the name of a layer. */
-export function claimIn({ text, under }: Line, isLayer: (words: string) => boolean): Claim | undefined {
+export function claimIn({ text, under }: Line, isLayer: (words: string) => boolean): StatedTarget | undefined {
   if (OTHER_MEASURE.test(`${under.at(-1) ?? ''} ${text}`) && !/\blines?\b/i.test(text)) return undefined;
   const rest = text.replace(LABEL_WORDS, '').replace(/\P{L}/gu, '');
   const plain = rest === '' || isLayer(rest);
@@ -41,7 +41,7 @@ export function claimIn({ text, under }: Line, isLayer: (words: string) => boole
 
 /** The claim that counts: one for this layer before a general one, a plain one before a sentence, and a minimum before an aim. */
 export function targetAmong(
-  claims: readonly (Claim & { specific: boolean })[],
+  claims: readonly (StatedTarget & { specific: boolean })[],
   file: string,
   layer: string,
 ): number | undefined {

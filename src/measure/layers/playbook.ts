@@ -1,15 +1,15 @@
 import type { Layer } from './find-layer.js';
 import { type Line, linesOf } from './playbook-lines.js';
-import { type Claim, claimIn, clausesOf, targetAmong } from './playbook-target.js';
-import { KIND_RULES, kindNamed, pathRule, type Rule, wordRule } from './rules.js';
+import { claimIn, clausesOf, type StatedTarget, targetAmong } from './playbook-target.js';
+import { KIND_RULES, kindNamed, type PlaybookRule, pathRule, wordRule } from './rules.js';
 import { stemOf, TEMPLATE_LAYERS, TEMPLATES } from './templates.js';
 
 export interface Playbook {
   target: number | undefined;
   template: string | undefined;
-  skip: Rule[];
+  skip: PlaybookRule[];
   /** Files that it asks for by name. No rule of kind skips them. */
-  keep: Rule[];
+  keep: PlaybookRule[];
   /** It asks for those files and no others. */
   keepOnly: boolean;
   understood: string[];
@@ -33,7 +33,7 @@ export function readPlaybook(file: string, markdown: string, layer: Layer, other
     ignored: [],
   };
   const layers = [layer.layer, ...otherLayers, ...TEMPLATE_LAYERS];
-  const claims: (Claim & { specific: boolean })[] = [];
+  const claims: (StatedTarget & { specific: boolean })[] = [];
   for (const line of linesOf(markdown).flatMap(clausesOf)) {
     const claim = claimIn(line, (words) => layers.some((name) => stemOf(name) === stemOf(words)));
     // A rule may name a layer by chance, as in "mock data". Only a target is taken by its own words.
@@ -99,7 +99,7 @@ function readRules(line: Line, layer: Layer, playbook: Playbook): boolean {
   return rules.length > 0;
 }
 
-function rulesIn(text: string, layer: Layer): Rule[] {
+function rulesIn(text: string, layer: Layer): PlaybookRule[] {
   // What follows "because", "except" or a path's colon is not a list of the same things.
   const reason = /\s(?:because|since|except|unless|but|[-–—]{1,2})\s|(?<=`|\.[jt]sx?):\s/i;
   const [listed = ''] = text.replace(/^[\s:=]+/, '').split(reason);
@@ -114,7 +114,7 @@ function rulesIn(text: string, layer: Layer): Rule[] {
   return rules.filter((rule, index) => rules.findIndex(({ name }) => name === rule.name) === index);
 }
 
-function ruleForPhrase(phrase: string, { files, folder }: Layer): Rule[] {
+function ruleForPhrase(phrase: string, { files, folder }: Layer): PlaybookRule[] {
   const kinds = phrase.split('/').map(kindNamed);
   if (kinds.every((kind) => kind !== undefined)) return kinds.map((kind) => KIND_RULES[kind]);
   const paths = phrase.split(' ').filter((word) => /\.[cm]?[jt]sx?$|\*|\/$|\w\/.*\//i.test(word));

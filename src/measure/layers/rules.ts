@@ -3,13 +3,13 @@ import picomatch from 'picomatch';
 import { stemOf } from './templates.js';
 
 /** Picks out some of a layer's files. `inLayer` is the path from the layer's folder. */
-export interface Rule {
+export interface PlaybookRule {
   name: string;
   matches(file: string, inLayer: string): boolean;
 }
 
 export const KINDS = ['types', 'schemas', 'mocks', 'configs'] as const;
-export type Kind = (typeof KINDS)[number];
+export type PlaybookRuleKind = (typeof KINDS)[number];
 
 /** The words of a file's name, as `user`, `schema` for `userSchema.ts`. */
 function wordsOf(inLayer: string): string[] {
@@ -21,7 +21,7 @@ function wordsOf(inLayer: string): string[] {
 }
 
 /** A file is what its last word says, so `schema-validator.ts` is no schema. A folder's name counts too. */
-function named(name: string, pattern: RegExp, alsoByName?: RegExp): Rule {
+function named(name: string, pattern: RegExp, alsoByName?: RegExp): PlaybookRule {
   return {
     name,
     matches: (_, inLayer) =>
@@ -34,7 +34,7 @@ function named(name: string, pattern: RegExp, alsoByName?: RegExp): Rule {
   };
 }
 
-export const KIND_RULES: Readonly<Record<Kind, Rule>> = {
+export const KIND_RULES: Readonly<Record<PlaybookRuleKind, PlaybookRule>> = {
   // `content-type.ts` is logic, and `user.type.ts` is not.
   types: named('types', /^(types|typings|interfaces)$/, /(^|\.)(type|interface)\.\w+$/),
   schemas: named('schemas', /^schemas?$/),
@@ -42,12 +42,12 @@ export const KIND_RULES: Readonly<Record<Kind, Rule>> = {
   configs: named('configs', /^(configs?|configurations?)$/),
 };
 
-export const WIRING_RULE: Rule = named(
+export const WIRING_RULE: PlaybookRule = named(
   'not business logic',
   /^(index|main|bootstrap|container|module|routes?|router|controllers?|dtos?|constants|logger|migrations?|seeds?)$/,
 );
 
-const KIND_WORDS: Readonly<Record<Kind, RegExp>> = {
+const KIND_WORDS: Readonly<Record<PlaybookRuleKind, RegExp>> = {
   types: /^(types?|typings|interfaces?|type (definitions?|declarations?|aliases))$/,
   schemas: /^(\w+ )?(schemas?|schemata)( definitions?)?$/,
   mocks: /^(mocks?|fakes?|stubs?|test doubles?|mock (data|implementations?))$/,
@@ -55,7 +55,7 @@ const KIND_WORDS: Readonly<Record<Kind, RegExp>> = {
 };
 
 /** The kind that a phrase such as "Type definitions" or "config files" means. */
-export function kindNamed(phrase: string): Kind | undefined {
+export function kindNamed(phrase: string): PlaybookRuleKind | undefined {
   const plain = phrase
     .toLowerCase()
     .replace(/\b(all|any|the|pure|files?|objects?|code|typescript)\b/g, '')
@@ -64,7 +64,7 @@ export function kindNamed(phrase: string): Kind | undefined {
 }
 
 /** For a file, folder or glob, from the layer's folder or from any folder above it. */
-export function pathRule(typed: string): Rule {
+export function pathRule(typed: string): PlaybookRule {
   const path = typed.replaceAll('\\', '/').replace(/^\.?\/|\/$/g, '');
   const literal = path.replace(/[()[\]!+@]/g, '\\$&');
   const isMatch = picomatch([`**/${literal}`, `**/${literal}/**`, `**/${literal}.*`], { dot: true, nocase: true });
@@ -72,7 +72,7 @@ export function pathRule(typed: string): Rule {
 }
 
 /** For a plain word such as "Migrations" or "DTOs": files and folders that are called so. */
-export function wordRule(phrase: string): Rule {
+export function wordRule(phrase: string): PlaybookRule {
   const stem = stemOf(phrase.replace(/\b(all|any|the|files?|code|folders?)\b/gi, '')).replace(/^barrel$/, 'index');
   return {
     name: phrase,

@@ -3,7 +3,7 @@ import { UserError } from '../../domain/errors.js';
 import type { LayerOptions } from '../../domain/request-fields.js';
 import type { Layer } from './find-layer.js';
 import type { Playbook } from './playbook.js';
-import { KIND_RULES, KINDS, kindNamed, type Rule, WIRING_RULE } from './rules.js';
+import { KIND_RULES, KINDS, kindNamed, type PlaybookRule, WIRING_RULE } from './rules.js';
 import { rangeIn, TEMPLATES, templateNaming } from './templates.js';
 
 export interface Strategy {
@@ -35,7 +35,7 @@ export function strategyFor(
     name: playbook ? 'playbook' : template,
     target,
     skips(file) {
-      const matching = (some: readonly Rule[]): Rule[] =>
+      const matching = (some: readonly PlaybookRule[]): PlaybookRule[] =>
         some.filter((rule) => rule.matches(file, file.slice(layer.folder.length + 1)));
       const wanted = matching(playbook?.keep ?? []).length > 0;
       const rule = matching(rules).find((each) => !wanted || !general.has(each));
@@ -56,7 +56,7 @@ export function templateOf(typed: string | undefined): string | undefined {
   });
 }
 
-function kindsIn(typed: string | undefined): Rule[] {
+function kindsIn(typed: string | undefined): PlaybookRule[] {
   if (typed === undefined) return Object.values(KIND_RULES);
   const words = typed.split(/[\s,]+/).filter((word) => !/^(none|nothing|)$/i.test(word));
   return words.map((word) => {

@@ -1,7 +1,7 @@
 import type { FileResult, TestResult } from '../../domain/test-results.js';
 import type { RunRequest } from '../../runners/test-runner.js';
 import type { Baseline } from './baseline.js';
-import type { Bench } from './bench.js';
+import type { MutantRunner } from './mutant-runner.js';
 import { ENDLESS } from './switch-mutants.js';
 import type { MutantVerdict } from './verdict.js';
 
@@ -13,7 +13,7 @@ function failuresIn(result: FileResult | undefined, baseline: Baseline): TestRes
 
 /** A kill is a failure that comes twice with the mutant, and not without it. */
 async function confirm(
-  bench: Bench,
+  mutantRunner: MutantRunner,
   baseline: Baseline,
   request: RunRequest,
   result: FileResult,
@@ -21,7 +21,7 @@ async function confirm(
   const [failure] = failuresIn(result, baseline);
   if (!failure) return undefined;
   const failsIn = async (mutant: number | undefined): Promise<boolean> => {
-    const [again] = await bench.run({ ...request, files: [baseline.file], mutant }, baseline.seconds);
+    const [again] = await mutantRunner.run({ ...request, files: [baseline.file], mutant }, baseline.seconds);
     return again?.end === 'timeout' || failuresIn(again, baseline).some(({ name }) => name === failure.name);
   };
   const hangs = result.end === 'timeout' || failure.message?.includes(ENDLESS) === true;
@@ -37,7 +37,7 @@ async function confirm(
 }
 
 async function tryFiles(
-  bench: Bench,
+  mutantRunner: MutantRunner,
   baselines: readonly Baseline[],
   mutant: number,
   byName: boolean,
@@ -53,10 +53,10 @@ async function tryFiles(
       failFast: known === 0,
       mutant,
     };
-    for (const result of await bench.run(request, seconds)) {
+    for (const result of await mutantRunner.run(request, seconds)) {
       const baseline = baselines.find(({ file }) => file === result.file);
-      if (!bench.hasTime()) return OUT_OF_TIME;
-      const verdict = baseline && (await confirm(bench, baseline, request, result));
+      if (!mutantRunner.hasTime()) return OUT_OF_TIME;
+      const verdict = baseline && (await confirm(mutantRunner, baseline, request, result));
       if (verdict) return verdict;
     }
   }
@@ -64,14 +64,18 @@ async function tryFiles(
 }
 
 /** Runs the tests that reach a mutant as the runner always does, with it on from before any module loads. */
-export async function judgeAlone(bench: Bench, baselines: readonly Baseline[], id: number): Promise<MutantVerdict> {
+export async function judgeAlone(
+  mutantRunner: MutantRunner,
+  baselines: readonly Baseline[],
+  id: number,
+): Promise<MutantVerdict> {
   const reaching = baselines.filter((baseline) => baseline.testsFor(id).length > 0);
   const runsWhole = (baseline: Baseline): boolean => baseline.runsWhole(id);
-  if (reaching.length > 0 && !bench.hasTime()) return OUT_OF_TIME;
+  if (reaching.length > 0 && !mutantRunner.hasTime()) return OUT_OF_TIME;
   const verdict =
-    (await tryFiles(bench, reaching.filter(runsWhole), id, false)) ??
+    (await tryFiles(mutantRunner, reaching.filter(runsWhole), id, false)) ??
     (await tryFiles(
-      bench,
+      mutantRunner,
       reaching.filter((baseline) => !runsWhole(baseline)),
       id,
       true,

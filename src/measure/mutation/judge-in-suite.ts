@@ -1,11 +1,11 @@
 import { bareName } from '../../source/file-kind.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import type { Baseline } from './baseline.js';
-import type { Bench } from './bench.js';
 import { judgeAlone, OUT_OF_TIME } from './isolate.js';
 import type { Mutant } from './mutant.js';
+import type { MutantRunner } from './mutant-runner.js';
 import { judgeReloaded } from './reload.js';
-import type { Settled, Work } from './run-rounds.js';
+import type { MutantsByTestFile, Settled } from './run-rounds.js';
 import { screen } from './screen.js';
 import { combine, isCaught, type MutantVerdict, type Verdicts } from './verdict.js';
 
@@ -18,12 +18,12 @@ function likeliestFirst(testFiles: readonly string[], mutants: readonly Mutant[]
 }
 
 /**
- * Judges each mutant by its test files, which all belong to the bench's suite. Each of three ways takes what the cheaper
+ * Judges each mutant by its test files, which all belong to the runner's suite. Each of three ways takes what the cheaper
  * one before it left: rounds on shared modules, rounds on reloaded ones, and a run of its own. `alone` skips to the last.
  */
 export async function judgeInSuite(
   context: JobContext,
-  bench: Bench,
+  mutantRunner: MutantRunner,
   filesOf: ReadonlyMap<Mutant, string[]>,
   alone: boolean,
 ): Promise<Verdicts> {
@@ -36,8 +36,8 @@ export async function judgeInSuite(
     verdicts.set(mutant.id, combine(verdicts.get(mutant.id), verdict));
     if (isCaught(verdict)) owed.delete(mutant);
   };
-  const workOf = (mutants: readonly Mutant[], only?: readonly Baseline[]): Work => {
-    const work: Work = new Map();
+  const workOf = (mutants: readonly Mutant[], only?: readonly Baseline[]): MutantsByTestFile => {
+    const work: MutantsByTestFile = new Map();
     for (const mutant of mutants) {
       for (const baseline of owed.get(mutant) ?? [])
         if (only?.includes(baseline) ?? true) work.set(baseline, [...(work.get(baseline) ?? []), mutant.id]);
@@ -58,24 +58,26 @@ export async function judgeInSuite(
     context.emit({ step: 'Running mutants', done: filesOf.size - owed.size, total: filesOf.size });
 
   // Files come in growing batches, so that a file that only dead mutants need never runs.
-  for (let size = FIRST_BATCH; owed.size > 0 && bench.hasTime(); size *= 3) {
+  for (let size = FIRST_BATCH; owed.size > 0 && mutantRunner.hasTime(); size *= 3) {
     report();
     const open = [...owed.keys()];
-    const baselines = await bench.baselines(likeliestFirst([...new Set(open.flatMap(unseen))], open).slice(0, size));
-    if (baselines.length === 0 || !bench.hasTime()) break;
+    const baselines = await mutantRunner.baselines(
+      likeliestFirst([...new Set(open.flatMap(unseen))], open).slice(0, size),
+    );
+    if (baselines.length === 0 || !mutantRunner.hasTime()) break;
     for (const baseline of baselines) {
       seen.add(baseline.file);
       for (const mutant of open) if (filesOf.get(mutant)?.includes(baseline.file)) owed.get(mutant)?.push(baseline);
     }
-    if (!alone) settle(await screen(bench, workOf(open, baselines)));
+    if (!alone) settle(await screen(mutantRunner, workOf(open, baselines)));
     // What runs at import cannot be screened, and every file reaches it: try it before loading more files.
     const ready = [...owed]
       .filter(([mutant, due]) => unseen(mutant).length === 0 || due.some((each) => each.runsOutsideTests(mutant.id)))
       .map(([mutant]) => mutant);
-    if (!alone) settle(await judgeReloaded(bench, workOf(ready)));
+    if (!alone) settle(await judgeReloaded(mutantRunner, workOf(ready)));
     for (const mutant of ready) {
       const due = owed.get(mutant)?.splice(0);
-      if (due) record(mutant, await judgeAlone(bench, due, mutant.id));
+      if (due) record(mutant, await judgeAlone(mutantRunner, due, mutant.id));
       if (unseen(mutant).length === 0) owed.delete(mutant);
       report();
     }

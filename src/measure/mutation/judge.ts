@@ -5,17 +5,17 @@ import { parseSource } from '../../source/ast.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import { BuildError, takeWorktree, type Worktree } from '../../workspace/worktree.js';
 import type { Measurement } from '../selection/measurement.js';
-import { Bench } from './bench.js';
 import { judgeInSuite } from './judge-in-suite.js';
 import { lastingMutants } from './lasting-state.js';
 import type { Mutant } from './mutant.js';
+import { MutantRunner } from './mutant-runner.js';
 import { switchMutants } from './switch-mutants.js';
 import { combine, isCaught, type Verdicts } from './verdict.js';
 
 /** Jest starts its workers anew for every run, which costs more than it saves on tests this quick. */
 const IN_BAND_SECONDS = 10;
 
-export interface Trial {
+export interface MutationRequest {
   /** Says which test files reach which lines of its snapshot, so that no first full run is needed. */
   measurement: Pick<Measurement, 'snapshot' | 'testsReaching' | 'suiteOf' | 'listingOf' | 'secondsOf'>;
   /** Their ids differ from one another. */
@@ -66,46 +66,47 @@ async function builds(worktree: Worktree, suite: Suite): Promise<boolean> {
 export class MutantTrial {
   readonly #reaching: Map<Mutant, string[]>;
   readonly #invalid: Verdicts = new Map();
-  /** For each suite, its bench or the reason why it has none. */
-  readonly #benches = new Map<Suite, Bench | string>();
+  /** For each suite, its runner or the reason why it has none. */
+  readonly #runners = new Map<Suite, MutantRunner | string>();
   #staged: { worktree: Worktree; texts: Map<string, string> } | undefined;
 
   constructor(
     private readonly context: JobContext,
-    private readonly measurement: Trial['measurement'],
-    mutants: Trial['mutants'],
+    private readonly measurement: MutationRequest['measurement'],
+    mutants: MutationRequest['mutants'],
   ) {
     const all = mutants.map((mutant) => [mutant, measurement.testsReaching(mutant.file, mutant.runLine)] as const);
     this.#reaching = new Map(all.filter(([, files]) => files.length > 0));
   }
 
   /** A verdict for each of these, by its id. They are among the trial's own. */
-  async judge({ mutants, deadline, alone = false }: Omit<Trial, 'measurement'>): Promise<Verdicts> {
+  async judge({ mutants, deadline, alone = false }: Omit<MutationRequest, 'measurement'>): Promise<Verdicts> {
     const verdicts: Verdicts = new Map(mutants.map(({ id }) => [id, { kind: 'uncovered' }]));
     for (const suite of this.#suitesOf(mutants)) {
-      const bench = this.#benches.get(suite) ?? (await this.#open(suite));
-      this.#benches.set(suite, bench);
+      const mutantRunner = this.#runners.get(suite) ?? (await this.#open(suite));
+      this.#runners.set(suite, mutantRunner);
       const filesOf = new Map<Mutant, string[]>();
       for (const mutant of mutants) {
         const files = this.#filesOf(mutant, suite);
         if (this.#invalid.has(mutant.id)) verdicts.set(mutant.id, { kind: 'invalid' });
         else if (files.length > 0 && !isCaught(verdicts.get(mutant.id))) filesOf.set(mutant, files);
       }
-      if (typeof bench === 'string') {
-        for (const { id } of filesOf.keys()) verdicts.set(id, { kind: 'unjudged', reason: bench });
+      if (typeof mutantRunner === 'string') {
+        for (const { id } of filesOf.keys()) verdicts.set(id, { kind: 'unjudged', reason: mutantRunner });
         continue;
       }
-      bench.deadline = deadline;
-      for (const [id, verdict] of await judgeInSuite(this.context, bench, filesOf, alone))
+      mutantRunner.deadline = deadline;
+      for (const [id, verdict] of await judgeInSuite(this.context, mutantRunner, filesOf, alone))
         verdicts.set(id, combine(verdicts.get(id), verdict));
       // Only the last suite's runner stays warm, so that a large workspace does not hold one for each.
-      if (suite !== this.#suitesOf(mutants).at(-1)) await bench.setting.runner.close();
+      if (suite !== this.#suitesOf(mutants).at(-1)) await mutantRunner.setting.runner.close();
     }
     return verdicts;
   }
 
   async close(): Promise<void> {
-    for (const bench of this.#benches.values()) if (typeof bench !== 'string') await bench.setting.runner.close();
+    for (const mutantRunner of this.#runners.values())
+      if (typeof mutantRunner !== 'string') await mutantRunner.setting.runner.close();
     await this.#staged?.worktree.release();
   }
 
@@ -130,7 +131,7 @@ export class MutantTrial {
     return { worktree, texts };
   }
 
-  async #open(suite: Suite): Promise<Bench | string> {
+  async #open(suite: Suite): Promise<MutantRunner | string> {
     if (!runsUnits(suite)) return `mutants cannot be switched under "${suite.command}"`;
     const { context, measurement } = this;
     const mutants = [...this.#reaching.keys()];
@@ -140,7 +141,7 @@ export class MutantTrial {
     const files = new Set(mutants.flatMap((mutant) => this.#filesOf(mutant, suite)));
     const seconds = [...files].reduce((sum, file) => sum + (measurement.secondsOf(file) ?? 0), 0);
     const inBand = abilitiesOf(suite).restartsWorkers && seconds < IN_BAND_SECONDS ? { workers: 1 } : {};
-    return new Bench({
+    return new MutantRunner({
       worktree,
       suite,
       runner: openRunner(context, worktree, suite, { confined: true, traced: false, ...inBand }),
@@ -151,7 +152,10 @@ export class MutantTrial {
 }
 
 /** A verdict for every mutant, by its id. */
-export async function judgeMutants(context: JobContext, { measurement, ...request }: Trial): Promise<Verdicts> {
+export async function judgeMutants(
+  context: JobContext,
+  { measurement, ...request }: MutationRequest,
+): Promise<Verdicts> {
   const trial = new MutantTrial(context, measurement, request.mutants);
   return trial.judge(request).finally(() => trial.close());
 }

@@ -1,10 +1,10 @@
 import type { Node } from 'oxc-parser';
 import { isFunction, type ParsedSource, walk } from '../../source/ast.js';
 import { disabledByComments, isLeftOut } from './left-out.js';
-import type { Mutant, MutantKind, Range, Site } from './mutant.js';
+import type { Mutant, MutantKind, Range, SwitchSite } from './mutant.js';
+import { forgottenBounds, isForgettable } from './omission-mutations.js';
 import { oneLiner, spliced } from './one-line.js';
 import { operatorMutations, type TokenFinder } from './operator-mutations.js';
-import { forgottenBounds, isForgettable } from './slips.js';
 import { conditionMutations, valueMutations } from './value-mutations.js';
 
 export interface ListOptions {
@@ -12,11 +12,11 @@ export interface ListOptions {
   lines?: Iterable<number>;
   /** Ids count up from here, so that several files can be switched in one process. Default: 1. */
   firstId?: number;
-  /** Adds the faults in `slips.ts`. */
-  slips?: boolean;
+  /** Adds the faults in `omission-mutations.ts`. */
+  omissions?: boolean;
 }
 
-type Draft = Pick<Mutant, 'kind' | 'replacement' | 'site'>;
+type UnnumberedMutant = Pick<Mutant, 'kind' | 'replacement' | 'site'>;
 type Parents = ReadonlyMap<Node, Node>;
 
 function tokenFinder({ text, comments }: ParsedSource): TokenFinder {
@@ -65,11 +65,13 @@ function rangeOf(statements: readonly Node[]): Range | undefined {
   return first && last ? { start: first.start, end: last.end } : undefined;
 }
 
-function statementDrafts(node: Node, parent: Node, text: string, find: TokenFinder): Draft[] {
-  const draft = (kind: MutantKind, replacement: string, site: Site): Draft[] => [{ kind, replacement, site }];
+function statementDrafts(node: Node, parent: Node, text: string, find: TokenFinder): UnnumberedMutant[] {
+  const draft = (kind: MutantKind, replacement: string, site: SwitchSite): UnnumberedMutant[] => [
+    { kind, replacement, site },
+  ];
   if (node.type === 'ForStatement' && !node.test) {
     const { end } = find(';', node.init?.end ?? node.start);
-    const site: Site = { form: 'expression', start: end, end, text: 'false', opensStatement: false };
+    const site: SwitchSite = { form: 'expression', start: end, end, text: 'false', opensStatement: false };
     return draft('ConditionalExpression', spliced(text, node, [site]), site);
   }
   const range = rangeOf(node.type === 'BlockStatement' ? node.body : node.type === 'SwitchCase' ? node.consequent : []);
@@ -98,12 +100,12 @@ export function listMutants(source: ParsedSource, options: ListOptions = {}): Mu
   const parents = new Map<Node, Node>();
   const mutants: Mutant[] = [];
 
-  const expressionDrafts = (node: Node, parent: Node): Draft[] =>
+  const expressionDrafts = (node: Node, parent: Node): UnnumberedMutant[] =>
     [
       ...conditionMutations(node, parent),
       ...operatorMutations(node, find),
       ...valueMutations(node, parent, find),
-      ...(options.slips ? forgottenBounds(node, text) : []).map((splices) => ({
+      ...(options.omissions ? forgottenBounds(node, text) : []).map((splices) => ({
         kind: 'MethodExpression' as const,
         splices,
       })),
@@ -111,7 +113,7 @@ export function listMutants(source: ParsedSource, options: ListOptions = {}): Mu
       // An arrow function keeps its name only if the switch goes inside it.
       const host =
         node.type === 'ArrowFunctionExpression' && kind === 'ArrowFunction' ? node.body : hostOf(node, parents);
-      const site: Site = {
+      const site: SwitchSite = {
         form: 'expression',
         start: host.start,
         end: host.end,
@@ -130,7 +132,7 @@ export function listMutants(source: ParsedSource, options: ListOptions = {}): Mu
     if (!liesOn({ line, endLine }, wanted)) return true;
     const original = text.slice(start, end);
     const drafts = [...statementDrafts(node, parent, text, find), ...expressionDrafts(node, parent)];
-    if (options.slips && isForgettable(node, parent))
+    if (options.omissions && isForgettable(node, parent))
       drafts.push({ kind: 'BlockStatement', replacement: '', site: { start, end, form: 'statements' } });
     for (const draft of drafts) {
       if (draft.replacement === original || isDisabled(draft.kind, start)) continue;

@@ -28,7 +28,7 @@ export interface Splice extends Range {
 }
 
 /** The smallest piece of code around a mutant that a run-time switch can stand in for. */
-export type Site =
+export type SwitchSite =
   /** `text` is the mutated expression, on one line. An empty range is the missing test of `for (;;)`. */
   | (Splice & { form: 'expression'; opensStatement: boolean })
   /** Statements that the mutant leaves out. Those of a `body` are all that its function has. */
@@ -45,5 +45,5 @@ export interface Mutant extends Range {
   runLine: number;
   original: string;
   replacement: string;
-  site: Site;
+  site: SwitchSite;
 }

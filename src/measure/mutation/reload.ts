@@ -2,8 +2,8 @@ import { posix } from 'node:path';
 import type { StalePlace } from '../../domain/probe-protocol.js';
 import type { FileResult } from '../../domain/test-results.js';
 import { type Baseline, OUTSIDE_TESTS } from './baseline.js';
-import type { Bench } from './bench.js';
-import { narrowed, runRounds, type Series, type Settled, type Work } from './run-rounds.js';
+import type { MutantRunner } from './mutant-runner.js';
+import { type MutantsByTestFile, narrowed, runRounds, type Series, type Settled } from './run-rounds.js';
 import { killSeries } from './screen.js';
 
 const STALE: StalePlace = '(a module of an earlier round)';
@@ -15,7 +15,7 @@ const MOST_SECONDS = 5;
 const MOST_FAILURES = 3;
 
 /** A snapshot is stored under its test's name, which a round changes. */
-function usesStoredSnapshots({ setting: { worktree } }: Bench, file: string): boolean {
+function usesStoredSnapshots({ setting: { worktree } }: MutantRunner, file: string): boolean {
   const stored = worktree.filesIn(posix.join(posix.dirname(file), '__snapshots__'));
   return stored.includes(`${posix.basename(file)}.snap`) || /(?<!Inline)[sS]napshot\(/.test(worktree.read(file));
 }
@@ -24,7 +24,12 @@ function usesStoredSnapshots({ setting: { worktree } }: Bench, file: string): bo
 type Suspects = Map<number, { baseline: Baseline; names: string[] }>;
 
 /** One round for each mutant. It survives a round in which all passed, and that ran it wherever a fresh process did. */
-function survivalSeries(bench: Bench, baseline: Baseline, ids: readonly number[], suspects: Suspects): Series {
+function survivalSeries(
+  mutantRunner: MutantRunner,
+  baseline: Baseline,
+  ids: readonly number[],
+  suspects: Suspects,
+): Series {
   const rounds = ids.map((mutant) => ({ label: `m${mutant}`, mutant, tests: baseline.witnessesOf(mutant) }));
 
   function read({ tests, trace, end }: FileResult): Settled[] | undefined {
@@ -49,7 +54,7 @@ function survivalSeries(bench: Bench, baseline: Baseline, ids: readonly number[]
         witnesses.every((name) => passed.has(`${label} > ${name}`)) &&
         baseline.testsFor(id).every((name) => ranIn(name === OUTSIDE_TESTS ? label : `${label} > ${name}`)) &&
         !ranIn(STALE) &&
-        !bench.setting.lasting.has(id) &&
+        !mutantRunner.setting.lasting.has(id) &&
         !baseline.mayHide(id);
       return survives ? [{ baseline, id, verdict: { kind: 'survived', alone: false } }] : [];
     });
@@ -58,25 +63,25 @@ function survivalSeries(bench: Bench, baseline: Baseline, ids: readonly number[]
 }
 
 /** Judges many mutants in one process, each on its own copy of the repository's modules, so that no cache can hide one. */
-export async function judgeReloaded(bench: Bench, all: Work): Promise<Settled[]> {
+export async function judgeReloaded(mutantRunner: MutantRunner, all: MutantsByTestFile): Promise<Settled[]> {
   const work = narrowed(all, (baseline, id) => {
     const { length } = baseline.witnessesOf(id);
     // Screening has had its try at a kill, and rounds cannot show that such a mutant survives.
-    const isInVain = bench.setting.lasting.has(id) && !baseline.runsOutsideTests(id);
+    const isInVain = mutantRunner.setting.lasting.has(id) && !baseline.runsOutsideTests(id);
     return (
       baseline.testsFor(id).length > 0 && length > 0 && length * baseline.secondsPerTest < MOST_SECONDS && !isInVain
     );
   });
   for (const [baseline, { length }] of work)
-    if (length < FEWEST_MUTANTS || baseline.hasEffects || usesStoredSnapshots(bench, baseline.file))
+    if (length < FEWEST_MUTANTS || baseline.hasEffects || usesStoredSnapshots(mutantRunner, baseline.file))
       work.delete(baseline);
 
   const suspects: Suspects = new Map();
-  const survived = await runRounds(bench, work, OPTIONS, (baseline, ids) =>
-    survivalSeries(bench, baseline, ids, suspects),
+  const survived = await runRounds(mutantRunner, work, OPTIONS, (baseline, ids) =>
+    survivalSeries(mutantRunner, baseline, ids, suspects),
   );
   const failing = narrowed(work, (baseline, id) => suspects.get(id)?.baseline === baseline);
-  const killed = await runRounds(bench, failing, OPTIONS, (baseline, ids) =>
+  const killed = await runRounds(mutantRunner, failing, OPTIONS, (baseline, ids) =>
     killSeries(baseline, ids, (id) => suspects.get(id)?.names ?? []),
   );
   return [...survived, ...killed];

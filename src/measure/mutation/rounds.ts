@@ -6,7 +6,7 @@ import { abilitiesOf, frameworkOf } from '../../runners/frameworks.js';
 import { isFunction, type ParsedSource, walk } from '../../source/ast.js';
 
 /** One pass over a file's tests, under a group named `label`. Without `mutant` it is a control. */
-export interface Round {
+export interface MutantRound {
   label: string;
   mutant?: number;
   tests: readonly string[];
@@ -55,7 +55,11 @@ function awaitsAtTop(statement: Node): boolean {
  * A test file rewritten to declare its tests once for each round, so that its imports load once for all of them.
  * Nothing if the file's statements cannot move into a function.
  */
-export function withRounds(source: ParsedSource, runner: RunnerName, rounds: readonly Round[]): string | undefined {
+export function withRounds(
+  source: ParsedSource,
+  runner: RunnerName,
+  rounds: readonly MutantRound[],
+): string | undefined {
   const { text, program, error } = source;
   const names = frameworkNames(
     runner,
@@ -104,7 +108,11 @@ export function copyOf(path: string): string {
  * A stand-in for a test file, which loads its copy and all the repository's modules anew for each round.
  * Nothing where modules cannot be unloaded, or other files may import this one.
  */
-export function withReloads(source: ParsedSource, runner: RunnerName, rounds: readonly Round[]): string | undefined {
+export function withReloads(
+  source: ParsedSource,
+  runner: RunnerName,
+  rounds: readonly MutantRound[],
+): string | undefined {
   const { path } = source;
   const names = frameworkNames(runner, false);
   const has = (word: string): boolean => source.program.body.some(({ type }) => type.startsWith(word));

@@ -1,12 +1,12 @@
 import type { FileResult } from '../../domain/test-results.js';
 import { parseSource } from '../../source/ast.js';
 import type { Baseline } from './baseline.js';
-import type { Bench } from './bench.js';
-import { copyOf, type Round, withReloads, withRounds } from './rounds.js';
+import type { MutantRunner } from './mutant-runner.js';
+import { copyOf, type MutantRound, withReloads, withRounds } from './rounds.js';
 import type { MutantVerdict } from './verdict.js';
 
 /** For each test file, the ids of the mutants to try with it. */
-export type Work = Map<Baseline, number[]>;
+export type MutantsByTestFile = Map<Baseline, number[]>;
 
 /** What one test file says of one mutant. */
 export interface Settled {
@@ -17,7 +17,7 @@ export interface Settled {
 
 /** Rounds of one test file, and how to read their result. `read` gives nothing if the rewritten file does not work. */
 export interface Series {
-  rounds: readonly Round[];
+  rounds: readonly MutantRound[];
   read(result: FileResult): Settled[] | undefined;
 }
 
@@ -31,8 +31,12 @@ export interface RoundsOptions {
 /** What a round may cost besides its tests. */
 const ROUND_SECONDS = { shared: 0.01, reloaded: 0.2 };
 
-async function runOnce(bench: Bench, all: ReadonlyMap<Baseline, Series>, reloads: boolean): Promise<FileResult[]> {
-  const { worktree, suite } = bench.setting;
+async function runOnce(
+  mutantRunner: MutantRunner,
+  all: ReadonlyMap<Baseline, Series>,
+  reloads: boolean,
+): Promise<FileResult[]> {
+  const { worktree, suite } = mutantRunner.setting;
   const originals = new Map<string, string>();
   const testNames: string[] = [];
   let seconds = 0;
@@ -53,7 +57,7 @@ async function runOnce(bench: Bench, all: ReadonlyMap<Baseline, Series>, reloads
       names.length * baseline.secondsPerTest;
   }
   try {
-    return originals.size > 0 ? await bench.runPaced({ files: [...originals.keys()], testNames }, seconds) : [];
+    return originals.size > 0 ? await mutantRunner.runPaced({ files: [...originals.keys()], testNames }, seconds) : [];
   } finally {
     for (const [file, text] of originals) worktree.write(file, text);
   }
@@ -61,20 +65,20 @@ async function runOnce(bench: Bench, all: ReadonlyMap<Baseline, Series>, reloads
 
 /** Tries many mutants in one load of each test file. Those that a file does not settle are left out. */
 export async function runRounds(
-  bench: Bench,
-  work: Work,
+  mutantRunner: MutantRunner,
+  work: MutantsByTestFile,
   { reloads, mutantsPerLoad }: RoundsOptions,
   plan: (baseline: Baseline, ids: readonly number[]) => Series,
 ): Promise<Settled[]> {
   const settled: Settled[] = [];
   const working = new Set<Baseline>();
-  const left: Work = new Map([...work].map(([baseline, ids]) => [baseline, [...ids]]));
-  while (bench.hasTime()) {
+  const left: MutantsByTestFile = new Map([...work].map(([baseline, ids]) => [baseline, [...ids]]));
+  while (mutantRunner.hasTime()) {
     const all = new Map<Baseline, Series>();
     for (const [baseline, ids] of left)
       if (ids.length > 0) all.set(baseline, plan(baseline, ids.splice(0, mutantsPerLoad)));
     if (all.size === 0) break;
-    const results = await runOnce(bench, all, reloads);
+    const results = await runOnce(mutantRunner, all, reloads);
     for (const [baseline, series] of all) {
       const result = results.find(({ file }) => file === baseline.file);
       const found = result && series.read(result);
@@ -88,6 +92,9 @@ export async function runRounds(
 }
 
 /** The part of the work that `isKept` picks. */
-export function narrowed(work: Work, isKept: (baseline: Baseline, id: number) => boolean): Work {
+export function narrowed(
+  work: MutantsByTestFile,
+  isKept: (baseline: Baseline, id: number) => boolean,
+): MutantsByTestFile {
   return new Map([...work].map(([baseline, ids]) => [baseline, ids.filter((id) => isKept(baseline, id))]));
 }

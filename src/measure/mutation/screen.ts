@@ -2,9 +2,9 @@ import type { RunnerName } from '../../domain/suite.js';
 import type { FileResult } from '../../domain/test-results.js';
 import { abilitiesOf } from '../../runners/frameworks.js';
 import type { Baseline } from './baseline.js';
-import type { Bench } from './bench.js';
-import type { Round } from './rounds.js';
-import { narrowed, runRounds, type Series, type Settled, type Work } from './run-rounds.js';
+import type { MutantRunner } from './mutant-runner.js';
+import type { MutantRound } from './rounds.js';
+import { type MutantsByTestFile, narrowed, runRounds, type Series, type Settled } from './run-rounds.js';
 import { ENDLESS } from './switch-mutants.js';
 import type { MutantVerdict } from './verdict.js';
 
@@ -21,14 +21,15 @@ const ROUND_SECONDS = 0.25;
 export function killSeries(baseline: Baseline, ids: readonly number[], testsOf: (id: number) => string[]): Series {
   const plans = ids.map((mutant) => {
     const tests = testsOf(mutant);
-    const active = ['a', 'b'].map((letter): Round => ({ label: `m${mutant}${letter}`, mutant, tests }));
+    const active = ['a', 'b'].map((letter): MutantRound => ({ label: `m${mutant}${letter}`, mutant, tests }));
     return { id: mutant, active, control: { label: `m${mutant}off`, tests } };
   });
-  const start: Round = { label: 'start', tests: [...new Set(plans.flatMap(({ control }) => control.tests))] };
+  const start: MutantRound = { label: 'start', tests: [...new Set(plans.flatMap(({ control }) => control.tests))] };
 
   function read({ tests, file }: FileResult): Settled[] | undefined {
     const results = new Map(tests.map((test) => [test.name, test]));
-    const statusOf = ({ label }: Round, name: string): string | undefined => results.get(`${label} > ${name}`)?.status;
+    const statusOf = ({ label }: MutantRound, name: string): string | undefined =>
+      results.get(`${label} > ${name}`)?.status;
     const sound = new Set(start.tests.filter((name) => statusOf(start, name) === 'passed'));
     if (sound.size === 0) return undefined;
     for (const { control } of plans)
@@ -61,11 +62,11 @@ function sampleOf(baseline: Baseline, id: number, runner: RunnerName): string[] 
  * Finds the easy kills, with each test file's modules loaded once for all mutants.
  * Passing shows nothing here: an earlier round may have filled a cache that the mutant would have broken.
  */
-export function screen(bench: Bench, work: Work): Promise<Settled[]> {
+export function screen(mutantRunner: MutantRunner, work: MutantsByTestFile): Promise<Settled[]> {
   return runRounds(
-    bench,
+    mutantRunner,
     narrowed(work, (baseline, id) => baseline.testsFor(id).length > 0 && !baseline.runsOutsideTests(id)),
     { reloads: false, mutantsPerLoad: 50 },
-    (baseline, ids) => killSeries(baseline, ids, (id) => sampleOf(baseline, id, bench.setting.suite.runner)),
+    (baseline, ids) => killSeries(baseline, ids, (id) => sampleOf(baseline, id, mutantRunner.setting.suite.runner)),
   );
 }

@@ -1,5 +1,5 @@
 import MagicString from 'magic-string';
-import type { Mutant, Site } from './mutant.js';
+import type { Mutant, SwitchSite } from './mutant.js';
 
 /** In the message of the error that a mutant throws at its hit limit. */
 export const ENDLESS = 'The mutant loops without end';
@@ -14,7 +14,7 @@ const SWITCH_FUNCTION = [
 ].join(' ');
 
 /** Without this, a bracket at the start of a statement would continue the line before it. */
-const leadOf = (site: Site): string => (site.form === 'expression' && site.opensStatement ? 'void 0, ' : '');
+const leadOf = (site: SwitchSite): string => (site.form === 'expression' && site.opensStatement ? 'void 0, ' : '');
 
 /** The file with one mutant written into it. Lines keep their numbers. */
 export function applyMutant(text: string, { site }: Mutant): string {

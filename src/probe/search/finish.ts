@@ -1,4 +1,4 @@
-import type { Finding, Observation, Program, Reply, Value } from '../../domain/search/program.js';
+import type { FoundTest, Observation, Program, Reply, Value } from '../../domain/search/program.js';
 import { says } from './compare.js';
 import { Draft } from './draft.js';
 import { type Chosen, type Examined, isCaught, type Judge } from './judge.js';
@@ -95,7 +95,7 @@ function trimmed(
 /** Whether an earlier call of the same function is still at work while this one is awaited, so that their branches mix. */
 async function overlaps(
   { program, observation }: Examined,
-  callees: Finding['callees'],
+  callees: FoundTest['callees'],
   focus: number,
   { scout }: Search,
 ): Promise<boolean> {
@@ -109,8 +109,8 @@ export async function findingOf(
   chosen: Chosen,
   search: Search,
   judge: Judge,
-  earlier: readonly Finding[],
-): Promise<Finding | undefined> {
+  earlier: readonly FoundTest[],
+): Promise<FoundTest | undefined> {
   const { functions, goals, harnessed } = search.lab.setup;
   const test = await judge.inEveryZone(chosen.test);
   if (!test) return undefined;

@@ -1,5 +1,5 @@
 // The confined process: it reads its set-up from the host, does one errand and ends.
-import type { Finding } from '../../domain/search/program.js';
+import type { FoundTest } from '../../domain/search/program.js';
 import type { Setup } from '../../domain/search/protocol.js';
 import { announce, now, quit, receive, send } from './channel.js';
 import { real } from './clock.js';
@@ -57,7 +57,7 @@ async function noteState({ lab, archive }: Search): Promise<void> {
 
 async function writeTests(search: Search, judge: Judge, hunter: Hunter): Promise<void> {
   const { lab, catalog } = search;
-  const findings: Finding[] = [];
+  const findings: FoundTest[] = [];
   for (const chosen of await new Selection(search, judge, hunter).run()) {
     const finding = await findingOf(chosen, search, judge, findings);
     if (finding) send({ kind: 'finding', finding });

@@ -1,8 +1,8 @@
-import type { Finding } from '../../domain/search/program.js';
+import type { FoundTest } from '../../domain/search/program.js';
 import { holds } from './compare.js';
 import type { Lab } from './lab.js';
 
-async function allHold(lab: Lab, findings: readonly Finding[]): Promise<boolean> {
+async function allHold(lab: Lab, findings: readonly FoundTest[]): Promise<boolean> {
   for (const [index, { program, observation }] of findings.entries()) {
     const run = await lab.run(program, { observe: true, fresh: index === 0 ? 'all' : 'no' });
     if (!run || run.flaw || !holds(observation, run.observation)) return false;
@@ -11,7 +11,7 @@ async function allHold(lab: Lab, findings: readonly Finding[]): Promise<boolean>
 }
 
 /** Whether tests that passed alone fail when they share their modules. */
-export async function interfere(lab: Lab, findings: readonly Finding[]): Promise<boolean> {
+export async function interfere(lab: Lab, findings: readonly FoundTest[]): Promise<boolean> {
   return !(await allHold(lab, [...findings, ...findings.toReversed()]));
 }
 
@@ -19,10 +19,10 @@ export async function interfere(lab: Lab, findings: readonly Finding[]): Promise
  * Tests must pass in any order. One that disturbs the others, or that they disturb, is marked as needing modules of
  * its own. If even that is not enough, as when it changes a built-in prototype, it is left out.
  */
-export async function separate(lab: Lab, findings: readonly Finding[]): Promise<Finding[]> {
-  const sharing: Finding[] = [];
-  const kept = new Map<Finding, Finding>();
-  const changes = ({ functions }: Finding): number =>
+export async function separate(lab: Lab, findings: readonly FoundTest[]): Promise<FoundTest[]> {
+  const sharing: FoundTest[] = [];
+  const kept = new Map<FoundTest, FoundTest>();
+  const changes = ({ functions }: FoundTest): number =>
     Number(functions.some((index) => lab.setup.functions[index]?.changesModule));
   const byWorth = findings.toSorted(
     (one, other) => changes(one) - changes(other) || other.path.length - one.path.length,

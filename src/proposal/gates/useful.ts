@@ -23,7 +23,7 @@ async function mutantsIn(
   const mutants: Mutant[] = [];
   for (const [file, text] of await context.repository.readTexts(context.head, lines.keys())) {
     mutants.push(
-      ...listMutants(parseSource(file, text), { lines: lines.get(file), firstId: mutants.length + 1, slips: true }),
+      ...listMutants(parseSource(file, text), { lines: lines.get(file), firstId: mutants.length + 1, omissions: true }),
     );
   }
   return mutants;

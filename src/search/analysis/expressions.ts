@@ -4,14 +4,14 @@ import { samplesOf } from '../patterns.js';
 import { noteBinary } from './operators.js';
 import { noteStatement } from './statements.js';
 import { constantOf, keyName, unwrapped } from './syntax.js';
-import type { Usage } from './usage.js';
-import { bindField, suggest, Use } from './use.js';
+import type { UsageAnalysis } from './usage.js';
+import { bindField, suggest, ValueUse } from './use.js';
 
 /** Notes what a node says about its parts. Gives the use of its value, if it has one. */
-export function evaluate(usage: Usage, node: Node): Use | undefined {
+export function evaluate(usage: UsageAnalysis, node: Node): ValueUse | undefined {
   const constant = constantOf(node);
   if (constant) {
-    const use = new Use();
+    const use = new ValueUse();
     use.holds.add(constant.value);
     if (constant.value !== null && constant.value !== undefined) use.kinds.add(`is:${typeof constant.value}`);
     return use;
@@ -19,7 +19,7 @@ export function evaluate(usage: Usage, node: Node): Use | undefined {
   if (node.type === 'TSAsExpression') usage.noteType(usage.visit(node.expression), node.typeAnnotation);
   if (unwrapped(node) !== node) return usage.visit(unwrapped(node));
   if (isFunction(node)) return usage.define(node);
-  const made = new Use();
+  const made = new ValueUse();
   switch (node.type) {
     case 'Identifier':
       return usage.scope.named(node.name);

@@ -22,7 +22,7 @@ export function isFrameworkClass(node: Node): boolean {
 }
 
 /** What one function does, without the functions inside it. */
-export interface Facts {
+export interface FunctionFacts {
   answers: boolean;
   locals: Set<string>;
   /** The outer variables, or `this`, through which it changes something. */
@@ -55,10 +55,10 @@ function definesRoute(callee: readonly string[], [path, handler]: readonly Node[
   return isMethod && !!handler && !!path && String(constantOf(path)?.value).startsWith('/');
 }
 
-export function factsOf(root: Node): Facts {
+export function factsOf(root: Node): FunctionFacts {
   const isExpression = root.type === 'ArrowFunctionExpression' && root.body.type !== 'BlockStatement';
   const answers = isExpression || ('generator' in root && root.generator);
-  const facts: Facts = {
+  const facts: FunctionFacts = {
     answers,
     locals: new Set(['Object', 'arguments']),
     changed: [],

@@ -1,6 +1,6 @@
 import type { BuiltIn, Field, Primitive, Shape } from '../../domain/search/shape.js';
 import { eventSourceShape } from './event-sources.js';
-import { closureOf, type Use } from './use.js';
+import { closureOf, type ValueUse } from './use.js';
 
 const DEEPEST = 5;
 const MOST_FIELDS = 20;
@@ -38,11 +38,11 @@ const BUILT_INS = /^(Date|RegExp|Error|Map|Set|Buffer|Uint8Array|URL|URLSearchPa
 
 /** All the evidence about one value. */
 export class Evidence {
-  readonly uses: Use[];
+  readonly uses: ValueUse[];
 
   /** How many more values may be described. A recursive structure would otherwise have no end. */
   constructor(
-    uses: Iterable<Use | undefined>,
+    uses: Iterable<ValueUse | undefined>,
     readonly allowance = { left: 400 },
   ) {
     this.uses = closureOf(uses);

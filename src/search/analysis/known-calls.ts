@@ -2,15 +2,15 @@
 import type { Node } from 'oxc-parser';
 import type { Field } from '../../domain/search/shape.js';
 import { chainOf, lastName } from './syntax.js';
-import type { Use } from './use.js';
+import type { ValueUse } from './use.js';
 
-interface Call {
+interface AnalyzedCall {
   node: Extract<Node, { type: 'CallExpression' | 'NewExpression' }>;
-  callee: Use;
-  receiver: Use | undefined;
-  args: Use[];
-  result: Use;
-  usage: { compare(use: Use, other: Use): void; schemaAt(node: Node): Field | undefined };
+  callee: ValueUse;
+  receiver: ValueUse | undefined;
+  args: ValueUse[];
+  result: ValueUse;
+  usage: { compare(use: ValueUse, other: ValueUse): void; schemaAt(node: Node): Field | undefined };
 }
 
 const ARGUMENT_KINDS: readonly [RegExp, string][] = [
@@ -29,7 +29,7 @@ const KEEPS_ITEMS = /^(filter|slice|sort|toSorted|reverse|concat|trim\w*|to(Lowe
 const SEARCHES =
   /^(startsWith|endsWith|includes|indexOf|lastIndexOf|split|match|matchAll|replace|replaceAll|search|has|get)$/;
 
-function noteGlobal(name: string, { args, result }: Call): boolean {
+function noteGlobal(name: string, { args, result }: AnalyzedCall): boolean {
   const [first] = args;
   if (!first) return false;
   if (name === 'JSON.parse') Object.assign(first, { parsed: result }).kinds.add('string');
@@ -43,7 +43,7 @@ function noteGlobal(name: string, { args, result }: Call): boolean {
   return kind !== undefined || /^(JSON|Object|console)\./.test(name);
 }
 
-function noteListener({ receiver, args: [event, listener], result }: Call): void {
+function noteListener({ receiver, args: [event, listener], result }: AnalyzedCall): void {
   const [name] = event?.holds ?? [];
   if (!receiver || typeof name !== 'string' || !listener) return;
   receiver.listeners.set(name, listener);
@@ -51,13 +51,13 @@ function noteListener({ receiver, args: [event, listener], result }: Call): void
   receiver.flows.add(result);
 }
 
-function noteValidation({ node, args: [input], usage }: Call): void {
+function noteValidation({ node, args: [input], usage }: AnalyzedCall): void {
   const schema = node.callee.type === 'MemberExpression' ? usage.schemaAt(node.callee.object) : undefined;
   if (input && schema) input.schema = schema;
 }
 
 /** Notes the evidence of one call. True if the callee is the language's own, and so none of the code's functions. */
-export function noteKnownCall(call: Call): boolean {
+export function noteKnownCall(call: AnalyzedCall): boolean {
   const { node, receiver, args, result, usage } = call;
   if (noteGlobal(chainOf(node.callee)?.join('.') ?? '', call)) return true;
   const [method, [first]] = [lastName(node.callee) ?? '', args];
@@ -73,7 +73,7 @@ export function noteKnownCall(call: Call): boolean {
       : parameters.slice(0, /sort/i.test(method) ? 2 : 1);
     for (const parameter of takers) receiver.items().flows.add(parameter);
     if (!first.definition && first.args.length === 0)
-      first.args.push(...Array<Use>(/sort|reduce/i.test(method) ? 2 : 1).fill(receiver.items()));
+      first.args.push(...Array<ValueUse>(/sort|reduce/i.test(method) ? 2 : 1).fill(receiver.items()));
   }
   if (KEEPS_ITEMS.test(method)) receiver.flows.add(result);
   if (/^(find|findLast|at|pop|shift)$/.test(method)) receiver.items().flows.add(result);

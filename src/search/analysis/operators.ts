@@ -1,12 +1,12 @@
 import type { Node } from 'oxc-parser';
 import { lastName } from './syntax.js';
-import type { Usage } from './usage.js';
-import { Use } from './use.js';
+import type { UsageAnalysis } from './usage.js';
+import { ValueUse } from './use.js';
 
 const ARITHMETIC = /^([-*/%&|^]|\*\*|<<|>>>?)=?$/;
 
 /** Notes what an operator says about its operands, and gives the use of its result. */
-export function noteBinary(usage: Usage, node: Extract<Node, { type: 'BinaryExpression' }>): Use {
+export function noteBinary(usage: UsageAnalysis, node: Extract<Node, { type: 'BinaryExpression' }>): ValueUse {
   const [left, right] = [usage.visit(node.left), usage.visit(node.right)];
   const { operator } = node;
   if (ARITHMETIC.test(operator)) for (const side of [left, right]) side.kinds.add('number');
@@ -30,7 +30,7 @@ export function noteBinary(usage: Usage, node: Extract<Node, { type: 'BinaryExpr
     } else usage.compare(use, other);
     if (other.holds.has(undefined) || other.holds.has(null)) use.optional = true;
   }
-  const sum = new Use();
+  const sum = new ValueUse();
   if (operator === '+' && (left.kinds.has('is:string') || right.kinds.has('is:string'))) sum.kinds.add('is:string');
   return sum;
 }

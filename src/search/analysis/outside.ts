@@ -25,7 +25,7 @@ const RETURNS: readonly [RegExp, Shape][] = [
   [/^readdir(Sync)?$/, { kind: 'array', item: { name: 'file', shape: { kind: 'string' } } }],
 ];
 
-interface Call {
+interface OutsideCall {
   file: string;
   callee: Node;
   /** Otherwise it is handed to a wrapper, which calls it with a callback. */
@@ -73,7 +73,7 @@ function instancesIn(source: ParsedSource, bindings: ReadonlyMap<string, Binding
   return instances;
 }
 
-function calleeField(analysis: Analysis, target: Omit<StubTarget, 'callee'>, calls: readonly Call[]): Field {
+function calleeField(analysis: Analysis, target: Omit<StubTarget, 'callee'>, calls: readonly OutsideCall[]): Field {
   const name = target.path.findLast((part) => part !== 'default' && part !== '*') ?? target.from;
   const evidence = new Evidence(calls.map(({ callee }) => analysis.usage.of(callee)));
   const inferred = inferFunction(name, evidence, 0);
@@ -87,7 +87,7 @@ function calleeField(analysis: Analysis, target: Omit<StubTarget, 'callee'>, cal
       },
     };
   }
-  const [{ file, callee }] = calls as [Call];
+  const [{ file, callee }] = calls as [OutsideCall];
   const node = target.local
     ? analysis.types?.endingAt(file, callee.end).find((each) => each.getStart() === callee.start)
     : undefined;
@@ -140,7 +140,7 @@ function calleeField(analysis: Analysis, target: Omit<StubTarget, 'callee'>, cal
 export function stubsOf(analysis: Analysis, canMock: (target: Omit<StubTarget, 'callee'>) => boolean): StubTarget[] {
   const { sources } = analysis;
   const taint = new Taint(sources);
-  const found = new Map<string, { target: Omit<StubTarget, 'callee'>; calls: Call[] }>();
+  const found = new Map<string, { target: Omit<StubTarget, 'callee'>; calls: OutsideCall[] }>();
   for (const source of analysis.read) {
     const file = source.path;
     const bindings = bindingsIn(source, sources);

@@ -1,20 +1,20 @@
 import type { Node } from 'oxc-parser';
 import { isFunction, walk } from '../../source/ast.js';
-import { Use } from './use.js';
+import { ValueUse } from './use.js';
 
 /** The variables of one function, or of a module. */
-export class Scope {
-  readonly names = new Map<string, Use>();
-  readonly returns = new Use();
+export class VariableUses {
+  readonly names = new Map<string, ValueUse>();
+  readonly returns = new ValueUse();
 
-  constructor(private readonly outer?: Scope) {}
+  constructor(private readonly outer?: VariableUses) {}
 
   /** Names are declared ahead, and a function's blocks share one scope. */
   declare(body: Node): void {
     const add = (pattern: Node): void =>
       walk(pattern, (node, parent) => {
         const isBinding = node.type === 'Identifier' && !(parent?.type === 'Property' && parent.value !== node);
-        if (isBinding && !this.names.has(node.name)) this.names.set(node.name, new Use(node.name));
+        if (isBinding && !this.names.has(node.name)) this.names.set(node.name, new ValueUse(node.name));
         return !(parent?.type === 'AssignmentPattern' && parent.right === node) && node.type !== 'TSTypeAnnotation';
       });
     if (isFunction(body)) for (const parameter of body.params) add(parameter);
@@ -32,10 +32,10 @@ export class Scope {
   }
 
   /** A name that nothing declares is taken to be the module's. */
-  named(name: string): Use {
+  named(name: string): ValueUse {
     const use = this.names.get(name) ?? this.outer?.named(name);
     if (use) return use;
-    const global = new Use(name);
+    const global = new ValueUse(name);
     this.names.set(name, global);
     return global;
   }

@@ -10,14 +10,14 @@ import type { Sources } from '../sources.js';
 import { Declarations, declarationFileOf } from './declarations.js';
 import { DeclaredShapes } from './declared-shapes.js';
 import { examplesIn } from './examples.js';
-import { type Facts, factsOf, isFrameworkClass } from './facts.js';
+import { type FunctionFacts, factsOf, isFrameworkClass } from './facts.js';
 import { followerIn } from './follow.js';
 import { importsOf } from './imports.js';
 import { Evidence, inferField } from './inferred-shapes.js';
 import { SchemaReader } from './schemas.js';
 import { keyName, lastName, nameOf } from './syntax.js';
 import { Types } from './types.js';
-import { Usage } from './usage.js';
+import { UsageAnalysis } from './usage.js';
 
 const MOST_CONSTANTS = 120;
 const MOST_NEIGHBORS = 40;
@@ -26,7 +26,7 @@ const MOST_NEIGHBORS = 40;
 export class Analysis {
   /** The files, and then those that they import. */
   readonly read: ParsedSource[];
-  readonly usage: Usage;
+  readonly usage: UsageAnalysis;
   readonly types: Types | undefined;
   readonly #declarations = new Map<string, Declarations>();
 
@@ -41,7 +41,7 @@ export class Analysis {
       .filter((file) => !files.includes(file))
       .slice(0, MOST_NEIGHBORS);
     this.read = [...files, ...neighbors].flatMap((file) => sources.parsed(file) ?? []).filter(({ error }) => !error);
-    this.usage = new Usage(this.read, new SchemaReader(followerIn(sources)));
+    this.usage = new UsageAnalysis(this.read, new SchemaReader(followerIn(sources)));
     const typed = files.filter((file) => isTypeScript(file) || /@(param|type)\s+\{/.test(sources.text(file) ?? ''));
     const published = new Map(
       files.flatMap((file) => (typed.includes(file) ? [] : [[file, declarationFileOf(sources, file)] as const])),
@@ -163,7 +163,7 @@ export class Analysis {
     const changesModule = (index: number): boolean =>
       !!facts[index]?.changed.some((name) => name !== 'this' && !isLocal(name, index));
     return sites.map(({ source, node, ancestors, parent }, index): Signature => {
-      const [name = '', holder, own] = [names[index], ancestors.at(-1), facts[index] as Facts];
+      const [name = '', holder, own] = [names[index], ancestors.at(-1), facts[index] as FunctionFacts];
       const isPrivate = holder?.type === 'MethodDefinition' && (holder.accessibility ?? 'public') !== 'public';
       const published = this.#declarations.get(source.path)?.of(sites[index] as FunctionSite) ?? [];
       const declared = published === 'hidden' ? [] : published.map((each) => this.parametersOf(source, node, each));

@@ -1,10 +1,10 @@
 import type { Node } from 'oxc-parser';
 import { keyName, lastName } from './syntax.js';
-import type { Usage } from './usage.js';
-import { bindField, Use } from './use.js';
+import type { UsageAnalysis } from './usage.js';
+import { bindField, ValueUse } from './use.js';
 
 /** Notes what a statement or a declaration does with the values in it. */
-export function noteStatement(usage: Usage, node: Node): void {
+export function noteStatement(usage: UsageAnalysis, node: Node): void {
   switch (node.type) {
     case 'VariableDeclarator':
       if (node.init) usage.bind(node.id, usage.visit(node.init));
@@ -46,10 +46,10 @@ export function noteStatement(usage: Usage, node: Node): void {
 }
 
 /** In `const [user, setUser] = useState<User>()`, what the setter gets is what the code reads. */
-function noteState(usage: Usage, { id, init }: Extract<Node, { type: 'VariableDeclarator' }>): void {
+function noteState(usage: UsageAnalysis, { id, init }: Extract<Node, { type: 'VariableDeclarator' }>): void {
   if (init?.type !== 'CallExpression' || lastName(init.callee) !== 'useState' || id.type !== 'ArrayPattern') return;
   const [state, setter] = id.elements.map((name) => name && usage.visit(name));
   const [type] = init.typeArguments?.params ?? [];
-  if (state && setter) setter.definition = { parameters: [state], returns: new Use() };
+  if (state && setter) setter.definition = { parameters: [state], returns: new ValueUse() };
   if (state && type) usage.noteType(state, type);
 }

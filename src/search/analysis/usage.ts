@@ -5,23 +5,23 @@ import { childrenOf, type FunctionNode, isFunction, type ParsedSource } from '..
 import { evaluate } from './expressions.js';
 import { noteKnownCall } from './known-calls.js';
 import type { SchemaReader } from './schemas.js';
-import { Scope } from './scope.js';
+import { VariableUses } from './scope.js';
 import { isFarewell, keyName, lastName, nameOf, unwrapped } from './syntax.js';
-import { suggest, Use } from './use.js';
+import { suggest, ValueUse } from './use.js';
 
-export class Usage {
+export class UsageAnalysis {
   /** The use of each expression and function. */
-  readonly #uses = new Map<Node, Use>();
+  readonly #uses = new Map<Node, ValueUse>();
   /** Every property that the code reads, by name. */
-  readonly properties = new Map<string, Use[]>();
+  readonly properties = new Map<string, ValueUse[]>();
   /** Functions by name, for calls across files and through `this`. */
-  readonly #definitions = new Map<string, Use[]>();
-  readonly #calls: { callee: Use; name: string | undefined; args: Use[]; result: Use }[] = [];
+  readonly #definitions = new Map<string, ValueUse[]>();
+  readonly #calls: { callee: ValueUse; name: string | undefined; args: ValueUse[]; result: ValueUse }[] = [];
   /** Comparisons with names, whose constants are known only once every file is read. */
-  readonly #comparisons: [Use, Use][] = [];
+  readonly #comparisons: [ValueUse, ValueUse][] = [];
   /** All of a file's classes share one `this`. */
-  self = new Use('this');
-  scope = new Scope();
+  self = new ValueUse('this');
+  scope = new VariableUses();
   #source: ParsedSource | undefined;
   readonly #ancestors: Node[] = [];
 
@@ -32,8 +32,8 @@ export class Usage {
     for (const source of sources) {
       const { program } = source;
       this.#source = source;
-      this.self = new Use('this');
-      this.scope = new Scope();
+      this.self = new ValueUse('this');
+      this.scope = new VariableUses();
       this.scope.declare(program);
       this.visit(program);
     }
@@ -52,11 +52,11 @@ export class Usage {
     return this.#ancestors.at(-2);
   }
 
-  of(node: Node): Use | undefined {
+  of(node: Node): ValueUse | undefined {
     return this.#uses.get(node);
   }
 
-  compare(use: Use, other: Use): void {
+  compare(use: ValueUse, other: ValueUse): void {
     this.#comparisons.push([use, other]);
   }
 
@@ -64,14 +64,14 @@ export class Usage {
     return this.#source && this.schemas.fieldOf('value', { source: this.#source, node });
   }
 
-  property(owner: Use, name: string): Use {
+  property(owner: ValueUse, name: string): ValueUse {
     const isNew = !owner.fields.has(name);
     const use = owner.field(name);
     if (isNew && owner.name !== 'exports') this.properties.set(name, [...(this.properties.get(name) ?? []), use]);
     return use;
   }
 
-  bind(pattern: Node, value: Use): void {
+  bind(pattern: Node, value: ValueUse): void {
     if (pattern.type === 'AssignmentPattern') {
       value.optional = true;
       suggest(value, this.visit(pattern.right));
@@ -99,19 +99,19 @@ export class Usage {
     }
   }
 
-  define(node: FunctionNode): Use {
-    const use = node.type === 'FunctionDeclaration' && node.id ? this.scope.named(node.id.name) : new Use();
+  define(node: FunctionNode): ValueUse {
+    const use = node.type === 'FunctionDeclaration' && node.id ? this.scope.named(node.id.name) : new ValueUse();
     const name = nameOf(node, this.#ancestors.slice(0, -1));
     if (name) this.#definitions.set(name, [...(this.#definitions.get(name) ?? []), use]);
     const outer = this.scope;
-    this.scope = new Scope(outer);
-    if (node.type !== 'ArrowFunctionExpression') this.scope.names.set('arguments', new Use('values'));
+    this.scope = new VariableUses(outer);
+    if (node.type !== 'ArrowFunctionExpression') this.scope.names.set('arguments', new ValueUse('values'));
     this.scope.declare(node);
     const parameters = node.params.map((parameter) => {
       const inner = parameter.type === 'TSParameterProperty' ? parameter.parameter : parameter;
       const bare =
         inner.type === 'AssignmentPattern' ? inner.left : inner.type === 'RestElement' ? inner.argument : inner;
-      const value = new Use(
+      const value = new ValueUse(
         bare.type === 'Identifier' ? bare.name : bare.type === 'ArrayPattern' ? 'items' : 'options',
       );
       this.bind(parameter, value);
@@ -130,7 +130,7 @@ export class Usage {
     return use;
   }
 
-  call(node: Extract<Node, { type: 'CallExpression' | 'NewExpression' }>): Use {
+  call(node: Extract<Node, { type: 'CallExpression' | 'NewExpression' }>): ValueUse {
     const callee = this.visit(node.callee);
     const args = node.arguments.map((argument) => this.visit(argument));
     const target = unwrapped(node.callee);
@@ -155,11 +155,11 @@ export class Usage {
   }
 
   /** The use of an expression. A statement has one that nothing reads. */
-  visit(node: Node): Use {
+  visit(node: Node): ValueUse {
     const known = this.#uses.get(node);
     if (known) return known;
     this.#ancestors.push(node);
-    const use = evaluate(this, node) ?? new Use();
+    const use = evaluate(this, node) ?? new ValueUse();
     for (const child of isFunction(node) || node.type.startsWith('TS') || node.type === 'MemberExpression'
       ? []
       : childrenOf(node)) {
@@ -171,14 +171,14 @@ export class Usage {
   }
 
   /** A function is named after the property that holds it. */
-  visitValue(property: Extract<Node, { type: 'Property' }>): Use {
+  visitValue(property: Extract<Node, { type: 'Property' }>): ValueUse {
     this.#ancestors.push(property);
     const use = this.visit(property.value);
     this.#ancestors.pop();
     return use;
   }
 
-  noteType(use: Use, { start, end }: Node): void {
+  noteType(use: ValueUse, { start, end }: Node): void {
     use.typedAt = { file: this.#source?.path ?? '', start, end };
   }
 }

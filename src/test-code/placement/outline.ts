@@ -2,7 +2,7 @@ import type { Node } from 'oxc-parser';
 import { isFunction, nodesIn, type ParsedSource } from '../../source/ast.js';
 
 /** A test, a table of tests or a group, as it stands in a file. */
-export interface Entry {
+export interface OutlineEntry {
   kind: 'test' | 'group';
   /** The titles of the groups around it, and then its own. What a template fills in reads as `$` and its variable. */
   titles: string[];
@@ -12,7 +12,7 @@ export interface Entry {
   body: Node;
 }
 
-const KINDS: ReadonlyMap<string, Entry['kind']> = new Map([
+const KINDS: ReadonlyMap<string, OutlineEntry['kind']> = new Map([
   ['test', 'test'],
   ['it', 'test'],
   ['specify', 'test'],
@@ -36,8 +36,8 @@ function textOf(title: Node): string | undefined {
   return title.type === 'Literal' && typeof title.value === 'string' ? title.value : undefined;
 }
 
-function entriesIn(statements: readonly Node[], above: string[]): Entry[] {
-  return statements.flatMap((statement): Entry[] => {
+function entriesIn(statements: readonly Node[], above: string[]): OutlineEntry[] {
+  return statements.flatMap((statement): OutlineEntry[] => {
     if (statement.type === 'ForOfStatement' && statement.body.type === 'BlockStatement') {
       return entriesIn(statement.body.body, above).map((entry) => ({ ...entry, statement }));
     }
@@ -47,23 +47,23 @@ function entriesIn(statements: readonly Node[], above: string[]): Entry[] {
     const text = title && textOf(title);
     if (!kind || !title || text === undefined || !callback?.body) return [];
     const { body } = callback;
-    const entry: Entry = { kind, titles: [...above, text], statement, title, body };
+    const entry: OutlineEntry = { kind, titles: [...above, text], statement, title, body };
     return kind === 'group' && body.type === 'BlockStatement'
       ? [entry, ...entriesIn(body.body, entry.titles)]
       : [entry];
   });
 }
 
-export function outlineOf(source: ParsedSource): Entry[] {
+export function outlineOf(source: ParsedSource): OutlineEntry[] {
   return entriesIn(source.program.body, []);
 }
 
-export function fullNameOf(entry: Pick<Entry, 'titles'>): string {
+export function fullNameOf(entry: Pick<OutlineEntry, 'titles'>): string {
   return entry.titles.join(' > ');
 }
 
 /** The tests that `after` has and `before` lacks, in order. */
-export function addedTests(before: ParsedSource, after: ParsedSource): Entry[] {
+export function addedTests(before: ParsedSource, after: ParsedSource): OutlineEntry[] {
   const known = new Set(outlineOf(before).map(fullNameOf));
   return outlineOf(after).filter((entry) => entry.kind === 'test' && !known.has(fullNameOf(entry)));
 }

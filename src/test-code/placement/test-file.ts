@@ -6,7 +6,7 @@ import { topLevelNames, variablesIn } from '../style/bindings.js';
 import { block, quote } from '../style/code.js';
 import type { HouseStyle } from '../style/house-style.js';
 import { ImportList } from './imports.js';
-import { type Entry, fullNameOf, outlineOf } from './outline.js';
+import { fullNameOf, type OutlineEntry, outlineOf } from './outline.js';
 import { print } from './print.js';
 
 /** A longer group is divided by scenario. */
@@ -136,7 +136,7 @@ function hooksOf(prepared: readonly Prepared[]): string[] {
 }
 
 /** An existing group takes new tests if it has no set-up or variables that they were not written for. */
-function canJoin(entry: Entry, title: string, source: ParsedSource): boolean {
+function canJoin(entry: OutlineEntry, title: string, source: ParsedSource): boolean {
   const { kind, titles, body, statement } = entry;
   if (kind !== 'group' || titles.length > 1 || titles[0]?.replace(/\(\)$/, '') !== title) return false;
   if (body.type !== 'BlockStatement' || !/^\w+\(/.test(source.text.slice(statement.start, body.start))) return false;

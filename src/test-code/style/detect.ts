@@ -8,7 +8,7 @@ import { type Conventions, defaultConventions } from './conventions.js';
 import { layoutOf } from './layout.js';
 
 /** What a repository shows about how one test file should be written. */
-export interface Evidence {
+export interface StyleEvidence {
   suite: Suite;
   testFile: string;
   subject: ParsedSource;
@@ -25,7 +25,7 @@ export interface Evidence {
   hasFile(path: string): boolean;
 }
 
-export function detectConventions(evidence: Evidence): Conventions {
+export function detectConventions(evidence: StyleEvidence): Conventions {
   const { suite, testFile, subject, neighbor, dependencies } = evidence;
   const defaults = defaultConventions(suite.runner, testFile);
   const bindings = neighbor ? bindingsOf(neighbor) : [];
@@ -54,7 +54,7 @@ function usesModuleSyntax({ program }: ParsedSource): boolean {
   return program.body.some(({ type }) => /^(Import|Export)/.test(type));
 }
 
-function modulesOf({ suite, testFile, neighbor, subject, modulePackage }: Evidence): Conventions['modules'] {
+function modulesOf({ suite, testFile, neighbor, subject, modulePackage }: StyleEvidence): Conventions['modules'] {
   if (neighbor?.path === testFile && bindingsOf(neighbor).length > 0) {
     return usesModuleSyntax(neighbor) ? 'esm' : 'commonjs';
   }
@@ -74,7 +74,7 @@ function wordsOf(text: string, defaults: Conventions): Conventions['words'] {
 }
 
 function frameworkModuleOf(
-  evidence: Evidence,
+  evidence: StyleEvidence,
   bindings: Binding[],
   modules: Conventions['modules'],
 ): string | undefined {
@@ -91,7 +91,7 @@ function frameworkModuleOf(
   return runsNatively && modules === 'esm' && modulePackage ? module : undefined;
 }
 
-function assertionsOf(evidence: Evidence, bindings: Binding[]): Conventions['assertions'] | undefined {
+function assertionsOf(evidence: StyleEvidence, bindings: Binding[]): Conventions['assertions'] | undefined {
   const { suite, neighbor, dependencies } = evidence;
   const text = neighbor?.text ?? '';
   const { dialect } = frameworkOf(suite.runner);
@@ -104,7 +104,7 @@ function assertionsOf(evidence: Evidence, bindings: Binding[]): Conventions['ass
   return hasChai && !ownExpect ? 'chai-expect' : undefined;
 }
 
-function extensionOf(evidence: Evidence, modules: Conventions['modules']): Conventions['extension'] {
+function extensionOf(evidence: StyleEvidence, modules: Conventions['modules']): Conventions['extension'] {
   const { suite, neighbor, subject, tsconfig } = evidence;
   for (const source of neighbor ? [neighbor, subject] : [subject]) {
     // A script may leave out what a module must spell.
@@ -125,7 +125,10 @@ function extensionOf(evidence: Evidence, modules: Conventions['modules']): Conve
   return allowsSource ? dialect.extension : 'none';
 }
 
-function aliasOf({ suite, hasFile, dependencies, ownNames = [] }: Evidence, bindings: Binding[]): Conventions['alias'] {
+function aliasOf(
+  { suite, hasFile, dependencies, ownNames = [] }: StyleEvidence,
+  bindings: Binding[],
+): Conventions['alias'] {
   // A package's own name is no alias: it reaches only the files that the package exports.
   const packages = [...dependencies.keys(), ...ownNames];
   if (bindings.some(({ specifier }) => specifier.startsWith('./'))) return undefined;

@@ -6,7 +6,7 @@ import { chaiAssertAssertions, chaiExpectAssertions, expectAssertions, nodeAsser
 import { block, objectOf, quote } from './code.js';
 import type { Conventions } from './conventions.js';
 import { doublesFor } from './doubles/doubles.js';
-import type { Assertions, HouseStyle, Table } from './house-style.js';
+import type { Assertions, HouseStyle, TestTable } from './house-style.js';
 import { specifierOf } from './specifier.js';
 
 const ASSERTIONS: Readonly<Record<Conventions['assertions'], Assertions>> = {
@@ -51,7 +51,7 @@ function awaits(statements: string, path: string): boolean {
   return found;
 }
 
-function printTable({ name, columns, rows, body, constant }: Table, conventions: Conventions): string {
+function printTable({ name, columns, rows, body, constant }: TestTable, conventions: Conventions): string {
   const { runner, testFile, words } = conventions;
   const objects = rows.map((row) => objectOf(columns.map((column, index) => [column, row[index] ?? 'undefined'])));
   const list = `[\n${objects.join(',\n')}\n]${constant && isTypeScript(testFile) ? ' as const' : ''}`;

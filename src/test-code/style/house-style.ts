@@ -23,11 +23,11 @@ export interface Assertions {
 }
 
 /** What a spy does when it is called. With none, it returns undefined. */
-export type Answer =
+export type StubAnswer =
   { returns: string } | { throws: string } | { resolves: string } | { rejects: string } | { implementation: string };
 
 /** A lasting answer, after the `first` ones, which are each given once. */
-export type Behavior = Answer & { first?: readonly Answer[] };
+export type Behavior = StubAnswer & { first?: readonly StubAnswer[] };
 
 /** Part of a test's arrangement. Put `lines` in the body, and the rest in the candidate. */
 export interface Stub {
@@ -63,7 +63,7 @@ export interface Doubles {
   stubEnv(name: string, value: string | undefined): Stub;
 }
 
-export interface Table {
+export interface TestTable {
   /** Plain text, in which `$column` stands for that column's value. */
   name: string;
   /** The variables that the body reads. */
@@ -87,7 +87,7 @@ export interface HouseStyle {
   modules: 'esm' | 'commonjs';
   /** A test whose `name` is plain text. It is async if its body awaits. */
   test(name: string, body: readonly string[]): string;
-  table(table: Table): string;
+  table(table: TestTable): string;
   assert: Assertions;
   doubles: Doubles;
   /** The framework's names, each imported only if some test uses it. */

@@ -4,13 +4,13 @@ import type { Models } from '../../llm/models.js';
 import { describeSource } from '../../requirements/requirement.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import { makeFinding, span } from '../finding.js';
-import { calls, type Heard, hearAll } from './hearing.js';
-import type { Ruled } from './rules.js';
+import { calls, type ReviewedAssertion, reviewEachAssertion } from './review-assertions.js';
+import type { FunctionRules } from './rules.js';
 
 /** An assertion failed, and not the test's own set-up. */
 const FAILED_ASSERTION = /^(\w*Error:? )?(AssertionError|expect(ed\b|\()|Missing expected)/i;
 
-export interface Docket {
+export interface AssertionReview {
   /** They pass on the code as it is. */
   passing: readonly Candidate[];
   failed: readonly Rejection[];
@@ -18,18 +18,23 @@ export interface Docket {
   findings: readonly Finding[];
 }
 
-/** Has a panel judge each assertion against what prose requires. Where the code is at fault, the result is a finding. */
+/** Has the judges vote on each assertion against what prose requires. Where the code is at fault, the result is a finding. */
 export async function judgeAssertions(
   context: JobContext,
   models: Models,
-  { passing, failed, findings }: Docket,
+  { passing, failed, findings }: AssertionReview,
 ): Promise<Judgement> {
   const failing = failed.filter(({ gate, reason }) => gate === 'passes' && FAILED_ASSERTION.test(reason));
   const observed = passing.filter(({ requirement }) => requirement === undefined);
-  const heard = await hearAll(context, models, [...observed, ...failing.map(({ candidate }) => candidate)]);
+  const reviewed = await reviewEachAssertion(context, models, [
+    ...observed,
+    ...failing.map(({ candidate }) => candidate),
+  ]);
   const judgement: Judgement = { accepted: [], rejections: [], findings: [], traceability: [] };
-  const broken = failing.flatMap((failure) => convict(failure, heard.get(failure.candidate) ?? [], judgement) ?? []);
-  for (const candidate of passing) conclude(candidate, heard.get(candidate) ?? [], judgement);
+  const broken = failing.flatMap(
+    (failure) => faultyFunction(failure, reviewed.get(failure.candidate) ?? [], judgement) ?? [],
+  );
+  for (const candidate of passing) conclude(candidate, reviewed.get(candidate) ?? [], judgement);
 
   const pins = (candidate: Candidate): boolean =>
     !candidate.requirement &&
@@ -48,49 +53,53 @@ export async function judgeAssertions(
   };
 }
 
-function mismatch({ file, definition }: Ruled, quote: string, message: string, { code }: Candidate): Finding {
+function mismatch({ file, definition }: FunctionRules, quote: string, message: string, { code }: Candidate): Finding {
   return makeFinding({ kind: 'requirement-mismatch', file, line: definition.line, message, reproduce: code }, [
     definition.fullName,
     quote,
   ]);
 }
 
-/** A failing test whose every assertion the panel agrees with shows a fault of the code. Returns that function. */
-function convict({ candidate, reason }: Rejection, rulings: readonly Heard[], judgement: Judgement): Ruled | undefined {
-  const agreed = rulings.filter(({ ruling }) => ruling.kind === 'agrees');
+/** A failing test whose every assertion the judges agree with shows a fault of the code. Returns that function. */
+function faultyFunction(
+  { candidate, reason }: Rejection,
+  votes: readonly ReviewedAssertion[],
+  judgement: Judgement,
+): FunctionRules | undefined {
+  const agreed = votes.filter(({ vote }) => vote.kind === 'agrees');
   const [first] = agreed;
-  const backed = ({ assertion, ruling }: Heard): boolean =>
-    (ruling.kind === 'agrees' || !('rule' in ruling)) && agreed.some((other) => other.assertion === assertion);
-  if (!first || !('rule' in first.ruling) || !rulings.every(backed)) return undefined;
-  const { quote } = first.ruling.rule;
-  const source = describeSource(first.ruling.rule.source);
+  const backed = ({ assertion, vote }: ReviewedAssertion): boolean =>
+    (vote.kind === 'agrees' || !('rule' in vote)) && agreed.some((other) => other.assertion === assertion);
+  if (!first || !('rule' in first.vote) || !votes.every(backed)) return undefined;
+  const { quote } = first.vote.rule;
+  const source = describeSource(first.vote.rule.source);
   const message = `${source} says "${quote}", and a test of that was run and fails: ${span(reason)}.`;
-  judgement.findings.push(mismatch(first.ruled, quote, message, candidate));
+  judgement.findings.push(mismatch(first.functionRules, quote, message, candidate));
   judgement.traceability.push({
     requirement: quote,
     source,
     verdict: 'fail',
     detail: `${span(first.assertion)} fails`,
   });
-  return first.ruled;
+  return first.functionRules;
 }
 
-function conclude(candidate: Candidate, rulings: readonly Heard[], judgement: Judgement): void {
+function conclude(candidate: Candidate, votes: readonly ReviewedAssertion[], judgement: Judgement): void {
   const decisive = ['contradicts', 'split', 'agrees'].flatMap((kind) =>
-    rulings.filter(({ ruling }) => ruling.kind === kind),
+    votes.filter(({ vote }) => vote.kind === kind),
   )[0];
-  if (!decisive || !('rule' in decisive.ruling)) {
+  if (!decisive || !('rule' in decisive.vote)) {
     judgement.accepted.push(candidate);
     return;
   }
-  const { ruled, assertion, ruling } = decisive;
-  const { quote } = ruling.rule;
-  const source = describeSource(ruling.rule.source);
+  const { functionRules, assertion, vote } = decisive;
+  const { quote } = vote.rule;
+  const source = describeSource(vote.rule.source);
   const row = { requirement: quote, source, test: candidate.name };
-  if (ruling.kind === 'agrees') {
+  if (vote.kind === 'agrees') {
     judgement.accepted.push({ ...candidate, requirement: `${quote} (${source})` });
     judgement.traceability.push({ ...row, verdict: 'pass' });
-  } else if (ruling.kind === 'split') {
+  } else if (vote.kind === 'split') {
     const detail = `the judges differ on whether ${span(assertion)} meets it`;
     judgement.traceability.push({ ...row, verdict: 'unknown', detail });
     // Search saw its value happen. A model's doubtful value has no such ground.
@@ -101,6 +110,6 @@ function conclude(candidate: Candidate, rulings: readonly Heard[], judgement: Ju
     const message = `${span(assertion)} was run and holds, but ${source} says otherwise: "${quote}".`;
     judgement.rejections.push({ candidate, gate: 'verified', reason: message });
     judgement.traceability.push({ ...row, verdict: 'fail', detail: `${span(assertion)} holds` });
-    judgement.findings.push(mismatch(ruled, quote, message, candidate));
+    judgement.findings.push(mismatch(functionRules, quote, message, candidate));
   }
 }

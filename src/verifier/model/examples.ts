@@ -1,10 +1,10 @@
 import { modelsOf } from '../../llm/models.js';
 import { isValue, literalOf, parseExpression } from '../../requirements/expressions.js';
-import type { Example, Requirement } from '../../requirements/requirement.js';
+import type { CodeExample, Requirement } from '../../requirements/requirement.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import { readShareable } from '../../workspace/shareable.js';
-import { askPanel } from './panel.js';
-import { type Rule, type Ruled, rulesFor } from './rules.js';
+import { type FunctionRules, type ProseRule, rulesFor } from './rules.js';
+import { takeVote } from './vote.js';
 
 export interface ProseQuestion {
   targets: readonly { file: string; lines: Iterable<number> }[];
@@ -12,22 +12,22 @@ export interface ProseQuestion {
   stated: readonly Requirement[];
 }
 
-/** Prose, turned into examples that can be run. Each has its source's words, and a unanimous panel behind it. */
+/** Prose, turned into examples that can be run. Each has its source's words, and a unanimous vote behind it. */
 export async function modelRequirements(
   context: JobContext,
   { targets, stated }: ProseQuestion,
 ): Promise<Requirement[]> {
   const models = modelsOf(context);
   if (!models?.has('verifier')) return [];
-  const confirmed = async ({ definition, rules }: Ruled): Promise<Requirement[]> => {
+  const confirmed = async ({ definition, rules }: FunctionRules): Promise<Requirement[]> => {
     const examples = rules.flatMap((rule) =>
       [exampleOf(rule, definition.name) ?? []].flat().map((example) => ({ rule, example })),
     );
     if (examples.length === 0) return [];
     const tests = examples.map(({ example }, index) => `/* ${index + 1} */ ${assertionOf(example)}`).join('\n');
-    const rulings = await askPanel(models, rules, tests, examples.length);
+    const votes = await takeVote(models, rules, tests, examples.length);
     return examples
-      .filter((_, index) => rulings[index]?.kind === 'agrees')
+      .filter((_, index) => votes[index]?.kind === 'agrees')
       .map(({ rule: { quote, source }, example }) => ({
         quote,
         source,
@@ -41,19 +41,19 @@ export async function modelRequirements(
   );
   const found = sources.map(async (source) => {
     const lines = targets.filter(({ file }) => file === source.path).flatMap((target) => [...target.lines]);
-    const ruled = await rulesFor(
+    const functionRules = await rulesFor(
       source,
       ({ line, endLine, owner }) => !owner && lines.some((at) => line <= at && at <= endLine),
       stated,
       models,
     );
-    return (await Promise.all(ruled.map(confirmed))).flat();
+    return (await Promise.all(functionRules.map(confirmed))).flat();
   });
   return (await Promise.all(found)).flat();
 }
 
 /** Only a call of that function with literal arguments is run. */
-function exampleOf({ call, result }: Rule, name: string): Example | undefined {
+function exampleOf({ call, result }: ProseRule, name: string): CodeExample | undefined {
   const code = call.trim().replace(/^await\s+|;$/g, '');
   const node = parseExpression(code);
   if (node?.type !== 'CallExpression' || node.callee.type !== 'Identifier' || node.callee.name !== name)
@@ -64,7 +64,7 @@ function exampleOf({ call, result }: Rule, name: string): Example | undefined {
   return isValue(result.trim()) ? { ...common, expectation: { kind: 'value', expression: result.trim() } } : undefined;
 }
 
-function assertionOf({ call, expectation }: Example): string {
+function assertionOf({ call, expectation }: CodeExample): string {
   return expectation.kind === 'value'
     ? `expect(${call}).toEqual(${expectation.expression});`
     : `expect(() => ${call}).toThrow();`;

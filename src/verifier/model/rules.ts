@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Models } from '../../llm/models.js';
 import { type Described, describe } from '../../requirements/described.js';
-import type { Requirement, Source } from '../../requirements/requirement.js';
+import type { Requirement, RequirementSource } from '../../requirements/requirement.js';
 import type { ParsedSource } from '../../source/ast.js';
 
 const FEWEST_WORDS = 4;
@@ -11,12 +11,12 @@ const rulesSchema = z.object({
 });
 
 /** What prose says that one function should do. `call` and `result` show it, or are empty. */
-export type Rule = z.infer<typeof rulesSchema>['rules'][number] & { source: Source };
+export type ProseRule = z.infer<typeof rulesSchema>['rules'][number] & { source: RequirementSource };
 
-export interface Ruled {
+export interface FunctionRules {
   file: string;
   definition: Described;
-  rules: Rule[];
+  rules: ProseRule[];
 }
 
 const squeezed = (text: string): string =>
@@ -31,14 +31,14 @@ export async function rulesFor(
   wanted: (definition: Described) => boolean,
   stated: readonly Requirement[],
   models: Models,
-): Promise<Ruled[]> {
+): Promise<FunctionRules[]> {
   const definitions = describe(source).filter(
     (definition) => definition.node && (definition.isExported || definition.owner) && wanted(definition),
   );
-  const ruled = definitions.map(async (definition): Promise<Ruled> => {
+  const functionRules = definitions.map(async (definition): Promise<FunctionRules> => {
     const { prose, proseLine, signature, fullName } = definition;
     const passages = [
-      { quote: prose, source: { kind: 'jsdoc', name: source.path, line: proseLine } satisfies Source },
+      { quote: prose, source: { kind: 'jsdoc', name: source.path, line: proseLine } satisfies RequirementSource },
       ...stated.filter((requirement) => requirement.source.kind === 'criteria'),
     ].filter(({ quote }) => quote.split(/\s+/).length >= FEWEST_WORDS);
     if (passages.length === 0) return { file: source.path, definition, rules: [] };
@@ -52,5 +52,5 @@ export async function rulesFor(
     });
     return { file: source.path, definition, rules };
   });
-  return (await Promise.all(ruled)).filter(({ rules }) => rules.length > 0);
+  return (await Promise.all(functionRules)).filter(({ rules }) => rules.length > 0);
 }

@@ -1,12 +1,12 @@
 import { definitionAt } from '../../requirements/definitions.js';
 import { type OwnPackage, packageOf } from '../../requirements/entry.js';
-import type { Example, Requirement } from '../../requirements/requirement.js';
+import type { CodeExample, Requirement } from '../../requirements/requirement.js';
 import { type Asking, type Evaluation, evaluateExamples } from '../../search/questions.js';
 import type { JobContext } from '../../workspace/job-context.js';
-import type { Questioner } from '../questioner.js';
-import type { Subject } from '../subject.js';
-import { compare, type Judgement } from './compare.js';
-import { type Run, runOf, type Target, targetOf } from './locate.js';
+import type { CallSetup } from '../call-setup.js';
+import type { JudgedFile } from '../subject.js';
+import { compare, type ExampleVerdict } from './compare.js';
+import { type JudgedFunction, type RunnableExample, runOf, targetOf } from './locate.js';
 
 /** What a document shows for such code is one result among many. */
 const UNREPEATABLE =
@@ -15,24 +15,24 @@ const UNREPEATABLE =
 const DECLARATION = /^(?:const|let|var|class|(?:async )?function)\b/;
 
 /** A requirement, and what became of it. */
-export type Checked = Judgement & {
+export type CheckedRequirement = ExampleVerdict & {
   requirement: Requirement;
-  target: Target | undefined;
-  run?: Run;
+  target: JudgedFunction | undefined;
+  run?: RunnableExample;
   evaluation?: Evaluation;
 };
 
 interface Item {
-  run: Run;
-  example: Example;
+  run: RunnableExample;
+  example: CodeExample;
   requirement: Requirement;
   index: number;
 }
 
 function isUnrepeatable(
   { example }: Requirement,
-  target: Target | undefined,
-  subject: Subject | undefined,
+  target: JudgedFunction | undefined,
+  subject: JudgedFile | undefined,
   { reaches }: Evaluation,
 ): boolean {
   const ran = reaches.map(({ line }) => subject && definitionAt(subject.definitions, line)?.text);
@@ -64,15 +64,15 @@ async function evaluate(asking: Asking, items: readonly Item[]): Promise<Evaluat
   });
 }
 
-/** Runs the requirements that can be run, in the questioner's worktree. The results keep their order. */
+/** Runs the requirements that can be run, in the worktree that `callSetup` gives. The results keep their order. */
 export async function checkRequirements(
   context: JobContext,
-  ask: Questioner,
+  ask: CallSetup,
   requirements: readonly Requirement[],
-  subjects: readonly Subject[],
-): Promise<Checked[]> {
+  subjects: readonly JudgedFile[],
+): Promise<CheckedRequirement[]> {
   const packages = new Map<string, OwnPackage>();
-  const checked: Checked[] = [];
+  const checked: CheckedRequirement[] = [];
   const pending = new Map<string, Item[]>();
   const enqueue = (item: Item): unknown => pending.set(item.run.file, [...(pending.get(item.run.file) ?? []), item]);
   for (const [index, requirement] of requirements.entries()) {
@@ -101,7 +101,7 @@ export async function checkRequirements(
         enqueue({ run: { ...run, file: home }, example, index, requirement });
       const judgement = compare(example, evaluation, requirement.source.kind !== 'criteria');
       const varies = judgement.verdict === 'fail' && isUnrepeatable(requirement, target, subject, evaluation);
-      const result: Judgement = varies
+      const result: ExampleVerdict = varies
         ? { verdict: 'unknown', detail: 'its result depends on time, chance or the machine' }
         : judgement;
       // Documents also list examples that each start afresh from the declarations above them.

@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import { literalOf, parseExpression } from '../../requirements/expressions.js';
-import type { Example } from '../../requirements/requirement.js';
+import type { CodeExample } from '../../requirements/requirement.js';
 import type { Evaluation } from '../../search/questions.js';
 import { isCrash, thrownIn } from '../finding.js';
 
-export type Judgement = { verdict: 'pass' | 'fail' } | { verdict: 'unknown'; detail: string };
+export type ExampleVerdict = { verdict: 'pass' | 'fail' } | { verdict: 'unknown'; detail: string };
 
-const unknown = (detail: string): Judgement => ({ verdict: 'unknown', detail });
-const holds = (condition: boolean): Judgement => ({ verdict: condition ? 'pass' : 'fail' });
+const unknown = (detail: string): ExampleVerdict => ({ verdict: 'unknown', detail });
+const holds = (condition: boolean): ExampleVerdict => ({ verdict: condition ? 'pass' : 'fail' });
 const isRecord = (value: unknown): value is Record<string, unknown> => typeof value === 'object' && value !== null;
 
 /** Whether a reader would take `written` for `actual`: documents round numbers, leave out properties and cut text short. */
@@ -39,7 +39,7 @@ export function firstDifference(
   return firstDifference(actual[key], written[key], path + step);
 }
 
-function compareValue(expression: string, { value, text, matches }: Evaluation, isPrinted: boolean): Judgement {
+function compareValue(expression: string, { value, text, matches }: Evaluation, isPrinted: boolean): ExampleVerdict {
   if (matches) return holds(true);
   const written = literalOf(parseExpression(expression));
   const actual = value === undefined ? literalOf(parseExpression(text)) : { value };
@@ -61,7 +61,11 @@ function compareValue(expression: string, { value, text, matches }: Evaluation, 
 }
 
 /** `isPrinted`: the expected value was copied from a console, and was not stated as a criterion. */
-export function compare({ expectation, invented }: Example, evaluation: Evaluation, isPrinted: boolean): Judgement {
+export function compare(
+  { expectation, invented }: CodeExample,
+  evaluation: Evaluation,
+  isPrinted: boolean,
+): ExampleVerdict {
   const { kind, text, value, reaches } = evaluation;
   if (kind === 'failed') return unknown(`it could not be run: ${text}`);
   if (kind === 'threw') {

@@ -2,13 +2,13 @@ import { documentedRequirements } from '../../requirements/collect.js';
 import type { Requirement } from '../../requirements/requirement.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import { modelRequirements } from '../model/examples.js';
-import type { Subject } from '../subject.js';
+import type { JudgedFile } from '../subject.js';
 
 /** All that is asked of these files. Where a model is set, it turns prose into examples, which take the prose's place. */
 export async function gatherRequirements(
   context: JobContext,
   stated: readonly Requirement[],
-  subjects: readonly Subject[],
+  subjects: readonly JudgedFile[],
   changed: readonly string[] = [],
 ): Promise<Requirement[]> {
   const written = [

@@ -3,18 +3,18 @@ import { changedLines } from '../../git/snapshot.js';
 import { calledNames } from '../../requirements/expressions.js';
 import type { Requirement } from '../../requirements/requirement.js';
 import { altersOldCode } from '../behavior.js';
-import type { Inquiry } from '../inquiry.js';
-import { readSubjects, type Subject, touches } from '../subject.js';
+import { type JudgedFile, readSubjects, touches } from '../subject.js';
+import type { VerifierRun } from '../verifier-run.js';
 import { readTests } from '../weak-tests/findings.js';
-import { type Checked, checkRequirements } from './check.js';
+import { type CheckedRequirement, checkRequirements } from './check.js';
 import { gatherRequirements } from './gather.js';
-import { type Target, targetOf } from './locate.js';
+import { type JudgedFunction, targetOf } from './locate.js';
 import { traceRow } from './mismatches.js';
 
 const MOST_FILES = { named: 50, traced: 200 };
 
 /** A criterion may be about code that the change has yet to touch. */
-async function subjectsNamedIn({ context, stated, subjects, measurement }: Inquiry): Promise<Subject[]> {
+async function subjectsNamedIn({ context, stated, subjects, measurement }: VerifierRun): Promise<JudgedFile[]> {
   const unplaced = stated.flatMap((requirement) =>
     targetOf(requirement, subjects) ? [] : (requirement.example ?? []),
   );
@@ -30,9 +30,9 @@ async function subjectsNamedIn({ context, stated, subjects, measurement }: Inqui
 }
 
 /** The requirements that this change answers for: those stated for it, those on what it touched, and those that it broke. */
-export async function judgeRequirements(inquiry: Inquiry): Promise<Checked[]> {
-  const { context, subjects, change, stated, earlier, atHead, atBase } = inquiry;
-  const isTouched = ({ source, quote }: Requirement, target: Target | undefined): boolean => {
+export async function judgeRequirements(verifierRun: VerifierRun): Promise<CheckedRequirement[]> {
+  const { context, subjects, change, stated, earlier, atHead, atBase } = verifierRun;
+  const isTouched = ({ source, quote }: Requirement, target: JudgedFunction | undefined): boolean => {
     if (source.kind === 'criteria') return true;
     if (target && touches(target.subject, target.definition.line, target.definition.endLine)) return true;
     const own = change?.files.find(({ path }) => path === source.name);
@@ -50,7 +50,7 @@ export async function judgeRequirements(inquiry: Inquiry): Promise<Checked[]> {
   const requirements = all.filter(
     (requirement) => !onlyAdds || isTouched(requirement, targetOf(requirement, subjects)),
   );
-  const known = [...subjects, ...(await subjectsNamedIn(inquiry))];
+  const known = [...subjects, ...(await subjectsNamedIn(verifierRun))];
   const checked = await checkRequirements(context, atHead, requirements, known);
 
   const elsewhere = checked.filter(
@@ -68,8 +68,8 @@ export async function judgeRequirements(inquiry: Inquiry): Promise<Checked[]> {
 
 /** Looks for each requirement among the tests that run its function's file. */
 export async function traceToTests(
-  { context, measurement }: Inquiry,
-  checked: readonly Checked[],
+  { context, measurement }: VerifierRun,
+  checked: readonly CheckedRequirement[],
 ): Promise<TraceRow[]> {
   const paths = new Set(
     checked.flatMap(({ target, requirement }) => (target && requirement.example ? target.subject.source.path : [])),

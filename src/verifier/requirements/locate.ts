@@ -2,17 +2,17 @@ import { posix } from 'node:path';
 import type { Definition } from '../../requirements/definitions.js';
 import type { OwnPackage } from '../../requirements/entry.js';
 import { calledNames } from '../../requirements/expressions.js';
-import type { Example, Requirement } from '../../requirements/requirement.js';
-import type { Subject } from '../subject.js';
+import type { CodeExample, Requirement } from '../../requirements/requirement.js';
+import type { JudgedFile } from '../subject.js';
 
 /** A function in one of the judged files. */
-export interface Target {
-  subject: Subject;
+export interface JudgedFunction {
+  subject: JudgedFile;
   definition: Definition;
 }
 
 /** An example made ready to run against one module. */
-export interface Run {
+export interface RunnableExample {
   file: string;
   /** The name by which the example knows the module's main value. */
   alias: string | undefined;
@@ -24,9 +24,9 @@ const plain = (name: string): string => name.replace(/^.*\/|\.[cm]?[jt]sx?$|[-_.
 /** The function that a requirement is about. */
 export function targetOf(
   { source, documents, example }: Requirement,
-  subjects: readonly Subject[],
+  subjects: readonly JudgedFile[],
   runFile?: string,
-): Target | undefined {
+): JudgedFunction | undefined {
   const all = subjects.flatMap((subject) => subject.definitions.map((definition) => ({ subject, definition })));
   if (documents !== undefined) {
     return all.find(
@@ -43,7 +43,7 @@ export function targetOf(
         source: { path },
       },
       definition,
-    }: Target): boolean =>
+    }: JudgedFunction): boolean =>
       definition.name === name ||
       (definition.isDefault && (binding?.name === 'default' ? path === runFile : plain(path) === plain(name)));
     const named = all.filter(isNamed);
@@ -57,10 +57,10 @@ export function targetOf(
 /** Where an example runs: in the module that it imports, else in its function's own file, else in the package's entry. */
 export function runOf(
   requirement: Requirement,
-  example: Example,
+  example: CodeExample,
   own: OwnPackage,
-  subjects: readonly Subject[],
-): Run | undefined {
+  subjects: readonly JudgedFile[],
+): RunnableExample | undefined {
   const code = [...example.setup, example.call].join('\n');
   const words = new Set(code.match(/[\w$]+/g));
   const used = example.bindings.filter(({ as, from }) => words.has(as) && own.resolve(from) !== undefined);

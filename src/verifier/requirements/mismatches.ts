@@ -2,11 +2,11 @@ import { inspect } from 'node:util';
 import type { Finding, TraceRow } from '../../domain/reports/verification.js';
 import { plural } from '../../domain/words.js';
 import { literalOf, parseExpression } from '../../requirements/expressions.js';
-import { describeSource, type Example, type Expectation, withoutReplays } from '../../requirements/requirement.js';
+import { type CodeExample, describeSource, type Expectation, withoutReplays } from '../../requirements/requirement.js';
 import type { Evaluation } from '../../search/questions.js';
 import { makeFinding, outcomeWords, span } from '../finding.js';
 import { lineToReport } from '../subject.js';
-import type { Checked } from './check.js';
+import type { CheckedRequirement } from './check.js';
 import { firstDifference } from './compare.js';
 
 const LONGEST_PAIR = 160;
@@ -25,14 +25,14 @@ export function expectationWords(expectation: Expectation): string {
 }
 
 /** What the code does and what was asked. Of two large values, only the part that differs. */
-function contrast({ call, expectation }: Example, { value, text }: Evaluation): [actual: string, wanted: string] {
+function contrast({ call, expectation }: CodeExample, { value, text }: Evaluation): [actual: string, wanted: string] {
   const isLarge = expectation.kind === 'value' && expectation.expression.length + text.length > LONGEST_PAIR;
   const part = isLarge ? firstDifference(value, literalOf(parseExpression(expectation.expression))?.value) : undefined;
   if (!part?.path) return [`${span(call)} ${outcomeWords(text, 'present')}`, expectationWords(expectation)];
   return [`${span(call + part.path)} is ${span(inspect(part.actual))}`, `is ${span(inspect(part.written))}`];
 }
 
-function mismatch({ requirement, target, evaluation }: Checked, others: number): Finding[] {
+function mismatch({ requirement, target, evaluation }: CheckedRequirement, others: number): Finding[] {
   const { quote, source, example } = requirement;
   if (!example || !evaluation) return [];
   const place = target
@@ -54,8 +54,8 @@ function mismatch({ requirement, target, evaluation }: Checked, others: number):
 }
 
 /** One finding for each function that breaks what is documented, and one for each broken criterion. */
-export function mismatchFindings(checked: readonly Checked[]): Finding[] {
-  const groups = new Map<unknown, Checked[]>();
+export function mismatchFindings(checked: readonly CheckedRequirement[]): Finding[] {
+  const groups = new Map<unknown, CheckedRequirement[]>();
   for (const each of checked.filter(({ verdict }) => verdict === 'fail')) {
     const key = each.requirement.source.kind === 'criteria' ? each : (each.target?.definition ?? each);
     groups.set(key, [...(groups.get(key) ?? []), each]);
@@ -70,7 +70,7 @@ const squeezed = (code: string): string =>
     .replace(/,(?=[)\]}])/g, '');
 
 /** Whether a test's code makes the example's call, and expects what the example does. */
-export function states(code: string, { call, expectation }: Example): boolean {
+export function states(code: string, { call, expectation }: CodeExample): boolean {
   const text = squeezed(code);
   const checks = call.includes('(') ? text.split(squeezed(call)).slice(1) : [];
   if (expectation.kind === 'throws') return checks.length > 0 && /throw|reject/i.test(text);
@@ -92,7 +92,7 @@ export function states(code: string, { call, expectation }: Example): boolean {
     );
 }
 
-export function traceRow(checked: Checked, tests: readonly { name: string; code: string }[]): TraceRow {
+export function traceRow(checked: CheckedRequirement, tests: readonly { name: string; code: string }[]): TraceRow {
   const { requirement, evaluation } = checked;
   const { example, quote, source } = requirement;
   const test = example && tests.find(({ code }) => states(code, example))?.name;

@@ -11,7 +11,7 @@ const ABOUT_SAMENESS =
 const FAILS_TEST = /\bthrow\b|\bexpect\b|\bassert|\bfail\b|\bdone\b|\breject\b|\bt\.\w/;
 
 type Flaw = Pick<Weakness, 'rule' | 'message' | 'mend'>;
-type Rule = (assertion: Assertion, test: TestCall, text: string) => Flaw | undefined;
+type AssertionRule = (assertion: Assertion, test: TestCall, text: string) => Flaw | undefined;
 
 const slice = (text: string, node: Node | null | undefined): string => (node ? text.slice(node.start, node.end) : '');
 const cannotFail = (why: string): Flaw => ({ rule: 'cannot-fail', message: `This assertion cannot fail: ${why}.` });
@@ -24,7 +24,7 @@ export function countsItsAssertions(test: TestCall, text: string): boolean {
   return waitsForCallback || /\bexpect\.(?:assertions|hasAssertions)\(|\.(?:plan|end)\(|\bnew Promise\b/.test(body);
 }
 
-const comparesWithItself: Rule = (assertion, test, text) => {
+const comparesWithItself: AssertionRule = (assertion, test, text) => {
   const { words, actual, expected } = assertion;
   if (words.includes('not') || !actual || isFailMarker(assertion)) return undefined;
   const matcher = words.at(-1) ?? '';
@@ -57,7 +57,7 @@ const comparesWithItself: Rule = (assertion, test, text) => {
   return cannotFail(`it compares \`${slice(text, actual)}\` with itself`);
 };
 
-const lacksMatcher: Rule = ({ node, words, style, ancestors, actual }) => {
+const lacksMatcher: AssertionRule = ({ node, words, style, ancestors, actual }) => {
   if (style !== 'expect' || ancestors.at(-1)?.type !== 'ExpressionStatement' || actual === undefined) return undefined;
   if (words.length === 0) return cannotFail('`expect(…)` has no matcher');
   const matcher = words.at(-1) ?? '';
@@ -69,7 +69,7 @@ const lacksMatcher: Rule = ({ node, words, style, ancestors, actual }) => {
   };
 };
 
-const isSwallowed: Rule = (assertion, _test, text) => {
+const isSwallowed: AssertionRule = (assertion, _test, text) => {
   const own = ownAncestors(assertion);
   const guard = own.findLast((node, index) => node.type === 'TryStatement' && node.block === own[index + 1]);
   if (guard?.type !== 'TryStatement' || !guard.handler) return undefined;
@@ -81,7 +81,7 @@ const isSwallowed: Rule = (assertion, _test, text) => {
     : cannotFail('the `catch` around it swallows the failure');
 };
 
-const isSkippedOver: Rule = (assertion, test, text) => {
+const isSkippedOver: AssertionRule = (assertion, test, text) => {
   if (isFailMarker(assertion)) return undefined;
   const path = [...assertion.ancestors, assertion.node];
   for (const [index, node] of path.entries()) {
@@ -134,7 +134,7 @@ function awaitsAfter(test: TestCall, offset: number): boolean {
   return found;
 }
 
-const isNotAwaited: Rule = (assertion, test, text) => {
+const isNotAwaited: AssertionRule = (assertion, test, text) => {
   const { words, ancestors, node } = assertion;
   const isAsync = words.some((word) => /^(?:resolves|rejects|doesNotReject|poll|eventually|throwsAsync)$/.test(word));
   // tap and its like wait for their own asynchronous assertions.
@@ -172,7 +172,7 @@ const isNotAwaited: Rule = (assertion, test, text) => {
     : undefined;
 };
 
-const RULES: readonly Rule[] = [lacksMatcher, comparesWithItself, isSwallowed, isSkippedOver, isNotAwaited];
+const RULES: readonly AssertionRule[] = [lacksMatcher, comparesWithItself, isSwallowed, isSkippedOver, isNotAwaited];
 
 /** What is wrong with each assertion of a test, at most one thing for each. */
 export function weakAssertions(test: TestCall, assertions: readonly Assertion[], text: string): Weakness[] {

@@ -9,11 +9,11 @@ import type { Change } from '../../workspace/change.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import { makeFinding } from '../finding.js';
 import { plainText } from './assertions.js';
-import { type Comparison, lostStrength } from './lost-strength.js';
+import { lostStrength, type TestVersions } from './lost-strength.js';
 import { liveAssertions, readTestFile, type TestFile } from './test-file.js';
 import type { Weakness } from './weakness.js';
 
-type Judges = Pick<Comparison, 'isKept' | 'isObsolete'>;
+type Judges = Pick<TestVersions, 'isKept' | 'isObsolete'>;
 
 const withoutEnding = (path: string): string => path.replace(/(?:\/index)?(?:\.[cm]?[jt]sx?)?$/, '');
 

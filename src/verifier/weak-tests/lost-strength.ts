@@ -31,7 +31,7 @@ function isLooser(now: Assertion, before: Assertion, texts: { now: string; befor
   return (strengthOf(now, texts.now) ?? 3) < (strengthOf(before, texts.before) ?? 0);
 }
 
-export interface Comparison {
+export interface TestVersions {
   before: TestFile;
   now: TestFile;
   /** Whether this code stands in any changed test file, as when it was moved. */
@@ -40,7 +40,7 @@ export interface Comparison {
   isObsolete(code: string): boolean;
 }
 
-function compareTests({ before, now, isKept, isObsolete }: Comparison, old: TestCall, test: TestCall): Weakness[] {
+function compareTests({ before, now, isKept, isObsolete }: TestVersions, old: TestCall, test: TestCall): Weakness[] {
   const texts = { before: before.source.text, now: now.source.text };
   const [had, has] = [before.assertions.get(old) ?? [], now.assertions.get(test) ?? []];
   const quote = ({ node }: Assertion): string => texts.before.slice(node.start, node.end);
@@ -77,7 +77,7 @@ function compareTests({ before, now, isKept, isObsolete }: Comparison, old: Test
 }
 
 /** Assertions that the base's version of a test file had, and that the head's has loosened or lost. */
-export function lostStrength(comparison: Comparison): Weakness[] {
+export function lostStrength(comparison: TestVersions): Weakness[] {
   const { before, now, isKept, isObsolete } = comparison;
   const namesake = (file: TestFile, { name }: TestCall): TestCall[] =>
     file.calls.filter((call) => call.kind === 'test' && call.name === name);

@@ -16,7 +16,7 @@ const BRANCH = /^(?:If|For|ForIn|ForOf|While|Switch)Statement$|^CatchClause$/;
 const ENVIRONMENT =
   /\bprocess\.|\bplatform\b|\btypeof\b|\bis(?:Win|Mac|Linux|CI|Node|Browser)|\bhas[A-Z]|\bsupports?[A-Z]|[vV]ersion|\.skip\(/;
 
-interface Suspect {
+interface SuspectTest {
   test: TestCall;
   assertions: Assertion[];
   /** Reported when the test starts. The next number is reported by each of its assertions. */
@@ -24,7 +24,7 @@ interface Suspect {
 }
 
 /** Tests in which every assertion stands behind a condition, a loop or a callback. */
-function suspectsIn({ assertions, source }: TestFile, isJudged: (test: TestCall) => boolean): Suspect[] {
+function suspectsIn({ assertions, source }: TestFile, isJudged: (test: TestCall) => boolean): SuspectTest[] {
   const isGuarded = ({ ancestors }: Assertion): boolean =>
     ancestors.slice(1).some((node) => isFunction(node) || BRANCH.test(node.type));
   return [...assertions]
@@ -41,7 +41,7 @@ function suspectsIn({ assertions, source }: TestFile, isJudged: (test: TestCall)
     .map(([test, own], index) => ({ test, assertions: own, id: index * 2 + 1 }));
 }
 
-function withMarkers(text: string, suspects: readonly Suspect[]): string {
+function withMarkers(text: string, suspects: readonly SuspectTest[]): string {
   const code = new MagicString(text);
   for (const { test, assertions, id } of suspects) {
     code.appendLeft((test.body?.body?.start ?? 0) + 1, `globalThis.__assayer.reach(${id});`);

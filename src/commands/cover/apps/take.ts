@@ -1,6 +1,6 @@
 import type { Node } from 'oxc-parser';
 import type { Candidate, Import, Scenario } from '../../../domain/candidate.js';
-import type { Finding, Observation, Outcome, Value } from '../../../domain/search/program.js';
+import type { FoundTest, Observation, Outcome, Value } from '../../../domain/search/program.js';
 import { fits, says } from '../../../probe/search/compare.js';
 import { isExact } from '../../../probe/search/values.js';
 import { conditionOf } from '../../../search/conditions.js';
@@ -61,7 +61,7 @@ export class Take {
   readonly #uncaught: Map<number, Observation>;
 
   constructor(
-    private readonly finding: Finding,
+    private readonly finding: FoundTest,
     private readonly subject: Subject,
     readonly setting: Setting,
     node: Node,

@@ -1,5 +1,5 @@
 import type { Candidate, Untestable } from '../../../domain/candidate.js';
-import type { Finding, Step } from '../../../domain/search/program.js';
+import type { FoundTest, Step } from '../../../domain/search/program.js';
 import { decimalsFor } from '../../../probe/search/compare.js';
 import { isExact } from '../../../probe/search/values.js';
 import type { Authored } from '../../../proposal/author.js';
@@ -95,7 +95,7 @@ function tableOf(found: readonly Written[]): Candidate {
   return { ...candidateOf(tests, name, table), scenario: 'happy' };
 }
 
-function write(finding: Finding, subject: Subject, style: HouseStyle): Written | Untestable {
+function write(finding: FoundTest, subject: Subject, style: HouseStyle): Written | Untestable {
   const script = new Script(finding, subject, style);
   try {
     new Body(script).write();

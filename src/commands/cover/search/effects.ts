@@ -1,11 +1,11 @@
 // Says what a call did besides returning: the calls that it made, and the state that it left.
-import type { Finding, Observation } from '../../../domain/search/program.js';
+import type { FoundTest, Observation } from '../../../domain/search/program.js';
 import { says } from '../../../probe/search/compare.js';
 import type { Script } from './script.js';
 import { brief, kindOf } from './value-words.js';
 
 /** The asserted calls that the test's own step caused, and not its set-up. */
-const causedBy = ({ observation, focus }: Finding): Observation['calls'] =>
+const causedBy = ({ observation, focus }: FoundTest): Observation['calls'] =>
   observation.calls.filter(({ count, lastAt = focus }) => count > 0 && lastAt >= focus);
 
 function statusOf({ finding, labels }: Script): number | undefined {

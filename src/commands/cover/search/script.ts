@@ -1,5 +1,5 @@
 import type { Import } from '../../../domain/candidate.js';
-import type { Finding, Reply, Value, ValueOf } from '../../../domain/search/program.js';
+import type { FoundTest, Reply, Value, ValueOf } from '../../../domain/search/program.js';
 import type { ExportPath, StubTarget, TypeName } from '../../../domain/search/shape.js';
 import { DEFAULT_TIME } from '../../../probe/search/typical.js';
 import { childrenOf, isEventSource, visitProgram } from '../../../probe/search/values.js';
@@ -15,7 +15,7 @@ import {
 import type { Subject } from '../../../search/subject.js';
 import { moduleName, variableFor } from '../../../source/identifiers.js';
 import { objectOf } from '../../../test-code/style/code.js';
-import type { Answer, Behavior, HouseStyle, Stub } from '../../../test-code/style/house-style.js';
+import type { Behavior, HouseStyle, Stub, StubAnswer } from '../../../test-code/style/house-style.js';
 import { bindingName, Names } from './names.js';
 
 /** The test needs something that its runner cannot do. The message completes "It …". */
@@ -49,7 +49,7 @@ export class Script implements Naming {
   readonly #freshImports = new Set<string>();
 
   constructor(
-    readonly finding: Finding,
+    readonly finding: FoundTest,
     readonly subject: Subject,
     readonly style: HouseStyle,
   ) {
@@ -156,7 +156,7 @@ export class Script implements Naming {
         implementation: printCallingBack(last, `...(${earlier}.shift() ?? ${this.print(last.value)})`),
       };
     }
-    const answerOf = (reply: Reply): Answer => {
+    const answerOf = (reply: Reply): StubAnswer => {
       if (reply.how === 'calls')
         return { implementation: cast ? `(${printReply(reply, this)}) as never` : printReply(reply, this) };
       const code = this.print(reply.value);

@@ -1,6 +1,6 @@
 // Names a test for what the code does, and when.
 import type { Candidate } from '../../../domain/candidate.js';
-import type { Finding, Step, Value } from '../../../domain/search/program.js';
+import type { FoundTest, Step, Value } from '../../../domain/search/program.js';
 import { says } from '../../../probe/search/compare.js';
 import { FAKE_FAILURE } from '../../../probe/search/typical.js';
 import { childrenOf, isOnlyMethods, isUndefined, originOf, visitProgram } from '../../../probe/search/values.js';
@@ -68,7 +68,7 @@ function answerOf({ finding, labels }: Script): string | undefined {
   return phrase;
 }
 
-function afterOf({ program, focus }: Finding): string | undefined {
+function afterOf({ program, focus }: FoundTest): string | undefined {
   const receiverOf = (step: Step | undefined): number | undefined =>
     step?.on.kind === 'result' ? step.on.step : undefined;
   const own = receiverOf(program.steps[focus]);
@@ -87,7 +87,7 @@ function afterOf({ program, focus }: Finding): string | undefined {
   return counted.length > 0 ? `after ${counted.join(', ').replace(/, (?=[^,]*$)/, ' and ')}` : undefined;
 }
 
-function givenOf(finding: Finding, step: Step): string | undefined {
+function givenOf(finding: FoundTest, step: Step): string | undefined {
   const parts = step.args.map(
     (argument) => brief(argument) ?? (argument.kind === 'array' ? kindOf(argument, undefined) : undefined),
   );

@@ -1,7 +1,7 @@
 import { isTypeScript } from '../../../source/typescript.js';
 import { arrow, block, objectOf, quote } from '../code.js';
 import type { Conventions } from '../conventions.js';
-import type { Answer, Assertions, Doubles, SpyStub, Stub } from '../house-style.js';
+import type { Assertions, Doubles, SpyStub, Stub, StubAnswer } from '../house-style.js';
 import { specifierOf } from '../specifier.js';
 
 /** What the doubles of every library are made from. */
@@ -36,7 +36,7 @@ export function kitFor(conventions: Conventions, assert: Assertions): Kit {
   };
 }
 
-export function implementationOf(answer: Answer | undefined): string {
+export function implementationOf(answer: StubAnswer | undefined): string {
   if (!answer) return '() => undefined';
   if ('returns' in answer) return arrow(answer.returns);
   if ('throws' in answer) return `() => ${block([`throw ${answer.throws};`])}`;
@@ -46,7 +46,7 @@ export function implementationOf(answer: Answer | undefined): string {
 }
 
 /** The chained call that gives a spy an answer, from a library's names for the four kinds. */
-export function chain(names: readonly string[], answer: Answer): string {
+export function chain(names: readonly string[], answer: StubAnswer): string {
   if ('returns' in answer) return `.${names[0]}(${answer.returns})`;
   if ('resolves' in answer) return `.${names[1]}(${answer.resolves})`;
   if ('rejects' in answer) return `.${names[2]}(${answer.rejects})`;

@@ -21,7 +21,7 @@ function bareLines({ text, comments, program }: ParsedSource): string[] {
 }
 
 /** The changed lines, less those of hunks that only reformat or comment. Their code is no more the author's than before. */
-export function linesOfSubstance(change: FileChange, before: string, after: string): number[] {
+export function changedCodeLines(change: FileChange, before: string, after: string): number[] {
   const [old, now] = [before, after].map((text) => bareLines(parseSource(change.path, text)));
   const codeOf = (lines: string[] | undefined, start: number, count: number): string | undefined =>
     lines

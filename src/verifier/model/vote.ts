@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import type { Models } from '../../llm/models.js';
-import type { Rule } from './rules.js';
+import type { ProseRule } from './rules.js';
 
-/** One for each judge, so that they do not all make the same slip. */
+/** One for each judge, so that they do not all make the same mistake. */
 const APPROACHES = [
   'First work out from the rules what the input must give. Only then read the expected value.',
   'Look for a way in which the assertion is wrong: a boundary, a sign, a unit, an order.',
@@ -15,16 +15,17 @@ const verdictsSchema = z.object({
   ),
 });
 
-/** `split`: the judges differ. `unheard`: one of them gave no verdict, and the others did not object. */
-export type Ruling = { kind: 'agrees' | 'contradicts' | 'split'; rule: Rule } | { kind: 'unstated' | 'unheard' };
+/** `split`: the judges differ. `undecided`: one of them gave no verdict, and the others did not object. */
+export type VoteResult =
+  { kind: 'agrees' | 'contradicts' | 'split'; rule: ProseRule } | { kind: 'unstated' | 'undecided' };
 
-/** Asks each judge alone about `count` assertions, which are numbered from 1 in `tests`. Only a unanimous panel decides. */
-export async function askPanel(
+/** Asks each judge alone about `count` assertions, which are numbered from 1 in `tests`. Only a unanimous vote decides. */
+export async function takeVote(
   models: Models,
-  rules: readonly Rule[],
+  rules: readonly ProseRule[],
   tests: string,
   count: number,
-): Promise<Ruling[]> {
+): Promise<VoteResult[]> {
   const listed = rules.map(({ rule, quote }, index) => `${index + 1}. ${rule} (stated as: "${quote}")`).join('\n');
   const replies = await Promise.all(
     APPROACHES.map((approach) =>
@@ -36,13 +37,13 @@ export async function askPanel(
       }),
     ),
   );
-  return Array.from({ length: count }, (_, index): Ruling => {
+  return Array.from({ length: count }, (_, index): VoteResult => {
     const votes = replies.flatMap((reply) => reply?.verdicts.find(({ assertion }) => assertion === index + 1) ?? []);
     const kinds = new Set(votes.map(({ verdict }) => verdict));
     const rule = votes.map((vote) => (vote.verdict === 'unstated' ? undefined : rules[vote.rule - 1])).find(Boolean);
     const complete = votes.length === APPROACHES.length;
-    if (!rule) return { kind: complete && kinds.size === 1 && kinds.has('unstated') ? 'unstated' : 'unheard' };
+    if (!rule) return { kind: complete && kinds.size === 1 && kinds.has('unstated') ? 'unstated' : 'undecided' };
     if (kinds.size > 1 || (!complete && kinds.has('contradicts'))) return { kind: 'split', rule };
-    return complete ? { kind: kinds.has('agrees') ? 'agrees' : 'contradicts', rule } : { kind: 'unheard' };
+    return complete ? { kind: kinds.has('agrees') ? 'agrees' : 'contradicts', rule } : { kind: 'undecided' };
   });
 }

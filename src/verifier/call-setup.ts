@@ -9,14 +9,14 @@ import { BuildError, openWorktree, type Worktree } from '../workspace/worktree.j
 
 const EXAMPLE_FILES = 8;
 
-export interface Budget {
+export interface SearchBudget {
   seed: number;
   /** As `Date.now()` counts. */
   deadline: number;
 }
 
 /** Gives what search needs to run invented calls of one file, until a deadline that defaults to the budget's. */
-export type Questioner = (file: string, deadline?: number) => Promise<Asking>;
+export type CallSetup = (file: string, deadline?: number) => Promise<Asking>;
 
 /** A point in time that leaves the rest of the budget to later steps. */
 export function shareOf(deadline: number, share: number): number {
@@ -35,12 +35,12 @@ async function buildImports(worktree: Worktree, { suites }: JobContext, file: st
 }
 
 /** The worktree is opened only once something needs it. With a measurement, search learns inputs from the tests. */
-export function questionerFor(
+export function callSetupFor(
   context: JobContext,
   snapshot: Snapshot,
   purpose: string,
-  budget: Budget & { measurement?: Measurement },
-): Questioner {
+  budget: SearchBudget & { measurement?: Measurement },
+): CallSetup {
   let worktree: Promise<Worktree> | undefined;
   return async (file, deadline = budget.deadline) => {
     worktree ??= openWorktree(context, snapshot, purpose);

@@ -10,7 +10,7 @@ const GRACE_SECONDS = 4;
 /** Likewise for how often a mutant may be reached, beside the busiest one when all are off. */
 const HITS = { factor: 100, grace: 200_000 };
 
-export interface BenchSetting {
+export interface MutantRunnerOptions {
   worktree: Worktree;
   suite: Suite;
   runner: TestRunner;
@@ -20,7 +20,7 @@ export interface BenchSetting {
 }
 
 /** A warm, confined runner on a worktree that holds the switched code, with the time that is left for it. */
-export class Bench {
+export class MutantRunner {
   /** As `Date.now()` counts. */
   deadline = 0;
   readonly #baselines = new Map<string, Baseline>();
@@ -30,7 +30,7 @@ export class Bench {
   /** The largest share of its estimate that a load of rounds has taken. */
   #pace: number | undefined;
 
-  constructor(readonly setting: BenchSetting) {}
+  constructor(readonly setting: MutantRunnerOptions) {}
 
   hasTime(): boolean {
     return Date.now() < this.deadline;

@@ -4,8 +4,8 @@ import type { Requirement } from '../requirements/requirement.js';
 import type { Asking } from '../search/questions.js';
 import type { Change } from '../workspace/change.js';
 import type { JobContext } from '../workspace/job-context.js';
-import { type Budget, type Questioner, shareOf } from './questioner.js';
-import type { Subject } from './subject.js';
+import { type CallSetup, type SearchBudget, shareOf } from './call-setup.js';
+import type { JudgedFile } from './subject.js';
 import type { TestPrinter } from './test-writer.js';
 import type { JudgedTests } from './weak-tests/findings.js';
 
@@ -13,8 +13,8 @@ import type { JudgedTests } from './weak-tests/findings.js';
 const SHORTEST_SEARCH_MILLISECONDS = 3000;
 
 /** What the Verifier is asked to judge. */
-export interface Brief extends Budget {
-  subjects: readonly Subject[];
+export interface VerifierRequest extends SearchBudget {
+  subjects: readonly JudgedFile[];
   tests: readonly JudgedTests[];
   /** Unset when named code is judged as it stands. */
   change: Change | undefined;
@@ -24,13 +24,13 @@ export interface Brief extends Budget {
   writerOf(file: string): Promise<TestPrinter>;
 }
 
-/** A brief, with what its checks share while they work. */
-export interface Inquiry extends Brief {
+/** A request, with what its checks share while they work. */
+export interface VerifierRun extends VerifierRequest {
   context: JobContext;
   /** The whole budget. */
   seconds: number;
-  atHead: Questioner;
-  atBase: Questioner;
+  atHead: CallSetup;
+  atBase: CallSetup;
   /** The base's text of every changed file, by its path in the head. */
   earlier: ReadonlyMap<string, string>;
   /** Files in which a finding may have gone unseen. */
@@ -43,7 +43,7 @@ export function nameFiles(files: readonly string[]): string {
 
 interface SearchPlan {
   step: string;
-  subjects: readonly Subject[];
+  subjects: readonly JudgedFile[];
   deadline: number;
   /** Of the whole budget, at most. A search for a difference that is not there would take all that it is given. */
   sharePerFile: number;
@@ -53,9 +53,9 @@ interface SearchPlan {
 
 /** Searches each file in its part of the time until `deadline`, and says where that was not enough. */
 export async function searchEach<Result>(
-  { context, unjudged, atHead, seconds }: Inquiry,
+  { context, unjudged, atHead, seconds }: VerifierRun,
   { step, subjects, deadline, sharePerFile, isOpenEnded }: SearchPlan,
-  search: (subject: Subject, asking: Asking) => Promise<Result[]>,
+  search: (subject: JudgedFile, asking: Asking) => Promise<Result[]>,
 ): Promise<Result[]> {
   const longest = Math.max(seconds * 1000 * sharePerFile, SHORTEST_SEARCH_MILLISECONDS);
   const results: Result[] = [];

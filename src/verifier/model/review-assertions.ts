@@ -6,66 +6,72 @@ import { parseSource, walk } from '../../source/ast.js';
 import { testCallsOf } from '../../source/test-calls.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import { readShareable } from '../../workspace/shareable.js';
-import { askPanel, type Ruling } from './panel.js';
-import { type Ruled, rulesFor } from './rules.js';
+import { type FunctionRules, rulesFor } from './rules.js';
+import { takeVote, type VoteResult } from './vote.js';
 
 const TESTS_PER_QUESTION = 8;
 const ASSERTION = /^(await\s+)?(expect|assert|sinon\.assert)\b/;
 
-/** The panel's ruling on one assertion, by the rules of one function. */
-export interface Heard {
-  ruled: Ruled;
+/** The judges' vote on one assertion, by the rules of one function. */
+export interface ReviewedAssertion {
+  functionRules: FunctionRules;
   assertion: string;
-  ruling: Ruling;
+  vote: VoteResult;
 }
 
 export const calls = ({ code }: Candidate, name: string): boolean => code.split(/[^\w$]+/).includes(name);
 
-/** Puts every assertion before the panel, for each function that its test calls and that prose has rules for. */
-export async function hearAll(
+/** Puts every assertion to the vote, for each function that its test calls and that prose has rules for. */
+export async function reviewEachAssertion(
   context: JobContext,
   models: Models,
   candidates: readonly Candidate[],
-): Promise<Map<Candidate, Heard[]>> {
-  const heard = new Map<Candidate, Heard[]>(candidates.map((candidate) => [candidate, []]));
-  if (!models.has('verifier') || candidates.length === 0) return heard;
+): Promise<Map<Candidate, ReviewedAssertion[]>> {
+  const reviewed = new Map<Candidate, ReviewedAssertion[]>(candidates.map((candidate) => [candidate, []]));
+  if (!models.has('verifier') || candidates.length === 0) return reviewed;
   context.emit({ step: 'Judging the assertions' });
   const stated = (await statedRequirements(context, undefined)).filter(({ example }) => !example);
   const sources = await readShareable(
     context,
     candidates.map(({ subject }) => subject),
   );
-  const hearings = sources.map(async (source) => {
+  const reviews = sources.map(async (source) => {
     const calling = (name: string): Candidate[] =>
       candidates.filter((candidate) => candidate.subject === source.path && calls(candidate, name));
     const all = await rulesFor(source, ({ name }) => calling(name).length > 0, stated, models);
-    await Promise.all(all.map((ruled) => hear(ruled, calling(ruled.definition.name), models, heard)));
+    await Promise.all(
+      all.map((functionRules) =>
+        reviewByRules(functionRules, calling(functionRules.definition.name), models, reviewed),
+      ),
+    );
   });
-  await Promise.all(hearings);
-  return heard;
+  await Promise.all(reviews);
+  return reviewed;
 }
 
-async function hear(
-  ruled: Ruled,
+async function reviewByRules(
+  functionRules: FunctionRules,
   candidates: readonly Candidate[],
   models: Models,
-  heard: Map<Candidate, Heard[]>,
+  reviewed: Map<Candidate, ReviewedAssertion[]>,
 ): Promise<void> {
   for (let from = 0; from < candidates.length; from += TESTS_PER_QUESTION) {
     const assertions: { candidate: Candidate; assertion: string }[] = [];
     const tests = candidates
       .slice(from, from + TESTS_PER_QUESTION)
-      .map((candidate) => forThePanel(candidate.code, (assertion) => assertions.push({ candidate, assertion })));
-    const rulings =
-      assertions.length > 0 ? await askPanel(models, ruled.rules, tests.join('\n\n'), assertions.length) : [];
+      .map((candidate) =>
+        withNumberedAssertions(candidate.code, (assertion) => assertions.push({ candidate, assertion })),
+      );
+    const votes =
+      assertions.length > 0 ? await takeVote(models, functionRules.rules, tests.join('\n\n'), assertions.length) : [];
     for (const [index, { candidate, assertion }] of assertions.entries()) {
-      heard.get(candidate)?.push({ ruled, assertion, ruling: rulings[index] ?? { kind: 'unheard' } });
+      reviewed.get(candidate)?.push({ functionRules, assertion, vote: votes[index] ?? { kind: 'undecided' } });
     }
   }
 }
 
 /** A test without its name and comments, which are its author's reasoning, and with its assertions numbered. */
-function forThePanel(code: string, numberOf: (assertion: string) => number): string {
+function withNumberedAssertions(code: string, numberOf: (assertion: string) => number): string {
   const source = parseSource('candidate.tsx', code);
   const text = new MagicString(code);
   for (const { start, end } of source.comments) text.remove(start, end);
