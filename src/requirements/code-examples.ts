@@ -1,7 +1,8 @@
 import type { Comment, Node } from 'oxc-parser';
 import { type ParsedSource, parseSource } from '../source/ast.js';
+import { bindingsOf, type TopLevelImport } from '../source/imports.js';
 import { readExpectation } from './expectation.js';
-import { isValue, literalOf } from './expressions.js';
+import { isValue } from './expressions.js';
 import { type CodeExample, type ExampleImport, type Expectation, replayOf } from './requirement.js';
 import { exampleInSentence } from './sentences.js';
 
@@ -19,34 +20,9 @@ export interface QuotedExample {
 
 type StatedResult = Pick<CodeExample, 'call' | 'expectation'> & { end: number };
 
-function requiredBy(node: Node | null): string | undefined {
-  if (node?.type !== 'CallExpression' || node.callee.type !== 'Identifier' || node.callee.name !== 'require')
-    return undefined;
-  return String(literalOf(node.arguments[0])?.value);
-}
-
-const nameOf = (node: Node): string => (node.type === 'Identifier' ? node.name : String(literalOf(node)?.value));
-
-function bindingsOf(statement: Node): ExampleImport[] | undefined {
-  if (statement.type === 'ImportDeclaration') {
-    return statement.specifiers.map((specifier) => ({
-      from: statement.source.value,
-      name: specifier.type === 'ImportSpecifier' ? nameOf(specifier.imported) : 'default',
-      as: specifier.local.name,
-    }));
-  }
-  if (statement.type !== 'VariableDeclaration') return undefined;
-  const bindings = statement.declarations.flatMap(({ id, init }): ExampleImport[] => {
-    const member = init?.type === 'MemberExpression' ? init : undefined;
-    const from = requiredBy(member?.object ?? init);
-    if (from === undefined) return [];
-    if (id.type !== 'ObjectPattern')
-      return [{ from, name: member ? nameOf(member.property) : 'default', as: nameOf(id) }];
-    return id.properties.flatMap((each) =>
-      each.type === 'Property' ? [{ from, name: nameOf(each.key), as: nameOf(each.value) }] : [],
-    );
-  });
-  return bindings.length > 0 ? bindings : undefined;
+/** Documents show `require` and a default import alike, for what a package mainly exports. */
+function exampleImport({ specifier, name, as }: TopLevelImport): ExampleImport {
+  return { from: specifier, name: name === '*' ? 'default' : name, as };
 }
 
 /** What the comments after a statement say that it gives. A value may run over several comments. */
@@ -100,12 +76,13 @@ function examplesInProgram(
   inherited: readonly ExampleImport[],
 ): { examples: QuotedExample[]; bindings: ExampleImport[] } {
   const textOf = ({ start, end }: Node): string => source.text.slice(start, end);
+  const imports = bindingsOf(source);
   let bindings = [...inherited];
   const setup: string[] = [];
   const examples: QuotedExample[] = [];
   for (const [index, statement] of source.program.body.entries()) {
-    const own = bindingsOf(statement);
-    if (own) {
+    const own = imports.filter((imported) => imported.statement === statement).map(exampleImport);
+    if (own.length > 0 || statement.type === 'ImportDeclaration') {
       bindings = [...bindings.filter((earlier) => !own.some(({ as }) => as === earlier.as)), ...own];
       continue;
     }

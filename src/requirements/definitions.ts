@@ -1,5 +1,6 @@
 import type { Node } from 'oxc-parser';
 import { type FunctionNode, isFunction, type ParsedSource, walk } from '../source/ast.js';
+import { isExportStatement, mainExportName } from '../source/exports.js';
 
 /** A named function, method or class. */
 export interface Definition {
@@ -42,27 +43,20 @@ function nameOf(node: Node, parent: Node | undefined, text: string): string | un
 const WRAPPER =
   /^(?:Export(?:Named|Default)Declaration|VariableDeclarat(?:or|ion)|ExpressionStatement|AssignmentExpression|MethodDefinition|Property(?:Definition)?)$/;
 
+/** The words of the statements that export names declared elsewhere, or add members to the main export. */
+function wordsInExports(source: ParsedSource, mainName: string | undefined): Set<string> {
+  const exporting = source.program.body.filter((statement) => {
+    if ('declaration' in statement && statement.declaration) return statement.declaration.type === 'Identifier';
+    const extendsMain = mainName !== undefined && source.text.startsWith(`${mainName}.`, statement.start);
+    return extendsMain || isExportStatement(source, statement);
+  });
+  return new Set(exporting.flatMap(({ start, end }) => source.text.slice(start, end).match(/[\w$]+/g) ?? []));
+}
+
 export function definitionsOf(source: ParsedSource): Definition[] {
   const { text, lineAt } = source;
-  const defaultName =
-    /(?:\bexport\s+default|\bmodule\.exports\s*=|\bexport\s*=)\s*(?:exports\s*=\s*)?(?:async\s+)?(?:(?:function\*?|class)\s+)?([\w$]+)/.exec(
-      text,
-    )?.[1];
-  const exporting = source.program.body
-    .filter(
-      (statement) =>
-        !statement.type.startsWith('Export') ||
-        !('declaration' in statement) ||
-        !statement.declaration ||
-        statement.declaration.type === 'Identifier',
-    )
-    .map(({ start, end }) => text.slice(start, end))
-    .filter(
-      (code) =>
-        /^(?:export\b|(?:module\.)?exports\b)/.test(code) ||
-        (defaultName !== undefined && code.startsWith(`${defaultName}.`)),
-    );
-  const exportWords = new Set(exporting.join(' ').match(/[\w$]+/g));
+  const defaultName = mainExportName(source);
+  const exportWords = wordsInExports(source, defaultName);
   const parents = new Map<Node, Node | undefined>();
   const definitions: Definition[] = [];
   walk(source.program, (node, parent) => {

@@ -1,6 +1,6 @@
 // Says in words why a test takes the path that it does.
 import type { FoundTest } from '../domain/search/program.js';
-import { constantOf } from './analysis/syntax.js';
+import { constantOf } from '../source/syntax.js';
 import type { Subject } from './subject.js';
 import { spaced, Wording } from './wording.js';
 

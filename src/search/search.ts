@@ -2,7 +2,7 @@ import { availableParallelism } from 'node:os';
 import PQueue from 'p-queue';
 import type { Untestable } from '../domain/candidate.js';
 import type { FoundTest } from '../domain/search/program.js';
-import { importsOf } from './analysis/imports.js';
+import { importsOf } from '../source/imports.js';
 import { type ErrandResult, runErrand } from './errand.js';
 import { Subject, type SubjectOptions } from './subject.js';
 
@@ -52,7 +52,8 @@ function sharesOf(subject: Subject): Set<number>[] {
 function relativesOf(subject: Subject, files: ReadonlySet<string>): string[] {
   const { sources } = subject;
   const links = subject.files.map(
-    (file) => [file, importsOf(sources.parsed(file)).map(({ from }) => sources.localFile(from, file))] as const,
+    (file) =>
+      [file, importsOf(sources.parsed(file)).map(({ specifier }) => sources.localFile(specifier, file))] as const,
   );
   const related = new Set<string | undefined>(files);
   for (const member of related) {

@@ -1,7 +1,7 @@
 // A condition of the source in plain words.
 import type { Node } from 'oxc-parser';
 import { walk } from '../source/ast.js';
-import { chainOf, constantOf, lastName, unwrapped } from './analysis/syntax.js';
+import { chainOf, constantOf, lastName, unwrapped } from '../source/syntax.js';
 import type { Goal } from './instrument.js';
 
 const RELATIONS: Readonly<Record<string, readonly [string, string]>> = {

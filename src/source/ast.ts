@@ -10,9 +10,14 @@ export interface ParsedSource {
   lineAt(offset: number): number;
 }
 
-export function parseSource(path: string, text: string): ParsedSource {
+export function languageOf(path: string): 'ts' | 'tsx' | 'jsx' {
+  if (/\.[cm]?ts$/.test(path)) return 'ts';
   // Babel and Vite projects often keep JSX in .js files.
-  const lang = /\.[cm]?ts$/.test(path) ? 'ts' : path.endsWith('.tsx') ? 'tsx' : 'jsx';
+  return path.endsWith('.tsx') ? 'tsx' : 'jsx';
+}
+
+export function parseSource(path: string, text: string): ParsedSource {
+  const lang = languageOf(path);
   const parseAs = (sourceType: 'module' | 'commonjs'): ReturnType<typeof parseSync> =>
     parseSync(path, text, { lang, sourceType, preserveParens: false, showSemanticErrors: lang === 'jsx' });
   let result = parseAs('module');

@@ -2,7 +2,7 @@ import type { Node } from 'oxc-parser';
 import { digest } from '../domain/digest.js';
 import { type ParsedSource, parseSource, walk } from './ast.js';
 import { type Counter, type Insertion, planCounters, type Region } from './counters.js';
-import { importsOf } from './imports.js';
+import { specifiersOf } from './imports.js';
 import type { Shape, Unit } from './shape.js';
 
 /** Changes whenever counters are placed or numbered differently, which outdates stored records and worktrees. */
@@ -22,7 +22,7 @@ export function instrument(path: string, text: string): { code: string; shape: S
   if (source.error !== undefined) return undefined;
   try {
     const { top, insertions } = planCounters(source);
-    const imports = importsOf(source);
+    const imports = specifiersOf(source);
     const { usedImports, stateful } = summarize(source);
     const units: Unit[] = [];
     const counters: Counter[] = [];

@@ -1,5 +1,6 @@
 import type { Node } from 'oxc-parser';
 import { type FunctionNode, isFunction, type ParsedSource, walk } from './ast.js';
+import { allExportsOf, topLevelDeclarations } from './exports.js';
 
 /** A name by which other files use this one. */
 export interface Declared {
@@ -27,32 +28,6 @@ function callableOf(node: Node): FunctionNode | undefined {
   return undefined;
 }
 
-function declarationsIn(statement: Node): [string, Node][] {
-  const nodes = statement.type === 'VariableDeclaration' ? statement.declarations : [statement];
-  return nodes.flatMap((node): [string, Node][] => {
-    const name = 'id' in node ? nameIn(node.id) : undefined;
-    return name === undefined || node.type === 'TSDeclareFunction' ? [] : [[name, node]];
-  });
-}
-
-function exportsIn(statement: Node, text: string): [string, Node][] {
-  if (statement.type === 'ExportDefaultDeclaration') return [['default', statement.declaration]];
-  if (statement.type === 'ExportNamedDeclaration') {
-    if (statement.declaration) return declarationsIn(statement.declaration);
-    return statement.specifiers.map(({ exported, local }) => [nameIn(exported) ?? '', local]);
-  }
-  if (statement.type !== 'ExpressionStatement' || statement.expression.type !== 'AssignmentExpression') return [];
-  const { left, right } = statement.expression;
-  const target = text.slice(left.start, left.end);
-  const named = /^(?:module\.)?exports\.([\w$]+)$/.exec(target)?.[1];
-  if (named !== undefined) return [[named, right]];
-  if (target !== 'module.exports') return [];
-  if (right.type !== 'ObjectExpression') return [['*', right]];
-  return right.properties.flatMap((property): [string, Node][] =>
-    property.type === 'Property' && !property.computed ? [[nameIn(property.key) ?? '', property.value]] : [],
-  );
-}
-
 function memberOf(node: Node, text: string): Declared | undefined {
   const member = (name: string | undefined, value: Node | null): Declared | undefined =>
     name === undefined || name === 'constructor'
@@ -69,18 +44,13 @@ function memberOf(node: Node, text: string): Declared | undefined {
 }
 
 /** A file's exports, and the methods and fields of its classes and objects. The keys of plain data are not among them. */
-export function surfaceOf({ program, text }: ParsedSource): Declared[] {
-  const locals = new Map(
-    program.body.flatMap((statement) =>
-      declarationsIn((statement.type === 'ExportNamedDeclaration' && statement.declaration) || statement),
-    ),
-  );
-  const surface = program.body
-    .flatMap((statement) => exportsIn(statement, text))
-    .map(([name, value]): Declared => {
-      const node = (value.type === 'Identifier' && locals.get(value.name)) || value;
-      return { name, kind: 'export', node, callable: callableOf(node) };
-    });
+export function surfaceOf(source: ParsedSource): Declared[] {
+  const { program, text } = source;
+  const locals = new Map(topLevelDeclarations(source).map(({ name, node }) => [name, node]));
+  const surface = allExportsOf(source).map(({ name, node: written }): Declared => {
+    const node = (written.type === 'Identifier' && locals.get(written.name)) || written;
+    return { name, kind: 'export', node, callable: callableOf(node) };
+  });
   const exported = new Set(surface.map(({ callable }) => callable));
   walk(program, (node) => {
     const member = memberOf(node, text);

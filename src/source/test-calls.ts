@@ -46,40 +46,54 @@ export function firstParameterOf(body: FunctionNode | undefined): string | undef
   return first?.type === 'Identifier' ? first.name : undefined;
 }
 
+function kindOfChain([word = '', ...rest]: readonly string[]): TestCall['kind'] | undefined {
+  if (GROUP_WORDS.test(word)) return 'group';
+  if (!TEST_WORDS.test(word)) return undefined;
+  // Playwright's groups are `test.describe`.
+  return rest.includes('describe') ? 'group' : 'test';
+}
+
+/** What a call of this function declares, going by its name alone: `it`, `test.each(rows)`, `describe.skip`. */
+export const testKindOf = (callee: Node): TestCall['kind'] | undefined => kindOfChain(chainOf(callee));
+
+function modifiersOf([word = '', ...rest]: readonly string[], call: CallExpression, text: string): string[] {
+  const modifiers = [...rest];
+  if (word.startsWith('x')) modifiers.push('skip');
+  if (word.startsWith('f')) modifiers.push('only');
+  for (const argument of call.arguments) {
+    if (argument.type !== 'ObjectExpression') continue;
+    for (const { start, end } of argument.properties) {
+      const option = /^(only|skip|todo)\s*:\s*true$/.exec(text.slice(start, end))?.[1];
+      if (option) modifiers.push(option);
+    }
+  }
+  return modifiers;
+}
+
+function titleOf(firstArgument: Node, text: string): string {
+  if (firstArgument.type === 'Literal') return String(firstArgument.value);
+  if (isFunction(firstArgument)) return '';
+  return text.slice(firstArgument.start, firstArgument.end).replaceAll('`', '');
+}
+
 function readCall(call: CallExpression, parent: TestCall | undefined, text: string): TestCall | undefined {
-  const chain = chainOf(call.callee);
-  const isSubtest = chain[0] === firstParameterOf(parent?.body) && chain[1] === 'test';
-  const [word = '', ...rest] = isSubtest ? chain.slice(1) : chain;
+  const written = chainOf(call.callee);
+  const isSubtest = written[0] === firstParameterOf(parent?.body) && written[1] === 'test';
+  const chain = isSubtest ? written.slice(1) : written;
+  const kind = kindOfChain(chain);
+  if (!kind || !chain.slice(1).every((word) => MODIFIERS.test(word))) return undefined;
+
   const [first] = call.arguments;
   const body = call.arguments.find(isFunction);
-  if (!(TEST_WORDS.test(word) || GROUP_WORDS.test(word)) || !rest.every((each) => MODIFIERS.test(each)))
-    return undefined;
-  if (!first || (call.arguments.length === 1 && !body && first.type !== 'Literal')) return undefined;
+  if (!first) return undefined;
+  // Such as `test.skip(isWindows)`, which declares nothing.
+  if (call.arguments.length === 1 && !body && first.type !== 'Literal') return undefined;
 
-  const options = call.arguments.flatMap((argument) =>
-    argument.type === 'ObjectExpression' ? argument.properties : [],
-  );
-  const modifiers = [
-    ...rest,
-    ...(word.startsWith('x') ? ['skip'] : word.startsWith('f') ? ['only'] : []),
-    ...options.flatMap(({ start, end }) => /^(only|skip|todo)\s*:\s*true$/.exec(text.slice(start, end))?.[1] ?? []),
-  ];
-  const title =
-    first.type === 'Literal'
-      ? String(first.value)
-      : first === body
-        ? ''
-        : text.slice(first.start, first.end).replaceAll('`', '');
-  return {
-    kind: GROUP_WORDS.test(word) || rest.includes('describe') ? 'group' : 'test',
-    call,
-    title,
-    name: parent ? `${parent.name} > ${title}` : title,
-    body,
-    modifiers,
-    isSkipped: parent?.isSkipped === true || modifiers.includes('skip') || modifiers.includes('todo'),
-    parent,
-  };
+  const modifiers = modifiersOf(chain, call, text);
+  const title = titleOf(first, text);
+  const name = parent ? `${parent.name} > ${title}` : title;
+  const isSkipped = parent?.isSkipped === true || modifiers.includes('skip') || modifiers.includes('todo');
+  return { kind, call, title, name, body, modifiers, isSkipped, parent };
 }
 
 /** A file's tests and groups, in source order. */

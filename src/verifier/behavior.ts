@@ -1,9 +1,9 @@
 import type { Finding } from '../domain/reports/verification.js';
 import { definitionAt, definitionsOf } from '../requirements/definitions.js';
-import { keyName } from '../search/analysis/syntax.js';
 import { compareVersions, type Difference } from '../search/questions.js';
 import { type ParsedSource, parseSource, walk } from '../source/ast.js';
 import { isCode } from '../source/file-kind.js';
+import { keyName } from '../source/syntax.js';
 import type { Change } from '../workspace/change.js';
 import type { JobContext } from '../workspace/job-context.js';
 import { shareOf } from './call-setup.js';

@@ -4,7 +4,7 @@ import { passingIn } from '../../domain/test-results.js';
 import { failuresOf } from '../../measure/selection/merge.js';
 import { parseSource } from '../../source/ast.js';
 import { isCode, isTestSide } from '../../source/file-kind.js';
-import { importsOf } from '../../source/imports.js';
+import { specifiersOf } from '../../source/imports.js';
 import { resolveRelative } from '../../test-code/modules.js';
 import { BUILD, fateIn, filesOf, type Inquest, type Results } from './inquest.js';
 import { gistOf } from './messages.js';
@@ -175,7 +175,9 @@ async function withHelpers({ context, head, lab }: Inquest, files: readonly stri
     for (const [file, text] of read) texts.set(file, text);
     next = [...read]
       .flatMap(([file, text]) =>
-        importsOf(parseSource(file, text)).flatMap((specifier) => resolveRelative(specifier, file, context.head) ?? []),
+        specifiersOf(parseSource(file, text)).flatMap(
+          (specifier) => resolveRelative(specifier, file, context.head) ?? [],
+        ),
       )
       .filter((file) => isHelper(file) && !texts.has(file));
   }

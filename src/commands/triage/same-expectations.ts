@@ -1,11 +1,10 @@
 import type { CallExpression, Node } from 'oxc-parser';
 import { literalOf } from '../../requirements/expressions.js';
 import { childrenOf, type ParsedSource, textOf } from '../../source/ast.js';
-import { specifierIn } from '../../source/imports.js';
+import { bindingsOf, specifierIn } from '../../source/imports.js';
 import { locatorsIn, queriesOf } from '../../source/locators.js';
 import { nameIn } from '../../source/surface.js';
 import { chainOf } from '../../source/test-calls.js';
-import { bindingsOf } from '../../test-code/style/bindings.js';
 import { readTestFile } from '../../verifier/weak-tests/test-file.js';
 import type { ChangedCode } from './repairs/changed-code.js';
 import { parametersOf } from './repairs/changed-code.js';

@@ -1,22 +1,23 @@
 import type { Node } from 'oxc-parser';
 import type { RunnerName } from '../../domain/suite.js';
 import { abilitiesOf } from '../../runners/frameworks.js';
-import { identifiersIn, isFunction, type ParsedSource, parseSource, walk } from '../../source/ast.js';
+import { identifiersIn, isFunction, nodesIn, type ParsedSource, parseSource, walk } from '../../source/ast.js';
+import { namesImportedFrom, requiredSpecifier } from '../../source/imports.js';
 import type { Mutant } from './mutant.js';
 
 const AMBIENT = ['globalThis', 'global', 'window', 'document', 'localStorage', 'sessionStorage', 'process'];
 /** The repository's own modules, and those of Node that keep nothing between calls. */
 const FORGETFUL = /^(?:[.~#]|@\/|(?:node:)?(?:assert|buffer|crypto|events|path|querystring|stream|url|util)$)/;
 
-function namesFromPackages({ program, text }: ParsedSource): string[] {
-  const names: string[] = [];
-  walk(program, (node) => {
-    if (node.type === 'ImportDeclaration' && !FORGETFUL.test(node.source.value))
-      names.push(...node.specifiers.map(({ local }) => local.name));
-    if (node.type !== 'VariableDeclarator' || !node.init || isFunction(node.init)) return;
-    const from = /\brequire\(['"](.+?)['"]\)/.exec(text.slice(node.init.start, node.init.end))?.[1];
-    if (from !== undefined && !FORGETFUL.test(from)) names.push(...identifiersIn(node.id));
-  });
+/** What comes from a package, and what is made from it at once, as in `const app = require('express')()`. */
+function namesFromPackages(source: ParsedSource): string[] {
+  const keepsState = (specifier: string | undefined): boolean => specifier !== undefined && !FORGETFUL.test(specifier);
+  const names = namesImportedFrom(source, keepsState);
+  for (const { id, init } of nodesIn(source.program, 'VariableDeclarator')) {
+    if (!init || isFunction(init)) continue;
+    const required = nodesIn(init, 'CallExpression').map(requiredSpecifier);
+    if (required.some(keepsState)) names.push(...identifiersIn(id));
+  }
   return names;
 }
 

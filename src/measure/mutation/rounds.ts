@@ -4,6 +4,7 @@ import type { Node } from 'oxc-parser';
 import type { RunnerName } from '../../domain/suite.js';
 import { abilitiesOf, frameworkOf } from '../../runners/frameworks.js';
 import { isFunction, type ParsedSource, walk } from '../../source/ast.js';
+import { testKindOf } from '../../source/test-calls.js';
 
 /** One pass over a file's tests, under a group named `label`. Without `mutant` it is a control. */
 export interface MutantRound {
@@ -38,7 +39,7 @@ function ownNameOf(node: Node): string | undefined {
     callee,
     arguments: [name],
   } = node.expression;
-  const isTest = callee.type === 'Identifier' && (callee.name === 'test' || callee.name === 'it');
+  const isTest = callee.type === 'Identifier' && testKindOf(callee) === 'test';
   return isTest && name?.type === 'Literal' && typeof name.value === 'string' ? name.value : undefined;
 }
 

@@ -2,7 +2,7 @@ import { join, relative } from 'node:path';
 import { ResolverFactory } from 'oxc-resolver';
 import { parseSource } from '../../source/ast.js';
 import { isCode } from '../../source/file-kind.js';
-import { COMPUTED_IMPORT, importsOf } from '../../source/imports.js';
+import { COMPUTED_IMPORT, specifiersOf } from '../../source/imports.js';
 import type { Shape } from '../../source/shape.js';
 import type { Worktree } from '../../workspace/worktree.js';
 
@@ -89,7 +89,7 @@ export class ImportGraph {
 
   #specifiersIn(file: string): string[] {
     try {
-      return isCode(file) ? importsOf(parseSource(file, this.worktree.read(file))) : [];
+      return isCode(file) ? specifiersOf(parseSource(file, this.worktree.read(file))) : [];
     } catch {
       return [COMPUTED_IMPORT];
     }

@@ -3,7 +3,7 @@ import type { Repository } from '../../git/repository.js';
 import type { Snapshot } from '../../git/snapshot.js';
 import { parseSource } from '../../source/ast.js';
 import { isCode, isProse, isTestFile } from '../../source/file-kind.js';
-import { COMPUTED_IMPORT, importsOf } from '../../source/imports.js';
+import { COMPUTED_IMPORT, specifiersOf } from '../../source/imports.js';
 import type { Shape } from '../../source/shape.js';
 
 const MAX_NAMES = 200;
@@ -63,7 +63,7 @@ export async function resolutionChanges(
       (shapes.has(file) && shapes.get(file)?.imports.includes(COMPUTED_IMPORT) && matches.includes(file));
     for (const specifier of text === undefined
       ? (shapes.get(file)?.imports ?? [])
-      : importsOf(parseSource(file, text))) {
+      : specifiersOf(parseSource(file, text))) {
       let cause: string | undefined;
       if (specifier === COMPUTED_IMPORT) cause = importable ?? (globs ? cameOrWent[0] : undefined);
       else if (specifier.startsWith('.')) cause = byStem.get(stemOf(posix.join(file, '..', specifier)));

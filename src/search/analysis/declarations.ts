@@ -2,10 +2,10 @@
 import { join, posix } from 'node:path';
 import type { Node } from 'oxc-parser';
 import type TypeScript from 'typescript';
+import { chainOf, nameOf } from '../../source/syntax.js';
 import { typescript } from '../../source/typescript.js';
 import type { FunctionSite } from '../instrument.js';
 import type { Sources } from '../sources.js';
-import { chainOf, nameOf } from './syntax.js';
 import type { Types } from './types.js';
 
 /** The declarations beside a file, or the package's own if the file is its main one. */

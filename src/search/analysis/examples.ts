@@ -2,7 +2,7 @@
 import type { Node } from 'oxc-parser';
 import type { Entry, Value } from '../../domain/search/program.js';
 import { parseSource } from '../../source/ast.js';
-import { constantOf, keyName, lastName, unwrapped } from './syntax.js';
+import { constantOf, keyName, lastName, unwrapped } from '../../source/syntax.js';
 
 const MOST_EXAMPLES = 6;
 const LONGEST_CALL = 400;

@@ -1,9 +1,9 @@
 import type { Node } from 'oxc-parser';
 import { isFunction } from '../../source/ast.js';
+import { constantOf, keyName, unwrapped } from '../../source/syntax.js';
 import { samplesOf } from '../patterns.js';
 import { noteBinary } from './operators.js';
 import { noteStatement } from './statements.js';
-import { constantOf, keyName, unwrapped } from './syntax.js';
 import type { UsageAnalysis } from './usage.js';
 import { bindField, suggest, ValueUse } from './use.js';
 

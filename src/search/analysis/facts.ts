@@ -1,8 +1,8 @@
 import type { Node } from 'oxc-parser';
 import type { Primitive } from '../../domain/search/shape.js';
 import { isFunction, walk } from '../../source/ast.js';
+import { chainOf, constantOf, isFarewell, keyName, lastName, unwrapped } from '../../source/syntax.js';
 import { samplesOf } from '../patterns.js';
-import { chainOf, constantOf, isFarewell, keyName, lastName, unwrapped } from './syntax.js';
 import { loweredComponentIn } from './top-level.js';
 
 const CHANGES_RECEIVER = /^(push|pop|shift|unshift|splice|sort|reverse|fill|set|add|delete|clear|assign|emit)$/;

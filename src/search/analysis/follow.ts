@@ -1,8 +1,9 @@
+import { exportsOf } from '../../source/exports.js';
+import { importsOf } from '../../source/imports.js';
+import { chainOf, propertiesOf } from '../../source/syntax.js';
 import type { Sources } from '../sources.js';
-import { importsOf } from './imports.js';
 import type { Follow } from './schemas.js';
-import { chainOf } from './syntax.js';
-import { exportsOf, propertiesOf, resolved } from './top-level.js';
+import { resolved } from './top-level.js';
 
 /** Follows names such as `schemas.order` to their values, through the repository's imports. */
 export function followerIn(sources: Sources): Follow {
@@ -10,8 +11,8 @@ export function followerIn(sources: Sources): Follow {
     const node = resolved(source, start);
     const [root, ...members] = chainOf(node) ?? [];
     if (root === undefined || hops > 4) return { source, node };
-    const binding = importsOf(source).find(({ name }) => name === root);
-    const file = binding && sources.localFile(binding.from, source.path);
+    const binding = importsOf(source).find(({ as }) => as === root);
+    const file = binding && sources.localFile(binding.specifier, source.path);
     const other = file === undefined ? undefined : sources.parsed(file);
     const path = [...(binding?.path ?? []), ...members];
     const exported = other && path.length <= 1 && exportsOf(other).find(({ name }) => name === (path[0] ?? '*'));

@@ -1,7 +1,7 @@
 // What calls to the language's own functions say about their receivers and arguments.
 import type { Node } from 'oxc-parser';
 import type { Field } from '../../domain/search/shape.js';
-import { chainOf, lastName } from './syntax.js';
+import { chainOf, lastName } from '../../source/syntax.js';
 import type { ValueUse } from './use.js';
 
 interface AnalyzedCall {

@@ -1,5 +1,5 @@
 import type { Node } from 'oxc-parser';
-import { lastName } from './syntax.js';
+import { lastName } from '../../source/syntax.js';
 import type { UsageAnalysis } from './usage.js';
 import { ValueUse } from './use.js';
 

@@ -5,12 +5,12 @@ import { join } from 'node:path';
 import type { Node } from 'oxc-parser';
 import type { Field, Shape, StubTarget } from '../../domain/search/shape.js';
 import { type ParsedSource, walk } from '../../source/ast.js';
+import { type ImportBinding, importsOf } from '../../source/imports.js';
+import { chainOf, lastName } from '../../source/syntax.js';
 import type { Sources } from '../sources.js';
-import { type Binding, importsOf } from './imports.js';
 import { Evidence, inferFunction } from './inferred-shapes.js';
 import { responseShape } from './response-shape.js';
 import type { Analysis } from './signatures.js';
-import { chainOf, lastName } from './syntax.js';
 import { Taint } from './taint.js';
 
 const CHANCE = /^random(UUID|Int)$/;
@@ -36,14 +36,14 @@ const isPromisified = ({ callee }: Extract<Node, { type: 'CallExpression' }>): b
   /^(promisify|fromCallback|pify)$/.test(lastName(callee) ?? '');
 
 /** The imports that can be had, and names that fall back to one, as in `const fs = options.fs || nodeFs`. */
-function bindingsIn(source: ParsedSource, sources: Sources): Map<string, Binding> {
-  const exists = ({ from }: Binding): boolean =>
-    isBuiltin(from) || sources.resolve(from, join(sources.root, source.path)).kind !== 'missing';
+function bindingsIn(source: ParsedSource, sources: Sources): Map<string, ImportBinding> {
+  const exists = ({ specifier }: ImportBinding): boolean =>
+    isBuiltin(specifier) || sources.resolve(specifier, join(sources.root, source.path)).kind !== 'missing';
   const bindings = new Map(
     importsOf(source)
       .filter(exists)
       .reverse()
-      .map((binding) => [binding.name ?? '', binding]),
+      .map((binding) => [binding.as ?? '', binding]),
   );
   walk(source.program, (node) => {
     if (node.type !== 'VariableDeclarator' || node.id.type !== 'Identifier' || node.init?.type !== 'LogicalExpression')
@@ -55,8 +55,8 @@ function bindingsIn(source: ParsedSource, sources: Sources): Map<string, Binding
 }
 
 /** Names that hold an instance of an imported class, whose methods can be replaced on its prototype. */
-function instancesIn(source: ParsedSource, bindings: ReadonlyMap<string, Binding>): Map<string, Binding> {
-  const instances = new Map<string, Binding>();
+function instancesIn(source: ParsedSource, bindings: ReadonlyMap<string, ImportBinding>): Map<string, ImportBinding> {
+  const instances = new Map<string, ImportBinding>();
   walk(source.program, (node, parent) => {
     const [root = '', ...members] = (node.type === 'NewExpression' && chainOf(node.callee)) || [];
     const binding = bindings.get(root);
@@ -154,13 +154,13 @@ export function stubsOf(analysis: Analysis, canMock: (target: Omit<StubTarget, '
         return { from: 'globalThis', local: false, path: [root, ...members], usedBy: [file] };
       const instance = instances.get(chain.slice(0, -1).join('.'));
       const binding = instance ?? bindings.get(root);
-      const isChance = binding && /^(node:)?crypto$/.test(binding.from) && CHANCE.test(chain.at(-1) ?? '');
+      const isChance = binding && /^(node:)?crypto$/.test(binding.specifier) && CHANCE.test(chain.at(-1) ?? '');
       if (!binding || !(isChance || taint.of(binding, file, members[0]))) return undefined;
-      const local = sources.localFile(binding.from, file);
+      const local = sources.localFile(binding.specifier, file);
       const path = [...binding.path, ...(instance ? chain.slice(-1) : members)];
       const isModuleMember = binding.path.length === 0 && path.length > 0 && !/^import /m.test(source.text);
       const whole = path.length === 0 || isModuleMember ? ['*', ...path] : path;
-      return { from: local ?? binding.from, local: local !== undefined, path: whole, usedBy: [file] };
+      return { from: local ?? binding.specifier, local: local !== undefined, path: whole, usedBy: [file] };
     };
     walk(source.program, (node, parent) => {
       const isCalled = parent?.type === 'CallExpression' && (parent.callee === node || isPromisified(parent));

@@ -2,9 +2,8 @@
 import type { Node } from 'oxc-parser';
 import type { Field, Primitive, Shape } from '../../domain/search/shape.js';
 import type { ParsedSource } from '../../source/ast.js';
+import { chainOf, constantOf, lastName, propertiesOf, unwrapped } from '../../source/syntax.js';
 import { samplesOf } from '../patterns.js';
-import { chainOf, constantOf, lastName, unwrapped } from './syntax.js';
-import { propertiesOf } from './top-level.js';
 
 /** A node with the module that it stands in. */
 export interface Located {

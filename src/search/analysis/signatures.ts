@@ -4,6 +4,8 @@ import type { Signature } from '../../domain/search/protocol.js';
 import type { Field, Primitive } from '../../domain/search/shape.js';
 import { type ParsedSource, walk } from '../../source/ast.js';
 import { moduleName } from '../../source/identifiers.js';
+import { importsOf } from '../../source/imports.js';
+import { keyName, lastName, nameOf } from '../../source/syntax.js';
 import { isTypeScript, typescript } from '../../source/typescript.js';
 import type { FunctionSite } from '../instrument.js';
 import type { Sources } from '../sources.js';
@@ -12,10 +14,8 @@ import { DeclaredShapes } from './declared-shapes.js';
 import { examplesIn } from './examples.js';
 import { type FunctionFacts, factsOf, isFrameworkClass } from './facts.js';
 import { followerIn } from './follow.js';
-import { importsOf } from './imports.js';
 import { Evidence, inferField } from './inferred-shapes.js';
 import { SchemaReader } from './schemas.js';
-import { keyName, lastName, nameOf } from './syntax.js';
 import { Types } from './types.js';
 import { UsageAnalysis } from './usage.js';
 
@@ -36,7 +36,7 @@ export class Analysis {
     untyped = false,
   ) {
     const importsIn = (file: string): string[] =>
-      importsOf(sources.parsed(file)).flatMap(({ from }) => sources.localFile(from, file) ?? []);
+      importsOf(sources.parsed(file)).flatMap(({ specifier }) => sources.localFile(specifier, file) ?? []);
     const neighbors = [...new Set(files.flatMap(importsIn))]
       .filter((file) => !files.includes(file))
       .slice(0, MOST_NEIGHBORS);

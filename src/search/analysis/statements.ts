@@ -1,5 +1,5 @@
 import type { Node } from 'oxc-parser';
-import { keyName, lastName } from './syntax.js';
+import { keyName, lastName } from '../../source/syntax.js';
 import type { UsageAnalysis } from './usage.js';
 import { bindField, ValueUse } from './use.js';
 

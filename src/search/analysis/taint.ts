@@ -1,8 +1,8 @@
 import { isBuiltin } from 'node:module';
 import { walk } from '../../source/ast.js';
 import { isIdentifier } from '../../source/identifiers.js';
+import { type ImportBinding, importsOf } from '../../source/imports.js';
 import type { Sources } from '../sources.js';
-import { type Binding, importsOf } from './imports.js';
 
 const OUTSIDE_BUILTINS = /^(node:)?(fs|child_process|https?|http2|net|tls|dns|os|readline|timers)(\/promises)?$/;
 
@@ -17,10 +17,12 @@ export class Taint {
 
   constructor(private readonly sources: Sources) {}
 
-  of(binding: Binding, file: string, member?: string, depth = 0): boolean {
-    const target = this.sources.localFile(binding.from, file);
+  of(binding: ImportBinding, file: string, member?: string, depth = 0): boolean {
+    const target = this.sources.localFile(binding.specifier, file);
     if (target === undefined)
-      return isOutsideModule(binding.from) && !/^(uuid|nanoid|(node:)?os)$/.test(depth > 0 ? binding.from : '');
+      return (
+        isOutsideModule(binding.specifier) && !/^(uuid|nanoid|(node:)?os)$/.test(depth > 0 ? binding.specifier : '')
+      );
     const names = this.#namesIn(target, depth + 1);
     const name = binding.path[0] ?? member;
     const text = this.sources.text(target) ?? '';
@@ -37,8 +39,7 @@ export class Taint {
     const names = new Set(['fetch']);
     this.#names.set(file, names);
     const source = this.sources.parsed(file);
-    for (const binding of importsOf(source))
-      if (this.of(binding, file, undefined, depth)) names.add(binding.name ?? '*');
+    for (const binding of importsOf(source)) if (this.of(binding, file, undefined, depth)) names.add(binding.as ?? '*');
     const statements = (source?.program.body ?? [])
       .filter(({ type }) => !/^(Import|TS)/.test(type))
       .map((statement) => {

@@ -2,11 +2,11 @@
 import type { Node } from 'oxc-parser';
 import type { Field } from '../../domain/search/shape.js';
 import { childrenOf, type FunctionNode, isFunction, type ParsedSource } from '../../source/ast.js';
+import { isFarewell, keyName, lastName, nameOf, unwrapped } from '../../source/syntax.js';
 import { evaluate } from './expressions.js';
 import { noteKnownCall } from './known-calls.js';
 import type { SchemaReader } from './schemas.js';
 import { VariableUses } from './scope.js';
-import { isFarewell, keyName, lastName, nameOf, unwrapped } from './syntax.js';
 import { suggest, ValueUse } from './use.js';
 
 export class UsageAnalysis {
@@ -34,7 +34,7 @@ export class UsageAnalysis {
       this.#source = source;
       this.self = new ValueUse('this');
       this.scope = new VariableUses();
-      this.scope.declare(program);
+      this.scope.declare(source, program);
       this.visit(program);
     }
     for (const { callee, name, args, result } of this.#calls) {
@@ -106,7 +106,7 @@ export class UsageAnalysis {
     const outer = this.scope;
     this.scope = new VariableUses(outer);
     if (node.type !== 'ArrowFunctionExpression') this.scope.names.set('arguments', new ValueUse('values'));
-    this.scope.declare(node);
+    if (this.#source) this.scope.declare(this.#source, node);
     const parameters = node.params.map((parameter) => {
       const inner = parameter.type === 'TSParameterProperty' ? parameter.parameter : parameter;
       const bare =

@@ -19,7 +19,8 @@ export async function whyUnbuildable({ code, preamble }: Candidate, style: House
   if (source.program.body.length !== 1 || entry?.kind !== 'test') return 'It is not one test with a name.';
   if (source.comments.some(({ value }) => SILENCER.test(value))) return 'It has a comment that silences a check.';
   if (/\.to\w*Snapshot\(/.test(code)) return 'It compares with a snapshot.';
-  if (/\b(test|it|describe)\.(only|skip|todo|fails|failing)\b/.test(code)) return 'It is skipped, or skips the others.';
+  if (/\b(test|it|describe)\.(only|skip|todo|fails|failing)\b|^\s*[xf](it|test|describe|context)\(/m.test(code))
+    return 'It is skipped, or skips the others.';
   if (/\bas any\b|[:<] ?any[\s,;)>[]/.test(whole.replace(/(['"`])(?:\\.|(?!\1).)*\1/g, '')))
     return 'It uses the type any.';
   return print(whole, style.conventions).then(

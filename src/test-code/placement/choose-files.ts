@@ -2,8 +2,8 @@ import type { Suite } from '../../domain/suite.js';
 import type { Measurement } from '../../measure/selection/measurement.js';
 import { parseSource } from '../../source/ast.js';
 import { isTestSide } from '../../source/file-kind.js';
+import { bindingsOf } from '../../source/imports.js';
 import type { JobContext } from '../../workspace/job-context.js';
-import { bindingsOf } from '../style/bindings.js';
 import { localKey, moduleKey } from '../style/specifier.js';
 import { closestFirst, namesakes, placesFor, type SubjectFinder, subjectFinder } from './places.js';
 

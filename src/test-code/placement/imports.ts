@@ -4,7 +4,8 @@ import type { Node } from 'oxc-parser';
 import type { Import } from '../../domain/candidate.js';
 import type { ParsedSource } from '../../source/ast.js';
 import { isIdentifier } from '../../source/identifiers.js';
-import { type Binding, bindingsOf, requireOf, topLevelNames } from '../style/bindings.js';
+import { bindingsOf, requiredSpecifier, type TopLevelImport } from '../../source/imports.js';
+import { topLevelNames } from '../../source/scopes.js';
 import { member, quote } from '../style/code.js';
 import type { HouseStyle } from '../style/house-style.js';
 import { localKey, moduleKey } from '../style/specifier.js';
@@ -16,7 +17,7 @@ const alphabetically = (a: string, b: string): number => a.localeCompare(b, 'en'
 
 /** The names that one test file imports: those it had, and those that new tests need. */
 export class ImportList {
-  private readonly existing: Binding[];
+  private readonly existing: TopLevelImport[];
   private readonly taken: Set<string>;
   private readonly added: Import[] = [];
 
@@ -56,12 +57,12 @@ export class ImportList {
     this.taken.add(name);
   }
 
-  private isFrom({ specifier }: Binding, wanted: Import): boolean {
+  private isFrom({ specifier }: TopLevelImport, wanted: Import): boolean {
     if (!wanted.local) return withoutScheme(specifier) === withoutScheme(wanted.from);
     return localKey(specifier, this.source.path, this.style.conventions.alias) === moduleKey(wanted.from);
   }
 
-  private provides(binding: Binding, wanted: Import): boolean {
+  private provides(binding: TopLevelImport, wanted: Import): boolean {
     if (binding.name !== wanted.name || binding.as !== wanted.as || (binding.typeOnly && !wanted.typeOnly))
       return false;
     if (this.isFrom(binding, wanted)) return true;
@@ -103,7 +104,7 @@ export class ImportList {
 
   /** Adds a name to the braces of a statement that imports from the same module. */
   private joinStatement(text: MagicString, wanted: Import): boolean {
-    const fits = (binding: Binding): boolean =>
+    const fits = (binding: TopLevelImport): boolean =>
       binding.node.type !== 'Identifier' &&
       isNamed(binding) &&
       this.isFrom(binding, wanted) &&
@@ -167,7 +168,9 @@ function headOf({ program }: ParsedSource): Node[] {
   const imports = (statement: Node): boolean => {
     if (statement.type === 'ExpressionStatement') return 'directive' in statement && !!statement.directive;
     if (statement.type !== 'VariableDeclaration') return statement.type === 'ImportDeclaration';
-    return statement.declarations.some(({ init }) => requireOf(init?.type === 'MemberExpression' ? init.object : init));
+    return statement.declarations.some(({ init }) =>
+      requiredSpecifier(init?.type === 'MemberExpression' ? init.object : init),
+    );
   };
   return program.body.slice(0, program.body.findLastIndex(imports) + 1);
 }

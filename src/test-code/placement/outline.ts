@@ -1,5 +1,6 @@
 import type { Node } from 'oxc-parser';
 import { isFunction, nodesIn, type ParsedSource } from '../../source/ast.js';
+import { testKindOf } from '../../source/test-calls.js';
 
 /** A test, a table of tests or a group, as it stands in a file. */
 export interface OutlineEntry {
@@ -10,22 +11,6 @@ export interface OutlineEntry {
   statement: Node;
   title: Node;
   body: Node;
-}
-
-const KINDS: ReadonlyMap<string, OutlineEntry['kind']> = new Map([
-  ['test', 'test'],
-  ['it', 'test'],
-  ['specify', 'test'],
-  ['describe', 'group'],
-  ['suite', 'group'],
-  ['context', 'group'],
-]);
-
-/** The first word of a call such as `test.each(rows)(…)`. */
-function wordOf(callee: Node): string {
-  if (callee.type === 'MemberExpression') return wordOf(callee.object);
-  if (callee.type === 'CallExpression') return wordOf(callee.callee);
-  return callee.type === 'Identifier' ? callee.name : '';
 }
 
 function textOf(title: Node): string | undefined {
@@ -43,14 +28,15 @@ function entriesIn(statements: readonly Node[], above: string[]): OutlineEntry[]
     }
     if (statement.type !== 'ExpressionStatement' || statement.expression.type !== 'CallExpression') return [];
     const { callee, arguments: args } = statement.expression;
-    const [kind, title, callback] = [KINDS.get(wordOf(callee)), args[0], args.find(isFunction)];
+    const kind = testKindOf(callee);
+    const [title] = args;
+    const callback = args.find(isFunction);
     const text = title && textOf(title);
     if (!kind || !title || text === undefined || !callback?.body) return [];
     const { body } = callback;
     const entry: OutlineEntry = { kind, titles: [...above, text], statement, title, body };
-    return kind === 'group' && body.type === 'BlockStatement'
-      ? [entry, ...entriesIn(body.body, entry.titles)]
-      : [entry];
+    if (kind !== 'group' || body.type !== 'BlockStatement') return [entry];
+    return [entry, ...entriesIn(body.body, entry.titles)];
   });
 }
 

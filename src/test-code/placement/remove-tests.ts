@@ -1,6 +1,7 @@
 import type { Node } from 'oxc-parser';
 import { type ParsedSource, parseSource } from '../../source/ast.js';
-import { bindingsOf, topLevelNames, variablesIn } from '../style/bindings.js';
+import { bindingsOf } from '../../source/imports.js';
+import { topLevelNames, variablesIn } from '../../source/scopes.js';
 import { fullNameOf, outlineOf } from './outline.js';
 
 /** Takes added tests out of a file again, with the groups and names that only they used. What `original` has stays. */

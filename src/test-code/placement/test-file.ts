@@ -2,7 +2,7 @@ import MagicString from 'magic-string';
 import { type Candidate, SCENARIOS, type Scenario } from '../../domain/candidate.js';
 import { abilitiesOf } from '../../runners/frameworks.js';
 import { type ParsedSource, parseSource } from '../../source/ast.js';
-import { topLevelNames, variablesIn } from '../style/bindings.js';
+import { topLevelNames, variablesIn } from '../../source/scopes.js';
 import { block, quote } from '../style/code.js';
 import type { HouseStyle } from '../style/house-style.js';
 import { ImportList } from './imports.js';

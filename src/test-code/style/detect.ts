@@ -2,8 +2,8 @@ import { posix } from 'node:path';
 import type { Suite } from '../../domain/suite.js';
 import { frameworkOf } from '../../runners/frameworks.js';
 import type { ParsedSource } from '../../source/ast.js';
+import { bindingsOf, type TopLevelImport } from '../../source/imports.js';
 import { isTypeScript } from '../../source/typescript.js';
-import { type Binding, bindingsOf } from './bindings.js';
 import { type Conventions, defaultConventions } from './conventions.js';
 import { layoutOf } from './layout.js';
 
@@ -75,7 +75,7 @@ function wordsOf(text: string, defaults: Conventions): Conventions['words'] {
 
 function frameworkModuleOf(
   evidence: StyleEvidence,
-  bindings: Binding[],
+  bindings: TopLevelImport[],
   modules: Conventions['modules'],
 ): string | undefined {
   const { suite, neighbor, testFile, dependencies, modulePackage } = evidence;
@@ -91,7 +91,7 @@ function frameworkModuleOf(
   return runsNatively && modules === 'esm' && modulePackage ? module : undefined;
 }
 
-function assertionsOf(evidence: StyleEvidence, bindings: Binding[]): Conventions['assertions'] | undefined {
+function assertionsOf(evidence: StyleEvidence, bindings: TopLevelImport[]): Conventions['assertions'] | undefined {
   const { suite, neighbor, dependencies } = evidence;
   const text = neighbor?.text ?? '';
   const { dialect } = frameworkOf(suite.runner);
@@ -127,7 +127,7 @@ function extensionOf(evidence: StyleEvidence, modules: Conventions['modules']): 
 
 function aliasOf(
   { suite, hasFile, dependencies, ownNames = [] }: StyleEvidence,
-  bindings: Binding[],
+  bindings: TopLevelImport[],
 ): Conventions['alias'] {
   // A package's own name is no alias: it reaches only the files that the package exports.
   const packages = [...dependencies.keys(), ...ownNames];

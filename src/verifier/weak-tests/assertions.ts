@@ -1,5 +1,6 @@
 import type { Node } from 'oxc-parser';
-import { identifiersIn, isFunction, type ParsedSource, walk } from '../../source/ast.js';
+import { isFunction, type ParsedSource, walk } from '../../source/ast.js';
+import { namesImportedFrom } from '../../source/imports.js';
 import { chainOf, firstParameterOf, type TestCall } from '../../source/test-calls.js';
 
 const ASSERT_MODULE = /^(?:node:)?assert(?:\/strict)?$|^uvu\/assert$/;
@@ -22,17 +23,8 @@ export interface Assertion {
 }
 
 /** Names that the file takes from node:assert. */
-function assertNames({ program, text }: ParsedSource): Set<string> {
-  const names = new Set(['assert']);
-  walk(program, (node) => {
-    if (node.type === 'ImportDeclaration' && ASSERT_MODULE.test(node.source.value)) {
-      for (const { local } of node.specifiers) names.add(local.name);
-    }
-    if (node.type !== 'VariableDeclarator' || !node.init) return;
-    const from = /^require\(['"](.+?)['"]\)/.exec(text.slice(node.init.start, node.init.end))?.[1];
-    if (ASSERT_MODULE.test(from ?? '')) for (const name of identifiersIn(node.id)) names.add(name);
-  });
-  return names;
+function assertNames(source: ParsedSource): Set<string> {
+  return new Set(['assert', ...namesImportedFrom(source, (specifier) => ASSERT_MODULE.test(specifier))]);
 }
 
 /** The innermost call of a chain, as `expect(a)` in `expect(a).not.toBe(b)`. */

@@ -4,7 +4,7 @@ import { plural } from '../../domain/words.js';
 import type { Measurement } from '../../measure/selection/measurement.js';
 import { parseSource } from '../../source/ast.js';
 import { isCode, isTestSide } from '../../source/file-kind.js';
-import { importsOf } from '../../source/imports.js';
+import { specifiersOf } from '../../source/imports.js';
 import type { Change } from '../../workspace/change.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import { makeFinding } from '../finding.js';
@@ -31,7 +31,7 @@ function deletionOf({ source, assertions }: TestFile, production: readonly strin
     .flatMap(([{ isSkipped, call }, own]) => (isSkipped || judges.isObsolete(textOf(call)) ? [] : own))
     .find(({ node }) => !judges.isKept(plainText(source.text, node)));
   const stem = posix.basename(source.path).replace(/\..*/, '');
-  const namesake = importsOf(source)
+  const namesake = specifiersOf(source)
     .filter((from) => from.startsWith('.'))
     .map((from) => withoutEnding(posix.join(posix.dirname(source.path), from)))
     .find((path) => posix.basename(path) === stem);

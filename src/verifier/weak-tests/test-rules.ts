@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
 import type { Node } from 'oxc-parser';
-import { identifiersIn, isFunction, type ParsedSource, walk } from '../../source/ast.js';
+import { identifiersIn, isFunction, type ParsedSource, textOf, walk } from '../../source/ast.js';
 import { isTestSide } from '../../source/file-kind.js';
+import { namesImportedFrom } from '../../source/imports.js';
 import { chainOf, firstParameterOf, type TestCall } from '../../source/test-calls.js';
 import type { Assertion } from './assertions.js';
 import type { Weakness } from './weakness.js';
@@ -13,34 +14,33 @@ const CHECKING_WORD =
 const ABOUT_NOT_THROWING =
   /\b(?:not|n't|never|no|without)\b.*(?:throw|crash|error|fail|hang|leak|break|reject|warn|block)|n't (?:throw|crash|fail)|\b(?:smoke|compiles?|types?|typings?|infer\w*|accepts?|allows?|pass(?:es|ing)?|valid)\b/i;
 const CHECKED_BY_COMPILER = /^TS(?:SatisfiesExpression|TypeAliasDeclaration|InterfaceDeclaration)$/;
+const ASSERTING_WORD = /expect|assert|should|throw|\bt\.|check|verify/i;
+const TEST_FRAMEWORK = /^(?:vitest|node:test|@jest\/globals)$/;
 const KEEPS_ORIGINAL = /importActual|importOriginal|requireActual|spy:\s*true/;
 
 /** Names through which a test may assert out of sight: the file's own functions, and what test helpers export. */
-export function helperNames({ program, path, text }: ParsedSource): Set<string> {
-  const names = new Set<string>();
-  const isHelper = (from: string): boolean =>
-    from.startsWith('.')
-      ? isTestSide(`${posix.join(posix.dirname(path), from)}.js`) && !/^\.\/?$/.test(from) && !isSubject(path, from)
-      : /test|spec|assert|chai/.test(from);
-  const mayAssert = (node: Node): boolean =>
-    /expect|assert|should|throw|\bt\.|check|verify/i.test(text.slice(node.start, node.end)) ||
-    [...names].some((name) => text.slice(node.start, node.end).includes(`${name}(`));
-  walk(program, (node) => {
-    if (
-      node.type === 'ImportDeclaration' &&
-      isHelper(node.source.value) &&
-      !/^(?:vitest|node:test|@jest\/globals)$/.test(node.source.value)
-    ) {
-      for (const { local } of node.specifiers) names.add(local.name);
-    } else if (node.type === 'FunctionDeclaration' && node.id && mayAssert(node)) names.add(node.id.name);
-    else if (node.type === 'VariableDeclarator' && node.init) {
-      const from = /^require\(['"](.+?)['"]\)/.exec(text.slice(node.init.start, node.init.end))?.[1];
-      const isMade = node.init.type === 'CallExpression' && names.has(chainOf(node.init)[0] ?? '');
-      if (from === undefined ? isMade || (isFunction(node.init) && mayAssert(node.init)) : isHelper(from))
-        for (const name of identifiersIn(node.id)) names.add(name);
-    }
+export function helperNames(source: ParsedSource): Set<string> {
+  const names = new Set(namesImportedFrom(source, (specifier) => isTestHelper(specifier, source.path)));
+  const mayAssert = (node: Node): boolean => {
+    const code = textOf(source, node);
+    return ASSERTING_WORD.test(code) || [...names].some((name) => code.includes(`${name}(`));
+  };
+  walk(source.program, (node) => {
+    if (node.type === 'FunctionDeclaration' && node.id && mayAssert(node)) names.add(node.id.name);
+    if (node.type !== 'VariableDeclarator' || !node.init) return;
+    const isMadeByHelper = node.init.type === 'CallExpression' && names.has(chainOf(node.init)[0] ?? '');
+    const isAssertingFunction = isFunction(node.init) && mayAssert(node.init);
+    if (!isMadeByHelper && !isAssertingFunction) return;
+    for (const name of identifiersIn(node.id)) names.add(name);
   });
   return names;
+}
+
+function isTestHelper(specifier: string, testFile: string): boolean {
+  if (TEST_FRAMEWORK.test(specifier)) return false;
+  if (!specifier.startsWith('.')) return /test|spec|assert|chai/.test(specifier);
+  if (/^\.\/?$/.test(specifier) || isSubject(testFile, specifier)) return false;
+  return isTestSide(`${posix.join(posix.dirname(testFile), specifier)}.js`);
 }
 
 function mayAssertElsewhere(test: TestCall, helpers: ReadonlySet<string>, text: string): boolean {

@@ -1,8 +1,8 @@
 // The imports that a test and its harness share.
 import { posix } from 'node:path';
 import type { Import } from '../../../domain/candidate.js';
-import type { Exported } from '../../../search/analysis/top-level.js';
 import type { ParsedSource } from '../../../source/ast.js';
+import type { ExportBinding } from '../../../source/exports.js';
 import { moduleName, variableFor } from '../../../source/identifiers.js';
 import { member, quote } from '../../../test-code/style/code.js';
 import type { HouseStyle } from '../../../test-code/style/house-style.js';
@@ -13,7 +13,7 @@ export const fromPackage = (from: string, name: string, as = name): Import => ({
 export const mainExport = (from: string, as: string, style: HouseStyle): Import =>
   fromPackage(from, style.modules === 'esm' ? 'default' : '*', as);
 
-export function importOf(source: ParsedSource, { name, local }: Exported, style: HouseStyle): Import {
+export function importOf(source: ParsedSource, { name, local }: ExportBinding, style: HouseStyle): Import {
   const as = variableFor(/^(default|\*)$/.test(name) ? (local ?? moduleName(source.path)) : name);
   return { from: source.path, local: true, name: name === '*' && style.modules === 'esm' ? 'default' : name, as };
 }

@@ -3,7 +3,7 @@ import { formatRanges } from '../../../domain/words.js';
 import type { Material } from '../../../llm/prompt.js';
 import { describe } from '../../../requirements/described.js';
 import type { ParsedSource } from '../../../source/ast.js';
-import { bindingsOf } from '../../../test-code/style/bindings.js';
+import { bindingsOf } from '../../../source/imports.js';
 import type { HouseStyle } from '../../../test-code/style/house-style.js';
 import { localKey, moduleKey } from '../../../test-code/style/specifier.js';
 import type { JobContext } from '../../../workspace/job-context.js';

@@ -1,6 +1,6 @@
 import type { Candidate } from '../../../domain/candidate.js';
 import { type ParsedSource, parseSource, walk } from '../../../source/ast.js';
-import { bindingsOf } from '../../../test-code/style/bindings.js';
+import { bindingsOf } from '../../../source/imports.js';
 import type { HouseStyle } from '../../../test-code/style/house-style.js';
 
 // The sandbox sees only what a test does there. A merged test runs unconfined, so what it could do is limited too.

@@ -1,7 +1,7 @@
 import type { ThrownError } from '../../../domain/search/program.js';
 import { visitProgram } from '../../../probe/search/values.js';
-import { importsOf } from '../../../search/analysis/imports.js';
 import { printPrimitive } from '../../../search/print.js';
+import { importsOf } from '../../../source/imports.js';
 import { arrow, patternFor } from '../../../test-code/style/code.js';
 import type { ExpectedError } from '../../../test-code/style/house-style.js';
 import type { Script } from './script.js';
@@ -18,7 +18,7 @@ export function expectedError(script: Script, { type, message, isError }: Thrown
     `export class ${type}\\b|exports\\.${type}\\s*=|exports\\s*=\\s*\\{[^}]*\\b${type}\\s*[,}]`,
   );
   const imported = importsOf(subject.sources.parsed(finding.subject)).flatMap(
-    ({ from }) => subject.sources.localFile(from, finding.subject) ?? [],
+    ({ specifier }) => subject.sources.localFile(specifier, finding.subject) ?? [],
   );
   const file = [finding.subject, ...imported].find((each) => exportsIt.test(subject.sources.text(each) ?? ''));
   return file === undefined ? { message } : { type: script.export({ file, path: [type] }), message };

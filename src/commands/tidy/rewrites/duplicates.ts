@@ -1,8 +1,9 @@
 import type { Node } from 'oxc-parser';
 import { groupBy } from '../../../domain/group-by.js';
+import { freeIn } from '../../../source/scopes.js';
 import type { TestCall } from '../../../source/test-calls.js';
 import { commentsAbove, ownComments, shapeOf } from './code-text.js';
-import { freeIn, meaningOf, plainTests, type TestSource, wordsInTitle } from './test-source.js';
+import { meaningOf, plainTests, type TestSource, wordsInTitle } from './test-source.js';
 
 /** Such a test repeats another on purpose. */
 const ON_PURPOSE = /\b(again|twice|second|still|repeat\w*|idempotent|cached?|after|subsequent)\b/i;
@@ -22,7 +23,7 @@ export interface Duplicate extends PlacedCall {
 
 /** Where a test runs: in its group, or anywhere, if its file prepares nothing and it uses only imports. */
 function settingOf({ source, test }: PlacedCall): string {
-  const meanings = [...freeIn(test.call.arguments)].map((name) => meaningOf(source, name, test.call));
+  const meanings = [...freeIn(source, test.call.arguments)].map((name) => meaningOf(source, name, test.call));
   const isPortable =
     !SURROUNDINGS.test(source.text) &&
     !meanings.includes(undefined) &&
@@ -59,7 +60,7 @@ export function findDuplicates(sources: readonly TestSource[]): Duplicate[] {
           other === test ||
           found.some((each) => each.test === other && !each.isUnfinished),
       );
-      const isEmpty = freeIn(test.call.arguments).size === 0;
+      const isEmpty = freeIn(source, test.call.arguments).size === 0;
       const isMeant = ON_PURPOSE.test(test.title) && test.title !== original.test.title;
       if (comments.length + commentsAbove(source, statement).length === 0 && !isLast && !isEmpty && !isMeant)
         found.push({ ...copy, original, isUnfinished: varies(test, original.test) });

@@ -1,7 +1,7 @@
 import type { Node } from 'oxc-parser';
 import { groupBy } from '../../../domain/group-by.js';
 import { literalOf } from '../../../requirements/expressions.js';
-import { variablesIn } from '../../../test-code/style/bindings.js';
+import { variablesIn } from '../../../source/scopes.js';
 import { linesIn, shapeOf } from './code-text.js';
 import { definitionIn, type SetUp, setUpsOf } from './set-ups.js';
 import type { TestSource } from './test-source.js';

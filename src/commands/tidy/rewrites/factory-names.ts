@@ -1,7 +1,7 @@
 import type { Node } from 'oxc-parser';
 import { nodesIn } from '../../../source/ast.js';
+import { variablesIn } from '../../../source/scopes.js';
 import { chainOf } from '../../../source/test-calls.js';
-import { variablesIn } from '../../../test-code/style/bindings.js';
 import { type Factory, filesOf } from './factories.js';
 import { definitionIn } from './set-ups.js';
 import { isFreeName, nameColumns, type ParameterNames, pascal } from './values.js';

@@ -1,11 +1,11 @@
 import type { Node } from 'oxc-parser';
 import { literalOf } from '../../../requirements/expressions.js';
 import { isFunction, nodesIn, textOf, walk } from '../../../source/ast.js';
+import { declaredBy, freeIn, variablesIn } from '../../../source/scopes.js';
 import { nameIn } from '../../../source/surface.js';
 import { chainOf } from '../../../source/test-calls.js';
-import { variablesIn } from '../../../test-code/style/bindings.js';
 import { linesIn, shapeOf } from './code-text.js';
-import { declaredBy, freeIn, meaningOf, type TestSource } from './test-source.js';
+import { meaningOf, type TestSource } from './test-source.js';
 import { isPrimitive } from './values.js';
 
 const MOST_STARTS = 8;
@@ -47,13 +47,13 @@ export function definitionIn(statement: Node): { id: Node; value: Node } | undef
   return operator === '=' && left.type === 'Identifier' ? { id: left, value: right } : undefined;
 }
 
-function isMovable(statement: Node): boolean {
+function isMovable(source: TestSource, statement: Node): boolean {
   let movable = statement.type === 'ExpressionStatement' || definitionIn(statement) !== undefined;
   walk(statement, (node) => {
     movable &&= !/^(ThisExpression|YieldExpression|MetaProperty|ImportExpression)$/.test(node.type);
     movable &&= node.type !== 'Identifier' || !/^(expect|assert|should|arguments)$/.test(node.name);
   });
-  return movable && !declaredBy(statement).some((name) => OUTCOME.test(name));
+  return movable && !declaredBy(source, statement).some((name) => OUTCOME.test(name));
 }
 
 /** A last call on something that the test then leaves alone is what it tests, and no set-up. */
@@ -85,12 +85,12 @@ function setUpsIn(source: TestSource, block: Node, title: string, isHook: boolea
       block.body.findIndex((statement) => !BOOKKEEPING.test(textOf(source, statement))),
     ),
   );
-  const stop = all.findIndex((statement) => !isMovable(statement));
+  const stop = all.findIndex((statement) => !isMovable(source, statement));
   const movable = stop === -1 ? all : all.slice(0, stop);
   const leading = !isHook && isAct(movable.at(-1), block) ? movable.slice(0, -1) : movable;
   const definedBy = (statement: Node): string[] =>
     statement.type === 'VariableDeclaration'
-      ? declaredBy(statement)
+      ? declaredBy(source, statement)
       : isHook
         ? [nameIn(definitionIn(statement)?.id) ?? []].flat()
         : [];
@@ -105,7 +105,7 @@ function setUpsIn(source: TestSource, block: Node, title: string, isHook: boolea
       if (fresh.some((name) => reassigned.has(name) || variables.includes(name))) break;
       variables = [...variables, ...fresh];
       if (statement.type !== 'VariableDeclaration') assigned = [...assigned, ...fresh];
-      const meanings = [...freeIn([statement])]
+      const meanings = [...freeIn(source, [statement])]
         .filter((name) => !variables.includes(name))
         .map((name) => meaningOf(source, name, statement));
       if (meanings.includes(undefined)) break;
@@ -143,11 +143,11 @@ function declarationsIn(source: TestSource): SetUp[] {
         ? definitionIn(statement)?.value
         : undefined;
     const isHelper = statement.type === 'FunctionDeclaration' || (value !== undefined && isFunction(value));
-    const variables = declaredBy(statement);
+    const variables = declaredBy(source, statement);
     const isData =
       value !== undefined && /^(Object|Array)Expression$/.test(value.type) && literalOf(value) !== undefined;
     if (!(isHelper || isData) || variables.length !== 1 || linesIn(source, statement) < 3) return [];
-    const meanings = [...freeIn([statement])].map((name) => meaningOf(source, name, statement));
+    const meanings = [...freeIn(source, [statement])].map((name) => meaningOf(source, name, statement));
     if (meanings.includes(undefined) || textOf(source, statement).includes('import.meta')) return [];
     const shape = isHelper
       ? shapeOf(source, statement)

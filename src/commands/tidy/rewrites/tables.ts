@@ -1,5 +1,5 @@
 import type { Node } from 'oxc-parser';
-import { variablesIn } from '../../../test-code/style/bindings.js';
+import { variablesIn } from '../../../source/scopes.js';
 import { linesIn, settled, shapeOf } from './code-text.js';
 import { plainTests, type TestSource, wordsInTitle } from './test-source.js';
 import { columnsOf, isFreeName, isValueOrDocument, nameColumns, type ParameterNames } from './values.js';

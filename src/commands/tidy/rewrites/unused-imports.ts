@@ -1,10 +1,11 @@
 import { groupBy } from '../../../domain/group-by.js';
 import type { Splice } from '../../../measure/mutation/mutant.js';
-import { type Binding, variablesIn } from '../../../test-code/style/bindings.js';
+import type { TopLevelImport } from '../../../source/imports.js';
+import { variablesIn } from '../../../source/scopes.js';
 import { edited, removal } from './code-text.js';
 import type { TestSource } from './test-source.js';
 
-function unusedIn({ program, bindings }: TestSource): Binding[] {
+function unusedIn({ program, bindings }: TestSource): TopLevelImport[] {
   const imports = new Set(bindings.map(({ statement }) => statement));
   const used = new Set(
     program.body

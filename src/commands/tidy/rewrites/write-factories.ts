@@ -4,9 +4,9 @@ import type { Node } from 'oxc-parser';
 import type { Splice } from '../../../measure/mutation/mutant.js';
 import { literalOf } from '../../../requirements/expressions.js';
 import { isFunction, nodesIn, parseSource, textOf, walk } from '../../../source/ast.js';
+import { freeIn, variablesIn } from '../../../source/scopes.js';
 import { isTypeScript } from '../../../source/typescript.js';
 import { ImportList } from '../../../test-code/placement/imports.js';
-import { variablesIn } from '../../../test-code/style/bindings.js';
 import { houseStyleFor } from '../../../test-code/style/dialect.js';
 import { isRelative, relativeSpecifier } from '../../../test-code/style/specifier.js';
 import {
@@ -23,7 +23,7 @@ import {
 } from './code-text.js';
 import { type Factory, spanOf } from './factories.js';
 import { definitionIn, type SetUp } from './set-ups.js';
-import { freeIn, readTestSource, type TestSource } from './test-source.js';
+import { readTestSource, type TestSource } from './test-source.js';
 import { referenceTo } from './values.js';
 
 function awaits({ statements }: SetUp): boolean {
@@ -156,7 +156,7 @@ export async function fixturesFile(path: string, factories: readonly Factory[]):
   const isModule = conventions.modules === 'esm';
   const imports = new ImportList(parseSource(path, ''), houseStyleFor({ ...conventions, testFile: path }));
   for (const { source, statements } of factories.map(({ sites }) => sites[0])) {
-    const free = freeIn(statements);
+    const free = freeIn(source, statements);
     if (statements.some((statement) => nodesIn(statement, 'JSXElement').length > 0)) free.add('React');
     for (const { specifier, name, as, typeOnly } of source.bindings.filter((binding) => free.has(binding.as))) {
       const from = isRelative(specifier)

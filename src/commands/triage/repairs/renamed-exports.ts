@@ -2,11 +2,11 @@ import type { Node } from 'oxc-parser';
 import type { Splice } from '../../../measure/mutation/mutant.js';
 import { isFunction, nodesIn, type ParsedSource, textOf, walk } from '../../../source/ast.js';
 import { isIdentifier, isVariableName } from '../../../source/identifiers.js';
-import { specifierIn } from '../../../source/imports.js';
+import { bindingsOf, specifierIn, type TopLevelImport } from '../../../source/imports.js';
+import { variablesIn } from '../../../source/scopes.js';
 import { nameIn } from '../../../source/surface.js';
 import { chainOf } from '../../../source/test-calls.js';
 import { namesFile, requoted, resolveRelative, respelled } from '../../../test-code/modules.js';
-import { type Binding, bindingsOf, variablesIn } from '../../../test-code/style/bindings.js';
 import { isRelative } from '../../../test-code/style/specifier.js';
 import { changedCodeOf, type Succession } from './changed-code.js';
 import type { Breakage, Repair, Repairer } from './repairer.js';
@@ -46,7 +46,13 @@ function renamedAccesses(
 }
 
 /** The statement that imports one name, in the manner of the one that had it. */
-function statementFor(source: ParsedSource, binding: Binding, name: string, as: string, specifier: string): string {
+function statementFor(
+  source: ParsedSource,
+  binding: TopLevelImport,
+  name: string,
+  as: string,
+  specifier: string,
+): string {
   const old = textOf(source, binding.statement);
   const from = requoted(/['"]/.exec(old)?.[0] ?? "'", specifier);
   const end = old.endsWith(';') ? ';' : '';
@@ -56,7 +62,13 @@ function statementFor(source: ParsedSource, binding: Binding, name: string, as: 
   return `const ${name === '*' ? as : braces(': ')} = require(${from})${end}`;
 }
 
-function reimported(source: ParsedSource, binding: Binding, name: string, as: string, specifier: string): Splice[] {
+function reimported(
+  source: ParsedSource,
+  binding: TopLevelImport,
+  name: string,
+  as: string,
+  specifier: string,
+): Splice[] {
   const { node, statement } = binding;
   const isInBraces = node.type === 'ImportSpecifier' || node.type === 'Property';
   if (specifier === binding.specifier && isInBraces && !isWhole(name)) {
@@ -92,7 +104,8 @@ function renameExport(source: ParsedSource, succession: Succession, { context, c
   const uses = variablesIn(source.program);
   const splices: Splice[] = [];
 
-  const isOld = ({ name }: Binding): boolean => name === before.name || (name === 'default' && before.name === '*');
+  const isOld = ({ name }: TopLevelImport): boolean =>
+    name === before.name || (name === 'default' && before.name === '*');
   for (const binding of bindings.filter(isOld)) {
     const isFree = isVariableName(after.name) && !uses.some(({ name }) => name === after.name);
     const as = binding.as === before.name && isFree ? after.name : binding.as;

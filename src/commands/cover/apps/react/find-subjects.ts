@@ -1,16 +1,17 @@
 // Finds the components and hooks that a module exports.
 import type { Node } from 'oxc-parser';
 import type { Stage } from '../../../../domain/search/scene.js';
-import { constantOf, lastName } from '../../../../search/analysis/syntax.js';
-import { coreOf, type Exported, exportsOf, loweredComponentIn } from '../../../../search/analysis/top-level.js';
+import { coreOf, loweredComponentIn } from '../../../../search/analysis/top-level.js';
 import { type FunctionNode, isFunction, nodesIn, type ParsedSource, walk } from '../../../../source/ast.js';
+import { type ExportBinding, exportsOf } from '../../../../source/exports.js';
 import { moduleName } from '../../../../source/identifiers.js';
+import { constantOf, lastName } from '../../../../source/syntax.js';
 
 export interface ReactSubject {
   kind: 'component' | 'hook';
   /** The name that tests give it. */
   name: string;
-  exported: Exported;
+  exported: ExportBinding;
   node: FunctionNode | Extract<Node, { superClass: unknown }>;
 }
 

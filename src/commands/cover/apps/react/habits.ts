@@ -2,9 +2,9 @@
 
 import type { Import } from '../../../../domain/candidate.js';
 import { frameworkOf } from '../../../../runners/frameworks.js';
-import { importsOf } from '../../../../search/analysis/imports.js';
-import { exportsOf } from '../../../../search/analysis/top-level.js';
+import { exportsOf } from '../../../../source/exports.js';
 import { isCode, isTestFile } from '../../../../source/file-kind.js';
+import { importsOf } from '../../../../source/imports.js';
 import { closestFirst } from '../../../../test-code/placement/places.js';
 import type { Setting } from '../drive.js';
 import { fromPackage, importOf } from '../imports.js';
@@ -39,7 +39,7 @@ export interface Habits {
 /** The repository's own `render`, which wraps a component in its providers. */
 function ownRender({ sources, files, style }: Setting, examples: readonly string[]): Import | undefined {
   const used = examples.flatMap((file) =>
-    importsOf(sources.parsed(file)).flatMap(({ from }) => sources.localFile(from, file) ?? []),
+    importsOf(sources.parsed(file)).flatMap(({ specifier }) => sources.localFile(specifier, file) ?? []),
   );
   const named = files.filter(
     (file) => isCode(file) && /test(ing)?s?[-_./]?(utils?|helpers?|render|support)/i.test(file),
@@ -55,11 +55,11 @@ function ownRender({ sources, files, style }: Setting, examples: readonly string
 /** A router, or the provider that stands beside a context which the module uses. */
 function providerFor({ source, sources, style }: Setting): Import | undefined {
   const imported = importsOf(source);
-  const router = imported.find(({ from }) => /^react-router(-dom)?$/.test(from));
-  if (router) return fromPackage(router.from, 'MemoryRouter');
+  const router = imported.find(({ specifier }) => /^react-router(-dom)?$/.test(specifier));
+  if (router) return fromPackage(router.specifier, 'MemoryRouter');
   const contexts = imported
-    .filter(({ name }) => /^use[A-Z]|Context$/.test(name ?? ''))
-    .flatMap(({ from }) => sources.localFile(from, source.path) ?? []);
+    .filter(({ as }) => /^use[A-Z]|Context$/.test(as ?? ''))
+    .flatMap(({ specifier }) => sources.localFile(specifier, source.path) ?? []);
   for (const module of [source.path, ...contexts].flatMap((file) => sources.parsed(file) ?? [])) {
     const provider =
       module.text.includes('createContext') &&
@@ -99,7 +99,7 @@ export function habitsOf(setting: Setting): Habits {
   // A TypeScript module may import React only for its types.
   const model = examples[0] ?? (style.typescript ? undefined : source.path);
   const classicJsx = importsOf(model === undefined ? undefined : sources.parsed(model)).some(
-    ({ from, name }) => from === 'react' && name === 'React',
+    ({ specifier, as }) => specifier === 'react' && as === 'React',
   );
   const [own, wrapper, render] = [ownRender(setting, examples), providerFor(setting), fromPackage(LIBRARY, 'render')];
   return {

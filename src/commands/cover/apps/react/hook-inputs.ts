@@ -3,9 +3,8 @@ import type { Node } from 'oxc-parser';
 import type { Stage } from '../../../../domain/search/scene.js';
 import type { Field } from '../../../../domain/search/shape.js';
 import type { Analysis } from '../../../../search/analysis/signatures.js';
-import { constantOf, lastName, unwrapped } from '../../../../search/analysis/syntax.js';
-import { propertiesOf } from '../../../../search/analysis/top-level.js';
 import { type FunctionNode, isFunction, nodesIn, type ParsedSource, walk } from '../../../../source/ast.js';
+import { constantOf, lastName, propertiesOf, unwrapped } from '../../../../source/syntax.js';
 import { constantField, objectField, oneOfField, optional } from '../fields.js';
 import { delayField, pendingField } from './inputs.js';
 

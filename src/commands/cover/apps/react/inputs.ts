@@ -7,9 +7,8 @@ import { followerIn } from '../../../../search/analysis/follow.js';
 import { Evidence, inferField } from '../../../../search/analysis/inferred-shapes.js';
 import { SchemaReader } from '../../../../search/analysis/schemas.js';
 import type { Analysis } from '../../../../search/analysis/signatures.js';
-import { chainOf, constantOf, lastName } from '../../../../search/analysis/syntax.js';
-import { propertiesOf } from '../../../../search/analysis/top-level.js';
 import { isFunction, nodesIn, type ParsedSource, walk } from '../../../../source/ast.js';
+import { chainOf, constantOf, lastName, propertiesOf } from '../../../../source/syntax.js';
 import { constantField, fieldsIn, objectField, oneOfField, optional, typeAt } from '../fields.js';
 import { isClassComponent, type ReactSubject } from './find-subjects.js';
 

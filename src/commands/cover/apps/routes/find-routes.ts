@@ -1,9 +1,9 @@
 // Finds the HTTP routes that a module registers.
 import type { Node } from 'oxc-parser';
-import { constantOf, lastName, unwrapped } from '../../../../search/analysis/syntax.js';
-import { propertiesOf, resolved } from '../../../../search/analysis/top-level.js';
+import { resolved } from '../../../../search/analysis/top-level.js';
 import type { ParsedSource } from '../../../../source/ast.js';
 import { nodesIn } from '../../../../source/ast.js';
+import { constantOf, lastName, propertiesOf, unwrapped } from '../../../../source/syntax.js';
 
 export interface Route {
   /** In lower case. */

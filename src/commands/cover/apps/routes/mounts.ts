@@ -1,13 +1,15 @@
 // Works out how a test gets an application that serves a module's routes.
+
 import { posix } from 'node:path';
 import type { Node } from 'oxc-parser';
 import type { Import } from '../../../../domain/candidate.js';
-import { importsOf } from '../../../../search/analysis/imports.js';
-import { chainOf, constantOf, lastName, unwrapped } from '../../../../search/analysis/syntax.js';
-import { coreOf, declarationsOf, exportsOf, propertiesOf } from '../../../../search/analysis/top-level.js';
+import { coreOf, declarationsOf } from '../../../../search/analysis/top-level.js';
 import type { Sources } from '../../../../search/sources.js';
 import { type FunctionNode, isFunction, nodesIn, type ParsedSource, textOf, walk } from '../../../../source/ast.js';
-import { variablesIn } from '../../../../test-code/style/bindings.js';
+import { exportsOf } from '../../../../source/exports.js';
+import { importsOf, requiredSpecifier } from '../../../../source/imports.js';
+import { variablesIn } from '../../../../source/scopes.js';
+import { chainOf, constantOf, lastName, propertiesOf, unwrapped } from '../../../../source/syntax.js';
 import type { HouseStyle } from '../../../../test-code/style/house-style.js';
 import { fromPackage, importOf, mainExport } from '../imports.js';
 import { decoration, joinPaths } from './find-routes.js';
@@ -112,14 +114,11 @@ function attachmentIn(
   file: string,
 ): { owner: string; prefix: string } | undefined {
   const names = importsOf(parent)
-    .filter(({ from }) => sources.localFile(from, parent.path) === file)
-    .map(({ name }) => name);
+    .filter(({ specifier }) => sources.localFile(specifier, parent.path) === file)
+    .map(({ as }) => as);
   const isChild = (node: Node): boolean => {
-    const required =
-      node.type === 'CallExpression' && lastName(node.callee) === 'require'
-        ? constantOf(node.arguments[0] ?? node)?.value
-        : undefined;
-    return typeof required === 'string'
+    const required = requiredSpecifier(node);
+    return required !== undefined
       ? sources.localFile(required, parent.path) === file
       : names.includes(chainOf(node)?.[0] ?? '');
   };
@@ -185,7 +184,7 @@ export function controllerMount(
   const injected = (made?.params ?? []).map(tokenOf);
   const tokens = injected.map((node) => (node ? textOf(source, node) : 'Object'));
   const names = injected.flatMap((node) => (node ? variablesIn(node) : [])).map(({ name }) => name);
-  const imported = importsOf(source).flatMap(({ name, from, path }): Import[] => {
+  const imported = importsOf(source).flatMap(({ as: name, specifier: from, path }): Import[] => {
     const local = sources.localFile(from, source.path);
     return name && names.includes(name)
       ? [{ from: local ?? from, local: local !== undefined, name: path[0] ?? '*', as: name }]

@@ -3,8 +3,8 @@
 import type { Field } from '../../../../domain/search/shape.js';
 import { Evidence, inferField } from '../../../../search/analysis/inferred-shapes.js';
 import type { Analysis } from '../../../../search/analysis/signatures.js';
-import { constantOf } from '../../../../search/analysis/syntax.js';
 import { type FunctionNode, isFunction, type ParsedSource } from '../../../../source/ast.js';
+import { constantOf } from '../../../../source/syntax.js';
 import { fieldsIn, objectField } from '../fields.js';
 import { decoration, type Route } from './find-routes.js';
 import { declaredData, type Part, type Parts, RequestReader } from './request-reader.js';

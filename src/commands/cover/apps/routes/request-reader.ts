@@ -5,9 +5,8 @@ import { followerIn } from '../../../../search/analysis/follow.js';
 import { Evidence, inferField } from '../../../../search/analysis/inferred-shapes.js';
 import { type Follow, type Located, SchemaReader } from '../../../../search/analysis/schemas.js';
 import type { Analysis } from '../../../../search/analysis/signatures.js';
-import { chainOf, lastName } from '../../../../search/analysis/syntax.js';
-import { propertiesOf } from '../../../../search/analysis/top-level.js';
 import { type FunctionNode, isFunction, nodesIn, type ParsedSource } from '../../../../source/ast.js';
+import { chainOf, lastName, propertiesOf } from '../../../../source/syntax.js';
 import { fieldsIn, objectField, typeAt } from '../fields.js';
 import type { Route } from './find-routes.js';
 

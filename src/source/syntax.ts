@@ -1,5 +1,5 @@
 import type { Node } from 'oxc-parser';
-import type { Primitive } from '../../domain/search/shape.js';
+import type { Primitive } from '../domain/search/shape.js';
 
 /** The expression inside casts, `!` and optional chains. */
 export function unwrapped(node: Node): Node {
@@ -53,6 +53,19 @@ export function constantOf(wrapped: Node): { value: Primitive } | undefined {
   if (node.type !== 'BinaryExpression' || node.operator !== '*') return undefined;
   const [left, right] = [constantOf(node.left)?.value, constantOf(node.right)?.value];
   return typeof left === 'number' && typeof right === 'number' ? { value: left * right } : undefined;
+}
+
+/** An object literal's values by key. */
+export function propertiesOf(node: Node | undefined): Map<string, Node> {
+  const values = new Map<string, Node>();
+  const object = node && unwrapped(node);
+  if (object?.type !== 'ObjectExpression') return values;
+  for (const property of object.properties) {
+    if (property.type !== 'Property') continue;
+    const key = keyName(property.key, property.computed);
+    if (key !== undefined) values.set(key, property.value);
+  }
+  return values;
 }
 
 /** The name that a function or a class goes by. `ancestors` end with its parent. */
