@@ -5,6 +5,10 @@ export const LIMITS = {
   settingsBytes: 64 * 1024,
   /** A larger source file is treated as data: its tests are selected, and its coverage is not counted. */
   sourceBytes: 2 * MIB,
+  /** No larger text is parsed at all. */
+  parsedBytes: 16 * MIB,
+  /** The levels of a syntax tree. Each link of a chain such as `a + b + c` is one. */
+  sourceDepth: 500,
   fileBytes: 256 * MIB,
   changedFiles: 20_000,
   changedCodeBytes: 128 * MIB,

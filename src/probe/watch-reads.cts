@@ -65,10 +65,10 @@ function watchReads(recorder: Recorder): void {
 
 /** A copy of an instrumented file without its counters, for code that reads source as text. */
 function originalOf(recorder: Recorder, file: string): string | undefined {
-  if (!/\.[cm]?[jt]sx?$/.test(file)) return undefined;
+  if (!/\.([cm]?[jt]sx?|vue|svelte)$/.test(file)) return undefined;
   try {
     const code = readFileSync(file, 'utf8').replace(/^\/\/ @ts-nocheck assayer\n/, '');
-    const undo = /\n\/\/ assayer ([\d+,]+)\n$/.exec(code)?.[1];
+    const undo = /\n(?:\/\/|<!--) assayer ([\d+,]+)(?: -->)?\n$/.exec(code)?.[1];
     if (undo === undefined) return undefined;
     let [original, at] = ['', 0];
     for (const step of undo.split(',')) {

@@ -1,4 +1,8 @@
-import { type Comment, type Node, type Program, parseSync, visitorKeys } from 'oxc-parser';
+import { type Comment, type Node, type ParserOptions, type Program, parseSync, visitorKeys } from 'oxc-parser';
+import { inMebibytes, LIMITS } from '../domain/limits.js';
+import { componentScripts, onlyScripts } from './component-scripts.js';
+import { isComponent } from './file-kind.js';
+import { estimateDepth, isSafeToParse } from './nesting.js';
 
 export interface ParsedSource {
   path: string;
@@ -10,30 +14,65 @@ export interface ParsedSource {
   lineAt(offset: number): number;
 }
 
+type Syntax = Pick<ParsedSource, 'program' | 'comments' | 'error'>;
+
+export const TOO_DEEP = `it nests or chains more than ${LIMITS.sourceDepth} levels deep`;
+
+/**
+ * The one place that parses, and no text can crash it. One that is too large, or too deep for code that walks its tree,
+ * gets an error and an empty program. A Vue or Svelte file gets the program of its scripts.
+ */
+export function parseSource(path: string, text: string): ParsedSource {
+  return { path, text, ...syntaxOf(path, text), lineAt: lineFinder(text) };
+}
+
+function syntaxOf(path: string, text: string): Syntax {
+  if (text.length > LIMITS.parsedBytes) return refusal(`it is over ${inMebibytes(LIMITS.parsedBytes)}`);
+  if (!isComponent(path)) {
+    const lang = languageOf(path);
+    return parseWithinLimits(path, text, { lang, showSemanticErrors: lang === 'jsx' });
+  }
+  const scripts = componentScripts(path, text);
+  const lang = languageOf(`.${scripts.find((script) => script.lang)?.lang}`);
+  return parseWithinLimits(path, onlyScripts(text, scripts), { lang });
+}
+
 export function languageOf(path: string): 'ts' | 'tsx' | 'jsx' {
   if (/\.[cm]?ts$/.test(path)) return 'ts';
   // Babel and Vite projects often keep JSX in .js files.
   return path.endsWith('.tsx') ? 'tsx' : 'jsx';
 }
 
-export function parseSource(path: string, text: string): ParsedSource {
-  const lang = languageOf(path);
-  const parseAs = (sourceType: 'module' | 'commonjs'): ReturnType<typeof parseSync> =>
-    parseSync(path, text, { lang, sourceType, preserveParens: false, showSemanticErrors: lang === 'jsx' });
-  let result = parseAs('module');
+function parseWithinLimits(path: string, code: string, options: ParserOptions): Syntax {
+  const estimate = estimateDepth(code);
+  if (!isSafeToParse(path, code, options, estimate)) return refusal(TOO_DEEP);
+  let result = parseSync(path, code, { ...options, sourceType: 'module', preserveParens: false });
   if (result.errors.length > 0) {
-    const asScript = parseAs('commonjs');
+    const asScript = parseSync(path, code, { ...options, sourceType: 'commonjs', preserveParens: false });
     if (asScript.errors.length === 0) result = asScript;
   }
   const { program, comments, errors } = result;
-  return { path, text, program, comments, error: errors[0]?.message, lineAt: lineFinder(text) };
+  // One token can stand for two levels, as a block's brace does for the block and its statement.
+  if (estimate > LIMITS.sourceDepth / 2 && depthOf(program) > LIMITS.sourceDepth) return refusal(TOO_DEEP);
+  return { program, comments, error: errors[0]?.message };
+}
+
+function refusal(error: string): Syntax {
+  return { program: parseSync('empty.js', '').program, comments: [], error };
+}
+
+function depthOf(root: Node): number {
+  let depth = 0;
+  for (let level = [root]; level.length > 0; level = level.flatMap(childrenOf)) depth++;
+  return depth;
 }
 
 function lineFinder(text: string): (offset: number) => number {
   const starts = [0];
   for (let at = text.indexOf('\n'); at !== -1; at = text.indexOf('\n', at + 1)) starts.push(at + 1);
   return (offset) => {
-    let [low, high] = [0, starts.length];
+    let low = 0;
+    let high = starts.length;
     while (high - low > 1) {
       const middle = (low + high) >> 1;
       if ((starts[middle] ?? 0) <= offset) low = middle;

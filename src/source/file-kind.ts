@@ -1,19 +1,29 @@
 const CODE = /\.[cm]?[jt]sx?$/;
 const DECLARATION = /\.d\.[cm]?ts$/;
-const TEST_NAME = /(^|[./_-])(tests?|specs?|e2e|cy|tst)(-d)?\.[cm]?[jt]sx?$/;
+const TEST_NAME = /(^|[./_-])(tests?|specs?|e2e|cy|tst)(-d)?\.([cm]?[jt]sx?|vue|svelte)$/;
 const TEST_FOLDER =
   /(^|\/)(tests?|specs?|e2e|cypress|fixtures?|test-?(utils|helpers)|__(tests?|mocks|fixtures|snapshots)__)\//;
 const TEST_SUPPORT =
   /(^|\/)(setup-?tests?|tests?[.-]?(setup|utils|helpers?)|(jest|vitest|mocha)[.-]setup)\.[cm]?[jt]sx?$/i;
 const TOOL_CONFIG =
   /(^|\/)(\.[^/]*|[\w-]+\.(config|conf|workspace)(\.[\w-]+)?|gulpfile(\.babel)?|gruntfile)\.[cm]?[jt]s$/i;
-const GENERATED = /(^|\/)(node_modules|vendor|\.[^/]+)\/|\.(min|stories|bench)\.[cm]?[jt]sx?$/;
+const GENERATED = /(^|\/)(node_modules|vendor|\.[^/]+)\/|\.(min|stories|story|bench)\.([cm]?[jt]sx?|vue|svelte)$/;
 const BESIDE_SOURCE = /(^|\/)(dist|build|out|coverage|examples?|demos?|docs?|bench(marks?)?|scripts)\//;
 const PROSE = /\.(md|mdx|markdown|rst|adoc)$|(^|\/)(LICEN[CS]E|NOTICE|AUTHORS|CODEOWNERS)[^/]*$|^\.github\//i;
 
 /** JavaScript or TypeScript that can run. */
 export function isCode(path: string): boolean {
   return CODE.test(path) && !DECLARATION.test(path);
+}
+
+/** A Vue or Svelte component, whose code stands among markup. */
+export function isComponent(path: string): boolean {
+  return /\.(vue|svelte)$/.test(path);
+}
+
+/** A file whose lines coverage can count. */
+export function isCountable(path: string): boolean {
+  return isCode(path) || isComponent(path);
 }
 
 export function isDeclaration(path: string): boolean {
@@ -45,7 +55,7 @@ export function isToolConfig(path: string): boolean {
 }
 
 export function isProduction(path: string): boolean {
-  if (!isCode(path) || isTestSide(path) || isToolConfig(path)) return false;
+  if (!isCountable(path) || isTestSide(path) || isToolConfig(path)) return false;
   return !GENERATED.test(path) && !BESIDE_SOURCE.test(outsideSource(path));
 }
 

@@ -1,5 +1,6 @@
 import type { Node } from 'oxc-parser';
 import { isFunction, type ParsedSource, walk } from '../../source/ast.js';
+import { isComponent } from '../../source/file-kind.js';
 import { disabledByComments, isLeftOut } from './left-out.js';
 import type { Mutant, MutantKind, Range, SwitchSite } from './mutant.js';
 import { forgottenBounds, isForgettable } from './omission-mutations.js';
@@ -93,6 +94,8 @@ export function liesOn(
 
 /** A file's mutants in source order. A file that does not compile has none. */
 export function listMutants(source: ParsedSource, options: ListOptions = {}): Mutant[] {
+  // A mutant's switch has no place in a Vue or Svelte file.
+  if (isComponent(source.path)) return [];
   if (source.error !== undefined) return [];
   const { text, lineAt } = source;
   const wanted = options.lines && new Set(options.lines);

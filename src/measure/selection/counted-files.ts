@@ -3,7 +3,7 @@ import { LIMITS } from '../../domain/limits.js';
 import type { Suite } from '../../domain/suite.js';
 import type { SuiteListing } from '../../domain/test-results.js';
 import type { Snapshot } from '../../git/snapshot.js';
-import { isCode, isProduction, isToolConfig, isWithin } from '../../source/file-kind.js';
+import { isCountable, isProduction, isToolConfig, isWithin } from '../../source/file-kind.js';
 import type { JobContext } from '../../workspace/job-context.js';
 
 /** The paths that the user named, from the repository's root. */
@@ -64,7 +64,7 @@ export function countedFiles(
     );
   const counted = new Set<string>();
   for (const [file, { size, mode }] of snapshot.files) {
-    if (!isCode(file) || mode === '120000' || size > LIMITS.sourceBytes || ofTests.has(file)) continue;
+    if (!isCountable(file) || mode === '120000' || size > LIMITS.sourceBytes || ofTests.has(file)) continue;
     const owners = ownersOf(suites, file);
     if (isNamed(file) || (owners.length === 0 ? isProduction(file) : owners.some((suite) => rules.get(suite)?.(file))))
       counted.add(file);

@@ -2,8 +2,8 @@ import type { Suite } from '../../domain/suite.js';
 import { type FileResult, hasFailure, type Trace } from '../../domain/test-results.js';
 import { abilitiesOf } from '../../runners/frameworks.js';
 import type { RunRequest, TestRunner } from '../../runners/test-runner.js';
+import { COUNTER_PREFIX } from '../../source/counted-code.js';
 import type { FileCoverage } from '../../source/file-coverage.js';
-import { COUNTER_PREFIX } from '../../source/instrument.js';
 import type { SuiteRecord } from './recording.js';
 import type { Stage } from './stage.js';
 

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type TypeScript from 'typescript';
+import { parseSource, TOO_DEEP } from '../../source/ast.js';
 import { typescript } from '../../source/typescript.js';
 import type { Sources } from '../sources.js';
 
@@ -53,7 +54,9 @@ export class Types {
     const read = host.readFile;
     host.readFile = (path): string | undefined => {
       const file = sources.fileOf(path);
-      return file === undefined ? read(path) : sources.text(file);
+      const text = file === undefined ? read(path) : sources.text(file);
+      // The compiler's stack would overflow too.
+      return file !== undefined && text && parseSource(file, text).error === TOO_DEEP ? '' : text;
     };
     this.program = ts.createProgram(
       files.map((file) => join(sources.root, file)),
