@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import { z } from 'zod';
 import { messageOf, UserError } from '../domain/errors.js';
 import type { Host } from '../domain/host.js';
-import { decodeText } from './typed-text.js';
+import { decodeDocument } from '../source/text.js';
 
 const maxFileBytes = 2 ** 20;
 
@@ -64,7 +64,7 @@ function parseYaml(text: string): unknown {
 export function readGrants(file: string): Grants {
   try {
     if (statSync(file).size > maxFileBytes) throw new Error('it is larger than 1 MiB');
-    const grants = grantsSchema.safeParse(parseYaml(decodeText(readFileSync(file))) || {});
+    const grants = grantsSchema.safeParse(parseYaml(decodeDocument(readFileSync(file))) || {});
     if (grants.success) return grants.data;
     throw new Error(grants.error.issues.map(({ path, message }) => `${path.join(' > ')}: ${message}`).join('; '));
   } catch (error) {

@@ -2,7 +2,8 @@ import { isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml';
 import { z } from 'zod';
 import { messageOf, UserError } from '../domain/errors.js';
 import { LIMITS } from '../domain/limits.js';
-import { decodeText, didYouMean } from './typed-text.js';
+import { decodeDocument } from '../source/text.js';
+import { didYouMean } from './typed-text.js';
 
 const MAX_NESTING = 32;
 
@@ -15,7 +16,7 @@ export function parseSettings<Schema extends z.ZodType>(
   if (content.length > LIMITS.settingsBytes) {
     throw refuse(`${path} has ${content.length} bytes, and the limit is ${LIMITS.settingsBytes}.`, 'Shorten it.');
   }
-  const text = tidy(decodeText(content));
+  const text = tidy(decodeDocument(content));
   if (new RegExp(`([[{-]\\s*){${MAX_NESTING}}`).test(text.replace(/#.*/g, ''))) {
     throw refuse(`${path} is nested more than ${MAX_NESTING} deep.`, 'Flatten it: no setting needs that.');
   }

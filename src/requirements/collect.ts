@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
-import { decodeText } from '../config/typed-text.js';
 import { UserError } from '../domain/errors.js';
 import type { ParsedSource } from '../source/ast.js';
+import { decodeDocument } from '../source/text.js';
 import type { JobContext } from '../workspace/job-context.js';
 import { readNamedFile } from '../workspace/named-file.js';
 import { type Criterion, readCriteria, readStatements } from './criteria.js';
@@ -87,6 +87,6 @@ export async function documentedRequirements(
   });
   const requirements = sources.flatMap(jsdocRequirements);
   for await (const [path, content] of repository.readFiles(head, readmes))
-    requirements.push(...readmeRequirements(path, decodeText(content)));
+    requirements.push(...readmeRequirements(path, decodeDocument(content)));
   return requirements;
 }

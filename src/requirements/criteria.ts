@@ -1,3 +1,4 @@
+import stripBom from 'strip-bom';
 import { UserError } from '../domain/errors.js';
 import type { ScenarioStep } from './sentences.js';
 import { MOST_STEP_ROWS, tableWords } from './step-table.js';
@@ -36,8 +37,7 @@ interface LooseScenario {
 }
 
 export function cleanLines(text: string): string[] {
-  return text
-    .replace(/^\uFEFF/, '')
+  return stripBom(text)
     .replace(/\r\n?/g, '\n')
     .replace(/<!--[\s\S]*?(?:-->|$)/g, (comment) => comment.replace(/[^\n]/g, ''))
     .replace(/[\u00A0\u202F]/g, ' ')

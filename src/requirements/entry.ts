@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { z } from 'zod';
+import { parseJson } from '../config/typed-text.js';
 import type { JobContext } from '../workspace/job-context.js';
 
 const manifestSchema = z.object({
@@ -24,7 +25,7 @@ function targetsOf(value: unknown): string[] {
 
 function parseManifest(text: string | undefined): z.infer<typeof manifestSchema> {
   try {
-    return manifestSchema.parse(JSON.parse(text?.replace(/^\uFEFF/, '') ?? '{}'));
+    return manifestSchema.parse(parseJson(text ?? '{}'));
   } catch {
     return { name: '' };
   }

@@ -1,3 +1,4 @@
+import stripBom from 'strip-bom';
 import { examplesInCode } from './code-examples.js';
 import type { ExampleImport, Requirement } from './requirement.js';
 
@@ -6,7 +7,7 @@ const SCRIPT_LANGUAGE = /^(?:|[cm]?[jt]s|javascript|typescript|node)$/i;
 
 /** The examples in a Markdown file's code blocks. A block may use what an earlier one imported. */
 export function readmeRequirements(path: string, markdown: string): Requirement[] {
-  const text = markdown.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+  const text = stripBom(markdown).replace(/\r\n?/g, '\n');
   const requirements: Requirement[] = [];
   let bindings: ExampleImport[] = [];
   for (const { 3: language = '', 4: code = '', index } of text.matchAll(FENCE)) {

@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import { join, posix } from 'node:path';
+import stripBom from 'strip-bom';
 import { messageOf, UserError } from '../domain/errors.js';
 import { inMebibytes, LIMITS } from '../domain/limits.js';
 import type { FileResult, SuiteListing, Trace } from '../domain/test-results.js';
@@ -108,7 +109,7 @@ export class CommandRunner implements TestRunner {
     try {
       if (statSync(join(worktree.root, path)).size > LIMITS.reportBytes)
         throw new Error(`it is over ${inMebibytes(LIMITS.reportBytes)}`);
-      return parse(worktree.read(path).replace(/^\ufeff/, ''));
+      return parse(stripBom(worktree.read(path)));
     } catch (error) {
       throw new UserError('BAD_REPORT', {
         cause: `"${suite.command}" wrote ${path}, which cannot be read: ${messageOf(error).slice(0, 300)}`,

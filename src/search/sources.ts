@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join, posix, relative, sep } from 'node:path';
 import { ResolverFactory } from 'oxc-resolver';
+import stripBom from 'strip-bom';
 import type { Resolution } from '../domain/search/protocol.js';
 import { type ParsedSource, parseSource } from '../source/ast.js';
 import type { Worktree } from '../workspace/worktree.js';
@@ -44,7 +45,7 @@ export class Sources {
 
   text(file: string): string | undefined {
     try {
-      return (this.virtual.get(file) ?? this.worktree.read(file)).replace(/^\uFEFF/, '');
+      return stripBom(this.virtual.get(file) ?? this.worktree.read(file));
     } catch {
       return undefined;
     }

@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { decodeText } from '../config/typed-text.js';
 import { UserError } from '../domain/errors.js';
+import { decodeDocument } from '../source/text.js';
 import type { JobContext } from './job-context.js';
 
 export interface NamedFileKind {
@@ -28,7 +28,7 @@ export async function readNamedFile(
   if (size > kibibytes * 1024) throw refuse(`"${typed}" is larger than the limit of ${kibibytes} KiB.`);
   let content: Buffer = onDisk ? readFileSync(onDisk) : Buffer.alloc(0);
   if (!onDisk) for await (const [, stored] of repository.readFiles(head, [context.pathOf(typed)])) content = stored;
-  const text = decodeText(content);
+  const text = decodeDocument(content);
   if (text.includes('\0')) throw refuse(`"${typed}" is not text.`);
   return text;
 }

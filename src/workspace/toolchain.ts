@@ -2,10 +2,10 @@ import { createRequire } from 'node:module';
 import { posix } from 'node:path';
 import { z } from 'zod';
 import { type InstalledNode, installedNodes } from '../config/node-versions.js';
-import { decodeText } from '../config/typed-text.js';
 import type { Repository } from '../git/repository.js';
 import type { Snapshot } from '../git/snapshot.js';
 import { ancestry } from '../source/folders.js';
+import { decodeDocument } from '../source/text.js';
 import { managerMismatch } from './install/managers.js';
 import { packageFolders } from './install/projects.js';
 import { type Package, packagesIn } from './packages-above.js';
@@ -51,7 +51,7 @@ async function wantedBy(repository: Repository, snapshot: Snapshot, root?: Packa
     .flatMap((folder) => VERSION_FILES.map((name) => posix.join(folder, name)))
     .filter((path) => snapshot.files.get(path)?.mode.startsWith('100'));
   for await (const [source, content] of repository.readFiles(snapshot, paths)) {
-    const [text] = /^[^#=\n]*[^#=\s](?=\s*(#|$))/m.exec(decodeText(content.subarray(0, 4096))) ?? [];
+    const [text] = /^[^#=\n]*[^#=\s](?=\s*(#|$))/m.exec(decodeDocument(content.subarray(0, 4096))) ?? [];
     if (text) return { text: text.trim().slice(0, 80), source };
   }
   for (const field of ['volta', 'engines']) {

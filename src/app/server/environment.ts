@@ -2,8 +2,8 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { parseEnv } from 'node:util';
 import { homeFromEnvironment } from '../../config/host.js';
-import { decodeText } from '../../config/typed-text.js';
 import { messageOf, UserError } from '../../domain/errors.js';
+import { decodeDocument } from '../../source/text.js';
 
 const LARGEST_FILE = 2 ** 20;
 
@@ -29,7 +29,7 @@ function tidy(text: string): string {
 export function readOperatorFile(file: string, variable: string): string {
   try {
     if (statSync(file).size > LARGEST_FILE) throw new Error('it is larger than 1 MiB');
-    return decodeText(readFileSync(file));
+    return decodeDocument(readFileSync(file));
   } catch (error) {
     throw new UserError('BAD_ENVIRONMENT', {
       cause: `Cannot read ${file}: ${messageOf(error)}.`,

@@ -1,7 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { posix } from 'node:path';
 import type { SuiteSettings } from '../../config/sections/tests.js';
-import { decodeText } from '../../config/typed-text.js';
 import { messageOf } from '../../domain/errors.js';
 import { inMebibytes, LIMITS } from '../../domain/limits.js';
 import type { FileResult } from '../../domain/test-results.js';
@@ -13,6 +12,7 @@ import { emptyTrace } from '../../runners/traces.js';
 import { type FileCoverage, joinCoverage } from '../../source/file-coverage.js';
 import { isCode, isProduction, isWithin } from '../../source/file-kind.js';
 import { foldersAbove } from '../../source/folders.js';
+import { decodeDocument } from '../../source/text.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import { externalFiles } from './external-files.js';
 import type { ExternalRun, Measurement } from './measurement.js';
@@ -60,7 +60,7 @@ async function readRun(context: JobContext, suite: SuiteSettings, snapshot: Snap
   for (const { name, path } of externalFiles(context, suite, snapshot)) {
     try {
       if (statSync(path).size > LIMITS.reportBytes) throw new Error(`it is over ${inMebibytes(LIMITS.reportBytes)}`);
-      const text = decodeText(readFileSync(path));
+      const text = decodeDocument(readFileSync(path));
       if (/^\s*</.test(text)) {
         for (const test of parseJunit(text)) tests.push(test);
         continue;

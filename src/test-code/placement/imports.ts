@@ -86,7 +86,7 @@ export class ImportList {
     const last = statements.at(-1) ?? this.source.program.hashbang;
     const end = last
       ? lineEnd(last)
-      : (/^\uFEFF?(\s*(\/\/.*|\/\*[\s\S]*?\*\/))*\s*?\n/.exec(this.source.text)?.[0].length ?? 0);
+      : (/^(\s*(\/\/.*|\/\*[\s\S]*?\*\/))*\s*?\n/.exec(this.source.text)?.[0].length ?? 0);
     const specifier = (wanted: Import): string => (wanted.local ? this.style.specifierOf(wanted.from) : wanted.from);
     const sorted = [...new Set(fresh.map(specifier))].sort(compareSpecifiers);
     for (const from of sorted) {

@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { UserError } from '../../domain/errors.js';
 import type { Command } from '../../sandbox/sandbox.js';
+import { decodeText } from '../../source/text.js';
 import type { Project } from './projects.js';
 
 /** How to install with one package manager. */
@@ -88,9 +89,9 @@ export function managerOf(project: Project, directory: string): Manager {
   const named = field ? declared(field) : undefined;
   if (named) return named;
   const [lockfile] = project.lockfiles;
-  const text = lockfile && !lockfile.endsWith('.json') ? readFileSync(join(directory, lockfile), 'utf8') : '';
+  const text = lockfile && !lockfile.endsWith('.json') ? decodeText(readFileSync(join(directory, lockfile))) : '';
   if (lockfile === 'pnpm-lock.yaml' || project.usesPnpmWorkspaces) {
-    const format = /^\uFEFF?lockfileVersion: ['"]?(\d+)/m.exec(text)?.[1];
+    const format = /^lockfileVersion: ['"]?(\d+)/m.exec(text)?.[1];
     return pnpm(format === '5' ? '7' : format === '6' ? '8' : '10');
   }
   const berryFormat = /^__metadata:\s+version: (\d+)/m.exec(text)?.[1];

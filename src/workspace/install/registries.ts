@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import stripBom from 'strip-bom';
 import { UserError } from '../../domain/errors.js';
 import { trustedSandbox } from '../../sandbox/choose.js';
 import type { JobContext } from '../job-context.js';
@@ -17,7 +18,7 @@ export interface Registries {
 function npmrcEntries(text: string): Map<string, string> {
   const unquoted = (value: string): string => value.trim().replace(/^(["'])(.*)\1$/, '$2');
   return new Map(
-    [...text.matchAll(/^[ \t\uFEFF]*([^\s#;=]+)[ \t]*=(.*)$/gm)].map(([, key = '', value = '']) => [
+    [...stripBom(text).matchAll(/^[ \t]*([^\s#;=]+)[ \t]*=(.*)$/gm)].map(([, key = '', value = '']) => [
       key,
       unquoted(value),
     ]),
