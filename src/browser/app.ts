@@ -2,16 +2,15 @@ import { posix } from 'node:path';
 import { UserError } from '../domain/errors.js';
 import type { Suite } from '../domain/suite.js';
 import type { FileResult } from '../domain/test-results.js';
-import { openRunner } from '../runners/open-runner.js';
 import { noChromium } from '../runners/playwright/browsers.js';
 import { playwright } from '../runners/playwright/framework.js';
 import { findPlaywrightSuite, noPlaywright, notSetUp } from '../runners/playwright/set-up.js';
 import { configOf } from '../runners/playwright/start.js';
 import type { RunnerOptions } from '../runners/test-runner.js';
+import { Workspace } from '../runners/workspace.js';
 import { bubblewrapProblem } from '../sandbox/choose.js';
 import { isWithin } from '../source/file-kind.js';
 import type { JobContext } from '../workspace/job-context.js';
-import { openWorktree, takeWorktree, type Worktree } from '../workspace/worktree.js';
 
 const LOOPBACK = /^(localhost|.*\.localhost|127\.0\.0\.1|\[::1\]|0\.0\.0\.0)$/;
 
@@ -38,11 +37,11 @@ export async function openApp(context: JobContext): Promise<App> {
   const suite = await findPlaywrightSuite(context);
   if (!suite) throw noPlaywright();
   context.emit({ step: 'Reading the Playwright config' });
-  const worktree = await openWorktree(context, context.head, 'browser');
+  const workspace = await Workspace.open(context, 'browser', context.head);
   const options = { confined: true };
-  const config = configOf({ context, worktree, suite, framework: playwright, options });
-  const { browser, testFiles } = await openRunner(context, worktree, suite, options).list();
-  await worktree.release();
+  const config = configOf({ context, worktree: workspace.worktree, suite, framework: playwright, options });
+  const { browser, testFiles } = await workspace.runner(suite, options).list();
+  await workspace.close();
   if (!browser?.hasChromium) throw noChromium();
   const { startsApp, baseURL = '', place, library } = browser;
   const missing = [...(startsApp ? [] : ['webServer' as const]), ...(baseURL ? [] : ['baseURL' as const])];
@@ -68,15 +67,14 @@ export async function openApp(context: JobContext): Promise<App> {
   return { context, suite, config, library, baseURL, ...place, testFiles, seed };
 }
 
-/** A built worktree of the head with these files on top. The caller releases it. */
-export async function stageApp(
+/** A built workspace of the head with these files on top. The caller closes it. */
+export async function buildApp(
   { context, suite }: Pick<App, 'context' | 'suite'>,
   files: ReadonlyMap<string, string>,
-): Promise<Worktree> {
-  const worktree = await takeWorktree(context, 'browser');
-  await worktree.sync(context.head, files);
-  await worktree.build(suite);
-  return worktree;
+): Promise<Workspace> {
+  const workspace = await Workspace.open(context, 'browser', context.head, files);
+  await workspace.worktree.build(suite);
+  return workspace;
 }
 
 /** Runs new test files against an app of their own. */
@@ -86,14 +84,14 @@ export async function runSpecs(
   browser: RunnerOptions['browser'],
   testNames?: readonly string[],
 ): Promise<FileResult[]> {
-  const worktree = await stageApp(app, files);
+  const workspace = await buildApp(app, files);
   try {
-    return await openRunner(app.context, worktree, app.suite, { confined: true, browser }).run({
+    return await workspace.runner(app.suite, { confined: true, browser }).run({
       files: [...files.keys()],
       testNames,
     });
   } finally {
-    await worktree.release();
+    await workspace.close();
   }
 }
 

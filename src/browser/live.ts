@@ -15,9 +15,9 @@ import { sandboxed, startPlaywright } from '../runners/playwright/start.js';
 import { ProbeLink } from '../runners/probe-link.js';
 import { RunLog } from '../runners/run-log.js';
 import { ServiceSet } from '../runners/services/service-set.js';
+import type { Workspace } from '../runners/workspace.js';
 import type { Running } from '../sandbox/sandbox.js';
-import type { Worktree } from '../workspace/worktree.js';
-import { type App, couldNotRun, isLoopback, stageApp } from './app.js';
+import { type App, buildApp, couldNotRun, isLoopback } from './app.js';
 
 const MOST_VISITS = 1000;
 const ORDER_SECONDS = 90;
@@ -42,13 +42,13 @@ export class Live {
   private constructor(
     private readonly app: App,
     private readonly file: string,
-    private readonly worktree: Worktree,
+    private readonly workspace: Workspace,
   ) {}
 
   /** `opening` is the start of a test file in `folder`, which defines `test` and `expect`. */
   static async open(app: App, folder: string, opening: string): Promise<Live> {
     const file = `${folder && `${folder}/`}assayer-live${app.ending}`;
-    const live = new Live(app, file, await stageApp(app, new Map([[file, `// @ts-nocheck\n${opening}${VISITS}`]])));
+    const live = new Live(app, file, await buildApp(app, new Map([[file, `// @ts-nocheck\n${opening}${VISITS}`]])));
     await live.#start();
     return live;
   }
@@ -94,14 +94,14 @@ export class Live {
 
   async close(): Promise<void> {
     await this.#stop();
-    await this.worktree.release();
+    await this.workspace.close();
   }
 
   async #start(): Promise<void> {
     const { context, suite } = this.app;
     const setting = sandboxed({
       context,
-      worktree: this.worktree,
+      worktree: this.workspace.worktree,
       suite,
       framework: playwright,
       options: { confined: true },
@@ -149,7 +149,7 @@ export class Live {
   async #lastWords(): Promise<string> {
     const exit = await this.#process.running.exit;
     this.app.context.signal.throwIfAborted();
-    const log = new RunLog(this.worktree.root);
+    const log = new RunLog(this.workspace.worktree.root);
     for (const event of this.#process.link.events()) log.add(event);
     const failure = log.of(this.file).tests.find(({ status }) => status === 'failed')?.message;
     const words = failure ?? log.tidy(`${describeCrash(exit)}\n${exit.output.slice(-1500)}`);

@@ -2,10 +2,11 @@ import type { Step } from '../domain/suite.js';
 import type { Snapshot } from '../git/snapshot.js';
 import { ownersOf } from '../measure/selection/counted-files.js';
 import type { Measurement } from '../measure/selection/measurement.js';
+import { Workspace } from '../runners/workspace.js';
 import type { Asking } from '../search/questions.js';
 import { isWithin } from '../source/file-kind.js';
 import type { JobContext } from '../workspace/job-context.js';
-import { BuildError, openWorktree, type Worktree } from '../workspace/worktree.js';
+import { BuildError, type Worktree } from '../workspace/worktree.js';
 
 const EXAMPLE_FILES = 8;
 
@@ -43,7 +44,7 @@ export function callSetupFor(
 ): CallSetup {
   let worktree: Promise<Worktree> | undefined;
   return async (file, deadline = budget.deadline) => {
-    worktree ??= openWorktree(context, snapshot, purpose);
+    worktree ??= new Workspace(context, purpose).sync(snapshot);
     const folder = ownersOf(context.suites, file)[0]?.folder;
     await buildImports(await worktree, context, file);
     const examples = budget.measurement?.testsReaching(file).slice(0, EXAMPLE_FILES);

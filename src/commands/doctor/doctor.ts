@@ -6,11 +6,10 @@ import { plural } from '../../domain/words.js';
 import { defaultBranchRefs } from '../../git/merge-base.js';
 import { RecordStore } from '../../measure/selection/record-store.js';
 import { abilitiesOf, frameworkOf } from '../../runners/frameworks.js';
-import { openRunner } from '../../runners/open-runner.js';
+import { Workspace } from '../../runners/workspace.js';
 import { bubblewrapProblem } from '../../sandbox/choose.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import { toolchainMismatches } from '../../workspace/toolchain.js';
-import { openWorktree } from '../../workspace/worktree.js';
 import { type JobBasics, openContext } from '../context.js';
 
 /** Says what was detected, what is missing, and what to do. A problem in the repository is a result here, not an error. */
@@ -66,12 +65,12 @@ async function examine(context: JobContext, checkups: Checkup[]): Promise<void> 
   for (const { name, external } of context.settings.suites ?? [])
     if (external) ok(`Suite "${name}"`, 'It is external, so its reports come from your CI.');
 
-  const worktree = await openWorktree(context, head, 'measure-plain');
+  const workspace = await Workspace.open(context, 'measure-plain', head);
   for (const suite of suites) {
     const name = `Suite "${suite.name}"`;
-    const runner = openRunner(context, worktree, suite, { confined: false, traced: false });
+    const runner = workspace.runner(suite, { confined: false, traced: false });
     try {
-      await worktree.build(suite);
+      await workspace.worktree.build(suite);
       const { testFiles } = await runner.list();
       const how = abilitiesOf(suite).runsWhole
         ? `"${suite.command}" runs whole on every check`
@@ -83,7 +82,7 @@ async function examine(context: JobContext, checkups: Checkup[]): Promise<void> 
       if (!(error instanceof UserError)) throw error;
       checkups.push(problem(name, error));
     } finally {
-      await runner.close();
+      await workspace.closeRunners();
     }
   }
 }

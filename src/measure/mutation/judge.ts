@@ -1,9 +1,9 @@
 import type { Suite } from '../../domain/suite.js';
 import { abilitiesOf, runsUnits } from '../../runners/frameworks.js';
-import { openRunner } from '../../runners/open-runner.js';
+import { Workspace } from '../../runners/workspace.js';
 import { parseSource } from '../../source/ast.js';
 import type { JobContext } from '../../workspace/job-context.js';
-import { BuildError, takeWorktree, type Worktree } from '../../workspace/worktree.js';
+import { BuildError, type Worktree } from '../../workspace/worktree.js';
 import type { Measurement } from '../selection/measurement.js';
 import { judgeInSuite } from './judge-in-suite.js';
 import { lastingMutants } from './lasting-state.js';
@@ -68,7 +68,7 @@ export class MutantTrial {
   readonly #invalid: Verdicts = new Map();
   /** For each suite, its runner or the reason why it has none. */
   readonly #runners = new Map<Suite, MutantRunner | string>();
-  #staged: { worktree: Worktree; texts: Map<string, string> } | undefined;
+  #staged: { workspace: Workspace; texts: Map<string, string> } | undefined;
 
   constructor(
     private readonly context: JobContext,
@@ -105,9 +105,7 @@ export class MutantTrial {
   }
 
   async close(): Promise<void> {
-    for (const mutantRunner of this.#runners.values())
-      if (typeof mutantRunner !== 'string') await mutantRunner.setting.runner.close();
-    await this.#staged?.worktree.release();
+    await this.#staged?.workspace.close();
   }
 
   #suitesOf(mutants: readonly Mutant[]): Suite[] {
@@ -119,24 +117,24 @@ export class MutantTrial {
     return this.#reaching.get(mutant)?.filter((file) => this.measurement.suiteOf(file) === suite) ?? [];
   }
 
-  async #stage(mutants: readonly Mutant[]): Promise<{ worktree: Worktree; texts: Map<string, string> }> {
+  async #stage(mutants: readonly Mutant[]): Promise<{ workspace: Workspace; texts: Map<string, string> }> {
     const { context, measurement } = this;
     const texts = await context.repository.readTexts(measurement.snapshot, new Set(mutants.map(({ file }) => file)));
     const overlay = switchFiles(texts, mutants, this.#invalid);
     if (this.#suitesOf(mutants).some((suite) => suite.build.length > 0 || measurement.listingOf(suite).checksTypes)) {
       for (const [file, text] of overlay) overlay.set(file, withoutTypeChecks(text));
     }
-    const worktree = await takeWorktree(context, 'mutants');
-    await worktree.sync(measurement.snapshot, overlay);
-    return { worktree, texts };
+    const workspace = await Workspace.open(context, 'mutants', measurement.snapshot, overlay);
+    return { workspace, texts };
   }
 
   async #open(suite: Suite): Promise<MutantRunner | string> {
     if (!runsUnits(suite)) return `mutants cannot be switched under "${suite.command}"`;
-    const { context, measurement } = this;
+    const { measurement } = this;
     const mutants = [...this.#reaching.keys()];
     this.#staged ??= await this.#stage(mutants);
-    const { worktree, texts } = this.#staged;
+    const { workspace, texts } = this.#staged;
+    const { worktree } = workspace;
     if (!(await builds(worktree, suite))) return `${suite.name} does not build with mutants in it`;
     const files = new Set(mutants.flatMap((mutant) => this.#filesOf(mutant, suite)));
     const seconds = [...files].reduce((sum, file) => sum + (measurement.secondsOf(file) ?? 0), 0);
@@ -144,7 +142,7 @@ export class MutantTrial {
     return new MutantRunner({
       worktree,
       suite,
-      runner: openRunner(context, worktree, suite, { confined: true, traced: false, ...inBand }),
+      runner: workspace.runner(suite, { confined: true, traced: false, ...inBand }),
       lasting: lastingMutants(texts, mutants, suite.runner),
       sharesProcess: measurement.listingOf(suite).sharesProcess,
     });

@@ -1,11 +1,11 @@
 import type { Suite } from '../../domain/suite.js';
 import type { Snapshot } from '../../git/snapshot.js';
-import { openRunner } from '../../runners/open-runner.js';
 import type { RunnerOptions, TestRunner } from '../../runners/test-runner.js';
+import { Workspace } from '../../runners/workspace.js';
 import { INSTRUMENTER_VERSION, instrument } from '../../source/instrument.js';
 import type { Shape } from '../../source/shape.js';
 import type { JobContext } from '../../workspace/job-context.js';
-import { type Transform, takeWorktree, type Worktree } from '../../workspace/worktree.js';
+import type { Transform, Worktree } from '../../workspace/worktree.js';
 import { ImportGraph } from './import-graph.js';
 import { GENERATED } from './recording.js';
 
@@ -16,20 +16,21 @@ const MAX_KEPT_CODE = 64 * 2 ** 20;
 export class Stage {
   readonly shapes = new Map<string, Shape | null>();
   readonly #code = new Map<string, string>();
-  readonly #runners = new Map<Suite, TestRunner>();
+  readonly #workspace: Workspace;
   #keptCode = 0;
-  #worktree: Promise<Worktree> | undefined;
   #synced: Promise<Worktree> | undefined;
   #graph: ImportGraph | undefined;
 
   constructor(
     private readonly context: JobContext,
     private readonly snapshot: Snapshot,
-    private readonly purpose: string,
+    purpose: string,
     private readonly options: RunnerOptions,
     /** Has TypeScript pass over the instrumented files, for the rare code whose types the counters break. */
     private readonly skipsTypes = false,
-  ) {}
+  ) {
+    this.#workspace = new Workspace(context, purpose);
+  }
 
   /** Chooses the files that get counters, and says whether that changed. `known` has shapes that need no parsing. */
   async count(files: ReadonlySet<string>, known: ReadonlyMap<string, Shape | null>): Promise<boolean> {
@@ -52,11 +53,7 @@ export class Stage {
   }
 
   worktree(): Promise<Worktree> {
-    this.#worktree ??= takeWorktree(this.context, this.purpose);
-    this.#synced ??= this.#worktree.then(async (worktree) => {
-      await worktree.sync(this.snapshot, undefined, this.#transform());
-      return worktree;
-    });
+    this.#synced ??= this.#workspace.sync(this.snapshot, undefined, this.#transform());
     return this.#synced;
   }
 
@@ -81,14 +78,11 @@ export class Stage {
   async runner(suite: Suite, workers?: number): Promise<TestRunner> {
     const worktree = await this.worktree();
     await worktree.build(suite, this.options);
-    const runner = this.#runners.get(suite) ?? openRunner(this.context, worktree, suite, { ...this.options, workers });
-    this.#runners.set(suite, runner);
-    return runner;
+    return this.#workspace.runner(suite, { ...this.options, workers });
   }
 
-  async close(): Promise<void> {
-    await Promise.all([...this.#runners.values()].map((runner) => runner.close()));
-    await (await this.#worktree)?.release();
+  close(): Promise<void> {
+    return this.#workspace.close();
   }
 
   #transform(): Transform {

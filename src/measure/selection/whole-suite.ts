@@ -3,12 +3,11 @@ import type { Step, Suite } from '../../domain/suite.js';
 import { abilitiesOf } from '../../runners/frameworks.js';
 import { isDeclaration, isPlan, isProse, isTestFile, isWithin } from '../../source/file-kind.js';
 import { parentOf } from '../../source/folders.js';
+import { TOOL_INPUT } from '../../source/tool-input.js';
 import type { Difference } from './difference.js';
 import type { SuiteRecord } from './recording.js';
 
 // Tools look these up natively, cache them, or are changed by their mere presence, so records cannot be relied on.
-export const TOOL_INPUT =
-  /(^|\/)(package(-lock)?\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml|yarn\.lock|[jt]sconfig[^/]*\.json|\.(babel|swc|mocha|nyc|c8|npm|yarn|postcss|browserslist)rc[^/]*|\.env[^/]*|\.nvmrc|\.node-version|(vite|vitest|jest|babel|postcss)\.(config|workspace|projects)\.[^/]*)$/;
 
 // An app may be bundled, or served by a program that is not traced, so every other file may reach a browser test.
 const OUTSIDE_ANY_APP =

@@ -1,7 +1,8 @@
 import { text as readAll } from 'node:stream/consumers';
 import type { GateResult } from '../../domain/reports/proposal.js';
+import { Workspace } from '../../runners/workspace.js';
 import type { JobContext } from '../../workspace/job-context.js';
-import { takeWorktree, type Worktree } from '../../workspace/worktree.js';
+import type { Worktree } from '../../workspace/worktree.js';
 import { type Diagnostic, parseDiagnostics } from './diagnostics.js';
 import { judgeRun, type ToolRun } from './tool-verdict.js';
 import { type Tool, toolsFor } from './tools.js';
@@ -22,10 +23,12 @@ const MISSING: Readonly<Record<StaticGate, string>> = {
 
 /** The repository's own formatter, type check and linter, in a worktree of their own. One call at a time. */
 export class StaticChecks {
-  #worktree: Promise<Worktree> | undefined;
+  readonly #workspace: Workspace;
   readonly #baselines = new Map<string, ToolRun>();
 
-  constructor(private readonly context: JobContext) {}
+  constructor(private readonly context: JobContext) {
+    this.#workspace = new Workspace(context, 'checks');
+  }
 
   /** Formats the texts, and with `fix` lets the linter mend them. A result that touches a line of `originals` is not used. */
   async polish(files: Texts, originals: Texts, { fix = false } = {}): Promise<Texts> {
@@ -96,11 +99,8 @@ export class StaticChecks {
     return new Map(await Promise.all(tools.map(async (tool) => [tool, await this.#run(worktree, tool)] as const)));
   }
 
-  async #holding(files: Texts): Promise<Worktree> {
-    this.#worktree ??= takeWorktree(this.context, 'checks');
-    const worktree = await this.#worktree;
-    await worktree.sync(this.context.head, files);
-    return worktree;
+  #holding(files: Texts): Promise<Worktree> {
+    return this.#workspace.sync(this.context.head, files);
   }
 
   async #run(worktree: Worktree, tool: Tool): Promise<ToolRun> {

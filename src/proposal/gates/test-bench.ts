@@ -1,12 +1,11 @@
 import type { Suite } from '../../domain/suite.js';
 import type { FileResult } from '../../domain/test-results.js';
 import type { Snapshot } from '../../git/snapshot.js';
-import { TOOL_INPUT } from '../../measure/selection/whole-suite.js';
 import { runsUnits } from '../../runners/frameworks.js';
-import { openRunner } from '../../runners/open-runner.js';
 import type { TestRunner } from '../../runners/test-runner.js';
+import { Workspace } from '../../runners/workspace.js';
 import type { JobContext } from '../../workspace/job-context.js';
-import { takeWorktree, type Worktree } from '../../workspace/worktree.js';
+import type { Worktree } from '../../workspace/worktree.js';
 import { type Attribution, attribute } from './attribute.js';
 
 /** East and west are as far apart as clocks get: at any moment the two are on different days. */
@@ -33,18 +32,17 @@ export interface Experiment {
 
 /** A worktree with warm runners, in which drafts are tried. It does one thing at a time. */
 export class TestBench {
-  readonly #runners = new Map<string, TestRunner>();
+  readonly #workspace: Workspace;
   readonly #strays = new Map<string, Attribution['strays']>();
-  #worktree: Promise<Worktree> | undefined;
-  #queue: Promise<unknown> = Promise.resolve();
-  #tooling = '';
 
-  constructor(private readonly context: JobContext) {}
+  constructor(private readonly context: JobContext) {
+    this.#workspace = new Workspace(context, 'gates');
+  }
 
   /** Of these paths, the ones that the runner would run if they existed. */
   picksUp(suite: Suite, paths: readonly string[]): Promise<ReadonlySet<string>> {
-    return this.#with({ overlay: new Map(paths.map((path) => [path, ''])) }, async (worktree) => {
-      const { testFiles } = await this.#runner(worktree, { suite, zone: 'east', confined: true }).list();
+    return this.#with({ overlay: new Map(paths.map((path) => [path, ''])) }, async () => {
+      const { testFiles } = await this.#runner({ suite, zone: 'east', confined: true }).list();
       return new Set(testFiles);
     });
   }
@@ -61,7 +59,7 @@ export class TestBench {
     const timeoutSeconds = runsUnits(suite) ? Math.ceil(Math.min(timeout, allowed)) : timeout;
     return this.#with(experiment, async (worktree) => {
       await worktree.build(suite);
-      return this.#runner(worktree, experiment).run({ files, timeoutSeconds });
+      return this.#runner(experiment).run({ files, timeoutSeconds });
     });
   }
 
@@ -79,33 +77,10 @@ export class TestBench {
     { snapshot = this.context.head, overlay }: Pick<Experiment, 'snapshot' | 'overlay'>,
     work: (worktree: Worktree) => Promise<Result>,
   ): Promise<Result> {
-    const result = this.#queue.then(async () => {
-      this.#worktree ??= takeWorktree(this.context, 'gates');
-      const worktree = await this.#worktree;
-      await this.#forgetOtherTooling(snapshot);
-      await worktree.sync(snapshot, overlay);
-      return work(worktree);
-    });
-    this.#queue = result.catch(() => {});
-    return result;
+    return this.#workspace.takeTurn(async () => work(await this.#workspace.sync(snapshot, overlay)));
   }
 
-  /** A warm runner has read its config and packages once, and would not notice other ones. */
-  async #forgetOtherTooling({ files }: Snapshot): Promise<void> {
-    const tooling = [...files].flatMap(([path, { blob }]) => (TOOL_INPUT.test(path) ? blob : [])).join();
-    if (tooling === this.#tooling) return;
-    this.#tooling = tooling;
-    await Promise.all([...this.#runners.values()].map((runner) => runner.close()));
-    this.#runners.clear();
-  }
-
-  #runner(worktree: Worktree, { suite, zone, confined }: Pick<Experiment, 'suite' | 'zone' | 'confined'>): TestRunner {
-    const key = `${zone} ${confined} ${suite.name}`;
-    const known = this.#runners.get(key);
-    if (known) return known;
-    const runner = openRunner(this.context, worktree, suite, { confined, env: zone && { TZ: TIME_ZONES[zone] } });
-    this.context.defer(() => runner.close());
-    this.#runners.set(key, runner);
-    return runner;
+  #runner({ suite, zone, confined }: Pick<Experiment, 'suite' | 'zone' | 'confined'>): TestRunner {
+    return this.#workspace.runner(suite, { confined, env: zone && { TZ: TIME_ZONES[zone] } });
   }
 }

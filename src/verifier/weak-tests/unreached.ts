@@ -2,11 +2,10 @@ import MagicString from 'magic-string';
 import { withoutTypeChecks } from '../../measure/mutation/judge.js';
 import type { Measurement } from '../../measure/selection/measurement.js';
 import { runsUnits } from '../../runners/frameworks.js';
-import { openRunner } from '../../runners/open-runner.js';
+import { Workspace } from '../../runners/workspace.js';
 import { isFunction } from '../../source/ast.js';
 import type { TestCall } from '../../source/test-calls.js';
 import type { JobContext } from '../../workspace/job-context.js';
-import { takeWorktree } from '../../workspace/worktree.js';
 import { type Assertion, isFailMarker } from './assertions.js';
 import type { TestFile } from './test-file.js';
 import type { Weakness } from './weakness.js';
@@ -67,20 +66,17 @@ export async function unreachedAssertions(
   );
   if (marked.length === 0) return found;
 
-  const worktree = await takeWorktree(context, 'assertions');
-  await worktree.sync(
-    measurement.snapshot,
-    new Map(marked.map(([{ source }, own]) => [source.path, withMarkers(source.text, own)])),
-  );
+  const overlay = new Map(marked.map(([{ source }, own]) => [source.path, withMarkers(source.text, own)]));
+  const workspace = await Workspace.open(context, 'assertions', measurement.snapshot, overlay);
   for (const suite of new Set(marked.map(([{ source }]) => measurement.suiteOf(source.path)))) {
     if (!runsUnits(suite)) continue;
     const own = marked.filter(([{ source }]) => measurement.suiteOf(source.path) === suite);
-    await worktree.build(suite);
-    const runner = openRunner(context, worktree, suite, { confined: false, traced: false });
+    await workspace.worktree.build(suite);
+    const runner = workspace.runner(suite, { confined: false, traced: false });
     const timeoutSeconds = Math.max(1, (deadline - Date.now()) / 1000);
     const results = await runner
       .run({ files: own.map(([{ source }]) => source.path), timeoutSeconds })
-      .finally(() => runner.close());
+      .finally(() => workspace.closeRunners());
     for (const [file, tests] of own) {
       const result = results.find((each) => each.file === file.source.path);
       if (!result || result.tests.some((test) => test.status === 'failed')) continue;
@@ -97,6 +93,6 @@ export async function unreachedAssertions(
       );
     }
   }
-  await worktree.release();
+  await workspace.close();
   return found;
 }

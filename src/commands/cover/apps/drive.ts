@@ -1,4 +1,5 @@
 // The part that the React and route authors share: the search drives a harness, and each finding becomes a test.
+
 import { isBuiltin } from 'node:module';
 import { posix } from 'node:path';
 import type { Node } from 'oxc-parser';
@@ -6,6 +7,7 @@ import PQueue from 'p-queue';
 import type { Candidate, Task, Untestable } from '../../../domain/candidate.js';
 import type { Field } from '../../../domain/search/shape.js';
 import type { Assignment, Authored } from '../../../proposal/author.js';
+import { Workspace } from '../../../runners/workspace.js';
 import type { Analysis } from '../../../search/analysis/signatures.js';
 import { type Exploration, explore } from '../../../search/search.js';
 import { Sources } from '../../../search/sources.js';
@@ -13,7 +15,7 @@ import type { Harness } from '../../../search/subject.js';
 import type { ParsedSource } from '../../../source/ast.js';
 import { isWithin } from '../../../source/file-kind.js';
 import type { HouseStyle } from '../../../test-code/style/house-style.js';
-import { openWorktree, type Worktree } from '../../../workspace/worktree.js';
+import type { Worktree } from '../../../workspace/worktree.js';
 import { Unwritable } from '../search/script.js';
 import { canMockWith, targetOf } from '../search/search-author.js';
 import { Take, type Title } from './take.js';
@@ -157,7 +159,8 @@ const SIDE_BY_SIDE = 2;
 
 export async function writeWith(director: Director, purpose: string, assignment: Assignment): Promise<Authored> {
   const { context, tasks, deadline } = assignment;
-  const worktree = await openWorktree(context, context.head, purpose);
+  const workspace = await Workspace.open(context, purpose, context.head);
+  const { worktree } = workspace;
   try {
     for (const { suite } of tasks) await worktree.build(suite);
     const jobs = tasks.map((task, index) => (): Promise<Authored> => {
@@ -166,6 +169,6 @@ export async function writeWith(director: Director, purpose: string, assignment:
     });
     return merged(await new PQueue({ concurrency: SIDE_BY_SIDE }).addAll(jobs));
   } finally {
-    await worktree.release();
+    await workspace.close();
   }
 }

@@ -1,11 +1,11 @@
 import type { Task } from '../../../domain/candidate.js';
 import type { StubTarget } from '../../../domain/search/shape.js';
 import type { Assignment, Author, Authored } from '../../../proposal/author.js';
+import { Workspace } from '../../../runners/workspace.js';
 import { explore } from '../../../search/search.js';
 import type { Target } from '../../../search/subject.js';
 import { isCode } from '../../../source/file-kind.js';
 import type { HouseStyle } from '../../../test-code/style/house-style.js';
-import { openWorktree } from '../../../workspace/worktree.js';
 import { candidatesOf } from './candidates.js';
 
 const MOST_EXAMPLE_FILES = 30;
@@ -28,7 +28,8 @@ export function canMockWith(style: HouseStyle): (target: Omit<StubTarget, 'calle
 
 async function write(assignment: Assignment): Promise<Authored> {
   const { context, tasks, measurement, seed, deadline } = assignment;
-  const worktree = await openWorktree(context, context.head, 'search');
+  const workspace = await Workspace.open(context, 'search', context.head);
+  const { worktree } = workspace;
   const suites = [...new Map(tasks.map(({ suite }) => [suite.name, suite])).values()];
   const authored: Authored = { candidates: [], untestable: [] };
   try {
@@ -47,7 +48,7 @@ async function write(assignment: Assignment): Promise<Authored> {
       authored.untestable.push(...untestable);
     }
   } finally {
-    await worktree.release();
+    await workspace.close();
   }
   return authored;
 }

@@ -1,0 +1,92 @@
+import PQueue from 'p-queue';
+import type { Suite } from '../domain/suite.js';
+import type { Edits, Snapshot } from '../git/snapshot.js';
+import { TOOL_INPUT } from '../source/tool-input.js';
+import type { JobContext } from '../workspace/job-context.js';
+import type { Transform, Worktree } from '../workspace/worktree.js';
+import { takeWorktree } from '../workspace/worktree.js';
+import { openRunner } from './open-runner.js';
+import type { RunnerOptions, TestRunner } from './test-runner.js';
+
+/**
+ * The one holder of a worktree and the warm runners in it. Whatever runs the repository's code does so in one of these.
+ * Nothing is written or started until it is needed, and nothing outlives the job.
+ */
+export class Workspace {
+  readonly #runners = new Map<string, TestRunner>();
+  readonly #turns = new PQueue({ concurrency: 1 });
+  #taking: Promise<Worktree> | undefined;
+  #synced: { worktree: Worktree; snapshot: Snapshot } | undefined;
+
+  /** `purpose` names the folder. The next job with that purpose finds it warm. */
+  constructor(
+    private readonly context: JobContext,
+    private readonly purpose: string,
+  ) {}
+
+  /** A workspace that holds the snapshot's files, with the overlay on top. */
+  static async open(context: JobContext, purpose: string, snapshot: Snapshot, overlay?: Edits): Promise<Workspace> {
+    const workspace = new Workspace(context, purpose);
+    await workspace.sync(snapshot, overlay);
+    return workspace;
+  }
+
+  get worktree(): Worktree {
+    if (!this.#synced) throw new Error(`The ${this.purpose} workspace is used before it has files`);
+    return this.#synced.worktree;
+  }
+
+  /** Makes the files exactly those of the snapshot, with the overlay on top. The runners stay warm where they can. */
+  async sync(snapshot: Snapshot, overlay?: Edits, transform?: Transform): Promise<Worktree> {
+    this.#taking ??= this.#takeWorktree();
+    const worktree = await this.#taking;
+    // A warm runner has read its config and packages once, and would not notice other ones.
+    if (this.#synced && !hasSameTooling(this.#synced.snapshot, snapshot)) await this.closeRunners();
+    this.#synced = { worktree, snapshot };
+    await worktree.sync(snapshot, overlay, transform);
+    return worktree;
+  }
+
+  /** The warm runner for a suite with these options. It keeps the `workers` that it was first asked for. Build first. */
+  runner(suite: Suite, options: RunnerOptions): TestRunner {
+    const key = JSON.stringify([suite, options.confined, options.traced, options.env, options.browser]);
+    const runner = this.#runners.get(key) ?? openRunner(this.context, this.worktree, suite, options);
+    this.#runners.set(key, runner);
+    return runner;
+  }
+
+  /** Does the work once all earlier turns have ended. Callers that share a workspace sync and run within one turn. */
+  takeTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    return this.#turns.add(work) as Promise<Result>;
+  }
+
+  async closeRunners(): Promise<void> {
+    const runners = [...this.#runners.values()];
+    this.#runners.clear();
+    await Promise.all(runners.map((runner) => runner.close()));
+  }
+
+  /** Stops the runners, and lets another step take the folder. The job's end does this otherwise. */
+  async close(): Promise<void> {
+    await this.closeRunners();
+    const worktree = await this.#taking;
+    this.#taking = undefined;
+    this.#synced = undefined;
+    await worktree?.release();
+  }
+
+  async #takeWorktree(): Promise<Worktree> {
+    const worktree = await takeWorktree(this.context, this.purpose);
+    this.context.defer(() => this.closeRunners());
+    return worktree;
+  }
+}
+
+function hasSameTooling(one: Snapshot, other: Snapshot): boolean {
+  return one === other || toolingOf(one) === toolingOf(other);
+}
+
+function toolingOf({ files }: Snapshot): string {
+  const inputs = [...files].filter(([path]) => TOOL_INPUT.test(path));
+  return inputs.map(([, { blob }]) => blob).join();
+}
