@@ -7,11 +7,12 @@ COPY src src
 RUN node scripts/build.mjs && npm prune --omit=dev --ignore-scripts
 
 FROM node:24-bookworm-slim
-# The compilers are for repositories whose packages build native add-ons, and PostgreSQL for those whose tests need it.
+# The compilers are for repositories whose packages build native add-ons. PostgreSQL and Chromium are for their tests.
 # Debian drops a version as soon as a security update replaces it, so none is pinned.
 # hadolint ignore=DL3008
 RUN apt-get update \
-  && apt-get install -y --no-install-recommends bubblewrap ca-certificates g++ git make postgresql python3 tini util-linux \
+  && apt-get install -y --no-install-recommends \
+    bubblewrap ca-certificates chromium fonts-liberation g++ git git-lfs make postgresql python3 tini util-linux \
   && rm -rf /var/lib/apt/lists/* \
   && install -d -o node -g node -m 700 /data
 WORKDIR /app

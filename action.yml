@@ -9,7 +9,7 @@ inputs:
     description: A token that can write checks, contents and pull requests. With an App's token, approved commits start CI.
     default: ${{ github.token }}
   app-slug:
-    description: The slug of the App whose token is given, by which Assayer knows its own comments.
+    description: The slug of the App whose token is given. Without it, Assayer asks GitHub.
     default: ""
 
 runs:
@@ -30,29 +30,32 @@ runs:
         key: assayer-v1-${{ runner.os }}-${{ github.run_id }}-${{ github.run_attempt }}
         restore-keys: assayer-v1-${{ runner.os }}-
 
-    # Only a run that could not write to GitHub has left one, and a pattern that matches nothing is no error.
-    - name: Take the report of a fork's run
-      if: github.event_name == 'workflow_run'
-      uses: actions/download-artifact@v4
-      with:
-        pattern: assayer-handover
-        merge-multiple: true
-        path: ${{ runner.temp }}/assayer-handover
-        run-id: ${{ github.event.workflow_run.id }}
-        github-token: ${{ github.token }}
-
     - name: Run Assayer
+      id: assayer
+      shell: bash
+      env:
+        INPUT_TOKEN: ${{ inputs.token }}
+        INPUT_APP_SLUG: ${{ inputs.app-slug }}
+        INPUT_WORKFLOW_TOKEN: ${{ github.token }}
+        INPUT_HANDOVER: ${{ runner.temp }}/assayer-handover/report.json
+        INPUT_STARTED_RUNS: ${{ runner.temp }}/assayer-started-runs.jsonl
+        ASSAYER_HOME: ${{ runner.temp }}/assayer
+      # With exec, cancelling the run reaches Assayer, which then stops its tests.
+      run: exec node "$GITHUB_ACTION_PATH/dist/app/action/main.js"
+
+    - name: End the checks that are still open
+      if: ${{ always() && (steps.assayer.outcome == 'cancelled' || steps.assayer.outcome == 'failure') }}
       shell: bash
       env:
         INPUT_TOKEN: ${{ inputs.token }}
         INPUT_APP_SLUG: ${{ inputs.app-slug }}
         INPUT_HANDOVER: ${{ runner.temp }}/assayer-handover/report.json
-        ASSAYER_HOME: ${{ runner.temp }}/assayer
-      # With exec, cancelling the run reaches Assayer, which then concludes its check.
-      run: exec node "$GITHUB_ACTION_PATH/dist/app/action/main.js"
+        INPUT_STARTED_RUNS: ${{ runner.temp }}/assayer-started-runs.jsonl
+      run: exec node "$GITHUB_ACTION_PATH/dist/app/action/main.js" clean-up
 
+    # Only a run that could not write to GitHub has left a report.
     - name: Hand the report over
-      if: ${{ !cancelled() && github.event_name == 'pull_request' }}
+      if: ${{ !cancelled() && github.event_name == 'pull_request' && !endsWith(github.api_url, '/api/v3') }}
       uses: actions/upload-artifact@v4
       with:
         name: assayer-handover
@@ -60,6 +63,18 @@ runs:
         if-no-files-found: ignore
         overwrite: true
         retention-days: 1
+
+    # A local action must lie in the workspace.
+    - name: Prepare the upload on Enterprise Server
+      if: ${{ !cancelled() && github.event_name == 'pull_request' && endsWith(github.api_url, '/api/v3') }}
+      shell: bash
+      run: |
+        mkdir -p "$GITHUB_WORKSPACE/.assayer-upload"
+        cp "$GITHUB_ACTION_PATH/.github/actions/upload-on-server/action.yml" "$GITHUB_WORKSPACE/.assayer-upload/"
+
+    - name: Hand the report over on Enterprise Server
+      if: ${{ !cancelled() && github.event_name == 'pull_request' && endsWith(github.api_url, '/api/v3') }}
+      uses: ./.assayer-upload
 
     # A comment's run would save a pull request's records into the default branch's cache.
     - name: Save the records

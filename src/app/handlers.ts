@@ -1,6 +1,6 @@
 import type { Context } from 'probot';
-import { isProposalBranch } from '../github/branches.js';
 import { BUTTONS } from '../github/checks.js';
+import { isProposalBranch } from '../github/proposal-branch.js';
 import type { RepositoryRef } from '../github/remote.js';
 import { commandLineOf } from './comment-command.js';
 import type { Services } from './server/services.js';

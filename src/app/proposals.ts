@@ -1,7 +1,8 @@
 import { UserError } from '../domain/errors.js';
-import { deleteBranch, tipOf } from '../github/branches.js';
+import { tipOf } from '../github/branches.js';
 import { CHECK_NAMES, findCheck, removeButtons } from '../github/checks.js';
 import { saveNote } from '../github/comments.js';
+import { deleteBranch } from '../github/proposal-branch.js';
 import { TRIGGER } from '../render/markdown/common.js';
 import type { ProposalNote } from './conversation.js';
 import type { Scope } from './scope.js';

@@ -1,3 +1,4 @@
+import { buffer } from 'node:stream/consumers';
 import { inMebibytes, LIMITS, MIB } from '../domain/limits.js';
 import type { Remote } from './remote.js';
 
@@ -16,6 +17,7 @@ export interface Artifact {
 
 const LARGEST_ARCHIVE = 100 * MIB;
 const MOST_FILES = 1000;
+const ZIP_SIGNATURE = 'PK';
 
 /** A fork can run a workflow of its own making on any commit, so its runs count only for its own pull request. */
 export async function workflowRunsOf(remote: Remote, commit: string, fromForks: boolean): Promise<WorkflowRun[]> {
@@ -32,42 +34,61 @@ export async function workflowRunsOf(remote: Remote, commit: string, fromForks: 
 
 /** The newest of each name that has not expired. */
 export async function artifactsOf({ octokit, at }: Remote, runs: readonly WorkflowRun[]): Promise<Artifact[]> {
-  const all: Artifact[] = [];
+  const artifacts: Artifact[] = [];
   for (const run of runs) {
     const query = { ...at, run_id: run.id, per_page: 100 };
-    for (const found of await octokit.paginate(octokit.rest.actions.listWorkflowRunArtifacts, query))
-      if (!found.expired) all.push({ id: Number(found.id), name: found.name, bytes: found.size_in_bytes, run });
+    for (const found of await octokit.paginate(octokit.rest.actions.listWorkflowRunArtifacts, query)) {
+      if (!found.expired) artifacts.push({ id: Number(found.id), name: found.name, bytes: found.size_in_bytes, run });
+    }
   }
-  return [...new Map(all.sort((a, b) => a.id - b.id).map((artifact) => [artifact.name, artifact])).values()];
+  const oldestFirst = artifacts.sort((a, b) => a.id - b.id);
+  const byName = new Map(oldestFirst.map((artifact) => [artifact.name, artifact]));
+  return [...byName.values()];
 }
 
-/** The wanted files of an artifact by their names, or why they cannot be had. The names are not to be trusted. */
+/** An artifact's files by their names, which are not to be trusted. */
+type ArtifactFiles = Map<string, Uint8Array>;
+
+/** The wanted files of an artifact, or why they cannot be had. */
 export async function readArtifact(
   { octokit, at }: Remote,
   artifact: Artifact,
   isWanted: (name: string) => boolean,
-): Promise<Map<string, Uint8Array> | string> {
+): Promise<ArtifactFiles | string> {
   if (artifact.bytes > LARGEST_ARCHIVE) return `it is larger than ${inMebibytes(LARGEST_ARCHIVE)}`;
   const { data } = await octokit.rest.actions.downloadArtifact({
     ...at,
     artifact_id: artifact.id,
     archive_format: 'zip',
+    // Octokit would turn an unzipped JSON or XML file into an object or a string.
+    request: { parseSuccessResponseBody: false },
   });
+  const bytes = await buffer(data as AsyncIterable<Uint8Array>);
+  if (bytes.toString('latin1', 0, ZIP_SIGNATURE.length) === ZIP_SIGNATURE) return unzip(bytes, isWanted);
+
+  // Uploaded with `archive: false`, an artifact is one file and has that file's name.
+  if (!isWanted(artifact.name)) return 'it is no zip archive, and its name is not that of a report';
+  if (bytes.length > LIMITS.reportBytes) return `it is larger than ${inMebibytes(LIMITS.reportBytes)}`;
+  return new Map([[artifact.name, bytes]]);
+}
+
+async function unzip(archive: Uint8Array, isWanted: (name: string) => boolean): Promise<ArtifactFiles | string> {
   const { unzipSync } = await import('fflate');
-  let [bytes, files] = [0, 0];
-  const fits = (): boolean => bytes <= LIMITS.reportBytes && files <= MOST_FILES;
+  let bytes = 0;
+  let files = 0;
+  const isWithinLimits = (): boolean => bytes <= LIMITS.reportBytes && files <= MOST_FILES;
   try {
-    const unpacked = unzipSync(new Uint8Array(data as ArrayBuffer), {
+    const unpacked = unzipSync(archive, {
       filter({ name, originalSize }) {
         if (!isWanted(name)) return false;
-        [bytes, files] = [bytes + originalSize, files + 1];
-        return fits();
+        bytes += originalSize;
+        files += 1;
+        return isWithinLimits();
       },
     });
-    return fits()
-      ? new Map(Object.entries(unpacked))
-      : `it has over ${MOST_FILES} reports, or ${inMebibytes(LIMITS.reportBytes)} of them`;
+    if (isWithinLimits()) return new Map(Object.entries(unpacked));
+    return `it has over ${MOST_FILES} reports, or ${inMebibytes(LIMITS.reportBytes)} of them`;
   } catch {
-    return 'it is no zip archive';
+    return 'it is a damaged zip archive';
   }
 }

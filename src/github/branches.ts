@@ -10,24 +10,33 @@ export interface CommitContent {
   deletions: { path: string }[];
 }
 
-export type CommitResult =
-  { kind: 'committed'; commit: string } | { kind: 'moved' } | { kind: 'refused'; reason: string };
+export interface CommitRefusal {
+  kind: 'refused';
+  reason: string;
+}
+
+export type CommitResult = { kind: 'committed'; commit: string } | { kind: 'moved' } | CommitRefusal;
 
 const COMMIT =
   'mutation ($input: CreateCommitOnBranchInput!) { createCommitOnBranch(input: $input) { commit { oid } } }';
 const commitReplySchema = z.object({ createCommitOnBranch: z.object({ commit: z.object({ oid: z.string() }) }) });
 
-export function proposalBranch(pull: number, runId: string): string {
-  return `test/pr-${pull}-${runId}`;
+/** The names of proposals that are kept where no workflow can see them, as `refs/assayer/…`. */
+const HIDDEN_PROPOSAL = /^assayer\/pr-\d+-[0-9a-f]{10}$/;
+
+export function isHiddenProposal(branch: string): boolean {
+  return HIDDEN_PROPOSAL.test(branch);
 }
 
-export function isProposalBranch(branch: string): boolean {
-  return /^test\/pr-\d+-[0-9a-f]{10}$/.test(branch);
+/** A branch's ref as the REST API takes it, without `refs/`. */
+export function refOf(branch: string): string {
+  return isHiddenProposal(branch) ? branch : `heads/${branch}`;
 }
 
 export async function tipOf({ octokit, at }: Remote, branch: string): Promise<string | undefined> {
   try {
-    return (await octokit.rest.git.getRef({ ...at, ref: `heads/${branch}` })).data.object.sha;
+    const { data } = await octokit.rest.git.getRef({ ...at, ref: refOf(branch) });
+    return data.object.sha;
   } catch (error) {
     if (hasStatus(error, 404)) return undefined;
     throw error;
@@ -40,10 +49,17 @@ export async function mergeBaseOf({ octokit, at }: Remote, head: string, commit:
   return reply?.data.merge_base_commit.sha;
 }
 
-function refused(error: unknown): CommitResult {
+/** Throws whatever is not a refusal. */
+export function refused(error: unknown): CommitRefusal {
   const reason = refusalOf(error);
   if (reason === undefined) throw error;
   return { kind: 'refused', reason };
+}
+
+/** Why Assayer would not make this commit, even if GitHub let it. */
+export function ownRefusalOf({ additions, deletions }: CommitContent): CommitRefusal | undefined {
+  const touchesSettings = [...additions, ...deletions].some(({ path }) => path.startsWith('.github/'));
+  return touchesSettings ? { kind: 'refused', reason: 'Assayer commits nothing under .github/' } : undefined;
 }
 
 /** Adds the commit only if the branch still stands at its parent. GitHub signs it, and so gives it another id. */
@@ -53,9 +69,8 @@ export async function commitOnBranch(
   content: CommitContent,
 ): Promise<CommitResult> {
   const { parent, message, additions, deletions } = content;
-  if ([...additions, ...deletions].some(({ path }) => path.startsWith('.github/'))) {
-    return { kind: 'refused', reason: 'Assayer commits nothing under .github/' };
-  }
+  const refusal = ownRefusalOf(content);
+  if (refusal) return refusal;
   const [headline = '', ...rest] = message.trim().split('\n');
   const input = {
     branch: { repositoryNameWithOwner: `${at.owner}/${at.repo}`, branchName: branch },
@@ -69,26 +84,4 @@ export async function commitOnBranch(
   } catch (error) {
     return hasErrorType(error, 'STALE_DATA') ? { kind: 'moved' } : refused(error);
   }
-}
-
-/** Makes a branch that holds just this commit, in place of whatever an interrupted attempt left there. */
-export async function createProposalBranch(
-  remote: Remote,
-  branch: string,
-  content: CommitContent,
-): Promise<CommitResult> {
-  if (await tipOf(remote, branch)) await deleteBranch(remote, branch);
-  try {
-    await remote.octokit.rest.git.createRef({ ...remote.at, ref: `refs/heads/${branch}`, sha: content.parent });
-  } catch (error) {
-    return refused(error);
-  }
-  const result = await commitOnBranch(remote, branch, content);
-  if (result.kind === 'refused') await deleteBranch(remote, branch);
-  return result;
-}
-
-export async function deleteBranch({ octokit, at }: Remote, branch: string): Promise<void> {
-  if (!isProposalBranch(branch)) throw new Error(`Assayer deletes only its own branches, and ${branch} is not one.`);
-  await octokit.rest.git.deleteRef({ ...at, ref: `heads/${branch}` }).catch(ignoreRefusal);
 }

@@ -43,6 +43,7 @@ export interface Check {
   id: number;
   runId: string;
   isCompleted: boolean;
+  conclusion?: string;
   annotations: number;
 }
 
@@ -61,6 +62,7 @@ export async function listChecks({ octokit, at, identity }: Remote, name: string
       id: Number(run.id),
       runId: run.external_id ?? '',
       isCompleted: run.status === 'completed',
+      conclusion: run.conclusion ?? undefined,
       annotations: run.output.annotations_count,
     }))
     .sort((a, b) => b.id - a.id);

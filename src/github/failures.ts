@@ -27,8 +27,8 @@ export function rateLimitWait(error: unknown, strikes = 0): number | undefined {
   const retryAfter = Number(headers['retry-after']);
   const isExhausted = headers['x-ratelimit-remaining'] === '0';
   const looksLimited = retryAfter >= 0 || isExhausted || /rate limit/i.test(failure.message);
-  const isLimit =
-    failure.status === 429 || (failure.status === 403 && looksLimited) || hasErrorType(error, 'RATE_LIMITED');
+  const isGraphqlLimit = hasErrorType(error, 'RATE_LIMITED') || hasErrorType(error, 'RATE_LIMIT');
+  const isLimit = failure.status === 429 || (failure.status === 403 && looksLimited) || isGraphqlLimit;
   if (!isLimit) return undefined;
   if (retryAfter >= 0) return Math.max(1, retryAfter);
   const untilReset = Number(headers['x-ratelimit-reset']) - Date.now() / 1000;

@@ -1,13 +1,12 @@
+import { Octokit as TokenOctokit } from '@octokit/rest';
 import { Probot, ProbotOctokit } from 'probot';
 
 export type Octokit = InstanceType<typeof ProbotOctokit>;
 
-export type ProbotOptions = { baseUrl?: string; log?: Probot['log'] } & (
+export type ProbotOptions = { baseUrl: string; fetch: typeof fetch; log?: Probot['log'] } & (
   | { appId: string | number; privateKey: string; secret: string }
   | { githubToken: string }
 );
-
-const REQUEST_TIMEOUT = 60_000;
 
 // The retry plugin resends a POST that GitHub may have stored, and the throttle ignores `retry-after`.
 // A failed request fails its work item, which looks at what is there when it runs again.
@@ -17,8 +16,15 @@ const PlainOctokit = ProbotOctokit.defaults((options: object) => ({
   throttle: { enabled: false },
 }));
 
-export function createProbot(options: ProbotOptions): Probot {
-  const fetchInTime: typeof fetch = (url, init) =>
-    fetch(url, { ...init, signal: AbortSignal.timeout(REQUEST_TIMEOUT) });
-  return new Probot({ ...options, Octokit: PlainOctokit, request: { fetch: fetchInTime } });
+export function createProbot({ fetch, ...options }: ProbotOptions): Probot {
+  return new Probot({ ...options, Octokit: PlainOctokit, request: { fetch } });
+}
+
+/** A client that calls the same GitHub in the same way as `app`, with another token or with none. */
+export function clientWithToken(app: Octokit, token: string | undefined): TokenOctokit {
+  const { baseUrl, request } = app.request.endpoint.DEFAULTS;
+  // Its own log would print each refusal, which here is an answer.
+  const silent = (): void => {};
+  const log = { debug: silent, info: silent, warn: silent, error: silent };
+  return new TokenOctokit({ auth: token, baseUrl, request: { fetch: request?.fetch }, log });
 }

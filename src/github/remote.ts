@@ -1,7 +1,6 @@
-import { Octokit as TokenOctokit } from '@octokit/rest';
 import type { Probot } from 'probot';
 import { z } from 'zod';
-import type { Octokit } from './probot.js';
+import { clientWithToken, type Octokit } from './probot.js';
 
 export const repositorySchema = z.object({
   id: z.number(),
@@ -40,7 +39,8 @@ export function appIdentity(probot: Probot): Identity {
   let slug: string | undefined;
   return {
     async login() {
-      slug ??= (await (await probot.auth()).rest.apps.getAuthenticated()).data?.slug;
+      const app = await probot.auth();
+      slug ??= (await app.rest.apps.getAuthenticated()).data?.slug;
       return `${slug}[bot]`;
     },
     async withGitToken({ id, installation }, use) {
@@ -55,13 +55,7 @@ export function appIdentity(probot: Probot): Identity {
       try {
         return await use(data.token);
       } finally {
-        const { baseUrl, request } = app.request.endpoint.DEFAULTS;
-        const holder = new TokenOctokit({
-          auth: data.token,
-          baseUrl,
-          request: { fetch: request?.fetch },
-          log: app.log,
-        });
+        const holder = clientWithToken(app, data.token);
         // If this fails, the token still expires within the hour.
         await holder.rest.apps.revokeInstallationAccessToken().catch(() => undefined);
       }
@@ -72,6 +66,19 @@ export function appIdentity(probot: Probot): Identity {
 /** Whom a workflow's own token speaks as. */
 export const WORKFLOW_LOGIN = 'github-actions[bot]';
 
-export function tokenIdentity(token: string, login: string): Identity {
-  return { login: async () => login, withGitToken: (_repository, use) => use(token) };
+const viewerSchema = z.object({ viewer: z.object({ login: z.string() }) });
+
+/** Whoever the token of `probot` belongs to. Without `appSlug`, GitHub is asked. */
+export function tokenIdentity(probot: Probot, token: string, appSlug: string): Identity {
+  let login = appSlug && `${appSlug}[bot]`;
+  return {
+    async login() {
+      if (login) return login;
+      // REST has no route that tells an installation's token who it is.
+      const octokit = await probot.auth();
+      login = viewerSchema.parse(await octokit.graphql('query { viewer { login } }')).viewer.login;
+      return login;
+    },
+    withGitToken: (_repository, use) => use(token),
+  };
 }

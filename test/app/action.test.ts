@@ -9,10 +9,19 @@ import { parse, stringify } from 'yaml';
 import { StandIn } from '../github/stand-in/index.mjs';
 import { skipWithout } from '../support/programs.js';
 import { buildProject } from '../support/project.js';
+import { startProxy } from './server/support/proxy.js';
+import { until } from './support.js';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const ACTION = parse(readFileSync(join(ROOT, 'action.yml'), 'utf8'));
-const WRITE = { checks: 'write', contents: 'write', pull_requests: 'write', issues: 'read', metadata: 'read' };
+const WRITE = {
+  actions: 'read',
+  checks: 'write',
+  contents: 'write',
+  pull_requests: 'write',
+  issues: 'read',
+  metadata: 'read',
+};
 const READ = Object.fromEntries(Object.keys(WRITE).map((name) => [name, 'read']));
 
 const FEE = (branch = '') => `export function fee(cents) {\n${branch}  return 499;\n}\n`;
@@ -43,30 +52,17 @@ function hosted({ onTestFinished }, files = {}) {
   const project = buildProject('node', { 'fee.js': FEE(), 'fee.test.js': TEST, ...files });
   onTestFinished(() => project.remove());
   const repository = github.addRepository({ from: project.dir });
-  const handover = join(project.scratch, 'assayer-handover/report.json');
 
-  /** Runs action.yml's own step for the repository's newest event of that name, on a runner that has only the artifact. */
-  async function workflow(name: string, permissions = WRITE, variables = {}) {
+  /** A fresh runner with the repository's newest event of that name. `start` runs one of action.yml's own steps. */
+  function runner(name: string, permissions = WRITE, variables = {}, login = 'github-actions[bot]') {
     const { payload } = github.webhooks.events.findLast(
       (event) => event.name === name && event.payload.repository.id === repository.id,
     );
     const temp = mkdtempSync(join(project.scratch, 'runner-'));
     writeFileSync(join(temp, 'event.json'), JSON.stringify(payload));
-    const { token } = github.credentials.issue({
-      installation: repository.installation,
-      permissions,
-      login: 'github-actions[bot]',
-    });
-    const values = { 'inputs.token': token, 'inputs.app-slug': '', 'runner.temp': temp };
-    const step = ACTION.runs.steps.find((candidate) => candidate.name === 'Run Assayer');
-    const stepEnv = Object.entries(step.env).map(([key, value]) => [
-      key,
-      value.replace(/\$\{\{ (\S+) \}\}/, (_, path) => values[path]),
-    ]);
-    const env = {
-      ...project.env,
-      ...Object.fromEntries(stepEnv),
-      INPUT_HANDOVER: handover,
+    const { token } = github.credentials.issue({ installation: repository.installation, permissions, login });
+    const values = { 'inputs.token': token, 'github.token': token, 'inputs.app-slug': '', 'runner.temp': temp };
+    const runnerEnv = {
       ASSAYER_SANDBOX: 'permissions',
       GITHUB_ACTION_PATH: ROOT,
       GITHUB_API_URL: `${github.url}/api/v3`,
@@ -74,13 +70,27 @@ function hosted({ onTestFinished }, files = {}) {
       GITHUB_EVENT_PATH: join(temp, 'event.json'),
       GITHUB_RUN_ID: `${github.nextId()}`,
       GITHUB_STEP_SUMMARY: join(temp, 'summary.md'),
-      ...variables,
+      GITHUB_WORKSPACE: temp,
     };
-    const { exitCode, all } = await execa('sh', ['-c', step.run], { env, all: true, reject: false });
+    const start = (stepName: string) => {
+      const step = ACTION.runs.steps.find((candidate) => candidate.name === stepName);
+      const stepEnv = Object.entries(step.env ?? {}).map(([key, value]) => [
+        key,
+        value.replace(/\$\{\{ (\S+) \}\}/, (_, path) => values[path]),
+      ]);
+      const env = { ...project.env, ...Object.fromEntries(stepEnv), ...runnerEnv, ...variables };
+      return execa('sh', ['-c', step.run], { env, all: true, reject: false });
+    };
+    return { temp, start };
+  }
+
+  async function workflow(...args: Parameters<typeof runner>) {
+    const { temp, start } = runner(...args);
+    const { exitCode, all } = await start('Run Assayer');
     expect(github.violations).toEqual([]);
     return { exitCode, log: all, temp, ranCode: existsSync(join(temp, 'assayer')) };
   }
-  return { repository, workflow, handover };
+  return { repository, runner, workflow };
 }
 
 describe.concurrent('the Action', () => {
@@ -106,6 +116,48 @@ describe.concurrent('the Action', () => {
     expect(existsSync(cached)).toBe(true);
   });
 
+  test("fails with its check, through a proxy, and knows its comment under any App's token", async (context) => {
+    const proxy = await startProxy(context, github.url);
+    const { repository, workflow } = hosted(context);
+    const pull = await repository.openPull({ files: { 'fee.js': FEE('  if (cents) return 0;\n') } });
+    const failed = await workflow('pull_request', WRITE, {}, 'team-app[bot]');
+    expect([failed.exitCode, repository.check('tests', pull.head).conclusion], failed.log).toEqual([1, 'failure']);
+
+    await repository.push(pull.branch, { 'fee.js': FEE('  // The same for all.\n') });
+    const variables = { http_proxy: proxy.url, no_proxy: '', NO_PROXY: '' };
+    const passed = await workflow('pull_request', WRITE, variables, 'team-app[bot]');
+    expect(passed.exitCode, passed.log).toBe(0);
+    expect(repository.comments).toMatchObject([{ body: expect.stringContaining('✅') }]);
+    expect(proxy.sent()).toContain('/check-runs');
+  });
+
+  test.for(['SIGINT', 'SIGKILL'] as const)('leaves no check open when it is ended by %s', async (signal, context) => {
+    const { repository, runner } = hosted(context);
+    const pull = await repository.openPull({ files: { 'slow.test.js': 'setInterval(() => {}, 1000);\n' } });
+    const { start } = runner('pull_request');
+    const step = start('Run Assayer');
+    await until(() => repository.check('tests', pull.head)?.status === 'in_progress');
+    step.kill(signal);
+    expect((await step).exitCode).not.toBe(0);
+    expect((await start('End the checks that are still open')).exitCode).toBe(0);
+    expect(repository.checks).toMatchObject([{ status: 'completed', conclusion: 'cancelled' }]);
+  });
+
+  test('uploads with version 3 on Enterprise Server, and names it nowhere that github.com reads', async (context) => {
+    const { repository, runner } = hosted(context);
+    await repository.openPull({ files: { 'a.js': '' } });
+    const { start, temp } = runner('pull_request');
+    await start('Prepare the upload on Enterprise Server');
+    const uploads = ACTION.runs.steps.filter(({ uses }) => /artifact|upload/.test(uses));
+    expect(uploads).toMatchObject([
+      { uses: 'actions/upload-artifact@v4', if: expect.stringContaining("&& !endsWith(github.api_url, '/api/v3')") },
+      { if: expect.stringContaining("&& endsWith(github.api_url, '/api/v3')") },
+    ]);
+    const [onServer] = parse(readFileSync(join(temp, uploads[1].uses, 'action.yml'), 'utf8')).runs.steps;
+    expect(onServer.uses).toBe('actions/upload-artifact@v3');
+    expect(uploads[0].with).toMatchObject(onServer.with);
+  });
+
   test('proposes and commits by comment, each on a fresh runner', async (context) => {
     const { repository, workflow } = hosted(context);
     const pull = await repository.openPull({
@@ -123,7 +175,7 @@ describe.concurrent('the Action', () => {
   });
 
   test("runs a fork's code only without a writing token, and publishes its report as data", async (context) => {
-    const { repository, workflow, handover } = hosted(context);
+    const { repository, workflow } = hosted(context);
     const pull = await repository.openPull({
       files: { 'fee.js': FEE('  if (cents) return 0;\n') },
       isFork: true,
@@ -134,8 +186,12 @@ describe.concurrent('the Action', () => {
     expect(checked.log).toMatch(/^::error file=fee.test.js,line=6,/m);
     expect(readFileSync(join(checked.temp, 'summary.md'), 'utf8')).toContain('1 test failed');
 
-    const publish = async (head_sha: string) => {
-      await repository.send('workflow_run', { action: 'completed', workflow_run: { event: 'pull_request', head_sha } });
+    const report = readFileSync(join(checked.temp, 'assayer-handover/report.json'), 'utf8');
+    const publish = async (head_sha: string, uploaded = report) => {
+      const { id, finish } = repository.startWorkflow(head_sha, { isFork: true });
+      finish({ 'assayer-handover': { 'report.json': uploaded } });
+      const workflow_run = { id, event: 'pull_request', head_sha };
+      await repository.send('workflow_run', { action: 'completed', workflow_run });
       return workflow('workflow_run');
     };
     await publish(repository.bare.tip('main'));
@@ -146,8 +202,10 @@ describe.concurrent('the Action', () => {
       annotations: [{ path: 'fee.test.js' }, {}],
     });
 
-    writeFileSync(handover, '{"version":1,"pull":1,"report":"<b>"}');
-    expect(await publish(pull.head)).toMatchObject({ exitCode: 2, log: expect.stringContaining('Fix: ') });
+    expect(await publish(pull.head, '{"version":1,"pull":1,"report":"<b>"}')).toMatchObject({
+      exitCode: 2,
+      log: expect.stringContaining('Fix: '),
+    });
 
     await repository.comment(pull, '/test-coverage');
     expect(await workflow('issue_comment')).toMatchObject({ exitCode: 0, ranCode: false });
@@ -168,6 +226,7 @@ describe.concurrent('the Action', () => {
     const files = {
       ...Object.fromEntries(workflows),
       '.github/workflows/own.yml': readFileSync(join(ROOT, '.github/workflows/assayer.yml'), 'utf8'),
+      '.github/workflows/ci.yml': readFileSync(join(ROOT, '.github/workflows/ci.yml'), 'utf8'),
       'action.yml': stringify(ACTION),
       '.github/workflows/steps.yml': stringify(asWorkflow),
     };

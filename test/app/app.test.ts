@@ -2,6 +2,7 @@ import { beforeAll, describe, vi } from 'vitest';
 import { commands } from './scenarios/commands.js';
 import { faults, recovery } from './scenarios/faults.js';
 import { findings } from './scenarios/findings.js';
+import { githubRules } from './scenarios/github-rules.js';
 import { pushes } from './scenarios/pushes.js';
 import { teams, turns } from './scenarios/teams.js';
 import { useScriptedApp } from './scripted.js';
@@ -15,6 +16,7 @@ describe.concurrent('the App', () => {
   describe('on a push', () => pushes(world));
   describe('on a command', () => commands(world));
   describe("with the Verifier's findings", () => findings(world));
+  describe("under GitHub's rules", () => githubRules(world));
   describe('for a team', () => teams(world));
 });
 describe('recovery', () => recovery(world));

@@ -31,7 +31,13 @@ test('the App signs in, makes a check and edits its own comment on another imita
   const emulator = await createEmulator({ service: 'github', port, baseUrl, seed });
   onTestFinished(() => emulator.close());
 
-  const probot = createProbot({ appId: 7, privateKey: emulator.generatedSecrets[0].value, secret: 'unused', baseUrl });
+  const probot = createProbot({
+    appId: 7,
+    privateKey: emulator.generatedSecrets[0].value,
+    secret: 'unused',
+    baseUrl,
+    fetch,
+  });
   const repository = {
     id: 1,
     owner: 'acme',

@@ -1,12 +1,14 @@
 // A workflow for a fork or for Dependabot cannot write to GitHub. It hands its report to one that can, as data.
-import { existsSync, lstatSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { z } from 'zod';
 import { parseRequest } from '../../commands/requests.js';
 import { UserError } from '../../domain/errors.js';
-import { inMebibytes } from '../../domain/limits.js';
+import { inMebibytes, MIB } from '../../domain/limits.js';
 import { EXIT_CODES, reportSchema } from '../../domain/report.js';
+import { artifactsOf, readArtifact } from '../../github/artifacts.js';
 import { getPull } from '../../github/pulls.js';
+import type { Remote } from '../../github/remote.js';
 import { testsSummary } from '../../render/markdown/tests.js';
 import { testAnnotations } from '../publishers/annotations.js';
 import { postTests, skipVerifier } from '../publishers/tests.js';
@@ -29,7 +31,10 @@ const handoverSchema = z.object({
 });
 type Handover = z.infer<typeof handoverSchema>;
 
-const LARGEST_HANDOVER = 8 * 2 ** 20;
+/** As action.yml uploads it. */
+const ARTIFACT = 'assayer-handover';
+const FILE = 'report.json';
+const LARGEST_HANDOVER = 8 * MIB;
 
 /** Runs the check, and reports through the job's summary, its log and its exit code. */
 export async function checkWithoutWriting(
@@ -46,13 +51,10 @@ export async function checkWithoutWriting(
   };
   const stage = await prepareStage(scope, run, { pull, signal });
   const controls = { signal, emit: (): void => undefined };
-  const report = await withExternalReports(stage, async () =>
-    retryFailures(
-      stage,
-      withoutSecrets(await scope.services.executeJob(stage.job, controls), stage.job.host),
-      controls,
-    ),
-  );
+  const report = await withExternalReports(stage, async () => {
+    const first = await scope.services.executeJob(stage.job, controls);
+    return retryFailures(stage, withoutSecrets(first, stage.job.host), controls);
+  });
   const { flakes = new Map<string, number>() } = stage;
   signal.throwIfAborted();
   const verdict = judgeTests(report, run.settings, flakes);
@@ -68,22 +70,25 @@ function refuse(cause: string): UserError {
   return new UserError('BAD_HANDOVER', { cause, remedy: "Run the pull request's workflow again." });
 }
 
-function readHandover(path: string): Handover {
-  const file = lstatSync(path);
-  if (!file.isFile() || file.size > LARGEST_HANDOVER) {
-    throw refuse(`The report is no plain file of at most ${inMebibytes(LARGEST_HANDOVER)}.`);
-  }
+/** Undefined if that workflow run could write to GitHub itself, and so left no report. */
+export async function downloadHandover(remote: Remote, workflowRun: number): Promise<Handover | undefined> {
+  const artifacts = await artifactsOf(remote, [{ id: workflowRun, workflow: 0, isDone: true }]);
+  const artifact = artifacts.find(({ name }) => name === ARTIFACT);
+  if (!artifact) return undefined;
+  const files = await readArtifact(remote, artifact, (name) => name === FILE);
+  if (typeof files === 'string') throw refuse(`The report was not read, because ${files}.`);
+  const bytes = files.get(FILE) ?? new Uint8Array();
+  if (bytes.length > LARGEST_HANDOVER) throw refuse(`The report is larger than ${inMebibytes(LARGEST_HANDOVER)}.`);
   try {
-    return handoverSchema.parse(JSON.parse(readFileSync(path, 'utf8')));
+    return handoverSchema.parse(JSON.parse(new TextDecoder().decode(bytes)));
   } catch {
     throw refuse('The report is not one that this version of Assayer writes.');
   }
 }
 
 /** Publishes it, and runs nothing. The fork's code may have written the file, so `head` comes from GitHub's event. */
-export async function publishHandover(scope: Scope, workflow: Workflow, head: string, cause: string): Promise<void> {
-  if (!existsSync(workflow.INPUT_HANDOVER)) return;
-  const { pull: number, report, flakes } = readHandover(workflow.INPUT_HANDOVER);
+export async function publishHandover(scope: Scope, handover: Handover, head: string, cause: string): Promise<void> {
+  const { pull: number, report, flakes } = handover;
   const pull = await getPull(scope, number);
   if (pull.head !== head) {
     console.log(`The report is not for the head of pull request ${number}, so nothing is posted.`);

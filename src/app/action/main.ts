@@ -3,7 +3,7 @@ import { describeError, messageOf } from '../../domain/errors.js';
 import { EXIT_CODES } from '../../domain/report.js';
 import { refusalOf } from '../../github/failures.js';
 import { Stopped } from '../../queue/stop.js';
-import { runAction } from './run-action.js';
+import { cleanUpAction, runAction } from './run-action.js';
 import { logCommand } from './workflow.js';
 
 const controller = new AbortController();
@@ -16,7 +16,8 @@ function explain(error: unknown): string {
   return `GitHub refused a request: ${refusal}\nFix: Give the job write access to checks, contents and pull-requests.`;
 }
 
-process.exitCode = await runAction(process.env, controller.signal).catch((error: unknown) => {
+const step = process.argv[2] === 'clean-up' ? cleanUpAction(process.env) : runAction(process.env, controller.signal);
+process.exitCode = await step.catch((error: unknown) => {
   console.log(logCommand('failure', explain(error)));
   return EXIT_CODES.error;
 });

@@ -1,11 +1,12 @@
-import type { Run, RunStore, StateStore, Store } from '../../store/store.js';
+import type { NewRun, Run, RunStore, StateStore, Store } from '../../store/store.js';
 
-function memoryRuns(): RunStore {
+function memoryRuns(onStart: (run: NewRun) => void): RunStore {
   const runs = new Map<string, Run>();
   const change = async (id: string, fields: Partial<Run>): Promise<void> =>
     void Object.assign(runs.get(id) ?? {}, fields);
   return {
     async start(fresh) {
+      onStart(fresh);
       const now = new Date();
       const run = runs.get(fresh.id) ?? { ...fresh, token: '', state: 'running', startedAt: now, expiresAt: now };
       runs.set(run.id, run);
@@ -34,9 +35,9 @@ function memoryState(): StateStore {
 }
 
 /** Lasts for one workflow run. What must outlive that is in our comments on GitHub. */
-export function memoryStore(): Store {
+export function memoryStore(onRunStart: (run: NewRun) => void): Store {
   return {
-    runs: memoryRuns(),
+    runs: memoryRuns(onRunStart),
     state: memoryState(),
     deliveries: { has: async () => false, record: async () => undefined },
     repositories: { register: async () => undefined, ofInstallation: async () => [], forget: async () => undefined },

@@ -1,19 +1,23 @@
 import { readFileSync } from 'node:fs';
-import type { Context, Probot } from 'probot';
+import type { Probot } from 'probot';
 import { hostFromEnvironment } from '../../config/host.js';
 import { UserError } from '../../domain/errors.js';
+import { EXIT_CODES } from '../../domain/report.js';
+import { githubFetch } from '../../github/http.js';
 import { createProbot } from '../../github/probot.js';
-import { tokenIdentity, WORKFLOW_LOGIN } from '../../github/remote.js';
+import { openRemote, type Remote, type RepositoryRef, tokenIdentity } from '../../github/remote.js';
 import { oneLine } from '../../render/markdown/text.js';
 import { registerHandlers, repositoryOf } from '../handlers.js';
 import { createItemHandler } from '../item-handler.js';
 import { openScope } from '../scope.js';
 import { executeJob } from '../server/job/execute-job.js';
 import type { Services } from '../server/services.js';
-import { checkWithoutWriting, publishHandover } from './handover.js';
+import { exitCodeOfJob } from './exit-code.js';
+import { checkWithoutWriting, downloadHandover, publishHandover } from './handover.js';
 import { MemoryQueue } from './memory-queue.js';
 import { memoryStore } from './memory-store.js';
-import { readWorkflow, testVariablesOf } from './workflow.js';
+import { cancelOpenChecks, noteStartedRun } from './started-runs.js';
+import { readWorkflow, testVariablesOf, type Workflow } from './workflow.js';
 
 type Delivery = Parameters<Probot['receive']>[0];
 
@@ -21,8 +25,8 @@ const EVENTS = ['pull_request', 'push', 'issue_comment', 'merge_group', 'workflo
 /** The longest that GitHub lets a job run. The workflow's `timeout-minutes` is the limit that counts. */
 const JOB_MINUTES = 360;
 
-function servicesFor(env: NodeJS.ProcessEnv, probot: Probot, queue: MemoryQueue): Services {
-  const store = memoryStore();
+function servicesFor(env: NodeJS.ProcessEnv, workflow: Workflow, probot: Probot, queue: MemoryQueue): Services {
+  const store = memoryStore((run) => noteStartedRun(workflow, run));
   return {
     probot,
     queue,
@@ -46,9 +50,8 @@ function servicesFor(env: NodeJS.ProcessEnv, probot: Probot, queue: MemoryQueue)
   };
 }
 
-/** Handles a workflow's event as the App would, and gives the step's exit code. A posted check carries its own verdict. */
-export async function runAction(env: NodeJS.ProcessEnv, signal: AbortSignal): Promise<number> {
-  const workflow = readWorkflow(env);
+/** The event that started the workflow, as a webhook would deliver it. */
+function readEvent(workflow: Workflow): { delivery: Delivery; repository: RepositoryRef } {
   const name = workflow.GITHUB_EVENT_NAME;
   const payload = { ...JSON.parse(readFileSync(workflow.GITHUB_EVENT_PATH, 'utf8')), installation: undefined };
   const repository = repositoryOf(payload);
@@ -58,29 +61,55 @@ export async function runAction(env: NodeJS.ProcessEnv, signal: AbortSignal): Pr
       remedy: `Use ${EVENTS.join(', ')}.`,
     });
   }
-  const probot = await createProbot({ githubToken: workflow.INPUT_TOKEN, baseUrl: workflow.GITHUB_API_URL }).ready();
-  const identity = tokenIdentity(
-    workflow.INPUT_TOKEN,
-    workflow.INPUT_APP_SLUG ? `${workflow.INPUT_APP_SLUG}[bot]` : WORKFLOW_LOGIN,
-  );
-  const queue = new MemoryQueue();
-  const services = servicesFor(env, probot, queue);
-  const scope = await openScope(services, identity, repository);
   const id = `${workflow.GITHUB_RUN_ID}-${workflow.GITHUB_RUN_ATTEMPT}`;
+  return { delivery: { id, name, payload } as Delivery, repository };
+}
 
-  if (name === 'workflow_run') {
-    const { workflow_run: earlier }: Context<'workflow_run'>['payload'] = payload;
-    if (earlier?.event === 'pull_request') await publishHandover(scope, workflow, earlier.head_sha, id);
-    return 0;
+function probotWithToken(env: NodeJS.ProcessEnv, workflow: Workflow, token: string): Promise<Probot> {
+  return createProbot({ githubToken: token, baseUrl: workflow.GITHUB_API_URL, fetch: githubFetch(env) }).ready();
+}
+
+async function remoteWithToken(env: NodeJS.ProcessEnv, workflow: Workflow, token: string): Promise<Remote> {
+  const probot = await probotWithToken(env, workflow, token);
+  const identity = tokenIdentity(probot, token, workflow.INPUT_APP_SLUG);
+  return openRemote(probot, identity, readEvent(workflow).repository);
+}
+
+/** Handles a workflow's event as the App would, and gives the step's exit code. */
+export async function runAction(env: NodeJS.ProcessEnv, signal: AbortSignal): Promise<number> {
+  const workflow = readWorkflow(env);
+  const { delivery, repository } = readEvent(workflow);
+  const probot = await probotWithToken(env, workflow, workflow.INPUT_TOKEN);
+  const identity = tokenIdentity(probot, workflow.INPUT_TOKEN, workflow.INPUT_APP_SLUG);
+  const queue = new MemoryQueue();
+  const services = servicesFor(env, workflow, probot, queue);
+  const scope = await openScope(services, identity, repository);
+
+  if (delivery.name === 'workflow_run') {
+    const earlier = delivery.payload.workflow_run;
+    if (earlier?.event !== 'pull_request') return EXIT_CODES.pass;
+    const reader = await remoteWithToken(env, workflow, workflow.INPUT_WORKFLOW_TOKEN ?? workflow.INPUT_TOKEN);
+    const handover = await downloadHandover(reader, Number(earlier.id));
+    if (handover) await publishHandover(scope, handover, earlier.head_sha, delivery.id);
+    return EXIT_CODES.pass;
   }
-  if (name === 'pull_request') {
-    const { action, pull_request: pull }: Context<'pull_request'>['payload'] = payload;
-    const isReadOnly = Number(pull.head.repo?.id) !== repository.id || workflow.GITHUB_ACTOR === 'dependabot[bot]';
-    if (isReadOnly && action === 'closed') return 0;
+  if (delivery.name === 'pull_request') {
+    const { action, pull_request: pull } = delivery.payload;
+    const isFork = Number(pull.head.repo?.id) !== repository.id;
+    const isReadOnly = isFork || workflow.GITHUB_ACTOR === 'dependabot[bot]';
+    if (isReadOnly && action === 'closed') return EXIT_CODES.pass;
     if (isReadOnly) return checkWithoutWriting(scope, workflow, { number: pull.number, head: pull.head.sha }, signal);
   }
   registerHandlers(services);
-  await probot.receive({ id, name, payload } as Delivery);
+  await probot.receive(delivery);
   await queue.drain(createItemHandler(services, identity), signal);
-  return 0;
+  signal.throwIfAborted();
+  return exitCodeOfJob(scope, delivery.name, delivery.payload);
+}
+
+/** The step after one that failed or was cancelled. */
+export async function cleanUpAction(env: NodeJS.ProcessEnv): Promise<number> {
+  const workflow = readWorkflow(env);
+  await cancelOpenChecks(await remoteWithToken(env, workflow, workflow.INPUT_TOKEN), workflow);
+  return EXIT_CODES.pass;
 }

@@ -14,8 +14,12 @@ const workflowSchema = z.object({
   GITHUB_STEP_SUMMARY: z.string(),
   INPUT_TOKEN: z.string().min(1),
   INPUT_APP_SLUG: z.string().default(''),
-  /** Where a run that cannot write to GitHub leaves its report, and where `workflow_run` finds it. */
+  /** The workflow's own token, which may read its artifacts where `INPUT_TOKEN` may not. */
+  INPUT_WORKFLOW_TOKEN: z.string().optional(),
+  /** Where a run that cannot write to GitHub leaves its report, for the step that uploads it. */
   INPUT_HANDOVER: z.string(),
+  /** Where the runs that this job has started are listed, for the step that cleans up. */
+  INPUT_STARTED_RUNS: z.string(),
 });
 export type Workflow = z.infer<typeof workflowSchema>;
 
@@ -56,10 +60,9 @@ export function logCommand(
 }
 
 export function logAnnotations(annotations: readonly Annotation[]): void {
-  for (const shown of Object.keys(LOG_LEVELS)) {
-    for (const { level, file, start, end, title, message } of annotations
-      .filter(({ level }) => level === shown)
-      .slice(0, MOST_LOGGED)) {
+  for (const shownLevel of Object.keys(LOG_LEVELS)) {
+    const ofLevel = annotations.filter(({ level }) => level === shownLevel);
+    for (const { level, file, start, end, title, message } of ofLevel.slice(0, MOST_LOGGED)) {
       console.log(logCommand(level, message, { file, line: start, endLine: end, title }));
     }
   }

@@ -1,9 +1,11 @@
 import { z } from 'zod';
 import type { Report } from '../../domain/report.js';
+import { withoutSkipCi } from '../../git/skip-ci.js';
 import { type CommitContent, commitOnBranch } from '../../github/branches.js';
 import { contentOf } from '../../github/clone.js';
 import { getPull } from '../../github/pulls.js';
 import { WORKFLOW_LOGIN } from '../../github/remote.js';
+import { explainRefusal } from '../../github/workflows.js';
 import { approvalFailed, approvalRefused, askAgain, committedStatus } from '../../render/markdown/approval.js';
 import { type ProposalNote, readConversation, reply } from '../conversation.js';
 import { closeProposal } from '../proposals.js';
@@ -47,7 +49,7 @@ async function verifyAgain({ scope, run }: Stage, pull: number): Promise<void> {
 
 /** The message ends in the trailers that mark the commit as ours, and a sign-off joins them. */
 function worded(content: CommitContent, { commitMessage, signOff }: Run['settings']): CommitContent {
-  const [subject, ...body] = content.message.trimEnd().split('\n');
+  const [subject, ...body] = withoutSkipCi(content.message).trimEnd().split('\n');
   const lines = [commitMessage ?? subject, ...body, ...(signOff ? [`Signed-off-by: ${signOff}`] : [])];
   return { ...content, message: lines.join('\n') };
 }
@@ -83,14 +85,12 @@ async function settle(stage: Stage, subject: PullSubject, report: Report, note: 
     });
     return say(summary);
   }
-  const result = await commitOnBranch(
-    scope,
-    subject.branch,
-    worded(await contentOf(clone, approval.commit), run.settings),
-  );
+  const content = worded(await contentOf(clone, approval.commit), run.settings);
+  const result = await commitOnBranch(scope, subject.branch, content);
   if (result.kind === 'committed') return close(result.commit);
   if (result.kind === 'moved') return verifyAgain(stage, subject.number);
-  await say(approvalRefused(result.reason, await patchOf(stage, approval.commit), origin));
+  const hint = await explainRefusal(clone, result.reason, content.parent, run.settingsSource.commit);
+  await say(approvalRefused({ reason: result.reason, hint }, await patchOf(stage, approval.commit), origin));
 }
 
 export async function publishApproval(stage: Stage, subject: PullSubject, report: Report): Promise<void> {

@@ -1,10 +1,12 @@
 import type { Report } from '../../domain/report.js';
 import type { Proposal } from '../../domain/reports/proposal.js';
-import { createProposalBranch, deleteBranch, proposalBranch } from '../../github/branches.js';
+import { isHiddenProposal } from '../../github/branches.js';
 import { contentOf } from '../../github/clone.js';
 import { saveNote } from '../../github/comments.js';
 import type { MarkerOf, Note } from '../../github/notes.js';
+import { createProposalBranch, deleteBranch, nameProposalBranch } from '../../github/proposal-branch.js';
 import { getPull } from '../../github/pulls.js';
+import { explainRefusal, reactsToBranches } from '../../github/workflows.js';
 import { maintenanceTitle } from '../../render/markdown/maintenance.js';
 import { type Delivery, nextSteps, proposalBlocks, proposalTitle } from '../../render/markdown/proposal.js';
 import { reportReply } from '../../render/markdown/replies.js';
@@ -15,45 +17,64 @@ import type { Stage } from '../runs/stage.js';
 import type { PullSubject } from '../work.js';
 import { reviewUnreached } from './unreached.js';
 
-/** Puts the commit on a branch of its own where that is safe and allowed. Else the comment's patch is all there is. */
-async function deliver({ scope, clone }: Stage, subject: PullSubject, proposal: Proposal): Promise<Delivery> {
-  // On a branch of this repository, a fork's commits would run its workflows with its secrets.
-  if (subject.isFork)
-    return { as: 'patch', because: 'This pull request comes from a fork, which Assayer cannot commit to.' };
-  const result = await createProposalBranch(scope, proposal.branch, await contentOf(clone, proposal.commit));
-  if (result.kind === 'moved') throw new Error(`${proposal.branch} moved while it was being made.`);
-  if (result.kind === 'refused')
-    return { as: 'patch', because: `GitHub refused a branch for the tests: "${result.reason}".` };
-  return { as: 'branch', commit: result.commit, button: !scope.inAction };
+type ProposalMarker = MarkerOf<'proposal'>;
+
+/** The proposal, under the name that its branch can have on GitHub. */
+export async function withBranchName(stage: Stage, pull: number, proposal: Proposal): Promise<Proposal> {
+  const { scope, run, clone } = stage;
+  const mustHide = await reactsToBranches(clone, [run.head.commit, run.settingsSource.commit]);
+  return { ...proposal, branch: await nameProposalBranch(scope, pull, run.id, { mustHide }) };
 }
 
+/** Puts the commit on a branch of its own where that is safe and allowed. Else the comment's patch is all there is. */
+async function deliver({ scope, run, clone }: Stage, subject: PullSubject, proposal: Proposal): Promise<Delivery> {
+  // On a branch of this repository, a fork's commits would run its workflows with its secrets.
+  if (subject.isFork) {
+    return { as: 'patch', because: 'This pull request comes from a fork, which Assayer cannot commit to.' };
+  }
+  const content = await contentOf(clone, proposal.commit);
+  const { tree: parentTree } = await clone.snapshotOf(content.parent);
+  const result = await createProposalBranch(scope, proposal.branch, content, parentTree);
+  if (result.kind === 'refused') {
+    const hint = await explainRefusal(clone, result.reason, content.parent, run.settingsSource.commit);
+    return { as: 'patch', because: `GitHub refused a branch for the tests: "${result.reason}". ${hint}`.trimEnd() };
+  }
+  return { as: 'branch', commit: result.commit, isHidden: isHiddenProposal(proposal.branch), button: !scope.inAction };
+}
+
+/** Delivers a proposal and posts its comment, once for each run. */
 export async function offer(
   stage: Stage,
   subject: PullSubject,
   report: Report,
   proposal: Proposal,
-  marks: Pick<MarkerOf<'proposal'>, 'unskips'> = {},
-): Promise<Note<MarkerOf<'proposal'>>> {
+  marks: Pick<ProposalMarker, 'unskips'> = {},
+): Promise<Note<ProposalMarker>> {
   const { scope, run, origin } = stage;
-  const posted = (await readConversation(scope, subject.number)).proposals.find(({ marker }) => marker.id === run.id);
+  const { proposals } = await readConversation(scope, subject.number);
+  const posted = proposals.find(({ marker }) => marker.id === run.id);
   if (posted) return posted;
+
   const delivery = await deliver(stage, subject, proposal);
-  const held =
-    delivery.as === 'branch' ? ({ state: 'open', commit: delivery.commit } as const) : ({ state: 'patch' } as const);
-  const note: Note<MarkerOf<'proposal'>> = {
-    marker: { kind: 'proposal', id: run.id, branch: proposal.branch, head: run.head.commit, ...held, ...marks },
+  const asPatch: ProposalMarker = {
+    kind: 'proposal',
+    id: run.id,
+    branch: proposal.branch,
+    head: run.head.commit,
+    state: 'patch',
+    ...marks,
+  };
+  const note: Note<ProposalMarker> = {
+    marker: delivery.as === 'branch' ? { ...asPatch, state: 'open', commit: delivery.commit } : asPatch,
     body: page([`### 🧪 ${proposalTitle(proposal, report)}`, ...proposalBlocks(report, proposal, origin)]),
     status: nextSteps(proposal, delivery, origin, { isWhole: Boolean(report.red ?? report.nowPassing) }),
   };
   if (await saveNote(scope, subject.number, note)) return note;
+
   // The comment is the record by which a proposal is approved and cleaned up.
   await deleteBranch(scope, proposal.branch);
-  const status = nextSteps(
-    proposal,
-    { as: 'patch', because: 'GitHub refused a comment on this pull request.' },
-    origin,
-  );
-  return { ...note, marker: { ...note.marker, state: 'patch' }, status };
+  const because = 'GitHub refused a comment on this pull request.';
+  return { ...note, marker: asPatch, status: nextSteps(proposal, { as: 'patch', because }, origin) };
 }
 
 async function proposeNothing(stage: Stage, subject: PullSubject, report: Report): Promise<void> {
@@ -76,7 +97,7 @@ export async function publishProposal(stage: Stage, subject: PullSubject, report
   }
   if (pull.head === run.head.commit) await reviewUnreached(stage, pull.number, report);
   if (!report.proposal) return proposeNothing(stage, subject, report);
-  const proposal = { ...report.proposal, branch: proposalBranch(pull.number, run.id) };
+  const proposal = await withBranchName(stage, pull.number, report.proposal);
   const { marker, body, status } = await offer(stage, subject, report, proposal);
   await concludeRunCheck(scope, run, {
     conclusion: report.outcome === 'pass' ? 'success' : 'neutral',

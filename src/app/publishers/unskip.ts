@@ -1,12 +1,11 @@
 import { digest } from '../../domain/digest.js';
 import type { Report } from '../../domain/report.js';
-import { proposalBranch } from '../../github/branches.js';
 import { CHECK_NAMES, concludeCheck, ensureCheck } from '../../github/checks.js';
 import { proposalTitle } from '../../render/markdown/proposal.js';
 import { maySpeak, readConversation } from '../conversation.js';
 import { closeProposal } from '../proposals.js';
 import type { Stage } from '../runs/stage.js';
-import { offer } from './proposal.js';
+import { offer, withBranchName } from './proposal.js';
 
 /** Tells a pull request that skipped tests would pass, and offers the commit that unskips them, once for the same tests. */
 export async function publishUnskipping(stage: Stage, { nowPassing, proposal: made, seconds }: Report): Promise<void> {
@@ -19,7 +18,7 @@ export async function publishUnskipping(stage: Stage, { nowPassing, proposal: ma
   const isOffered = earlier.some(({ marker }) => marker.unskips === unskips && marker.state !== 'committed');
   if (isOffered || run.settings.comment === 'never' || !maySpeak(run, conversation)) return;
 
-  const proposal = { ...made, branch: proposalBranch(subject.number, run.id) };
+  const proposal = await withBranchName(stage, subject.number, made);
   const report: Report = { version: 1, outcome: 'pass', command: 'check', nowPassing, seconds };
   const { marker, status } = await offer(stage, subject, report, proposal, { unskips });
   for (const note of earlier.filter((each) => each.marker.state === 'open'))

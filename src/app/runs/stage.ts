@@ -3,6 +3,7 @@ import { digest } from '../../domain/digest.js';
 import type { Job } from '../../domain/job.js';
 import type { Repository } from '../../git/repository.js';
 import type { FileChange } from '../../git/snapshot.js';
+import { refOf } from '../../github/branches.js';
 import { isAncestor, openClone, type Wanted } from '../../github/clone.js';
 import { changesBetween } from '../../github/diff-lines.js';
 import { linkedIssues, type PullRequest } from '../../github/pulls.js';
@@ -58,7 +59,7 @@ async function recordsOf({ repository }: Scope, clone: Repository, run: Run, bas
 
 function proposalOf({ request, proposal }: Run): Wanted | undefined {
   return request.command === 'approve' && proposal
-    ? { ref: `refs/heads/${request.branch}`, commit: proposal }
+    ? { ref: `refs/${refOf(request.branch ?? '')}`, commit: proposal }
     : undefined;
 }
 
@@ -73,7 +74,8 @@ export async function prepareStage(
   const proposal = proposalOf(run);
   const wanted = [run.head, run.base, run.settingsSource, ...(proposal ? [proposal] : [])];
   const clone = await openClone(scope, join(host.home, 'repositories', scope.key, 'clone.git'), wanted, signal);
-  if (proposal) await clone.git(['update-ref', proposal.ref, proposal.commit]);
+  if (proposal && run.request.command === 'approve')
+    await clone.git(['update-ref', `refs/heads/${run.request.branch}`, proposal.commit]);
 
   const head = run.head.commit;
   const base = await baseOf(clone, run);

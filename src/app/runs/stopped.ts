@@ -1,6 +1,6 @@
 import { proposes } from '../../commands/table.js';
-import { deleteBranch, proposalBranch } from '../../github/branches.js';
 import { CHECK_NAMES, type CheckResult, listChecks } from '../../github/checks.js';
+import { deleteBranchesOfRun } from '../../github/proposal-branch.js';
 import type { StopReason } from '../../queue/stop.js';
 import { command } from '../../render/markdown/common.js';
 import { output, page } from '../../render/markdown/text.js';
@@ -57,6 +57,6 @@ export async function endStoppedRun(scope: Scope, run: Run, ending: Ending, trou
   }
   if (proposes(run.request.command)) {
     const isOffered = (await readConversation(scope, pull)).proposals.some(({ marker }) => marker.id === run.id);
-    if (!isOffered) await deleteBranch(scope, proposalBranch(pull, run.id));
+    if (!isOffered) await deleteBranchesOfRun(scope, pull, run.id);
   }
 }

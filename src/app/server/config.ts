@@ -49,9 +49,13 @@ const serverSchema = z.object({
     (secret) => secret !== 'development',
     'must not be "development", which anyone can guess',
   ),
+  GITHUB_CLIENT_ID: z.string().optional(),
+  GITHUB_CLIENT_SECRET: z.string().optional(),
   GHE_HOST: z
     .string()
     .transform((host) => host.replace(/^https:\/\/|(\/api\/v3)?\/*$/g, ''))
+    // People also give the API's own host.
+    .transform((host) => host.replace(/^api\.(?=github\.com$|[\w-]+\.ghe\.com$)/i, ''))
     .pipe(z.string().regex(/^[\w.-]+(:\d+)?$/, 'must be a host, such as github.example.com'))
     .optional(),
   GHE_PROTOCOL: z.enum(['https', 'http'], 'must be https or http').default('https'),
@@ -117,16 +121,6 @@ export function readConfig(env: NodeJS.ProcessEnv, role: Role): ServerConfig {
 /** What `assayer setup` needs, which is no credentials. */
 export function readSetupConfig(env: NodeJS.ProcessEnv): z.infer<typeof setupSchema> {
   return parse(setupSchema, env);
-}
-
-/** GitHub's addresses. Without `api`, Octokit's default applies. */
-export function githubAddresses(config: Pick<ServerConfig, 'GHE_HOST' | 'GHE_PROTOCOL'>): {
-  web: string;
-  api?: string;
-} {
-  const { GHE_HOST = 'github.com', GHE_PROTOCOL } = config;
-  if (GHE_HOST === 'github.com') return { web: 'https://github.com' };
-  return { web: `${GHE_PROTOCOL}://${GHE_HOST}`, api: `${GHE_PROTOCOL}://${GHE_HOST}/api/v3` };
 }
 
 function parse<T>(schema: z.ZodType<T>, env: NodeJS.ProcessEnv): T {

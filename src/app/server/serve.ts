@@ -3,6 +3,8 @@ import { access, constants, mkdir } from 'node:fs/promises';
 import type { DestinationStream } from 'pino';
 import { checkHostEnvironment, hostFromEnvironment, trustsAllRepositories } from '../../config/host.js';
 import { messageOf, UserError } from '../../domain/errors.js';
+import { githubAddresses } from '../../github/addresses.js';
+import { githubFetch } from '../../github/http.js';
 import { createProbot } from '../../github/probot.js';
 import { DurableQueue } from '../../queue/durable-queue.js';
 import { QueueWorker } from '../../queue/queue-worker.js';
@@ -11,7 +13,7 @@ import { openDatabase } from '../../store/open-database.js';
 import { sqlStore } from '../../store/sql-store.js';
 import * as handlers from '../index.js';
 import { Chore } from './chore.js';
-import { githubAddresses, type Role, readConfig } from './config.js';
+import { type Role, readConfig } from './config.js';
 import { withEnvFile } from './environment.js';
 import { tidyUp } from './housekeeping.js';
 import { listen, within } from './http/listen.js';
@@ -94,11 +96,13 @@ async function assemble(
   const store = sqlStore(database, { runDays: config.ASSAYER_RUN_DAYS });
   const metrics = new Metrics(queue.backlog);
 
+  const github = githubAddresses(config.GHE_HOST, config.GHE_PROTOCOL);
   const probot = await createProbot({
     appId: config.APP_ID,
     privateKey: config.PRIVATE_KEY,
     secret: config.WEBHOOK_SECRET ?? randomUUID(),
-    baseUrl: githubAddresses(config).api,
+    baseUrl: github.api,
+    fetch: githubFetch(env),
     log,
   }).ready();
   const inChild: Services['executeJob'] = (job, controls) =>
@@ -120,7 +124,7 @@ async function assemble(
       hostFromEnvironment(env, { repository: name, repositoryKey: key, untrusted }),
     executeJob: recording(options.executeJob ?? inChild, { runs: store.runs, metrics, log }),
     // Enterprise Server has no limits unless its admins set some.
-    writesPerMinute: config.ASSAYER_WRITES_PER_MINUTE ?? (githubAddresses(config).api ? 0 : GITHUB_WRITES_PER_MINUTE),
+    writesPerMinute: config.ASSAYER_WRITES_PER_MINUTE ?? (github.isEnterpriseServer ? 0 : GITHUB_WRITES_PER_MINUTE),
     pageUrl: (run) => config.ASSAYER_PUBLIC_URL && `${config.ASSAYER_PUBLIC_URL}/runs/${run.token}/`,
   };
 

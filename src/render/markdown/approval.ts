@@ -31,10 +31,15 @@ export function approvalFailed(report: Report, origin: Origin): string {
   ]);
 }
 
-export function approvalRefused(reason: string, patch: string, origin: Origin): string {
+export function approvalRefused(
+  { reason, hint }: { reason: string; hint: string },
+  patch: string,
+  origin: Origin,
+): string {
   return page([
     '### ❌ GitHub refused the commit',
     `> ${text(reason)}`,
+    text(hint),
     `**Fix:** ${APPLY_PATCH}`,
     patchBlock(patch, origin),
   ]);

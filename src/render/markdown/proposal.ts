@@ -9,7 +9,8 @@ import { provenanceBlocks } from './provenance.js';
 import { type Block, code, fenced, folded, list, page, prose, table, text } from './text.js';
 
 /** How a proposal reaches its pull request. */
-export type Delivery = { as: 'branch'; commit: string; button: boolean } | { as: 'patch'; because: string };
+export type Delivery =
+  { as: 'branch'; commit: string; isHidden: boolean; button: boolean } | { as: 'patch'; because: string };
 
 const VERDICTS: Readonly<Record<GateResult['verdict'], string>> = {
   pass: '✅ pass',
@@ -74,7 +75,8 @@ export function proposalBlocks(report: Report, proposal: Proposal, origin: Origi
 
 export function nextSteps(proposal: Proposal, delivery: Delivery, origin: Origin, { isWhole = false } = {}): string {
   if (delivery.as === 'patch') return `${text(delivery.because, 800)} ${APPLY_PATCH}`;
-  const branch = `[${code(proposal.branch)}](${origin.repositoryUrl}/tree/${urlPath(proposal.branch)})`;
+  const path = delivery.isHidden ? `commit/${delivery.commit}` : `tree/${urlPath(proposal.branch)}`;
+  const branch = `[${code(proposal.branch)}](${origin.repositoryUrl}/${path})`;
   const button = delivery.button ? 'press **Commit tests** on the check "Assayer / proposal", or ' : '';
   const some = proposal.tests.length > 1 && !isWhole ? ` ${command('approve', '1', '2')} takes only those tests.` : '';
   return `The tests are on ${branch}. To commit them here, ${button}comment ${command('approve')}.${some} ${command('dismiss')} drops them.`;

@@ -28,7 +28,7 @@ export function faults({ app, scene }) {
     expect([said(pull).length, repository.reviews.length, jobsOf('check').length]).toEqual([1, 1, 1]);
   });
 
-  test.for(['git/create-ref', 'createCommitOnBranch', 'issues/create-comment'])(
+  test.for(['git/create-commit', 'git/create-ref', 'issues/create-comment'])(
     'a 502 after a stored %s leaves one proposal',
     async (operation) => {
       const { repository, open, settled, said, intercept } = scene();

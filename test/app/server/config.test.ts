@@ -2,10 +2,11 @@ import { createPrivateKey } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { githubAddresses, readConfig } from '../../../src/app/server/config.js';
+import { readConfig } from '../../../src/app/server/config.js';
 import { withEnvFile } from '../../../src/app/server/environment.js';
 import { jobEnvironment } from '../../../src/app/server/job/execute-job.js';
 import { createLog } from '../../../src/app/server/log.js';
+import { githubAddresses } from '../../../src/github/addresses.js';
 import { temporaryFolder } from './support/databases.js';
 import { PEM, VARIABLES } from './support/server.js';
 
@@ -64,8 +65,11 @@ test('sizes and addresses are read as people type them', () => {
     ASSAYER_ARTIFACT_QUOTA: 500 * 2 ** 20,
     ASSAYER_PUBLIC_URL: 'https://example.com/assayer',
   });
-  expect(githubAddresses(typed).api).toBe('https://github.example.com/api/v3');
-  expect(githubAddresses(config({ GHE_HOST: '' })).api).toBeUndefined();
+  expect(githubAddresses(typed.GHE_HOST).api).toBe('https://github.example.com/api/v3');
+  const apiOf = (GHE_HOST: string) => githubAddresses(config({ GHE_HOST }).GHE_HOST).api;
+  expect(apiOf('')).toBe('https://api.github.com');
+  for (const host of ['acme.ghe.com', 'https://Acme.ghe.com/', 'api.acme.ghe.com'])
+    expect(apiOf(host)).toBe('https://api.acme.ghe.com');
 });
 
 test('the credentials file is read as editors save it, and real variables win', () => {

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { extname } from 'node:path';
 import { found } from './refusal.mjs';
 
 export const ACTION_OPERATIONS = {
@@ -27,7 +28,10 @@ export const ACTION_OPERATIONS = {
     answer({ github, repository, params, headers }) {
       const artifacts = repository.workflowRuns.flatMap((run) => run.artifacts);
       const path = `/downloads/${randomUUID()}`;
-      github.downloads.set(path, found(artifacts.find(({ id }) => id === params.artifact_id)).zip);
+      const { name, zip } = found(artifacts.find(({ id }) => id === params.artifact_id));
+      // An artifact that was uploaded unzipped has its file's name and type.
+      const type = { '.json': 'application/json', '.xml': 'text/xml' }[extname(name)] ?? 'application/zip';
+      github.downloads.set(path, { bytes: zip, type });
       headers.location = github.url + path;
     },
   },

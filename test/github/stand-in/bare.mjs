@@ -42,7 +42,7 @@ export class Bare {
 
   ref(name) {
     const file = join(this.folder, name);
-    return statSync(file, { throwIfNoEntry: false })?.isFile() ? readFileSync(file, 'utf8').trim() : undefined;
+    return existsSync(file) && statSync(file).isFile() ? readFileSync(file, 'utf8').trim() : undefined;
   }
 
   /** Without a commit, deletes the ref. */

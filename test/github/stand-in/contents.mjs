@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import { found, insist, Refusal } from './refusal.mjs';
 
 const refView = (ref, sha) => ({ ref, object: { type: 'commit', sha } });
@@ -69,6 +70,7 @@ export const CONTENT_OPERATIONS = {
       insist(!isFromFork, "A fork's commits were put on a branch, where they would run workflows with secrets");
       if (repository.refusesBranches) throw new Refusal(422, 'Cannot create ref due to creations being restricted.');
       if (repository.bare.tip(branch)) throw new Refusal(422, 'Reference already exists');
+      if (repository.bare.ref(dirname(body.ref))) throw new Refusal(422, 'Reference update failed');
       void repository.setBranch(branch, body.sha, login);
       return refView(body.ref, body.sha);
     },
@@ -76,10 +78,10 @@ export const CONTENT_OPERATIONS = {
   'git/delete-ref': {
     needs: 'contents:write',
     status: 204,
-    answer({ repository, params, login }) {
-      const branch = params.ref.replace(/^heads\//, '');
-      if (!repository.bare.tip(branch)) throw new Refusal(422, 'Reference does not exist');
-      void repository.setBranch(branch, undefined, login);
+    answer({ repository, params: { ref }, login }) {
+      if (!repository.bare.ref(`refs/${ref}`)) throw new Refusal(422, 'Reference does not exist');
+      if (ref.startsWith('heads/')) void repository.setBranch(ref.slice('heads/'.length), undefined, login);
+      else repository.bare.setRef(`refs/${ref}`, undefined);
     },
   },
 };

@@ -7,7 +7,7 @@ let schema;
 
 const failure = (type, message) => Object.assign(new Error(message), { type });
 
-function resolversFor(github, authorize) {
+function resolversFor(github, authorize, login) {
   const named = (fullName) => github.repositories.find(({ data }) => data.full_name === fullName);
   const setResolved =
     (isResolved) =>
@@ -19,6 +19,7 @@ function resolversFor(github, authorize) {
       return {};
     };
   return {
+    viewer: () => ({ login }),
     resolveReviewThread: setResolved(true),
     unresolveReviewThread: setResolved(false),
     repository({ owner, name }) {
@@ -60,14 +61,14 @@ function resolversFor(github, authorize) {
 }
 
 /** Validates and runs a request by GitHub's published schema. */
-export function answerGraphql(github, { query, variables }, authorize) {
+export function answerGraphql(github, { query, variables }, authorize, login) {
   // That schema takes a moment to build, and most tests never need it.
   const { buildSchema, graphqlSync } = require('graphql');
   schema ??= buildSchema(readPublished('@octokit/openapi', '../graphql-schema/schema.graphql'), {
     assumeValid: true,
     noLocation: true,
   });
-  const rootValue = resolversFor(github, authorize);
+  const rootValue = resolversFor(github, authorize, login);
   const { data, errors } = graphqlSync({ schema, source: query, variableValues: variables, rootValue });
   for (const { originalError, message } of errors ?? []) {
     if (originalError?.status) throw originalError;

@@ -15,6 +15,7 @@ import { PULL_OPERATIONS } from './pulls.mjs';
 import { found, insist, Refusal, Violation } from './refusal.mjs';
 import { Repository } from './repository.mjs';
 import { jsonSchemaOf, rest, routesOf } from './schemas.mjs';
+import { SIGN_IN_OPERATIONS, SignIn } from './sign-in.mjs';
 import { Webhooks } from './webhooks.mjs';
 
 const OPERATIONS = {
@@ -24,6 +25,7 @@ const OPERATIONS = {
   ...CONTENT_OPERATIONS,
   ...OBJECT_OPERATIONS,
   ...PULL_OPERATIONS,
+  ...SIGN_IN_OPERATIONS,
 };
 const ROUTES = routesOf(Object.keys(OPERATIONS));
 
@@ -52,6 +54,7 @@ function parametersOf(route, path, query) {
 export class StandIn {
   credentials = new Credentials();
   webhooks = new Webhooks();
+  signIn = new SignIn();
   repositories = [];
   /** Every API call, as `{ operation, repository, at }`. */
   calls = [];
@@ -116,11 +119,11 @@ export class StandIn {
     const index = this.#interceptions.findIndex(
       (it) => it.repository === repository && it.operation === operation && it.when(body),
     );
-    const [{ before, status, stored, message = 'Injected fault', headers } = {}] =
+    const [{ before, status, stored, message = 'Injected fault', headers, errors } = {}] =
       index === -1 ? [] : this.#interceptions.splice(index, 1);
     await before?.();
     const reply = !status || stored ? work() : undefined;
-    if (status) throw new Refusal(status, message, headers);
+    if (status) throw Object.assign(new Refusal(status, message, headers), { errors });
     return reply;
   }
 
@@ -135,7 +138,8 @@ export class StandIn {
       const url = new URL(request.url, this.url);
       const raw = Buffer.concat(await request.toArray());
       const download = this.downloads.get(url.pathname);
-      if (download) return response.writeHead(200, { 'content-type': 'application/zip' }).end(download);
+      if (download) return response.writeHead(200, { 'content-type': download.type }).end(download.bytes);
+      if (url.pathname.startsWith('/login/oauth/')) return send(this.signIn.answer(url, raw));
       const [, name, gitPath] = /^\/\w+\/([\w.-]+)\.git(\/.*)$/.exec(url.pathname) ?? [];
       if (name)
         return await this.#serveGit(request, response, this.#named(name), {
@@ -152,7 +156,11 @@ export class StandIn {
     } catch (error) {
       const isFault = error instanceof Violation || !(error instanceof Refusal || request.readableAborted);
       if (isFault) this.violations.push(`${request.method} ${request.url}: ${error.message}`);
-      send({ status: error.status ?? 500, headers: error.headers, body: { message: error.message } });
+      send({
+        status: error.status ?? 500,
+        headers: error.headers,
+        body: { message: error.message, errors: error.errors },
+      });
     }
   }
 
@@ -168,13 +176,15 @@ export class StandIn {
   }
 
   async #answerGraphql({ headers }, body) {
-    const installation = this.credentials.tokens.get(headers.authorization?.split(' ')[1])?.installation;
+    const { installation, login } = this.credentials.tokens.get(headers.authorization?.split(' ')[1]) ?? {};
     const repository = this.repositories.find((candidate) => candidate.installation === installation);
     const authorize = (target, need) => this.credentials.requireToken(headers.authorization, target, need);
     if (body.query.startsWith('mutation')) repository?.countWrite();
     const field = /\{\s*(\w+)/.exec(body.query)[1];
     return {
-      body: await this.#intercepted(repository, field, body.variables, () => answerGraphql(this, body, authorize)),
+      body: await this.#intercepted(repository, field, body.variables, () =>
+        answerGraphql(this, body, authorize, login),
+      ),
     };
   }
 
@@ -210,7 +220,7 @@ export class StandIn {
       paged,
       headers,
       login: grant?.login,
-      token: authorization.split(' ')[1],
+      token: authorization?.split(' ')[1],
     };
     const value = await this.#intercepted(repository, route.id, body, () => answer(call));
     const schema = jsonSchemaOf(rest.resolve(route.responses[status]));

@@ -16,6 +16,14 @@ function createTree({ repository: { bare }, body }) {
 
 /** Git's objects, which are on no branch until a ref is made for them. */
 export const OBJECT_OPERATIONS = {
+  'git/create-blob': {
+    needs: 'contents:write',
+    status: 201,
+    answer({ repository: { bare }, body }) {
+      const input = Buffer.from(body.content, body.encoding);
+      return { sha: bare.bytes(['hash-object', '-w', '--stdin'], { input }).toString().trim() };
+    },
+  },
   'git/create-tree': { needs: 'contents:write', status: 201, answer: createTree },
   'git/create-commit': {
     needs: 'contents:write',

@@ -9,6 +9,7 @@ export const user = (login) => ({ login, type: login.endsWith('[bot]') ? 'Bot' :
 export class Repository {
   owner = 'acme';
   isInstalled = true;
+  isPrivate = false;
   /** While set, every API call about it gets 503. */
   isDown = false;
   /** While set, calls that carry a body get 500, and reads are answered. */
@@ -49,6 +50,7 @@ export class Repository {
       html_url: url,
       clone_url: `${url}.git`,
       default_branch: 'main',
+      private: this.isPrivate,
       pushed_at: this.#lastPushOf(this.owner),
     };
   }
@@ -86,6 +88,7 @@ export class Repository {
     const zipOf = (files) =>
       zipSync(Object.fromEntries(Object.entries(files).map(([path, text]) => [path, strToU8(text)])));
     return {
+      id: run.id,
       finish: (artifacts = {}) => {
         for (const [name, files] of Object.entries(artifacts))
           run.artifacts.push({ id: this.github.nextId(), name, zip: Buffer.isBuffer(files) ? files : zipOf(files) });

@@ -31,16 +31,14 @@ export function manifestFor(answers: { url: string; name: string }, redirectUrl:
 }
 
 /** Trades the code from GitHub's redirect for the new App's credentials. It works once, within an hour. */
-export async function convert(api: string | undefined, code: string): Promise<Credentials> {
+export async function convert(api: string, fetch: typeof globalThis.fetch, code: string): Promise<Credentials> {
   const { Octokit } = await import('@octokit/rest');
   // Its own log of a failed request would print the code.
   const silent = (): void => {};
-  const octokit = new Octokit({ baseUrl: api, log: { debug: silent, info: silent, warn: silent, error: silent } });
+  const log = { debug: silent, info: silent, warn: silent, error: silent };
+  const octokit = new Octokit({ baseUrl: api, request: { fetch }, log });
   try {
-    const { data } = await octokit.rest.apps.createFromManifest({
-      code,
-      request: { signal: AbortSignal.timeout(30_000) },
-    });
+    const { data } = await octokit.rest.apps.createFromManifest({ code });
     const credentials = conversionSchema.safeParse(data);
     if (credentials.success) return credentials.data;
     throw new Error(`its reply has no usable ${credentials.error.issues.map(({ path }) => path.join('.')).join(', ')}`);

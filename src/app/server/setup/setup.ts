@@ -4,6 +4,8 @@ import { access, constants, mkdir, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { z } from 'zod';
 import { messageOf, UserError } from '../../../domain/errors.js';
+import { githubAddresses } from '../../../github/addresses.js';
+import { githubFetch } from '../../../github/http.js';
 import { pagePolicy, renderNotice } from '../../../render/html/document.js';
 import {
   renderManifestForm,
@@ -11,7 +13,7 @@ import {
   renderSetupForm,
   type SetupAnswers,
 } from '../../../render/html/setup-pages.js';
-import { githubAddresses, publicUrlSchema, readSetupConfig } from '../config.js';
+import { publicUrlSchema, readSetupConfig } from '../config.js';
 import { envFileOf } from '../environment.js';
 import { listen, type Route } from '../http/listen.js';
 import { same } from '../http/operations.js';
@@ -41,8 +43,8 @@ export interface Registered {
 /** Serves GitHub's manifest flow on this machine, until the new App's credentials are saved. */
 export async function startSetup(env: NodeJS.ProcessEnv): Promise<{ url: string; done: Promise<Registered> }> {
   const config = readSetupConfig(env);
-  const github = githubAddresses(config);
-  const enterprise = github.api ? { GHE_HOST: config.GHE_HOST, GHE_PROTOCOL: config.GHE_PROTOCOL } : {};
+  const github = githubAddresses(config.GHE_HOST, config.GHE_PROTOCOL);
+  const enterprise = config.GHE_HOST ? { GHE_HOST: config.GHE_HOST, GHE_PROTOCOL: config.GHE_PROTOCOL } : {};
   const file = envFileOf(env);
   await checkWritable(file);
   // Ties GitHub's redirect to this run, and keeps other pages and users away from the form.
@@ -82,7 +84,7 @@ export async function startSetup(env: NodeJS.ProcessEnv): Promise<{ url: string;
   async function fromGitHub(code: string): Promise<Reply> {
     try {
       // Kept, so that a reload can save them after a failed write: GitHub hands them over only once.
-      credentials ??= await convert(github.api, code);
+      credentials ??= await convert(github.api, githubFetch(env), code);
       await writeFile(file, envFileText(credentials, { ASSAYER_PUBLIC_URL: publicUrl, ...enterprise }), {
         mode: 0o600,
         flag: 'wx',
