@@ -1,4 +1,5 @@
 import type { CommandDefinition } from '../commands/command.js';
+import { JOB_OPTIONS } from '../commands/options.js';
 import type { Request } from '../commands/requests.js';
 import { parseRequest } from '../commands/requests.js';
 import { COMMANDS } from '../commands/table.js';
@@ -78,7 +79,7 @@ export function unknownCommand(word: string): UserError {
 
 function valuesOf(definition: CommandDefinition, words: string[]): Record<string, unknown> {
   const refuse = (cause: string): UserError => new UserError('BAD_OPTION', { cause, remedy: HELP });
-  const options = definition.options.filter((option) => !option.terminalOnly);
+  const options = [...definition.options, ...JOB_OPTIONS].filter((option) => !option.terminalOnly);
   const values: Record<string, unknown> = {};
   const operands: string[] = [];
   for (let word = words.shift(); word !== undefined; word = words.shift()) {
@@ -100,7 +101,8 @@ function valuesOf(definition: CommandDefinition, words: string[]): Record<string
     const value = option.value ? (given ?? words.shift()) : !/^(false|no|off|0)$/i.test(given ?? '');
     if (value === undefined || value === '')
       throw refuse(`${option.name} needs a value, as in ${option.name}=${option.value}.`);
-    values[fieldOf(option.name)] = value;
+    const field = fieldOf(option.name);
+    values[field] = option.repeats ? [values[field] ?? [], value].flat() : value;
   }
   // "approve 1 3" picks a proposal's tests by their numbers.
   const numbers = definition.name === 'approve' ? operands.filter((word) => /^#?\d+(,\d+)*$/.test(word)) : [];

@@ -4,7 +4,7 @@ import type { Suite } from '../domain/suite.js';
 import type { FileResult } from '../domain/test-results.js';
 import { noChromium } from '../runners/playwright/browsers.js';
 import { playwright } from '../runners/playwright/framework.js';
-import { findPlaywrightSuite, noPlaywright, notSetUp } from '../runners/playwright/set-up.js';
+import { noPlaywright, notSetUp } from '../runners/playwright/set-up.js';
 import { configOf } from '../runners/playwright/start.js';
 import type { RunnerOptions } from '../runners/test-runner.js';
 import { Workspace } from '../runners/workspace.js';
@@ -34,7 +34,7 @@ export interface App {
 
 /** Refuses, with what to add, a repository whose config cannot start the app on this machine. */
 export async function openApp(context: JobContext): Promise<App> {
-  const suite = await findPlaywrightSuite(context);
+  const suite = context.browserSuite;
   if (!suite) throw noPlaywright();
   context.emit({ step: 'Reading the Playwright config' });
   const workspace = await Workspace.open(context, 'browser', context.head);

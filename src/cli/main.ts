@@ -3,6 +3,7 @@
 import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import type { CommandDefinition } from '../commands/command.js';
+import { JOB_OPTIONS } from '../commands/options.js';
 import { COMMANDS } from '../commands/table.js';
 import { describeError, UserError } from '../domain/errors.js';
 
@@ -18,8 +19,11 @@ function addJobCommand(program: Command, { name, description, operand, options }
     const words = `${operand.value}${operand.many ? '...' : ''}`;
     command.argument(operand.required ? `<${words}>` : `[${words}]`);
   }
-  for (const option of options)
-    command.option(`--${option.name}${option.value ? ` <${option.value}>` : ''}`, option.description);
+  for (const option of [...options, ...JOB_OPTIONS]) {
+    const flags = option.value ? `--${option.name} <${option.value}>` : `--${option.name}`;
+    if (!option.repeats) command.option(flags, option.description);
+    else command.option(flags, option.description, (value, earlier: string[] = []) => [...earlier, value]);
+  }
   command.action(async () => {
     const { runCommand } = await import('./run-command.js');
     const operands = operand ? { [operand.field]: command.processedArgs[0] } : {};
@@ -60,9 +64,18 @@ function usageError({ message, code }: CommanderError): UserError {
   });
 }
 
+function refuseWindows(): void {
+  if (process.platform !== 'win32') return;
+  throw new UserError('UNSUPPORTED_SYSTEM', {
+    cause: 'Assayer runs on Linux and macOS. On Windows it needs WSL.',
+    remedy: 'Run "wsl --install", then install Node and Assayer there, and clone the repository inside WSL.',
+  });
+}
+
 // A reader such as `head` may close the pipe before the report ends.
 process.stdout.on('error', () => {});
 try {
+  refuseWindows();
   await buildProgram().parseAsync();
 } catch (thrown) {
   if (!(thrown instanceof CommanderError && thrown.exitCode === 0)) {

@@ -11,6 +11,8 @@ export interface OptionDefinition {
   value?: string;
   description: string;
   terminalOnly?: boolean;
+  /** It can be given several times, and its field is then a list. */
+  repeats?: boolean;
 }
 
 /** How a command is typed, in both the terminal and pull-request comments. */

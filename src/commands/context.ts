@@ -8,10 +8,10 @@ import type { JobControls } from '../domain/progress.js';
 import { Repository } from '../git/repository.js';
 import type { Snapshot } from '../git/snapshot.js';
 import { workingSnapshot } from '../git/working-snapshot.js';
-import { detectSuites } from '../runners/detect/detect-suites.js';
 import { isWithin } from '../source/file-kind.js';
 import type { JobContext } from '../workspace/job-context.js';
 import { toolchainMismatches } from '../workspace/toolchain.js';
+import { suitesOfJob } from './job-suites.js';
 
 const KEPT_ARTIFACTS = 20;
 
@@ -22,40 +22,20 @@ export async function openContext(basics: JobBasics): Promise<JobContext> {
   const head = await headOf(repository, basics.job);
   const { settings, hasCommandsOfHead } = await settingsOf(repository, head, basics);
   const job = hasCommandsOfHead ? withOwnBase(basics.job) : basics.job;
-  const [suites, mismatches] = await Promise.all([
-    detectSuites(repository, head, settings, basics.note),
-    toolchainMismatches(repository, head),
-  ]);
-  if (suites.length === 0 && !/^(check|gaps|doctor)$/.test(job.request.command)) throw onlyExternal(job);
+  const from = repository.bare ? repository.root : realpathSync(job.directory);
+  const pathOf = (typed: string): string => relative(repository.root, resolve(from, typed.replaceAll('\\', '/')));
+  const soFar = { ...basics, job, repository, head, settings, pathOf };
+  const [suites, mismatches] = await Promise.all([suitesOfJob(soFar), toolchainMismatches(repository, head)]);
   for (const mismatch of mismatches) basics.note(mismatch);
   const key =
     job.host.repositoryKey ?? `${basename(repository.root).replace(/\W+/g, '-')}-${digest(repository.root, 8)}`;
   const cacheFolder = join(job.host.home, 'repositories', key);
-  const from = repository.bare ? repository.root : realpathSync(job.directory);
-  const pathOf = (typed: string): string => relative(repository.root, resolve(from, typed.replaceAll('\\', '/')));
-  return {
-    ...basics,
-    job,
-    repository,
-    head,
-    settings,
-    suites,
-    cacheFolder,
-    artifacts: makeArtifactsFolder(job, cacheFolder),
-    pathOf,
-  };
+  return { ...soFar, ...suites, cacheFolder, artifacts: makeArtifactsFolder(job, cacheFolder) };
 }
 
 /** The base then runs with commands that are not merged, which could forge the record that everyone reads. */
 function withOwnBase(job: Job): Job {
   return { ...job, records: job.records && { ...job.records, sharesBase: false } };
-}
-
-function onlyExternal({ request }: Job): UserError {
-  return new UserError('NO_RUNNER', {
-    cause: `"${request.command}" must run tests, and every suite is marked as external.`,
-    remedy: 'Give the repository a suite that Assayer can run, such as one of unit tests.',
-  });
 }
 
 export function headOf(repository: Repository, job: Pick<Job, 'head'>): Promise<Snapshot> {

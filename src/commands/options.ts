@@ -1,6 +1,16 @@
 // Options that several commands take. Their schemas are in domain/request-fields.ts.
 import type { OptionDefinition } from './command.js';
 
+/** Every job takes these. */
+export const JOB_OPTIONS: readonly OptionDefinition[] = [
+  {
+    name: 'suite',
+    value: 'NAME',
+    description: "run this suite in place of the test script's; can repeat",
+    repeats: true,
+  },
+];
+
 export const BASE_OPTION: OptionDefinition = {
   name: 'base',
   value: 'REF',

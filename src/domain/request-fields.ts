@@ -2,7 +2,7 @@
 import { z } from 'zod';
 
 /** What every request has, besides its command. */
-export const jobFields = {};
+export const jobFields = { suite: z.array(z.string().trim().min(1)).max(200).optional() };
 
 export const baseField = { base: z.string().min(1).optional() };
 export const pathsField = { paths: z.array(z.string()).default([]) };

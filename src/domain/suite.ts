@@ -12,6 +12,21 @@ export interface Step {
   optional?: boolean;
 }
 
+/** A command of the test script that runs no tests and can still fail it, such as a linter or `posttest`. */
+export interface ScriptCheck {
+  step: Step;
+  /** What the script runs before it. */
+  build: Step[];
+  /** For a step that follows the tests: the command that runs both. */
+  script?: Step;
+}
+
+/** One call of c8 or nyc in the test script, with its own arguments. */
+export interface CoverageTool {
+  name: 'c8' | 'nyc';
+  args: string[];
+}
+
 /** A server that tests talk to. With no command, it is the built-in PostgreSQL. */
 export interface Service {
   name: string;
@@ -47,12 +62,17 @@ export interface Suite {
   env: Record<string, string>;
   /** What must run before the tests, in order. */
   build: Step[];
+  checks?: ScriptCheck[];
+  /** The script's commands that Assayer does not run: uploads and audits. */
+  leftOut?: string[];
+  /** Why the command is run whole, as the end of a sentence. */
+  whyWhole?: string;
   /** Its files run one at a time, and no other suite runs beside it. */
   serial?: boolean;
   backing?: Backing;
   /** Globs given to c8 or nyc in the command. */
-  coverage?: { include: string[]; exclude: string[] };
-  /** Found in a script such as `test:e2e`. Files that an earlier suite has are not its own. */
+  coverage?: { include: string[]; exclude: string[]; tools?: CoverageTool[] };
+  /** It runs only when it is named, as `test:e2e` does. Files that an earlier suite has are not its own. */
   supplementary?: boolean;
   /** Where the `command` runner finds its reports, from the folder. Unset: in the usual places. */
   reports?: { coverage?: string; junit?: string };

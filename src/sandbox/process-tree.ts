@@ -73,10 +73,6 @@ function kill(pid: number): void {
 export async function killTree(tree: ProcessTree): Promise<void> {
   // To `kill`, group 0 is this process's own and group 1 is every process. An empty mark is in every environment.
   if (!(tree.leader > 1) || tree.mark === '') return;
-  if (process.platform === 'win32') {
-    spawnSync('taskkill', ['/pid', String(tree.leader), '/t', '/f']);
-    return;
-  }
   for (let round = 1; round <= 100; round++) {
     const members = membersOf(tree);
     if (members.length === 0) return;

@@ -41,7 +41,7 @@ function spawnMarked(command: Command, launch: Launch, mark: string): ChildProce
   const child = spawn(file, args, {
     cwd: command.cwd,
     env: { ...launch.env, [mark]: '1' },
-    detached: process.platform !== 'win32',
+    detached: true,
     stdio: ['ignore', 'pipe', 'pipe', pipeIf(command.channel), pipeIf(launch.launcherInput)],
   });
   // A pipe breaks when the command dies, and the exit reports that.

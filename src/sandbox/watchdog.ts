@@ -25,7 +25,6 @@ function startWatchdog(): Socket {
 }
 
 function report(): void {
-  if (process.platform === 'win32') return;
   pipe ??= startWatchdog();
   pipe.write(`${[...watched].map(({ leader, mark }) => `${leader}:${mark}`).join(' ')}\n`);
 }

@@ -2,6 +2,7 @@ import { matcherOf } from '../config/globs.js';
 import { diffSnapshots } from '../git/diff.js';
 import { findMergeBase } from '../git/merge-base.js';
 import type { FileChange, Snapshot } from '../git/snapshot.js';
+import { isWithin } from '../source/file-kind.js';
 import type { JobContext } from './job-context.js';
 
 export interface Change {
@@ -16,7 +17,7 @@ export async function changeOf({ repository, head }: JobContext, baseRef?: strin
 }
 
 /** The part of a change that needs tests. Selection goes by all of it. */
-export function withoutIgnored({ settings }: JobContext, change: Change): Change {
+export function withoutIgnored({ settings, packageFolder }: JobContext, change: Change): Change {
   const isIgnored = matcherOf(settings.ignorePaths);
-  return { ...change, files: change.files.filter(({ path }) => !isIgnored(path)) };
+  return { ...change, files: change.files.filter(({ path }) => isWithin(packageFolder, path) && !isIgnored(path)) };
 }

@@ -11,8 +11,18 @@ export interface JobContext extends JobControls {
   repository: Repository;
   head: Snapshot;
   settings: Settings;
-  /** The head's suites. There is at least one, unless all are external and the job only measures. */
+  /** The head's suites that were asked for. There is at least one, unless the job needs none. */
   suites: Suite[];
+  /** The head's other suites, such as that of `test:e2e`. */
+  otherSuites: Suite[];
+  /** The suite for browser tests. One that nobody named is here only for the commands that write such tests. */
+  browserSuite?: Suite;
+  /** The package that the job works on, if it was started inside one that has tests. Else ''. */
+  packageFolder: string;
+  /** The same choice of suites at another commit. */
+  suitesAt(snapshot: Snapshot): Promise<Suite[]>;
+  /** The job may use packages that are there, and gets a `NOT_INSTALLED` error in place of an install. */
+  installsNothing?: boolean;
   /** The folder for this job's logs and reports. */
   artifacts: string;
   /** This repository's folder under ASSAYER_HOME. */

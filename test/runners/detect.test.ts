@@ -1,18 +1,21 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { DEFAULT_SETTINGS } from '../../src/config/settings.js';
 import { Repository } from '../../src/git/repository.js';
 import { detectSuites } from '../../src/runners/detect/detect-suites.js';
 import { createProject } from '../support/project.js';
 
-async function suitesOf(manifests, settings = {}, more = {}, note = undefined) {
+async function detect(manifests, settings = {}, more = {}, options = {}) {
   const files = Object.entries(manifests).map(([folder, manifest]) => [
     `${folder}package.json`,
     JSON.stringify(manifest),
   ]);
   const project = await createProject('node', { 'package.json': null, ...Object.fromEntries(files), ...more });
   const repository = await Repository.open(project.dir);
-  return detectSuites(repository, await repository.snapshotOf('HEAD'), { ...DEFAULT_SETTINGS, ...settings }, note);
+  return detectSuites(repository, await repository.snapshotOf('HEAD'), { ...DEFAULT_SETTINGS, ...settings }, options);
 }
+
+const suitesOf = async (...args) => (await detect(...args)).suites;
+const namesOf = (suites) => suites.map(({ name }) => name);
 
 test.each([
   [{ test: 'vitest run --config "a b.ts"' }, { runner: 'vitest', args: ['--config', 'a b.ts'] }],
@@ -33,8 +36,8 @@ test.each([
     { runner: 'node', coverage: { include: ['lib'] } },
   ],
   [
-    { test: 'node --import tsx --test --test-reporter spec src/*.test.ts | cat' },
-    { runner: 'node', nodeArgs: ['--import', 'tsx'], args: ['src/*.test.ts'] },
+    { test: 'node --import tsx --test --test-reporter spec src/*.test.ts | tap-spec' },
+    { runner: 'node', nodeArgs: ['--import=tsx'], args: ['src/*.test.ts'] },
   ],
   [
     { pretest: 'npm run build', build: 'rm -rf dist && tsc', test: 'yarn mocha' },
@@ -81,9 +84,94 @@ test('finds a project in a subfolder', async () => {
   expect(await suitesOf({ 'web/': { scripts: { test: 'jest' } } })).toMatchObject([{ folder: 'web', runner: 'jest' }]);
 });
 
-test('adds the suites of scripts named for a kind of test', async () => {
-  const scripts = { test: 'jest', 'test:unit': 'jest', 'test:e2e': 'jest -c e2e.json', 'test:watch': 'jest --watch' };
-  expect((await suitesOf({ '': { scripts } })).map(({ name }) => name)).toEqual(['tests', 'e2e']);
+describe('other suites', () => {
+  const scripts = {
+    test: 'jest',
+    'test:unit': 'jest',
+    'pretest:e2e': 'node drop-database.js',
+    'test:e2e': 'jest -c e2e.json',
+    'test:browser': 'cypress run',
+    'test:watch': 'jest --watch',
+    smoke: 'mocha smoke',
+  };
+
+  test('are listed and not run', async () => {
+    const { suites, others } = await detect({ '': { scripts } });
+    expect(suites).toMatchObject([{ name: 'tests', build: [] }]);
+    expect(namesOf(others)).toEqual(['e2e', 'browser']);
+  });
+
+  test.each([
+    [['e2e'], ['e2e']],
+    [
+      ['test:e2e', 'tests'],
+      ['tests', 'e2e'],
+    ],
+    [['unit'], ['tests']],
+    [['smoke'], ['smoke']],
+  ])('run in place of the test script when %j are named', async (named, names) => {
+    expect(namesOf(await suitesOf({ '': { scripts } }, {}, {}, { named }))).toEqual(names);
+  });
+
+  test('run beside it when the settings name them', async () => {
+    const suites = await suitesOf({ '': { scripts } }, { suites: [{ name: 'e2e', serial: true }] });
+    expect(suites).toMatchObject([{ name: 'tests' }, { name: 'e2e', serial: true }]);
+  });
+
+  test('a wrong name is refused with the right ones', async () => {
+    await expect(detect({ '': { scripts } }, {}, {}, { named: ['browsr'] })).rejects.toThrow(
+      /no suite "browsr". Those found: "tests", "e2e", "browser".\nFix: Did you mean "browser"/,
+    );
+  });
+
+  test('test:unit stands in for a missing test script, and an installed runner never for test:e2e', async () => {
+    const e2e = { 'test:e2e': 'jest e2e' };
+    expect(namesOf(await suitesOf({ '': { scripts: { ...e2e, 'test:unit': 'jest src' } } }))).toEqual(['unit']);
+    expect(await suitesOf({ '': { scripts: e2e, devDependencies: { jest: '*' } } })).toEqual([]);
+  });
+
+  test("an entry for a package's folder does not turn them on", async () => {
+    const suites = await suitesOf({ '': {}, 'api/': { scripts } }, { suites: [{ name: 'api', serial: true }] });
+    expect(namesOf(suites)).toEqual(['api']);
+  });
+});
+
+test("started inside a package, only that package's script counts", async () => {
+  const manifests = {
+    '': { scripts: { test: 'eslint . && pnpm -r test' } },
+    'apps/api/': { scripts: { test: 'jest' } },
+    'apps/web/': { scripts: { test: 'vitest' } },
+    'apps/bare/': {},
+  };
+  const inside = await detect(manifests, {}, {}, { startedIn: 'apps/web/src' });
+  expect(inside).toMatchObject({ scope: 'apps/web', suites: [{ name: 'apps/web' }], others: [] });
+  expect(inside.suites[0].checks).toBeUndefined();
+  expect((await detect(manifests, {}, {}, { startedIn: 'apps/bare' })).scope).toBe('');
+});
+
+test('dotenv gives its variables to a known runner, unless they are set or need expanding', async () => {
+  const files = { '.env.test': 'A=1\nB="two"\nC=3\n', '.env.odd': 'A=$HOME\n' };
+  const scripts = { test: 'C=4 dotenv -e .env.test -- jest && dotenv -e .env.odd -- mocha' };
+  const [plain, odd] = await suitesOf({ '': { scripts } }, {}, files, { variables: ['A'] });
+  expect(plain).toMatchObject({ runner: 'jest', env: { B: 'two', C: '4' } });
+  expect(plain.env.A).toBeUndefined();
+  expect(odd).toMatchObject({ runner: 'command', command: 'dotenv -e .env.odd -- mocha' });
+});
+
+test("Wireit's tasks are followed, unless they need a service", async () => {
+  const wireit = {
+    test: { command: 'mocha', dependencies: ['compile', './core:build'], env: { TZ: 'UTC' } },
+    compile: { command: 'tsc' },
+    'test:e2e': { command: 'mocha e2e', dependencies: ['serve'] },
+    serve: { command: 'node server.js', service: true },
+  };
+  const { suites, others } = await detect({
+    '': { scripts: { test: 'wireit', 'test:e2e': 'wireit' }, wireit },
+    'core/': { scripts: { build: 'make' } },
+  });
+  expect(suites).toMatchObject([{ runner: 'mocha', env: { TZ: 'UTC' } }]);
+  expect(stepsOf(suites[0].build)).toEqual([': tsc', 'core: make']);
+  expect(others).toMatchObject([{ runner: 'command', command: 'npm run test:e2e' }]);
 });
 
 test("the settings' suites replace those of the scripts", async () => {
@@ -95,11 +183,11 @@ test("the settings' suites replace those of the scripts", async () => {
 
 test("npm's placeholder script is no runner", async () => {
   const scripts = { test: 'echo "Error: no test specified" && exit 1' };
-  await expect(suitesOf({ '': { scripts } })).rejects.toThrow(/no test runner[\s\S]*Add a "test" script/);
+  expect(await suitesOf({ '': { scripts } })).toEqual([]);
 });
 
 test('a script that calls itself ends', async () => {
-  await expect(suitesOf({ '': { scripts: { test: 'npm test' } } })).rejects.toThrow(/no test runner/);
+  expect(await suitesOf({ '': { scripts: { test: 'npm test' } } })).toEqual([]);
 });
 
 const stepsOf = (steps) => steps.map(({ folder, command }) => `${folder}: ${command}`);
@@ -148,10 +236,10 @@ test('the set-up is followed to its programs, and services take the place of con
 test('an entry with no command amends a suite that was found, and a wrong name is noted', async () => {
   const notes = [];
   const suites = [{ name: 'apps/api', serial: true }, { name: 'apps/web', external: true }, { name: 'aps/api' }];
-  expect(await suitesOf(MONOREPO, { suites }, {}, (note) => notes.push(note))).toMatchObject([
+  expect(await suitesOf(MONOREPO, { suites }, {}, { note: (note) => notes.push(note) })).toMatchObject([
     { folder: 'apps/api', serial: true },
   ]);
-  expect(notes).toEqual([expect.stringMatching(/"aps\/api", and it is none of those found: "apps\/api"/)]);
+  expect(notes).toEqual([expect.stringMatching(/"aps\/api", and it is none of those found: "apps\/api", "apps\/web"/)]);
 });
 
 test("an install's generators run again, and its other scripts do not", async () => {

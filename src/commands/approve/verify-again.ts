@@ -4,7 +4,6 @@ import { attribute } from '../../proposal/gates/attribute.js';
 import { StaticChecks } from '../../proposal/gates/static-checks.js';
 import { TestBench } from '../../proposal/gates/test-bench.js';
 import { runsUnits } from '../../runners/frameworks.js';
-import { findPlaywrightSuite } from '../../runners/playwright/set-up.js';
 import { isPlan, isWithin } from '../../source/file-kind.js';
 import type { JobContext } from '../../workspace/job-context.js';
 
@@ -27,8 +26,13 @@ async function runFiles(
   const waiting = new Set(files.keys());
   const failures: Failure[] = [];
   const counts = { passed: 0, skipped: 0 };
-  const browser = await findPlaywrightSuite(context);
-  for (const suite of new Set([...context.suites.filter(runsUnits), ...(browser ? [browser] : [])])) {
+  const { suites, browserSuite, otherSuites } = context;
+  // A suite that nobody named is asked only about files that no other runs.
+  for (const suite of [
+    ...suites.filter(runsUnits),
+    ...(browserSuite ? [browserSuite] : []),
+    ...otherSuites.filter(runsUnits),
+  ]) {
     const inFolder = [...waiting].filter((file) => isWithin(suite.folder, file));
     const listed = inFolder.length > 0 ? await bench.picksUp(suite, inFolder) : new Set();
     const own = inFolder.filter((file) => listed.has(file));

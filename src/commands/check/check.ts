@@ -1,4 +1,3 @@
-import { posix } from 'node:path';
 import { UserError } from '../../domain/errors.js';
 import type { Outcome } from '../../domain/report.js';
 import type { Failure } from '../../domain/reports/measurement.js';
@@ -15,7 +14,9 @@ import { type Change, changeOf, withoutIgnored } from '../../workspace/change.js
 import type { JobContext } from '../../workspace/job-context.js';
 import { wantedNode } from '../../workspace/toolchain.js';
 import { BuildError } from '../../workspace/worktree.js';
+import { remarksOnSuites } from '../job-suites.js';
 import type { CheckRequest } from './request.js';
+import { failedScriptChecks, failureOfStep } from './script-checks.js';
 
 /** Runs the affected tests, and reports their failures and the coverage delta. */
 export async function check(request: CheckRequest, context: JobContext): Promise<Outcome> {
@@ -30,6 +31,7 @@ export async function check(request: CheckRequest, context: JobContext): Promise
     throw error;
   });
   if (measured instanceof BuildError) return failedBuild(measured);
+  for (const remark of remarksOnSuites(context)) context.note(remark);
 
   const [ofHead, ofBase] = await Promise.all([externalRuns(context, context.head), externalRuns(context, change.base)]);
   const head = measured.head.including(ofHead);
@@ -46,6 +48,9 @@ export async function check(request: CheckRequest, context: JobContext): Promise
     context.note('It stopped at the first failure, so coverage was not measured.');
     return { outcome: 'fail', selection, tests };
   }
+
+  tests.failures.push(...(await failedScriptChecks(context, change, tests.failed === 0)));
+  tests.failed = tests.failures.length;
 
   const target = context.settings.patchTarget;
   const patch = { ...patchCoverage(head.files, withoutIgnored(context, change).files), target };
@@ -116,14 +121,7 @@ function summarizeTests(
 
 /** A build that the tests need is part of them: the change broke it, and Assayer did its job by saying so. */
 function failedBuild({ step, output, setting }: BuildError): Outcome {
-  const [, named, line] = /([\w./-]+\.[cm]?[jt]sx?)[(:](\d+)/.exec(output) ?? [];
-  const file = posix.join(step.folder, named && !named.startsWith('/') ? named : 'package.json');
-  const failure = {
-    file,
-    line: named ? Number(line) : undefined,
-    name: `(the ${setting === 'setUp' ? 'set-up' : 'build'}: ${step.command})`,
-    message: output.trim().slice(-2000),
-  };
+  const failure = failureOfStep(step, setting === 'setUp' ? 'the set-up' : 'the build', output.trim().slice(-2000));
   return {
     outcome: 'fail',
     selection: { ran: [], total: 0 },

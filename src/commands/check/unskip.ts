@@ -5,7 +5,6 @@ import { readChecklists, ticked } from '../../proposal/acceptance/checklist.js';
 import { productionUntouched } from '../../proposal/gates/production-untouched.js';
 import { proposeFiles } from '../../proposal/propose.js';
 import { uncommittedIn } from '../../proposal/uncommitted.js';
-import { findPlaywrightSuite } from '../../runners/playwright/set-up.js';
 import { parseSource } from '../../source/ast.js';
 import { skippedTests, unskipped } from '../../source/unskip.js';
 import type { JobContext } from '../../workspace/job-context.js';
@@ -25,7 +24,7 @@ export async function offerUnskipping(context: JobContext): Promise<Pick<Outcome
       return { source, tests: skippedTests(source).filter(isListed) };
     })
     .filter(({ tests }) => tests.length > 0);
-  const suite = waiting.length > 0 ? await findPlaywrightSuite(context) : undefined;
+  const suite = waiting.length > 0 ? context.browserSuite : undefined;
   if (!suite) return {};
 
   context.emit({ step: 'Trying the skipped tests' });

@@ -2,15 +2,13 @@ import { SETTINGS_FILES } from '../../config/settings.js';
 import { UserError } from '../../domain/errors.js';
 import type { Outcome } from '../../domain/report.js';
 import type { Checkup } from '../../domain/reports/measurement.js';
-import { plural } from '../../domain/words.js';
 import { defaultBranchRefs } from '../../git/merge-base.js';
 import { RecordStore } from '../../measure/selection/record-store.js';
-import { abilitiesOf, frameworkOf } from '../../runners/frameworks.js';
-import { Workspace } from '../../runners/workspace.js';
 import { bubblewrapProblem } from '../../sandbox/choose.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import { toolchainMismatches } from '../../workspace/toolchain.js';
 import { type JobBasics, openContext } from '../context.js';
+import { examineSuites, problem } from './suites.js';
 
 /** Says what was detected, what is missing, and what to do. A problem in the repository is a result here, not an error. */
 export async function doctor(basics: JobBasics): Promise<Outcome> {
@@ -24,11 +22,6 @@ export async function doctor(basics: JobBasics): Promise<Outcome> {
   return { outcome: checkups.some(({ state }) => state === 'problem') ? 'fail' : 'pass', checkups };
 }
 
-function problem(name: string, error: UserError): Checkup {
-  const [detail = '', remedy] = error.message.split('\nFix: ');
-  return { name, state: 'problem', detail, remedy };
-}
-
 function confinement(): Checkup {
   const missing = bubblewrapProblem();
   if (!missing) return { name: 'Confinement', state: 'ok', detail: 'Invented code runs in bubblewrap.' };
@@ -37,7 +30,7 @@ function confinement(): Checkup {
 }
 
 async function examine(context: JobContext, checkups: Checkup[]): Promise<void> {
-  const { repository, head, suites } = context;
+  const { repository, head } = context;
   const ok = (name: string, detail: string): void => void checkups.push({ name, state: 'ok', detail });
   ok(
     'Settings',
@@ -64,25 +57,5 @@ async function examine(context: JobContext, checkups: Checkup[]): Promise<void> 
   if (mismatches.length === 0) ok('Toolchain', `The tests run on Node ${process.versions.node}.`);
   for (const { name, external } of context.settings.suites ?? [])
     if (external) ok(`Suite "${name}"`, 'It is external, so its reports come from your CI.');
-
-  const workspace = await Workspace.open(context, 'measure-plain', head);
-  for (const suite of suites) {
-    const name = `Suite "${suite.name}"`;
-    const runner = workspace.runner(suite, { confined: false, traced: false });
-    try {
-      await workspace.worktree.build(suite);
-      const { testFiles } = await runner.list();
-      const how = abilitiesOf(suite).runsWhole
-        ? `"${suite.command}" runs whole on every check`
-        : `${frameworkOf(suite.runner).title} with ${plural(testFiles.length, 'test file')}`;
-      const steps = [...suite.build, ...(suite.backing?.setUp ?? [])].map((step) => `after "${step.command}"`);
-      const services = suite.backing?.services.map((service) => `with ${service.name}`) ?? [];
-      ok(name, [how, ...(suite.serial ? ['one at a time'] : []), ...services, ...steps].join(', ').concat('.'));
-    } catch (error) {
-      if (!(error instanceof UserError)) throw error;
-      checkups.push(problem(name, error));
-    } finally {
-      await workspace.closeRunners();
-    }
-  }
+  checkups.push(...(await examineSuites(context)));
 }

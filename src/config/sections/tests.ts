@@ -36,7 +36,7 @@ const suiteSchema = z.strictObject({
     .min(1)
     .optional()
     .describe(
-      'Its test command, such as `npm run test:e2e`. Unset: the entry amends the found suite of this name or folder.',
+      'Its test command, such as `npm run test:e2e`. Unset: the entry turns on or amends the found suite of this name, script or folder.',
     ),
   folder: pathSchema.default('').describe("Where the command runs. Default: the repository's root."),
   build: z.string().min(1).optional().describe('A command that must run there first.'),
@@ -67,5 +67,7 @@ export const testSettings = {
       'expected a different name for each',
     )
     .optional()
-    .describe("The test suites. Unless one has a command, they are found from package.json's scripts."),
+    .describe(
+      'The test suites. Unless one has a command, those of the `test` script run, and the others that are named here.',
+    ),
 };

@@ -48,6 +48,7 @@ export function countedFiles(
   suites: readonly Suite[],
   listings: ReadonlyMap<string, SuiteListing>,
   named: readonly string[],
+  packageFolder = '',
 ): Set<string> {
   const rules = new Map(suites.map((suite) => [suite, ruleOf(listings.get(suite.name))]));
   const ofTests = new Set(
@@ -65,6 +66,7 @@ export function countedFiles(
   const counted = new Set<string>();
   for (const [file, { size, mode }] of snapshot.files) {
     if (!isCountable(file) || mode === '120000' || size > LIMITS.sourceBytes || ofTests.has(file)) continue;
+    if (!isWithin(packageFolder, file)) continue;
     const owners = ownersOf(suites, file);
     if (isNamed(file) || (owners.length === 0 ? isProduction(file) : owners.some((suite) => rules.get(suite)?.(file))))
       counted.add(file);

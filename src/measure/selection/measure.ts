@@ -1,6 +1,5 @@
 import type { Suite } from '../../domain/suite.js';
 import type { Snapshot } from '../../git/snapshot.js';
-import { detectSuites } from '../../runners/detect/detect-suites.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import { localFiles } from '../../workspace/local-files.js';
 import { BuildError } from '../../workspace/worktree.js';
@@ -33,11 +32,11 @@ export async function measure(
   snapshot: Snapshot,
   options: MeasureOptions = {},
 ): Promise<Measurement> {
-  const { repository, settings, head } = context;
+  const { head } = context;
   const side = options.isBase ? 'base' : 'head';
   const store = new RecordStore(context);
   const [suites, local] = await Promise.all([
-    options.isBase && snapshot.tree !== head.tree ? detectSuites(repository, snapshot, settings) : context.suites,
+    options.isBase && snapshot.tree !== head.tree ? context.suitesAt(snapshot) : context.suites,
     localFiles(context),
   ]);
   const files = new Map(local);

@@ -49,7 +49,8 @@ export async function planRun(
   const oldFiles = new Map(previous?.files);
   const knownShapes = new Map(previous?.shapes.filter(([file]) => oldFiles.get(file) === files.get(file)));
   const listings = new Map(Object.entries(previous?.suites ?? {}).map(([name, { listing }]) => [name, listing]));
-  const count = (): Promise<boolean> => stage.count(countedFiles(snapshot, suites, listings, named), knownShapes);
+  const count = (): Promise<boolean> =>
+    stage.count(countedFiles(snapshot, suites, listings, named, context.packageFolder), knownShapes);
   const compare = (): Difference | undefined => previous && new Difference(previous, files, stage.shapes);
 
   // Listing starts the runner, so it is done only when the list can have changed. The list in turn says what counts.

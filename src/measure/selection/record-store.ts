@@ -35,6 +35,8 @@ export class RecordStore {
       process.version,
       process.platform,
       host.confine,
+      context.packageFolder,
+      context.job.request.suite,
       host.testVariables,
     ];
     this.#prefix = digest(JSON.stringify(environment), 8);

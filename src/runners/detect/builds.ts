@@ -43,10 +43,13 @@ export class Builds {
   /** The suite with all that it needs first, as a task runner and an install would see to. */
   complete(suite: Suite, backing: Backing | undefined): Suite {
     const inSetUp = new Set(backing?.setUp.map(commandOf));
-    const build = this.#before([suite.folder], suite.build)
-      .filter((step) => !inSetUp.has(commandOf(step)))
-      .filter(({ command }) => !(backing?.services.length && STARTS_CONTAINERS.test(command)));
-    return { ...suite, build, ...(backing && { backing }) };
+    const isNeeded = (step: Step): boolean =>
+      !inSetUp.has(commandOf(step)) && !(backing?.services.length && STARTS_CONTAINERS.test(step.command));
+    const build = this.#before([suite.folder], suite.build).filter(isNeeded);
+    const checks = suite.checks
+      ?.filter(({ step }) => isNeeded(step))
+      .map((check) => ({ ...check, build: this.#before([check.step.folder], check.build).filter(isNeeded) }));
+    return { ...suite, build, ...(checks && { checks }), ...(backing && { backing }) };
   }
 
   backingOf(settings: Settings): Backing | undefined {

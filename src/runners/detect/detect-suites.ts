@@ -1,153 +1,169 @@
+import { servicesOf } from '../../config/sections/services.js';
 import type { SuiteSettings } from '../../config/sections/tests.js';
 import type { Settings } from '../../config/settings.js';
+import { didYouMean } from '../../config/typed-text.js';
 import { UserError } from '../../domain/errors.js';
 import type { Suite } from '../../domain/suite.js';
 import type { Repository } from '../../git/repository.js';
 import type { Snapshot } from '../../git/snapshot.js';
 import { isWithin } from '../../source/file-kind.js';
-import { hasBrowser } from '../playwright/browsers.js';
+import { ancestry } from '../../source/folders.js';
+import { variablesOf } from '../../workspace/services/variables.js';
 import { Builds } from './builds.js';
-import { expandScript } from './expand-script.js';
+import { readEnvFiles } from './env-files.js';
+import type { ScriptSources } from './expand-script.js';
 import { withNxProjects } from './nx.js';
-import { bareFolder, type Package, readPackages } from './packages.js';
-import { StepFinder } from './steps.js';
+import { readPackages } from './packages.js';
+import { defaultSuites, identityOf, type OtherSuite, otherSuites } from './script-suites.js';
+import { amended, suitesOfEntry } from './settings-suites.js';
 import { addTurboTasks } from './turbo.js';
 
-const KIND_SCRIPT = /^test[:-](unit|integration|int|e2e|end-to-end|perf|performance)$/;
-const BESIDE_THE_PRODUCT = /(^|\/)(examples?|demos?|docs?|website|bench(marks?)?)(\/|$)/;
+export interface DetectOptions {
+  /** From `--suite`. These run in place of the others. */
+  named?: readonly string[];
+  /** The folder in which the command was started. */
+  startedIn?: string;
+  /** The variables that the tests get from outside. */
+  variables?: readonly string[];
+  note?(sentence: string): void;
+}
 
-/** The suites that Assayer runs: those that the settings give commands for, or else those of the test scripts. */
+export interface DetectedSuites {
+  /** Those to run. */
+  suites: Suite[];
+  /** Those that nobody asked for. */
+  others: Suite[];
+  /** The folder of the package that the job works on. '' is the whole repository. */
+  scope: string;
+}
+
+/** The suites that a job runs: those of `--suite`, else of the settings' commands, else of the `test` script. */
 export async function detectSuites(
   repository: Repository,
   snapshot: Snapshot,
   settings: Settings,
-  note: (sentence: string) => void = () => {},
-): Promise<Suite[]> {
+  options: DetectOptions = {},
+): Promise<DetectedSuites> {
+  const sources = await readSources(repository, snapshot, settings, options);
+  const entries = settings.suites ?? [];
+  const commanded = entries.filter(({ command, external }) => command && !external);
+  const amendments = entries.filter((entry) => !commanded.includes(entry));
+  const { named = [] } = options;
+
+  const { scope, usual } = usualSuites(sources, commanded, options.startedIn ?? '');
+  const names = [...named, ...amendments.map(({ name }) => name)];
+  const catalog = new Catalog(usual, otherSuites(sources, scope, names));
+  const fromSettings = amendments.flatMap(({ name }) => catalog.find(name));
+  const wanted =
+    named.length > 0 ? named.flatMap((name) => catalog.require(name, entries)) : [...catalog.usual, ...fromSettings];
+  for (const { name, external } of scope === '' ? amendments : []) {
+    if (external || catalog.find(name).length > 0) continue;
+    options.note?.(
+      `The settings give no command for the suite "${name}", and it is none of those found: ${catalog.names}.`,
+    );
+  }
+
+  const builds = await Builds.read(repository, snapshot, sources.packages);
+  const backing = builds.backingOf(settings);
+  const finish = (suite: Suite): Suite[] => {
+    const own = amendments.filter(({ name }) => catalog.find(name).includes(suite));
+    if (own.some(({ external }) => external)) return [];
+    const withSettings = own.reduce((sofar, entry) => amended(sofar, entry, suite.folder, sources), suite);
+    return [builds.complete(withSettings, backing)];
+  };
+  return {
+    suites: catalog.all.filter((suite) => wanted.includes(suite)).flatMap(finish),
+    others: catalog.all.filter((suite) => !wanted.includes(suite)).flatMap(finish),
+    scope,
+  };
+}
+
+async function readSources(
+  repository: Repository,
+  snapshot: Snapshot,
+  settings: Settings,
+  { variables = [] }: DetectOptions,
+): Promise<ScriptSources> {
   const stored = await readPackages(repository, snapshot);
   await addTurboTasks(repository, snapshot, stored);
   const packages = await withNxProjects(repository, snapshot, stored);
-  const entries = settings.suites ?? [];
-  const commanded = entries.filter(({ command, external }) => command && !external);
-  const found = withOwnNames(
-    commanded.length > 0
-      ? commanded.flatMap((named) => namedSuites(named, packages, snapshot))
-      : scriptedSuites(packages),
-  );
-  if (found.length === 0 && !entries.some(({ external }) => external)) throw noRunner(packages.size > 0);
-
-  const suites = entries
-    .filter((entry) => !commanded.includes(entry))
-    .reduce((sofar, entry) => amend(sofar, entry, packages, note), found);
-  const builds = await Builds.read(repository, snapshot, packages);
-  const backing = builds.backingOf(settings);
-  return suites.map((suite) => builds.complete(suite, backing));
+  const ofServices = servicesOf(settings).flatMap((service) => Object.keys(variablesOf(service)));
+  const envFiles = await readEnvFiles(repository, snapshot, packages, [...variables, ...ofServices]);
+  return { packages, envFiles, files: [...snapshot.files.keys()] };
 }
 
-function noRunner(hasPackages: boolean): UserError {
-  return new UserError('NO_RUNNER', {
-    cause: hasPackages
-      ? 'Found no test runner: no package.json has a "test" script that runs tests.'
-      : 'Found no test runner: the repository has no package.json.',
-    remedy:
-      'Add a "test" script, such as "vitest run" or "node --test", or name the command under "suites" in .github/assayer.yml.',
-  });
-}
-
-function withOwnNames(suites: readonly Suite[]): Suite[] {
-  const taken = new Map<string, number>();
-  return suites.map((suite) => {
-    const count = (taken.get(suite.name) ?? 0) + 1;
-    taken.set(suite.name, count);
-    return count > 1 ? { ...suite, name: `${suite.name} ${count}` } : suite;
-  });
-}
-
-function withEntry(
-  suite: Suite,
-  { build, serial }: SuiteSettings,
-  owner: Package,
-  packages: ReadonlyMap<string, Package>,
-): Suite {
-  const steps = build ? new StepFinder(packages).ofCommand(build, owner) : [];
-  return { ...suite, build: [...steps, ...suite.build], ...(serial !== undefined && { serial }) };
-}
-
-/** An entry with no command speaks of suites that were found, by name or by folder. */
-function amend(
-  suites: readonly Suite[],
-  entry: SuiteSettings,
-  packages: ReadonlyMap<string, Package>,
-  note: (sentence: string) => void,
-): Suite[] {
-  const isMeant = ({ name, folder }: Suite): boolean => name === entry.name || folder === entry.name;
-  if (entry.external) return suites.filter((suite) => !isMeant(suite));
-  if (!suites.some(isMeant)) {
-    const names = suites.map(({ name }) => `"${name}"`).join(', ');
-    note(`The settings give no command for the suite "${entry.name}", and it is none of those found: ${names}.`);
+/** The suites that run unasked, of the nearest package around `startedIn` that has any. */
+function usualSuites(
+  sources: ScriptSources,
+  commanded: readonly SuiteSettings[],
+  startedIn: string,
+): { scope: string; usual: Suite[] } {
+  const ofSettings = commanded.flatMap((entry) => suitesOfEntry(entry, sources));
+  const suitesIn = (scope: string): Suite[] =>
+    commanded.length > 0 ? ofSettings.filter(({ folder }) => isWithin(scope, folder)) : defaultSuites(sources, scope);
+  const packages = ancestry(startedIn).filter((folder) => folder !== '' && sources.packages.has(folder));
+  for (const scope of packages.toReversed()) {
+    const usual = suitesIn(scope);
+    if (usual.length > 0) return { scope, usual };
   }
-  return suites.map((suite) =>
-    isMeant(suite) ? withEntry(suite, entry, packages.get(suite.folder) ?? bareFolder(suite.folder), packages) : suite,
-  );
+  return { scope: '', usual: suitesIn('') };
 }
 
-function namedSuites(named: SuiteSettings, packages: ReadonlyMap<string, Package>, snapshot: Snapshot): Suite[] {
-  const { name, folder, command = '', coverage, junit } = named;
-  if (![...snapshot.files.keys()].some((path) => isWithin(folder, path))) {
-    throw new UserError('BAD_SETTINGS', {
-      cause: `The suite "${name}" has the folder ${folder}, which does not exist.`,
-      remedy: 'Correct it in the settings.',
+/** Every suite once, under a name of its own, with the names by which it can be asked for. */
+class Catalog {
+  readonly all: Suite[] = [];
+  readonly usual: Suite[];
+  readonly #byScript: OtherSuite[] = [];
+
+  constructor(usual: readonly Suite[], others: readonly OtherSuite[]) {
+    this.usual = usual.map((suite) => this.#add(suite));
+    const byIdentity = new Map(this.usual.map((suite) => [identityOf(suite), suite]));
+    for (const other of others) {
+      const identity = identityOf(other.suite);
+      const suite = byIdentity.get(identity) ?? this.#add({ ...other.suite, supplementary: true });
+      byIdentity.set(identity, suite);
+      this.#byScript.push({ script: other.script, suite });
+    }
+  }
+
+  get names(): string {
+    return this.all.map(({ name }) => `"${name}"`).join(', ');
+  }
+
+  /** By a suite's name or its script's. A folder stands only for the suites that run there unasked. */
+  find(name: string): Suite[] {
+    const scripts = [name, `test:${name}`];
+    return [
+      ...this.all.filter((suite) => suite.name === name),
+      ...this.usual.filter((suite) => suite.folder === name.replace(/\/$/, '') || suite.name.startsWith(`${name}: `)),
+      ...this.#byScript.filter(({ script }) => scripts.includes(script)).map(({ suite }) => suite),
+    ];
+  }
+
+  require(name: string, entries: readonly SuiteSettings[]): Suite[] {
+    if (entries.some((entry) => entry.external && entry.name === name)) {
+      throw new UserError('UNKNOWN_SUITE', {
+        cause: `The suite "${name}" is external, so Assayer never runs it.`,
+        remedy: 'Leave out --suite: its reports are read in every check.',
+      });
+    }
+    const found = this.find(name);
+    if (found.length > 0) return found;
+    const guess = didYouMean(
+      name,
+      this.all.map((suite) => suite.name),
+    );
+    throw new UserError('UNKNOWN_SUITE', {
+      cause: `There is no suite "${name}". Those found: ${this.names || 'none'}.`,
+      remedy: guess ? `Did you mean "${guess}"?` : 'Name one of those, or a script that runs tests.',
     });
   }
-  const owner = packages.get(folder) ?? bareFolder(folder);
-  const found = coverage || junit ? [] : expandScript(command, owner, 'test', packages);
-  const whole: Suite = {
-    name,
-    folder,
-    runner: 'command',
-    command,
-    args: [],
-    nodeArgs: [],
-    env: {},
-    build: [],
-    reports: { coverage, junit },
-  };
-  return (found.length > 0 ? found : [whole]).map((suite) => ({
-    ...withEntry(suite, named, owner, packages),
-    name: suite.folder === folder ? name : `${name}: ${suite.folder}`,
-  }));
-}
 
-/** A package with tests of its own speaks for the packages inside it. */
-function scriptedSuites(packages: ReadonlyMap<string, Package>): Suite[] {
-  const suites: Suite[] = [];
-  const tested: string[] = [];
-  for (const item of packages.values()) {
-    if (tested.some((folder) => isWithin(folder, item.folder)) || BESIDE_THE_PRODUCT.test(item.folder)) continue;
-    const own = suitesOfPackage(item, packages);
-    if (own.length > 0) tested.push(item.folder);
-    suites.push(...own);
+  #add(suite: Suite): Suite {
+    let name = suite.name;
+    for (let count = 2; this.all.some((known) => known.name === name); count++) name = `${suite.name} ${count}`;
+    const named = { ...suite, name };
+    this.all.push(named);
+    return named;
   }
-  return suites;
-}
-
-function suitesOfPackage(item: Package, packages: ReadonlyMap<string, Package>): Suite[] {
-  const ofScript = (script: string): Suite[] =>
-    script in item.scripts ? expandScript(`npm run ${script}`, item, script, packages) : [];
-  const suites = ofScript('test');
-  const identity = ({ folder, runner, args, env }: Suite): string => JSON.stringify([folder, runner, args, env]);
-  for (const suite of Object.keys(item.scripts)
-    .filter((script) => KIND_SCRIPT.test(script))
-    .flatMap(ofScript)) {
-    // An unknown runner may need a browser or a server, so it runs only where the settings or `npm test` ask for it.
-    const canRun = suite.runner === 'playwright' ? hasBrowser() : suite.runner !== 'command';
-    if (canRun && !suites.some((known) => identity(known) === identity(suite)))
-      suites.push({ ...suite, supplementary: true });
-  }
-  const hasMembers = [...packages.values()].some(
-    (other) => other !== item && isWithin(item.folder, other.folder) && other.scripts.test,
-  );
-  const installed =
-    ['vitest', 'jest', 'mocha'].find((runner) => runner in item.devDependencies) ??
-    ('@playwright/test' in item.devDependencies && 'playwright test');
-  return suites.length === 0 && installed && !hasMembers ? expandScript(installed, item, 'test', packages) : suites;
 }

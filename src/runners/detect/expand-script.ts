@@ -1,13 +1,34 @@
 import { posix } from 'node:path';
+import picomatch from 'picomatch';
 import { quote } from 'shell-quote';
-import type { Step, Suite } from '../../domain/suite.js';
-import type { Package } from './packages.js';
-import { isOtherRunner, isSideJob, recognize, unwrap, withoutCoverageTool } from './recognize.js';
+import type { ScriptCheck, Step, Suite } from '../../domain/suite.js';
+import type { EnvFiles } from './env-files.js';
+import { withoutEnvLoader } from './env-files.js';
+import { npmVariables, type Package, reachablePackages } from './packages.js';
+import { callsService, doesNothing, isLinter, isOtherRunner, usesShellState } from './programs.js';
+import { coverageOf, recognize, splitCoverageTool, unwrap } from './recognize.js';
+import { type Action, checkOf, isTests, suitesIn, withBuilds, withClosingChecks } from './script-actions.js';
 import { type ScriptCall, scriptCalls } from './script-calls.js';
-import { simpleCommands } from './shell-words.js';
-import { isGenerator, SIDE_SCRIPT, StepFinder } from './steps.js';
+import { type ShellCommand, splitScript, wordsOf } from './shell-words.js';
+import { isGenerator, isLintScript, StepFinder } from './steps.js';
 
-const MAX_DEPTH = 12;
+const MAX_SCRIPTS = 10_000;
+const TEST_SCRIPT = /^(test|unit|spec)/;
+
+/** What following a script needs of the repository. */
+export interface ScriptSources {
+  packages: ReadonlyMap<string, Package>;
+  files: readonly string[];
+  envFiles: EnvFiles;
+}
+
+/** All that a command does. */
+export interface Expansion {
+  suites: Suite[];
+  checks: ScriptCheck[];
+  /** The commands that Assayer does not run. */
+  leftOut: string[];
+}
 
 interface Scope {
   owner: Package;
@@ -16,108 +37,206 @@ interface Scope {
   coverage?: Suite['coverage'];
   /** The script that holds the command. */
   script: string;
-  depth: number;
+  /** The scripts that led here, so that one which calls itself ends. */
+  callers: readonly string[];
 }
 
-/**
- * Follows a test command through scripts, workspaces and task runners to the runners that it starts.
- * Other commands before a runner are its build; linters are left out.
- */
-export function expandScript(
-  command: string,
-  owner: Package,
-  script: string,
-  all: ReadonlyMap<string, Package>,
-): Suite[] {
-  const suites: Suite[] = [];
-  const build: Step[] = [];
-  const suiteOf = (scope: Scope, text: string): Suite => {
-    const name = [scope.folder, scope.script === 'test' ? '' : scope.script.replace(/^test:/, '')]
-      .filter(Boolean)
-      .join(': ');
-    const { folder, env, coverage } = scope;
-    return {
-      name: name || 'tests',
-      folder,
-      runner: 'command',
-      command: text,
-      args: [],
-      nodeArgs: [],
-      env,
-      build: [...build],
-      coverage,
-    };
+/** Follows a test command through scripts, workspaces and task runners to the runners that it starts. */
+export function expandScript(command: string, owner: Package, script: string, sources: ScriptSources): Expansion {
+  const scope = { owner, folder: owner.folder, env: {}, script, callers: [] };
+  const followed = new ScriptFollower(sources).ofText(command, scope, true);
+  const actions = withBuilds(closed(followed, command, scope));
+  return {
+    suites: suitesIn(actions),
+    checks: actions.flatMap((action) => (action.kind === 'check' ? action.check : [])),
+    leftOut: actions.flatMap((action) => (action.kind === 'left-out' ? action.command : [])),
   };
+}
 
-  /** Returns false for a command that Assayer cannot see through. */
-  function follow(command: readonly string[], text: string, outer: Scope): boolean {
-    const { words, env } = unwrap(command);
-    const scope = { ...outer, env: { ...outer.env, ...env } };
-    if (words.length === 0 || isSideJob(words)) return true;
-    const wrapped = withoutCoverageTool(words);
-    if (wrapped) {
-      const [suiteCount, stepCount] = [suites.length, build.length];
-      follow(wrapped.words, text, { ...scope, coverage: wrapped.coverage });
-      if (suites.slice(suiteCount).some((suite) => suite.runner !== 'command')) return true;
-      // Around an unknown runner, the coverage tool must stay to write its report.
-      [suites.length, build.length] = [suiteCount, stepCount];
-      return false;
-    }
-    const invocation = recognize(words);
-    if (invocation)
-      suites.push({ ...suiteOf(scope, text), ...invocation, coverage: scope.coverage ?? invocation.coverage });
-    const calls = invocation ? [] : scriptCalls(words, scope.owner, all);
-    for (const call of calls ?? []) enter(call, scope);
-    // Yarn and pnpm run a program when no script has the name.
-    return (
-      calls !== undefined ||
-      (/^(yarn|pnpm)$/.test(words[0] ?? '') && follow(words.slice(words[1] === 'run' ? 2 : 1), text, scope))
-    );
-  }
+export function commandFor(script: string, args: readonly string[] = []): string {
+  const name = /^[\w:.-]+$/.test(script) ? script : quote([script]);
+  return args.length > 0 ? `npm run ${name} -- ${quote(args)}` : `npm run ${name}`;
+}
 
-  function enter({ owner: callee, script: name, args, command }: ScriptCall, scope: Scope): void {
-    if ((SIDE_SCRIPT.test(name) && !isGenerator(name)) || scope.depth > MAX_DEPTH) return;
-    const [suiteCount, stepCount] = [suites.length, build.length];
-    const inner = { ...scope, owner: callee, folder: callee.folder, depth: scope.depth + 1 };
-    build.push(...new StepFinder(all).before(callee, name));
-    expand(callee.scripts[`pre${name}`] ?? '', { ...inner, script: `pre${name}` });
-    expand(command ?? `${callee.scripts[name]} ${quote(args)}`, { ...inner, script: name });
-    if (isGenerator(name) && suites.length === suiteCount)
-      build.splice(stepCount, build.length, ...new StepFinder(all).ofScript(callee, name, args, scope.env));
-    // What one package runs for its own tests is no part of the next one's build.
-    if (callee !== scope.owner && suites.length > suiteCount) build.length = stepCount;
-  }
+function suiteOf(command: string, { owner, folder, env, script }: Scope): Suite {
+  const kind = script === 'test' ? '' : script.replace(/^test:/, '');
+  return {
+    name: [folder, kind].filter(Boolean).join(': ') || 'tests',
+    folder,
+    runner: 'command',
+    command,
+    args: [],
+    nodeArgs: [],
+    env: { ...npmVariables(owner, script), ...env },
+    build: [],
+  };
+}
 
-  function expand(text: string, outer: Scope): void {
+function runWhole(command: string, scope: Scope, whyWhole: string): Action {
+  return { kind: 'tests', suite: { ...suiteOf(command, scope), whyWhole } };
+}
+
+function stepOf(command: string, { owner, folder, env, script }: Scope): Step {
+  // Suites share a step only if its variables are equal, so npm's are given only where they are used.
+  const variables = command.includes('npm_') ? { ...npmVariables(owner, script), ...env } : env;
+  return { folder, command, ...(Object.keys(variables).length > 0 && { env: variables }) };
+}
+
+/** Settles what follows a script's last runner. `command` runs that script whole. */
+function closed(actions: readonly Action[], command: string, scope: Scope): Action[] {
+  const result = withClosingChecks(actions, stepOf(command, scope));
+  if (Array.isArray(result)) return result;
+  return [runWhole(command, scope, `"${result.needsWholeRun.command}" reads the coverage that its tests write`)];
+}
+
+class ScriptFollower {
+  #entered = 0;
+
+  constructor(private readonly sources: ScriptSources) {}
+
+  /** In a test script with no runner that Assayer knows, the last other command is the tests. */
+  ofText(text: string, outer: Scope, isTestScript: boolean): Action[] {
     const scope = { ...outer };
-    const commands = simpleCommands(text);
-    const suiteCount = suites.length;
-    const unknown: { step: Step; suite: Suite }[] = [];
-    for (const { text: part, words } of commands) {
-      if (words?.[0] === 'cd') {
-        scope.folder = posix.join(scope.folder, words[1] ?? '').replace(/^\.$|\/$/, '');
-        scope.owner = all.get(scope.folder) ?? scope.owner;
-      } else if (words && unwrap(words).words.length === 0) scope.env = { ...scope.env, ...unwrap(words).env };
-      else if (words && follow(words, part, scope)) continue;
-      else if (words && isOtherRunner(unwrap(words).words)) suites.push(suiteOf(scope, part));
-      else {
-        const step = {
-          folder: scope.folder,
-          command: part,
-          ...(Object.keys(scope.env).length > 0 && { env: scope.env }),
-        };
-        unknown.push({ step, suite: suiteOf(scope, part) });
-        build.push(step);
+    const actions: Action[] = [];
+    let lastUnknown: { index: number; command: string; scope: Scope } | undefined;
+    for (const command of splitScript(text)) {
+      const words = command.syntax ? undefined : this.#wordsOf(command.text, scope);
+      if (words && this.#changeScope(words, scope)) continue;
+      if (usesShellState(command.text)) {
+        const isTestCommand = isTestScript || this.#startsTests(text, outer);
+        if (!isTestCommand) return [{ kind: 'step', step: stepOf(text, outer) }];
+        return [runWhole(text, outer, `only the shell can work out "${command.text}"`)];
+      }
+      const own = this.#ofCommand(command, words, scope);
+      if (command.mayFail && own?.some(isTests)) {
+        return [runWhole(text, outer, `its script goes on after "${command.text}" fails`)];
+      }
+      if (own && !command.mayFail) {
+        actions.push(...own);
+      } else if (!command.mayFail) {
+        lastUnknown = { index: actions.length, command: command.text, scope: { ...scope } };
+        actions.push({ kind: 'step', step: stepOf(command.text, scope) });
+      } else if (own?.some(({ kind }) => kind === 'step') ?? true) {
+        actions.push({ kind: 'step', step: stepOf(`${command.text} || true`, scope) });
       }
     }
-    // In a test script with no runner that Assayer knows, the last command is the tests.
-    const last = unknown.at(-1);
-    if (last && suites.length === suiteCount && (scope.depth === 0 || /^(test|unit|spec)/.test(scope.script))) {
-      build.splice(build.indexOf(last.step), 1);
-      suites.push(last.suite);
-    }
+    if (!lastUnknown || !isTestScript || actions.some(isTests)) return actions;
+    const tests = runWhole(lastUnknown.command, lastUnknown.scope, 'it starts no runner that Assayer knows');
+    return actions.with(lastUnknown.index, tests);
   }
 
-  expand(command, { owner, folder: owner.folder, env: {}, script, depth: 0 });
-  return suites;
+  /** Unset for a command that Assayer knows nothing about. */
+  #ofCommand({ text, syntax }: ShellCommand, words: string[] | undefined, scope: Scope): Action[] | undefined {
+    if (callsService(text) && !this.#startsTests(text, scope)) return [{ kind: 'left-out', command: text }];
+    const actions = words && this.#ofWords(words, text, scope);
+    if (actions) return actions;
+    if (!this.#startsTests(text, scope)) return undefined;
+    if (syntax) return [runWhole(text, scope, `it uses the shell's "${syntax}"`)];
+    if (!words) return [runWhole(text, scope, 'it has a pipe, a substitution or a variable from outside')];
+    const { words: started } = unwrap(words);
+    const inner = /^(c8|nyc)$/.test(started[0] ?? '') ? 'the runner under ' : '';
+    return [runWhole(text, scope, `Assayer cannot choose test files through ${inner}${started[0]}`)];
+  }
+
+  #ofWords(command: readonly string[], text: string, outer: Scope): Action[] | undefined {
+    const { words, env } = unwrap(command);
+    const scope = { ...outer, env: { ...outer.env, ...env } };
+    if (doesNothing(words)) return /[^2]>/.test(text) ? undefined : [];
+    if (isLinter(words) || words[0] === 'exit') return [checkOf(stepOf(text, outer))];
+    if (words[0] === 'wireit') {
+      return [runWhole(commandFor(scope.script), scope, 'Wireit starts a service for it')];
+    }
+    const loaded = withoutEnvLoader(words, scope.folder, this.sources.envFiles);
+    if (loaded) return this.#ofWrapped(loaded.words, { ...scope, env: { ...loaded.env, ...scope.env } });
+
+    const coverage = splitCoverageTool(words);
+    if (coverage?.wrapped.length === 0) {
+      return [{ kind: 'coverage-report', tool: coverage.tool, step: stepOf(text, outer) }];
+    }
+    if (coverage) {
+      const actions = this.#ofWrapped(coverage.wrapped, { ...scope, coverage: coverageOf(coverage.tool) });
+      // Around an unknown runner, the coverage tool must stay to write its report.
+      return suitesIn(actions ?? []).some((suite) => suite.whyWhole) ? undefined : actions;
+    }
+
+    const invocation = recognize(words, reachablePackages(scope.owner, this.sources.packages));
+    if (invocation) {
+      const suite = { ...suiteOf(text, scope), ...invocation, coverage: scope.coverage ?? invocation.coverage };
+      return [{ kind: 'tests', suite }];
+    }
+    const calls = scriptCalls(words, scope.owner, this.sources.packages);
+    if (calls) return calls.flatMap((call) => this.#ofCall(call, scope));
+    // Yarn, pnpm and Bun run a program when no script has the name.
+    if (!/^(yarn|pnpm|bun)$/.test(words[0] ?? '') || isOtherRunner(words)) return undefined;
+    return this.#ofWords(words.slice(words[1] === 'run' ? 2 : 1), text, scope);
+  }
+
+  /** A wrapper is taken off only where tests are found inside it. */
+  #ofWrapped(words: readonly string[], scope: Scope): Action[] | undefined {
+    const actions = this.#ofWords(words, quote(words), scope);
+    return actions?.some(isTests) ? actions : undefined;
+  }
+
+  #ofCall({ owner, script, args, command }: ScriptCall, outer: Scope): Action[] {
+    const key = `${owner.folder}\0${script}\0${command}`;
+    if (outer.callers.includes(key) || ++this.#entered > MAX_SCRIPTS) return [];
+    const scope = { ...outer, owner, folder: owner.folder, script, callers: [...outer.callers, key] };
+    const finder = new StepFinder(this.sources.packages);
+    if (isLintScript(script)) return finder.ofScript(owner, script, args, scope.env).map((step) => checkOf(step));
+
+    const ofHook = (name: string): Action[] =>
+      this.ofText(owner.scripts[name] ?? '', { ...scope, script: name }, false);
+    const text = command ?? `${owner.scripts[script]} ${quote(args)}`.trim();
+    const own = [
+      ...ofHook(`pre${script}`),
+      ...this.ofText(text, scope, TEST_SCRIPT.test(script)),
+      ...ofHook(`post${script}`),
+    ];
+    const asStep = (step: Step): Action => ({ kind: 'step', step });
+    const hasTests = own.some(isTests);
+    if (isGenerator(script) && !hasTests) return finder.ofScript(owner, script, args, scope.env).map(asStep);
+
+    const actions = [
+      ...finder.before(owner, script).map(asStep),
+      ...finder.lintersBefore(owner, script).map((step) => checkOf(step)),
+      ...closed(own, command ?? commandFor(script, args), scope),
+    ];
+    // What one package runs for its own tests is no part of the next one's build.
+    return hasTests && owner !== outer.owner ? withBuilds(actions) : actions;
+  }
+
+  /** Applies a `cd` or an `export`, and says whether the command was one. */
+  #changeScope(words: readonly string[], scope: Scope): boolean {
+    const [program, folder] = words;
+    if (program === 'cd' && folder) {
+      scope.folder = posix.join(scope.folder, folder).replace(/^\.$|\/$/, '');
+      scope.owner = this.sources.packages.get(scope.folder) ?? scope.owner;
+      return true;
+    }
+    const { words: rest, env } = unwrap(words);
+    if (program !== 'export' || rest.length > 0) return false;
+    scope.env = { ...scope.env, ...env };
+    return true;
+  }
+
+  #wordsOf(command: string, { owner, folder, env, script }: Scope): string[] | undefined {
+    // To sh, `**` is `*`. It hands the pattern on as it is only when nothing matches.
+    const glob = (pattern: string): string => {
+      const shallow = pattern.replace(/\*{2,}/g, '*');
+      if (shallow === pattern) return pattern;
+      const matches = picomatch(posix.join(folder, shallow));
+      return this.sources.files.some((file) => matches(file)) ? shallow : pattern;
+    };
+    return wordsOf(command, { variables: { ...npmVariables(owner, script), ...env }, glob });
+  }
+
+  /** Whether a runner, or a script that leads to one, stands anywhere in a command that cannot be taken apart. */
+  #startsTests(command: string, scope: Scope): boolean {
+    return command.split(/&&|\|\||[;&|()`"'\n]|\s--\s|\b(?:then|else|do)\s/).some((part) => {
+      const { words } = unwrap(part.trim().replace(/^npm:/, 'npm run ').split(/\s+/));
+      if (recognize(words) || (isOtherRunner(words) && splitCoverageTool(words)?.wrapped.length !== 0)) return true;
+      const calls = scriptCalls(words, scope.owner, this.sources.packages) ?? [];
+      return calls.some((call) => this.#ofCall(call, scope).some(isTests));
+    });
+  }
 }

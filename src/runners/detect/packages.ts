@@ -5,6 +5,7 @@ import { isWithin } from '../../source/file-kind.js';
 import { parseManifest } from '../../workspace/install/manifest.js';
 import { packageFolders } from '../../workspace/install/projects.js';
 import { packagesIn, type Package as Stored } from '../../workspace/packages-above.js';
+import { withWireitScripts } from './wireit.js';
 
 export type Package = Stored['manifest'] & {
   folder: string;
@@ -36,7 +37,21 @@ export async function readPackages(repository: Repository, snapshot: Snapshot): 
     const path = posix.join(folders[0], 'package.json');
     parseManifest(path, (await repository.readText(snapshot, path)) ?? '');
   }
-  return new Map(found.map(({ folder, manifest }) => [folder, { ...manifest, folder }]));
+  return new Map(found.map(({ folder, manifest }) => [folder, withWireitScripts({ ...manifest, folder })]));
+}
+
+/** The variables that every package manager gives a script. */
+export function npmVariables(item: Package, script: string): Record<string, string> {
+  const config = Object.entries(item.config ?? {}).map(([name, value]) => [`npm_package_config_${name}`, value]);
+  const fields = [['npm_package_name', item.name], ['npm_package_version', item.version], ...config];
+  const given = fields.filter(([, value]) => value !== '' && /^(string|number|boolean)$/.test(typeof value));
+  return { npm_lifecycle_event: script, ...Object.fromEntries(given.map(([name, value]) => [name, String(value)])) };
+}
+
+/** The names of what a package and those around it depend on. */
+export function reachablePackages(item: Package, all: ReadonlyMap<string, Package>): string[] {
+  const around = [...all.values()].filter(({ folder }) => isWithin(folder, item.folder));
+  return around.flatMap(({ dependencies, devDependencies }) => Object.keys({ ...dependencies, ...devDependencies }));
 }
 
 /** The repository's packages that one imports. */

@@ -1,11 +1,17 @@
-import type { Suite } from '../../domain/suite.js';
+import type { CoverageTool, Suite } from '../../domain/suite.js';
+import { FRAMEWORKS } from '../frameworks.js';
+import { splitNodeOptions } from './node-options.js';
 import { optionValues } from './shell-words.js';
 
-export type Invocation = Pick<Suite, 'runner' | 'args' | 'nodeArgs' | 'coverage' | 'serial'>;
+export type Invocation = Pick<Suite, 'runner' | 'wrapper' | 'args' | 'nodeArgs' | 'coverage' | 'serial'>;
 
-const RUNNER_PROGRAM = /(?:^|\/)_?(vitest|jest|mocha)(?:\.m?js)?$/;
-const NODE_OPTIONS_WITH_VALUE =
-  /^(-r|-C|--(require|import|loader|experimental-loader|conditions|env-file|test-(reporter|reporter-destination|concurrency|timeout|name-pattern|skip-pattern|shard|coverage-\w+)))$/;
+const LAUNCHER = /^(cross-env|env|export|exec|time|npx|bunx|--|--no-install|--no|--yes|-y)$/;
+/** Programs that configure Jest and start it, each with its word for that. */
+const JEST_WRAPPERS: ReadonlyMap<string, string> = new Map([
+  ['react-scripts', 'test'],
+  ['craco', 'test'],
+  ['vue-cli-service', 'test:unit'],
+]);
 const OWN_REPORTING = /^--(test$|test-(reporter|concurrency|coverage|shard)|experimental-test-coverage|watch)/;
 
 /** Takes the variables and launchers off the front of a command. */
@@ -17,69 +23,65 @@ export function unwrap(command: readonly string[]): { words: string[]; env: Reco
     const assignment = /^(\w+)=(.*)$/s.exec(first);
     if (assignment?.[1]) env[assignment[1]] = assignment[2] ?? '';
     else if (/^(npm|pnpm|yarn)$/.test(first) && second === 'exec') words.shift();
-    else if (!/^(cross-env|env|export|npx|--|--no-install|--yes|-y)$/.test(first)) return { words, env };
+    else if (!LAUNCHER.test(first)) return { words, env };
     words.shift();
   }
 }
 
-/** The test runner that a command starts, if Assayer has an adapter for it. */
-export function recognize(words: readonly string[]): Invocation | undefined {
-  const [program = '', ...rest] = words;
-  const runner = RUNNER_PROGRAM.exec(program)?.[1] as 'vitest' | 'jest' | 'mocha' | undefined;
-  if (runner)
-    return { runner, args: rest.filter((word, index) => index > 0 || !/^(run|watch|dev)$/.test(word)), nodeArgs: [] };
-  if (/(^|\/)playwright$/.test(program) && rest[0] === 'test')
-    return { runner: 'playwright', args: rest.slice(1), nodeArgs: [] };
-  if (program === 'tsx') return recognize(['node', '--import', 'tsx', ...rest]);
-  if (program !== 'node') return undefined;
-
-  const nodeArgs: string[] = [];
-  let at = 0;
-  for (; rest[at]?.startsWith('-'); at++) {
-    const option = rest.slice(at, NODE_OPTIONS_WITH_VALUE.test(rest[at] ?? '') ? ++at + 1 : at + 1);
-    if (!OWN_REPORTING.test(option[0] ?? '')) nodeArgs.push(...option);
-  }
-  if (rest.slice(0, at).includes('--test')) {
-    const coverage = {
-      include: optionValues(rest, '--test-coverage-include'),
-      exclude: optionValues(rest, '--test-coverage-exclude'),
-    };
-    const args = rest.slice(at).filter((word) => !word.startsWith('-'));
-    const isSerial = optionValues(rest, '--test-concurrency').includes('1');
-    return { runner: 'node', args, nodeArgs, coverage, ...(isSerial && { serial: true }) };
-  }
-  const inner = RUNNER_PROGRAM.test(rest[at] ?? '') ? recognize(rest.slice(at)) : undefined;
-  return inner && { ...inner, nodeArgs };
+/** `jest` for `node_modules/jest/bin/jest.js`. Unset for a file of the repository's own, whatever its name. */
+function installedProgram(word: string): string | undefined {
+  return /^(?:(?:.*\/)?node_modules\/.*\/)?_?([\w-]+)(?:(?<=\/.*)\.[cm]?js)?$/.exec(word)?.[1];
 }
 
-/** For `c8` and `nyc`: the command that they wrap, and their globs. */
-export function withoutCoverageTool(
-  words: readonly string[],
-): { words: string[]; coverage: Suite['coverage'] } | undefined {
-  if (words[0] !== 'c8' && words[0] !== 'nyc') return undefined;
-  const start = words.findIndex(
-    (word, index) => /^(npm|pnpm|yarn)$/.test(word) || (index > 0 && recognize(words.slice(index))),
-  );
-  if (start < 0) return undefined;
-  const own = words.slice(0, start);
-  return {
-    words: words.slice(start),
-    coverage: { include: optionValues(own, '--include', '-n'), exclude: optionValues(own, '--exclude', '-x') },
+/** The test runner that a command starts, if Assayer knows it. `packages` are those that the script can reach. */
+export function recognize(words: readonly string[], packages: readonly string[] = []): Invocation | undefined {
+  const [first = '', ...rest] = words;
+  const program = installedProgram(first) ?? '';
+  if (program === 'node') return recognizeNode(rest, packages);
+  if (program === 'tsx') return recognizeNode(['--import=tsx', ...rest], packages);
+  if (program === 'playwright') {
+    return rest[0] === 'test' ? { runner: 'playwright', args: rest.slice(1), nodeArgs: [] } : undefined;
+  }
+  if (JEST_WRAPPERS.has(program)) {
+    // Vue's command is the same with its plug-in for Mocha, which bundles the tests first.
+    const startsJest = JEST_WRAPPERS.get(program) === rest[0] && !packages.includes('@vue/cli-plugin-unit-mocha');
+    return startsJest ? { runner: 'jest', wrapper: program, args: rest.slice(1), nodeArgs: [] } : undefined;
+  }
+  const runner = Object.keys(FRAMEWORKS).find((name) => FRAMEWORKS[name]?.program === program);
+  if (!runner) return undefined;
+  const hasVerb = program === 'vitest' && /^(run|watch|dev)$/.test(rest[0] ?? '');
+  return { runner, args: hasVerb ? rest.slice(1) : rest, nodeArgs: [] };
+}
+
+function recognizeNode(words: readonly string[], packages: readonly string[]): Invocation | undefined {
+  const { options, operands } = splitNodeOptions(words);
+  const nodeArgs = options.filter((option) => !OWN_REPORTING.test(option));
+  if (!options.includes('--test')) {
+    const inner = operands[0]?.includes('/') ? recognize(operands, packages) : undefined;
+    return inner && { ...inner, nodeArgs };
+  }
+  const coverage = {
+    include: optionValues(options, '--test-coverage-include'),
+    exclude: optionValues(options, '--test-coverage-exclude'),
   };
+  const args = operands.filter((word) => !word.startsWith('-'));
+  const isSerial = options.includes('--test-concurrency=1');
+  return { runner: 'node', args, nodeArgs, coverage, ...(isSerial && { serial: true }) };
 }
 
-/** A linter, type check or report, which has no part in whether the tests pass. */
-export function isSideJob(words: readonly string[]): boolean {
-  const [program = '', second = ''] = words;
-  if (/^(tsc|vue-tsc)$/.test(program)) return words.includes('--noEmit');
-  if (/^(c8|nyc)$/.test(program)) return /^(report|check-coverage|merge)$/.test(second);
-  return /^(eslint|(semi|ts-|neo)?standard|xo|prettier|biome|oxlint|tslint|jshint|stylelint|tsd|tstyche|dtslint|attw|publint|knip|size-limit|codecov|coveralls|echo|exit|true)$/.test(
-    program,
+/** A call of c8 or nyc: its own words, and the command that it wraps. That is empty for a step such as `c8 report`. */
+export function splitCoverageTool(words: readonly string[]): { tool: CoverageTool; wrapped: string[] } | undefined {
+  const [name, ...rest] = words;
+  if (name !== 'c8' && name !== 'nyc') return undefined;
+  const start = rest.findIndex(
+    (word, index) => /^(npm|pnpm|yarn|npx|cross-env)$/.test(word) || recognize(rest.slice(index)),
   );
+  if (start >= 0) return { tool: { name, args: rest.slice(0, start) }, wrapped: rest.slice(start) };
+  const isLaterStep = rest.some((word) => /^(report|check-coverage|merge)$/.test(word));
+  return isLaterStep ? { tool: { name, args: rest }, wrapped: [] } : undefined;
 }
 
-export function isOtherRunner(words: readonly string[]): boolean {
-  return /^(ava|tap|tape|uvu|jasmine|borp|lab|qunit|karma|c8|nyc|playwright|cypress|cucumber-js|react-scripts|wtr)$/.test(
-    words[0] ?? '',
-  );
+export function coverageOf(tool: CoverageTool): Suite['coverage'] {
+  const include = optionValues(tool.args, '--include', '-n');
+  return { include, exclude: optionValues(tool.args, '--exclude', '-x'), tools: [tool] };
 }

@@ -2,20 +2,25 @@ import { quote } from 'shell-quote';
 import type { Step } from '../../domain/suite.js';
 import { isWithin } from '../../source/file-kind.js';
 import { keyOfStep } from '../../workspace/builder.js';
-import { ownDependencies, type Package } from './packages.js';
+import { npmVariables, ownDependencies, type Package } from './packages.js';
 import { unwrap } from './recognize.js';
 import { scriptCalls } from './script-calls.js';
-import { simpleCommands } from './shell-words.js';
+import { splitScript, wordsOf } from './shell-words.js';
 
-export const SIDE_SCRIPT = /(^|[:-])(lint|format|fmt|prettier|type-?check|check-?types|types|typescript|tsd|size)\b/;
+const LINT_SCRIPT = /(^|[:-])(lint|format|fmt|prettier|type-?check|check-?types|types|typescript|tsd|size)\b/;
 const GENERATOR =
   /(^|[\s:/_.-])(generate|codegen|typegen|gen|relay-compiler|openapi-typescript|orval|protoc)\b|(svelte-kit|astro) sync|nux[ti] prepare/;
 const APP_BUILD = /^(next|nuxt|nuxi|vite|astro|remix|react-router|react-scripts|nest|ng) build$/;
 /** With any of these, its parts may depend on one another, so the shell gets a command whole. */
-const NEEDS_SHELL = /[|<>$`(\n]|(^|[\s;&])(cd|export|for|if|while)\s/;
+const NEEDS_SHELL = /[|<>$`(;\n]|(^|[\s&])(cd|export|source|for|if|while)\s/;
 
 /** By a script's name, or by a command's words. */
 export const isGenerator = (text: string): boolean => GENERATOR.test(text) && !/^test/.test(text);
+
+/** By its name, a script that judges the code and makes nothing that the tests need. */
+export function isLintScript(name: string): boolean {
+  return LINT_SCRIPT.test(name) && !isGenerator(name) && !/(^|[:-])(build|compile|emit|copy)\b/.test(name);
+}
 
 /** Each step once, where it first comes. */
 export function distinctSteps(steps: readonly Step[]): Step[] {
@@ -34,13 +39,16 @@ export class StepFinder {
   constructor(private readonly all: ReadonlyMap<string, Package>) {}
 
   ofCommand(command: string, owner: Package, script = '', env: Step['env'] = {}): Step[] {
-    const step = (text: string, variables = env): Step => ({
-      folder: owner.folder,
-      command: text,
-      ...(Object.keys(variables).length > 0 && { env: variables }),
-      ...(isGenerator(script) && { generates: true }),
-    });
-    const parts = simpleCommands(command).map(({ text, words }) => ({ text, ...unwrap(words ?? []) }));
+    const step = (text: string): Step => {
+      const variables = text.includes('npm_') ? { ...npmVariables(owner, script), ...env } : env;
+      return {
+        folder: owner.folder,
+        command: text,
+        ...(Object.keys(variables).length > 0 && { env: variables }),
+        ...(isGenerator(script) && { generates: true }),
+      };
+    };
+    const parts = splitScript(command).map(({ text }) => ({ text, ...unwrap(wordsOf(text) ?? []) }));
     if (NEEDS_SHELL.test(command) || parts.some(({ words }) => words.length === 0)) return [step(command)];
     return parts.flatMap(({ text, words, env: own }) => {
       const calls = scriptCalls(words, owner, this.all);
@@ -69,22 +77,33 @@ export class StepFinder {
 
   /** What Turbo or Nx would run first, without other tests and linters. */
   before(owner: Package, script: string): Step[] {
-    return (owner.dependsOn?.[script] ?? []).flatMap((wanted) => {
-      const [, caret, name, task = ''] = /^(\^)?(?:(.+)#)?(.*)$/.exec(wanted) ?? [];
-      if (/^test/.test(task) || (SIDE_SCRIPT.test(task) && !isGenerator(task))) return [];
-      const isNamed = (item: Package): boolean =>
-        name === '//' ? isWithin(item.folder, owner.folder) : item.name === name || item.project === name;
-      const others = caret ? ownDependencies(owner, this.all) : [...this.all.values()].filter(isNamed).slice(0, 1);
-      if (caret || name) return others.flatMap((item) => this.ofScript(item, task));
+    return this.#tasksBefore(owner, script).flatMap(({ item, task }) => {
+      if (task.startsWith('test') || isLintScript(task)) return [];
       // Bundling an application takes minutes, and its unit tests import its source.
-      const isNeedless = /^test(:unit)?$/.test(script) && !owner.main && !owner.exports && this.#bundles(owner, task);
-      return isNeedless ? this.before(owner, task) : this.ofScript(owner, task);
+      const isApplication = item === owner && !owner.main && !owner.exports;
+      const isNeedless = /^test(:unit)?$/.test(script) && isApplication && bundles(owner, task);
+      return isNeedless ? this.before(owner, task) : this.ofScript(item, task);
     });
   }
 
-  #bundles({ scripts }: Package, script: string): boolean {
-    return simpleCommands(scripts[script] ?? '').some(({ words }) =>
-      APP_BUILD.test(words?.slice(0, 2).join(' ') ?? ''),
-    );
+  lintersBefore(owner: Package, script: string): Step[] {
+    const linters = this.#tasksBefore(owner, script).filter(({ task }) => isLintScript(task));
+    return linters.flatMap(({ item, task }) => this.ofScript(item, task));
   }
+
+  #tasksBefore(owner: Package, script: string): { item: Package; task: string }[] {
+    return (owner.dependsOn?.[script] ?? []).flatMap((wanted) => {
+      const [, caret, name, task = ''] = /^(\^)?(?:(.+)#)?(.*)$/.exec(wanted) ?? [];
+      if (caret) return ownDependencies(owner, this.all).map((item) => ({ item, task }));
+      if (!name) return [{ item: owner, task }];
+      const isNamed = (item: Package): boolean =>
+        name === '//' ? isWithin(item.folder, owner.folder) : item.name === name || item.project === name;
+      const item = [...this.all.values()].find(isNamed);
+      return item ? [{ item, task }] : [];
+    });
+  }
+}
+
+function bundles({ scripts }: Package, script: string): boolean {
+  return splitScript(scripts[script] ?? '').some(({ text }) => APP_BUILD.test(text.split(' ', 2).join(' ')));
 }

@@ -37,7 +37,7 @@ export class NodeRunner implements TestRunner {
     return {
       testFiles: [...found].map((file) => posix.join(suite.folder, file)),
       supportFiles: suite.nodeArgs
-        .map((word) => word.replace(/^--\w+=/, ''))
+        .map((word) => word.replace(/^--[\w-]+=/, ''))
         .filter((word) => word.startsWith('./'))
         .map((word) => posix.join(suite.folder, word)),
       coverage: coverageToolSettings(this.setting),

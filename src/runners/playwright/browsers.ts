@@ -28,11 +28,6 @@ export function findBrowsers(env: NodeJS.ProcessEnv = process.env): Browsers {
   return { chromium: found && realpathSync(found), downloads: existsSync(downloads) ? downloads : undefined };
 }
 
-export function hasBrowser(): boolean {
-  const { chromium, downloads } = findBrowsers();
-  return (chromium ?? downloads) !== undefined;
-}
-
 /** What the sandbox must show for them to start. Only a browser's own folder comes with it, and no other. */
 export function filesOf({ chromium, downloads }: Browsers): string[] {
   const own = chromium && (existsSync(join(dirname(chromium), 'resources.pak')) ? dirname(chromium) : chromium);

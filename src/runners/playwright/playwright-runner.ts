@@ -1,7 +1,7 @@
 import { copyFileSync, lstatSync, mkdirSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { LIMITS } from '../../domain/limits.js';
-import type { FileResult, SuiteListing } from '../../domain/test-results.js';
+import type { FileResult } from '../../domain/test-results.js';
 import type { RunnerSetting } from '../probe-link.js';
 import { type Attempt, ProbedRunner } from '../probed-runner.js';
 import type { RunRequest } from '../test-runner.js';
@@ -20,17 +20,6 @@ export class PlaywrightRunner extends ProbedRunner {
   protected attempt(): Attempt {
     const running = startPlaywright(this.link, this.setting, { trial: this.#isTrial, live: false });
     return { done: running.exit, stop: running.stop };
-  }
-
-  override async list(): Promise<SuiteListing> {
-    const { suite, context } = this.setting;
-    const listing = await super.list();
-    if (this.#isTrial || listing.testFiles.length === 0) return listing;
-    if (suite.supplementary && !listing.browser?.startsApp) {
-      context.note(`"${suite.command}" is not run, because its config has no webServer that starts the app.`);
-      return { ...listing, testFiles: [] };
-    }
-    return listing;
   }
 
   override async run(request: RunRequest): Promise<FileResult[]> {

@@ -29,6 +29,7 @@ export function outdatedPackage(root: string, project: Project): string | undefi
   const onlyNpm = project.lockfiles.join() === 'package-lock.json';
   const lock = onlyNpm ? readOr(join(root, project.folder, 'package-lock.json'), npmLockSchema) : undefined;
   for (const [folder, manifest] of project.manifests) {
+    if (project.siblings.includes(folder)) continue;
     for (const [name] of requiredBy(manifest)) {
       const path = ancestry(folder)
         .map((place) => posix.join(place, 'node_modules', name))

@@ -3,6 +3,7 @@ import * as fs from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { z } from 'zod';
+import { UserError } from '../../domain/errors.js';
 import type { Snapshot } from '../../git/snapshot.js';
 import type { JobContext } from '../job-context.js';
 import { censusOf, modulesIn, type PackageSource } from './link-packages.js';
@@ -91,6 +92,12 @@ export async function cachedPackages(
   const found = readInstall(shared);
   if (found && !untrusted) fs.utimesSync(shared, new Date(), new Date());
   if (found) return found;
+  if (context.installsNothing) {
+    throw new UserError('NOT_INSTALLED', {
+      cause: 'The packages are not installed, so the test files were not counted.',
+      remedy: 'None is needed: the first check installs them for itself.',
+    });
+  }
 
   const parent = untrusted ? join(home, 'unshared-installs') : dirname(shared);
   fs.mkdirSync(parent, { recursive: true });

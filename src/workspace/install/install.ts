@@ -6,6 +6,7 @@ import type { Snapshot } from '../../git/snapshot.js';
 import type { JobContext } from '../job-context.js';
 import { InstallShell } from './install-shell.js';
 import { installVariables, type Manager, managerOf, runVariables } from './managers.js';
+import { DEPENDENCY_FIELDS } from './manifest.js';
 import type { Project } from './projects.js';
 import { findRegistries, type Registries } from './registries.js';
 
@@ -24,12 +25,16 @@ function refuseLinks(tree: string, project: Project): void {
   throw new UserError('INSTALL_FAILED', { cause: `${link} is a link.`, remedy: 'Commit it as an ordinary file.' });
 }
 
-/** Keeps the manager from running the repository's own `prepare`, which builds or installs git hooks. */
-function dropOwnScripts(tree: string, project: Project): void {
+/**
+ * Keeps the manager from running the repository's own `prepare`, which builds or installs git hooks, and from installing
+ * what only a sibling needs.
+ */
+function trimManifests(tree: string, project: Project): void {
   const lifecycle = /^(pnpm:)?(dev)?(pre|post)?(install|prepare|publish|dependencies)$/i;
   for (const folder of project.manifests.keys()) {
     const path = join(tree, folder, 'package.json');
-    const manifest = parseJson(readFileSync(path, 'utf8')) as { scripts?: object | null };
+    const manifest = parseJson(readFileSync(path, 'utf8')) as { scripts?: object | null; [field: string]: unknown };
+    if (project.siblings.includes(folder)) for (const field of DEPENDENCY_FIELDS) delete manifest[field];
     const scripts = Object.entries(manifest.scripts ?? {}).filter(([name]) => !lifecycle.test(name));
     writeFileSync(path, JSON.stringify({ ...manifest, scripts: Object.fromEntries(scripts) }, null, 2));
   }
@@ -75,6 +80,7 @@ async function runOwnScripts(
   env: Record<string, string>,
 ): Promise<void> {
   for (const [folder, { scripts }] of project.manifests) {
+    if (project.siblings.includes(folder)) continue;
     for (const script of scripts) {
       try {
         await shell.run({ phase: 'scripts', cwd: join(shell.tree, folder), argv: ['sh', '-c', script], env });
@@ -100,7 +106,7 @@ export async function install(
   const shell = new InstallShell(context, registries, staging);
   await checkOut(context, snapshot, shell.tree, join(staging, 'index'));
   refuseLinks(shell.tree, project);
-  dropOwnScripts(shell.tree, project);
+  trimManifests(shell.tree, project);
 
   const cwd = join(shell.tree, project.folder);
   const manager = managerOf(project, cwd);

@@ -41,6 +41,17 @@ export function parseManifest(path: string, text: string): Manifest {
   }
 }
 
+export const DEPENDENCY_FIELDS = [
+  'dependencies',
+  'devDependencies',
+  'optionalDependencies',
+  'peerDependencies',
+] as const;
+
+export function dependencyNames(manifest: Manifest): string[] {
+  return DEPENDENCY_FIELDS.flatMap((field) => Object.keys(manifest[field] ?? {}));
+}
+
 /** What must be there after an install, with the version or place that each is asked from. */
 export const requiredBy = (manifest: Manifest): [name: string, wanted: string][] =>
   Object.entries({ ...manifest.dependencies, ...manifest.devDependencies }).filter(

@@ -66,7 +66,8 @@ export class PackagePlanner {
   }
 
   private get suiteFolders(): string[] {
-    return ['', ...this.context.suites.map((suite) => suite.folder)];
+    const { suites, browserSuite } = this.context;
+    return ['', ...[...suites, browserSuite ?? []].flat().map((suite) => suite.folder)];
   }
 
   /** With the suites' own, the projects that the user has installed: a test may import from one by its path. */
@@ -76,7 +77,7 @@ export class PackagePlanner {
       const isInstalled = (folder: string): boolean =>
         job.host.confine !== 'all' && existsSync(join(repository.root, folder, 'node_modules/.package-lock.json'));
       const installed = packageFolders(snapshot).filter((folder) => !folder.includes('/') && isInstalled(folder));
-      return findProjects(repository, snapshot, [...this.suiteFolders, ...installed]);
+      return findProjects(repository, snapshot, [...this.suiteFolders, ...installed], this.context.packageFolder);
     });
   }
 

@@ -2,11 +2,13 @@ import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import { z } from 'zod';
+import { digest } from '../../domain/digest.js';
 import { messageOf, UserError } from '../../domain/errors.js';
 import type { Repository } from '../../git/repository.js';
 import type { Snapshot } from '../../git/snapshot.js';
+import { isWithin } from '../../source/file-kind.js';
 import { ancestry, parentOf } from '../../source/folders.js';
-import { type Manifest, parseManifest, requiredBy } from './manifest.js';
+import { dependencyNames, type Manifest, parseManifest, requiredBy } from './manifest.js';
 
 /** A folder that is installed as one, with its workspaces. Folders are relative to the repository's root. */
 export interface Project {
@@ -16,6 +18,8 @@ export interface Project {
   /** The names of the lockfiles in its folder. */
   lockfiles: string[];
   usesPnpmWorkspaces: boolean;
+  /** The folders of `manifests` that the job's package does not depend on. Nothing is installed for them. */
+  siblings: string[];
   /** Equal for snapshots that install the same packages. */
   key: string;
 }
@@ -116,10 +120,27 @@ async function readProject(
     patterns ? workspacesAmong(packages, folder, patterns) : [],
   );
   const lockfiles = lockfileNames.filter((name) => snapshot.files.has(inFolder(folder, name)));
-  const project = { folder, manifests: new Map([...own, ...members]), lockfiles, usesPnpmWorkspaces };
+  const project = { folder, manifests: new Map([...own, ...members]), lockfiles, usesPnpmWorkspaces, siblings: [] };
   const inputs = inputsOf(snapshot, project).map((path) => [path, snapshot.files.get(path)?.blob]);
   const key = createHash('sha256').update(JSON.stringify([[...project.manifests], inputs]));
   return { ...project, key: key.digest('hex') };
+}
+
+/** Marks the packages that are neither around `scope`, nor inside it, nor depended on by one of those. */
+function withSiblings(projects: readonly Project[], scope: string): Project[] {
+  const manifests = new Map(projects.flatMap((project) => [...project.manifests]));
+  const needed = new Set([...manifests.keys()].filter((folder) => isWithin(folder, scope) || isWithin(scope, folder)));
+  for (const folder of needed) {
+    const manifest = manifests.get(folder);
+    if (!manifest) continue;
+    const names = dependencyNames(manifest);
+    for (const [other, { name = '' }] of manifests) if (names.includes(name)) needed.add(other);
+    for (const linked of localDependencies(folder, manifest)) needed.add(linked);
+  }
+  return projects.map((project) => {
+    const siblings = [...project.manifests.keys()].filter((folder) => !needed.has(folder));
+    return siblings.length > 0 ? { ...project, siblings, key: digest(project.key + siblings.join(), 40) } : project;
+  });
 }
 
 /** The projects that hold the given folders, and those that they link to. Fixtures and examples are left alone. */
@@ -127,6 +148,7 @@ export async function findProjects(
   repository: Repository,
   snapshot: Snapshot,
   folders: readonly string[],
+  scope = '',
 ): Promise<Project[]> {
   const packages = packageFolders(snapshot);
   const unclaimed = new Set(packages);
@@ -141,16 +163,10 @@ export async function findProjects(
       for (const linked of localDependencies(member, manifest)) queue.add(linked);
     }
   }
-  return projects;
+  return withSiblings(projects, scope);
 }
 
-export function hasDependencies({ manifests }: Project): boolean {
-  return (
-    manifests.size > 1 ||
-    [...manifests.values()].some(
-      (manifest) =>
-        Object.keys({ ...manifest.optionalDependencies, ...manifest.peerDependencies }).length > 0 ||
-        requiredBy(manifest).length > 0,
-    )
-  );
+export function hasDependencies({ manifests, siblings }: Project): boolean {
+  const needed = [...manifests].filter(([folder]) => !siblings.includes(folder));
+  return needed.length > 1 || needed.some(([, manifest]) => dependencyNames(manifest).length > 0);
 }
