@@ -43,6 +43,7 @@ export function hostFromEnvironment(env: NodeJS.ProcessEnv, origin?: AppJobOrigi
     confine: trustsAllRepositories(env) && !untrusted ? 'invented' : 'all',
     untrusted,
     repositoryKey,
+    repositoryName: repository.split('/')[1],
     allowedHosts: [...parseHosts(env.ASSAYER_ALLOWED_HOSTS ?? '', 'ASSAYER_ALLOWED_HOSTS'), ...allowedHosts],
     ...(!untrusted && secrets),
   });

@@ -16,6 +16,13 @@ export const hostSchema = z.object({
     .string()
     .regex(/^\w[\w.-]*$/)
     .optional(),
+  /** The repository's name on GitHub, which the folder that its tests run in gets too. */
+  repositoryName: z
+    .string()
+    .regex(/^(?!\.\.?$)[\w.-]+$/)
+    .optional(),
+  /** Environment variables for downloading packages, such as a registry's token. */
+  installVariables: z.record(z.string(), z.string()).default({}),
   /** Environment variables for the repository's tests. */
   testVariables: z.record(z.string(), z.string()).default({}),
   /** Hosts that installs may reach besides the registry. */

@@ -2,79 +2,62 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { execa } from 'execa';
 import { UserError } from '../domain/errors.js';
-import type { FileEntry, Snapshot } from './snapshot.js';
+import { GitError, type GitOptions, parseConfig, rowsOf, runGit } from './run-git.js';
+import { EXECUTABLE_MODE, FILE_MODE, type FileEntry, type Snapshot, SUBMODULE_MODE } from './snapshot.js';
 
-export interface GitOptions {
-  input?: string | Uint8Array;
-  env?: Record<string, string>;
-}
+export { GitError } from './run-git.js';
 
 const BLOB_BATCH_BYTES = 32 * 2 ** 20;
-// A git hook that starts Assayer sets these for its own repository and index.
-const WITHOUT_HOOK_VARIABLES = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
+/** A crafted tree can hold names that would leave the worktree, or plant git's own files in it. */
+const UNSAFE_PATH = /(^|\/)(\.\.?|\.git|)(\/|$)/i;
+const OPEN_REMEDY = 'Run Assayer inside a git checkout, or name one with -C DIR. "git init" makes one.';
 
-export class GitError extends Error {
-  override readonly name = 'GitError';
-}
-
-async function runGit(cwd: string, args: readonly string[], { input, env }: GitOptions = {}): Promise<Buffer> {
-  const result = await execa('git', ['-c', 'core.fsmonitor=false', '-c', 'core.quotePath=false', ...args], {
-    cwd,
-    ...(input === undefined ? { stdin: 'ignore' } : { input }),
-    env: { ...WITHOUT_HOOK_VARIABLES, GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0', LC_ALL: 'C', ...env },
-    encoding: 'buffer',
-    stripFinalNewline: false,
-    maxBuffer: 2 ** 30,
-    reject: false,
-  });
-  if (result.code === 'ENOENT') {
-    throw new UserError('NO_GIT', { cause: 'git is not on PATH.', remedy: 'Install git 2.30 or later.' });
+function explainRefusal(directory: string, error: unknown): unknown {
+  if (!(error instanceof GitError)) return error;
+  if (error.message.includes('not a git repository')) {
+    return new UserError('NOT_A_REPOSITORY', {
+      cause: `${directory} is not in a git repository.`,
+      remedy: OPEN_REMEDY,
+    });
   }
-  if (result.failed)
-    throw new GitError(
-      Buffer.from(result.stderr ?? [])
-        .toString()
-        .trim() || `git ${args[0]} failed`,
-    );
-  return Buffer.from(result.stdout.buffer, result.stdout.byteOffset, result.stdout.length);
+  return new UserError('GIT_REFUSED', { cause: error.message, remedy: 'Make "git status" work in that folder.' });
 }
 
 /** A checkout or a bare clone. It is only read from and added to: nothing here touches an index or a working file. */
 export class Repository {
   readonly #trees = new Map<string, ReadonlyMap<string, FileEntry>>();
+  #config: Promise<ReadonlyMap<string, string>> | undefined;
 
   private constructor(
     /** The checkout's top folder, or the bare clone itself. */
     readonly root: string,
     readonly gitFolder: string,
+    /** Where the objects and refs are. It differs from `gitFolder` in a checkout made by `git worktree`. */
+    readonly commonFolder: string,
     readonly bare: boolean,
   ) {}
 
   static async open(directory: string): Promise<Repository> {
-    const remedy = 'Run Assayer inside a git checkout, or name one with -C DIR. "git init" makes one.';
     if (!existsSync(directory) || !statSync(directory).isDirectory()) {
-      throw new UserError('NO_FOLDER', { cause: `There is no folder ${directory}.`, remedy });
+      throw new UserError('NO_FOLDER', { cause: `There is no folder ${directory}.`, remedy: OPEN_REMEDY });
     }
-    const answer = await runGit(directory, [
-      'rev-parse',
-      '--absolute-git-dir',
-      '--is-bare-repository',
-      '--show-cdup',
-    ]).catch((error: unknown) => {
-      if (!(error instanceof GitError)) throw error;
-      if (!error.message.includes('not a git repository')) {
-        throw new UserError('GIT_REFUSED', { cause: error.message, remedy: 'Make "git status" work in that folder.' });
-      }
-      throw new UserError('NOT_A_REPOSITORY', { cause: `${directory} is not in a git repository.`, remedy });
+    const questions = ['--absolute-git-dir', '--git-common-dir', '--is-bare-repository', '--show-cdup'];
+    const answer = await runGit(directory, ['rev-parse', ...questions]).catch((error: unknown) => {
+      throw explainRefusal(directory, error);
     });
-    const [gitFolder = '', bare, up = ''] = answer.toString().split('\n');
-    return new Repository(
-      bare === 'true' ? gitFolder : resolve(realpathSync(directory), up),
-      gitFolder,
-      bare === 'true',
-    );
+    const [gitFolder = '', commonFolder = '', bareness, wayUp = ''] = answer.toString().split('\n');
+    const start = realpathSync(directory);
+    const bare = bareness === 'true';
+    const root = bare ? gitFolder : resolve(start, wayUp);
+    return new Repository(root, gitFolder, resolve(start, commonFolder), bare);
+  }
+
+  /** Git's settings by name, as they were when first asked for. A bare clone has only its own, and not the operator's. */
+  config(): Promise<ReadonlyMap<string, string>> {
+    const scope = this.bare ? ['--local'] : [];
+    this.#config ??= this.git(['config', ...scope, '-z', '--list']).then(parseConfig);
+    return this.#config;
   }
 
   /** Returns standard output without its last line break. Throws a `GitError` with git's own words. */
@@ -109,13 +92,12 @@ export class Repository {
     const known = this.#trees.get(tree);
     if (known) return { commit, tree, files: known };
     const files = new Map<string, FileEntry>();
-    for (const row of (await this.git(['ls-tree', '-r', '-l', '-z', '--full-tree', tree])).split('\0')) {
+    const listing = await this.git(['ls-tree', '-r', '-l', '-z', '--full-tree', tree]);
+    for (const row of rowsOf(listing)) {
       const tab = row.indexOf('\t');
       const [mode, , blob, size] = row.slice(0, tab).split(/ +/);
       const path = row.slice(tab + 1);
-      // A crafted tree can hold names that would leave the worktree, or plant git's own files in it.
-      if (mode && blob && !/(^|\/)(\.\.?|\.git|)(\/|$)/i.test(path))
-        files.set(path, { mode, blob, size: Number(size) || 0 });
+      if (mode && blob && !UNSAFE_PATH.test(path)) files.set(path, { mode, blob, size: Number(size) || 0 });
     }
     this.#trees.set(tree, files);
     return { commit, tree, files };
@@ -127,7 +109,7 @@ export class Repository {
     let bytes = Number.POSITIVE_INFINITY;
     for (const path of paths) {
       const entry = snapshot.files.get(path);
-      if (!entry || entry.mode === '160000') continue;
+      if (!entry || entry.mode === SUBMODULE_MODE) continue;
       if (bytes > BLOB_BATCH_BYTES) {
         batches.push([]);
         bytes = 0;
@@ -161,19 +143,22 @@ export class Repository {
   async withEdits(snapshot: Snapshot, edits: ReadonlyMap<string, string | null | FileEntry>): Promise<Snapshot> {
     const tree = await this.withScratchIndex(async (env) => {
       await this.git(['read-tree', snapshot.tree], { env });
+      const removal = { mode: '0', blob: '0'.repeat(snapshot.tree.length) };
       let input = '';
-      for (const [path, text] of edits) {
-        const mode = snapshot.files.get(path)?.mode === '100755' ? '100755' : '100644';
-        const entry =
-          typeof text === 'string'
-            ? { mode, blob: await this.git(['hash-object', '-w', '--stdin'], { input: text }) }
-            : text;
-        input += entry ? `${entry.mode} ${entry.blob}\t${path}\0` : `0 ${'0'.repeat(snapshot.tree.length)}\t${path}\0`;
+      for (const [path, edit] of edits) {
+        const entry = typeof edit === 'string' ? await this.#store(edit, snapshot.files.get(path)) : edit;
+        const { mode, blob } = entry ?? removal;
+        input += `${mode} ${blob}\t${path}\0`;
       }
       await this.git(['update-index', '-z', '--index-info'], { env, input });
       return this.git(['write-tree'], { env });
     });
     return this.snapshotOfTree(snapshot.commit, tree);
+  }
+
+  async #store(text: string, replaced: FileEntry | undefined): Promise<Pick<FileEntry, 'mode' | 'blob'>> {
+    const mode = replaced?.mode === EXECUTABLE_MODE ? EXECUTABLE_MODE : FILE_MODE;
+    return { mode, blob: await this.git(['hash-object', '-w', '--stdin'], { input: text }) };
   }
 
   async withScratchIndex<Result>(work: (env: { GIT_INDEX_FILE: string }) => Promise<Result>): Promise<Result> {

@@ -1,6 +1,11 @@
+export const FILE_MODE = '100644';
+export const EXECUTABLE_MODE = '100755';
+export const LINK_MODE = '120000';
+export const SUBMODULE_MODE = '160000';
+
 export interface FileEntry {
   blob: string;
-  /** Git's mode: 100644, 100755, 120000 for a link, or 160000 for a submodule. */
+  /** One of git's modes, above. */
   mode: string;
   size: number;
 }
@@ -41,7 +46,8 @@ export function changedLines(change: FileChange): number[] {
 export function lineAfter(change: FileChange | undefined, line: number): number | undefined {
   let shift = 0;
   for (const { oldStart, oldCount, newCount } of change?.hunks ?? []) {
-    if (line < (oldCount === 0 ? oldStart + 1 : oldStart)) break;
+    const firstMoved = oldCount === 0 ? oldStart + 1 : oldStart;
+    if (line < firstMoved) break;
     if (line < oldStart + oldCount) return undefined;
     shift += newCount - oldCount;
   }

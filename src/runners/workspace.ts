@@ -22,6 +22,8 @@ export class Workspace {
   constructor(
     private readonly context: JobContext,
     private readonly purpose: string,
+    /** The only code that will run in it, if that is known. The default branch's may use the folders that jobs share. */
+    private readonly onlyFor?: Snapshot,
   ) {}
 
   /** A workspace that holds the snapshot's files, with the overlay on top. */
@@ -76,7 +78,7 @@ export class Workspace {
   }
 
   async #takeWorktree(): Promise<Worktree> {
-    const worktree = await takeWorktree(this.context, this.purpose);
+    const worktree = await takeWorktree(this.context, this.purpose, this.onlyFor);
     this.context.defer(() => this.closeRunners());
     return worktree;
   }

@@ -1,15 +1,17 @@
 import { UserError } from '../domain/errors.js';
+import { HOOK_VARIABLES } from '../git/run-git.js';
 import { openBubblewrap } from './bubblewrap.js';
 import { permissionsSandbox } from './permissions.js';
 import type { Sandbox } from './sandbox.js';
 import { supervise } from './supervise.js';
 
-/** The user's environment, without the secrets that are there for Assayer. */
+/** The user's environment, without the secrets that are there for Assayer, or what would lead git to their checkout. */
 function inheritedEnvironment(): NodeJS.ProcessEnv {
   const { env } = process;
+  const withheld = ['ASSAYER_MODEL_KEY', ...HOOK_VARIABLES];
   const usesModel = Object.keys(env).some((name) => name.startsWith('ASSAYER_MODEL'));
-  const ours = ['ASSAYER_MODEL_KEY', ...(usesModel ? ['ANTHROPIC_API_KEY', 'OPENAI_API_KEY'] : [])];
-  return Object.fromEntries(Object.entries(env).filter(([name]) => !ours.includes(name)));
+  if (usesModel) withheld.push('ANTHROPIC_API_KEY', 'OPENAI_API_KEY');
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !withheld.includes(name)));
 }
 
 /** Runs a command as `npm test` would. It still leaves no process behind. */

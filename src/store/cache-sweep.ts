@@ -1,7 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import type { Stats } from 'node:fs';
-import { chmod, lstat, mkdir, readdir, rename, rm } from 'node:fs/promises';
+import { lstat, mkdir, readdir, rename } from 'node:fs/promises';
 import { join } from 'node:path';
+import { removeTree } from './remove-tree.js';
+import { linkedFolder, removeFolder } from './worktree-links.js';
 
 const DAY_MS = 86_400_000;
 /** As long as jobs themselves respect a worktree's lock. */
@@ -26,6 +28,8 @@ interface Entry extends Usage {
   repository: string;
   /** Under the folder of all repositories. */
   path: string;
+  /** A worktree's own folder, which lies elsewhere. */
+  linked?: string;
 }
 /** A repository's folder, with the entries in it that can go separately. Its size includes theirs. */
 interface Folder extends Entry {
@@ -47,6 +51,7 @@ export async function sweepCaches(home: string, rules: SweepRules): Promise<{ by
     // Moved first, so that no job ever sees half of it. Another worker on this machine may have been quicker.
     const move = (): Promise<void> => rename(join(root, entry.path), join(trash, randomUUID())).catch(ignoreMissing);
     if (!(await rules.ifIdle(entry.repository, move))) return;
+    for (const { linked } of entry === folder ? folder.parts : [entry]) if (linked) await removeFolder(linked);
     removed.push(entry.path);
     bytes -= entry.bytes;
     if (entry !== folder) folder.bytes -= entry.bytes;
@@ -73,10 +78,11 @@ async function survey(root: string, repository: string): Promise<Folder> {
   for (const name of await namesIn(join(root, repository))) {
     const inner = PARTS.includes(name) ? await namesIn(join(root, repository, name)) : [''];
     for (const path of inner.map((part) => join(repository, name, part))) {
-      const usage = await measure(join(root, path));
+      const linked = name === 'worktrees' ? linkedFolder(join(root, path)) : undefined;
+      const usage = await measure(linked ?? join(root, path));
       folder.bytes += usage.bytes;
       folder.usedAt = Math.max(folder.usedAt, usage.usedAt);
-      if (PARTS.includes(name) && !path.endsWith('.lock')) folder.parts.push({ repository, path, ...usage });
+      if (PARTS.includes(name) && !path.endsWith('.lock')) folder.parts.push({ repository, path, linked, ...usage });
     }
   }
   return folder;
@@ -107,19 +113,6 @@ async function hasFreshLock(folder: string): Promise<boolean> {
     if (stats && stats.mtimeMs > Date.now() - LOCK_FRESH_MS) return true;
   }
   return false;
-}
-
-/** Tests leave folders behind that their owner may not write. */
-async function removeTree(path: string): Promise<void> {
-  const unlock = async (folder: string): Promise<void> => {
-    if (!(await statsOf(folder))?.isDirectory()) return;
-    await chmod(folder, 0o700);
-    for (const name of await readdir(folder)) await unlock(join(folder, name));
-  };
-  await rm(path, { recursive: true, force: true }).catch(async () => {
-    await unlock(path).catch(ignoreMissing);
-    await rm(path, { recursive: true, force: true });
-  });
 }
 
 function statsOf(path: string): Promise<Stats | undefined> {

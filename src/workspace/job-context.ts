@@ -34,3 +34,17 @@ export interface JobContext extends JobControls {
   /** Runs when the job ends, however it ends. The last one given runs first. */
   defer(cleanUp: () => Promise<void> | void): void;
 }
+
+/** Whether the head is the user's checkout as it stands, and not a commit. */
+export function worksOnCheckout({ repository, job }: JobContext): boolean {
+  return !repository.bare && job.head === undefined;
+}
+
+/** Wraps `compute` so that it runs once for each job. */
+export function oncePerJob<Value>(compute: (context: JobContext) => Value): (context: JobContext) => Value {
+  const values = new WeakMap<JobContext, Value>();
+  return (context) => {
+    if (!values.has(context)) values.set(context, compute(context));
+    return values.get(context) as Value;
+  };
+}

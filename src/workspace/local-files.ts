@@ -1,51 +1,47 @@
-import { closeSync, lstatSync, openSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { closeSync, existsSync, lstatSync, openSync, readdirSync, statSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { LIMITS } from '../domain/limits.js';
-import type { JobContext } from './job-context.js';
+import { rowsOf } from '../git/run-git.js';
+import { submodulesOf } from '../git/submodules.js';
+import { type JobContext, oncePerJob } from './job-context.js';
 
-const NEVER_INPUT =
-  /(^|\/)(node_modules|coverage|test-results|playwright-report|reports?|tmp|temp|logs?|\.(?!env|prisma|nuxt|svelte-kit)[^/]*)(\/|$)|\.(log|tsbuildinfo|tgz|lcov)$|(^|\/)(junit[^/]*\.xml|lcov\.info)$/;
-const BUILD_OUTPUT = /(^|\/)(dist|build|lib|out)\/$/;
-
-const known = new WeakMap<JobContext, Promise<Map<string, string>>>();
+/** Names that no test takes as input, by kind. Copying them would cost time, and a change in one would rerun tests. */
+const NEVER_INPUT = [
+  /^(node_modules|\.git|\.yarn|\.pnpm-store|\.npm|\.venv|\.direnv|\.devenv|\.terraform|\.gradle)$/,
+  /^(coverage|\.nyc_output|test-results|playwright-report|reports?|junit.*\.xml|lcov\.info)$/,
+  /^\.?(tmp|temp|logs?)$|\.(log|tsbuildinfo|tgz|lcov|swp)$/,
+  /^\.(.*cache|turbo|nx|wireit|next|angular|vite|vitest|swc|stryker-tmp|vercel|serverless|expo|husky)$/,
+  /^\.(idea|vscode|vs|history|DS_Store|claude|cursor|worktrees|jj)$/,
+];
+const BUILD_OUTPUT = /(^|\/)(dist|build|lib|out|\.output)\/$/;
 
 /**
  * Files in the user's checkout that git does not hold and that `npm test` would still see: `.env`, generated code,
  * submodules. Each has a key that changes when the file does.
  */
-export function localFiles(context: JobContext): Promise<Map<string, string>> {
-  const files = known.get(context) ?? findLocalFiles(context);
-  known.set(context, files);
-  return files;
-}
+export const localFiles: (context: JobContext) => Promise<Map<string, string>> = oncePerJob(findLocalFiles);
 
-async function findLocalFiles({ repository, job, head, suites, note }: JobContext): Promise<Map<string, string>> {
+async function findLocalFiles(context: JobContext): Promise<Map<string, string>> {
+  const { repository, job, head, suites, note } = context;
   const all = new Map<string, string>();
   if (repository.bare || job.host.untrusted) return all;
-  const ignored = await repository.git(['ls-files', '-z', '-o', '-i', '--exclude-standard', '--directory']);
-  const submodules = [...head.files].filter(([, { mode }]) => mode === '160000').map(([path]) => `${path}/`);
+  const ignored = await repository.git([
+    'ls-files',
+    '-z',
+    '--others',
+    '--ignored',
+    '--exclude-standard',
+    '--directory',
+  ]);
+  const submodules = submodulesOf(head).map(({ path }) => `${path}/`);
   const builds = suites.some((suite) => suite.build.length > 0);
-  for (const entry of [...ignored.split('\0'), ...submodules]) {
-    if (entry === '' || (builds && BUILD_OUTPUT.test(entry))) continue;
-    const found = new Map<string, string>();
-    let bytes = 0;
-    const collect = (path: string): boolean => {
-      const absolute = join(repository.root, path);
-      const stats =
-        NEVER_INPUT.test(path) || absolute === job.host.home
-          ? undefined
-          : lstatSync(absolute, { throwIfNoEntry: false });
-      if (stats?.isDirectory()) return readdirSync(absolute).every((name) => collect(`${path}/${name}`));
-      if (stats?.isFile()) {
-        closeSync(openSync(absolute, 'r')); // Throws now if copying it would.
-        found.set(path, `local:${stats.size}:${stats.mtimeMs}`);
-        bytes += stats.size;
-      }
-      return found.size <= LIMITS.ignoredFiles && bytes <= LIMITS.ignoredBytes;
-    };
+  for (const entry of [...rowsOf(ignored), ...submodules]) {
+    if (builds && BUILD_OUTPUT.test(entry)) continue;
+    if (entry.split('/').some(isNeverInput)) continue;
     try {
-      if (collect(entry.replace(/\/$/, ''))) for (const [path, key] of found) all.set(path, key);
-      else note(`${entry} is not in git and is too large to copy, so the tests ran without it.`);
+      const found = filesAt(context, entry.replace(/\/$/, ''));
+      if (!found) note(`${entry} is not in git and is too large to copy, so the tests ran without it.`);
+      for (const [path, key] of found ?? []) all.set(path, key);
     } catch (error) {
       // A container leaves such folders behind, as with a database's volume.
       if ((error as NodeJS.ErrnoException).code !== 'EACCES') throw error;
@@ -53,4 +49,29 @@ async function findLocalFiles({ repository, job, head, suites, note }: JobContex
     }
   }
   return all;
+}
+
+const isNeverInput = (name: string): boolean => NEVER_INPUT.some((names) => names.test(name));
+
+/** The file at a path, or those below it. Undefined if they pass the limits. */
+function filesAt({ repository, job }: JobContext, start: string): Map<string, string> | undefined {
+  const found = new Map<string, string>();
+  let bytes = 0;
+  const pending = [start];
+  for (const path of pending) {
+    const absolute = join(repository.root, path);
+    if (isNeverInput(basename(path)) || absolute === job.host.home) continue;
+    if (lstatSync(absolute, { throwIfNoEntry: false })?.isDirectory()) {
+      for (const name of readdirSync(absolute)) pending.push(`${path}/${name}`);
+      continue;
+    }
+    // A link to a file, such as a shared `.env`, is copied as that file.
+    const stats = existsSync(absolute) ? statSync(absolute) : undefined;
+    if (!stats?.isFile()) continue;
+    closeSync(openSync(absolute, 'r')); // Throws now if copying it would.
+    found.set(path, `local:${stats.size}:${stats.mtimeMs}`);
+    bytes += stats.size;
+    if (found.size > LIMITS.ignoredFiles || bytes > LIMITS.ignoredBytes) return undefined;
+  }
+  return found;
 }

@@ -1,6 +1,7 @@
 import { lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { z } from 'zod';
+import { EXECUTABLE_MODE, FILE_MODE, LINK_MODE } from '../git/snapshot.js';
 
 const stampsSchema = z.array(z.tuple([z.string(), z.string(), z.string()]));
 
@@ -31,34 +32,42 @@ export class Mirror {
   /** Removes all that is not wanted as it is, and returns the paths that must be written. Packages are left alone. */
   prune(wanted: ReadonlyMap<string, string>): string[] {
     const intact = new Set<string>();
-    const visit = (folder: string): boolean => {
-      let kept = false;
-      for (const entry of readdirSync(join(this.root, folder), { withFileTypes: true })) {
-        const path = folder + entry.name;
-        const stamp = this.#stamps.get(path);
-        const keep = entry.isDirectory()
-          ? entry.name === 'node_modules' || visit(`${path}/`)
-          : stamp !== undefined && stamp.key === wanted.get(path) && stamp.look === this.#lookOf(path);
-        if (keep) intact.add(path);
-        else this.#discard(path);
-        kept ||= keep;
-      }
-      return kept;
-    };
-    visit('');
+    this.#pruneFolder('', wanted, intact);
+    // A repository may commit packages, which the walk does not reach.
     for (const path of this.#stamps.keys()) {
       if (!path.includes('node_modules/')) continue;
-      if (this.#stamps.get(path)?.key === wanted.get(path) && this.#stamps.get(path)?.look === this.#lookOf(path))
-        intact.add(path);
+      if (this.#isIntact(path, wanted)) intact.add(path);
       else if (!wanted.has(path)) this.remove(path);
     }
     return [...wanted.keys()].filter((path) => !intact.has(path));
   }
 
-  write(path: string, key: string, content: string | Buffer, mode = '100644'): void {
+  /** Says whether anything in the folder was kept. */
+  #pruneFolder(prefix: string, wanted: ReadonlyMap<string, string>, intact: Set<string>): boolean {
+    let keptAny = false;
+    for (const entry of readdirSync(join(this.root, prefix), { withFileTypes: true })) {
+      const path = prefix + entry.name;
+      // The worktree replaces it whole, and that is no reason to build again.
+      if (path === '.git') continue;
+      const keep = entry.isDirectory()
+        ? entry.name === 'node_modules' || this.#pruneFolder(`${path}/`, wanted, intact)
+        : this.#isIntact(path, wanted);
+      if (keep) intact.add(path);
+      else this.#discard(path);
+      keptAny ||= keep;
+    }
+    return keptAny;
+  }
+
+  #isIntact(path: string, wanted: ReadonlyMap<string, string>): boolean {
+    const stamp = this.#stamps.get(path);
+    return stamp !== undefined && stamp.key === wanted.get(path) && stamp.look === this.#lookOf(path);
+  }
+
+  write(path: string, key: string, content: string | Buffer, mode = FILE_MODE): void {
     const target = this.#clearWayTo(path);
-    if (mode === '120000') symlinkSync(content, target);
-    else writeFileSync(target, content, { mode: mode === '100755' ? 0o755 : 0o644, flag: 'wx' });
+    if (mode === LINK_MODE) symlinkSync(content, target);
+    else writeFileSync(target, content, { mode: mode === EXECUTABLE_MODE ? 0o755 : 0o644, flag: 'wx' });
     this.#stamps.set(path, { key, look: this.#lookOf(path) });
     this.history.push(path);
   }
@@ -71,7 +80,8 @@ export class Mirror {
   save(): void {
     if (this.#saved === this.history.length) return;
     this.#saved = this.history.length;
-    writeFileSync(this.stampFile, JSON.stringify([...this.#stamps].map(([path, { key, look }]) => [path, key, look])));
+    const rows = [...this.#stamps].map(([path, { key, look }]) => [path, key, look]);
+    writeFileSync(this.stampFile, JSON.stringify(rows));
   }
 
   #discard(path: string): void {

@@ -1,7 +1,10 @@
-import { mkdirSync, realpathSync, rmSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { lock } from 'proper-lockfile';
-import type { JobContext } from './job-context.js';
+import { ensureLinkedFolder, removeAbandoned, removeLinkedFolder } from '../store/worktree-links.js';
+import { ownedName } from './cache-owner.js';
+import { type JobContext, oncePerJob } from './job-context.js';
+import { choosePlace } from './place.js';
 
 // Long, because a job's synchronous work can keep it from refreshing its lock for a while.
 const STALE_MS = 10 * 60_000;
@@ -11,35 +14,52 @@ export interface Slot {
   release(): Promise<void>;
 }
 
+const placeOf = oncePerJob(({ job, repository, note, defer }): string => {
+  const { folder, isPlain } = choosePlace({
+    home: job.host.home,
+    checkout: repository.bare ? undefined : repository.root,
+    isConfined: job.host.confine === 'all',
+  });
+  if (!isPlain) {
+    note(`The tests ran under ${folder}, and some tools trip over such a path. Set ASSAYER_HOME to a plainer one.`);
+  }
+  // Another job may be at the same work, and the next will finish it.
+  defer(() => removeAbandoned(folder).catch(() => {}));
+  return folder;
+});
+
 /**
- * A folder that this job alone uses. It is kept for the next job with the same purpose, because unchanged files,
- * packages and the runners' own caches are most of a warm run's speed. A stranger's or an interrupted job's is not kept.
+ * A folder that this job alone uses. It is kept for the next job with the same owner and purpose, because unchanged
+ * files, packages and the runners' own caches are most of a warm run's speed. A fork's or an interrupted job's is not.
  */
-export async function takeSlot(context: JobContext, purpose: string): Promise<Slot> {
-  const { untrusted } = context.job.host;
-  mkdirSync(join(context.cacheFolder, 'worktrees'), { recursive: true });
-  const parent = realpathSync(join(context.cacheFolder, 'worktrees'));
-  const name = untrusted ? `untrusted-${context.job.id}-${purpose}` : purpose;
+export async function takeSlot(context: JobContext, purpose: string, owner: string | undefined): Promise<Slot> {
+  const { job, signal } = context;
+  const { untrusted } = job.host;
+  const links = join(context.cacheFolder, 'worktrees');
+  mkdirSync(links, { recursive: true });
+  const name = ownedName(owner, untrusted ? `untrusted-${job.id}-${purpose}` : purpose);
+  const place = placeOf(context);
+  const { link, unlock } = await lockFirstFree(join(links, name));
+
+  let released = false;
+  const release = async (): Promise<void> => {
+    if (released) return;
+    released = true;
+    if (untrusted || signal.aborted) await removeLinkedFolder(link);
+    await unlock().catch(() => {});
+  };
+  context.defer(release);
+  return { folder: await ensureLinkedFolder(link, place), release };
+}
+
+async function lockFirstFree(stem: string): Promise<{ link: string; unlock(): Promise<void> }> {
   for (let index = 0; ; index++) {
-    const folder = join(parent, `${name}-${index}`);
-    const unlock = await lock(folder, {
-      realpath: false,
-      stale: STALE_MS,
-      update: 5000,
-      onCompromised: () => {},
-    }).catch((error: NodeJS.ErrnoException) => {
-      if (error.code !== 'ELOCKED') throw error;
-    });
-    if (!unlock) continue;
-    mkdirSync(folder, { recursive: true });
-    let released = false;
-    const release = async (): Promise<void> => {
-      if (released) return;
-      released = true;
-      if (untrusted || context.signal.aborted) rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
-      await unlock().catch(() => {});
-    };
-    context.defer(release);
-    return { folder, release };
+    const link = `${stem}-${index}`;
+    try {
+      const unlock = await lock(link, { realpath: false, stale: STALE_MS, update: 5000, onCompromised: () => {} });
+      return { link, unlock };
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== 'ELOCKED') throw error;
+    }
   }
 }

@@ -1,22 +1,26 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmSync, statSync } from 'node:fs';
-import { delimiter, dirname, join } from 'node:path';
+import { basename, delimiter, dirname, join } from 'node:path';
 import { servicesOf } from '../config/sections/services.js';
 import { digest } from '../domain/digest.js';
 import type { Suite } from '../domain/suite.js';
 import type { Edits, Snapshot } from '../git/snapshot.js';
 import { confinedSandbox, requireBubblewrap, trustedSandbox } from '../sandbox/choose.js';
 import type { Command, Exit, Running, Sandbox } from '../sandbox/sandbox.js';
+import { blanked } from '../sandbox/variables.js';
 import { Builder } from './builder.js';
+import { ownerOf } from './cache-owner.js';
+import { CheckoutFiles, checkoutFiles, fromCheckout } from './checkout-files.js';
+import { linkPackagesAbove } from './install/checkout-packages.js';
 import { provideDependencies } from './install/dependencies.js';
 import type { JobContext } from './job-context.js';
 import { localFiles } from './local-files.js';
 import { Mirror } from './mirror.js';
+import { provideRepository } from './own-repository.js';
 import { variablesOf } from './services/variables.js';
 import { type Slot, takeSlot } from './slot.js';
 
 export { BuildError } from './builder.js';
 
-const LFS_POINTER = 'version https://git-lfs.github.com/spec/';
 /** Where a task runner still stands between Assayer and a command, it must run it, and pass the probe's variables on. */
 const NO_REPLAY = {
   TURBO_FORCE: 'true',
@@ -43,7 +47,13 @@ export interface Transform {
   apply(path: string, text: string): string;
 }
 
-/** A private folder with a snapshot's files and its packages. */
+/** Tests and tools take the project's name from its folder. */
+function folderNameOf({ repository, job }: JobContext): string {
+  if (!repository.bare) return basename(repository.root) || 'repository';
+  return job.host.repositoryName ?? 'repository';
+}
+
+/** A private folder that looks like a checkout of a snapshot: its files, its packages and a git repository. */
 export class Worktree {
   readonly root: string;
   /** Writable by every command, and emptied for each job. */
@@ -54,19 +64,24 @@ export class Worktree {
   readonly control: string;
   readonly #mirror: Mirror;
   #packages: { readOnly: string[]; writable: string[] } = { readOnly: [], writable: [] };
+  #gitObjects: string[] = [];
+  readonly #packagesAbove: string[];
   readonly #builder: Builder;
 
   constructor(
     private readonly context: JobContext,
     private readonly slot: Slot,
   ) {
-    this.root = join(slot.folder, 'tree');
-    this.scratch = join(slot.folder, 'scratch');
-    this.cache = join(slot.folder, 'cache');
-    this.control = join(slot.folder, 'control');
+    const name = folderNameOf(context);
+    const beside = (own: string): string => join(slot.folder, own === name ? `${own}-2` : own);
+    this.root = join(slot.folder, name);
+    this.scratch = beside('scratch');
+    this.cache = beside('cache');
+    this.control = beside('control');
     for (const folder of [this.scratch, this.control]) rmSync(folder, { recursive: true, force: true });
     for (const folder of [this.scratch, this.cache, this.control]) mkdirSync(folder, { recursive: true });
-    this.#mirror = new Mirror(this.root, join(slot.folder, 'stamps.json'));
+    this.#mirror = new Mirror(this.root, beside('stamps.json'));
+    this.#packagesAbove = linkPackagesAbove(context, beside('node_modules'));
     this.#builder = new Builder(context, this);
   }
 
@@ -77,33 +92,31 @@ export class Worktree {
 
   /** Makes the files exactly those of the snapshot, with the overlay on top. */
   async sync(snapshot: Snapshot, overlay: Edits = new Map(), transform?: Transform): Promise<void> {
-    const { repository, signal } = this.context;
-    const local = await localFiles(this.context);
-    const wanted = new Map(local);
-    for (const [path, { blob, mode }] of snapshot.files) {
-      if (mode !== '160000') wanted.set(path, `${blob}${mode}${transform?.files.has(path) ? transform.name : ''}`);
+    const { context } = this;
+    const [local, committed] = await Promise.all([localFiles(context), checkoutFiles(context, snapshot)]);
+    const files = new CheckoutFiles([fromCheckout(context.repository, local), ...committed.groups]);
+    const wanted = new Map(files.keys);
+    for (const path of transform?.files ?? []) {
+      if (wanted.has(path)) wanted.set(path, `${wanted.get(path)}${transform?.name}`);
     }
     for (const [path, text] of overlay) {
       if (text === null) wanted.delete(path);
       else wanted.set(path, digest(text));
     }
 
-    const fromGit: string[] = [];
+    const toRead: string[] = [];
     for (const path of this.#mirror.prune(wanted)) {
       const text = overlay.get(path);
       if (typeof text === 'string') this.write(path, text);
-      else if (snapshot.files.has(path)) fromGit.push(path);
-      else this.#copyFromCheckout(path, wanted.get(path) ?? '');
+      else toRead.push(path);
     }
-    for await (const [path, content] of repository.readFiles(snapshot, fromGit)) {
-      signal.throwIfAborted();
-      const key = wanted.get(path) ?? '';
-      const isPointer = content.length < 200 && content.toString().startsWith(LFS_POINTER);
-      if (isPointer && !repository.bare && this.#copyFromCheckout(path, key)) continue;
+    await files.read(toRead, (path, content, mode) => {
+      context.signal.throwIfAborted();
       const written = transform?.files.has(path) ? transform.apply(path, content.toString()) : content;
-      this.#mirror.write(path, key, written, snapshot.files.get(path)?.mode);
-    }
+      this.#mirror.write(path, wanted.get(path) ?? '', written, mode);
+    });
     this.#mirror.save();
+    this.#gitObjects = await provideRepository(context, snapshot, overlay, this);
     this.#packages = await provideDependencies(this.context, snapshot, this);
   }
 
@@ -115,18 +128,18 @@ export class Worktree {
   /** Refuses a link that leads outside, which the code under test could have made. */
   read(path: string): string {
     const real = realpathSync(join(this.root, path));
-    if (!real.startsWith(`${this.root}/`) || !statSync(real).isFile())
-      throw new Error(`${path} is no file of the worktree`);
+    const isOwnFile = real.startsWith(`${this.root}/`) && statSync(real).isFile();
+    if (!isOwnFile) throw new Error(`${path} is no file of the worktree`);
     return readFileSync(real, 'utf8');
   }
 
-  /** The files on disk below a folder, built ones too, relative to it. Packages and links are left out. */
+  /** The files on disk below a folder, built ones too, relative to it. Packages, git's files and links are left out. */
   filesIn(folder: string): string[] {
     const path = join(this.root, folder);
     if (!existsSync(path) || realpathSync(path) !== path) return [];
     return readdirSync(path, { withFileTypes: true }).flatMap((entry) => {
       if (!entry.isDirectory()) return entry.isFile() ? entry.name : [];
-      if (entry.name === 'node_modules') return [];
+      if (entry.name === 'node_modules' || entry.name === '.git') return [];
       return this.filesIn(join(folder, entry.name)).map((file) => `${entry.name}/${file}`);
     });
   }
@@ -139,28 +152,26 @@ export class Worktree {
   start({ folder = '', confined, ...command }: WorktreeCommand): Running {
     const { job, settings, signal } = this.context;
     const cwd = join(this.root, folder);
-    const programs: string[] = [];
-    for (let at = cwd; at.startsWith(this.root); at = dirname(at)) programs.push(join(at, 'node_modules/.bin'));
-    const PATH = [...programs, dirname(process.execPath), ...(command.programs ?? []), process.env.PATH].join(
-      delimiter,
-    );
     const sandbox = this.sandboxFor(confined);
     // Code may insist on a service's address without ever connecting. Outside a private loopback, it could be a real one.
     const addresses = sandbox.kind === 'bubblewrap' ? servicesOf(settings).map((service) => variablesOf(service)) : [];
+    const packages = [...this.#packages.readOnly, ...this.#packagesAbove];
     const running = sandbox.start({
       timeoutSeconds: settings.timeout,
       ...command,
       cwd,
       signal: command.signal ? AbortSignal.any([signal, command.signal]) : signal,
       env: {
-        PATH,
+        PATH: this.#searchPath(cwd, command.programs),
         NO_COLOR: '1',
         ...NO_REPLAY,
+        // Yarn will not start if `.npmrc` names a variable that is unset.
+        ...blanked(Object.keys(job.host.installVariables)),
         ...job.host.testVariables,
         ...Object.assign({}, ...addresses),
         ...command.env,
       },
-      readable: [this.root, ...this.#packages.readOnly, ...(command.readable ?? [])],
+      readable: [this.root, ...this.#gitObjects, ...packages, ...(command.readable ?? [])],
       writable: command.writable ?? [this.root, this.scratch, this.cache, ...this.#packages.writable],
     });
     this.context.defer(async () => void (await running.stop()));
@@ -189,17 +200,21 @@ export class Worktree {
     return this.slot.release();
   }
 
-  #copyFromCheckout(path: string, key: string): boolean {
-    const source = join(this.context.repository.root, path);
-    const stats = statSync(source, { throwIfNoEntry: false });
-    if (stats) this.#mirror.write(path, key, readFileSync(source), stats.mode & 0o100 ? '100755' : '100644');
-    return stats !== undefined;
+  #searchPath(cwd: string, programs: readonly string[] = []): string {
+    const bins: string[] = [];
+    for (let at = cwd; at.startsWith(this.root); at = dirname(at)) bins.push(join(at, 'node_modules/.bin'));
+    const binsAbove = this.#packagesAbove.map((modules) => join(modules, '.bin'));
+    return [...bins, ...binsAbove, dirname(process.execPath), ...programs, process.env.PATH].join(delimiter);
   }
 }
 
-/** A worktree that holds whatever its last job left, until it is synced. */
-export async function takeWorktree(context: JobContext, purpose: string): Promise<Worktree> {
-  return new Worktree(context, await takeSlot(context, purpose));
+/**
+ * A worktree that holds whatever its last job left, until it is synced. `onlyFor` promises that no other code will run
+ * in it, which lets the default branch's code use the worktrees that all jobs share.
+ */
+export async function takeWorktree(context: JobContext, purpose: string, onlyFor?: Snapshot): Promise<Worktree> {
+  const owner = await ownerOf(context, onlyFor);
+  return new Worktree(context, await takeSlot(context, purpose, owner));
 }
 
 export async function openWorktree(context: JobContext, snapshot: Snapshot, purpose: string): Promise<Worktree> {

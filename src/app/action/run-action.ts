@@ -17,7 +17,7 @@ import { checkWithoutWriting, downloadHandover, publishHandover } from './handov
 import { MemoryQueue } from './memory-queue.js';
 import { memoryStore } from './memory-store.js';
 import { cancelOpenChecks, noteStartedRun } from './started-runs.js';
-import { readWorkflow, testVariablesOf, type Workflow } from './workflow.js';
+import { installVariablesOf, readWorkflow, testVariablesOf, type Workflow } from './workflow.js';
 
 type Delivery = Parameters<Probot['receive']>[0];
 
@@ -33,7 +33,13 @@ function servicesFor(env: NodeJS.ProcessEnv, workflow: Workflow, probot: Probot,
     store,
     log: probot.log,
     // The runner is the sandbox: it is thrown away, and GitHub keeps a pull request's cache apart from its base's.
-    hostFor: ({ key }) => ({ ...hostFromEnvironment(env), repositoryKey: key, testVariables: testVariablesOf(env) }),
+    hostFor: ({ key, name }) => ({
+      ...hostFromEnvironment(env),
+      repositoryKey: key,
+      repositoryName: name.split('/')[1],
+      installVariables: installVariablesOf(env),
+      testVariables: testVariablesOf(env),
+    }),
     async executeJob(job, { signal, emit }) {
       let last = '';
       const logged: typeof emit = (progress) => {

@@ -37,10 +37,26 @@ export function readWorkflow(env: NodeJS.ProcessEnv): Workflow {
 const NOT_FOR_TESTS =
   /^((GITHUB|GH|ACTIONS|RUNNER|INPUT|ASSAYER|ANTHROPIC|OPENAI|SYSTEMD)_|(PATH|HOME|TMPDIR|PWD|OLDPWD|SHLVL|_|INVOCATION_ID|JOURNAL_STREAM)$)/;
 
+/** The names under which `actions/setup-node` and the package managers' manuals pass a registry's credentials. */
+const REGISTRY_TOKEN =
+  /^(NODE_AUTH_TOKEN|(\w+_)?NPM_(\w+_)?(TOKEN|AUTH|IDENT)|npm_config_.*_(auth|authToken|password))$/i;
+
+/** An `.npmrc` may name any variable of the job's, so the download gets them all. */
+export function installVariablesOf(env: NodeJS.ProcessEnv): Record<string, string> {
+  const variables = testVariablesOf(env);
+  for (const [name, value] of Object.entries(env)) {
+    if (value && REGISTRY_TOKEN.test(name)) variables[name] = value;
+  }
+  return variables;
+}
+
 /** The job's `env`, such as the address of a service. */
 export function testVariablesOf(env: NodeJS.ProcessEnv): Record<string, string> {
   const isForTests = (entry: [string, string | undefined]): entry is [string, string] =>
-    entry[1] !== undefined && entry[1] !== env.INPUT_TOKEN && !NOT_FOR_TESTS.test(entry[0]);
+    entry[1] !== undefined &&
+    entry[1] !== env.INPUT_TOKEN &&
+    !NOT_FOR_TESTS.test(entry[0]) &&
+    !REGISTRY_TOKEN.test(entry[0]);
   return Object.fromEntries(Object.entries(env).filter(isForTests));
 }
 

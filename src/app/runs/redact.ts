@@ -10,8 +10,8 @@ const SHORTEST_SECRET = 8;
 const VERBATIM = new Set(['patch', 'commit', 'branch', 'file', 'fingerprint']);
 
 /** A failing test may print a variable that the operator gave it, and a pull request may be public. */
-export function hiderOf({ testVariables }: Host): (text: string) => string {
-  const secrets = Object.entries(testVariables)
+export function hiderOf({ installVariables, testVariables }: Host): (text: string) => string {
+  const secrets = Object.entries({ ...installVariables, ...testVariables })
     .map(([name, value]) => (SECRET_NAME.test(name) ? value : (URL_PASSWORD.exec(value)?.[1] ?? '')))
     .filter((secret) => secret.length >= SHORTEST_SECRET)
     // One that is part of another would else leave the rest of that one in view.

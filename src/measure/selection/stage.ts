@@ -29,7 +29,7 @@ export class Stage {
     /** Has TypeScript pass over the instrumented files, for the rare code whose types the counters break. */
     private readonly skipsTypes = false,
   ) {
-    this.#workspace = new Workspace(context, purpose);
+    this.#workspace = new Workspace(context, purpose, snapshot);
   }
 
   /** Chooses the files that get counters, and says whether that changed. `known` has shapes that need no parsing. */

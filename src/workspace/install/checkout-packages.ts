@@ -1,8 +1,9 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { join, posix } from 'node:path';
+import { existsSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { dirname, join, posix } from 'node:path';
 import { z } from 'zod';
 import { parseJson } from '../../config/typed-text.js';
 import { ancestry } from '../../source/folders.js';
+import type { JobContext } from '../job-context.js';
 import { modulesIn, type PackageSource } from './link-packages.js';
 import { requiredBy } from './manifest.js';
 import type { Project } from './projects.js';
@@ -24,6 +25,19 @@ export function checkoutPackages(root: string, project: Project): PackageSource 
   return folders.length > 0 ? { root, folders, installedAt: root, mayLeave: true } : undefined;
 }
 
+/** Node also finds packages in the folders above a checkout. Makes `link` lead to the nearest, and returns it if so. */
+export function linkPackagesAbove({ repository, job }: JobContext, link: string): string[] {
+  rmSync(link, { recursive: true, force: true });
+  if (repository.bare || job.host.confine === 'all') return [];
+  for (let below = repository.root; below !== dirname(below); below = dirname(below)) {
+    const modules = join(dirname(below), 'node_modules');
+    if (!existsSync(modules)) continue;
+    symlinkSync(modules, link);
+    return [link];
+  }
+  return [];
+}
+
 /** A direct dependency that the checkout lacks, or has at another version than npm's lockfile, as after a pull. */
 export function outdatedPackage(root: string, project: Project): string | undefined {
   const onlyNpm = project.lockfiles.join() === 'package-lock.json';
@@ -35,9 +49,10 @@ export function outdatedPackage(root: string, project: Project): string | undefi
         .map((place) => posix.join(place, 'node_modules', name))
         .findLast((candidate) => existsSync(join(root, candidate)));
       if (!path) return name;
-      const locked = versionSchema.safeParse(lock?.packages[posix.relative(`/${project.folder}`, `/${path}`)]).data
-        ?.version;
-      if (locked && locked !== readOr(join(root, path, 'package.json'), versionSchema)?.version) return name;
+      const pathInLock = posix.relative(`/${project.folder}`, `/${path}`);
+      const locked = versionSchema.safeParse(lock?.packages[pathInLock]).data?.version;
+      const installed = locked && readOr(join(root, path, 'package.json'), versionSchema)?.version;
+      if (installed !== locked) return name;
     }
   }
   return undefined;

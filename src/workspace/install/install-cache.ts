@@ -1,10 +1,12 @@
 import { createHash } from 'node:crypto';
 import * as fs from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { z } from 'zod';
 import { UserError } from '../../domain/errors.js';
 import type { Snapshot } from '../../git/snapshot.js';
+import { submoduleStore } from '../../git/submodules.js';
+import { ownedName, ownerOf } from '../cache-owner.js';
 import type { JobContext } from '../job-context.js';
 import { censusOf, modulesIn, type PackageSource } from './link-packages.js';
 import type { Project } from './projects.js';
@@ -21,10 +23,17 @@ const day = 24 * 60 * 60 * 1000;
 const keptInstalls = 8;
 const remove = (path: string): Promise<void> => rm(path, { recursive: true, force: true });
 
+/** Whether the job installs with no credential of any kind. A fork's does, and so finds no install that had one. */
+function isPublic({ job, repository }: JobContext): boolean {
+  const { untrusted, confine, npmrc } = job.host;
+  if (untrusted) return true;
+  return confine === 'all' && !npmrc?.trim() && !fs.existsSync(submoduleStore(repository, 'private'));
+}
+
 /** Names an install. Add-ons are built for one Node, and without a lockfile the versions are fixed for only a day. */
-export function installKey(project: Project): string {
+export function installKey(context: JobContext, project: Project): string {
   const age = project.lockfiles.length > 0 ? 0 : Math.floor(Date.now() / day);
-  const facts = [project.key, process.platform, process.arch, process.versions.modules, age];
+  const facts = [project.key, process.platform, process.arch, process.versions.modules, age, isPublic(context)];
   return createHash('sha256').update(facts.join()).digest('hex').slice(0, 24);
 }
 
@@ -68,30 +77,35 @@ function publish(built: string, place: string, trash: string): void {
 
 /** Drops what killed jobs left, and all but the installs used last. Worktrees keep their hard links. */
 async function prune(installs: string): Promise<void> {
-  const entries = fs
-    .readdirSync(installs)
-    .map((name) => ({
-      name,
-      age: Date.now() - (fs.statSync(join(installs, name), { throwIfNoEntry: false })?.mtimeMs ?? 0),
-    }))
-    .sort((a, b) => a.age - b.age);
-  const old = entries.filter(
-    ({ name, age }, rank) => age > day && (rank >= keptInstalls || name.startsWith('staging-')),
-  );
+  const ageOf = (name: string): number => {
+    const stats = fs.statSync(join(installs, name), { throwIfNoEntry: false });
+    return Date.now() - (stats?.mtimeMs ?? 0);
+  };
+  const entries = fs.readdirSync(installs).map((name) => ({ name, age: ageOf(name) }));
+  entries.sort((a, b) => a.age - b.age);
+  const spare = entries.filter(({ name }, rank) => rank >= keptInstalls || name.startsWith('staging-'));
+  const old = spare.filter(({ age }) => age > day);
   await Promise.all(old.map(({ name }) => remove(join(installs, name))));
 }
 
-/** The project's packages from the cache, installing them first if need be. A stranger's install is never shared. */
+/**
+ * The project's packages from the cache, installing them first if need be. Only what the default branch's code built
+ * is shared. A branch or a pull request keeps its own, and a fork's is thrown away.
+ */
 export async function cachedPackages(
   context: JobContext,
   snapshot: Snapshot,
   project: Project,
 ): Promise<PackageSource> {
-  const { untrusted, home } = context.job.host;
-  const shared = join(context.cacheFolder, 'installs', installKey(project));
-  const found = readInstall(shared);
-  if (found && !untrusted) fs.utimesSync(shared, new Date(), new Date());
-  if (found) return found;
+  const { untrusted } = context.job.host;
+  const installs = join(context.cacheFolder, 'installs');
+  const key = installKey(context, project);
+  const kept = join(installs, ownedName(await ownerOf(context, snapshot), key));
+  for (const folder of new Set([join(installs, key), kept])) {
+    const found = readInstall(folder);
+    if (found && !untrusted) fs.utimesSync(folder, new Date(), new Date());
+    if (found) return found;
+  }
   if (context.installsNothing) {
     throw new UserError('NOT_INSTALLED', {
       cause: 'The packages are not installed, so the test files were not counted.',
@@ -99,7 +113,7 @@ export async function cachedPackages(
     });
   }
 
-  const parent = untrusted ? join(home, 'unshared-installs') : dirname(shared);
+  const parent = untrusted ? join(context.cacheFolder, 'unshared-installs') : installs;
   fs.mkdirSync(parent, { recursive: true });
   const staging = fs.realpathSync(fs.mkdtempSync(join(parent, 'staging-')));
   context.defer(() => remove(staging));
@@ -107,11 +121,11 @@ export async function cachedPackages(
   const built = join(staging, 'built');
   harvest(await install(context, snapshot, project, staging), project, built);
   if (!untrusted) {
-    publish(built, shared, join(staging, 'damaged'));
+    publish(built, kept, join(staging, 'damaged'));
     await remove(staging);
   }
   await prune(parent);
-  const source = readInstall(untrusted ? built : shared);
-  if (!source) throw new Error(`The install in ${shared} changed as soon as it was made.`);
+  const source = readInstall(untrusted ? built : kept);
+  if (!source) throw new Error(`The install in ${kept} changed as soon as it was made.`);
   return source;
 }

@@ -5,11 +5,17 @@ import { UserError } from '../../domain/errors.js';
 import { requireBubblewrap, trustedSandbox } from '../../sandbox/choose.js';
 import { runWithHosts } from '../../sandbox/network/run-with-hosts.js';
 import type { Command, Exit } from '../../sandbox/sandbox.js';
+import { blanked } from '../../sandbox/variables.js';
 import type { JobContext } from '../job-context.js';
 import type { Manager } from './managers.js';
 import { asYarnSettings, type Registries, registryHosts, withoutCredentials } from './registries.js';
 
-const installSeconds = 15 * 60;
+const INSTALL_SECONDS = 15 * 60;
+const SECRET_NAME = /token|secret|passw|auth|_key$/i;
+const SHORTEST_SECRET = 8;
+/** How Node, curl and git report a name that they could not look up. */
+const FAILED_LOOKUP = /(?:getaddrinfo (?:EAI_AGAIN|ENOTFOUND)|Could not resolve host:) ([\w.-]{1,253})/g;
+const ALLOW_HOST = 'If the install needs that host, ask the operator to add it to ASSAYER_ALLOWED_HOSTS.';
 
 export interface InstallStep {
   argv: Command['argv'];
@@ -56,24 +62,33 @@ export class InstallShell {
 
   /** Returns the output of a step that succeeds. */
   async run(step: InstallStep): Promise<string> {
-    const { signal, job } = this.context;
+    const { signal, note } = this.context;
     const command: Command = {
       argv: step.argv,
       cwd: step.cwd,
       env: { ...this.variables(step), ...step.env },
-      timeoutSeconds: installSeconds,
+      timeoutSeconds: INSTALL_SECONDS,
       signal,
       readable: [this.yarnSettings, this.registries.authorities ?? []].flat(),
       writable: [this.tree, this.tools, this.store, this.homes[step.phase]],
       toolchain: true,
     };
-    const hosts = [...job.host.allowedHosts, ...(step.phase === 'download' ? registryHosts(this.registries) : [])];
-    const { exit, blocked } = this.isConfined
-      ? await runWithHosts(requireBubblewrap(), command, hosts)
-      : { exit: await trustedSandbox.start(command).exit, blocked: [] };
+    const { exit, blocked } = await this.execute(command, step);
     signal.throwIfAborted();
+    // It is said even after a success: an optional package, or a script that goes on, fails a test much later.
+    if (blocked.length > 0) note(`The install was kept from reaching ${blocked.join(', ')}. ${ALLOW_HOST}`);
     if (exit.code !== 0) throw this.failure(step, exit, blocked);
     return exit.output;
+  }
+
+  private async execute(command: Command, { phase }: InstallStep): Promise<{ exit: Exit; blocked: string[] }> {
+    if (!this.isConfined) return { exit: await trustedSandbox.start(command).exit, blocked: [] };
+    const hosts = [...this.context.job.host.allowedHosts];
+    if (phase === 'download') hosts.push(...registryHosts(this.registries));
+    const { exit, blocked } = await runWithHosts(requireBubblewrap(), command, hosts);
+    // A program that ignores the proxy never reaches it, and only its own words name the host.
+    const lookedUp = [...exit.output.matchAll(FAILED_LOOKUP)].map(([, host = '']) => host);
+    return { exit, blocked: [...new Set([...blocked, ...lookedUp])].slice(0, 10) };
   }
 
   private get isConfined(): boolean {
@@ -82,13 +97,15 @@ export class InstallShell {
 
   private variables({ phase, cwd }: InstallStep): Record<string, string> {
     const home = this.homes[phase];
-    const secrets = Object.keys(process.env).filter((name) => /token|secret|passw|auth|_key$/i.test(name));
-    const bins = [this.tools, ...(phase === 'scripts' ? [cwd, this.tree] : [])].map((folder) =>
-      join(folder, 'node_modules/.bin'),
-    );
+    const { installVariables } = this.context.job.host;
+    const inherited = this.isConfined ? installVariables : { ...process.env, ...installVariables };
+    const secrets = Object.keys(inherited).filter((name) => SECRET_NAME.test(name));
+    const withPrograms = phase === 'scripts' ? [this.tools, cwd, this.tree] : [this.tools];
+    const bins = withPrograms.map((folder) => join(folder, 'node_modules/.bin'));
     const system = this.isConfined ? '/usr/local/bin:/usr/bin:/bin' : (process.env.PATH ?? '');
     return {
-      ...(phase === 'scripts' && !this.isConfined && Object.fromEntries(secrets.map((name) => [name, '']))),
+      ...installVariables,
+      ...(phase === 'scripts' && blanked(secrets)),
       // The user's own download keeps their home, with its package caches, git settings and SSH keys.
       ...((this.isConfined || phase === 'scripts') && { HOME: home }),
       ...(this.isConfined && { npm_config_cache: join(this.store, 'npm'), XDG_CACHE_HOME: this.store }),
@@ -121,16 +138,27 @@ export class InstallShell {
     const what = step.phase === 'download' ? 'The packages could not be installed' : 'An install script failed';
     return new UserError('INSTALL_FAILED', {
       cause: [`${what}: "${step.argv.slice(0, 2).join(' ')}" did not succeed.${hosts}`, ...output].join('\n'),
-      remedy: hosts
-        ? 'If the install needs that host, ask the operator to add it to ASSAYER_ALLOWED_HOSTS.'
-        : /\bE?40[13]\b/.test(exit.output) && this.isConfined
-          ? 'Ask the operator to supply credentials for the registry in ASSAYER_REPOSITORIES. Forks get none.'
-          : 'Make the install succeed in a fresh clone, and commit the manifest and the lockfile.',
+      remedy: this.remedyFor(exit, blocked),
     });
   }
 
+  private remedyFor(exit: Exit, blocked: readonly string[]): string {
+    if (blocked.length > 0) return ALLOW_HOST;
+    const wasRefused = /\bE?40[13]\b/.test(exit.output);
+    if (!wasRefused) return 'Make the install succeed in a fresh clone, and commit the manifest and the lockfile.';
+    if (this.context.job.host.untrusted) {
+      return 'A fork gets only the packages that need no credentials. Push its commits to a branch of this repository.';
+    }
+    if (this.isConfined) return 'Ask the operator to supply credentials for the registry in ASSAYER_REPOSITORIES.';
+    return "Check the registry's token in .npmrc. In a workflow, set NODE_AUTH_TOKEN or NPM_TOKEN on Assayer's step.";
+  }
+
   private withoutSecrets(output: string): string {
-    const secrets = [...this.registries.npmrc.matchAll(/_(?:authToken|auth|password)\s*=\s*["']?([^\s"']+)/g)];
-    return secrets.reduce((text, [, secret = '']) => text.replaceAll(secret, '***'), output);
+    const inNpmrc = [...this.registries.npmrc.matchAll(/_(?:authToken|auth|password)\s*=\s*["']?([^\s"']+)/g)];
+    const secrets = inNpmrc.map(([, secret = '']) => secret);
+    for (const [name, value] of Object.entries(this.context.job.host.installVariables)) {
+      if (SECRET_NAME.test(name) && value.length >= SHORTEST_SECRET) secrets.push(value);
+    }
+    return secrets.reduce((text, secret) => text.replaceAll(secret, '***'), output);
   }
 }

@@ -3,17 +3,19 @@ import { join } from 'node:path';
 import { parseJson } from '../../config/typed-text.js';
 import { UserError } from '../../domain/errors.js';
 import type { Snapshot } from '../../git/snapshot.js';
+import { checkoutFiles } from '../checkout-files.js';
 import type { JobContext } from '../job-context.js';
+import { Mirror } from '../mirror.js';
 import { InstallShell } from './install-shell.js';
 import { installVariables, type Manager, managerOf, runVariables } from './managers.js';
 import { DEPENDENCY_FIELDS } from './manifest.js';
 import type { Project } from './projects.js';
 import { findRegistries, type Registries } from './registries.js';
 
-async function checkOut(context: JobContext, snapshot: Snapshot, tree: string, index: string): Promise<void> {
-  const env = { GIT_INDEX_FILE: index, GIT_WORK_TREE: tree, GIT_LFS_SKIP_SMUDGE: '1' };
-  await context.repository.git(['-c', 'core.sparseCheckout=false', 'read-tree', snapshot.tree], { env });
-  await context.repository.git(['checkout-index', '--all', '--force'], { env });
+async function checkOut(context: JobContext, snapshot: Snapshot, tree: string): Promise<void> {
+  const files = await checkoutFiles(context, snapshot);
+  const mirror = new Mirror(tree, `${tree}.stamps.json`);
+  await files.read([...files.keys.keys()], (path, content, mode) => mirror.write(path, '', content, mode));
 }
 
 /** These files are read and rewritten outside the sandbox, so none may lead out of the tree. */
@@ -104,7 +106,7 @@ export async function install(
   context.emit({ step: 'Installing packages', ...(project.folder && { detail: project.folder }) });
   const registries = await findRegistries(context, staging);
   const shell = new InstallShell(context, registries, staging);
-  await checkOut(context, snapshot, shell.tree, join(staging, 'index'));
+  await checkOut(context, snapshot, shell.tree);
   refuseLinks(shell.tree, project);
   trimManifests(shell.tree, project);
 

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { UserError } from '../../domain/errors.js';
 import type { Snapshot } from '../../git/snapshot.js';
 import { ancestry, parentOf } from '../../source/folders.js';
+import { mergedBase } from '../cache-owner.js';
 import type { JobContext } from '../job-context.js';
 import { checkoutPackages, outdatedPackage } from './checkout-packages.js';
 import { cachedPackages, installKey } from './install-cache.js';
@@ -98,6 +99,16 @@ export class PackagePlanner {
     return (await this.checkout).some(({ key }) => key === project.key) ? source : undefined;
   }
 
+  /** A change that leaves the packages as they were has them installed from its base, so that others can share them. */
+  private async install(snapshot: Snapshot, project: Project): Promise<PackageSource> {
+    const base = await mergedBase(this.context);
+    // The change may be the one that mends a broken manifest.
+    const atBase = base ? await this.projectsOf(base).catch(() => []) : [];
+    const same = atBase.find(({ key }) => key === project.key);
+    if (base && same) return cachedPackages(this.context, base, same);
+    return cachedPackages(this.context, snapshot, project);
+  }
+
   private async supplyOf(snapshot: Snapshot, project: Project): Promise<Supply> {
     const users = await this.usersPackages(project);
     const usersIdentity = users && `checkout ${users.root} ${fingerprintOf(users.root, users.folders)}`;
@@ -105,9 +116,8 @@ export class PackagePlanner {
     if (usersIdentity && !outdated) return { identity: usersIdentity, source: async () => users };
     if (!hasDependencies(project)) return { identity: 'none', source: async () => undefined };
 
-    const key = installKey(project);
-    const installed = (): Promise<PackageSource> =>
-      remember(this.installs, key, () => cachedPackages(this.context, snapshot, project));
+    const key = installKey(this.context, project);
+    const installed = (): Promise<PackageSource> => remember(this.installs, key, () => this.install(snapshot, project));
     if (!users) return { identity: key, source: installed };
     const remark = `The checkout's copy of ${outdated} is missing or out of date`;
     try {

@@ -6,6 +6,7 @@ import { digest } from '../../domain/digest.js';
 import { messageOf, UserError } from '../../domain/errors.js';
 import type { Repository } from '../../git/repository.js';
 import type { Snapshot } from '../../git/snapshot.js';
+import { submodulesOf } from '../../git/submodules.js';
 import { isWithin } from '../../source/file-kind.js';
 import { ancestry, parentOf } from '../../source/folders.js';
 import { dependencyNames, type Manifest, parseManifest, requiredBy } from './manifest.js';
@@ -99,6 +100,10 @@ function inputsOf(snapshot: Snapshot, project: Omit<Project, 'key'>): string[] {
   ]);
   // npm links a local folder, where pnpm and Yarn copy it.
   const copied = lockfiles.some((name) => !name.endsWith('.json')) ? local.map((path) => `${path}/`) : [];
+  // A submodule may hold a local dependency.
+  for (const { path } of submodulesOf(snapshot)) {
+    if (local.some((folder) => isWithin(path, folder))) named.add(path);
+  }
   return [...snapshot.files.keys()].filter(
     (path) => named.has(path) || /\.(patch|prisma)$/.test(path) || copied.some((prefix) => path.startsWith(prefix)),
   );

@@ -33,7 +33,7 @@ async function askNpm(context: JobContext, cwd: string): Promise<Map<string, str
 }
 
 export async function findRegistries(context: JobContext, cwd: string): Promise<Registries> {
-  const { confine, npmrc = '' } = context.job.host;
+  const { confine, untrusted, npmrc = '' } = context.job.host;
   const settings = await askNpm(context, cwd);
   const main = npmrcEntries(npmrc).get('registry') ?? settings.get('registry');
   if (!main || !URL.canParse(main)) {
@@ -47,17 +47,20 @@ export async function findRegistries(context: JobContext, cwd: string): Promise<
   const authorities = [settings.get('cafile'), process.env.NODE_EXTRA_CA_CERTS].find(
     (file) => file && existsSync(file),
   );
-  return { main, npmrc: `${users}\n${npmrc}\nregistry=${main}\n`, authorities };
+  const registries = { main, npmrc: `${users}\n${npmrc}\nregistry=${main}\n`, authorities };
+  // The main registry's own address can hold a password.
+  return untrusted ? withoutCredentials(registries) : registries;
+}
+
+function addressIn(key: string, value: string): string {
+  if (/(^|:)registry$/.test(key)) return value;
+  return key.startsWith('//') ? `https:${key.replace(/:\w+$/, '')}` : '';
 }
 
 /** Each registry, and each host that there are credentials for. */
 export function registryHosts({ npmrc }: Registries): string[] {
   return [...npmrcEntries(npmrc)].flatMap(([key, value]) => {
-    const address = /(^|:)registry$/.test(key)
-      ? value
-      : key.startsWith('//')
-        ? `https:${key.replace(/:\w+$/, '')}`
-        : '';
+    const address = addressIn(key, value);
     return URL.canParse(address) ? [new URL(address).host] : [];
   });
 }
@@ -71,10 +74,10 @@ export function asYarnSettings({ npmrc, main }: Registries): string {
     const scope = /^@(.+):registry$/.exec(key)?.[1];
     const [, address, kind] = /^(\/\/.+?)\/?:(_authToken|_auth)$/.exec(key) ?? [];
     if (scope) npmScopes[scope] = { npmRegistryServer: value };
-    if (address)
-      npmRegistries[address] = { [kind === '_auth' ? 'npmAuthIdent' : 'npmAuthToken']: value, npmAlwaysAuth: true };
-    if (/(^|:)registry$/.test(key) && value.startsWith('http:') && URL.canParse(value))
-      plain.push(new URL(value).hostname);
+    const field = kind === '_auth' ? 'npmAuthIdent' : 'npmAuthToken';
+    if (address) npmRegistries[address] = { [field]: value, npmAlwaysAuth: true };
+    const isPlainHttp = /(^|:)registry$/.test(key) && value.startsWith('http:') && URL.canParse(value);
+    if (isPlainHttp) plain.push(new URL(value).hostname);
   }
   return JSON.stringify({
     npmRegistryServer: main.replace(/\/$/, ''),

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { hostSchema } from '../../../src/domain/host.js';
 import { Repository } from '../../../src/git/repository.js';
+import { workingSnapshot } from '../../../src/git/working-snapshot.js';
 import { openWorktree } from '../../../src/workspace/worktree.js';
 import { type Files, Project } from '../../support/project.js';
 
@@ -18,7 +19,7 @@ export function repositoryWith(files: Files): Project {
   return project;
 }
 
-/** Opens a worktree as a job would. `end` ends that job. */
+/** Opens a worktree as a job would. The ref `checkout` includes uncommitted work. `end` ends that job. */
 export async function provide(project: Project, { host = {}, ref = 'HEAD', folder = '' } = {}) {
   const repository = await Repository.open(project.dir);
   const cleanUps: (() => unknown)[] = [];
@@ -28,10 +29,11 @@ export async function provide(project: Project, { host = {}, ref = 'HEAD', folde
   onTestFinished(end);
   const notes: string[] = [];
   const steps: string[] = [];
+  const head = ref === 'checkout' ? await workingSnapshot(repository) : await repository.snapshotOf('HEAD');
   const context = {
     job: { id: 'job', host: hostSchema.parse({ home: project.home, confine: 'invented', ...host }) },
     repository,
-    head: await repository.snapshotOf('HEAD'),
+    head,
     settings: { timeout: 120, services: [] },
     suites: [{ folder, build: [] }],
     cacheFolder: join(project.home, 'cache'),
@@ -40,8 +42,16 @@ export async function provide(project: Project, { host = {}, ref = 'HEAD', folde
     note: (sentence) => notes.push(sentence),
     defer: (cleanUp) => cleanUps.push(cleanUp),
   };
-  const worktree = await openWorktree(context, await repository.snapshotOf(ref), 'tests');
+  const worktree = await openWorktree(context, ref === 'checkout' ? head : await repository.snapshotOf(ref), 'tests');
   const evaluate = (expression: string, where = folder) =>
     execFileSync(process.execPath, ['-p', expression], { cwd: join(worktree.root, where), encoding: 'utf8' }).trim();
-  return { worktree, root: worktree.root, notes, installed: steps.includes('Installing packages'), evaluate, end };
+  return {
+    worktree,
+    head,
+    root: worktree.root,
+    notes,
+    installed: steps.includes('Installing packages'),
+    evaluate,
+    end,
+  };
 }

@@ -12,7 +12,7 @@ import { fromJobSchema, type ToJob } from './messages.js';
 
 /** All that a job inherits: what it needs to find programs, install packages and call the operator's model. */
 const INHERITED = [
-  /^(PATH|HOME|USER|LANG|LC_\w+|TZ|TMPDIR|XDG_\w+|CHROMIUM)$/,
+  /^(PATH|HOME|USER|LANG|LC_\w+|TZ|TMPDIR|XDG_\w+|CHROMIUM|PLAYWRIGHT_BROWSERS_PATH)$/,
   /^((HTTPS?|ALL|NO)_PROXY|NPM_CONFIG_\w+|COREPACK_\w+|YARN_\w+|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR))$/i,
   /^(ASSAYER_(MODEL\w*|SANDBOX|NODE_VERSIONS)|(ANTHROPIC|OPENAI)_\w+)$/,
 ];
