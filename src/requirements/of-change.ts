@@ -6,7 +6,8 @@ import type { Change } from '../workspace/change.js';
 import type { JobContext } from '../workspace/job-context.js';
 import { readShareable } from '../workspace/shareable.js';
 import { namedRequirements, requirementsOf } from './collect.js';
-import { type Criterion, readCriteria, readStatements } from './criteria.js';
+import { declaredOrAll, readStatements } from './criteria.js';
+import type { Criterion } from './criterion.js';
 import { jsdocRequirements } from './jsdoc.js';
 import { readmeRequirements } from './readme.js';
 import type { Requirement } from './requirement.js';
@@ -18,8 +19,12 @@ const LONGEST_TEXT = 100_000;
 const DISOWNED =
   /\b(?:wrongly|incorrectly|mistakenly|accidentally|no longer|never|should(?:n't| not)|must not|TODO|FIXME)\b/i;
 
+/** These texts were not written for us, so Gherkin that does not parse is passed over. */
+const readable = (text: string, name: string): Criterion[] =>
+  readStatements(text, name).filter(({ syntaxError }) => syntaxError === undefined);
+
 const statementsIn = (text: string, name: string, numbered = false): Requirement[] =>
-  requirementsOf(readStatements(text.slice(0, LONGEST_TEXT), name), name, numbered);
+  requirementsOf(readable(text.slice(0, LONGEST_TEXT), name), name, numbered);
 
 async function inCommits({ repository, head }: JobContext, { base }: Change): Promise<Requirement[]> {
   const log = await repository.git([
@@ -98,7 +103,7 @@ export async function requirementsOfChange(
     ...(await namedRequirements(context, criteriaFile)),
     ...(pullRequest ? statementsIn(`${pullRequest.title}\n\n${pullRequest.body}`, 'the pull request') : []),
     ...(pullRequest?.linkedIssues ?? []).flatMap(({ number, body }) =>
-      requirementsOf(readCriteria(body, `issue #${number}`).filter(isDemand), `issue #${number}`, false),
+      requirementsOf(declaredOrAll(readable(body, `issue #${number}`)).filter(isDemand), `issue #${number}`, false),
     ),
     ...(await inCommits(context, change)),
     ...(await inDocuments(context, change)),

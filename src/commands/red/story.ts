@@ -3,7 +3,8 @@ import { type BrowserStep, isAction, isCheck } from '../../domain/browser-steps.
 import { UserError } from '../../domain/errors.js';
 import { modelsOf } from '../../llm/models.js';
 import { CRITERIA_FILE } from '../../requirements/collect.js';
-import { type Criterion, readCriteria, readStatements } from '../../requirements/criteria.js';
+import { readCriteria, readStatements } from '../../requirements/criteria.js';
+import type { Criterion } from '../../requirements/criterion.js';
 import { completed, readScenario, readSentence } from '../../requirements/steps/read-steps.js';
 import { restate } from '../../requirements/steps/restate.js';
 import type { JobContext } from '../../workspace/job-context.js';

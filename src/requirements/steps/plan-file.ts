@@ -1,6 +1,7 @@
 import { type BrowserScenario, isAction, splitAtResult, UNIQUE } from '../../domain/browser-steps.js';
 import { UserError } from '../../domain/errors.js';
-import { BULLET, cleanLines, withoutEmphasis } from '../criteria.js';
+import { type MarkdownPart, readMarkdown } from '../../source/markdown.js';
+import { BULLET, visibleLines, withoutEmphasis } from '../typed-lines.js';
 import { capitalized, inMarkdown, stepWords } from './words.js';
 
 const MOST_SCENARIOS = 50;
@@ -58,66 +59,99 @@ export interface WrittenScenario {
   items: { text: string; line: number; isResult: boolean }[];
 }
 
-const HEADING = /^(#{1,6})\s*(.*?)[\s#]*$/;
 const NUMBERED = /^(?:scenario\s*(?:\d+(?:\.\d+)*)?\s*[.:)–—-]|\d+(?:\.\d+)*[.:)]?(?=\s))\s*/i;
 const PART = /^(?:(steps?|actions?)|expected(?: results?| outcomes?)?|results?|expect|assertions?)\s*(?::\s*(.*))?$/i;
 const PROSE_SECTION = /^(?:(?:application )?overview|problems found|notes|(?:test )?scenarios|assumptions|summary)$/i;
 
+type PlanSection = WrittenScenario & { depth: number; isNumbered: boolean };
+
+class PlanReader {
+  title: string | undefined;
+  readonly sections: PlanSection[] = [];
+  #section: PlanSection | undefined;
+  /** The label that the reader is under, such as "Steps:" or "Expected results:". */
+  #list: 'steps' | 'results' | undefined;
+  /** The line on which the latest item would go on. */
+  #wrapLine: number | undefined;
+
+  read(part: MarkdownPart): void {
+    if (part.kind === 'code' || part.kind === 'row') return;
+    const text = withoutEmphasis(part.text);
+    if (/^[-=*_\s]*$/.test(text)) return;
+    const heading = headingIn(part, text);
+    if (heading && !PART.test(heading.text)) {
+      this.#enter(heading.depth, heading.text, part.line);
+      return;
+    }
+    const bare = heading?.text ?? text.replace(BULLET, '');
+    this.#readLine(bare, part.line, part.kind !== 'text' || bare !== text);
+  }
+
+  #enter(depth: number, heading: string, line: number): void {
+    const isNumbered = NUMBERED.test(heading);
+    const title = heading.replace(NUMBERED, '').replace(/\\(?=\p{P}|\p{S})/gu, '');
+    const isPlanTitle = depth === 1 && this.title === undefined && !isNumbered;
+    if (isPlanTitle) this.title = title;
+    this.#list = undefined;
+    this.#section = undefined;
+    if (isPlanTitle || PROSE_SECTION.test(heading)) return;
+    this.#section = { number: 0, title, line, items: [], depth, isNumbered };
+    this.sections.push(this.#section);
+  }
+
+  #readLine(text: string, line: number, isItem: boolean): void {
+    const items = this.#section?.items;
+    if (!items) return;
+    const label = PART.exec(text);
+    const last = items.at(-1);
+    if (last && !label && !isItem && line === this.#wrapLine) {
+      last.text += ` ${text}`;
+      this.#wrapLine++;
+      return;
+    }
+    if (!label && !isItem && !this.#list) return;
+
+    let list = this.#list;
+    const words = label ? label[2] : text;
+    if (label) list = label[1] === undefined ? 'results' : 'steps';
+    // "- expect: …" under a step is one result, and the steps go on after it.
+    if (!(isItem && words)) this.#list = list;
+    if (!words) return;
+    items.push({ text: words, line, isResult: list === 'results' });
+    if (isItem) this.#wrapLine = line + 1;
+  }
+}
+
+/** Markdown misses a heading that has no space after its marks. */
+function headingIn(part: MarkdownPart, text: string): { depth: number; text: string } | undefined {
+  if (part.kind === 'heading') return { depth: part.depth, text };
+  const [, marks, words = ''] = /^(#{1,6})(.*)$/.exec(text) ?? [];
+  return marks && part.kind === 'text' ? { depth: marks.length, text: words.trim() } : undefined;
+}
+
 /** The scenarios of a plan that a person may have edited: each heading with a list of steps under it. */
 export function readPlan(text: string, name: string): { title: string | undefined; scenarios: WrittenScenario[] } {
-  const scenarios: (WrittenScenario & { level: number; isNumbered: boolean })[] = [];
-  let title: string | undefined;
-  let [current, isResult, isFenced, isInList]: [WrittenScenario | undefined, boolean, boolean, boolean] = [
-    undefined,
-    false,
-    false,
-    false,
-  ];
-  let lastWasItem = false;
-  for (const [index, raw] of cleanLines(text).entries()) {
-    const [plain, line] = [withoutEmphasis(raw.trim()), index + 1];
-    const [, marks, heading] = HEADING.exec(plain) ?? [];
-    const bare = heading ?? plain.replace(BULLET, '');
-    const part = PART.exec(bare);
-    const wraps: boolean = lastWasItem && bare === plain && !part;
-    lastWasItem = false;
-    if (/^(```|~~~)/.test(plain)) isFenced = !isFenced;
-    else if (isFenced || /^[-=*_\s]*$/.test(plain)) continue;
-    else if (heading !== undefined && !part) {
-      const words = heading.replace(NUMBERED, '').replace(/\\(?=\p{P}|\p{S})/gu, '');
-      const isTitle = marks === '#' && title === undefined && !NUMBERED.test(heading);
-      if (isTitle) title = words;
-      current = isTitle || PROSE_SECTION.test(heading) ? undefined : { number: 0, title: words, line, items: [] };
-      [isResult, isInList] = [false, false];
-      if (current) scenarios.push({ ...current, level: marks?.length ?? 0, isNumbered: NUMBERED.test(heading) });
-    } else if (current && wraps) {
-      const last = current.items.at(-1);
-      if (last) last.text += ` ${plain}`;
-      lastWasItem = true;
-    } else if (current) {
-      // "- expect: …" under a step is one result, and the steps go on after it.
-      if (part && !(part[2] && bare !== plain)) [isResult, isInList] = [part[1] === undefined, true];
-      const words = part ? part[2] : bare !== plain || isInList ? bare : undefined;
-      if (words) current.items.push({ text: words, line, isResult: part ? part[1] === undefined : isResult });
-      lastWasItem = Boolean(words) && bare !== plain;
-    }
-  }
+  const reader = new PlanReader();
+  for (const part of readMarkdown(visibleLines(text).join('\n'))) reader.read(part);
+  const { sections } = reader;
   // A numbered heading with no steps is a scenario to report, unless it only groups those below it.
-  const found = scenarios.filter(
-    ({ items, isNumbered, level }, index) =>
-      items.length > 0 || (isNumbered && (scenarios[index + 1]?.level ?? 0) <= level),
-  );
-  if (found.length === 0 || found.length > MOST_SCENARIOS) {
+  const found = sections.filter(({ items, isNumbered, depth }, index) => {
+    const groupsOthers = (sections[index + 1]?.depth ?? 0) > depth;
+    return items.length > 0 || (isNumbered && !groupsOthers);
+  });
+  if (found.length === 0) {
     throw new UserError('BAD_PLAN', {
-      cause: `${name} has ${found.length === 0 ? 'no scenario' : `more than ${MOST_SCENARIOS} scenarios`}.`,
+      cause: `${name} has no scenario.`,
       remedy:
-        found.length === 0
-          ? 'Give each scenario a heading, with its steps and expected results as lists. Or pass --replan for a new plan.'
-          : 'Split the plan.',
+        'Give each scenario a heading, with its steps and expected results as lists. Or pass --replan for a new plan.',
     });
   }
-  return {
-    title,
-    scenarios: found.map(({ title, line, items }, index) => ({ number: index + 1, title, line, items })),
-  };
+  if (found.length > MOST_SCENARIOS) {
+    throw new UserError('BAD_PLAN', {
+      cause: `${name} has more than ${MOST_SCENARIOS} scenarios.`,
+      remedy: 'Split the plan.',
+    });
+  }
+  const scenarios = found.map(({ title, line, items }, index) => ({ number: index + 1, title, line, items }));
+  return { title: reader.title, scenarios };
 }
