@@ -82,17 +82,21 @@ export interface PlacedTest {
   lastLine: number;
 }
 
-/** Candidates written into test files. */
+/** Files as they would be proposed. */
 export interface Draft {
   /** The whole new text of each file. */
   files: ReadonlyMap<string, string>;
+  /** The new tests in them. Empty if only existing tests are edited. */
   tests: readonly PlacedTest[];
+  /** It holds only the team's own code, rearranged, and so runs unconfined as their tests do. */
+  trusted?: boolean;
 }
 
 /** A candidate that is withheld, and the gate that it failed. */
 export interface Rejection {
   candidate: Candidate;
-  gate: 'builds' | 'passes' | 'contained' | 'stable' | 'useful' | 'typecheck' | 'lint' | 'verified';
+  /** In screening: `builds`, `passes`, `contained`, `stable` or `useful`. Then `verified`, or the name of a gate. */
+  gate: string;
   reason: string;
 }
 

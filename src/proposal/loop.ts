@@ -1,130 +1,115 @@
-import type { Candidate, Judgement, Plan, Rejection, Untestable } from '../domain/candidate.js';
-import type { Finding, TraceRow } from '../domain/reports/verification.js';
+// The one loop that certifies tests. Every command that proposes any hands it a drafter and its gates.
+import { posix } from 'node:path';
+import type { Draft, Polish } from '../domain/candidate.js';
+import type { GateResult } from '../domain/reports/proposal.js';
 import { plural } from '../domain/words.js';
 import type { Measurement } from '../measure/selection/measurement.js';
-import { ranked } from '../verifier/finding.js';
-import { reviewCandidates } from '../verifier/review.js';
 import type { JobContext } from '../workspace/job-context.js';
-import type { Author } from './author.js';
-import { dispatch } from './dispatch.js';
-import { type Certified, Gatekeeper } from './gatekeeper.js';
-import { distinct, isSame } from './ledger.js';
+import { BuildError } from '../workspace/worktree.js';
+import { COSTS, type Gate, type GateAnswer, type GateFault, resultOf } from './gate.js';
+import { StaticChecks } from './static/static-checks.js';
+import { TestBench } from './test-bench.js';
+import { Trial } from './trial.js';
 
-/** One pass of plan, write and judge. Each starts from what those before it certified. */
-export interface Round {
-  plan(measurement: Measurement): Promise<Plan>;
-  authors: readonly Author[];
-  seconds: number;
-  /** Looks at the candidates that passed the gates and the review, and at the attempts that failed. */
-  judge?(candidates: readonly Candidate[], failed: readonly Rejection[]): Promise<Judgement>;
+const MAX_ROUNDS = 8;
+
+/** A command's side of the loop: it writes what its authors made into files, and knows what to leave out for a fault. */
+export interface Drafter<Drafted extends Draft = Draft> {
+  /** The files with all that is not withheld, passed through `polish`. Undefined if nothing is left. */
+  draft(polish: Polish): Promise<Drafted | undefined>;
+  /** Leaves whatever is to blame out of later drafts. */
+  withhold(faults: readonly GateFault[], draft: Drafted): void;
+  /** No draft passed, and there will be no other. Whatever is left is withheld for this reason. */
+  giveUp?(reason: string): void;
 }
 
-interface LoopOptions {
-  seed: number;
-  /** The user's `--budget`, in seconds. */
-  budget?: number;
+export interface LoopOptions<Drafted extends Draft> {
+  drafter: Drafter<Drafted>;
+  /** In the order in which the report lists them. */
+  gates: readonly Gate<Drafted>[];
+  /** The tests as they ran without the proposal. Unset where the head does not build, or no gate measures. */
+  before?: Measurement;
+  /** One whose runners are warm already. */
+  bench?: TestBench;
+  /** A build that fails is put down to the draft, and is not an error of the job. */
+  blamesBuild?: boolean;
+  maxRounds?: number;
 }
 
-/** Three roles and one loop: what is planned is written, and only what survives the gates and the Verifier is kept. */
-export class Loop {
-  certified: Certified | undefined;
-  readonly plans: Plan[] = [];
-  readonly untestable: Untestable[] = [];
-  findings: Finding[] = [];
-  readonly traceability: TraceRow[] = [];
+/** A draft that passed every gate, exactly as it is written. */
+export interface Certified<Drafted extends Draft = Draft> {
+  trial: Trial<Drafted>;
+  gates: GateResult[];
+  /** What its files were passed through. */
+  polish: Polish;
+}
 
-  private constructor(
-    private readonly context: JobContext,
-    private readonly before: Measurement,
-    private readonly scope: Plan,
-    readonly gates: Gatekeeper,
-    private readonly options: LoopOptions,
-  ) {}
+interface RoundResult {
+  results: GateResult[];
+  faults: GateFault[];
+}
 
-  /** Every round's tasks must lie within those of `scope`. */
-  static async open(context: JobContext, before: Measurement, scope: Plan, options: LoopOptions): Promise<Loop> {
-    return new Loop(context, before, scope, await Gatekeeper.open(context, before, scope.tasks), options);
-  }
+/** Drafts, asks the gates, and drafts again without what they fault, until a draft passes or nothing is left. */
+export async function certify<Drafted extends Draft>(
+  context: JobContext,
+  options: LoopOptions<Drafted>,
+): Promise<Certified<Drafted> | undefined> {
+  const { drafter, gates, before, bench = new TestBench(context), maxRounds = MAX_ROUNDS } = options;
+  const staticChecks = StaticChecks.of(context);
+  let letsLinterFix = false;
 
-  get kept(): Candidate[] {
-    return this.certified?.draft.tests.map(({ candidate }) => candidate) ?? [];
-  }
+  for (let round = 0; round < maxRounds; round++) {
+    const fix: boolean = letsLinterFix;
+    const polish: Polish = (files, originals) => staticChecks.polish(files, originals, { fix });
+    const draft = await drafter.draft(polish);
+    if (!draft) return undefined;
 
-  get measurement(): Measurement {
-    return this.certified?.after ?? this.before;
-  }
-
-  /** Returns how many tests the round added. */
-  async run(round: Round): Promise<number> {
-    const { context, gates, measurement, kept } = this;
-    const tasks = (await round.plan(measurement)).tasks.filter(({ file }) => gates.placer.has(file));
-    if (tasks.length === 0) return 0;
-    this.plans.push({ tasks });
-    context.emit({ step: 'Writing tests', detail: plural(tasks.length, 'task') });
-    const authored = await dispatch({ tasks }, round.authors, {
-      context,
-      measurement,
-      seed: this.options.seed,
-      deadline: Date.now() + round.seconds * 1000,
-      styleOf: (file) => gates.placer.styleOf(file),
-      tryOut: (candidates) => gates.tryOut(candidates),
+    context.emit({ step: 'Running the gates', detail: plural(draft.files.size, 'file') });
+    const trial = new Trial(context, draft, before, bench);
+    const { results, faults } = await askGates(gates, trial).catch((error: unknown): RoundResult => {
+      if (!options.blamesBuild || !(error instanceof BuildError)) throw error;
+      return { results: [], faults: faultsOfBuild(error, draft) };
     });
-    this.untestable.push(...authored.untestable);
-    gates.ledger.drop([], authored.rejected);
-    const written = distinct(authored.candidates, kept).filter(({ subject }) => gates.placer.has(subject));
-    if (written.length + authored.rejected.length === 0 && this.plans.length > 1) return 0;
 
-    context.emit({ step: 'Trying the tests', detail: plural(written.length, 'candidate') });
-    const accepted = await this.#verified(written, authored.rejected, round);
-    if (accepted.length === 0) return 0;
-    context.emit({ step: 'Running the gates', detail: plural(accepted.length, 'test') });
-    this.certified = await gates.certify(accepted, kept);
-    return this.kept.length - kept.length;
+    // The linter gets one chance to mend its own complaints before anything is withheld for them.
+    const asksLinter: boolean = !fix && results.some(({ name, verdict }) => name === 'lint' && verdict === 'fail');
+    const standing = faults.filter(({ gate }) => !(asksLinter && gate === 'lint'));
+    if (standing.length === 0 && !asksLinter) return { trial, gates: results, polish };
+    letsLinterFix ||= asksLinter;
+    if (standing.length > 0) drafter.withhold(standing, draft);
+  }
+  drafter.giveUp?.(`Its file still failed a gate after ${maxRounds} rounds.`);
+  return undefined;
+}
+
+/** Asks the gates of one cost side by side, and stops after the first cost at which any finds a fault. */
+async function askGates<Drafted extends Draft>(
+  gates: readonly Gate<Drafted>[],
+  trial: Trial<Drafted>,
+): Promise<RoundResult> {
+  const answers = new Map<Gate<Drafted>, GateAnswer>();
+  for (const cost of COSTS) {
+    const asked = gates.filter((gate) => gate.cost === cost);
+    // All must end before the next round, which uses the same worktrees.
+    const settled = await Promise.allSettled(asked.map(async (gate) => answers.set(gate, await gate.check(trial))));
+    for (const each of settled) if (each.status === 'rejected') throw each.reason;
+    if ([...answers.values()].some(({ faults }) => faults.length > 0)) break;
   }
 
-  async #verified(written: readonly Candidate[], failed: readonly Rejection[], { judge }: Round): Promise<Candidate[]> {
-    const { context, gates } = this;
-    const [review, useful] = await Promise.all([
-      reviewCandidates(context, {
-        candidates: written,
-        tasks: this.scope.tasks,
-        seed: this.options.seed,
-        styleOf: (file) => gates.placer.styleOf(file),
-      }),
-      gates.stable(written).then((stable) => gates.useful(stable, this.certified, this.options.budget)),
-    ]);
-    this.#record(review);
-    const reason = 'The Verifier found it weak, or its value depends on code that breaks a requirement.';
-    const refused = useful.filter((candidate) => !review.accepted.some((other) => isSame(candidate, other)));
-    const left = gates.ledger.drop(
-      useful,
-      refused.map((candidate) => ({ candidate, gate: 'verified', reason })),
-    );
-    const reviewed = left.map((candidate) => review.accepted.find((other) => isSame(candidate, other)) ?? candidate);
-
-    // Tests that only restate a requirement join a file that is being changed anyway.
-    const subjects = new Set(reviewed.map(({ subject }) => subject));
-    const stated = distinct(review.accepted, [
-      ...written,
-      ...this.kept,
-      ...gates.ledger.rejections.map(({ candidate }) => candidate),
-    ]);
-    const added = await gates.stable(stated.filter(({ subject }) => subjects.has(subject)));
-    if (!judge) return [...added, ...reviewed];
-    const judgement = await judge(reviewed, failed);
-    this.#record(judgement);
-    gates.ledger.drop([], judgement.rejections);
-    return [...added, ...judgement.accepted];
+  const round: RoundResult = { results: [], faults: [] };
+  for (const gate of gates) {
+    const answer = answers.get(gate);
+    if (!answer) continue;
+    if (answer.detail !== undefined) round.results.push(resultOf(gate, answer));
+    round.faults.push(...answer.faults.map((fault) => ({ ...fault, gate: fault.gate ?? gate.name })));
   }
+  return round;
+}
 
-  #record({ findings, traceability }: Pick<Judgement, 'findings' | 'traceability'>): void {
-    this.findings = ranked([...this.findings, ...findings]);
-    for (const row of traceability) {
-      const same = this.traceability.findIndex(
-        (other) => other.requirement === row.requirement && (!other.test || !row.test || other.test === row.test),
-      );
-      if (same === -1) this.traceability.push(row);
-      else if (row.test && this.traceability[same]?.verdict !== 'fail') this.traceability[same] = row;
-    }
-  }
+/** Blames the files that the build's output names, or else all. */
+function faultsOfBuild({ output }: BuildError, draft: Draft): GateFault[] {
+  const files = [...draft.files.keys()];
+  const named = files.filter((file) => output.includes(posix.basename(file)));
+  const blamed = named.length > 0 ? named : files;
+  return blamed.map((file) => ({ file, gate: 'tests-pass', reason: 'The build fails with it.' }));
 }

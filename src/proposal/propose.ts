@@ -2,11 +2,12 @@ import type { Draft } from '../domain/candidate.js';
 import type { GateResult, Proposal } from '../domain/reports/proposal.js';
 import { plural } from '../domain/words.js';
 import type { Snapshot } from '../git/snapshot.js';
+import type { Measurement } from '../measure/selection/measurement.js';
 import type { Placer } from '../test-code/placement/placer.js';
 import type { JobContext } from '../workspace/job-context.js';
 import { publishBranch, slugOf } from './branch.js';
 import { commitEdits } from './commit.js';
-import type { Certified } from './gatekeeper.js';
+import type { Certified } from './loop.js';
 import { uncommittedIn } from './uncommitted.js';
 
 export interface Offer {
@@ -26,23 +27,14 @@ export async function propose(
 ): Promise<Proposal> {
   const { repository, head } = context;
   const isUncommitted = await uncommittedIn(context);
-  const candidates = certified.draft.tests.map(({ candidate }) => candidate);
+  const { trial, polish } = certified;
+  const candidates = trial.draft.tests.map(({ candidate }) => candidate);
+  let { draft } = trial;
   // The gates saw the user's uncommitted edits to a test file. The commit must not carry them.
-  const draft = [...certified.draft.files.keys()].some(isUncommitted)
-    ? await placer.place(candidates, certified.polish, await repository.snapshotOf(head.commit))
-    : certified.draft;
+  if ([...draft.files.keys()].some(isUncommitted)) {
+    draft = await placer.place(candidates, polish, await repository.snapshotOf(head.commit));
+  }
 
-  const files = [...draft.files.keys()].sort();
-  const tests = files
-    .flatMap((file) => draft.tests.filter((test) => test.file === file))
-    .map(({ file, name, candidate }, index) => {
-      return {
-        number: index + 1,
-        file,
-        name,
-        expected: candidate.requirement ? ('requirement' as const) : ('observed' as const),
-      };
-    });
   const proposed = await proposeFiles(context, {
     command: 'cover',
     files: draft.files,
@@ -50,7 +42,18 @@ export async function propose(
     body: summaryOf(draft),
     name: `${slugOf(topic)}-coverage`,
   });
-  return { ...proposed, gates, tests, needs: usedBy(certified, head).filter(isUncommitted) };
+  const needs = usedBy(trial.draft, await trial.measure(), head).filter(isUncommitted);
+  return { ...proposed, gates, tests: listTests(draft), needs };
+}
+
+function listTests({ files, tests }: Draft): Proposal['tests'] {
+  const byFile = [...files.keys()].sort().flatMap((file) => tests.filter((test) => test.file === file));
+  return byFile.map(({ file, name, candidate }, index) => ({
+    number: index + 1,
+    file,
+    name,
+    expected: candidate.requirement ? 'requirement' : 'observed',
+  }));
 }
 
 export interface FileOffer {
@@ -95,7 +98,7 @@ function summaryOf({ tests }: Draft): string {
 }
 
 /** The repository's files that the proposed tests load or read. */
-function usedBy({ draft, after }: Certified, head: Snapshot): string[] {
+function usedBy(draft: Draft, after: Measurement, head: Snapshot): string[] {
   const traced = after.results
     .filter(({ file }) => draft.files.has(file))
     .flatMap(({ trace }) => [...trace.loaded, ...trace.read]);

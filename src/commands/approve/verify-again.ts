@@ -1,8 +1,8 @@
 import type { Outcome } from '../../domain/report.js';
 import type { Failure } from '../../domain/reports/measurement.js';
-import { attribute } from '../../proposal/gates/attribute.js';
-import { StaticChecks } from '../../proposal/gates/static-checks.js';
-import { TestBench } from '../../proposal/gates/test-bench.js';
+import { attribute } from '../../proposal/attribute.js';
+import { StaticChecks } from '../../proposal/static/static-checks.js';
+import { TestBench } from '../../proposal/test-bench.js';
 import { runsUnits } from '../../runners/frameworks.js';
 import { isPlan, isWithin } from '../../source/file-kind.js';
 import type { JobContext } from '../../workspace/job-context.js';
@@ -13,7 +13,7 @@ export async function verifyAgain(
   edits: ReadonlyMap<string, string>,
 ): Promise<NonNullable<Outcome['tests']>> {
   const files = new Map([...edits].filter(([file]) => !isPlan(file)));
-  const [tests, results] = await Promise.all([runFiles(context, files), new StaticChecks(context).check(files)]);
+  const [tests, results] = await Promise.all([runFiles(context, files), StaticChecks.of(context).check(files)]);
   const problems = results.flatMap(({ name, problems }) => problems.map((problem): Failure => ({ ...problem, name })));
   return { ...tests, failed: tests.failures.length + problems.length, failures: [...tests.failures, ...problems] };
 }

@@ -1,7 +1,7 @@
 import type { Outcome } from '../../domain/report.js';
 import type { Failure } from '../../domain/reports/measurement.js';
 import { measure } from '../../measure/selection/measure.js';
-import { StaticChecks } from '../../proposal/gates/static-checks.js';
+import { StaticChecks } from '../../proposal/static/static-checks.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import { BuildError } from '../../workspace/worktree.js';
 
@@ -19,7 +19,7 @@ export async function verifyRewrite(
     from: before,
     all: !before,
   });
-  const results = await new StaticChecks(context).check(files);
+  const results = await StaticChecks.of(context).check(files);
   const tests = after.results.flatMap((result) => result.tests);
   const passesAny = (file: string): boolean =>
     after.results.some((result) => result.file === file && result.tests.some(({ status }) => status === 'passed'));

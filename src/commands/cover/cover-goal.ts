@@ -1,13 +1,12 @@
+import type { Task } from '../../domain/candidate.js';
 import type { Outcome } from '../../domain/report.js';
 import { plural } from '../../domain/words.js';
 import { modelsOf } from '../../llm/models.js';
 import { countOf, type Goal } from '../../measure/goal.js';
 import type { Measurement } from '../../measure/selection/measurement.js';
 import type { Author } from '../../proposal/author.js';
+import { Coordinator, type Round } from '../../proposal/coordinator.js';
 import { coverageTarget } from '../../proposal/gates/coverage-target.js';
-import { productionUntouched } from '../../proposal/gates/production-untouched.js';
-import { testsPass } from '../../proposal/gates/tests-pass.js';
-import { Loop } from '../../proposal/loop.js';
 import { planByFile } from '../../proposal/plan.js';
 import { propose } from '../../proposal/propose.js';
 import { unreachedOf } from '../../proposal/unreached.js';
@@ -35,55 +34,32 @@ export async function coverGoal(
   options: SearchOptions,
   context: JobContext,
 ): Promise<Outcome> {
+  const { budget, seed = 1, strengthen, authors = AUTHORS } = options;
   const plan = await planByFile(goal, before, context);
   const counted = goal.counted ?? goal.targets;
+  const linesBefore = countOf(counted, before);
   if (plan.tasks.length === 0) {
     context.note(`There is no code to test in ${goal.title}.`);
-    return {
-      outcome: coverageTarget(countOf(counted, before), goal.percent).verdict === 'pass' ? 'pass' : 'fail',
-      unreached: [],
-      findings: [],
-    };
+    return { outcome: coverageTarget(linesBefore, goal.percent).verdict, unreached: [], findings: [] };
   }
-  const small = plan.tasks.reduce((sum, { lines }) => sum + lines.length, 0) < SMALL_CHANGE_LINES;
-  const search = {
-    plan: async () => plan,
-    authors: options.authors ?? AUTHORS,
-    seconds: options.budget ?? SEARCH_SECONDS[small ? 'small' : 'large'],
-  };
-  const models = modelsOf(context);
-  const loop = await Loop.open(context, before, plan, { seed: options.seed ?? 1, budget: options.budget });
-  if (models)
-    await runWithModels(loop, { context, models, goal: { ...goal, strengthen: options.strengthen }, plan, search });
-  else await loop.run(search);
 
-  const { certified, measurement: after, kept } = loop;
-  const { ledger, placer } = loop.gates;
-  const lines = countOf(counted, after);
-  const target = coverageTarget(lines, goal.percent);
-  const unreached = await unreachedOf(
-    goal.targets,
-    after,
-    { untestable: loop.untestable, rejections: ledger.rejections },
-    context,
-  );
+  const models = modelsOf(context);
+  const coordinator = await Coordinator.open(context, { before, scope: plan, seed, budget });
+  const search: Round = { plan: async () => plan, authors, seconds: budget ?? searchSecondsFor(plan.tasks) };
+  if (models) await runWithModels(coordinator, { context, models, goal: { ...goal, strengthen }, plan, search });
+  else await coordinator.run(search);
+
+  const { certified, measurement: after, kept, ledger, placer, untestable } = coordinator;
+  const linesAfter = countOf(counted, after);
+  const target = coverageTarget(linesAfter, goal.percent);
+  const unreached = await unreachedOf(goal.targets, after, { untestable, rejections: ledger.rejections }, context);
   if (!models && (certified || unreached.length > 0)) context.note(whatAModelAdds(unreached.length));
   const outcome: Outcome = {
-    outcome: target.verdict === 'pass' ? 'pass' : 'fail',
+    outcome: target.verdict,
     unreached,
-    findings: loop.findings,
-    traceability: traceTo(loop.traceability, kept),
-    plan: loop.plans
-      .flatMap(({ tasks }) => tasks)
-      .map(({ id, file, blockedBy, scenarios = [], criteria = [] }) => {
-        return {
-          id,
-          file,
-          blockedBy,
-          criteria,
-          scenarios: scenarios.map(({ kind, description }) => `${kind}: ${description}`),
-        };
-      }),
+    findings: coordinator.findings,
+    traceability: traceTo(coordinator.traceability, kept),
+    plan: coordinator.plans.flatMap(({ tasks }) => tasks).map(describeTask),
     ...ledger.report(kept),
     models: models?.usage(),
   };
@@ -91,23 +67,29 @@ export async function coverGoal(
     context.note(`No test is proposed. ${target.detail}`);
     return outcome;
   }
-  const untouched = productionUntouched([...certified.draft.files.keys()], before.files, before.testFiles);
-  if (untouched.verdict !== 'pass') throw new Error(`Tests were placed in production code. ${untouched.detail}`);
-  const gates = [testsPass(kept.length, before), target, untouched, ...certified.staticGates];
+
+  // The target withholds nothing, so the loop does not know it. A reviewer reads it second, after "the tests pass".
+  const gates = certified.gates.toSpliced(1, 0, target);
   const proposal = await propose(context, { certified, placer, gates, title: goal.title, topic: goal.topic });
-  return {
-    ...outcome,
-    proposal: {
-      ...proposal,
-      coverage: { before: before.totals, after: totalsOf(after.files.values()) },
-      target: {
-        percent: goal.percent,
-        before: countOf(counted, before).covered,
-        after: lines.covered,
-        total: lines.total,
-      },
-    },
+  proposal.coverage = { before: before.totals, after: totalsOf(after.files.values()) };
+  proposal.target = {
+    percent: goal.percent,
+    before: linesBefore.covered,
+    after: linesAfter.covered,
+    total: linesAfter.total,
   };
+  return { ...outcome, proposal };
+}
+
+function searchSecondsFor(tasks: readonly Task[]): number {
+  const lineCount = tasks.reduce((sum, { lines }) => sum + lines.length, 0);
+  return lineCount < SMALL_CHANGE_LINES ? SEARCH_SECONDS.small : SEARCH_SECONDS.large;
+}
+
+function describeTask(task: Task): NonNullable<Outcome['plan']>[number] {
+  const { id, file, blockedBy, criteria = [] } = task;
+  const scenarios = task.scenarios?.map(({ kind, description }) => `${kind}: ${description}`) ?? [];
+  return { id, file, blockedBy, criteria, scenarios };
 }
 
 function whatAModelAdds(unreached: number): string {

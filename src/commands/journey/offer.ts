@@ -1,9 +1,9 @@
 import type { App } from '../../browser/app.js';
-import type { Draft } from '../../domain/candidate.js';
 import type { Outcome } from '../../domain/report.js';
 import type { GateResult } from '../../domain/reports/proposal.js';
 import { plural } from '../../domain/words.js';
 import { proposeSpecs } from '../../proposal/acceptance/browser-files.js';
+import type { Certified } from '../../proposal/loop.js';
 import { parseSource } from '../../source/ast.js';
 import { testCallsOf } from '../../source/test-calls.js';
 
@@ -32,7 +32,7 @@ function planCovered({ scenarios, withheld, hasHappyPath }: TestedPlan): GateRes
 export async function offerJourney(
   app: App,
   plan: TestedPlan,
-  { draft, gates }: { draft: Draft; gates: GateResult[] },
+  { trial: { draft }, gates }: Certified,
 ): Promise<Pick<Outcome, 'outcome' | 'proposal'>> {
   const { repository, head, note } = app.context;
   const { path, title, text, withheld } = plan;
@@ -50,7 +50,6 @@ export async function offerJourney(
     note(`${file} is up to date with its plan.`);
     return { outcome };
   }
-  const passes = `${plural(draft.tests.length, 'new test passes', 'new tests pass')} twice against one running app.`;
   const proposal = await proposeSpecs(app, {
     command: 'journey',
     files,
@@ -58,12 +57,8 @@ export async function offerJourney(
     body: `One for each scenario of ${path}.${text === undefined ? '' : "\nTheir expected results are today's behavior, as observed."}`,
     expected: text === undefined ? 'requirement' : 'observed',
     uses: [path, ...(app.seed ? [app.seed] : [])],
-    gates: [
-      { name: 'tests-pass', verdict: 'pass', detail: passes },
-      { name: 'verified', verdict: 'pass', detail: "Each takes its scenario's steps, and checks all of its results." },
-      covered,
-      ...gates,
-    ],
+    // It withholds nothing, so the loop does not know it. A reviewer reads it before the type check and the linter.
+    gates: gates.toSpliced(-2, 0, covered),
   });
   return { outcome, proposal };
 }

@@ -7,10 +7,12 @@ import type { Outcome } from '../../domain/report.js';
 import type { Finding } from '../../domain/reports/verification.js';
 import { freeName, nameOf, planPath, specPath } from '../../proposal/acceptance/browser-files.js';
 import { readChecklists } from '../../proposal/acceptance/checklist.js';
+import { certify } from '../../proposal/loop.js';
 import { planText, readPlan } from '../../requirements/steps/plan-file.js';
 import { makeFinding, ranked } from '../../verifier/finding.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import { readNamedFile } from '../../workspace/named-file.js';
+import { journeyGates } from './gates.js';
 import { Goal } from './goal.js';
 import { offerJourney } from './offer.js';
 import { planJourney } from './planner.js';
@@ -98,19 +100,19 @@ export async function runJourney(request: JourneyRequest, context: JobContext): 
     await tests.write(live, scenario);
   }
   await live.close();
-  context.emit({ step: 'Running the gates' });
-  const certified = await tests.certify(await fileFor(app, folder, path));
-  const draft = certified?.draft ?? { tests: [], files: new Map() };
+  const drafter = tests.drafterFor(await fileFor(app, folder, path));
+  const certified = await certify(context, { drafter, gates: journeyGates(app) });
+  const kept = certified?.trial.draft.tests ?? [];
   const rows = scenarios.map((scenario) => ({
     number: scenario.number,
     title: scenario.title,
-    proposed: tests.isKept(scenario, draft),
+    proposed: tests.isKept(scenario, kept),
   }));
   const faults = tour.faults.map((fault) => (certified ? findingOf(fault, path, text) : findingOf(fault, app.config)));
   const outcome = {
     journey: { plan: path, explored, scenarios: rows },
     findings: ranked([...faults, ...tests.findings]),
-    ...tests.ledger.report(draft.tests.map(({ candidate }) => candidate)),
+    ...tests.ledger.report(kept.map(({ candidate }) => candidate)),
   };
   if (!certified) return { outcome: 'fail', ...outcome };
 

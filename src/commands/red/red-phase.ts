@@ -9,12 +9,13 @@ import { type CriterionRow, type RedSummary, SIDES } from '../../domain/reports/
 import type { TestResult } from '../../domain/test-results.js';
 import { plural } from '../../domain/words.js';
 import { modelsOf } from '../../llm/models.js';
-import { finishFiles, freeName, planPath, proposeSpecs, specPath } from '../../proposal/acceptance/browser-files.js';
+import { freeName, planPath, proposeSpecs, specPath } from '../../proposal/acceptance/browser-files.js';
 import { checklistText, readChecklists, whatToBuild } from '../../proposal/acceptance/checklist.js';
 import { type SideOrder, sideOf } from '../../proposal/acceptance/red-side.js';
 import { runSides, type SideResult } from '../../proposal/acceptance/sides.js';
 import { inMarkdown } from '../../requirements/steps/words.js';
 import type { JobContext } from '../../workspace/job-context.js';
+import { certifySpecs } from './certify-specs.js';
 import type { Story, StoryCriterion } from './story.js';
 
 const EXAMPLES =
@@ -93,27 +94,15 @@ async function propose(
   red: RedSummary & { checklist: string },
   sides: readonly SideResult[],
 ): Promise<Outcome> {
-  app.context.emit({ step: 'Running the gates' });
-  const written = new Map([
-    ...sides.map(({ file, text }) => [file, text] as const),
-    [red.checklist, checklistText(title, red)],
-  ]);
-  const { files, results } = await finishFiles(app.context, written);
-  const count = red.counts.api + red.counts.e2e;
+  const specs = new Map(sides.map(({ file, text }) => [file, text]));
+  const { files, gates } = await certifySpecs(app.context, specs, red.counts.api + red.counts.e2e);
   const proposal = await proposeSpecs(app, {
     command: 'red',
-    files,
+    files: new Map([...files, [red.checklist, checklistText(title, red)]]),
     subject: `Add skipped acceptance tests for ${title}`,
     body: `${redCounts(red.counts)}\nEach fails without its skip. ${red.checklist} says what to build.`,
     expected: 'requirement',
-    gates: [
-      {
-        name: 'tests-fail',
-        verdict: 'pass',
-        detail: `Without the skip, ${plural(count, 'test fails', 'tests fail')} for the missing feature.`,
-      },
-      ...results,
-    ],
+    gates,
   });
   return { outcome: proposal.gates.some(({ verdict }) => verdict === 'fail') ? 'fail' : 'pass', red, proposal };
 }

@@ -1,10 +1,11 @@
 import { posix } from 'node:path';
+import type { Draft } from '../../domain/candidate.js';
 import { groupBy } from '../../domain/group-by.js';
 import type { Tidying } from '../../domain/reports/maintenance.js';
 import { plural } from '../../domain/words.js';
 import { modelsOf } from '../../llm/models.js';
 import type { Measurement } from '../../measure/selection/measurement.js';
-import type { TestBench } from '../../proposal/gates/test-bench.js';
+import type { TestBench } from '../../proposal/test-bench.js';
 import { abilitiesOf } from '../../runners/frameworks.js';
 import { isWithin } from '../../source/file-kind.js';
 import { foldersAbove } from '../../source/folders.js';
@@ -25,9 +26,9 @@ import { type Table, writeTables } from './rewrites/write-tables.js';
 const MOST_NOTES = 5;
 
 /** `shared` is a factory in a file of its own. */
-export type Kind = 'duplicate' | 'factory' | 'shared' | 'table';
+export type RewriteKind = 'duplicate' | 'factory' | 'shared' | 'table';
 
-export interface Setting {
+export interface TidyInput {
   context: JobContext;
   before: Measurement;
   bench: TestBench;
@@ -35,16 +36,15 @@ export interface Setting {
   parameters: ParameterNames;
 }
 
-export interface Draft {
-  files: Map<string, string>;
-  rewrites: (Tidying['rewrites'][number] & { exactly: Kind })[];
+export interface TidyDraft extends Draft {
+  rewrites: (Tidying['rewrites'][number] & { exactly: RewriteKind })[];
   /** The full names of the tests that are removed, by file. */
   removed: { file: string; name: string }[];
 }
 
 /** A new file beside the tests that need it, which their runner does not take for a test that has to pass. */
 async function homeFor(
-  { context, before, bench }: Setting,
+  { context, before, bench }: TidyInput,
   factories: readonly Factory[],
   taken: readonly string[],
 ): Promise<string | undefined> {
@@ -69,7 +69,7 @@ async function homeFor(
   return paths.find((path) => !refused.has(path));
 }
 
-function describeDuplicate({ source, test, original }: Duplicate): Draft['rewrites'][number] {
+function describeDuplicate({ source, test, original }: Duplicate): TidyDraft['rewrites'][number] {
   const where = original.source === source ? '' : ` in \`${original.source.path}\``;
   const message =
     test.title === original.test.title
@@ -78,13 +78,13 @@ function describeDuplicate({ source, test, original }: Duplicate): Draft['rewrit
   return { kind: 'duplicate', exactly: 'duplicate', files: [source.path], message };
 }
 
-function describeFactory(factory: Factory, home: string | undefined): Draft['rewrites'][number] {
+function describeFactory(factory: Factory, home: string | undefined): TidyDraft['rewrites'][number] {
   const { name, sites, isShared } = factory;
   const message = `\`${name}\`${home ? ` in \`${home}\`` : ''} replaces ${plural(sites.length, 'copy', 'copies')} of the same ${sites[0].isHelper ? 'helper' : 'set-up'}.`;
   return { kind: 'factory', exactly: isShared ? 'shared' : 'factory', files: filesOf(factory), message };
 }
 
-function describeTable({ source, rows }: Table): Draft['rewrites'][number] {
+function describeTable({ source, rows }: Table): TidyDraft['rewrites'][number] {
   return {
     kind: 'table',
     exactly: 'table',
@@ -94,12 +94,15 @@ function describeTable({ source, rows }: Table): Draft['rewrites'][number] {
 }
 
 /** Plans what the files will share, and then rewrites each. `allows` rules out what a gate has refused. */
-export async function draftRewrites(setting: Setting, allows: (file: string, kind: Kind) => boolean): Promise<Draft> {
-  const { context, sources: originals, parameters } = setting;
+export async function draftRewrites(
+  input: TidyInput,
+  allows: (file: string, kind: RewriteKind) => boolean,
+): Promise<TidyDraft> {
+  const { context, sources: originals, parameters } = input;
   const models = modelsOf(context);
   const reread = (source: TestSource, text: string): TestSource =>
     text === source.text ? source : readTestSource(source, text);
-  const allowing = (sources: readonly TestSource[], kind: Kind): TestSource[] =>
+  const allowing = (sources: readonly TestSource[], kind: RewriteKind): TestSource[] =>
     sources.filter(({ path }) => allows(path, kind));
   const tablesIn = (sources: readonly TestSource[]): Table[] =>
     allowing(sources, 'table').flatMap((source) => findTables(source, parameters));
@@ -131,7 +134,7 @@ export async function draftRewrites(setting: Setting, allows: (file: string, kin
     named.filter(({ isShared }) => isShared),
     ({ sites }) => sites[0].source.dialect,
   )) {
-    const home = await homeFor(setting, shared, [...files.keys()]);
+    const home = await homeFor(input, shared, [...files.keys()]);
     if (home === undefined) continue;
     files.set(home, await fixturesFile(home, shared));
     for (const factory of shared) homes.set(factory, home);
@@ -155,6 +158,8 @@ export async function draftRewrites(setting: Setting, allows: (file: string, kin
     (written.has(file) ? [written.get(file)] : [...written.values()]).every((text) => text?.includes('\r\n'));
   return {
     files: new Map([...files].map(([file, text]) => [file, hasCrlf(file) ? text.replaceAll('\n', '\r\n') : text])),
+    tests: [],
+    trusted: true,
     rewrites: [
       ...factories.map((factory) => describeFactory(factory, homes.get(factory))),
       ...tables.map(describeTable),

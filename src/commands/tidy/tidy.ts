@@ -1,16 +1,21 @@
 import { posix } from 'node:path';
 import type { Outcome } from '../../domain/report.js';
+import type { Tidying } from '../../domain/reports/maintenance.js';
 import { plural } from '../../domain/words.js';
 import { modelsOf } from '../../llm/models.js';
 import { measure } from '../../measure/selection/measure.js';
 import { slugOf } from '../../proposal/branch.js';
-import { TestBench } from '../../proposal/gates/test-bench.js';
+import { certify } from '../../proposal/loop.js';
 import { proposeEdits } from '../../proposal/propose-edits.js';
+import { TestBench } from '../../proposal/test-bench.js';
 import { filesNamed } from '../../verifier/scope.js';
 import type { JobContext } from '../../workspace/job-context.js';
-import { certifyRewrites } from './certify.js';
+import type { TidyDraft } from './draft.js';
+import { TidyDrafter } from './drafter.js';
 import { countDuplicatedLines, countLines } from './duplication.js';
+import { tidyGates } from './gates.js';
 import type { TidyRequest } from './request.js';
+import type { TestSource } from './rewrites/test-source.js';
 import { parameterNamesFor, readSources, testFilesIn } from './scope.js';
 
 /** For comparing mutants, which is all that takes long. */
@@ -18,47 +23,51 @@ const DEFAULT_BUDGET_SECONDS = 300;
 
 /** Proposes tests with less duplication and the same strength. */
 export async function tidy(request: TidyRequest, context: JobContext): Promise<Outcome> {
+  const { within, seed = 1, budget = DEFAULT_BUDGET_SECONDS } = request;
   const models = modelsOf(context);
-  const named = request.within.length > 0 ? filesNamed(context, request.within) : undefined;
+  const named = within.length > 0 ? filesNamed(context, within) : undefined;
   const before = await measure(context, context.head);
   const files = testFilesIn(named, before);
   const sources = await readSources(context, before, files);
-  const setting = {
-    context,
-    before,
-    sources,
-    bench: new TestBench(context),
-    parameters: await parameterNamesFor(context, before, files),
-  };
-  const { certified, withheld } = await certifyRewrites(setting, {
-    seconds: request.budget ?? DEFAULT_BUDGET_SECONDS,
-    seed: request.seed ?? 1,
-  });
+  const parameters = await parameterNamesFor(context, before, files);
 
-  const olds = new Map(sources.map(({ path, text }) => [path, text]));
-  const news = new Map([...olds, ...(certified?.files ?? [])]);
-  const rewrites = certified?.rewrites.map(({ exactly: _, ...rewrite }) => rewrite) ?? [];
-  const tidying = {
-    lines: { before: countLines(olds.values()), after: countLines(news.values()) },
-    duplicatedLines: { before: countDuplicatedLines(olds.values()), after: countDuplicatedLines(news.values()) },
-    rewrites,
-  };
+  const bench = new TestBench(context);
+  const drafter = new TidyDrafter({ context, before, sources, bench, parameters });
+  const gates = tidyGates(context, before, { seed, seconds: budget });
+  const certified = await certify(context, { drafter, gates, before, bench, blamesBuild: true });
+
+  const failing = before.failures.length;
+  if (failing > 0) context.note(`${plural(failing, 'test fails', 'tests fail')}. "assayer triage" says why.`);
+  const tidying = summarize(sources, certified?.trial.draft);
   const outcome: Outcome = {
-    outcome: before.failures.length > 0 ? 'fail' : 'pass',
+    outcome: failing > 0 ? 'fail' : 'pass',
     tidying,
-    withheld,
+    withheld: drafter.withheld.map(({ file, gate, reason }) => ({ file, name: file, gate, reason })),
     models: models?.usage(),
   };
-  if (before.failures.length > 0)
-    context.note(`${plural(before.failures.length, 'test fails', 'tests fail')}. "assayer triage" says why.`);
   if (!certified) return outcome;
-  const [only, other] = request.within.map((typed) => posix.basename(context.pathOf(typed)).replace(/\..*/, ''));
-  const proposal = await proposeEdits(context, {
-    ...certified,
+
+  const proposal = await proposeEdits(context, certified, {
     command: 'tidy',
     subject: 'Remove duplication from the tests',
-    body: rewrites.map(({ message }) => `- ${message.replace(/\s+/g, ' ')}`).join('\n'),
-    name: only && !other ? `tidy-${slugOf(only)}` : 'tidy',
+    body: tidying.rewrites.map(({ message }) => `- ${message.replace(/\s+/g, ' ')}`).join('\n'),
+    name: branchNameFor(within, context),
   });
-  return { ...outcome, proposal: { ...proposal, coverage: { before: before.totals, after: certified.after.totals } } };
+  const after = await certified.trial.measure();
+  return { ...outcome, proposal: { ...proposal, coverage: { before: before.totals, after: after.totals } } };
+}
+
+function summarize(sources: readonly TestSource[], draft: TidyDraft | undefined): Tidying {
+  const before = new Map(sources.map(({ path, text }) => [path, text]));
+  const after = new Map([...before, ...(draft?.files ?? [])]);
+  return {
+    lines: { before: countLines(before.values()), after: countLines(after.values()) },
+    duplicatedLines: { before: countDuplicatedLines(before.values()), after: countDuplicatedLines(after.values()) },
+    rewrites: draft?.rewrites.map(({ exactly: _, ...rewrite }) => rewrite) ?? [],
+  };
+}
+
+function branchNameFor(within: readonly string[], context: JobContext): string {
+  const [first, second] = within.map((typed) => posix.basename(context.pathOf(typed)).replace(/\..*/, ''));
+  return first && !second ? `tidy-${slugOf(first)}` : 'tidy';
 }

@@ -5,12 +5,14 @@ import type { Failure } from '../../domain/reports/measurement.js';
 import { plural } from '../../domain/words.js';
 import { modelsOf } from '../../llm/models.js';
 import { slugOf } from '../../proposal/branch.js';
+import { certify } from '../../proposal/loop.js';
 import { proposeEdits } from '../../proposal/propose-edits.js';
 import { requirementsOfChange } from '../../requirements/of-change.js';
 import { changeOf } from '../../workspace/change.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import { BuildError } from '../../workspace/worktree.js';
-import { certify, type Fix, fixesOf } from './fixes.js';
+import { type Fix, FixDrafter, fixesOf } from './fixes.js';
+import { fixGates } from './gates.js';
 import { Inquest } from './inquest.js';
 import { Mending } from './mend.js';
 import { signatureOf } from './messages.js';
@@ -55,7 +57,14 @@ export async function triage(request: TriageRequest, context: JobContext): Promi
     groupsOf(inquest, found.steady).map((group) => Mending.of(inquest, group, repairers)),
   );
   const fixes = mendings.flatMap(fixesOf);
-  const certified = await certify(inquest, fixes, seconds);
+  const certified = await certify(context, {
+    drafter: new FixDrafter(context, fixes),
+    gates: fixGates(inquest, seconds),
+    before: head,
+    blamesBuild: true,
+    // Every round withholds a fix, but for the one in which the linter mends.
+    maxRounds: fixes.length + 1,
+  });
 
   if (failures.length > 0) context.emit({ step: 'Diagnosing' });
   inquest.allow(seconds);
@@ -88,8 +97,7 @@ export async function triage(request: TriageRequest, context: JobContext): Promi
     models: models?.usage(),
     proposal:
       certified &&
-      (await proposeEdits(context, {
-        ...certified,
+      (await proposeEdits(context, certified, {
         ...wordsFor(fixes),
         command: 'triage',
         name: `${slugOf(branch ?? 'outdated')}-triage`,

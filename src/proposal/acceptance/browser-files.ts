@@ -9,7 +9,6 @@ import { testCallsOf } from '../../source/test-calls.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import { slugOf } from '../branch.js';
 import { productionUntouched } from '../gates/production-untouched.js';
-import { StaticChecks, type StaticResult } from '../gates/static-checks.js';
 import { proposeFiles } from '../propose.js';
 import { uncommittedIn } from '../uncommitted.js';
 
@@ -28,20 +27,6 @@ export function freeName({ head }: JobContext, words: string, pathsOf: (name: st
     const name = count === 1 ? nameOf(words) : `${nameOf(words)}-${count}`;
     if (!pathsOf(name).some((path) => head.files.has(path))) return name;
   }
-}
-
-const checkers = new WeakMap<JobContext, StaticChecks>();
-
-/** The files as the repository's formatter leaves them, and what its type check and linter say of the tests. */
-export async function finishFiles(
-  context: JobContext,
-  written: ReadonlyMap<string, string>,
-): Promise<{ files: ReadonlyMap<string, string>; results: StaticResult[] }> {
-  const checks = checkers.get(context) ?? new StaticChecks(context);
-  checkers.set(context, checks);
-  const code = new Map([...written].filter(([file]) => isCode(file)));
-  const { files, results } = await checks.finish(code, new Map());
-  return { files: new Map([...written, ...files]), results };
 }
 
 export interface SpecOffer {
@@ -73,7 +58,7 @@ export async function proposeSpecs({ context, config }: App, offer: SpecOffer): 
   const app = [...context.head.files.keys()].filter((file) => command === 'journey' && isCode(file));
   return {
     ...(await proposeFiles(context, { command, files, subject: oneLine, body, name })),
-    gates: [...gates.map(({ name, verdict, detail }) => ({ name, verdict, detail })), untouched],
+    gates: [...gates, untouched],
     tests: tests.map((test, index) => ({ number: index + 1, ...test })),
     needs: [...new Set([config, ...uses, ...app])].filter((file) => !files.has(file) && isUncommitted(file)).sort(),
   };

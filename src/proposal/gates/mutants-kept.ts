@@ -1,3 +1,4 @@
+import { groupBy } from '../../domain/group-by.js';
 import { plural } from '../../domain/words.js';
 import { judgeMutants } from '../../measure/mutation/judge.js';
 import { listMutants } from '../../measure/mutation/list-mutants.js';
@@ -6,22 +7,22 @@ import { isCaught, type MutantVerdict, type TestRef, type Verdicts } from '../..
 import type { Measurement } from '../../measure/selection/measurement.js';
 import { parseSource } from '../../source/ast.js';
 import type { JobContext } from '../../workspace/job-context.js';
-import { type Audit, auditOf, type Fault } from './rewrites.js';
+import type { Fault, GateAnswer } from '../gate.js';
 
 /** Batches start small and double, so that a short budget still compares some. */
-const BATCH = { first: 75, most: 600 };
+const BATCH_SIZE = { first: 75, max: 600 };
 /** The share of the time for finding what was killed before. Survivors cost the most, and are met only there. */
-const FIRST_SHARE = 0.7;
+const OLD_TESTS_SHARE = 0.7;
 
 /** Some test files of one snapshot. */
-export interface Side {
+interface MeasuredTests {
   measurement: Measurement;
   tests: readonly string[];
 }
 
-export interface Comparison {
-  before: Side;
-  after: Side;
+interface MutantComparison {
+  before: MeasuredTests;
+  after: MeasuredTests;
   /** Where a file of `before` is in `after`, if it is not in the same place. */
   moved?: ReadonlyMap<string, string>;
   /** Tests of `before` that now fail for another cause. What they killed cannot be asked of them. */
@@ -31,120 +32,137 @@ export interface Comparison {
   seconds: number;
 }
 
-const keyOf = ({ kind, original, replacement }: Mutant): string =>
+/** The same mutant in the old code and in the new. */
+interface MutantPair {
+  old: Mutant;
+  now: Mutant;
+}
+
+interface MutantTally {
+  /** Killed before, and still. */
+  kept: number;
+  /** Those with an answer, good or bad. */
+  settled: number;
+  faults: Fault[];
+  /** Why some have no answer. */
+  doubts: string[];
+}
+
+const changeOf = ({ kind, original, replacement }: Mutant): string =>
   `${kind}\0${original}\0${replacement}`.replace(/\s+/g, '');
-
-function groupByKey(mutants: readonly Mutant[]): Map<string, Mutant[]> {
-  const groups = new Map<string, Mutant[]>();
-  for (const mutant of mutants) groups.set(keyOf(mutant), [...(groups.get(keyOf(mutant)) ?? []), mutant]);
-  return groups;
-}
-
-function batchesOf<Item>(items: readonly Item[], size = BATCH.first): Item[][] {
-  if (items.length <= Math.min(size * 3, BATCH.most)) return [[...items]];
-  return [items.slice(0, size), ...batchesOf(items.slice(size), Math.min(size * 2, BATCH.most))];
-}
+const placeOf = (mutant: Mutant): string => `${mutant.file}:${mutant.start}:${changeOf(mutant)}`;
 
 /** Holds rewritten tests to the mutants that they killed. It remembers those, so that a second round costs less. */
 export class MutantsKept {
-  readonly #earlier = new Map<string, MutantVerdict>();
+  readonly #oldVerdicts = new Map<string, MutantVerdict>();
 
   constructor(private readonly context: JobContext) {}
 
-  async audit(comparison: Comparison): Promise<Audit> {
-    const { before, after, moved, failing = [], seconds } = comparison;
+  async compare(comparison: MutantComparison): Promise<GateAnswer> {
     const pairs = await this.#pairs(comparison);
-    const deadline = Date.now() + seconds * 1000;
-    const faults: Omit<Fault, 'gate'>[] = [];
-    const reasons = new Set<string>();
-    let [kept, settled] = [0, 0];
-    const placeOf = (mutant: Mutant): string => `${mutant.file}:${mutant.start}:${keyOf(mutant)}`;
-    const isOpen = (verdict: MutantVerdict | undefined): boolean => {
-      if (verdict?.kind === 'unjudged') reasons.add(verdict.reason);
-      return !verdict || verdict.kind === 'unjudged';
-    };
+    if (pairs.length === 0) {
+      const detail = 'These tests ran no code that can be mutated both before and after.';
+      return { faults: [], verdict: 'unknown', detail };
+    }
+    const deadline = Date.now() + comparison.seconds * 1000;
+    const tally: MutantTally = { kept: 0, settled: 0, faults: [], doubts: [] };
     for (const batch of batchesOf(pairs)) {
       if (Date.now() >= deadline) break;
-      const unknown = batch.flatMap(([old]) => (this.#earlier.has(placeOf(old)) ? [] : old));
-      const found = await this.#judge(before, unknown, Date.now() + (deadline - Date.now()) * FIRST_SHARE);
-      for (const old of unknown) {
-        const verdict = found.get(old.id);
-        if (verdict && !isOpen(verdict)) this.#earlier.set(placeOf(old), verdict);
-      }
-      const caught = batch.filter(([old]) => isCaught(this.#earlier.get(placeOf(old))));
-      settled += batch.filter(([old]) => this.#earlier.has(placeOf(old))).length - caught.length;
-      const killed = caught.filter(([old]) => {
-        const verdict = this.#earlier.get(placeOf(old));
-        return !failing.some(
-          ({ file, name }) => verdict?.kind !== 'killed' || (verdict.by.file === file && verdict.by.name === name),
-        );
-      });
-      if (killed.length < caught.length) reasons.add('the tests that killed them now fail for another cause');
-
-      const verdicts = await this.#judge(
-        after,
-        killed.map(([, now]) => now),
-        deadline,
-      );
-      const missed = killed.flatMap(([, now]) =>
-        isCaught(verdicts.get(now.id)) || isOpen(verdicts.get(now.id)) ? [] : now,
-      );
-      const everyTest = { ...after, tests: after.measurement.testFiles };
-      const rescued = comparison.anyTestCounts ? await this.#judge(everyTest, missed, deadline) : undefined;
-      for (const [old, now] of killed) {
-        if (isOpen(verdicts.get(now.id))) continue;
-        settled++;
-        if (isCaught(verdicts.get(now.id)) || isCaught(rescued?.get(now.id))) kept++;
-        else if (verdicts.get(now.id)?.kind !== 'invalid') {
-          const verdict = this.#earlier.get(placeOf(old));
-          const killers = verdict?.kind === 'killed' ? [verdict.by.file] : reaching(before, old);
-          const reason = `It no longer catches \`${short(now.original)}\` becoming \`${short(now.replacement)}\` at ${now.file}:${now.line}.`;
-          faults.push(...killers.map((file) => ({ file: moved?.get(file) ?? file, reason })));
-        }
-      }
+      const killed = await this.#killedBefore(batch, comparison, deadline, tally);
+      await this.#judgeAgain(killed, comparison, deadline, tally);
     }
-    const open = pairs.length - settled;
-    const why = [...reasons][0] ?? 'the budget ran out';
-    const sentences = [
-      (kept > 0 || open === 0) &&
-        `The tests killed ${plural(kept, 'mutant')} before, and kill ${kept === 1 ? 'it' : 'them all'} now.`,
-      open > 0 && `${open} of ${plural(pairs.length, 'mutant')} were not compared: ${why}.`,
-    ];
-    const detail =
-      pairs.length === 0
-        ? 'These tests ran no code that can be mutated both before and after.'
-        : sentences.filter(Boolean).join(' ');
-    return auditOf('mutants-kept', faults, detail, pairs.length > 0 && open === 0);
+    const detail = describe(tally, pairs.length);
+    if (tally.faults.length > 0) return { faults: tally.faults, detail };
+    return { faults: [], verdict: tally.settled === pairs.length ? 'pass' : 'unknown', detail };
+  }
+
+  async #killedBefore(
+    batch: readonly MutantPair[],
+    { before, failing = [] }: MutantComparison,
+    deadline: number,
+    tally: MutantTally,
+  ): Promise<MutantPair[]> {
+    const unknown = batch.map(({ old }) => old).filter((old) => !this.#oldVerdicts.has(placeOf(old)));
+    const verdicts = await this.#judge(before, unknown, Date.now() + (deadline - Date.now()) * OLD_TESTS_SHARE);
+    for (const old of unknown) {
+      const verdict = verdicts.get(old.id);
+      if (verdict?.kind === 'unjudged') tally.doubts.push(verdict.reason);
+      else if (verdict) this.#oldVerdicts.set(placeOf(old), verdict);
+    }
+
+    const killed: MutantPair[] = [];
+    for (const pair of batch) {
+      const verdict = this.#oldVerdicts.get(placeOf(pair.old));
+      if (!verdict) continue;
+      if (!isCaught(verdict)) tally.settled++;
+      else if (!failing.some((test) => mayBeKiller(test, verdict))) killed.push(pair);
+      else tally.doubts.push('the tests that killed them now fail for another cause');
+    }
+    return killed;
+  }
+
+  async #judgeAgain(
+    killed: readonly MutantPair[],
+    comparison: MutantComparison,
+    deadline: number,
+    tally: MutantTally,
+  ): Promise<void> {
+    const { after, anyTestCounts } = comparison;
+    const mutants = killed.map(({ now }) => now);
+    const verdicts = await this.#judge(after, mutants, deadline);
+    const missed: MutantPair[] = [];
+    for (const pair of killed) {
+      const verdict = verdicts.get(pair.now.id);
+      if (verdict?.kind === 'unjudged') tally.doubts.push(verdict.reason);
+      if (!verdict || verdict.kind === 'unjudged') continue;
+      tally.settled++;
+      if (isCaught(verdict)) tally.kept++;
+      else if (verdict.kind !== 'invalid') missed.push(pair);
+    }
+
+    const everyTest = { ...after, tests: after.measurement.testFiles };
+    const missedMutants = missed.map(({ now }) => now);
+    const ofEveryTest = anyTestCounts ? await this.#judge(everyTest, missedMutants, deadline) : undefined;
+    for (const pair of missed) {
+      if (isCaught(ofEveryTest?.get(pair.now.id))) tally.kept++;
+      else tally.faults.push(...this.#faultsOf(pair, comparison));
+    }
+  }
+
+  #faultsOf({ old, now }: MutantPair, { before, moved }: MutantComparison): Fault[] {
+    const verdict = this.#oldVerdicts.get(placeOf(old));
+    const killers = verdict?.kind === 'killed' ? [verdict.by.file] : testsReaching(before, old);
+    const change = `\`${shortened(now.original)}\` becoming \`${shortened(now.replacement)}\``;
+    const reason = `It no longer catches ${change} at ${now.file}:${now.line}.`;
+    return killers.map((file) => ({ file: moved?.get(file) ?? file, reason }));
   }
 
   /** Each mutant that the old tests run, with the same one in the new code. Those of the least shared files come first. */
-  async #pairs({ before, after, moved }: Comparison): Promise<[Mutant, Mutant][]> {
+  async #pairs({ before, after, moved }: MutantComparison): Promise<MutantPair[]> {
     const { repository } = this.context;
-    const users = new Map(
-      [...before.measurement.files.keys()].map((file) => [file, before.measurement.testsReaching(file)]),
-    );
-    const files = [...users.keys()]
-      .filter((file) => users.get(file)?.some((test) => before.tests.includes(test)))
-      .sort((a, b) => (users.get(a)?.length ?? 0) - (users.get(b)?.length ?? 0));
-    const pathAfter = (file: string): string => moved?.get(file) ?? file;
-    const olds = await repository.readTexts(before.measurement.snapshot, files);
-    const news = await repository.readTexts(after.measurement.snapshot, files.map(pathAfter));
-    let [oldId, newId] = [1, 1];
-    return files.flatMap((file) => {
-      const had = listMutants(parseSource(file, olds.get(file) ?? ''), { firstId: oldId });
-      const has = listMutants(parseSource(pathAfter(file), news.get(pathAfter(file)) ?? ''), { firstId: newId });
-      [oldId, newId] = [oldId + had.length, newId + has.length];
-      const heirs = groupByKey(has);
-      return [...groupByKey(had)].flatMap(([key, alike]) =>
-        alike.flatMap((old, index): [Mutant, Mutant][] => {
-          const now = heirs.get(key)?.length === alike.length ? heirs.get(key)?.[index] : undefined;
-          return now && reaching(before, old).length > 0 ? [[old, now]] : [];
-        }),
-      );
-    });
+    const files = [...before.measurement.files.keys()]
+      .map((file) => ({ file, tests: before.measurement.testsReaching(file) }))
+      .filter(({ tests }) => tests.some((test) => before.tests.includes(test)))
+      .sort((a, b) => a.tests.length - b.tests.length)
+      .map(({ file }) => file);
+    const newPathOf = (file: string): string => moved?.get(file) ?? file;
+    const oldTexts = await repository.readTexts(before.measurement.snapshot, files);
+    const newTexts = await repository.readTexts(after.measurement.snapshot, files.map(newPathOf));
+
+    const pairs: MutantPair[] = [];
+    const nextId = { old: 1, now: 1 };
+    for (const file of files) {
+      const path = newPathOf(file);
+      const oldMutants = listMutants(parseSource(file, oldTexts.get(file) ?? ''), { firstId: nextId.old });
+      const newMutants = listMutants(parseSource(path, newTexts.get(path) ?? ''), { firstId: nextId.now });
+      nextId.old += oldMutants.length;
+      nextId.now += newMutants.length;
+      pairs.push(...pairUp(oldMutants, newMutants).filter(({ old }) => testsReaching(before, old).length > 0));
+    }
+    return pairs;
   }
 
-  #judge({ measurement, tests }: Side, mutants: readonly Mutant[], deadline: number): Promise<Verdicts> {
+  #judge({ measurement, tests }: MeasuredTests, mutants: readonly Mutant[], deadline: number): Promise<Verdicts> {
     return judgeMutants(this.context, {
       mutants,
       deadline,
@@ -159,8 +177,42 @@ export class MutantsKept {
   }
 }
 
-function reaching({ measurement, tests }: Side, { file, runLine }: Mutant): string[] {
+/** Mutants that make the same change are paired in order, but only if there are as many as before. */
+function pairUp(oldMutants: readonly Mutant[], newMutants: readonly Mutant[]): MutantPair[] {
+  const newByChange = new Map(groupBy(newMutants, changeOf).map((alike) => [changeOf(alike[0]), alike]));
+  return groupBy(oldMutants, changeOf).flatMap((alike) => {
+    const counterparts = newByChange.get(changeOf(alike[0]));
+    if (counterparts?.length !== alike.length) return [];
+    return alike.map((old, index) => ({ old, now: counterparts[index] as Mutant }));
+  });
+}
+
+/** A mutant that was caught by a timeout names no test, so it may have been any. */
+function mayBeKiller({ file, name }: TestRef, verdict: MutantVerdict): boolean {
+  return verdict.kind !== 'killed' || (verdict.by.file === file && verdict.by.name === name);
+}
+
+function batchesOf<Item>(items: readonly Item[], size = BATCH_SIZE.first): Item[][] {
+  if (items.length <= Math.min(size * 3, BATCH_SIZE.max)) return [[...items]];
+  return [items.slice(0, size), ...batchesOf(items.slice(size), Math.min(size * 2, BATCH_SIZE.max))];
+}
+
+function testsReaching({ measurement, tests }: MeasuredTests, { file, runLine }: Mutant): string[] {
   return measurement.testsReaching(file, runLine).filter((test) => tests.includes(test));
 }
 
-const short = (code: string): string => code.replace(/\s+/g, ' ').replace(/^(.{60}).+/, '$1…');
+function describe({ kept, settled, doubts }: MutantTally, total: number): string {
+  const open = total - settled;
+  const sentences: string[] = [];
+  if (kept > 0 || open === 0) {
+    sentences.push(
+      `The tests killed ${plural(kept, 'mutant')} before, and kill ${kept === 1 ? 'it' : 'them all'} now.`,
+    );
+  }
+  if (open > 0) {
+    sentences.push(`${open} of ${plural(total, 'mutant')} were not compared: ${doubts[0] ?? 'the budget ran out'}.`);
+  }
+  return sentences.join(' ');
+}
+
+const shortened = (code: string): string => code.replace(/\s+/g, ' ').replace(/^(.{60}).+/, '$1…');

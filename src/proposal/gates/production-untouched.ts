@@ -1,6 +1,10 @@
 import type { GateResult } from '../../domain/reports/proposal.js';
 import { plural } from '../../domain/words.js';
+import type { Measurement } from '../../measure/selection/measurement.js';
 import { isTestSide } from '../../source/file-kind.js';
+import type { Gate } from '../gate.js';
+
+const name = 'production-untouched';
 
 /** Judges files by what they are. A file that counts toward coverage is production code, whatever its name. */
 export function productionUntouched(
@@ -8,8 +12,23 @@ export function productionUntouched(
   counted: { has(file: string): boolean },
   testFiles: readonly string[] = [],
 ): GateResult {
-  const name = 'production-untouched';
-  const touched = files.filter((file) => counted.has(file) || !(isTestSide(file) || testFiles.includes(file)));
+  const isTestCode = (file: string): boolean => isTestSide(file) || testFiles.includes(file);
+  const touched = files.filter((file) => counted.has(file) || !isTestCode(file));
   if (touched.length > 0) return { name, verdict: 'fail', detail: `It changes ${touched.join(', ')}.` };
   return { name, verdict: 'pass', detail: `It changes ${plural(files.length, 'test file')} and nothing else.` };
+}
+
+export function productionUntouchedGate(before: Measurement | undefined): Gate {
+  return {
+    name,
+    cost: 'runs',
+    async check(trial) {
+      const { testFiles } = await trial.measure();
+      const judge = (files: string[]): GateResult => productionUntouched(files, before?.files ?? new Set(), testFiles);
+      const files = [...trial.draft.files.keys()];
+      const touched = files.filter((file) => judge([file]).verdict === 'fail');
+      const faults = touched.map((file) => ({ file, reason: 'It counts as production code.' }));
+      return { faults, detail: judge(files).detail };
+    },
+  };
 }

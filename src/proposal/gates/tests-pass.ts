@@ -1,15 +1,46 @@
-import type { GateResult } from '../../domain/reports/proposal.js';
+import type { FileResult } from '../../domain/test-results.js';
 import { plural } from '../../domain/words.js';
 import type { Measurement } from '../../measure/selection/measurement.js';
+import { attribute } from '../attribute.js';
+import type { Fault, Gate } from '../gate.js';
+import type { Trial } from '../trial.js';
 
-/** The gate's verdict once every proposed test has passed, and none that passed before has failed. */
-export function testsPass(count: number, before: Measurement): GateResult {
-  const failing = before.failures.length;
-  const detail = `${plural(count, 'new test passes', 'new tests pass')}, in two time zones and both orders.`;
+/** Every new test passes in its final form, and nothing in its file fails that did not before. */
+export function testsPass(before: Measurement): Gate {
   return {
     name: 'tests-pass',
-    verdict: 'pass',
-    detail:
-      failing === 0 ? detail : `${detail} ${plural(failing, 'test fails', 'tests fail')} without the proposal too.`,
+    cost: 'runs',
+    async check(trial) {
+      const faults: Fault[] = [];
+      for (const file of trial.testFiles) faults.push(...(await faultsIn(file, trial)));
+      // Screening has seen each of them pass, so one that fails now is unstable.
+      const unstable = faults.map((fault) => ({ ...fault, gate: 'stable' }));
+      return { faults: unstable, detail: describe(trial.draft.tests.length, before.failures.length) };
+    },
   };
+}
+
+async function faultsIn(file: string, trial: Trial): Promise<Fault[]> {
+  const wholeFile = [{ file, reason: 'Its file fails in the final run, though it passed before.' }];
+  const result = await resultOf(file, trial);
+  if (!result) return wholeFile;
+
+  const { rejections, strays } = attribute(result, trial.newTestsIn(file));
+  if (rejections.length > 0) return rejections.map(({ candidate, reason }) => ({ file, candidate, reason }));
+  if (strays.size === 0) return [];
+  const known = await trial.bench.straysOf(trial.suiteOf(file), file, 'east');
+  return [...strays.keys()].every((key) => known.has(key)) ? [] : wholeFile;
+}
+
+async function resultOf(file: string, trial: Trial): Promise<FileResult | undefined> {
+  const isOfFile = (result: FileResult): boolean => result.file === file;
+  const { results } = await trial.measure();
+  // A measurement may answer from its store, and then has no result to look into.
+  return results.find(isOfFile) ?? (await trial.run({ zone: 'east' })).find(isOfFile);
+}
+
+function describe(newTests: number, failedBefore: number): string {
+  const passes = `${plural(newTests, 'new test passes', 'new tests pass')}, in two time zones and both orders.`;
+  if (failedBefore === 0) return passes;
+  return `${passes} ${plural(failedBefore, 'test fails', 'tests fail')} without the proposal too.`;
 }

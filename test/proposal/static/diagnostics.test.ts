@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { newDiagnostics, parseDiagnostics } from '../../../src/proposal/gates/diagnostics.js';
 import { productionUntouched } from '../../../src/proposal/gates/production-untouched.js';
+import { newDiagnostics, parseDiagnostics } from '../../../src/proposal/static/diagnostics.js';
 
 test.each([
   ['tsc', "test/a b.test.ts(4,7): error TS2322: Type 'string' is not assignable.", 4],

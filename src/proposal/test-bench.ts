@@ -1,11 +1,11 @@
-import type { Suite } from '../../domain/suite.js';
-import type { FileResult } from '../../domain/test-results.js';
-import type { Snapshot } from '../../git/snapshot.js';
-import { runsUnits } from '../../runners/frameworks.js';
-import type { TestRunner } from '../../runners/test-runner.js';
-import { Workspace } from '../../runners/workspace.js';
-import type { JobContext } from '../../workspace/job-context.js';
-import type { Worktree } from '../../workspace/worktree.js';
+import type { Suite } from '../domain/suite.js';
+import type { FileResult } from '../domain/test-results.js';
+import type { Snapshot } from '../git/snapshot.js';
+import { runsUnits } from '../runners/frameworks.js';
+import type { TestRunner } from '../runners/test-runner.js';
+import { Workspace } from '../runners/workspace.js';
+import type { JobContext } from '../workspace/job-context.js';
+import type { Worktree } from '../workspace/worktree.js';
 import { type Attribution, attribute } from './attribute.js';
 
 /** East and west are as far apart as clocks get: at any moment the two are on different days. */
@@ -26,6 +26,8 @@ export interface Experiment {
   confined: boolean;
   /** Default: the machine's. */
   zone?: Zone;
+  /** More environment variables. Each set of them starts a runner of its own. */
+  env?: Readonly<Record<string, string>>;
   /** How long the files usually take together. */
   seconds?: number;
 }
@@ -80,7 +82,8 @@ export class TestBench {
     return this.#workspace.takeTurn(async () => work(await this.#workspace.sync(snapshot, overlay)));
   }
 
-  #runner({ suite, zone, confined }: Pick<Experiment, 'suite' | 'zone' | 'confined'>): TestRunner {
-    return this.#workspace.runner(suite, { confined, env: zone && { TZ: TIME_ZONES[zone] } });
+  #runner({ suite, zone, env, confined }: Pick<Experiment, 'suite' | 'zone' | 'env' | 'confined'>): TestRunner {
+    const variables = zone ? { ...env, TZ: TIME_ZONES[zone] } : env;
+    return this.#workspace.runner(suite, { confined, env: variables });
   }
 }

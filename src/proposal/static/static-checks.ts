@@ -4,88 +4,80 @@ import { Workspace } from '../../runners/workspace.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import type { Worktree } from '../../workspace/worktree.js';
 import { type Diagnostic, parseDiagnostics } from './diagnostics.js';
-import { judgeRun, type ToolRun } from './tool-verdict.js';
+import { judgeRun, type ToolRun, type ToolVerdict } from './tool-verdict.js';
 import { type Tool, toolsFor } from './tools.js';
 
 type Texts = ReadonlyMap<string, string>;
-export type StaticGate = 'typecheck' | 'lint';
+export type StaticGateName = 'typecheck' | 'lint';
 
 export interface StaticResult extends GateResult {
-  name: StaticGate;
+  name: StaticGateName;
   /** Those that the new texts bring. */
   problems: Diagnostic[];
 }
 
-const MISSING: Readonly<Record<StaticGate, string>> = {
+const MISSING: Readonly<Record<StaticGateName, string>> = {
   typecheck: 'The repository has no type check.',
   lint: 'The repository has no linter.',
 };
 
 /** The repository's own formatter, type check and linter, in a worktree of their own. One call at a time. */
 export class StaticChecks {
+  static readonly #ofJob = new WeakMap<JobContext, StaticChecks>();
   readonly #workspace: Workspace;
+  /** What each tool says without any proposal. */
   readonly #baselines = new Map<string, ToolRun>();
 
-  constructor(private readonly context: JobContext) {
+  private constructor(private readonly context: JobContext) {
     this.#workspace = new Workspace(context, 'checks');
+  }
+
+  /** A job has one, so that its worktree and its baselines are made once. */
+  static of(context: JobContext): StaticChecks {
+    const checks = StaticChecks.#ofJob.get(context) ?? new StaticChecks(context);
+    StaticChecks.#ofJob.set(context, checks);
+    return checks;
   }
 
   /** Formats the texts, and with `fix` lets the linter mend them. A result that touches a line of `originals` is not used. */
   async polish(files: Texts, originals: Texts, { fix = false } = {}): Promise<Texts> {
     const paths = [...files.keys()];
-    const tools = [
-      ...(fix ? await toolsFor('fix', paths, this.context) : []),
-      ...(await toolsFor('format', paths, this.context)),
-    ];
+    const fixers = fix ? await toolsFor('fix', paths, this.context) : [];
+    const tools = [...fixers, ...(await toolsFor('format', paths, this.context))];
     if (tools.length === 0) return files;
     const worktree = await this.#holding(files);
     for (const tool of tools) await this.#run(worktree, tool);
-    return new Map(
-      [...files].map(([path, text]) => {
-        const polished = worktree.read(path);
-        return [path, polished.trim() && keepsLines(originals.get(path) ?? '', text, polished) ? polished : text];
-      }),
-    );
-  }
 
-  /** Formats and checks the texts. The linter gets one chance to mend its own complaints. */
-  async finish(written: Texts, originals: Texts): Promise<{ files: Texts; results: StaticResult[] }> {
-    const files = await this.polish(written, originals);
-    const results = await this.check(files);
-    if (!results.some(({ name, verdict }) => name === 'lint' && verdict === 'fail')) return { files, results };
-    const fixed = await this.polish(written, originals, { fix: true });
-    return { files: fixed, results: await this.check(fixed) };
+    const texts = new Map(files);
+    for (const [path, written] of files) {
+      const polished = worktree.read(path);
+      if (polished.trim() && keepsLines(originals.get(path) ?? '', written, polished)) texts.set(path, polished);
+    }
+    return texts;
   }
 
   async check(files: Texts): Promise<StaticResult[]> {
-    const gates = await Promise.all(
-      (['typecheck', 'lint'] as const).map(async (name) => ({
-        name,
-        tools: await toolsFor(name, [...files.keys()], this.context),
-      })),
-    );
-    const tools = gates.flatMap((gate) => gate.tools);
-    const runs = await this.#runAll(tools, files);
-    const unexplained = tools.filter((tool) => runs.get(tool)?.code && !this.#baselines.has(this.#keyOf(tool)));
-    for (const [tool, run] of await this.#runAll(
-      unexplained.map((tool) => this.#onOriginals(tool)),
-      new Map(),
-    )) {
-      this.#baselines.set(this.#keyOf(tool), run);
-    }
-    return gates.map(({ name, tools }) => {
-      const results = tools.map((tool) => judgeRun(tool, runs.get(tool), this.#baselines.get(this.#keyOf(tool))));
-      const worst = ['fail', 'unknown', 'pass'].flatMap((verdict) =>
-        results.filter((result) => result.verdict === verdict),
-      )[0];
-      const { verdict, detail } = worst ?? { verdict: 'unknown', detail: MISSING[name] };
-      return { name, verdict, detail, problems: results.flatMap(({ problems }) => problems) };
-    });
+    const paths = [...files.keys()];
+    const typecheckers = await toolsFor('typecheck', paths, this.context);
+    const linters = await toolsFor('lint', paths, this.context);
+    const runs = await this.#runAll([...typecheckers, ...linters], files);
+    const failed = [...runs].filter(([, run]) => run.code).map(([tool]) => tool);
+    await this.#learnBaselines(failed);
+    const judge = (tool: Tool): ToolVerdict => judgeRun(tool, runs.get(tool), this.#baselines.get(this.#keyOf(tool)));
+    return [worstOf('typecheck', typecheckers.map(judge)), worstOf('lint', linters.map(judge))];
+  }
+
+  async #learnBaselines(tools: readonly Tool[]): Promise<void> {
+    const unknown = tools.filter((tool) => !this.#baselines.has(this.#keyOf(tool)));
+    const onOriginals = unknown.map((tool) => this.#onOriginals(tool));
+    const runs = await this.#runAll(onOriginals, new Map());
+    for (const [tool, run] of runs) this.#baselines.set(this.#keyOf(tool), run);
   }
 
   /** A tool that is given its files knows the old problems of only those. */
   #keyOf(tool: Tool): string {
-    return [tool.folder, tool.command, ...(tool.takesFiles ? this.#onOriginals(tool).files.sort() : [])].join('\0');
+    const files = tool.takesFiles ? this.#onOriginals(tool).files.sort() : [];
+    return [tool.folder, tool.command, ...files].join('\0');
   }
 
   #onOriginals(tool: Tool): Tool {
@@ -120,8 +112,16 @@ export class StaticChecks {
   }
 }
 
+function worstOf(name: StaticGateName, verdicts: readonly ToolVerdict[]): StaticResult {
+  const firstThat = (wanted: ToolVerdict['verdict']) => verdicts.find(({ verdict }) => verdict === wanted);
+  const worst = firstThat('fail') ?? firstThat('unknown') ?? firstThat('pass');
+  if (!worst) return { name, verdict: 'unknown', detail: MISSING[name], problems: [] };
+  return { name, verdict: worst.verdict, detail: worst.detail, problems: verdicts.flatMap(({ problems }) => problems) };
+}
+
 /** Whether every line of `original` that `written` still has is also in `polished`. */
 function keepsLines(original: string, written: string, polished: string): boolean {
-  const [had, has] = [new Set(written.split('\n')), new Set(polished.split('\n'))];
-  return original.split('\n').every((line) => !had.has(line) || has.has(line));
+  const writtenLines = new Set(written.split('\n'));
+  const polishedLines = new Set(polished.split('\n'));
+  return original.split('\n').every((line) => !writtenLines.has(line) || polishedLines.has(line));
 }

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { TestBench } from '../../../src/proposal/gates/test-bench.js';
-import { createProject } from '../../support/project.js';
-import { openJob } from '../scripted.js';
+import { TestBench } from '../../src/proposal/test-bench.js';
+import { createProject } from '../support/project.js';
+import { openJob } from './scripted.js';
 
 test('a file that the runner leaves out is not said to have crashed', async () => {
   const text = "import { expect, test } from 'vitest';\ntest('adds', () => expect(1 + 1).toBe(2));\n";

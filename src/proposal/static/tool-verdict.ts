@@ -1,7 +1,7 @@
 import type { GateResult } from '../../domain/reports/proposal.js';
 import { firstLines, plural } from '../../domain/words.js';
 import type { Exit } from '../../sandbox/sandbox.js';
-import { type Diagnostic, newDiagnostics } from './diagnostics.js';
+import { type Diagnostic, describeDiagnostic, newDiagnostics } from './diagnostics.js';
 import type { Tool } from './tools.js';
 
 const COMMAND_NOT_FOUND = 127;
@@ -22,26 +22,22 @@ export function judgeRun(tool: Tool, run: ToolRun | undefined, before: ToolRun |
   const unknown = (why: string): ToolVerdict => ({ verdict: 'unknown', detail: `${tool.label} ${why}`, problems: [] });
   if (run?.reason !== 'exited') return unknown(`did not finish (${run?.reason}).`);
   if (run.code === COMMAND_NOT_FOUND) return unknown(`could not start: ${firstLines(run.output, 1)}`);
-  const problems = run.code === 0 ? [] : newProblems(tool, run, before);
-  const [first] = problems;
-  if (first)
-    return {
-      verdict: 'fail',
-      detail: `${first.file}${first.line ? `:${first.line}` : ''}: ${first.message}`,
-      problems,
-    };
-  if (run.code !== 0 && run.diagnostics.length === 0)
+
+  const succeeded = run.code === 0;
+  const problems = succeeded ? [] : newProblems(tool, run, before);
+  if (problems[0]) return { verdict: 'fail', detail: describeDiagnostic(problems[0]), problems };
+  if (!succeeded && run.diagnostics.length === 0) {
     return unknown(`fails without the proposal too: ${firstLines(run.output, 1)}`);
-  if (tool.listsFiles && !tool.files.some((file) => run.output.includes(`/${file}\n`)))
-    return unknown('does not look at these test files.');
-  if (run.code === 0) return { verdict: 'pass', detail: tool.label, problems };
+  }
+  const sawFiles = !tool.listsFiles || tool.files.some((file) => run.output.includes(`/${file}\n`));
+  if (!sawFiles) return unknown('does not look at these test files.');
+  if (succeeded) return { verdict: 'pass', detail: tool.label, problems };
 
   const old = `${plural(run.diagnostics.length, 'problem was', 'problems were')} there before`;
   // A script such as `a && b` stops at the first failure, so its later steps did not see the new files.
   const stopped = tool.command.includes('&&') || run.diagnostics.some(({ message }) => SYNTAX_ERROR.test(message));
-  return stopped
-    ? unknown(`stops early: ${old}.`)
-    : { verdict: 'pass', detail: `${tool.label} finds nothing new; ${old}.`, problems };
+  if (stopped) return unknown(`stops early: ${old}.`);
+  return { verdict: 'pass', detail: `${tool.label} finds nothing new; ${old}.`, problems };
 }
 
 function newProblems(tool: Tool, run: ToolRun, before: ToolRun | undefined): Diagnostic[] {
@@ -49,6 +45,7 @@ function newProblems(tool: Tool, run: ToolRun, before: ToolRun | undefined): Dia
   const errors = fresh.filter(({ message }) => !message.startsWith('warning '));
   if (errors.length > 0 || before?.code !== 0) return errors;
   // It passed before, so the proposal is the cause, even if only warnings or unreadable output show how.
+  if (fresh.length > 0) return fresh;
   const message = firstLines(run.output) || `${tool.label} fails, and prints nothing.`;
-  return fresh.length > 0 ? fresh : tool.files.map((file) => ({ file, line: undefined, message }));
+  return tool.files.map((file) => ({ file, line: undefined, message }));
 }

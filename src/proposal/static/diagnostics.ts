@@ -8,6 +8,11 @@ export interface Diagnostic {
   message: string;
 }
 
+export function describeDiagnostic({ file, line, message }: Diagnostic): string {
+  const place = line ? `${file}:${line}` : file;
+  return `${place}: ${message}`;
+}
+
 const FILE = String.raw`(?<file>[^\s:(][^:]*?\.[cm]?[jt]sx?)`;
 const FORMS = [
   // tsc

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { StaticChecks } from '../../../src/proposal/gates/static-checks.js';
+import { StaticChecks } from '../../../src/proposal/static/static-checks.js';
 import { createProject, MANIFESTS } from '../../support/project.js';
 import { openJob } from '../scripted.js';
 
@@ -11,7 +11,7 @@ test("a linter that is given the files is not blamed for a later file's old prob
     { '.oxlintrc.json': '{ "rules": { "no-var": "error" } }', 'test/a.test.js': OLD, 'test/b.test.js': OLD },
   );
   const { context } = await openJob(project, { request: { command: 'doctor' } });
-  const checks = new StaticChecks(context);
+  const checks = StaticChecks.of(context);
   const lint = async (files: Record<string, string>) => (await checks.check(new Map(Object.entries(files))))[1];
   const added = `${OLD}console.log(2);\n`;
 

@@ -1,0 +1,134 @@
+import { posix } from 'node:path';
+import { UserError } from '../../domain/errors.js';
+import { plural } from '../../domain/words.js';
+import { measure } from '../../measure/selection/measure.js';
+import type { Measurement } from '../../measure/selection/measurement.js';
+import type { Fault, Gate, GateAnswer } from '../../proposal/gate.js';
+import { MutantsKept } from '../../proposal/gates/mutants-kept.js';
+import { productionUntouchedGate } from '../../proposal/gates/production-untouched.js';
+import { lint, typecheck } from '../../proposal/gates/static-gates.js';
+import { onCommitted } from '../../proposal/propose-edits.js';
+import { runsUnits } from '../../runners/frameworks.js';
+import type { FixDraft } from './fixes.js';
+import { fateIn, type Inquest } from './inquest.js';
+import { changedCodeOf } from './repairs/changed-code.js';
+
+/** What fixes of outdated tests must pass. `seconds` is for comparing mutants. */
+export function fixGates(inquest: Inquest, seconds: number): Gate<FixDraft>[] {
+  return [
+    committable,
+    mendedTestsPass(inquest.head),
+    expectationsIntact,
+    mutantsKept(inquest, seconds),
+    productionUntouchedGate(inquest.head),
+    typecheck,
+    lint,
+  ];
+}
+
+const committable: Gate = {
+  name: 'committed',
+  cost: 'reads',
+  async check({ context, draft }) {
+    const edits = await onCommitted(context, draft.files);
+    const reason =
+      'It cannot be told apart from your uncommitted work on that file. Commit that, and run triage again.';
+    const entangled = [...draft.files.keys()].filter((file) => !edits.has(file));
+    return { faults: entangled.map((file) => ({ file, reason })) };
+  },
+};
+
+function mendedTestsPass(before: Measurement | undefined): Gate<FixDraft> {
+  return {
+    name: 'tests-pass',
+    cost: 'runs',
+    async check(trial) {
+      const after = await trial.measure();
+      const faults = [...stillFailing(trial.draft, after), ...newlyFailing(trial.draft, before, after)];
+      const sentences = [
+        `The mended tests pass in a run of all that is affected (${plural(after.ran.length, 'file')}).`,
+      ];
+      const failing = after.failures.length;
+      if (failing > 0) sentences.push(`${plural(failing, 'test still fails', 'tests still fail')}, for other causes.`);
+      return { faults, detail: sentences.join(' ') };
+    },
+  };
+}
+
+function stillFailing({ fixes }: FixDraft, after: Measurement): Fault[] {
+  return fixes.flatMap(({ file, passing }) =>
+    passing
+      .filter((name) => fateIn(after.results, { file, name }) !== 'passed')
+      .map((name) => ({ file, reason: `"${name}" fails in the final run.` })),
+  );
+}
+
+/** Blames an edited helper for the failures of files that use it, and that passed before. */
+function newlyFailing({ fixes, files }: FixDraft, before: Measurement | undefined, after: Measurement): Fault[] {
+  if (!before) return [];
+  const failedBefore = new Set([...fixes, ...before.failures].map(({ file }) => file));
+  const newFailures = after.failures.filter(({ file }) => !failedBefore.has(file));
+  return newFailures.flatMap((failure) =>
+    [...files.keys()]
+      .filter((file) => after.testsReaching(file).includes(failure.file))
+      .map((file) => ({ file, reason: `It makes "${failure.name}" in ${failure.file} fail.` })),
+  );
+}
+
+/** Each repair was held to this as it was made (see same-expectations.ts), so what is left is to say so. */
+const expectationsIntact: Gate<FixDraft> = {
+  name: 'expectations-intact',
+  cost: 'reads',
+  check({ draft }) {
+    const steps = draft.fixes.flatMap((fix) => fix.steps);
+    const values = steps.some(({ repair }) => repair.requirement !== undefined)
+      ? 'Expected values change only where a quoted requirement asks for it.'
+      : 'No expected value changes.';
+    return { faults: [], detail: `${values} No test is skipped, deleted or loosened.` };
+  },
+};
+
+/** The mended tests kill on the head what they killed on the base. */
+function mutantsKept(inquest: Inquest, seconds: number): Gate<FixDraft> {
+  const { context, change } = inquest;
+  const mutants = new MutantsKept(context);
+  const unknown = (detail: string): GateAnswer => ({ faults: [], verdict: 'unknown', detail });
+  return {
+    name: 'mutants-kept',
+    cost: 'mutates',
+    async check(trial) {
+      const { fixes } = trial.draft;
+      if (!fixes.some(({ file }) => runsUnits(inquest.suiteOf(file)))) {
+        return unknown('Mutants cannot be switched under the runner of these tests.');
+      }
+      const base = await measure(context, change.base, { isBase: true }).catch((error: unknown) => {
+        if (!(error instanceof UserError)) throw error;
+      });
+      if (!base) return unknown('The base cannot be run, so there is nothing to compare with.');
+
+      const after = await trial.measure();
+      const oldTests = fixes.flatMap(({ file }) => namesInRunner(base, inquest.oldPathOf(file)));
+      const newTests = fixes.flatMap(({ file }) => namesInRunner(after, file));
+      return mutants.compare({
+        before: { measurement: base, tests: oldTests },
+        after: { measurement: after, tests: newTests },
+        moved: await movedFiles(inquest),
+        failing: fixes.flatMap((fix) => fix.after.map(({ name }) => ({ file: inquest.oldPathOf(fix.file), name }))),
+        seconds,
+      });
+    },
+  };
+}
+
+/** Where the build makes the tests, the runner knows them by their built names. */
+function namesInRunner({ testFiles }: Measurement, file: string): string[] {
+  if (testFiles.includes(file)) return [file];
+  return testFiles.filter((test) => posix.parse(test).name === posix.parse(file).name);
+}
+
+/** Where each file of the base went. One that was split up counts as moved to where an export of it went. */
+async function movedFiles({ context, change }: Inquest): Promise<Map<string, string>> {
+  const { renamed, moved } = await changedCodeOf(context, change);
+  const split = renamed.filter(({ home }) => !context.head.files.has(home));
+  return new Map([...split.map(({ home, after }) => [home, after.source.path] as const), ...moved]);
+}

@@ -1,0 +1,55 @@
+import type { Candidate, Draft, Placement, Polish, Rejection } from '../domain/candidate.js';
+import type { GateFault } from './gate.js';
+import { isSame, type Ledger } from './ledger.js';
+import type { Drafter } from './loop.js';
+
+/** After these rounds, a file that still fails is withheld whole, so that it does not cost the others. */
+const PATIENT_ROUNDS = 5;
+
+/** Drafts new tests for the loop. A fault costs only the tests that it blames, and the ledger records why. */
+export class CandidateDrafter implements Drafter {
+  #left: Candidate[];
+  #rounds = 0;
+
+  /** `proven` have passed every gate before, without the `candidates`. */
+  constructor(
+    private readonly placement: Pick<Placement, 'place'>,
+    private readonly ledger: Ledger,
+    candidates: readonly Candidate[],
+    private readonly proven: readonly Candidate[] = [],
+  ) {
+    this.#left = [...proven, ...candidates];
+  }
+
+  async draft(polish: Polish): Promise<Draft | undefined> {
+    if (this.#left.length === 0) return undefined;
+    this.#rounds++;
+    return this.placement.place(this.#left, polish);
+  }
+
+  withhold(faults: readonly GateFault[], draft: Draft): void {
+    const rejections = faults.flatMap((fault) =>
+      this.#blamedFor(fault, draft).map((candidate) => ({ candidate, gate: fault.gate, reason: fault.reason })),
+    );
+    this.#left = this.ledger.drop(this.#left, this.#sparingProven(rejections));
+  }
+
+  giveUp(reason: string): void {
+    this.ledger.record(this.#left.map((candidate) => ({ candidate, gate: 'verified', reason })));
+    this.#left = [];
+  }
+
+  #blamedFor({ file, candidate }: GateFault, { tests }: Draft): Candidate[] {
+    if (candidate && this.#rounds <= PATIENT_ROUNDS) return [candidate];
+    const inFile = tests.filter((test) => test.file === file);
+    const blamed = inFile.length > 0 ? inFile : tests;
+    return blamed.map((test) => test.candidate);
+  }
+
+  /** A fault that a proven test shares with a new one is put down to the new one. If it stays, the next round shows it. */
+  #sparingProven(rejections: readonly Rejection[]): Rejection[] {
+    const isNew = ({ candidate }: Rejection): boolean => !this.proven.some((other) => isSame(candidate, other));
+    const reasonsOfNew = new Set(rejections.filter(isNew).map(({ reason }) => reason));
+    return rejections.filter((rejection) => isNew(rejection) || !reasonsOfNew.has(rejection.reason));
+  }
+}

@@ -1,0 +1,159 @@
+import type { Candidate, Judgement, Plan, Rejection, Untestable } from '../domain/candidate.js';
+import type { Finding, TraceRow } from '../domain/reports/verification.js';
+import { plural } from '../domain/words.js';
+import type { Measurement } from '../measure/selection/measurement.js';
+import { Placer } from '../test-code/placement/placer.js';
+import { ranked } from '../verifier/finding.js';
+import { reviewCandidates } from '../verifier/review.js';
+import type { JobContext } from '../workspace/job-context.js';
+import type { Author } from './author.js';
+import { CandidateDrafter } from './candidate-drafter.js';
+import { dispatch } from './dispatch.js';
+import { newTestGates } from './gates/new-test-gates.js';
+import { distinct, isSame, Ledger } from './ledger.js';
+import { type Certified, certify } from './loop.js';
+import { Screening } from './screening/screening.js';
+import { TestBench } from './test-bench.js';
+
+const REFUSED = 'The Verifier found it weak, or its value depends on code that breaks a requirement.';
+
+/** One pass of plan, write and judge. Each starts from what those before it certified. */
+export interface Round {
+  plan(measurement: Measurement): Promise<Plan>;
+  authors: readonly Author[];
+  seconds: number;
+  /** Looks at the candidates that passed screening and the review, and at the attempts that failed. */
+  judge?(candidates: readonly Candidate[], failed: readonly Rejection[]): Promise<Judgement>;
+}
+
+interface CoordinatorOptions {
+  /** What the existing tests reach. */
+  before: Measurement;
+  /** Every round's tasks must lie within these. */
+  scope: Plan;
+  seed: number;
+  /** The user's `--budget`, in seconds. */
+  budget?: number;
+}
+
+/** Gets new tests of code written: the authors write, screening and the Verifier thin out, and the loop certifies. */
+export class Coordinator {
+  readonly ledger = new Ledger();
+  readonly plans: Plan[] = [];
+  readonly untestable: Untestable[] = [];
+  readonly traceability: TraceRow[] = [];
+  findings: Finding[] = [];
+  certified: Certified | undefined;
+  /** What the suite reaches with the certified tests. */
+  measurement: Measurement;
+  readonly #screening: Screening;
+
+  private constructor(
+    private readonly context: JobContext,
+    private readonly options: CoordinatorOptions,
+    private readonly bench: TestBench,
+    readonly placer: Placer,
+  ) {
+    const { before, scope, budget } = options;
+    const { ledger } = this;
+    this.measurement = before;
+    this.#screening = new Screening({ context, before, tasks: scope.tasks, bench, placer, ledger, budget });
+  }
+
+  static async open(context: JobContext, options: CoordinatorOptions): Promise<Coordinator> {
+    const bench = new TestBench(context);
+    const subjects = [...new Set(options.scope.tasks.map(({ file }) => file))];
+    const placer = await Placer.open(context, options.before, subjects, (suite, paths) => bench.picksUp(suite, paths));
+    return new Coordinator(context, options, bench, placer);
+  }
+
+  get kept(): Candidate[] {
+    return this.certified?.trial.draft.tests.map(({ candidate }) => candidate) ?? [];
+  }
+
+  /** Returns how many tests the round added. */
+  async run(round: Round): Promise<number> {
+    const { context, placer, measurement, kept } = this;
+    const planned = await round.plan(measurement);
+    const plan = { tasks: planned.tasks.filter(({ file }) => placer.has(file)) };
+    if (plan.tasks.length === 0) return 0;
+    this.plans.push(plan);
+
+    context.emit({ step: 'Writing tests', detail: plural(plan.tasks.length, 'task') });
+    const { candidates, untestable, rejected } = await dispatch(plan, round.authors, {
+      context,
+      measurement,
+      seed: this.options.seed,
+      deadline: Date.now() + round.seconds * 1000,
+      styleOf: (file) => placer.styleOf(file),
+      tryOut: (attempts) => this.#screening.tryOut(attempts),
+    });
+    this.untestable.push(...untestable);
+    this.ledger.record(rejected);
+    const written = distinct(candidates, kept).filter(({ subject }) => placer.has(subject));
+    // The first round goes on even so, since the Verifier checks the code against its requirements.
+    const isFirstRound = this.plans.length === 1;
+    if (written.length === 0 && rejected.length === 0 && !isFirstRound) return 0;
+
+    context.emit({ step: 'Trying the tests', detail: plural(written.length, 'candidate') });
+    const accepted = await this.#screenAndVerify(written, rejected, round);
+    if (accepted.length === 0) return 0;
+    await this.#certify(accepted);
+    return this.kept.length - kept.length;
+  }
+
+  async #screenAndVerify(written: Candidate[], failed: Rejection[], { judge }: Round): Promise<Candidate[]> {
+    const { context, placer, ledger } = this;
+    const { scope, seed } = this.options;
+    const styleOf = (file: string) => placer.styleOf(file);
+    const [review, useful] = await Promise.all([
+      reviewCandidates(context, { candidates: written, tasks: scope.tasks, seed, styleOf }),
+      this.#screening.stable(written).then((stable) => this.#screening.useful(stable, this)),
+    ]);
+    this.#record(review);
+
+    const reviewed: Candidate[] = [];
+    for (const candidate of useful) {
+      // The Verifier's copy says which requirement backs the test.
+      const accepted = review.accepted.find((other) => isSame(candidate, other));
+      if (accepted) reviewed.push(accepted);
+      else ledger.record([{ candidate, gate: 'verified', reason: REFUSED }]);
+    }
+
+    // The Verifier's own tests only restate a requirement, so they join a file that is being changed anyway.
+    const subjects = new Set(reviewed.map(({ subject }) => subject));
+    const withheld = ledger.rejections.map(({ candidate }) => candidate);
+    const ofVerifier = distinct(review.accepted, [...written, ...this.kept, ...withheld]);
+    const added = await this.#screening.stable(ofVerifier.filter(({ subject }) => subjects.has(subject)));
+    if (!judge) return [...added, ...reviewed];
+
+    const judgement = await judge(reviewed, failed);
+    this.#record(judgement);
+    ledger.record(judgement.rejections);
+    return [...added, ...judgement.accepted];
+  }
+
+  async #certify(candidates: readonly Candidate[]): Promise<void> {
+    const { context, placer, ledger, bench } = this;
+    const { before } = this.options;
+    const drafter = new CandidateDrafter(placer, ledger, candidates, this.kept);
+    this.certified = await certify(context, { drafter, gates: newTestGates(before, placer), before, bench });
+    this.measurement = (await this.certified?.trial.measure()) ?? before;
+  }
+
+  #record({ findings, traceability }: Pick<Judgement, 'findings' | 'traceability'>): void {
+    this.findings = ranked([...this.findings, ...findings]);
+    for (const row of traceability) {
+      const index = this.traceability.findIndex((other) => isSameRow(row, other));
+      const earlier = this.traceability[index];
+      if (!earlier) this.traceability.push(row);
+      else if (row.test && earlier.verdict !== 'fail') this.traceability[index] = row;
+    }
+  }
+}
+
+/** A row that names no test stands for any test of its requirement. */
+function isSameRow(one: TraceRow, other: TraceRow): boolean {
+  if (one.requirement !== other.requirement) return false;
+  return !one.test || !other.test || one.test === other.test;
+}

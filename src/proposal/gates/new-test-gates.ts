@@ -1,0 +1,19 @@
+import type { Placement } from '../../domain/candidate.js';
+import type { Measurement } from '../../measure/selection/measurement.js';
+import type { Gate } from '../gate.js';
+import { productionUntouchedGate } from './production-untouched.js';
+import { noSharedState } from './shared-state.js';
+import { lint, typecheck } from './static-gates.js';
+import { testsPass } from './tests-pass.js';
+
+/** What new tests of code must pass in their final form, whoever wrote them. Add a gate with a line here. */
+export function newTestGates(before: Measurement, placement: Placement): Gate[] {
+  return [
+    // The report lists them in this order.
+    testsPass(before),
+    noSharedState(before, placement),
+    productionUntouchedGate(before),
+    typecheck,
+    lint,
+  ];
+}

@@ -1,0 +1,188 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { createProject, MANIFESTS } from '../support/project.js';
+import { candidate } from '../test-code/candidate.js';
+import { coverWith, PRICE, priceTests, verdictsOf } from './scripted.js';
+
+const withheldBy = ({ withheld }) => Object.fromEntries(withheld.map(({ name, gate }) => [name.split(' > ')[1], gate]));
+
+test('withholds each bad test alone, and proposes the rest as one commit', async () => {
+  const project = await createProject('node', PRICE);
+  const outside = join(project.scratch, 'written.txt');
+  const report = await coverWith(project, { paths: ['src'] }, (styleOf) => {
+    const style = styleOf('src/price.js');
+    const test = (name, body, more?) => candidate(style, 'src/price.js', 'price', name, body, more);
+    const holds = style.assert.same('price(3)', '15');
+    const start = PRICE['src/price.js'].indexOf('units * 5');
+    return [
+      ...priceTests(styleOf),
+      test('is wrong', [style.assert.same('price(1)', '6')]),
+      test('does not parse', ['const = 1;']),
+      test('writes', [`try { writeFileSync(${JSON.stringify(outside)}, ''); } catch {}`, holds], {
+        imports: [{ from: 'node:fs', local: false, name: 'writeFileSync', as: 'writeFileSync' }],
+      }),
+      test('needs one time zone', [style.assert.same('price(new Date(2e12).getTimezoneOffset() > 0 ? 1 : 2)', '10')]),
+      test('leaves state', ['globalThis.units = 4;', style.assert.same('price(globalThis.units)', '20')]),
+      test('needs that state', [style.assert.same('price(globalThis.units) + 1', '21')]),
+      test('adds nothing', [holds], {
+        gain: { coverage: false, kills: [{ file: 'src/price.js', start, end: start + 9, replacement: 'units / 5' }] },
+      }),
+    ];
+  });
+
+  expect(withheldBy(report)).toEqual({
+    'is wrong': 'passes',
+    'does not parse': 'builds',
+    writes: 'contained',
+    'needs one time zone': 'stable',
+    'needs that state': 'stable',
+    'adds nothing': 'useful',
+  });
+  expect(report.funnel).toEqual([
+    { author: 'script', written: 9, built: 8, passed: 6, stable: 4, useful: 3, verified: 3 },
+  ]);
+  expect(existsSync(outside)).toBe(false);
+  const { proposal } = report;
+  expect(verdictsOf(proposal)).toEqual({
+    'tests-pass': 'pass',
+    'coverage-target': 'pass',
+    'production-untouched': 'pass',
+    typecheck: 'unknown',
+    lint: 'unknown',
+  });
+  expect(proposal.files).toEqual(['test/price.test.js']);
+  expect(project.git('rev-parse', `${proposal.branch}^`)).toBe(project.git('rev-parse', 'HEAD'));
+  expect(project.git('status', '--porcelain')).toBe('');
+});
+
+test('finds the one test that breaks a whole file, and says why its lines are not reached', async () => {
+  const project = await createProject('node', PRICE);
+  const report = await coverWith(project, { paths: ['price'] }, (styleOf) => {
+    const [cheaper, negative] = priceTests(styleOf);
+    const missing = { from: 'src/price.js', local: true, name: 'missing', as: 'missing' };
+    const broken = {
+      ...negative,
+      code: negative.code.replace('price(-1)', 'price(missing)'),
+      reaches: [{ file: 'src/price.js', line: 1 }],
+    };
+    return [cheaper, { ...broken, imports: [...broken.imports, missing] }];
+  });
+
+  expect(report.outcome).toBe('fail');
+  expect(report.proposal.files).toEqual(['test/price.test.js']);
+  expect(report.proposal.tests.map(({ name }) => name)).toEqual(['price > is cheaper from 100 units']);
+  expect(verdictsOf(report.proposal)['coverage-target']).toBe('fail');
+  expect(report.unreached).toEqual([
+    { file: 'src/price.js', line: 3, reason: expect.stringMatching(/withheld.*missing/) },
+  ]);
+});
+
+test("uses a second file when the first one's set-up would fail a sound test", async () => {
+  const project = await createProject('node', {
+    'src/zone.js': "export const zone = () => process.env.ZONE ?? 'eu';\n",
+    'test/zone.test.js': `import { before, test } from 'node:test';
+import { zone } from '../src/zone.js';
+before(() => Object.assign(process.env, { ZONE: 'us' }));
+test('loads', zone);
+`,
+  });
+  const report = await coverWith(project, { paths: ['zone'] }, (styleOf) => {
+    const style = styleOf('src/zone.js');
+    return [candidate(style, 'src/zone.js', 'zone', 'is eu by default', [style.assert.same('zone()', "'eu'")])];
+  });
+
+  expect(report.proposal.files).toEqual(['test/zone.more.test.js']);
+});
+
+test('under Mocha, withholds a test whose state breaks an old file', async () => {
+  const project = await createProject('mocha', {
+    'tax.js': 'let rate = 2;\nexports.setRate = (to) => (rate = to);\nexports.tax = (net) => net * rate;\n',
+    'total.js': "const { tax } = require('./tax');\nexports.total = (net) => net + tax(net);\n",
+    'test/total.js':
+      "const assert = require('assert');\nconst { total } = require('../total');\ndescribe('total', () => it('adds tax', () => assert.equal(total(1), 3)));\n",
+  });
+  const report = await coverWith(project, { paths: ['tax.js'] }, (styleOf) => {
+    const style = styleOf('tax.js');
+    return [
+      candidate(style, 'tax.js', 'tax', 'is nothing on nothing', [style.assert.same('tax(0)', '0')]),
+      candidate(style, 'tax.js', 'setRate', 'sets the rate', [style.assert.same('setRate(5)', '5')]),
+    ];
+  });
+
+  expect(report.withheld).toMatchObject([
+    { name: 'setRate > sets the rate', reason: expect.stringContaining('"total > adds tax" fail') },
+  ]);
+  expect(report.proposal).toMatchObject({ files: ['test/tax.js'], tests: [{ name: 'tax > is nothing on nothing' }] });
+});
+
+test("runs the repository's formatter, and blames only new type and lint errors", async () => {
+  const { devDependencies } = MANIFESTS.vitest;
+  const project = await createProject(
+    {
+      ...MANIFESTS.vitest,
+      scripts: { test: 'vitest run', lint: 'node lint.mjs' },
+      devDependencies: { ...devDependencies, prettier: '3.10.3' },
+    },
+    {
+      '.prettierrc': '{ "semi": false, "useTabs": true }',
+      'tsconfig.json':
+        '{ "compilerOptions": { "strict": true, "skipLibCheck": true, "module": "nodenext", "types": [] } }',
+      'vitest.config.js': "export default { test: { include: ['spec/**/*.spec.ts'] } };\n",
+      'lint.mjs': `import { existsSync, readFileSync } from 'node:fs';
+for (const file of ['src/half.ts', 'spec/half.spec.ts'].filter(existsSync)) {
+  readFileSync(file, 'utf8').split('\\n').forEach((text, index) => {
+    if (!text.includes('var ')) return;
+    console.log(\`\${file}:\${index + 1}:1: no-var\`);
+    process.exitCode = 1;
+  });
+}
+`,
+      'src/half.ts': "export var half = (value: number): number => value / 2;\nexport const old: number = 'text';\n",
+    },
+  );
+  const report = await coverWith(project, { paths: ['src/half.ts'] }, (styleOf) => {
+    const style = styleOf('src/half.ts');
+    const test = (name, body) => candidate(style, 'src/half.ts', 'half', name, body);
+    return [
+      test('halves', [style.assert.same('half(4)', '2')]),
+      test('is mistyped', [style.assert.same("half('8')", '4')]),
+      test('uses var', ['var six = 6;', style.assert.same('half(six)', '3')]),
+    ];
+  });
+
+  expect(withheldBy(report)).toEqual({ 'is mistyped': 'typecheck', 'uses var': 'lint' });
+  expect(report.proposal.gates.slice(3)).toEqual([
+    { name: 'typecheck', verdict: 'pass', detail: expect.stringContaining('1 problem was there before') },
+    { name: 'lint', verdict: 'pass', detail: expect.stringContaining('1 problem was there before') },
+  ]);
+  expect(
+    project.git('show', `${report.proposal.commit}:spec/half.spec.ts`),
+  ).toBe(`import { describe, expect, test } from "vitest"
+import { half } from "../src/half.js"
+
+describe("half", () => {
+\ttest("halves", () => {
+\t\texpect(half(4)).toBe(2)
+\t})
+})`);
+});
+
+test('names a path that is not there, and suggests the nearest', async () => {
+  const project = await createProject('node', PRICE);
+  const { exitCode, report } = await project.assayer('cover', 'src/prise.js');
+  expect(exitCode).toBe(2);
+  expect(report.error.message).toContain('Did you mean src/price.js?');
+});
+
+test('with no model, plain words in a comment find a flow by name, and the report says what a model would add', async () => {
+  const project = await createProject('node', PRICE);
+  const pullRequest = { number: 7, title: '', body: '', linkedIssues: [] };
+  const report = await coverWith(project, { paths: ['bulk', 'prices'] }, priceTests, pullRequest);
+
+  expect(report.proposal).toMatchObject({ branch: 'test/pr-7-job', files: ['test/price.test.js'] });
+  expect(report.notes).toEqual([
+    "No model mapped the flow's steps, so these files stand for it: src/price.js.",
+    'No model is set. One would write integration tests and check the values against prose.',
+  ]);
+});
