@@ -5,10 +5,11 @@ import type { z } from 'zod';
 import { digest } from '../domain/digest.js';
 import type { ModelUse } from '../domain/reports/proposal.js';
 import { Budget } from './budget.js';
-import type { CallResult } from './call.js';
+import type { CallResult, Trouble } from './call.js';
 import { FULL_SIZE, instructionsFor, type Material, type PromptName, present } from './prompt.js';
 import { ReplyCache } from './reply-cache.js';
 import { redact } from './secrets.js';
+import { type ReplyTerms, ServerLimits } from './server-limits.js';
 import { type ModelChoice, type ModelSettings, modelSettings, type Role } from './settings.js';
 
 const MOST_TRIES = 3;
@@ -17,6 +18,8 @@ const MOST_FAILURES_IN_A_ROW = 3;
 const LONGEST_WAIT_SECONDS = 30;
 const CHARACTERS_PER_TOKEN = 3;
 const SHORTEST_REPLY = 100;
+const FINAL_TROUBLES: ReadonlySet<Trouble> = new Set(['denied', 'length-refused', 'format-refused']);
+const TOO_LONG = 'It was cut off at the length limit. Give only the most important half.';
 
 const FALLBACKS: Readonly<Record<Role, string>> = {
   coordinator: 'The plan was made without it.',
@@ -57,6 +60,7 @@ export class Models {
   readonly #keys: string[];
   readonly #uses = new Map<Role, ModelUse>();
   readonly #failuresInARow = new Map<Role, number>();
+  readonly #servers = new Map<string, ServerLimits>();
   readonly #noted = new Set<string>();
 
   constructor(
@@ -122,9 +126,13 @@ export class Models {
   ): Promise<Reply | undefined> {
     const { role } = question;
     let [size, material] = [FULL_SIZE, question.material];
-    for (let attempt = 1; (this.#failuresInARow.get(role) ?? 0) < MOST_FAILURES_IN_A_ROW; attempt++) {
+    const server = this.#servers.get(choice.name) ?? new ServerLimits(this.settings.limits.reply);
+    this.#servers.set(choice.name, server);
+    let terms = server.firstTerms();
+    let attempt = 0;
+    while ((this.#failuresInARow.get(role) ?? 0) < MOST_FAILURES_IN_A_ROW) {
       const prompt = present(material, size, this.#keys);
-      const result = await this.#call(question.schema, choice, { system, prompt }, use);
+      const result = await this.#call(question.schema, choice, { system, prompt }, terms, use);
       if (!result && this.#budget.share < 1)
         return this.#giveUp(
           'share',
@@ -135,9 +143,16 @@ export class Models {
         this.#failuresInARow.delete(role);
         return result.reply;
       }
+      // The model never saw a request that its server refused, so that is no try.
+      const plainer = server.afterRefusal(result.trouble, terms);
+      if (plainer) {
+        terms = plainer;
+        continue;
+      }
+      attempt++;
       const { trouble, detail, retryAfterSeconds = 2 ** (attempt - 2) } = result;
       const hopeless =
-        trouble === 'denied' ||
+        FINAL_TROUBLES.has(trouble) ||
         retryAfterSeconds > Math.min(LONGEST_WAIT_SECONDS, Math.max(1, this.#budget.secondsLeft));
       if (hopeless || attempt === MOST_TRIES) {
         this.#failuresInARow.set(role, hopeless ? MOST_FAILURES_IN_A_ROW : (this.#failuresInARow.get(role) ?? 0) + 1);
@@ -147,8 +162,14 @@ export class Models {
           `The ${role}'s model, ${choice.name}, gave no answer: ${cause}. ${FALLBACKS[role]}`,
         );
       }
-      if (trouble === 'overlong') size = Math.floor(Math.min(size, prompt.length) / 2);
+      if (trouble === 'overlong' || trouble === 'no-room') size = Math.floor(Math.min(size, prompt.length) / 2);
       if (trouble === 'malformed') material = { ...material, 'what was wrong with your last reply': detail };
+      if (trouble === 'cut-off') {
+        const longer = server.afterCutOff(terms);
+        // With no more room to give, the model is asked for less.
+        if (longer.tokens <= terms.tokens) material = { ...material, 'what was wrong with your last reply': TOO_LONG };
+        terms = longer;
+      }
       if (trouble === 'busy') await sleep(retryAfterSeconds * 1000, undefined, { signal: this.job.signal });
     }
     return undefined;
@@ -159,20 +180,21 @@ export class Models {
     schema: z.ZodType<Reply>,
     choice: ModelChoice,
     texts: { system: string; prompt: string },
+    { format, tokens }: ReplyTerms,
     use: ModelUse,
   ): Promise<CallResult<Reply> | undefined> {
     const { call } = await import('./call.js');
     const [{ limits }, budget] = [this.settings, this.#budget];
     const estimate = Math.ceil((texts.system.length + texts.prompt.length) / CHARACTERS_PER_TOKEN);
-    const maxOutputTokens = Math.floor(Math.min(limits.reply, budget.tokensLeft - estimate));
+    const maxOutputTokens = Math.floor(Math.min(tokens, budget.tokensLeft - estimate));
     const seconds = Math.min(limits.timeout, budget.secondsLeft);
-    if (maxOutputTokens < Math.min(SHORTEST_REPLY, limits.reply) || seconds <= 0) return undefined;
+    if (maxOutputTokens < Math.min(SHORTEST_REPLY, tokens) || seconds <= 0) return undefined;
 
     // Set aside first, so that calls side by side cannot overdraw.
     budget.spend(estimate + maxOutputTokens);
     const started = Date.now();
     const signal = AbortSignal.any([this.job.signal, AbortSignal.timeout(Math.ceil(seconds * 1000))]);
-    const result = await call({ ...texts, choice, schema, maxOutputTokens, signal });
+    const result = await call({ ...texts, choice, schema, format, maxOutputTokens, signal });
     this.job.signal.throwIfAborted();
     const answered = result.usage !== undefined;
     const input = result.usage?.inputTokens ?? (answered ? estimate : 0);

@@ -29,11 +29,11 @@ const limitsSchema = z.object({
   /** For one job, while any call is under way. */
   seconds: count(600, 86_400),
   /** Seconds for one call. */
-  timeout: count(120, 3600),
+  timeout: count(300, 3600),
   /** Calls at once. */
   parallel: z.coerce.number().int().positive().max(64).default(4),
-  /** Tokens in one reply. */
-  reply: z.coerce.number().int().positive().max(200_000).default(8000),
+  /** Tokens in one reply. Unset: they grow when a reply is cut off. */
+  reply: z.coerce.number().int().positive().max(200_000).optional(),
 });
 
 export interface ModelSettings {

@@ -13,11 +13,19 @@ export interface Asked {
   prompt: PromptName;
   instructions: string;
   material: string;
+  maxTokens: number;
+  /** Of a Chat Completions request. */
+  format: string | undefined;
 }
 
 /** What the model does: answer with data or with text, refuse, stay silent, or fail as an HTTP server. */
 export type Answer =
-  { json: unknown } | { text: string } | 'refuse' | 'hang' | { status: number; message: string; retryAfter?: number };
+  | { json: unknown }
+  | { text: string }
+  | 'refuse'
+  | 'hang'
+  | 'cut-off'
+  | { status: number; message: string; retryAfter?: number };
 
 const PATHS = { '/v1/messages': 'anthropic', '/v1/responses': 'openai', '/v1/chat/completions': 'openai-compatible' };
 const OPENINGS = {
@@ -102,10 +110,19 @@ export async function startModelServer(respond: (asked: Asked, count: number) =>
       prompt: Object.entries(OPENINGS).find(([opening]) => instructions.startsWith(opening))?.[1],
       instructions,
       material: textOf(messages.at(-1).content),
+      maxTokens: body.max_tokens ?? body.max_output_tokens,
+      format: body.response_format?.type,
     };
     const answer = respond(question, asked.push(question));
     if (answer === 'hang') return;
     response.setHeader('content-type', 'application/json');
+    if (answer === 'cut-off') {
+      const start = bodyFor(provider, body, '{ "cou', false);
+      const choices = start.choices?.map((choice) => ({ ...choice, finish_reason: 'length' }));
+      const ending = { stop_reason: 'max_tokens', incomplete_details: { reason: 'max_output_tokens' }, choices };
+      response.end(JSON.stringify({ ...start, ...ending }));
+      return;
+    }
     if (answer !== 'refuse' && 'status' in answer) {
       const error = {
         type: answer.status === 429 ? 'rate_limit_error' : 'invalid_request_error',

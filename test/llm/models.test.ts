@@ -34,7 +34,7 @@ async function setUp(model: string, answers: Answer[], { env = {}, untrusted = f
 }
 
 describe.each([
-  'anthropic:claude-sonnet-4-5',
+  'anthropic:claude-sonnet-5-5',
   'anthropic:claude-3-haiku-20240307',
   'openai:gpt-4.1',
   'openai-compatible:local:7b',
@@ -92,6 +92,50 @@ describe.each([
 });
 
 const LOCAL = 'openai-compatible:local';
+
+const refused = (message: string) => ({ status: 400, message });
+
+test.each(['anthropic:claude-sonnet-5-5', 'openai:gpt-4.1', LOCAL])(
+  '%s gets more room after a cut-off',
+  async (model) => {
+    const { ask, asked } = await setUp(model, ['cut-off', 'cut-off', GOOD]);
+    expect(await ask()).toEqual({ count: 3 });
+    expect(asked.map(({ maxTokens }) => maxTokens)).toEqual([16_000, 32_000, 64_000]);
+  },
+);
+
+test("at the operator's limit, a model that was cut off is asked for less", async () => {
+  const { ask, asked } = await setUp(LOCAL, ['cut-off', GOOD], { env: { ASSAYER_MODEL_REPLY: '500' } });
+  expect(await ask()).toEqual({ count: 3 });
+  expect(asked[1]).toMatchObject({ maxTokens: 500, material: expect.stringContaining('most important half') });
+});
+
+test.each([
+  ['Invalid max_tokens value, the valid range is [1, 8192]', [16_000, 8000, 8000]],
+  ['The maximum context length is 9000 tokens. You asked for 16000 in the completion.', [16_000, 8000, 16_000]],
+])('a server that says "%s" is asked for a shorter reply', async (message, lengths) => {
+  const { ask, asked, notes } = await setUp(LOCAL, [refused(message), GOOD]);
+  expect([await ask('first'), await ask('second'), notes]).toEqual([{ count: 3 }, { count: 3 }, []]);
+  expect(asked.map(({ maxTokens }) => maxTokens)).toEqual(lengths);
+});
+
+test.each([
+  [1, ['json_schema', 'json_object', 'json_object']],
+  [2, ['json_schema', 'json_object', undefined, undefined]],
+])('a server that refuses %i formats gets a plainer one from then on', async (count, formats) => {
+  const refusals = Array(count).fill(refused('This response_format type is unavailable now'));
+  const { ask, asked, notes } = await setUp(LOCAL, [...refusals, GOOD]);
+  expect([await ask('first'), await ask('second'), notes]).toEqual([{ count: 3 }, { count: 3 }, []]);
+  expect(asked.map(({ format }) => format)).toEqual(formats);
+  // JSON mode is refused unless the instructions ask for JSON.
+  expect(asked[1].instructions).toMatch(/JSON.*"count"/s);
+});
+
+test('a server that refuses every format is given up on, in its own words', async () => {
+  const { ask, asked, notes } = await setUp(LOCAL, [refused('bad response_format')]);
+  expect([await ask('first'), await ask('second')]).toEqual([undefined, undefined]);
+  expect([asked.length, notes]).toEqual([3, [expect.stringContaining('bad response_format')]]);
+});
 
 test('reads JSON out of a code fence', async () => {
   const { ask } = await setUp(LOCAL, [{ text: 'Sure:\n```json\n{ "count": 3 }\n```' }]);

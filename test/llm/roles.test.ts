@@ -22,7 +22,7 @@ async function useModels(script: Partial<Record<Asked['prompt'], (material: stri
     ({ prompt, material }) => otherwise ?? { json: script[prompt]?.(material) ?? EMPTY[prompt] },
   );
   const roles = {
-    ASSAYER_MODEL_COORDINATOR: 'anthropic:claude-sonnet-4-5',
+    ASSAYER_MODEL_COORDINATOR: 'anthropic:claude-sonnet-5-5',
     ASSAYER_MODEL: 'openai:gpt-4.1',
     ASSAYER_MODEL_VERIFIER: 'openai-compatible:local',
   };
