@@ -4,6 +4,8 @@ import stripBom from 'strip-bom';
 import { messageOf, UserError } from '../domain/errors.js';
 import { inMebibytes, LIMITS } from '../domain/limits.js';
 import type { FileResult, SuiteListing, Trace } from '../domain/test-results.js';
+import { plural } from '../domain/words.js';
+import type { Exit } from '../sandbox/sandbox.js';
 import type { FileCoverage } from '../source/file-coverage.js';
 import { isTestFile } from '../source/file-kind.js';
 import { watchWrites } from '../workspace/builder.js';
@@ -11,20 +13,33 @@ import { coverageToolSettings } from './coverage-settings.js';
 import { endingOf } from './endings.js';
 import { testLocator } from './locate-test.js';
 import { ProbeLink, type RunnerSetting } from './probe-link.js';
+import type { JunitTest } from './reports/junit.js';
 import { parseCoverageReport } from './reports/read-report.js';
 import { RunLog } from './run-log.js';
 import type { RunRequest, TestRunner } from './test-runner.js';
 import { emptyTrace } from './traces.js';
 
 const COVERAGE_REPORT = /(^|\/)(coverage-final\.json|lcov\.info|[^/]*\.lcov)$/;
+const NOT_FOUND = 127;
+const OUTPUT_LENGTH = 1500;
 const WHOLE = 'its runner is run whole';
+
+/** For a runner that writes reports only when it is asked to. */
+interface Reporting {
+  program: string;
+  /** The team's command with the options that ask for them. */
+  command: string;
+}
 
 /** Any other test command. It runs whole, whichever files are asked for, and the reports that it writes are read. */
 export class CommandRunner implements TestRunner {
   readonly #link: ProbeLink;
   #coverage: Map<string, FileCoverage> | undefined;
 
-  constructor(private readonly setting: RunnerSetting) {
+  constructor(
+    private readonly setting: RunnerSetting,
+    private readonly reporting?: Reporting,
+  ) {
     this.#link = new ProbeLink({ ...setting, options: { ...setting.options, traced: false } });
   }
 
@@ -49,40 +64,28 @@ export class CommandRunner implements TestRunner {
     const [first = ''] = testFiles;
     const timeoutSeconds = request.timeoutSeconds ?? context.settings.timeout;
     const writtenSince = watchWrites(worktree, suite.folder);
-    this.#link.instruct(request);
-    const env = { ASSAYER_TEST_FILE: first };
-    const exit = await this.#link.start(['sh', '-c', suite.command], { timeoutSeconds, signal: request.signal, env })
-      .exit;
-    context.signal.throwIfAborted();
+    let exit = await this.#start(this.reporting?.command ?? suite.command, request, first);
     if (exit.reason === 'stopped') return [];
+    const tests = await this.#readReports(writtenSince(), exit);
+    const hasFailedTest = tests.some((test) => test.status === 'failed');
+    // Asking for coverage can turn on a threshold, so a failure that no test explains is left to the team's own command.
+    if (this.reporting && exit.reason === 'exited' && exit.code !== 0 && !hasFailedTest) {
+      exit = await this.#start(suite.command, request, first);
+      if (exit.reason === 'stopped') return [];
+    }
 
     const log = new RunLog(worktree.root);
     for (const event of this.#link.events()) log.add(event);
-    const written = writtenSince();
-    const { coverage, junit } = suite.reports ?? {};
-    const reports = written.filter((file) => (coverage ? file === coverage : COVERAGE_REPORT.test(file)));
-    const preferred = reports.find((file) => file.endsWith('.json')) ?? reports[0];
-    this.#coverage = preferred
-      ? this.#read(preferred, (text) => parseCoverageReport(text, worktree.root, suite.folder))
-      : undefined;
-
-    // Only this runner needs the XML parser, which is slow to load.
-    const { parseJunit } = await import('./reports/junit.js');
-    const tests = written
-      .filter((file) => (junit ? file === junit : file.endsWith('.xml')))
-      .flatMap((file) => this.#read(file, parseJunit));
     const locate = testLocator(this.setting, testFiles);
     const files = new Set(testFiles);
     for (const { hints, ...test } of tests) {
       const { file, line } = locate(hints, test.name);
       files.add(file);
-      log.add({ type: 'result', file, tests: [{ ...test, line: line ?? test.line }], partial: true });
+      // Some runners print why a test failed, and leave it out of their report.
+      const message = test.status === 'failed' ? test.message || exit.output.slice(-OUTPUT_LENGTH) : undefined;
+      log.add({ type: 'result', file, tests: [{ ...test, message, line: line ?? test.line }], partial: true });
     }
-    const ending = endingOf(
-      exit,
-      tests.some((test) => test.status === 'failed'),
-      timeoutSeconds,
-    );
+    const ending = endingOf(exit, hasFailedTest, timeoutSeconds);
     const blamed = ending && locate(exit.output.split('\n').filter((line) => /:\d+/.test(line))).file;
     if (blamed) files.add(blamed);
     else if (tests.length === 0) log.of(first).tests.push({ name: suite.command, status: 'passed' });
@@ -102,6 +105,56 @@ export class CommandRunner implements TestRunner {
   }
 
   async close(): Promise<void> {}
+
+  async #start(command: string, request: RunRequest, creditedFile: string): Promise<Exit> {
+    const { context } = this.setting;
+    const { signal, timeoutSeconds = context.settings.timeout } = request;
+    this.#link.instruct(request);
+    const env = { ASSAYER_TEST_FILE: creditedFile };
+    const exit = await this.#link.start(['sh', '-c', command], { timeoutSeconds, signal, env }).exit;
+    context.signal.throwIfAborted();
+    if (exit.code !== NOT_FOUND || !this.reporting) return exit;
+    const { program } = this.reporting;
+    throw new UserError('RUNNER_MISSING', {
+      cause: `The test command "${this.setting.suite.command}" needs ${program}, which is not installed.`,
+      remedy: `Put ${program} on PATH, or add it to devDependencies.`,
+    });
+  }
+
+  /** Keeps the coverage, and returns the tests. */
+  async #readReports(written: readonly string[], exit: Exit): Promise<JunitTest[]> {
+    const { suite, worktree, context } = this.setting;
+    const { coverage, junit } = suite.reports ?? {};
+    // A command that failed may have left its reports half written, and its own output says more.
+    const read = <Parsed>(file: string, parse: (text: string) => Parsed): Parsed | undefined => {
+      try {
+        return this.#read(file, parse);
+      } catch (error) {
+        if (exit.code === 0) throw error;
+        return undefined;
+      }
+    };
+
+    const reports = written.filter((file) => (coverage ? file === coverage : COVERAGE_REPORT.test(file)));
+    const preferred = reports.find((file) => file.endsWith('.json')) ?? reports[0];
+    this.#coverage = preferred
+      ? read(preferred, (text) => parseCoverageReport(text, worktree.root, suite.folder))
+      : undefined;
+
+    // Only this runner needs the XML parser, which is slow to load.
+    const { parseJunit } = await import('./reports/junit.js');
+    if (junit) return (written.includes(junit) && read(junit, parseJunit)) || [];
+    const tests = written
+      .filter((file) => file.endsWith('.xml'))
+      .flatMap(
+        (file) =>
+          read(file, (text) => (/junit/i.test(file) || text.includes('<testsuite') ? parseJunit(text) : [])) ?? [],
+      );
+    const failed = tests.filter((test) => test.status === 'failed');
+    if (exit.code !== 0 || failed.length === 0) return tests;
+    context.note(`"${suite.command}" passes, though its JUnit report has ${plural(failed.length, 'failed test')}.`);
+    return tests.filter((test) => test.status !== 'failed');
+  }
 
   #read<Parsed>(file: string, parse: (text: string) => Parsed): Parsed {
     const { worktree, suite } = this.setting;

@@ -1,4 +1,5 @@
 import type { RunnerName, Suite } from '../domain/suite.js';
+import { bun } from './bun/framework.js';
 import { command } from './command/framework.js';
 import type { Abilities, Framework } from './framework.js';
 import { jest } from './jest/framework.js';
@@ -14,6 +15,7 @@ export const FRAMEWORKS: Readonly<Record<RunnerName, Framework>> = {
   mocha,
   node,
   playwright,
+  bun,
   command,
 };
 

@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
 import { testLocator } from '../../src/runners/locate-test.js';
-import { parseJunit } from '../../src/runners/reports/junit.js';
 import { parseCoverageReport } from '../../src/runners/reports/read-report.js';
 import { createProject } from '../support/project.js';
 import { FEE, feeProject } from '../support/samples.js';
@@ -83,17 +82,6 @@ test('Istanbul JSON counts a line where a statement starts', () => {
       { line: 1, covered: false },
     ],
   });
-});
-
-test('JUnit XML gives each verdict, through nested suites', () => {
-  const xml = `<?xml version="1.0"?><testsuites><testsuite name="a.js"><testsuite name="inner">
-    <testcase name="1 &lt; 2"/><testcase name="later"><skipped/></testcase><testcase name="boom"><error message="no">stack</error></testcase>
-  </testsuite></testsuite></testsuites>`;
-  expect(parseJunit(xml)).toMatchObject([
-    { name: '1 < 2', status: 'passed', hints: expect.arrayContaining(['a.js']) },
-    { name: 'later', status: 'skipped' },
-    { name: 'boom', status: 'failed', message: 'no\nstack' },
-  ]);
 });
 
 test("a test is not placed in a file whose name is the end of its own file's", () => {

@@ -32,9 +32,10 @@ test('a mismatch names what was asked for, what ran, and why', () => {
   );
   expect(nodeMismatch(asking('18'), NODES)).toContain('Assayer needs 20.19 or later.');
   expect(nodeMismatch(asking('soon'), NODES)).toContain('"soon", which is no version');
-  expect(['pnpm@10.1.0+sha512.ab', 'bun@1.2.0'].map(managerMismatch)).toEqual([
+  expect(['pnpm@10.1.0+sha512.ab', 'bun@1.2.0', 'yarn@2.4.3'].map(managerMismatch)).toEqual([
     undefined,
-    expect.stringContaining('with npm'),
+    undefined,
+    expect.stringContaining('with Yarn 3'),
   ]);
   expect(() => installedNodes({ ASSAYER_NODE_VERSIONS: '/no/such/folder' })).toThrow(/holds no Node/);
 });

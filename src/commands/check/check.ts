@@ -33,7 +33,10 @@ export async function check(request: CheckRequest, context: JobContext): Promise
   if (measured instanceof BuildError) return failedBuild(measured);
   for (const remark of remarksOnSuites(context)) context.note(remark);
 
-  const [ofHead, ofBase] = await Promise.all([externalRuns(context, context.head), externalRuns(context, change.base)]);
+  const [ofHead, ofBase] = await Promise.all([
+    externalRuns(context, context.head, { needsVerdict: true }),
+    externalRuns(context, change.base),
+  ]);
   const head = measured.head.including(ofHead);
   const base = measured.base?.including(ofBase.filter(({ suite }) => ofHead.some((run) => run.suite === suite)));
   // Totals are compared like with like, so a suite with no report for the base counts for the changed lines alone.

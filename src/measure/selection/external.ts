@@ -1,7 +1,8 @@
 import { readFileSync, statSync } from 'node:fs';
 import { posix } from 'node:path';
+import picomatch from 'picomatch';
 import type { SuiteSettings } from '../../config/sections/tests.js';
-import { messageOf } from '../../domain/errors.js';
+import { messageOf, UserError } from '../../domain/errors.js';
 import { inMebibytes, LIMITS } from '../../domain/limits.js';
 import type { FileResult } from '../../domain/test-results.js';
 import type { Snapshot } from '../../git/snapshot.js';
@@ -14,7 +15,7 @@ import { isCode, isProduction, isWithin } from '../../source/file-kind.js';
 import { foldersAbove } from '../../source/folders.js';
 import { decodeDocument } from '../../source/text.js';
 import type { JobContext } from '../../workspace/job-context.js';
-import { externalFiles } from './external-files.js';
+import { externalFiles, type ReportFile } from './external-files.js';
 import type { ExternalRun, Measurement } from './measurement.js';
 
 /** Sorts tests by the file that their report names. Without one, a failure is the suite's, which package.json holds. */
@@ -51,29 +52,77 @@ function byFile(tests: readonly JunitTest[], folder: string, snapshot: Snapshot)
   return [...results.values()];
 }
 
-async function readRun(context: JobContext, suite: SuiteSettings, snapshot: Snapshot): Promise<ExternalRun[]> {
+function readReport({ path }: ReportFile): string {
+  if (statSync(path).size > LIMITS.reportBytes) throw new Error(`it is over ${inMebibytes(LIMITS.reportBytes)}`);
+  return decodeDocument(readFileSync(path));
+}
+
+function badJunit(cause: string): UserError {
+  return new UserError('BAD_REPORT', {
+    cause: `${cause}, so it is not known whether its tests pass.`,
+    remedy: 'Run that suite again, and let it end before its reports are uploaded or read.',
+  });
+}
+
+async function readTests(suite: SuiteSettings, files: readonly ReportFile[]): Promise<JunitTest[]> {
   const { parseJunit } = await import('../../runners/reports/junit.js');
-  const note = snapshot.tree === context.head.tree ? context.note : (): void => {};
-  const folder = suite.folder || (snapshot.files.has(`${suite.name}/package.json`) ? suite.name : '');
   const tests: JunitTest[] = [];
-  const coverage = new Map<string, FileCoverage>();
-  for (const { name, path } of externalFiles(context, suite, snapshot)) {
+  let hasJunit = false;
+  for (const file of files) {
     try {
-      if (statSync(path).size > LIMITS.reportBytes) throw new Error(`it is over ${inMebibytes(LIMITS.reportBytes)}`);
-      const text = decodeDocument(readFileSync(path));
-      if (/^\s*</.test(text)) {
-        for (const test of parseJunit(text)) tests.push(test);
-        continue;
-      }
-      const has = (file: string): boolean => snapshot.files.has(file);
-      const own = withOwnPaths(parseCoverageReport(text, '/', ''), [folder, ...foldersAbove(name)], has);
-      if (own.size === 0)
-        note(`${name} of "${suite.name}" names no file of the repository. Set that suite's "folder".`);
-      for (const [file, lines] of own) coverage.set(file, joinCoverage(lines, coverage.get(file)));
+      const text = readReport(file);
+      hasJunit ||= text.includes('<testsuite');
+      for (const test of parseJunit(text)) tests.push(test);
     } catch (error) {
-      note(`${name} of "${suite.name}" cannot be read: ${messageOf(error).slice(0, 200)}`);
+      throw badJunit(`${file.name} of "${suite.name}" cannot be read: ${messageOf(error).slice(0, 200)}`);
     }
   }
+  // One shard may have no tests. A whole suite with none has died before it reached them.
+  if (hasJunit && tests.length === 0) throw badJunit(`The JUnit report of "${suite.name}" holds no test`);
+  return tests;
+}
+
+function readCoverage(
+  files: readonly ReportFile[],
+  { name: suite, folder }: SuiteSettings,
+  snapshot: Snapshot,
+  note: JobContext['note'],
+): Map<string, FileCoverage> {
+  const coverage = new Map<string, FileCoverage>();
+  for (const file of files) {
+    try {
+      const report = parseCoverageReport(readReport(file), '/', '');
+      const own = withOwnPaths(report, [folder, ...foldersAbove(file.name)], (path) => snapshot.files.has(path));
+      if (own.size === 0)
+        note(`${file.name} of "${suite}" names no file of the repository. Set that suite's "folder".`);
+      for (const [path, lines] of own) coverage.set(path, joinCoverage(lines, coverage.get(path)));
+    } catch (error) {
+      note(`${file.name} of "${suite}" cannot be read: ${messageOf(error).slice(0, 200)}`);
+    }
+  }
+  return coverage;
+}
+
+function isXml({ name }: ReportFile, { junit, folder }: SuiteSettings): boolean {
+  return /\.xml$/i.test(name) || (junit !== undefined && picomatch.isMatch(name, [junit, posix.join(folder, junit)]));
+}
+
+async function readRun(
+  context: JobContext,
+  suite: SuiteSettings,
+  snapshot: Snapshot,
+  needsVerdict: boolean,
+): Promise<ExternalRun[]> {
+  const note = snapshot.tree === context.head.tree ? context.note : (): void => {};
+  const folder = suite.folder || (snapshot.files.has(`${suite.name}/package.json`) ? suite.name : '');
+  const files = externalFiles(context, suite, snapshot);
+  const xmlFiles = files.filter((file) => isXml(file, suite));
+  const tests = await readTests(suite, xmlFiles).catch((error: unknown) => {
+    if (needsVerdict) throw error;
+    return [];
+  });
+  const others = files.filter((file) => !xmlFiles.includes(file));
+  const coverage = readCoverage(others, { ...suite, folder }, snapshot, note);
   if (tests.length + coverage.size > 0)
     return [{ suite: suite.name, results: byFile(tests, folder, snapshot), coverage }];
   note(`The external suite "${suite.name}" has no report for this code, so its tests and coverage are left out.`);
@@ -81,9 +130,13 @@ async function readRun(context: JobContext, suite: SuiteSettings, snapshot: Snap
 }
 
 /** What the repository's own CI found for a snapshot, for each external suite that has reports. */
-export async function externalRuns(context: JobContext, snapshot: Snapshot): Promise<ExternalRun[]> {
+export async function externalRuns(
+  context: JobContext,
+  snapshot: Snapshot,
+  { needsVerdict = false } = {},
+): Promise<ExternalRun[]> {
   const suites = context.settings.suites?.filter(({ external }) => external) ?? [];
-  return (await Promise.all(suites.map((suite) => readRun(context, suite, snapshot)))).flat();
+  return (await Promise.all(suites.map((suite) => readRun(context, suite, snapshot, needsVerdict)))).flat();
 }
 
 /** A line that an external suite reaches is no gap. */

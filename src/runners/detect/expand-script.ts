@@ -167,7 +167,7 @@ class ScriptFollower {
     const calls = scriptCalls(words, scope.owner, this.sources.packages);
     if (calls) return calls.flatMap((call) => this.#ofCall(call, scope));
     // Yarn, pnpm and Bun run a program when no script has the name.
-    if (!/^(yarn|pnpm|bun)$/.test(words[0] ?? '') || isOtherRunner(words)) return undefined;
+    if (!/^(yarn|pnpm|bun)$/.test(words[0] ?? '')) return undefined;
     return this.#ofWords(words.slice(words[1] === 'run' ? 2 : 1), text, scope);
   }
 

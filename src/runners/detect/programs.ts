@@ -25,7 +25,7 @@ export function isLinter(words: readonly string[]): boolean {
 
 /** A test runner that has no folder of its own in Assayer. */
 export function isOtherRunner(words: readonly string[]): boolean {
-  return OTHER_RUNNERS.has(nameOf(words)) || /^(bun|deno|ng) test$/.test(words.slice(0, 2).join(' '));
+  return OTHER_RUNNERS.has(nameOf(words)) || /^(deno|ng) test$/.test(words.slice(0, 2).join(' '));
 }
 
 /** It sends results to a service, or asks one about the packages. Neither says anything about the code. */

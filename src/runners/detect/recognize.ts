@@ -39,6 +39,7 @@ export function recognize(words: readonly string[], packages: readonly string[] 
   const program = installedProgram(first) ?? '';
   if (program === 'node') return recognizeNode(rest, packages);
   if (program === 'tsx') return recognizeNode(['--import=tsx', ...rest], packages);
+  if (program === 'bun') return rest[0] === 'test' ? { runner: 'bun', args: rest.slice(1), nodeArgs: [] } : undefined;
   if (program === 'playwright') {
     return rest[0] === 'test' ? { runner: 'playwright', args: rest.slice(1), nodeArgs: [] } : undefined;
   }

@@ -141,8 +141,8 @@ function callsOfNx(line: CommandLine): ScriptCall[] | undefined {
 function callsOfManager(line: CommandLine): ScriptCall[] | undefined {
   const { program, own, args, here, all } = line;
   const operands = [...line.operands];
-  // `bun test` is Bun's own runner, and `bun run test` the script.
-  if (program === 'bun' && operands[0] === 'test' && !own.includes('--filter')) return undefined;
+  // `bun test` and `bun build` are Bun's own, and `bun run build` is the script.
+  if (program === 'bun' && /^(test|build)$/.test(operands[0] ?? '') && !own.includes('--filter')) return undefined;
   const filters = optionValues(own, ...PACKAGE_OPTIONS, ...(program === 'npm' ? ['-w'] : []));
   if (program === 'yarn' && operands[0] === 'workspace') filters.push(...operands.splice(0, 2).slice(1));
   const everywhere = own.some((word) => /^(-r|--recursive|-ws|-?-?workspaces)$/.test(word));

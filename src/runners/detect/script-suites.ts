@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Suite } from '../../domain/suite.js';
-import { isWithin } from '../../source/file-kind.js';
+import { isTestFile, isWithin } from '../../source/file-kind.js';
 import { CONFIG_NAMES } from '../playwright/arguments.js';
 import { commandFor, type Expansion, expandScript, type ScriptSources } from './expand-script.js';
 import type { Package } from './packages.js';
@@ -57,12 +57,18 @@ export function defaultSuites(sources: ScriptSources, scope: string): Suite[] {
 
 /** Where no script says how to run tests at all, the installed runner's own defaults do. */
 function ofInstalledRunner(item: Package, sources: ScriptSources): Expansion {
-  const runner = ['vitest', 'jest', 'mocha'].find((name) => name in item.devDependencies) ?? '';
+  const installed = ['vitest', 'jest', 'mocha'].find((name) => name in item.devDependencies);
+  const runner = installed ?? (hasBunTests(item, sources) ? 'bun test' : '');
   const isScripted = Object.values(item.scripts).some((script) => script.includes(runner));
   const hasMembers = [...sources.packages.values()].some(
     (other) => other !== item && isWithin(item.folder, other.folder) && other.scripts.test,
   );
   return expandScript(isScripted || hasMembers ? '' : runner, item, 'test', sources);
+}
+
+function hasBunTests({ folder, devDependencies }: Package, { files }: ScriptSources): boolean {
+  const usesBun = '@types/bun' in devDependencies || 'bun-types' in devDependencies;
+  return usesBun && files.some((file) => isWithin(folder, file) && isTestFile(file));
 }
 
 /** Suites that are equal in this run the same tests. */

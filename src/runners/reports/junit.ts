@@ -1,19 +1,24 @@
-import { XMLParser } from 'fast-xml-parser';
+import { XMLParser, XMLValidator } from 'fast-xml-parser';
 import type { TestResult } from '../../domain/test-results.js';
 
+/** Attributes have an `@`, since node:test writes both an attribute and an element named `failure`. */
 interface Element {
-  name?: string;
-  classname?: string;
-  file?: string;
-  line?: string;
-  message?: string;
+  '@name'?: string;
+  '@classname'?: string;
+  '@file'?: string;
+  '@line'?: string;
+  '@message'?: string;
+  '@type'?: string;
+  '@status'?: string;
+  '@failures'?: string;
+  '@errors'?: string;
   text?: string;
   testsuites?: Element[];
   testsuite?: Element[];
   testcase?: Element[];
   failure?: Element[];
   error?: Element[];
-  skipped?: unknown;
+  skipped?: Element[];
 }
 
 export interface JunitTest extends TestResult {
@@ -21,33 +26,75 @@ export interface JunitTest extends TestResult {
   hints: string[];
 }
 
+const NOT_RUN = /^(skipped|disabled|notrun|pending)$/i;
+
+const parser = new XMLParser({
+  ignoreAttributes: false,
+  attributeNamePrefix: '@',
+  textNodeName: 'text',
+  alwaysCreateTextNode: true,
+  parseTagValue: false,
+  htmlEntities: true,
+  isArray: (_name, _path, _leaf, isAttribute) => !isAttribute,
+});
+
+/** Throws on a file that is empty or cut off, since the failures may be in the part that is missing. */
 export function parseJunit(xml: string): JunitTest[] {
-  const parser = new XMLParser({
-    ignoreAttributes: false,
-    attributeNamePrefix: '',
-    textNodeName: 'text',
-    alwaysCreateTextNode: true,
-    parseTagValue: false,
-    htmlEntities: true,
-    isArray: (_name, _path, _leaf, isAttribute) => !isAttribute,
-  });
-  const collect = (suite: Element, outer: (string | undefined)[]): JunitTest[] => {
-    const hints = [suite.file, suite.name, ...outer];
-    const own = (suite.testcase ?? []).map((test): JunitTest => {
-      const problem = test.failure?.[0] ?? test.error?.[0];
-      const text = problem?.text ?? '';
-      return {
-        name: test.name ?? '',
-        status: problem ? 'failed' : Array.isArray(test.skipped) ? 'skipped' : 'passed',
-        message: problem && (text.includes(problem.message ?? '') ? text : `${problem.message}\n${text}`),
-        line: Number(test.line) || undefined,
-        hints: [test.file, test.classname, ...hints, text].filter((hint) => typeof hint === 'string'),
-      };
-    });
-    return [
-      ...own,
-      ...[...(suite.testsuites ?? []), ...(suite.testsuite ?? [])].flatMap((inner) => collect(inner, hints)),
-    ];
+  if (xml.trim() === '') throw new Error('it is empty');
+  const validity = XMLValidator.validate(xml.trim());
+  if (validity !== true) {
+    const isClosed = /(<\/testsuites?>|<testsuites?\b[^<]*\/>)\s*$/.test(xml.slice(-1000));
+    throw new Error(isClosed ? `it is not valid XML at line ${validity.err.line}` : 'it is cut off');
+  }
+  return testsIn(parser.parse(xml), []);
+}
+
+function suitesIn(element: Element): Element[] {
+  return [...(element.testsuites ?? []), ...(element.testsuite ?? [])];
+}
+
+function problemsOf(element: Element): Element[] {
+  return [...(element.failure ?? []), ...(element.error ?? [])];
+}
+
+function testsIn(suite: Element, outerHints: readonly (string | undefined)[]): JunitTest[] {
+  const hints = [suite['@file'], suite['@name'], ...outerHints];
+  const tests = [
+    ...(suite.testcase ?? []).map((test) => testOf(test, hints)),
+    ...suitesIn(suite).flatMap((inner) => testsIn(inner, hints)),
+  ];
+  // A file that does not load, or a hook that throws, may show only on the suite.
+  if (problemsOf(suite).length > 0) return [testOf(suite, hints), ...tests];
+  const counted = Number(suite['@failures'] ?? 0) + Number(suite['@errors'] ?? 0);
+  if (counted > 0 && !tests.some((test) => test.message !== undefined)) {
+    const failure = [{ text: 'The report counts a failure here, and names no test for it.' }];
+    return [testOf({ ...suite, failure }, hints), ...tests];
+  }
+  return tests;
+}
+
+function testOf(test: Element, suiteHints: readonly (string | undefined)[]): JunitTest {
+  const problems = problemsOf(test);
+  const message = problems.length > 0 ? problems.map(messageOf).join('\n\n') : undefined;
+  return {
+    // Node 20 escapes quotes twice.
+    name: (test['@name'] ?? '').replaceAll('&quot;', '"'),
+    status: statusOf(test),
+    message,
+    line: Number(test['@line']) || undefined,
+    hints: [test['@file'], test['@classname'], ...suiteHints, message].filter((hint) => hint !== undefined),
   };
-  return collect(parser.parse(xml), []);
+}
+
+function statusOf(test: Element): TestResult['status'] {
+  // node:test runs a todo test, and writes its failure without counting it.
+  if (test.skipped?.some((skip) => skip['@type'] === 'todo')) return 'skipped';
+  if (problemsOf(test).length > 0) return 'failed';
+  return test.skipped || NOT_RUN.test(test['@status'] ?? '') ? 'skipped' : 'passed';
+}
+
+/** The text usually repeats the attribute, though not with the same line breaks. */
+function messageOf({ '@message': summary = '', text = '' }: Element): string {
+  const squeezed = (words: string): string => words.replace(/\s+|"|&quot;/g, '');
+  return squeezed(text).includes(squeezed(summary)) ? text : `${summary}\n${text}`.trim();
 }

@@ -10,7 +10,7 @@ import { InstallShell } from './install-shell.js';
 import { installVariables, type Manager, managerOf, runVariables } from './managers.js';
 import { DEPENDENCY_FIELDS } from './manifest.js';
 import type { Project } from './projects.js';
-import { findRegistries, type Registries } from './registries.js';
+import { findRegistries, type Registries, withoutCredentials } from './registries.js';
 
 async function checkOut(context: JobContext, snapshot: Snapshot, tree: string): Promise<void> {
   const files = await checkoutFiles(context, snapshot);
@@ -66,11 +66,13 @@ async function keepManager(shell: InstallShell, manager: Manager, cwd: string): 
   const launcher = [
     '#!/bin/sh',
     ...Object.entries(runVariables(manager)).map(([name, value]) => `export ${name}=${value}`),
-    `exec "$(dirname "$0")/../.manager/.bin/${manager.program}" "$@"`,
+    `exec "$(dirname "$0")/../.manager/.bin/$(basename "$0")" "$@"`,
   ].join('\n');
-  const script =
-    'mkdir -p node_modules/.bin && cd node_modules && cp -RP "$0" .manager && rm -f "$1" && echo "$2" > "$1" && chmod +x "$1"';
-  const argv = ['sh', '-c', script, join(shell.tools, 'node_modules'), `.bin/${manager.program}`, launcher] as const;
+  const script = [
+    'mkdir -p node_modules/.bin && cd node_modules && cp -RP "$0" .manager',
+    ...manager.programs.map((name) => `rm -f .bin/${name} && echo "$1" > .bin/${name} && chmod +x .bin/${name}`),
+  ].join(' && ');
+  const argv = ['sh', '-c', script, join(shell.tools, 'node_modules'), launcher] as const;
   await shell.run({ phase: 'scripts', cwd, argv });
 }
 
@@ -116,8 +118,9 @@ export async function install(
   if (manager.release) await fetchManager(shell, manager.release);
   if (manager.kind === 'yarn') await redirectYarnLock(shell, registries, join(cwd, 'yarn.lock'));
 
-  const env = installVariables(manager, shell.store, registries.main);
-  await shell.run({ phase: 'download', cwd, env, argv: manager.download });
+  const downloadEnv = installVariables(manager, shell.store, registries.main);
+  await shell.run({ phase: 'download', cwd, env: downloadEnv, argv: manager.download });
+  const env = installVariables(manager, shell.store, withoutCredentials(registries).main);
   shell.configure('scripts', manager);
   await shell.run({ phase: 'scripts', cwd, env, argv: manager.build });
   await runOwnScripts(context, shell, project, env);

@@ -7,8 +7,9 @@ import type { Project } from './projects.js';
 
 /** How to install with one package manager. */
 export interface Manager {
-  kind: 'npm' | 'pnpm' | 'yarn' | 'berry';
-  program: string;
+  kind: 'npm' | 'pnpm' | 'yarn' | 'berry' | 'bun';
+  /** The programs that scripts call it by. */
+  programs: string[];
   /** The package that holds the program. Without it, the npm that comes with Node is used. */
   release?: string;
   /** Fetches and unpacks, running no script. It keeps to the lockfile, and tolerates one that lags behind. */
@@ -27,15 +28,15 @@ export function managerMismatch(field: string): string | undefined {
   if (outgrowsNode(release)) {
     return `"packageManager" asks for ${release}, which needs Node 22, so Assayer installs with an earlier release.`;
   }
-  const instead = release.startsWith('bun@') ? 'npm' : /^yarn@[v^~]?2\b/.test(release) ? 'Yarn 3' : undefined;
-  return instead && `"packageManager" asks for ${release}, and Assayer installs with ${instead}.`;
+  if (!/^yarn@[v^~]?2\b/.test(release)) return undefined;
+  return `"packageManager" asks for ${release}, and Assayer installs with Yarn 3.`;
 }
 
 function pnpm(version: string): Manager {
   const usable = outgrowsNode(`pnpm@${version}`) ? '10' : version;
   return {
     kind: 'pnpm',
-    program: 'pnpm',
+    programs: ['pnpm'],
     release: `pnpm@${usable}`,
     download: ['pnpm', 'install', '--ignore-scripts', '--no-frozen-lockfile'],
     build: ['pnpm', 'rebuild', '--recursive', '--pending'],
@@ -46,7 +47,7 @@ function yarn(version: string): Manager {
   if (/^[01]\b/.test(version)) {
     return {
       kind: 'yarn',
-      program: 'yarn',
+      programs: ['yarn'],
       release: `yarn@${version}`,
       download: ['yarn', 'install', '--ignore-scripts', '--non-interactive', '--ignore-engines', '--production=false'],
       // Yarn 1 runs scripts only while it fetches, and npm understands its layout.
@@ -57,28 +58,39 @@ function yarn(version: string): Manager {
   const release = `@yarnpkg/cli-dist@${/^2\b/.test(version) ? '3' : version}`;
   return {
     kind: 'berry',
-    program: 'yarn',
+    programs: ['yarn'],
     release,
     download: ['yarn', 'install', '--mode=skip-build'],
     build: ['yarn', 'rebuild'],
   };
 }
 
+function bun(version: string): Manager {
+  return {
+    kind: 'bun',
+    programs: ['bun', 'bunx'],
+    release: `bun@${version}`,
+    download: ['bun', 'install', '--ignore-scripts'],
+    // Bun runs the scripts that it trusts only while it unpacks, so it unpacks again from its cache.
+    build: ['sh', '-c', 'rm -rf node_modules && bun install'],
+  };
+}
+
 const npm: Manager = {
   kind: 'npm',
-  program: 'npm',
+  programs: ['npm'],
   download: ['npm', 'install', '--ignore-scripts', '--include=dev', '--no-audit', '--no-fund', '--engine-strict=false'],
   build: ['npm', 'rebuild'],
 };
 
-function declared(field: string): Manager | undefined {
+function declared(field: string): Manager {
   const [, name, version] = /^(\w+)@[v^~]?(\d+(?:\.\d+){0,2}(?:-[\w.]+)?)(?:\+.*)?$/.exec(field.trim()) ?? [];
   if (name === 'pnpm' && version) return pnpm(version);
   if (name === 'yarn' && version) return yarn(version);
   if (name === 'npm') return version && !outgrowsNode(`npm@${version}`) ? { ...npm, release: `npm@${version}` } : npm;
-  if (name === 'bun') return undefined;
+  if (name === 'bun' && version) return bun(version);
   throw new UserError('INSTALL_FAILED', {
-    cause: `The "packageManager" in package.json is ${JSON.stringify(field.slice(0, 80))}, which names no release of npm, pnpm or Yarn.`,
+    cause: `The "packageManager" in package.json is ${JSON.stringify(field.slice(0, 80))}, which names no release of npm, pnpm, Yarn or Bun.`,
     remedy: 'Write it as a name and a version, such as "pnpm@10.18.0", or remove it.',
   });
 }
@@ -86,9 +98,9 @@ function declared(field: string): Manager | undefined {
 /** The manager that the project names, else the one that wrote its lockfile, else npm. */
 export function managerOf(project: Project, directory: string): Manager {
   const field = project.manifests.get(project.folder)?.packageManager;
-  const named = field ? declared(field) : undefined;
-  if (named) return named;
+  if (field) return declared(field);
   const [lockfile] = project.lockfiles;
+  if (lockfile?.startsWith('bun.')) return bun('1');
   const text = lockfile && !lockfile.endsWith('.json') ? decodeText(readFileSync(join(directory, lockfile))) : '';
   if (lockfile === 'pnpm-lock.yaml' || project.usesPnpmWorkspaces) {
     const format = /^lockfileVersion: ['"]?(\d+)/m.exec(text)?.[1];
@@ -113,6 +125,7 @@ function pnpmVariables(settings: Record<string, string>): Record<string, string>
 export function runVariables({ kind }: Manager): Record<string, string> {
   switch (kind) {
     case 'npm':
+    case 'bun':
       return {};
     case 'pnpm':
       return pnpmVariables({
@@ -140,6 +153,7 @@ export function installVariables(manager: Manager, store: string, registry: stri
       trust_lockfile: 'true',
     }),
     yarn: { YARN_CACHE_FOLDER: join(store, 'yarn'), YARN_REGISTRY: registry },
+    bun: { BUN_INSTALL_CACHE_DIR: join(store, 'bun'), BUN_INSTALL_GLOBAL_STORE: '0' },
     berry: { YARN_GLOBAL_FOLDER: join(store, 'yarn'), YARN_ENABLE_IMMUTABLE_INSTALLS: 'false' },
   };
   return { ...runVariables(manager), ...own[manager.kind] };

@@ -21,6 +21,8 @@ const manifestSchema = z.object({
   overrides: z.unknown().optional(),
   resolutions: z.unknown().optional(),
   dependenciesMeta: z.unknown().optional(),
+  trustedDependencies: z.unknown().optional(),
+  patchedDependencies: z.unknown().optional(),
   pnpm: z.unknown().optional(),
 });
 export type Manifest = z.infer<typeof manifestSchema>;

@@ -25,8 +25,16 @@ export interface Project {
   key: string;
 }
 
-const lockfileNames = ['pnpm-lock.yaml', 'yarn.lock', 'npm-shrinkwrap.json', 'package-lock.json'];
-const settingNames = ['.npmrc', '.yarnrc', '.yarnrc.yml', '.pnpmfile.cjs', 'pnpm-workspace.yaml'];
+/** The first that is there decides. Bun can write a yarn.lock beside its own. */
+const lockfileNames = [
+  'bun.lock',
+  'bun.lockb',
+  'pnpm-lock.yaml',
+  'yarn.lock',
+  'npm-shrinkwrap.json',
+  'package-lock.json',
+];
+const settingNames = ['.npmrc', '.yarnrc', '.yarnrc.yml', '.pnpmfile.cjs', 'pnpm-workspace.yaml', 'bunfig.toml'];
 const pnpmWorkspaceSchema = z.object({ packages: z.array(z.string()).catch([]) }).catch({ packages: [] });
 
 const inFolder = (folder: string, name: string): string => posix.join(folder, name).replace(/^\.$|\/$/, '');

@@ -50,6 +50,17 @@ test("an external suite is never run, and the checkout's reports count while the
     [expect.stringContaining('no report for the base')],
   ]);
 
+  const whole = junit('pay.test.js', { pays: '' });
+  for (const [text, words] of [
+    ['', /is empty/],
+    [whole.slice(0, -20), /is cut off/],
+    ['<testsuites/>', /holds no test/],
+  ]) {
+    project.write({ 'reports/one.xml': text });
+    const { exitCode, report } = await project.assayer('check');
+    expect([exitCode, report.error.message]).toEqual([2, expect.stringMatching(words)]);
+  }
+
   utimesSync(join(project.dir, 'reports/lcov.info'), 1, 1);
   const stale = await project.assayer('check');
   expect([stale.exitCode, stale.report.coverage.patch.covered]).toEqual([0, 0]);

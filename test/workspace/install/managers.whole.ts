@@ -31,6 +31,7 @@ function workspaces(packageManager: string) {
       workspaces: ['packages/*'],
       scripts: { prepare: 'exit 1', postinstall: 'echo patched > node_modules/patched.txt' },
       dependenciesMeta: { '@shop/native': { built: true } },
+      trustedDependencies: ['@shop/native'],
     }),
     ...(isPnpm && { 'web/pnpm-workspace.yaml': "packages: ['packages/*']\ndangerouslyAllowAllBuilds: true\n" }),
     'web/packages/price/package.json': json({ name: 'price', version: '1.0.0' }),
@@ -38,12 +39,12 @@ function workspaces(packageManager: string) {
     'web/packages/cart/package.json': json({
       name: 'cart',
       version: '1.0.0',
-      dependencies: { price: isPnpm ? 'workspace:*' : '1.0.0', '@shop/native': '1.0.0' },
+      dependencies: { price: /^(pnpm|bun)/.test(packageManager) ? 'workspace:*' : '1.0.0', '@shop/native': '1.0.0' },
     }),
   });
 }
 
-test.for(['npm@10', 'pnpm@10', 'yarn@1', 'yarn@4'])(
+test.for(['npm@10', 'pnpm@10', 'yarn@1', 'yarn@4', 'bun@1'])(
   'installs workspaces in a subfolder from a private registry, with %s',
   async (packageManager, context) => {
     skipWithoutBubblewrap(context);
