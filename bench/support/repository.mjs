@@ -99,14 +99,16 @@ export class BenchRepository {
   }
 }
 
-/** A published npm package as a repository, with `manifest` merged into its package.json and its packages installed. */
-export function publishedRepository({ name, version, remove = [], files = {}, manifest }, label = '') {
+/**
+ * A published npm package as a repository, with `manifest` merged into its package.json and its packages installed,
+ * but for the `unused` ones.
+ */
+export function publishedRepository({ name, version, remove = [], files = {}, manifest, unused = [] }, label = '') {
   return new BenchRepository(`${name.replace('/', '-')}-${version}${label}`).prepare((repository) => {
     repository.unpack(`${name}@${version}`, remove);
-    repository.write({
-      ...files,
-      'package.json': JSON.stringify({ ...JSON.parse(repository.read('package.json')), ...manifest }, null, 2),
-    });
+    const merged = { ...JSON.parse(repository.read('package.json')), ...manifest };
+    for (const dependency of unused) delete merged.devDependencies[dependency];
+    repository.write({ ...files, 'package.json': JSON.stringify(merged, null, 2) });
     repository.install();
   });
 }

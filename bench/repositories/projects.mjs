@@ -1,0 +1,112 @@
+// Published packages that ship their tests. The repository is the release `from`, and the change is the `sources` of the
+// release `to`, without that release's tests. `unused` are devDependencies that the test script does not need.
+// `files` and `manifest` stand in for what the package leaves out of its tarball, such as a config.
+
+const VITEST_ONLY = (vitest, args = '') => ({
+  scripts: { test: `vitest run ${args}`.trim() },
+  devDependencies: { vitest },
+});
+const TSCONFIG = JSON.stringify({
+  compilerOptions: { target: 'es2019', lib: ['es2020', 'dom'], module: 'commonjs', strict: true, skipLibCheck: true },
+});
+
+export const PROJECTS = [
+  {
+    name: 'entities',
+    runner: 'Vitest 3',
+    from: '6.0.0',
+    to: '6.0.1',
+    sources: ['src'],
+    remove: ['dist'],
+    manifest: VITEST_ONLY('3.2.4'),
+  },
+  {
+    name: '@mswjs/interceptors',
+    runner: 'Vitest 1',
+    from: '0.37.4',
+    to: '0.37.6',
+    sources: ['src/utils'],
+    // The interceptors' own tests need servers and hosts.
+    remove: ['lib', 'src/interceptors', 'src/presets'],
+    manifest: VITEST_ONLY('1.6.1', 'src/utils'),
+  },
+  { name: 'validate-html-nesting', runner: 'Jest 28', from: '1.2.1', to: '1.2.2', sources: ['src'] },
+  { name: 'node-abort-controller', runner: 'Jest 27, jsdom', from: '3.0.1', to: '3.1.1', sources: ['index.js'] },
+  {
+    name: 'eslint-plugin-cypress',
+    runner: 'Jest 29',
+    from: '3.3.0',
+    to: '3.4.0',
+    sources: ['lib', 'index.js', 'legacy.js'],
+    unused: ['eslint-plugin-eslint-plugin', 'eslint-plugin-n', 'eslint-plugin-mocha', 'husky', 'semantic-release'],
+  },
+  {
+    name: 'abort-controller-x',
+    runner: 'Jest 28, ts-jest',
+    from: '0.4.1',
+    to: '0.4.3',
+    sources: ['src'],
+    remove: ['lib', 'es'],
+    files: { 'tsconfig.json': TSCONFIG, 'jest.config.js': "module.exports = { preset: 'ts-jest' };\n" },
+  },
+  {
+    name: 'gensync',
+    runner: 'Jest 22',
+    from: '1.0.0-beta.1',
+    to: '1.0.0-beta.2',
+    sources: ['index.js'],
+    unused: [
+      'eslint',
+      'eslint-config-prettier',
+      'eslint-plugin-node',
+      'eslint-plugin-prettier',
+      'flow-bin',
+      'prettier',
+    ],
+  },
+  { name: 'complex.js', runner: 'Mocha, newest', from: '2.0.15', to: '2.1.1', sources: ['complex.js'] },
+  { name: 'json-schema-traverse', runner: 'ESLint, nyc, Mocha', from: '0.4.1', to: '1.0.0', sources: ['index.js'] },
+  {
+    name: 'proxy-from-env',
+    runner: 'Mocha 2',
+    from: '1.0.0',
+    to: '1.1.0',
+    sources: ['index.js'],
+    unused: ['coveralls', 'eslint', 'istanbul'],
+  },
+  { name: 'hpack.js', runner: 'Mocha 2', from: '2.1.4', to: '2.1.6', sources: ['lib'] },
+  {
+    name: '@pinojs/redact',
+    runner: 'node:test, tsd',
+    from: '0.3.0',
+    to: '0.4.0',
+    sources: ['index.js'],
+    unused: ['eslint', 'neostandard', 'mitata'],
+  },
+  {
+    name: '@fastify/merge-json-schemas',
+    runner: 'c8 --100, node:test, tsd',
+    from: '0.2.0',
+    to: '0.2.1',
+    sources: ['index.js', 'lib'],
+    unused: ['eslint', 'neostandard', 'standard'],
+  },
+  {
+    name: 'process-warning',
+    runner: 'c8 --100, node:test, Jest, tsd',
+    from: '4.0.1',
+    to: '5.0.0',
+    sources: ['index.js'],
+    unused: ['eslint', 'neostandard', 'benchmark'],
+  },
+  { name: 'fastq', runner: 'standard, nyc, tape', from: '1.17.1', to: '1.19.1', sources: ['queue.js'] },
+  { name: 'strnum', runner: 'Jasmine', from: '1.0.4', to: '1.0.5', sources: ['strnum.js'] },
+  {
+    name: 'pino-std-serializers',
+    runner: 'borp',
+    from: '7.0.0',
+    to: '7.1.0',
+    sources: ['index.js', 'lib'],
+    unused: ['standard', 'snazzy', 'tsd'],
+  },
+];
