@@ -17,7 +17,8 @@ export const PROJECTS = [
     from: '6.0.0',
     to: '6.0.1',
     sources: ['src'],
-    remove: ['dist'],
+    // That test file reads data that is not published.
+    remove: ['dist', 'src/index.spec.ts'],
     manifest: VITEST_ONLY('3.2.4'),
   },
   {
@@ -30,8 +31,16 @@ export const PROJECTS = [
     remove: ['lib', 'src/interceptors', 'src/presets'],
     manifest: VITEST_ONLY('1.6.1', 'src/utils'),
   },
-  { name: 'validate-html-nesting', runner: 'Jest 28', from: '1.2.1', to: '1.2.2', sources: ['src'] },
-  { name: 'node-abort-controller', runner: 'Jest 27, jsdom', from: '3.0.1', to: '3.1.1', sources: ['index.js'] },
+  { name: 'validate-html-nesting', runner: 'Jest 28', from: '1.2.2', to: '1.2.3', sources: ['src'] },
+  {
+    name: 'node-abort-controller',
+    runner: 'Jest 27, jsdom',
+    from: '3.0.1',
+    to: '3.1.1',
+    sources: ['index.js'],
+    // These fetch a page from the internet.
+    remove: ['__tests__/node-fetch.js', '__tests__/whatwg-fetch.js'],
+  },
   {
     name: 'eslint-plugin-cypress',
     runner: 'Jest 29',
@@ -52,6 +61,8 @@ export const PROJECTS = [
   {
     name: 'gensync',
     runner: 'Jest 22',
+    // The jsdom that it gets today does not start.
+    manifest: { jest: { testEnvironment: 'node' } },
     from: '1.0.0-beta.1',
     to: '1.0.0-beta.2',
     sources: ['index.js'],
@@ -65,20 +76,21 @@ export const PROJECTS = [
     ],
   },
   { name: 'complex.js', runner: 'Mocha, newest', from: '2.0.15', to: '2.1.1', sources: ['complex.js'] },
-  { name: 'json-schema-traverse', runner: 'ESLint, nyc, Mocha', from: '0.4.1', to: '1.0.0', sources: ['index.js'] },
+  { name: 'json-schema-traverse', runner: 'ESLint, nyc, Mocha 3', from: '0.4.1', to: '1.0.0', sources: ['index.js'] },
   {
     name: 'proxy-from-env',
-    runner: 'Mocha 2',
+    runner: 'Mocha 7',
     from: '1.0.0',
     to: '1.1.0',
     sources: ['index.js'],
-    unused: ['coveralls', 'eslint', 'istanbul'],
+    // As the later release has it.
+    manifest: { devDependencies: { mocha: '7.2.0' } },
   },
-  { name: 'hpack.js', runner: 'Mocha 2', from: '2.1.4', to: '2.1.6', sources: ['lib'] },
+  { name: 'hpack.js', runner: 'Mocha 2', from: '2.1.5', to: '2.1.6', sources: ['lib'] },
   {
     name: '@pinojs/redact',
     runner: 'node:test, tsd',
-    from: '0.3.0',
+    from: '0.3.2',
     to: '0.4.0',
     sources: ['index.js'],
     unused: ['eslint', 'neostandard', 'mitata'],
@@ -100,7 +112,14 @@ export const PROJECTS = [
     unused: ['eslint', 'neostandard', 'benchmark'],
   },
   { name: 'fastq', runner: 'standard, nyc, tape', from: '1.17.1', to: '1.19.1', sources: ['queue.js'] },
-  { name: 'strnum', runner: 'Jasmine', from: '1.0.4', to: '1.0.5', sources: ['strnum.js'] },
+  {
+    name: 'strnum',
+    runner: 'Jasmine',
+    from: '1.0.4',
+    to: '1.0.5',
+    sources: ['strnum.js'],
+    manifest: { devDependencies: { jasmine: '3.10.0' } },
+  },
   {
     name: 'pino-std-serializers',
     runner: 'borp',

@@ -94,7 +94,7 @@ function onlyExternal(command: string): UserError {
 const namesOf = (suites: readonly Suite[]): string => suites.map(({ name }) => `"${name}"`).join(', ');
 
 /** What a check leaves out or cannot take apart, a sentence for each. */
-export function remarksOnSuites({ job, suites, otherSuites }: JobContext): string[] {
+export function remarksOnSuites({ job, otherSuites }: JobContext, suites: readonly Suite[]): string[] {
   const remarks: string[] = [];
   for (const { command, whyWhole, leftOut = [] } of suites) {
     if (whyWhole) remarks.push(`"${command}" runs whole, because ${whyWhole}.`);

@@ -42,6 +42,26 @@ test('a command that writes no report is judged by its exit code, and counted by
   expect(report.coverage.head.lines).toEqual({ covered: 1, total: 2 });
 });
 
+test('a runner that does not start with the probe is run whole, and its own verdict stands', async () => {
+  const project = await createProject(
+    { scripts: { test: 'mocha' }, devDependencies: { mocha: '3.5.3' } },
+    {
+      'fee.js': 'exports.fee = (amount) => {\n  return amount * 2;\n};\n',
+      'test/fee.js': "it('doubles', () => require('assert').equal(require('../fee').fee(2), 4));\n",
+    },
+  );
+  project.change({ 'fee.js': ['* 2', '+ amount'] });
+  expect((await project.assayer('check')).report).toMatchObject({
+    outcome: 'pass',
+    coverage: { patch: { covered: 1, total: 1 } },
+    notes: [expect.stringMatching(/"mocha" runs whole, because this release .* of Mocha/)],
+  });
+  project.change({ 'fee.js': ['* 2', '* 3'] });
+  expect((await project.assayer('check')).report.tests.failures).toMatchObject([
+    { message: expect.stringContaining('6 == 4') },
+  ]);
+});
+
 test('LCOV sections for one file are joined, whatever the line ends and slashes', () => {
   const section = (path, hits) =>
     `SF:${path}\r\nDA:1,${hits}\r\nDA:2,0\r\nBRDA:1,0,0,${hits || '-'}\r\nend_of_record\r\n`;

@@ -31,7 +31,7 @@ export async function check(request: CheckRequest, context: JobContext): Promise
     throw error;
   });
   if (measured instanceof BuildError) return failedBuild(measured);
-  for (const remark of remarksOnSuites(context)) context.note(remark);
+  for (const remark of remarksOnSuites(context, measured.head.suites)) context.note(remark);
 
   const [ofHead, ofBase] = await Promise.all([
     externalRuns(context, context.head, { needsVerdict: true }),

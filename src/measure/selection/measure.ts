@@ -5,6 +5,7 @@ import { localFiles } from '../../workspace/local-files.js';
 import { BuildError } from '../../workspace/worktree.js';
 import { keepScreenshots } from './artifacts.js';
 import { namedPaths } from './counted-files.js';
+import { withWholeFallback } from './fallback.js';
 import { Measurement } from './measurement.js';
 import { mergeRecord } from './merge.js';
 import { type Planning, planRun } from './plan.js';
@@ -32,13 +33,20 @@ export async function measure(
   snapshot: Snapshot,
   options: MeasureOptions = {},
 ): Promise<Measurement> {
-  const { head } = context;
+  const isOtherCommit = options.isBase && snapshot.tree !== context.head.tree;
+  const suites = isOtherCommit ? await context.suitesAt(snapshot) : context.suites;
+  return withWholeFallback(suites, (usable) => measureSuites(context, snapshot, usable, options));
+}
+
+async function measureSuites(
+  context: JobContext,
+  snapshot: Snapshot,
+  suites: readonly Suite[],
+  options: MeasureOptions,
+): Promise<Measurement> {
   const side = options.isBase ? 'base' : 'head';
   const store = new RecordStore(context);
-  const [suites, local] = await Promise.all([
-    options.isBase && snapshot.tree !== head.tree ? context.suitesAt(snapshot) : context.suites,
-    localFiles(context),
-  ]);
+  const local = await localFiles(context);
   const files = new Map(local);
   for (const [path, { blob, mode }] of snapshot.files) files.set(path, mode === '100644' ? blob : `${blob}:${mode}`);
   const previous = options.all ? undefined : (options.from?.recording ?? store.nearest(snapshot.tree, side));

@@ -8,6 +8,7 @@ import type { JobContext } from '../../workspace/job-context.js';
 import { countedFiles, namedPaths } from './counted-files.js';
 import { Difference } from './difference.js';
 import { type Chosen, explain } from './explain.js';
+import { listTests } from './fallback.js';
 import type { Recording, SuiteRecord } from './recording.js';
 import { resolutionChanges } from './resolution-changes.js';
 import { type Reason, selectTests } from './select.js';
@@ -68,7 +69,8 @@ export async function planRun(
   if (outdated.length > 0) {
     context.emit({ step: 'Finding the tests' });
     const list = async (suite: Suite): Promise<void> => {
-      listings.set(suite.name, await (await stage.runner(suite, workersFor(suites.length))).list());
+      const runner = await stage.runner(suite, workersFor(suites.length));
+      listings.set(suite.name, await listTests(runner, suite));
     };
     await new PQueue({ concurrency: availableParallelism() }).addAll(outdated.map((suite) => () => list(suite)));
     if (await count()) difference = compare();
