@@ -17,8 +17,8 @@ function scriptsStartedBy(file) {
 const sources = readdirSync('src', { recursive: true })
   .filter((file) => /\.c?ts$/.test(file))
   .map((file) => join('src', file));
-// action.yml starts the first. Generated harnesses load the others, by a name that is put together.
-const namedElsewhere = ['src/app/action/main.ts', 'src/probe/apps/{component,hook,browser}.ts'];
+// action.yml starts the first, and the build bundles the second.
+const namedElsewhere = ['src/app/action/main.ts', 'src/probe/search/main.ts'];
 const programs = [...namedElsewhere, ...new Set(sources.flatMap(scriptsStartedBy))];
 
 export default {

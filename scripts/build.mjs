@@ -36,6 +36,16 @@ for (const file of files) {
   if (outputName(file) === file) copyFileSync(from, to);
   else writeFileSync(to, compile(from));
 }
-const wanted = new Set(files.map(outputName));
+
+// The search runs inside the repository's test runner. As one script, it passes through none of that runner's transforms.
+const BUNDLE = 'probe/search/bundle.cjs';
+const modifiedAt = (file) => statSync(join(output, file), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+if (files.some((file) => file.startsWith('probe/') && modifiedAt(outputName(file)) >= modifiedAt(BUNDLE))) {
+  const { buildSync } = await import('esbuild');
+  const entryPoints = [join(source, 'probe/search/main.ts')];
+  buildSync({ entryPoints, outfile: join(output, BUNDLE), bundle: true, platform: 'node', target: 'node20' });
+}
+
+const wanted = new Set([...files.map(outputName), BUNDLE]);
 for (const file of filesIn(output)) if (!wanted.has(file)) rmSync(join(output, file));
 chmodSync(join(output, 'cli/main.js'), 0o755);

@@ -15,7 +15,7 @@ const QUICK = [
   'proposal/{browser-files,gates/diagnostics}',
   'runners/detect',
   'sandbox/{process-tree,proxy}',
-  'search/{compile,parts}',
+  'search/parts',
   'test-code/placement',
   'verifier/{judgement,weak-tests}',
   'workspace/{builder,local-files}',

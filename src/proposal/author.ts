@@ -26,6 +26,14 @@ export interface Authored {
   rejected?: Rejection[];
 }
 
+export function mergeAuthored(results: readonly Authored[]): Required<Authored> {
+  return {
+    candidates: results.flatMap(({ candidates }) => candidates),
+    untestable: results.flatMap(({ untestable }) => untestable),
+    rejected: results.flatMap(({ rejected = [] }) => rejected),
+  };
+}
+
 /** Turns tasks into candidate tests. It never places, formats or certifies them. */
 export interface Author {
   name: string;

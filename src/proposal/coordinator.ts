@@ -104,10 +104,10 @@ export class Coordinator {
 
   async #screenAndVerify(written: Candidate[], failed: Rejection[], { judge }: Round): Promise<Candidate[]> {
     const { context, placer, ledger } = this;
-    const { scope, seed } = this.options;
+    const { before, scope, seed } = this.options;
     const styleOf = (file: string) => placer.styleOf(file);
     const [review, useful] = await Promise.all([
-      reviewCandidates(context, { candidates: written, tasks: scope.tasks, seed, styleOf }),
+      reviewCandidates(context, { candidates: written, tasks: scope.tasks, measurement: before, seed, styleOf }),
       this.#screening.stable(written).then((stable) => this.#screening.useful(stable, this)),
     ]);
     this.#record(review);

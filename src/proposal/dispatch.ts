@@ -1,6 +1,6 @@
 import type { Plan } from '../domain/candidate.js';
 import { messageOf, UserError } from '../domain/errors.js';
-import type { Assignment, Author, Authored } from './author.js';
+import { type Assignment, type Author, type Authored, mergeAuthored } from './author.js';
 import { wavesOf } from './plan.js';
 
 /** Hands each wave of ready tasks to the authors that take them, side by side. */
@@ -18,11 +18,7 @@ export async function dispatch(
     );
     results.push(...(await Promise.all(written)));
   }
-  return {
-    candidates: results.flatMap(({ candidates }) => candidates),
-    untestable: results.flatMap(({ untestable }) => untestable),
-    rejected: results.flatMap(({ rejected = [] }) => rejected),
-  };
+  return mergeAuthored(results);
 }
 
 /** An author's own fault costs its tasks, and not what the others wrote. */

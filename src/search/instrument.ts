@@ -1,6 +1,6 @@
-import MagicString from 'magic-string';
 import type { Node } from 'oxc-parser';
 import { childrenOf, type FunctionNode, isFunction, type ParsedSource, walk } from '../source/ast.js';
+import { SourceEditor, type Wrapper } from './source-editor.js';
 
 /** A statement, a branch or a function's entry. */
 export interface Goal {
@@ -66,48 +66,34 @@ function answersOf(node: Node, returned: ReadonlySet<Node>): Node[] {
   return node.type === 'ConditionalExpression' && returned.has(node) ? [node.consequent, node.alternate] : [];
 }
 
-/** Edits are made from the outside in, so each new one goes inside those before it. */
-function editor(text: string): {
-  code: MagicString;
-  wrap(node: Node, open: string, close: string): void;
-  begin(body: Node, statement: string): void;
-} {
-  const code = new MagicString(text);
-  const wrap = (node: Node, open: string, close: string): void =>
-    void code.appendRight(node.start, open).prependLeft(node.end, close);
-  const begin = (body: Node, statement: string): void => {
-    if (body.type === 'BlockStatement') {
-      const directive = body.body.findLast((each) => 'directive' in each && each.directive);
-      code.appendLeft(directive?.end ?? body.start + 1, `;${statement}`);
-    } else wrap(body, `{${statement}`, '}');
-  };
-  return { code, wrap, begin };
-}
-
 /** Makes every loop and call cost fuel, so that none can run without end. */
-export function withFuel(source: ParsedSource): string {
-  const { code, wrap, begin } = editor(source.text);
+export function withFuel(source: ParsedSource, wrappers: readonly Wrapper[]): string {
+  const editor = new SourceEditor(source.text, wrappers);
+  const { wrap, begin } = editor;
   walk(source.program, (node) => {
     if (isTypeOnly(node)) return false;
-    if (throwsNewError(node)) wrap(node.argument, ' __probe.thrown(', ')');
+    editor.enter(node);
+    if (throwsNewError(node)) wrap(node.argument, ' __probe().thrown(', ')');
     const body = (LOOP.test(node.type) || isFunction(node)) && 'body' in node ? (node.body as Node | null) : null;
     if (body && node.type === 'ArrowFunctionExpression' && body.type !== 'BlockStatement')
-      wrap(body, '(__probe.burn(), ', ')');
-    else if (body) begin(body, '__probe.burn();');
+      wrap(body, '(__probe().burn(), ', ')');
+    else if (body) begin(body, '__probe().burn();');
     return true;
   });
-  return code.toString();
+  return editor.finish();
 }
 
 /** Adds probes for statements, branches and comparisons, and lists them in `probes`. */
-export function withProbes(source: ParsedSource, probes: Probes): string {
+export function withProbes(source: ParsedSource, probes: Probes, wrappers: readonly Wrapper[]): string {
   const { text, path: file, lineAt } = source;
-  const { code, wrap, begin } = editor(text);
+  const editor = new SourceEditor(text, wrappers);
+  const { code, wrap, begin } = editor;
   const ancestors: Node[] = [];
   const returned = new Set<Node>();
 
   function visit(node: Node, outer: number): void {
     if (isTypeOnly(node)) return;
+    editor.enter(node);
     const parent = ancestors.at(-1);
     let owner = outer;
     const goal = (at: Node, kind: Goal['kind'], when?: Goal['when']): number => {
@@ -116,7 +102,7 @@ export function withProbes(source: ParsedSource, probes: Probes): string {
       return probes.goals.push({ file, line: lineAt(at.start), owner, kind, when, returns, inLoop }) - 1;
     };
     for (const answer of answersOf(node, returned)) returned.add(answer);
-    const hit = (at: Node, when?: Goal['when']): string => `__probe.hit(${goal(at, 'branch', when)})`;
+    const hit = (at: Node, when?: Goal['when']): string => `__probe().hit(${goal(at, 'branch', when)})`;
     const arm = (at: Node, when?: Goal['when']): void => wrap(at, `(${hit(at, when)}, `, ')');
 
     const isListed =
@@ -125,17 +111,17 @@ export function withProbes(source: ParsedSource, probes: Probes): string {
     const isDirective = 'directive' in node && node.directive;
     const statement = node.type === 'ExportNamedDeclaration' ? node.declaration : node;
     if ((isListed || isLoopBody) && statement && STATEMENT.test(statement.type) && !isDirective) {
-      code.appendRight(node.start, `__probe.hit(${goal(node, 'statement')});`);
+      code.appendRight(node.start, `__probe().hit(${goal(node, 'statement')});`);
     }
 
     if (isFunction(node) && node.body) {
       owner =
         probes.functions.push({ source, node, ancestors: [...ancestors], parent: outer < 0 ? undefined : outer }) - 1;
       const isBlock = node.body.type === 'BlockStatement';
-      const enter = `__probe.enter(${goal(isBlock ? node : node.body, 'entry')}, ${owner})`;
+      const enter = `__probe().enter(${goal(isBlock ? node : node.body, 'entry')}, ${owner})`;
       if (isBlock) begin(node.body, `${enter};`);
       else wrap(node.body, `(${enter}, `, ')');
-    } else if (LOOP.test(node.type) && 'body' in node) begin(node.body as Node, '__probe.burn();');
+    } else if (LOOP.test(node.type) && 'body' in node) begin(node.body as Node, '__probe().burn();');
     else if (node.type === 'IfStatement') {
       const { test, consequent, alternate } = node;
       const [then, otherwise] = [hit(node, { test, holds: true }), hit(node, { test, holds: false })];
@@ -156,14 +142,14 @@ export function withProbes(source: ParsedSource, probes: Probes): string {
     } else if (node.type === 'AssignmentPattern' && !isFunction(node.right)) arm(node.right);
     else if (isOptionalCall(node)) arm(node.arguments[0] as Node, { test: node.callee, holds: true });
     else if (node.type === 'CatchClause' && parent) {
-      const note = node.param?.type === 'Identifier' ? `__probe.caught(${node.param.name});` : '';
+      const note = node.param?.type === 'Identifier' ? `__probe().caught(${node.param.name});` : '';
       begin(node.body, `${hit(node, { caught: parent })};${note}`);
-    } else if (throwsNewError(node)) wrap(node.argument, ' __probe.thrown(', ')');
+    } else if (throwsNewError(node)) wrap(node.argument, ' __probe().thrown(', ')');
     else if (node.type === 'SwitchCase' && parent?.type === 'SwitchStatement') {
       const probe = `${hit(node, { test: parent.discriminant, holds: true, equals: node.test })};`;
       code.appendLeft(node.consequent[0]?.start ?? node.end, probe);
     } else if (node.type === 'NewExpression' && node.callee.type === 'Identifier' && node.callee.name === 'RegExp') {
-      wrap(node, ' __probe.pattern(', ')');
+      wrap(node, ' __probe().pattern(', ')');
     } else if (node.type === 'BinaryExpression' && COMPARERS.has(node.operator)) {
       const between = text
         .slice(node.left.end, node.right.start)
@@ -172,7 +158,7 @@ export function withProbes(source: ParsedSource, probes: Probes): string {
       const id =
         probes.comparisons.push({ file, line: lineAt(node.start), owner, ordered: /[<>]/.test(node.operator) }) - 1;
       code.update(at, at + node.operator.length, ',');
-      wrap(node, ` __probe.${COMPARERS.get(node.operator)}(${id}, `, ')');
+      wrap(node, ` __probe().${COMPARERS.get(node.operator)}(${id}, `, ')');
     }
 
     ancestors.push(node);
@@ -181,5 +167,5 @@ export function withProbes(source: ParsedSource, probes: Probes): string {
   }
 
   visit(source.program, -1);
-  return code.toString();
+  return editor.finish();
 }

@@ -1,20 +1,19 @@
 // Questions about a file that only running it can answer. The code runs confined.
 
 import type { Value } from '../domain/search/program.js';
-import type { Errand, Example } from '../domain/search/protocol.js';
+import type { Example, RawDifference, Setup } from '../domain/search/protocol.js';
 import { parseSource } from '../source/ast.js';
 import { type Difference, differenceOf } from './difference.js';
-import { type ErrandResult, runErrand } from './errand.js';
-import type { Workplace } from './sources.js';
+import { EarlierVersion } from './earlier-version.js';
+import { runTask, type TaskOptions, type TaskResult } from './run-task.js';
+import type { SearchSites } from './site.js';
 import { Subject, type SubjectOptions } from './subject.js';
 
 export type { Difference };
 
 export interface Asking {
-  worktree: Workplace;
+  sites: Pick<SearchSites, 'use'>;
   file: string;
-  /** The suite's folder. */
-  folder?: string;
   /** Test files that show how the code is called. */
   examples?: readonly string[];
   /** For `compareVersions`: only functions that reach these lines are compared. */
@@ -24,7 +23,6 @@ export interface Asking {
   deadline: number;
   /** Called if the time ran out or the process kept dying, so that the answer may be incomplete. */
   onUnfinished?(cause: 'time' | 'failure'): void;
-  signal?: AbortSignal;
 }
 
 export interface Evaluation {
@@ -37,30 +35,46 @@ export interface Evaluation {
   reaches: { name: string; line: number }[];
 }
 
-const subjectOf = ({ worktree, file, folder, examples }: Asking, more: Partial<SubjectOptions> = {}): Subject =>
-  new Subject({ worktree, folder, examples, files: [{ file }], ...more });
+/** A question needs fewer runs than a search for tests. */
+const EFFORT = 0.3;
+
+function withSubject<Result>(
+  { sites, file, examples }: Asking,
+  options: Partial<SubjectOptions>,
+  work: (subject: Subject) => Promise<Result>,
+): Promise<Result> {
+  return sites.use({ file }, (site) => work(new Subject({ site, examples, files: [{ file }], ...options })));
+}
+
+function setupFor(
+  { seed, deadline }: Asking,
+  subject: Subject,
+  task: Setup['task'],
+  mutantIds: readonly number[] = [],
+): Setup {
+  const asked = subject.mutants.filter(({ id }) => mutantIds.includes(id));
+  const owners = new Set(asked.map((mutant) => subject.ownerOf(mutant)));
+  const limits = { seed, deadline: deadline + subject.preparation };
+  const setup = subject.setup(task, limits, (owner) => owners.size === 0 || owners.has(owner));
+  return { ...setup, mutants: setup.mutants.filter(({ id }) => mutantIds.includes(id)), effort: EFFORT };
+}
 
 async function ask(
   asking: Asking,
   subject: Subject,
-  errand: Errand,
-  mutantIds: readonly number[] = [],
-): Promise<ErrandResult['reports']> {
+  setup: Setup,
+  options?: TaskOptions,
+): Promise<TaskResult['reports']> {
   if (subject.files.length === 0) return [];
-  const owners = new Set(
-    subject.mutants.filter(({ id }) => mutantIds.includes(id)).map((mutant) => subject.ownerOf(mutant)),
-  );
-  const setup = subject.setup(
-    errand,
-    { seed: asking.seed, deadline: asking.deadline + subject.preparation },
-    (owner) => owners.size === 0 || owners.has(owner),
-  );
-  const mutants = setup.mutants.filter(({ id }) => mutantIds.includes(id));
-  const { reports, failure } = await runErrand(subject, { ...setup, mutants, effort: 0.3 }, asking.signal);
-  if (failure !== undefined || Date.now() > setup.deadline)
-    asking.onUnfinished?.(failure === undefined ? 'time' : 'failure');
+  const { reports, failure } = await subject.whileInstalled(() => runTask(subject.options.site, setup, options));
+  const cannotLoad = reports.some((report) => report.kind === 'obstacle' && report.callee === undefined);
+  if (failure !== undefined || cannotLoad) asking.onUnfinished?.('failure');
+  else if (Date.now() > setup.deadline) asking.onUnfinished?.('time');
   return reports;
 }
+
+const differencesIn = (reports: TaskResult['reports']): RawDifference[] =>
+  reports.flatMap((report) => (report.kind === 'difference' ? report.difference : []));
 
 /** For each mutant that can be told from the original, a small input that does. Ids are those of the whole file's list. */
 export async function distinguishMutants(
@@ -68,28 +82,51 @@ export async function distinguishMutants(
   mutantIds: readonly number[],
 ): Promise<Map<number, Difference>> {
   if (mutantIds.length === 0) return new Map();
-  const subject = subjectOf(asking);
-  const reports = await ask(asking, subject, { kind: 'tell-mutants' }, mutantIds);
-  return new Map(
-    reports.flatMap((report) =>
-      report.kind === 'difference' ? [[report.difference.mutant ?? 0, differenceOf(report.difference, subject)]] : [],
-    ),
-  );
+  return withSubject(asking, {}, async (subject) => {
+    const reports = await ask(asking, subject, setupFor(asking, subject, { kind: 'tell-mutants' }, mutantIds));
+    return new Map(differencesIn(reports).map((raw) => [raw.mutant ?? 0, differenceOf(raw, subject)]));
+  });
+}
+
+/** Does the work while the earlier texts run on a site of their own. */
+function withEarlierVersion<Result>(
+  asking: Asking,
+  overlay: ReadonlyMap<string, string>,
+  knownStubs: Subject['stubs'],
+  work: (options: TaskOptions) => Promise<Result>,
+): Promise<Result> {
+  const { sites, file } = asking;
+  return sites.use({ file, overlay }, (site) => {
+    const subject = new Subject({ site, files: [{ file, lines: [] }], untyped: true, knownStubs });
+    return subject.whileInstalled(async () => {
+      const version = new EarlierVersion(site, setupFor(asking, subject, { kind: 'run-programs' }));
+      try {
+        return await work({
+          answer: async (message) => message.kind === 'run-earlier' && version.run(message.program),
+        });
+      } finally {
+        const { failure } = await version.close();
+        if (failure !== undefined) asking.onUnfinished?.('failure');
+      }
+    });
+  });
 }
 
 /** For each function that behaves otherwise than before, the smallest input that shows it. */
 export async function compareVersions(
   asking: Asking,
-  /** The file's earlier text, or the earlier texts of all the files that changed. */
-  earlier: string | ReadonlyMap<string, string>,
+  /** The earlier texts of all the files that changed. */
+  earlier: ReadonlyMap<string, string>,
   { onlyNewThrows = false } = {},
 ): Promise<Difference[]> {
-  const subject = subjectOf(asking, {
-    files: [{ file: asking.file, lines: asking.lines }],
-    earlier: typeof earlier === 'string' ? new Map([[asking.file, earlier]]) : earlier,
+  const files = [{ file: asking.file, lines: asking.lines }];
+  return withSubject(asking, { files, earlier }, async (subject) => {
+    const setup = setupFor(asking, subject, { kind: 'compare-versions', onlyNewThrows });
+    const reports = await withEarlierVersion(asking, earlier, subject.stubs, (options) =>
+      ask(asking, subject, setup, options),
+    );
+    return differencesIn(reports).map((raw) => differenceOf(raw, subject));
   });
-  const reports = await ask(asking, subject, { kind: 'compare-versions', onlyNewThrows });
-  return reports.flatMap((report) => (report.kind === 'difference' ? [differenceOf(report.difference, subject)] : []));
 }
 
 function bodyOf({ code, expected }: Example): string {
@@ -106,21 +143,21 @@ function dataOf(value: Value | undefined): unknown {
   return value?.kind === 'literal' ? value.value : undefined;
 }
 
+function evaluationOf(reports: TaskResult['reports'], index: number, subject: Subject): Evaluation {
+  const report = reports.find((each) => each.kind === 'evaluation' && each.index === index);
+  if (report?.kind !== 'evaluation') return { kind: 'failed', text: 'It did not finish.', reaches: [] };
+  const { kind, message = '', value, matches, functions } = report.evaluation;
+  const entered = functions.flatMap((each) => subject.functions[each] ?? []);
+  const reaches = entered.map(({ name, line }) => ({ name, line }));
+  return { kind, text: message, value: dataOf(value), matches, reaches };
+}
+
 /** Runs each example against a fresh copy of the file, with its exports in scope. */
 export async function evaluateExamples(asking: Asking, examples: readonly Example[]): Promise<Evaluation[]> {
   if (examples.length === 0) return [];
-  const subject = subjectOf(asking, { files: [{ file: asking.file, lines: [] }], untyped: true });
-  const reports = await ask(asking, subject, {
-    kind: 'evaluate',
-    examples: examples.map((example) => ({ body: bodyOf(example), alias: example.alias })),
-  });
-  return examples.map((_, index): Evaluation => {
-    const report = reports.find((each) => each.kind === 'evaluation' && each.index === index);
-    if (report?.kind !== 'evaluation') return { kind: 'failed', text: 'It did not finish.', reaches: [] };
-    const { kind, message = '', value, matches, functions } = report.evaluation;
-    const reaches = functions
-      .flatMap((each) => subject.functions[each] ?? [])
-      .map(({ name, line }) => ({ name, line }));
-    return { kind, text: message, value: dataOf(value), matches, reaches };
+  const bodies = examples.map((example) => ({ body: bodyOf(example), alias: example.alias }));
+  return withSubject(asking, { files: [{ file: asking.file, lines: [] }], untyped: true }, async (subject) => {
+    const reports = await ask(asking, subject, setupFor(asking, subject, { kind: 'evaluate', examples: bodies }));
+    return examples.map((_, index) => evaluationOf(reports, index, subject));
   });
 }

@@ -3,14 +3,13 @@ import PQueue from 'p-queue';
 import type { Untestable } from '../domain/candidate.js';
 import type { FoundTest } from '../domain/search/program.js';
 import { importsOf } from '../source/imports.js';
-import { type ErrandResult, runErrand } from './errand.js';
+import { runTask, type TaskResult } from './run-task.js';
 import { Subject, type SubjectOptions } from './subject.js';
 
 export interface ExploreOptions extends SubjectOptions {
   seed: number;
   /** When to hand in what there is, as `Date.now()` counts. */
   deadline: number;
-  signal?: AbortSignal;
 }
 
 export interface Exploration {
@@ -66,7 +65,7 @@ function relativesOf(subject: Subject, files: ReadonlySet<string>): string[] {
 }
 
 function untestableIn(
-  { reports, casualties, failure }: ErrandResult,
+  { reports, casualties, failure }: TaskResult,
   subject: Subject,
   files: ReadonlySet<string>,
 ): Untestable[] {
@@ -96,67 +95,92 @@ function untestableIn(
   ];
 }
 
-const findingsIn = ({ reports }: ErrandResult): FoundTest[] =>
+const findingsIn = ({ reports }: TaskResult): FoundTest[] =>
   reports.flatMap((report) => (report.kind === 'finding' ? [report.finding] : []));
+
+function unparsedIn({ options, files, sources }: Subject): Untestable[] {
+  const unparsed = options.files.filter(({ file }) => !files.includes(file));
+  return unparsed.map(({ file }) => {
+    const error = sources.parsed(file)?.error ?? 'it cannot be read';
+    return { file, line: 1, name: file, reason: `It does not compile: ${error}` };
+  });
+}
+
+interface ShareResult {
+  result: TaskResult;
+  files: Set<string>;
+}
+
+/** Searches the shares side by side, one on each core. */
+async function searchShares(
+  subject: Subject,
+  { site, seed, deadline, harness }: ExploreOptions,
+): Promise<ShareResult[]> {
+  const shares = sharesOf(subject);
+  const concurrency = Math.min(availableParallelism(), shares.length);
+  const freeLanes = Array.from({ length: concurrency }, (_, lane) => lane);
+  const isWhole = shares.length === 1;
+  /** Code outside any function goes with its file's first. */
+  const firstIn = (file: string): number => {
+    const index = subject.functions.findIndex((each) => each.file === file);
+    return Math.max(index, 0);
+  };
+
+  async function searchShare(share: Set<number>, index: number): Promise<ShareResult> {
+    const roundsLeft = Math.ceil((shares.length - index) / concurrency);
+    const limits = { seed, deadline: Date.now() + (deadline - Date.now()) / roundsLeft };
+    const owns = (owner: number, file: string): boolean => isWhole || share.has(owner < 0 ? firstIn(file) : owner);
+    const setup = subject.setup({ kind: 'write-tests' }, limits, owns);
+    const files = new Set(isWhole ? subject.files : [...share].map((owner) => subject.functions[owner]?.file ?? ''));
+    const entries = harness ? setup.entries : relativesOf(subject, files);
+    const lane = freeLanes.shift() ?? 0;
+    try {
+      return { files, result: await runTask(site, { ...setup, entries }, { lane }) };
+    } finally {
+      freeLanes.unshift(lane);
+    }
+  }
+
+  return new PQueue({ concurrency }).addAll(shares.map((share, index) => () => searchShare(share, index)));
+}
+
+/** Where modules have state, tests that were found apart must be made to pass together. */
+async function inAnyOrder(
+  subject: Subject,
+  results: readonly TaskResult[],
+  options: ExploreOptions,
+): Promise<FoundTest[]> {
+  const { site, seed, deadline } = options;
+  const findings = results.flatMap(findingsIn);
+  const hasState = results.some(({ reports }) => reports.some((report) => report.kind === 'done' && report.stateful));
+  if (!hasState) return findings;
+  const ordered = await runTask(site, subject.setup({ kind: 'order-tests', findings }, { seed, deadline }));
+  return ordered.failure === undefined ? findingsIn(ordered) : findings;
+}
+
+/** One entry for each place that got no test, in the order of the source. */
+function withoutTested(
+  untestable: readonly Untestable[],
+  findings: readonly FoundTest[],
+  subject: Subject,
+): Untestable[] {
+  const placeOf = ({ file, line }: { file: string; line: number }): string => `${file}:${line}`;
+  const reached = findings.flatMap(({ functions }) => functions.flatMap((index) => subject.functions[index] ?? []));
+  const remaining = new Map(untestable.map((entry) => [placeOf(entry), entry]));
+  for (const signature of reached) remaining.delete(placeOf(signature));
+  return [...remaining.values()].sort((one, other) => one.file.localeCompare(other.file) || one.line - other.line);
+}
 
 /** Searches for few, small tests that cover the files and kill their mutants. The code runs confined. */
 export async function explore(options: ExploreOptions): Promise<Exploration> {
-  const { seed, deadline, signal } = options;
   const subject = new Subject({ ...options, omissions: true });
-  const shares = sharesOf(subject);
-  const concurrency = Math.min(availableParallelism(), shares.length);
-  const queue = new PQueue({ concurrency });
-  const untestable = options.files
-    .filter(({ file }) => !subject.files.includes(file))
-    .map(
-      ({ file }): Untestable => ({
-        file,
-        line: 1,
-        name: file,
-        reason: `It does not compile: ${subject.sources.parsed(file)?.error ?? 'it cannot be read'}`,
-      }),
-    );
-  const firstIn = (file: string): number =>
-    Math.max(
-      subject.functions.findIndex((each) => each.file === file),
-      0,
-    );
-  const searches = shares.map((share, index) => async (): Promise<ErrandResult> => {
-    const roundsLeft = Math.ceil((shares.length - index) / concurrency);
-    const limits = { seed, deadline: Date.now() + (deadline - Date.now()) / roundsLeft };
-    const setup = subject.setup(
-      { kind: 'write-tests' },
-      limits,
-      (owner, file) => shares.length === 1 || share.has(owner < 0 ? firstIn(file) : owner),
-    );
-    const files = new Set(
-      shares.length === 1 ? subject.files : [...share].map((owner) => subject.functions[owner]?.file ?? ''),
-    );
-    const entries = options.harness ? setup.entries : relativesOf(subject, files);
-    const result = await runErrand(subject, { ...setup, entries }, signal);
-    untestable.push(...untestableIn(result, subject, files));
-    return result;
+  const unparsed = unparsedIn(subject);
+  if (subject.files.length === 0) return { subject, findings: [], untestable: unparsed };
+  return subject.whileInstalled(async () => {
+    const shares = await searchShares(subject, options);
+    const results = shares.map(({ result }) => result);
+    const findings = await inAnyOrder(subject, results, options);
+    const obstacles = shares.flatMap(({ result, files }) => untestableIn(result, subject, files));
+    return { subject, findings, untestable: withoutTested([...unparsed, ...obstacles], findings, subject) };
   });
-  const results = subject.files.length > 0 ? await queue.addAll(searches) : [];
-  let findings = results.flatMap(findingsIn);
-  if (results.some(({ reports }) => reports.some((report) => report.kind === 'done' && report.stateful))) {
-    const ordered = await runErrand(
-      subject,
-      subject.setup({ kind: 'order-tests', findings }, { seed, deadline }),
-      signal,
-    );
-    if (ordered.failure === undefined) findings = findingsIn(ordered);
-  }
-  const tested = new Set(
-    findings.flatMap(({ functions }) =>
-      functions.map((index) => `${subject.functions[index]?.file}:${subject.functions[index]?.line}`),
-    ),
-  );
-  const unique = new Map(untestable.map((entry) => [`${entry.file}:${entry.line}`, entry]));
-  const remaining = [...unique].filter(([place]) => !tested.has(place)).map(([, entry]) => entry);
-  return {
-    subject,
-    findings,
-    untestable: remaining.sort((one, other) => one.file.localeCompare(other.file) || one.line - other.line),
-  };
 }

@@ -1,25 +1,25 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { dirname, join, posix, relative, sep } from 'node:path';
+import { join, posix, relative, sep } from 'node:path';
 import { ResolverFactory } from 'oxc-resolver';
 import stripBom from 'strip-bom';
-import type { Resolution } from '../domain/search/protocol.js';
 import { type ParsedSource, parseSource } from '../source/ast.js';
-import type { Worktree } from '../workspace/worktree.js';
 import { aliasesIn } from './aliases.js';
-
-export type Workplace = Pick<Worktree, 'root' | 'read' | 'start'>;
+import type { SearchSite } from './site.js';
 
 const CODE = /\.[cm]?[jt]sx?$/;
 const EXTENSIONS = ['.ts', '.tsx', '.js', '.jsx', '.mts', '.mjs', '.cts', '.cjs', '.json', '.node'];
 
-/** Reads and resolves a worktree's modules, without running any of them. Paths are the repository's. */
+/**
+ * Reads and resolves a worktree's modules, without running any of them. Paths are the repository's.
+ * It only guides the search: what an import really means is up to the runner.
+ */
 export class Sources {
   readonly root: string;
   readonly #parsed = new Map<string, ParsedSource | undefined>();
   readonly #resolvers: ResolverFactory[];
 
   constructor(
-    private readonly worktree: Workplace,
+    private readonly worktree: Pick<SearchSite['worktree'], 'root' | 'read'>,
     /** Modules that exist only here. */
     readonly virtual: ReadonlyMap<string, string> = new Map(),
     private readonly folder = '',
@@ -66,24 +66,25 @@ export class Sources {
     return file.startsWith('../') || /(^|\/)node_modules\//.test(file) ? undefined : file;
   }
 
-  /** `from` is an absolute path. */
-  resolve(specifier: string, from: string): Resolution {
-    const virtual = this.fileOf(join(dirname(from), specifier));
-    if (virtual !== undefined && this.virtual.has(virtual)) return { kind: 'source', path: join(this.root, virtual) };
+  /** The absolute path that a specifier leads to, in the repository file `from`. */
+  resolve(specifier: string, from: string): string | undefined {
     const request = specifier.replace(/\?.*$/, '');
     for (const resolver of this.#resolvers) {
-      const { path } = resolver.resolveFileSync(from, request);
-      if (path === undefined) continue;
-      if (!CODE.test(path) && /\.(?!json$|node$)\w+$/.test(path)) return { kind: 'asset', path };
-      return { kind: CODE.test(path) && this.fileOf(path) !== undefined ? 'source' : 'package', path };
+      const { path } = resolver.resolveFileSync(join(this.root, from), request);
+      if (path !== undefined) return path;
     }
-    return { kind: 'missing' };
+    return undefined;
   }
 
-  /** The repository file that a specifier names. */
+  /** The repository's code file that a specifier names. */
   localFile(specifier: string, from: string): string | undefined {
-    const resolution = this.resolve(specifier, join(this.root, from));
-    return resolution.kind === 'source' ? this.fileOf(resolution.path) : undefined;
+    const path = this.resolve(specifier, from);
+    return path !== undefined && CODE.test(path) ? this.fileOf(path) : undefined;
+  }
+
+  isPackage(specifier: string, from: string): boolean {
+    const path = this.resolve(specifier, from);
+    return path !== undefined && CODE.test(path) && this.fileOf(path) === undefined;
   }
 
   /** The nearest file with this name, in a file's folder or above it. */

@@ -1,17 +1,19 @@
-import type { CompilerOptions } from 'typescript';
-import type { Errand, Setup, Signature, Variant } from '../domain/search/protocol.js';
+import type { SearchTask, Setup, Signature } from '../domain/search/protocol.js';
 import type { Field, StubTarget } from '../domain/search/shape.js';
 import { listMutants } from '../measure/mutation/list-mutants.js';
 import type { Mutant } from '../measure/mutation/mutant.js';
-import { switchMutants } from '../measure/mutation/switch-mutants.js';
-import { parseSource } from '../source/ast.js';
-import { stubsOf } from './analysis/outside.js';
+import { switchOf } from '../measure/mutation/switch-mutants.js';
+import { type ParsedSource, textOf } from '../source/ast.js';
+import { keyOfStub, stubsOf } from './analysis/outside.js';
 import { Analysis } from './analysis/signatures.js';
 import { environmentOf, listenerParametersOf } from './analysis/surroundings.js';
-import { compilerOptionsOf } from './analysis/types.js';
-import { toCommonJs } from './compile.js';
 import { type Probes, withFuel, withProbes } from './instrument.js';
-import { Sources, type Workplace } from './sources.js';
+import { asFile, importedFrom, isCommonJs } from './overlay.js';
+import type { SearchSite } from './site.js';
+import type { Wrapper } from './source-editor.js';
+import { Sources } from './sources.js';
+import { type StubCall, stubWrapper, withStubs } from './stub-calls.js';
+import { searchTestFile } from './test-file.js';
 
 /** A file under test. Without `lines`, all of it. */
 export interface Target {
@@ -27,9 +29,11 @@ export interface Target {
 export interface Harness {
   /** A repository path, where no file need be. */
   file: string;
+  /** CommonJS, with `apps` in scope. It can `require` what `imports` names, by that same `from`. */
   source: string;
-  /** A module that runs once, before any other. */
-  setUp?: string;
+  imports: { from: string; local: boolean }[];
+  /** The comment that gives its tests a DOM, if they need one. */
+  header?: string;
   parameters: Record<string, Field[]> | ((analysis: Analysis) => Record<string, Field[]>);
   /** Timers are real, and loopback sockets are allowed. */
   loopback?: boolean;
@@ -40,23 +44,33 @@ export interface Harness {
 }
 
 export interface SubjectOptions {
-  worktree: Workplace;
+  site: SearchSite;
   files: readonly Target[];
-  /** The suite's folder. */
-  folder?: string;
   harness?: Harness;
   /** Repository files that may show how the code is called. */
   examples?: readonly string[];
-  /** Earlier versions of files. */
+  /** Earlier versions of files, whose numbers are worth trying too. */
   earlier?: ReadonlyMap<string, string>;
   /** No inputs will be made, so types need not be read. */
   untyped?: boolean;
   /** Mutants include forgotten statements and bounds. */
   omissions?: boolean;
+  /** The stubs of another version of the code. They keep their indexes, so that its programs run here. */
+  knownStubs?: readonly StubTarget[];
   canMock?(target: Omit<StubTarget, 'callee'>): boolean;
 }
 
-/** The files under test, analysed and compiled for the confined process. */
+type SharedSetup = Pick<
+  Setup,
+  'env' | 'events' | 'properties' | 'privateNames' | 'constants' | 'harness' | 'packages' | 'commonJsFiles'
+>;
+
+function numbersIn(texts: Iterable<string>): Set<number> {
+  const digits = [...texts].flatMap((text) => text.match(/\b\d+(\.\d+)?\b/g) ?? []);
+  return new Set(digits.map(Number));
+}
+
+/** The files under test, analysed and instrumented for the search. */
 export class Subject {
   readonly sources: Sources;
   readonly analysis: Analysis;
@@ -64,66 +78,122 @@ export class Subject {
   readonly mutants: Mutant[] = [];
   readonly functions: Signature[];
   readonly stubs: StubTarget[];
-  /** The files that compile. */
+  /** The files that parse. */
   readonly files: string[];
   /** How long all this took, in milliseconds. */
   readonly preparation: number;
-  readonly #shared: Pick<Setup, 'env' | 'events' | 'properties' | 'privateNames' | 'constants'>;
-  readonly #traced = new Map<string, string>();
-  readonly #compiled = new Map<string, string>();
-  readonly #setUpFile: string | undefined;
-  #compilerOptions: CompilerOptions | undefined;
+  readonly #shared: SharedSetup;
+  readonly #stubCalls = new Map<string, StubCall[]>();
+  /** What the search needs on disk in place of the worktree's files. */
+  readonly #overlay = new Map<string, string>();
 
   constructor(readonly options: SubjectOptions) {
-    const { worktree, harness, folder, earlier } = options;
+    const { site, harness } = options;
     const began = Date.now();
-    this.#setUpFile = harness?.setUp === undefined ? undefined : harness.file.replace(/\.\w+$/, '-set-up$&');
     const virtual = new Map(harness ? [[harness.file, harness.source]] : []);
-    if (this.#setUpFile) virtual.set(this.#setUpFile, harness?.setUp ?? '');
-    const sources = new Sources(worktree, virtual, folder, harness?.sources);
+    const sources = new Sources(site.worktree, virtual, site.folder, harness?.sources);
     this.sources = sources;
-    this.files = options.files
-      .map(({ file }) => file)
-      .filter((file) => sources.parsed(file) && !sources.parsed(file)?.error);
-    for (const file of [...this.files, ...(harness ? [harness.file] : [])]) {
-      const source = sources.parsed(file);
-      const target = options.files.find((each) => each.file === file);
-      if (source) this.#traced.set(file, withProbes(source, this.probes));
-      if (source && target)
-        this.mutants.push(
-          ...listMutants(source, {
-            lines: target.lines,
-            firstId: this.mutants.length + 1,
-            omissions: options.omissions,
-          }),
-        );
-    }
+    const parses = (file: string): boolean => sources.parsed(file) !== undefined && !sources.parsed(file)?.error;
+    this.files = options.files.map(({ file }) => file).filter(parses);
     this.analysis = new Analysis(sources, this.files, options.untyped);
-    const documents = [
-      sources.nearest('README.md', this.files[0]),
-      sources.nearest('readme.md', this.files[0]),
-      ...(options.examples ?? []),
-    ];
-    const texts = documents.flatMap((file) => (file && sources.text(file)) ?? []);
-    const driven = typeof harness?.parameters === 'function' ? harness.parameters(this.analysis) : harness?.parameters;
-    this.functions = this.analysis.signatures(this.probes.functions, texts).map((signature) => {
-      const parameters = signature.file === harness?.file ? driven?.[signature.name] : undefined;
-      return signature.file === harness?.file
-        ? { ...signature, parameters: parameters ?? [], hidden: !parameters, examples: [], constants: [] }
-        : signature;
-    });
-    this.stubs = stubsOf(this.analysis, options.canMock ?? (() => true));
-    const earlierConstants = [...(earlier?.values() ?? [])].flatMap(
-      (text) => text.match(/\b\d+(\.\d+)?\b/g)?.map(Number) ?? [],
-    );
+    this.stubs = this.#findStubs();
+    const loading = this.#instrument();
+    this.functions = this.#readSignatures();
     this.#shared = {
+      ...loading,
       env: environmentOf(this.analysis),
       events: listenerParametersOf(this.analysis),
       properties: this.analysis.properties(),
       privateNames: this.analysis.privateNames(),
-      constants: [...this.analysis.moduleConstants(), ...new Set(earlierConstants)],
+      constants: [...this.analysis.moduleConstants(), ...numbersIn(options.earlier?.values() ?? [])],
     };
     this.preparation = Date.now() - began;
+  }
+
+  #findStubs(): StubTarget[] {
+    const { knownStubs = [], canMock = () => true } = this.options;
+    const stubs = [...knownStubs];
+    for (const { target, calls } of stubsOf(this.analysis, canMock)) {
+      const known = stubs.findIndex((other) => keyOfStub(other) === keyOfStub(target));
+      const stub = known === -1 ? stubs.push(target) - 1 : known;
+      // The search replaces a global or a method by itself, on the object that holds it.
+      if (target.from === 'globalThis' || target.path.length > 1) continue;
+      for (const { file, callee } of calls) {
+        const text = textOf(this.#parsed(file), callee);
+        const call = { stub, start: callee.start, end: callee.end, text };
+        this.#stubCalls.set(file, [...(this.#stubCalls.get(file) ?? []), call]);
+      }
+    }
+    return stubs;
+  }
+
+  #parsed(file: string): ParsedSource {
+    return this.sources.parsed(file) as ParsedSource;
+  }
+
+  #wrappersFor(file: string): Wrapper[] {
+    const calls = this.#stubCalls.get(file) ?? [];
+    const mutants = this.mutants.filter((mutant) => mutant.file === file);
+    const switches = mutants.map((mutant): Wrapper => {
+      const { start, end, form } = mutant.site;
+      const around = form === 'expression' ? 'expression' : 'statements';
+      return { start, end, around, ...switchOf(withStubs(mutant, calls), `__probe().isOn(${mutant.id})`) };
+    });
+    return [...switches, ...calls.map(stubWrapper)];
+  }
+
+  /** Fills the overlay, and gives what the search must know to load it. */
+  #instrument(): Pick<Setup, 'harness' | 'packages' | 'commonJsFiles'> {
+    const { site, harness, omissions } = this.options;
+    for (const { file, lines } of this.options.files.filter(({ file }) => this.files.includes(file))) {
+      const source = this.#parsed(file);
+      this.mutants.push(...listMutants(source, { lines, omissions, firstId: this.mutants.length + 1 }));
+      this.#overlay.set(file, asFile(file, withProbes(source, this.probes, this.#wrappersFor(file))));
+    }
+
+    const imports = [...this.stubs, ...(harness?.imports ?? [])];
+    const roots = [...this.files, ...imports.filter(({ local }) => local).map(({ from }) => from)];
+    const imported = importedFrom(this.sources, roots);
+    for (const file of imported.files.filter((file) => !this.#overlay.has(file)))
+      this.#overlay.set(file, asFile(file, withFuel(this.#parsed(file), this.#wrappersFor(file))));
+
+    const { testFile } = site.conventions;
+    this.#overlay.set(testFile, searchTestFile(site.conventions, harness?.header ?? this.sources.text(testFile) ?? ''));
+    const ofHarness = harness?.imports.filter(({ local }) => !local).map(({ from }) => from) ?? [];
+    return {
+      packages: [...new Set([...imported.packages, ...ofHarness])],
+      commonJsFiles: [...roots, ...this.sources.virtual.keys()].filter((file) => isCommonJs(this.sources.parsed(file))),
+      harness: harness && {
+        file: harness.file,
+        imports: harness.imports,
+        code: withProbes(this.#parsed(harness.file), this.probes, []),
+      },
+    };
+  }
+
+  #readSignatures(): Signature[] {
+    const { sources, analysis } = this;
+    const { harness, examples = [] } = this.options;
+    const readmes = ['README.md', 'readme.md'].flatMap((name) => sources.nearest(name, this.files[0]) ?? []);
+    const texts = [...readmes, ...examples].flatMap((file) => sources.text(file) ?? []);
+    const driven = typeof harness?.parameters === 'function' ? harness.parameters(analysis) : harness?.parameters;
+    return analysis.signatures(this.probes.functions, texts).map((signature) => {
+      if (signature.file !== harness?.file) return signature;
+      const parameters = driven?.[signature.name];
+      return { ...signature, parameters: parameters ?? [], hidden: !parameters, examples: [], constants: [] };
+    });
+  }
+
+  /** Does the work with the instrumented files on disk. Analysis reads from there, so they are put back after it. */
+  async whileInstalled<Result>(work: () => Promise<Result>): Promise<Result> {
+    const { worktree } = this.options.site;
+    const originals = [...this.#overlay.keys()].map((file) => [file, this.sources.text(file) ?? null] as const);
+    for (const [file, text] of this.#overlay) worktree.write(file, text);
+    try {
+      return await work();
+    } finally {
+      for (const [file, text] of originals) worktree.write(file, text);
+    }
   }
 
   /** The index of the innermost function around a mutant, or -1. */
@@ -131,28 +201,6 @@ export class Subject {
     return this.probes.functions.findLastIndex(
       ({ source, node }) => source.path === file && node.start <= start && end <= node.end,
     );
-  }
-
-  /** `path` and `text` come from the confined process. */
-  compile(path: string, text: string, variant: Variant): string {
-    const file = this.sources.fileOf(path) ?? path;
-    const earlier = variant === 'earlier' ? this.options.earlier?.get(file) : undefined;
-    const mutants = variant === 'mutants' ? this.mutants.filter((mutant) => mutant.file === file) : [];
-    const traced = variant === 'traced' ? this.#traced.get(file) : undefined;
-    const key = `${(traced ?? earlier ?? mutants[0]) ? variant : ''}\0${file}`;
-    let code = this.#compiled.get(key);
-    if (code !== undefined) return code;
-    const original =
-      earlier ??
-      (this.#traced.has(file) || this.sources.virtual.has(file) ? this.sources.text(file) : undefined) ??
-      text;
-    const probed = traced ?? withFuel(parseSource(file, switchMutants(original, mutants)));
-    code = toCommonJs(file, probed, () => {
-      this.#compilerOptions ??= compilerOptionsOf(this.sources, this.files[0]);
-      return this.#compilerOptions;
-    });
-    this.#compiled.set(key, code);
-    return code;
   }
 
   #isAsked(file: string, line: number, which: 'lines' | 'uncovered'): boolean {
@@ -167,29 +215,25 @@ export class Subject {
 
   /** `owns` picks the functions whose goals and mutants this process is to work on. */
   setup(
-    errand: Errand,
+    task: SearchTask,
     limits: Pick<Setup, 'seed' | 'deadline'>,
     owns: (owner: number, file: string) => boolean = () => true,
   ): Setup {
     const { harness, files } = this.options;
     const { goals, comparisons } = this.probes;
     return {
-      ...{
-        errand,
-        ...limits,
-        ...this.#shared,
-        functions: this.functions,
-        stubs: this.stubs,
-        seeds: [],
-        banned: [],
-        careful: false,
-      },
+      ...limits,
+      ...this.#shared,
+      task,
+      functions: this.functions,
+      stubs: this.stubs,
+      seeds: [],
+      banned: [],
+      careful: false,
       root: this.sources.root,
       entries: harness ? [harness.file] : this.files,
       only: Object.fromEntries(files.flatMap(({ file, exports }) => (exports ? [[file, [...exports]]] : []))),
-      preload: this.#setUpFile ? [this.#setUpFile] : [],
       loopback: harness?.loopback ?? false,
-      harnessed: harness !== undefined,
       effort: harness?.effort ?? 1,
       goals: goals.map(({ owner, kind, file }, goal) => ({
         owner,

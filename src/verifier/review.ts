@@ -1,5 +1,6 @@
 import type { Candidate, Import, Task } from '../domain/candidate.js';
 import type { Finding, TraceRow } from '../domain/reports/verification.js';
+import type { Measurement } from '../measure/selection/measurement.js';
 import { statedRequirements } from '../requirements/collect.js';
 import { calledNames, parseExpression } from '../requirements/expressions.js';
 import { describeSource, withoutReplays } from '../requirements/requirement.js';
@@ -21,6 +22,7 @@ const LEAST_MILLISECONDS = 20_000;
 export interface Submission extends Partial<SearchBudget> {
   candidates: readonly Candidate[];
   tasks: readonly Task[];
+  measurement: Measurement;
   /** A file with acceptance criteria, as the user typed its name. */
   criteria?: string;
   /** With it, requirements that hold and that no candidate states become candidates too. */
@@ -112,7 +114,7 @@ export async function reviewCandidates(context: JobContext, submission: Submissi
   for (const { file, lines } of tasks) files.set(file, lines);
   const subjects = await readSubjects(context, context.head, files);
   const requirements = await gatherRequirements(context, await statedRequirements(context, criteria), subjects);
-  const callSetup = callSetupFor(context, context.head, 'verify', {
+  const callSetup = callSetupFor(context, context.head, submission.measurement, {
     seed,
     deadline: Math.max(deadline, Date.now() + LEAST_MILLISECONDS),
   });

@@ -70,7 +70,7 @@ export async function searchEach<Result>(
     };
     context.emit({ step, detail: path, done: index, total: subjects.length });
     if (now >= deadline) onUnfinished('time');
-    else results.push(...(await search(subject, { ...(await atHead(path, end)), onUnfinished })));
+    else results.push(...(await search(subject, { ...atHead(path, end), onUnfinished })));
   }
   for (const path of unfinished) unjudged.add(path);
   if (unfinished.size > 0)

@@ -13,13 +13,13 @@ export type Verification = Required<Pick<Outcome, 'findings' | 'traceability' | 
 
 /** Judges code and its tests. The cheapest and most serious checks go first, so that a short budget cuts the least. */
 export async function verifyCode(context: JobContext, request: VerifierRequest): Promise<Verification> {
-  const { tests, change, measurement, seed, deadline } = request;
+  const { tests, change, measurement, deadline } = request;
   const verifierRun: VerifierRun = {
     ...request,
     context,
     seconds: (deadline - Date.now()) / 1000,
-    atHead: callSetupFor(context, context.head, 'verify', request),
-    atBase: callSetupFor(context, change?.base ?? context.head, 'verify-base', { seed, deadline }),
+    atHead: callSetupFor(context, context.head, measurement, request),
+    atBase: callSetupFor(context, change?.base ?? context.head, measurement, request),
     earlier: change ? await earlierTexts(context, change) : new Map(),
     unjudged: new Set(),
   };

@@ -43,12 +43,14 @@ test.each([
   'class A { x = 1 } class B extends A { constructor() { super(); this.y = this.x ?? 2 } } new B().y',
 ])('probes leave the meaning of %s alone', (text) => {
   const source = parseSource('code.js', text);
-  const results = [text, withFuel(source), withProbes(source, { goals: [], comparisons: [], functions: [] })].map(
-    (code) => {
-      startTrace(1000);
-      return JSON.stringify(runInNewContext(code, { __probe: probes }));
-    },
-  );
+  const results = [
+    text,
+    withFuel(source, []),
+    withProbes(source, { goals: [], comparisons: [], functions: [] }, []),
+  ].map((code) => {
+    startTrace(1000);
+    return JSON.stringify(runInNewContext(code, { __probe: () => probes }));
+  });
   expect(results).toEqual(Array(3).fill(results[0]));
 });
 

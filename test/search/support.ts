@@ -1,11 +1,12 @@
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { execa } from 'execa';
 import { onTestFinished } from 'vitest';
 import { candidatesOf } from '../../src/commands/cover/search/candidates.js';
 import { canMockWith } from '../../src/commands/cover/search/search-author.js';
-import { confinedSandbox } from '../../src/sandbox/choose.js';
 import { explore } from '../../src/search/search.js';
 import { defaultConventions } from '../../src/test-code/style/conventions.js';
 import { houseStyleFor } from '../../src/test-code/style/dialect.js';
@@ -13,34 +14,46 @@ import { houseStyleFor } from '../../src/test-code/style/dialect.js';
 /** Far enough away that the count of runs, and never the clock, ends a search. */
 export const limits = () => ({ seed: 1, deadline: Date.now() + 200_000 });
 
-/** A folder with these files, in which commands run confined. */
-export function workplaceWith(files: Record<string, string>) {
-  const root = realpathSync(mkdtempSync(join(tmpdir(), 'assayer-explore-')));
+const VITEST = fileURLToPath(new URL('../../node_modules/vitest', import.meta.url));
+
+/** A folder with these files, where the search runs under Vitest if the first is TypeScript, else under node:test. */
+export function siteWith(files: Record<string, string>) {
+  const root = realpathSync(mkdtempSync(join(tmpdir(), 'assayer-search-')));
   onTestFinished(() => rmSync(root, { recursive: true, force: true }));
-  const write = (file: string, text: string) => {
+  const write = (file: string, text: string | null) => {
     mkdirSync(dirname(join(root, file)), { recursive: true });
-    writeFileSync(join(root, file), text);
+    if (text === null) rmSync(join(root, file), { force: true });
+    else writeFileSync(join(root, file), text);
   };
   for (const [file, text] of Object.entries(files)) write(file, text);
+  mkdirSync(join(root, 'node_modules'), { recursive: true });
+  symlinkSync(VITEST, join(root, 'node_modules/vitest'));
+
+  const isTyped = Object.keys(files)[0].endsWith('.ts');
+  const conventions = isTyped
+    ? defaultConventions('vitest', 'subject.test.ts')
+    : { ...defaultConventions('node', 'subject.test.js'), modules: 'commonjs' };
+  const args = isTyped ? [join(VITEST, 'vitest.mjs'), 'run', conventions.testFile] : [conventions.testFile];
   return {
-    root,
-    write,
-    read: (file: string) => readFileSync(join(root, file), 'utf8'),
-    start: (command) => confinedSandbox().start({ ...command, cwd: root, readable: [root] }),
+    worktree: { root, scratch: root, write, read: (file: string) => readFileSync(join(root, file), 'utf8') },
+    folder: '',
+    conventions,
+    async runTestFile(env, signal) {
+      const options = { cwd: root, env, extendEnv: false, reject: false, cancelSignal: signal, killSignal: 'SIGKILL' };
+      const { failed, stdout, stderr } = await execa(process.execPath, args, options);
+      return failed ? stderr || stdout : undefined;
+    },
   };
 }
 
 /** The tests that the search writes for the first file: for Vitest if it is TypeScript, else for node:test. */
 export async function testsFor(files: Record<string, string>, target = {}) {
   const [file] = Object.keys(files);
-  const worktree = workplaceWith(files);
-  const style = houseStyleFor(
-    file.endsWith('.ts')
-      ? defaultConventions('vitest', 'subject.test.ts')
-      : { ...defaultConventions('node', 'subject.test.js'), modules: 'commonjs' },
-  );
+  const site = siteWith(files);
+  const { worktree } = site;
+  const style = houseStyleFor(site.conventions);
   const exploration = await explore({
-    worktree,
+    site,
     files: [{ file, ...target }],
     canMock: canMockWith(style),
     ...limits(),

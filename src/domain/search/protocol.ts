@@ -40,9 +40,6 @@ export interface Signature {
   examples: Value[][];
 }
 
-/** How a file under test is compiled: with coverage probes, with switchable mutants, or as its earlier version. */
-export type Variant = 'traced' | 'mutants' | 'earlier';
-
 export interface Example {
   /** Statements, of which the last is an expression. The module's exports are in scope. */
   code: string;
@@ -52,29 +49,33 @@ export interface Example {
   alias?: string;
 }
 
-/** What the confined process is asked to do. Each one does one errand. */
-export type Errand =
+/** What one run of the search's test file does. */
+export type SearchTask =
   | { kind: 'write-tests' }
   | { kind: 'order-tests'; findings: FoundTest[] }
   | { kind: 'tell-mutants' }
   | { kind: 'compare-versions'; onlyNewThrows: boolean }
+  /** Runs the programs that the host sends, for another process that compares versions. */
+  | { kind: 'run-programs' }
   /** `body` is that of an async function, and returns the value and the expected value. */
   | { kind: 'evaluate'; examples: { body: string; alias?: string }[] };
 
 /** All that the confined process knows. Goals, comparisons and functions are referred to by index. */
 export interface Setup {
-  errand: Errand;
+  task: SearchTask;
   root: string;
   /** The files whose exports tests may call. */
   entries: string[];
   /** Only these exports, by file. */
   only: Record<string, string[]>;
-  /** Modules to load once, before any other. */
-  preload: string[];
+  /** Of the files that the search imports itself, those that are no ES modules. */
+  commonJsFiles: string[];
+  /** The packages that the code imports. */
+  packages: string[];
   /** Timers are real and loopback sockets are allowed. */
   loopback: boolean;
-  /** The one entry is a harness, and what it returns is reported whole. */
-  harnessed: boolean;
+  /** The one entry, if the code is driven through a harness. What that returns is reported whole. */
+  harness?: { file: string; code: string; imports: { from: string; local: boolean }[] };
   /** Scales how many programs are tried, for code that is slow to run. */
   effort: number;
   functions: Signature[];
@@ -102,9 +103,6 @@ export interface Setup {
   deadline: number;
 }
 
-/** The host's answer to `resolve`. Only `source` files are compiled by it and loaded afresh. */
-export type Resolution = { kind: 'source' | 'package' | 'asset'; path: string } | { kind: 'missing' };
-
 const differenceSchema = z.object({
   program: programSchema,
   before: observationSchema,
@@ -125,13 +123,12 @@ export type RawEvaluation = z.infer<typeof evaluationSchema>;
 
 /** What the confined process says. It runs other people's code, so nothing in it is trusted. */
 export const messageSchema = z.discriminatedUnion('kind', [
-  z.object({ kind: z.literal('resolve'), specifier: z.string(), from: z.string() }),
-  z.object({
-    kind: z.literal('compile'),
-    path: z.string(),
-    text: z.string(),
-    variant: z.enum(['traced', 'mutants', 'earlier']),
-  }),
+  /** The answer is the `Setup`. */
+  z.object({ kind: z.literal('ready') }),
+  /** The answer is what the program does in the earlier version, or null. */
+  z.object({ kind: z.literal('run-earlier'), program: programSchema }),
+  /** What the last program did, if it was fit to be a test. The answer is the next one, or null. */
+  z.object({ kind: z.literal('ran'), observation: observationSchema.optional() }),
   z.object({ kind: z.literal('samples'), source: z.string().max(5000), flags: z.string() }),
   /** A sign of life. `culprit` is to blame if the process dies before the next one. */
   z.object({ kind: z.literal('alive'), culprit: z.string().optional(), patient: z.boolean().optional() }),

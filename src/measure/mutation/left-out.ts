@@ -4,6 +4,8 @@ import type { MutantKind } from './mutant.js';
 
 const LOG_CALL =
   /^(?:(?:[\w$]+\??\.)*[_#$]?(?:console|log|\w*[lL]ogger)\??\.(?:log|info|warn|error|debug|trace|fatal|verbose|silly|table|dir|time|timeEnd|group|groupEnd)|(?:this\.)?[_#]?(?:debug|debuglog)|process\.emitWarning)$/;
+const COMPILER_MACRO =
+  /^(?:import\.meta\.glob|require(?:\.context)?|withDefaults|define(?:Props|Emits|Model|Options|Slots|PageMeta))$/;
 const STYLE_CALL = /^(?:clsx|classnames|classNames|cn|cx|cva|twMerge|css|makeStyles|createStyles|StyleSheet\.create)$/;
 const STYLE_TAG = /^(?:styled\b|css$|keyframes$|createGlobalStyle$|tw\b)/;
 const STYLE_ATTRIBUTE = /^(?:class|className|style|sx|css|tw)$/;
@@ -37,11 +39,16 @@ function onlyStyles(node: Node, text: string): boolean {
   return node.type === 'CallExpression' && STYLE_CALL.test(textOf(node.callee));
 }
 
+/** A compiler reads the arguments of these calls, and refuses any that is not written out. */
+function isCompilerMacro(node: Node, text: string): boolean {
+  return node.type === 'CallExpression' && COMPILER_MACRO.test(text.slice(node.callee.start, node.callee.end));
+}
+
 /** Types, imports, logging and styling get no mutants, and nor does anything inside them. */
 export function isLeftOut(node: Node, text: string): boolean {
   if (node.type.startsWith('TS') && !TYPESCRIPT_CODE.test(node.type)) return true;
   if (/^Import(Declaration|Expression|Attribute)$/.test(node.type) || ('declare' in node && node.declare)) return true;
-  return onlyLogs(node, text) || onlyStyles(node, text);
+  return isCompilerMacro(node, text) || onlyLogs(node, text) || onlyStyles(node, text);
 }
 
 /** Reads `// Stryker disable [next-line] all|Kind, …` and `// Stryker restore`. The last comment that applies decides. */

@@ -23,6 +23,16 @@ export function applyMutant(text: string, { site }: Mutant): string {
   return text.slice(0, site.start) + code + text.slice(site.end);
 }
 
+/** What goes around a mutant's site, so that the mutant is active while the expression `isOn` holds. */
+export function switchOf({ site, file }: Mutant, isOn: string): { open: string; close: string } {
+  if (site.form === 'body') return { open: `if (${isOn}) return; `, close: '' };
+  if (site.form !== 'expression') return { open: `if (!${isOn}) { `, close: ' }' };
+  if (site.start === site.end) return { open: `!${isOn}`, close: '' };
+  // With `never`, the expression keeps its type for the files that import this one.
+  const mutated = /\.[cm]?tsx?$/.test(file) ? `(${site.text}) as never` : `(${site.text})`;
+  return { open: `${leadOf(site)}(${isOn} ? ${mutated} : (`, close: '))' };
+}
+
 /**
  * The file with all these mutants in it, each active while `globalThis.__assayer.mutant` is its id.
  * Passing the active one, or any while none is, calls `globalThis.__assayer.reach(id)`. Lines keep their numbers.
@@ -32,16 +42,11 @@ export function switchMutants(text: string, mutants: readonly Mutant[]): string 
   const code = new MagicString(text);
   const size = ({ site }: Mutant): number => site.end - site.start + (site.form === 'expression' ? 0 : 0.5);
   // Inner sites go first, and each later one wraps what is there.
-  for (const { id, site, file } of mutants.toSorted((one, other) => size(one) - size(other))) {
-    const isOn = `${SWITCH}(${id})`;
-    if (site.form === 'body') code.prependRight(site.start, `if (${isOn}) return; `);
-    else if (site.form !== 'expression') code.prependRight(site.start, `if (!${isOn}) { `).appendLeft(site.end, ' }');
-    else if (site.start === site.end) code.appendLeft(site.start, `!${isOn}`);
-    else {
-      // With `never`, the expression keeps its type for the files that import this one.
-      const mutated = /\.[cm]?tsx?$/.test(file) ? `(${site.text}) as never` : `(${site.text})`;
-      code.prependRight(site.start, `${leadOf(site)}(${isOn} ? ${mutated} : (`).appendLeft(site.end, '))');
-    }
+  for (const mutant of mutants.toSorted((one, other) => size(one) - size(other))) {
+    const { open, close } = switchOf(mutant, `${SWITCH}(${mutant.id})`);
+    const { start, end } = mutant.site;
+    if (start === end) code.appendLeft(start, open);
+    else code.prependRight(start, open).appendLeft(end, close);
   }
   return `${code}\n${SWITCH_FUNCTION}\n`;
 }

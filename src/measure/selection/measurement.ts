@@ -110,6 +110,12 @@ export class Measurement implements RunSummary {
     return record.listing;
   }
 
+  /** The test files whose hooks or globals apply to the suite's other files too. */
+  hookFilesOf(suite: Suite): string[] {
+    const { shared, tests = {} } = this.recording.suites[suite.name] ?? {};
+    return shared?.files.filter((file) => file in tests) ?? [];
+  }
+
   /** How long a test file took when it last ran. */
   secondsOf(test: string): number | undefined {
     return this.#tests.find(([file]) => file === test)?.[1].seconds;

@@ -1,3 +1,5 @@
+import { isError } from './realms.js';
+
 /** What the engine says when code meets a value that it was never meant for. */
 const WORDINGS = [
   /^Cannot (read|set|destructure|convert|use 'in'|create prop|assign to|mix BigInt|access|define prop|redefine|delete prop)/,
@@ -11,9 +13,8 @@ const WORDINGS = [
 
 /** An error that shows the input to be nonsense, and is no behavior worth pinning. */
 export function isAccident(error: unknown): error is Error {
-  if (error instanceof Error && String(error.message).includes('[object ') && isPassedOn(error)) return true;
-  const isNative = error instanceof TypeError || error instanceof RangeError || error instanceof ReferenceError;
-  if (!isNative || deliberate.has(error)) return false;
+  if (isError(error) && String(error.message).includes('[object ') && isPassedOn(error)) return true;
+  if (!isError(error) || !/^(Type|Range|Reference)Error$/.test(error.name) || deliberate.has(error)) return false;
   return (
     /^ERR_(?!INVALID_URL$)/.test(Reflect.get(error, 'code')) || WORDINGS.some((wording) => wording.test(error.message))
   );
@@ -21,7 +22,7 @@ export function isAccident(error: unknown): error is Error {
 
 /** An error that a package or the engine raised because of what the code passed on. A validator's verdict is meant. */
 export function isPassedOn(error: unknown): boolean {
-  if (!(error instanceof Error) || deliberate.has(error) || /Valid|Zod/.test(`${error.name} ${error.constructor.name}`))
+  if (!isError(error) || deliberate.has(error) || /Valid|Zod/.test(`${error.name} ${error.constructor.name}`))
     return false;
   return /\n\s+at [^\n]*(node_modules|<anonymous>\)|node:)/.test(String(error.stack));
 }
@@ -30,6 +31,6 @@ export function isPassedOn(error: unknown): boolean {
 const deliberate = new WeakSet<object>();
 
 export function markDeliberate<Thrown>(error: Thrown): Thrown {
-  if (error instanceof Error) deliberate.add(error);
+  if (isError(error)) deliberate.add(error);
   return error;
 }

@@ -2,9 +2,10 @@ import type { Value, ValueOf } from '../../domain/search/program.js';
 import { markDeliberate } from './accidents.js';
 import { RealDate } from './clock.js';
 import { Emitters, streamOf } from './event-sources.js';
+import { follow } from './exports.js';
 import { refuse } from './guards.js';
 import { LAMBDAS, type Lambda } from './lambdas.js';
-import { follow, type Modules } from './loader.js';
+import type { Modules } from './modules.js';
 import { burn, trace } from './trace.js';
 import { childrenOf } from './values.js';
 

@@ -5,7 +5,6 @@ import type { Step, Value } from '../../domain/search/program.js';
 import type { Signature } from '../../domain/search/protocol.js';
 import type { Field } from '../../domain/search/shape.js';
 import type { Lab } from './lab.js';
-import { isEsm } from './loader.js';
 import { isClassLike, lineageOf, propertiesOf, sourceOf, usesThis } from './reflection.js';
 import type { Maker, Route } from './route.js';
 import { classNameOf } from './snapshot.js';
@@ -41,7 +40,7 @@ export class Catalog {
     if (typeof callable !== 'function') return undefined;
     const source = sourceOf(callable);
     if (!this.#ids.has(source)) {
-      const ids = [...source.matchAll(/__probe\.enter\(\d+, (\d+)\)/g)].map((match) => Number(match[1]));
+      const ids = [...source.matchAll(/__probe\(\)\.enter\(\d+, ?(\d+)\)/g)].map((match) => Number(match[1]));
       const own = source.startsWith('class') ? ids.filter((id) => this.#functions[id]?.constructs) : ids;
       this.#ids.set(source, own.length > 0 ? Math.min(...own) : undefined);
     }
@@ -50,16 +49,17 @@ export class Catalog {
   }
 
   addExports(file: string, exports: unknown): void {
-    const { only } = this.lab.setup;
+    const { only, commonJsFiles } = this.lab.setup;
+    const isCommonJs = commonJsFiles.includes(file);
     const isWanted = (name: string): boolean => only[file]?.includes(name) ?? true;
-    if (!isEsm(exports) && typeof exports === 'function') this.#addExport(exports, file, ['*'], 1);
-    else if (!isEsm(exports) && classNameOf(Object(exports))) this.#addExport(exports, file, ['*'], 0);
+    if (isCommonJs && typeof exports === 'function') this.#addExport(exports, file, ['*'], 1);
+    else if (isCommonJs && classNameOf(Object(exports))) this.#addExport(exports, file, ['*'], 0);
     else {
       for (const name of Object.keys(Object(exports))) {
         const value = Object(exports)[name];
         if ((!isWanted(name) && !isWanted(Object(value).name)) || (/^_\w/.test(name) && !only[file])) continue;
         // A CommonJS module's functions may reach each other through `this`.
-        const isMethod = !isEsm(exports) && this.functionOf(value) !== undefined && usesThis(value);
+        const isMethod = isCommonJs && this.functionOf(value) !== undefined && usesThis(value);
         if (isMethod && !isClassLike(value)) this.#addMember({ kind: 'export', file, path: ['*'] }, name, { value });
         else this.#addExport(value, file, [name], 2);
       }
@@ -79,7 +79,7 @@ export class Catalog {
       for (const { key } of known ?? []) this.routes.delete(key);
       this.#exportedIds.add(callee);
       const isClass = isClassLike(value);
-      const isOurs = callee !== undefined || source.includes('__probe.enter') || (isClass && !NATIVE.test(source));
+      const isOurs = callee !== undefined || source.includes('__probe') || (isClass && !NATIVE.test(source));
       const actions: Step['action'][] = isClass ? ['new'] : ['call'];
       if (isClass && /^function[^}]*this instanceof/.test(source)) actions.push('call');
       const isAbstract = isClass && this.lab.setup.privateNames.includes(value.name);

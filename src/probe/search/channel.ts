@@ -1,63 +1,53 @@
-// The line to the host. It blocks, because `require` must wait for a compiled module.
+// The line to the host: a named pipe each way, because the runner's workers inherit no descriptor of ours.
+// It blocks, so that a message is out before the call that may kill the process.
 import fs from 'node:fs';
 import type { Message } from '../../domain/search/protocol.js';
+import { onRestore } from './patches.js';
 import { decode, encode } from './wire.js';
 
-const { readSync, writeSync } = fs;
-const CHANNEL = 3;
+const { closeSync, openSync, readSync, writeSync } = fs;
 const HEARTBEAT_MILLISECONDS = 200;
-const pause = new Int32Array(new SharedArrayBuffer(4));
+const NEWLINE = 10;
 const chunk = Buffer.alloc(1 << 16);
+const pipes = { incoming: -1, outgoing: -1 };
 
 /** The real clock, which the code under test does not see. */
 export const now: () => number = Date.now;
 
-const [exit, reallyExit] = [process.exit.bind(process), Reflect.get(process, 'reallyExit')];
-
-/** Ends the process, which the code under test may not do. */
-export function quit(code: number): never {
-  Reflect.set(process, 'reallyExit', reallyExit);
-  process.removeAllListeners('exit');
-  return exit(code);
-}
-
-function retrying(transfer: () => number): number {
-  for (;;) {
-    try {
-      return transfer();
-    } catch (error) {
-      if ((error as NodeJS.ErrnoException).code !== 'EAGAIN') quit(1);
-      Atomics.wait(pause, 0, 0, 1);
-    }
-  }
+export function openChannel(prefix: string): void {
+  pipes.incoming = openSync(`${prefix}-to-search`, 'r');
+  pipes.outgoing = openSync(`${prefix}-to-host`, fs.constants.O_WRONLY);
+  onRestore(() => {
+    closeSync(pipes.incoming);
+    closeSync(pipes.outgoing);
+  });
 }
 
 export function send(message: Message): void {
   const bytes = Buffer.from(`${encode(message)}\n`);
-  for (let at = 0; at < bytes.length; ) at += retrying(() => writeSync(CHANNEL, bytes, at));
+  for (let sent = 0; sent < bytes.length; ) sent += writeSync(pipes.outgoing, bytes, sent);
 }
 
-export function receive<Answer>(): Answer {
+/** Sends a message, and waits for the host's answer. */
+export function ask<Answer>(message: Message): Answer {
+  send(message);
   const parts: Buffer[] = [];
   for (;;) {
-    const size = retrying(() => readSync(CHANNEL, chunk));
-    if (size === 0) quit(1);
+    const size = readSync(pipes.incoming, chunk);
+    if (size === 0) throw new Error('The host has closed the channel');
     parts.push(Buffer.from(chunk.subarray(0, size)));
-    if (chunk[size - 1] === 10) return decode(Buffer.concat(parts).toString()) as Answer;
+    if (chunk[size - 1] === NEWLINE) return decode(Buffer.concat(parts).toString()) as Answer;
   }
 }
 
-export function ask<Answer>(message: Message): Answer {
-  send(message);
-  return receive();
-}
+let lastCulprit: string | undefined;
+let lastBeat = 0;
 
-let [lastCulprit, lastBeat]: [string | undefined, number] = [undefined, 0];
-
-/** Tells the host that the process lives, and what to blame if it dies now. */
+/** Tells the host that the process lives, and what to blame if it dies now. A `patient` host waits for a load. */
 export function announce(culprit: string | undefined, patient = false): void {
   const time = now();
   if (culprit === lastCulprit && !patient && time - lastBeat < HEARTBEAT_MILLISECONDS) return;
-  [lastCulprit, lastBeat] = [culprit, patient ? 0 : time];
+  lastCulprit = culprit;
+  lastBeat = patient ? 0 : time;
   send({ kind: 'alive', culprit, patient });
 }

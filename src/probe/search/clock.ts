@@ -1,8 +1,11 @@
 // A clock and timers that move only when told to, as under a runner's fake timers.
+import timers from 'node:timers';
 import { promisify } from 'node:util';
+import { setProperty } from './patches.js';
 
 export const RealDate = Date;
-export const real = { setTimeout, setImmediate, clearTimeout };
+/** From Node, because a DOM environment has timers of its own, and no `setImmediate`. */
+export const real = { ...timers };
 /** Lets promises, `nextTick` callbacks and finished I/O run. */
 export const turn = (): Promise<void> => new Promise((resolve) => real.setImmediate(resolve));
 
@@ -76,22 +79,26 @@ export async function advanceTo(until: number): Promise<boolean> {
 
 export function installClock(withTimers: boolean): void {
   const now = (): number => clock.start() + clock.elapsed;
-  globalThis.Date = new Proxy(RealDate, {
+  const FakeDate = new Proxy(RealDate, {
     construct: (target, args, derived) => Reflect.construct(target, args.length === 0 ? [now()] : args, derived),
     apply: () => new RealDate(now()).toString(),
     get: (target, key) => (key === 'now' ? now : Reflect.get(target, key)),
   });
+  setProperty(globalThis, 'Date', FakeDate);
   if (!withTimers) return;
   const clear = (handle: unknown): void => void clock.timers.delete(Number(handle));
   const later = (callback: unknown, delay: unknown, ...args: unknown[]): object =>
     schedule(callback, delay, args, false);
   const sleep = (delay: unknown): Promise<unknown> => new Promise((resolve) => later(resolve, delay));
-  Object.assign(globalThis, {
+  const fakes = {
     setTimeout: Object.assign(later, { [promisify.custom]: sleep }),
     setInterval: (callback: unknown, delay: unknown, ...args: unknown[]) => schedule(callback, delay, args, true),
     setImmediate: (callback: unknown, ...args: unknown[]) => schedule(callback, 0, args, false),
     clearTimeout: clear,
     clearInterval: clear,
     clearImmediate: clear,
-  });
+  };
+  for (const [name, fake] of Object.entries(fakes)) {
+    if (name in globalThis) setProperty(globalThis, name, fake);
+  }
 }

@@ -3,8 +3,10 @@ import { isAccident, isPassedOn } from './accidents.js';
 import { Builder, type Miss } from './build.js';
 import { advanceTo, clock, nextDue, resetClock, turn } from './clock.js';
 import { changeIn } from './compare.js';
-import { guard, repairVitalPrototypes } from './guards.js';
-import type { Modules } from './loader.js';
+import { guard } from './guards.js';
+import type { Modules } from './modules.js';
+import { repairVitalPrototypes } from './prototypes.js';
+import { isError } from './realms.js';
 import { isIterator, isThenable, settle, take, takeAsync } from './settle.js';
 import { classNameOf, type SnapshotContext, snapshot } from './snapshot.js';
 import { type Comparison, OUT_OF_FUEL, resetCounts, startTrace, trace } from './trace.js';
@@ -54,14 +56,6 @@ export interface Run {
   observation: Observation;
 }
 
-let strayError = false;
-export function catchStrayErrors(): void {
-  const note = (): void => {
-    strayError = true;
-  };
-  process.on('uncaughtException', note).on('unhandledRejection', note);
-}
-
 function perform(step: Step, on: unknown, args: unknown[]): unknown {
   const owner = on as Record<string, (...all: unknown[]) => unknown>;
   const { member } = step;
@@ -76,14 +70,14 @@ function perform(step: Step, on: unknown, args: unknown[]): unknown {
 }
 
 function describeError(error: unknown, root: string): NonNullable<Outcome['error']> {
-  if (!(error instanceof Error)) {
+  if (!isError(error)) {
     const said: unknown = Object.getOwnPropertyDescriptor(Object(error), 'message')?.value;
     const message = typeof said === 'string' && said.length <= 200 && !said.includes(root) ? said : undefined;
     return { type: 'Error', isError: false, message, details: message ? [['message', literal(message)]] : [] };
   }
   const line = String(error.message).split('\n')[0]?.slice(0, 200) ?? '';
   // The engine's own wording changes between versions of Node.
-  const isEngines = error instanceof SyntaxError && /JSON|^Invalid regular/.test(line);
+  const isEngines = error.name === 'SyntaxError' && /JSON|^Invalid regular/.test(line);
   const message = line.includes(root) || isEngines ? undefined : line;
   const details = Object.entries(error).flatMap(([key, value]): Entry[] => {
     const isPlain =
@@ -148,7 +142,9 @@ export async function execute(program: Program, options: RunOptions): Promise<Ru
     }
     return settings.get(key);
   };
-  [world.draws, guard.breach, strayError] = [0, undefined, false];
+  world.draws = 0;
+  guard.leftStrayError = false;
+  guard.isRunning = true;
   resetClock();
   startTrace(options.fuel);
 
@@ -229,8 +225,9 @@ export async function execute(program: Program, options: RunOptions): Promise<Ru
   if (due !== undefined) run.due = due - clock.elapsed;
   run.unfinished = trace.fuel !== fuelLeft || clock.timers.size > 0;
   if (trace.fuel < 0) run.flaw ??= 'never finishes';
+  guard.isRunning = false;
   world.read = undefined;
   if (repairVitalPrototypes()) guard.breach ??= 'changes built-in prototypes';
-  run.flaw = guard.breach ?? run.flaw ?? (strayError ? 'leaves an unhandled error behind' : undefined);
+  run.flaw = guard.breach ?? run.flaw ?? (guard.leftStrayError ? 'leaves an unhandled error behind' : undefined);
   return run;
 }

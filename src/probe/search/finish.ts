@@ -111,7 +111,7 @@ export async function findingOf(
   judge: Judge,
   earlier: readonly FoundTest[],
 ): Promise<FoundTest | undefined> {
-  const { functions, goals, harnessed } = search.lab.setup;
+  const { functions, goals, harness } = search.lab.setup;
   const test = await judge.inEveryZone(chosen.test);
   if (!test) return undefined;
   const { program, run } = test;
@@ -127,7 +127,7 @@ export async function findingOf(
   const entered = run.goals.flatMap((goal) => (goals[goal]?.entry ? [goals[goal].owner] : []));
   return {
     ...{ program, focus, callee, subject, gains: chosen.gains, kills: chosen.kills },
-    observation: harnessed
+    observation: harness
       ? test.observation
       : trimmed(program, test.observation, focus, mutated, {
           answers: functions[callee ?? -1]?.answers ?? true,
@@ -137,7 +137,7 @@ export async function findingOf(
               other.observation.calls.length >= test.observation.calls.filter(({ count }) => count > 0).length,
           ),
         }),
-    mutated: harnessed ? mutated : undefined,
+    mutated: harness ? mutated : undefined,
     callees,
     called: test.observation.calls.flatMap(({ fake, count }) => (count > 0 ? [fake] : [])),
     path: (await overlaps(test, callees, focus, search)) ? [] : run.goals.slice(run.marks[focus], run.marks[focus + 1]),

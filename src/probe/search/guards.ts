@@ -1,20 +1,36 @@
 // The sandbox keeps the machine safe. These guards notice the attempt, since a test that makes one is unfit to keep.
-import { createRequire, syncBuiltinESMExports } from 'node:module';
+// They hold only while a program runs: at other times the process is the runner's, which reads, compiles and caches.
+import childProcess from 'node:child_process';
+import dgram from 'node:dgram';
+import dns from 'node:dns';
+import fs from 'node:fs';
+import http from 'node:http';
+import https from 'node:https';
+import { syncBuiltinESMExports } from 'node:module';
+import net from 'node:net';
+import os from 'node:os';
+import threads from 'node:worker_threads';
+import { type Callable, onRestore, realProcess, setProperty, wrapFunction } from './patches.js';
 import { burn } from './trace.js';
 
-type Callable = (...args: unknown[]) => unknown;
-const builtin = createRequire(import.meta.url);
 const FILE_WRITES =
   /^(write|append|mk|rm|unlink|rename|copy|cp|l?ch(mod|own)|truncate|symlink|link|l?utimes|createWrite)/;
 const FILE_READS = /^(read|open|l?stat|exists|access|realpath|watch|createRead|glob)/;
-/** Natives that can fill the memory in one call, which no probe would see. */
+const PROCESS_STARTERS = ['spawn', 'spawnSync', 'exec', 'execSync', 'execFile', 'execFileSync', 'fork'];
+const MACHINE_FACTS = ['homedir', 'hostname', 'userInfo', 'cpus', 'networkInterfaces', 'totalmem', 'tmpdir', 'release'];
+/** What a loader reads when the code imports something in the middle of a call. */
+const MODULE_PATH = /\/node_modules\/|\.[cm]?[jt]sx?$|\/package\.json$/;
+/** Where Node's `fetch` looks for the object that sends its requests. */
+const FETCH_DISPATCHERS = ['undici.globalDispatcher.1', 'undici.globalDispatcher.2'].map(Symbol.for);
+/** Natives can fill the memory in one call, which no probe would see. Past this size they cost fuel. */
 const LARGE = 100_000;
 
 export const guard = {
-  /** While a module loads, it may read files. */
-  loading: 0,
+  isRunning: false,
   /** What the running program tried to do to the outside. */
   breach: undefined as string | undefined,
+  /** It threw or rejected where no test would catch it. */
+  leftStrayError: false,
 };
 
 export function refuse(what: string): never {
@@ -22,79 +38,104 @@ export function refuse(what: string): never {
   throw new Error(`Refused: the code ${what}`);
 }
 
-function replace(owner: object, name: string, wrap: (original: Callable) => Callable): void {
-  const original: unknown = Reflect.get(owner, name);
-  if (typeof original !== 'function') return;
-  const replacement = wrap(original as Callable);
-  for (const key of Object.keys(original)) Reflect.set(replacement, key, Reflect.get(original, key));
-  Reflect.set(owner, name, replacement);
-}
-
-function forbid(owner: object, names: readonly string[], what: string, allowed = (): boolean => false): void {
+function forbid(owner: object, names: readonly string[], what: string, isAllowed?: (first: unknown) => boolean): void {
   for (const name of names) {
-    replace(owner, name, (original) => {
-      return function (this: unknown, ...args: unknown[]): unknown {
-        return allowed() ? original.apply(this, args) : refuse(what);
-      };
+    wrapFunction(owner, name, (original) => {
+      return new Proxy(original, {
+        apply: (target, self, args) =>
+          guard.isRunning && !isAllowed?.(args[0]) ? refuse(what) : Reflect.apply(target, self, args),
+        construct: (target, args, derived) =>
+          guard.isRunning ? refuse(what) : Reflect.construct(target, args, derived),
+      });
     });
   }
 }
 
+function guardFiles(loopback: boolean): void {
+  // A descriptor that is open already belongs to a logger or to the runner.
+  const isOpen = (first: unknown): boolean => typeof first === 'number';
+  const mayRead = (first: unknown): boolean => loopback || isOpen(first) || MODULE_PATH.test(String(first));
+  for (const owner of [fs, fs.promises]) {
+    const named = (pattern: RegExp): string[] => Object.keys(owner).filter((name) => pattern.test(name));
+    forbid(owner, named(FILE_WRITES), 'writes files', isOpen);
+    forbid(owner, named(FILE_READS), 'reads files', mayRead);
+  }
+}
+
+function guardProcess(loopback: boolean): void {
+  forbid(childProcess, PROCESS_STARTERS, 'starts a process');
+  forbid(threads, ['Worker'], 'starts a thread');
+  forbid(os, MACHINE_FACTS, 'depends on the machine', () => loopback);
+  for (const owner of new Set([process, realProcess])) {
+    forbid(owner, ['chdir'], 'changes the working folder');
+    for (const name of ['exit', 'reallyExit', 'abort', 'kill'])
+      wrapFunction(owner, name, () => () => refuse('ends the process'));
+  }
+}
+
+function guardNetwork(loopback: boolean): void {
+  // A server that a module starts as it loads must not keep the runner from ending.
+  wrapFunction(net.Server.prototype, 'listen', (listen) => {
+    return function (this: net.Server, ...args: unknown[]): unknown {
+      return listen.apply(this.unref(), args);
+    };
+  });
+  forbid(dgram, ['createSocket'], 'uses the network');
+  // Not `fetch` itself, so that the team's mock server still answers.
+  for (const key of FETCH_DISPATCHERS) setProperty(globalThis, key, { dispatch: () => refuse('uses the network') });
+  if (loopback) return;
+  forbid(net.Socket.prototype, ['connect'], 'uses the network');
+  forbid(net.Server.prototype, ['listen'], 'listens on a port');
+  forbid(dns, ['lookup', 'resolve'], 'uses the network');
+  for (const owner of [http, https]) forbid(owner.Agent.prototype, ['addRequest'], 'uses the network');
+}
+
 function meter(owner: object, name: string, sizeOf: (self: ArrayLike<unknown>, first: unknown) => unknown): void {
-  replace(owner, name, (original) => {
+  wrapFunction(owner, name, (original) => {
     return function (this: ArrayLike<unknown>, ...args: unknown[]): unknown {
       const size = Number(sizeOf(this, args[0]));
-      if (size > LARGE && guard.loading === 0) burn(size);
+      if (size > LARGE && guard.isRunning) burn(size);
       return original.apply(this, args);
     };
   });
 }
 
-export function installGuards(loopback: boolean): void {
-  const fs = builtin('node:fs');
-  const isLoading = (): boolean => guard.loading > 0;
-  for (const owner of [fs, fs.promises]) {
-    const named = (pattern: RegExp): string[] => Object.keys(owner).filter((name) => pattern.test(name));
-    forbid(owner, named(FILE_WRITES), 'writes files');
-    forbid(owner, named(FILE_READS), 'reads files', () => loopback || isLoading());
-  }
-  const starters = ['spawn', 'spawnSync', 'exec', 'execSync', 'execFile', 'execFileSync', 'fork'];
-  forbid(builtin('node:child_process'), starters, 'starts a process');
-  forbid(builtin('node:worker_threads'), ['Worker'], 'starts a thread');
-  forbid(process, ['exit', 'reallyExit', 'abort', 'kill'], 'ends the process');
-  forbid(process, ['chdir'], 'changes the working folder');
-  const os = builtin('node:os');
-  const machine = ['homedir', 'hostname', 'userInfo', 'cpus', 'networkInterfaces', 'totalmem', 'tmpdir', 'release'];
-  forbid(os, machine, 'depends on the machine', () => loopback || isLoading());
-  forbid(builtin('node:dgram'), ['createSocket'], 'uses the network');
-  if (!loopback) {
-    const net = builtin('node:net');
-    forbid(net.Socket.prototype, ['connect'], 'uses the network');
-    forbid(net.Server.prototype, ['listen'], 'listens on a port');
-    forbid(builtin('node:dns'), ['lookup', 'resolve'], 'uses the network');
-    for (const name of ['node:http', 'node:https']) forbid(builtin(name), ['request', 'get'], 'uses the network');
-  }
-  Reflect.set(globalThis, 'fetch', () => refuse('uses the network'));
-  for (const stream of [process.stdout, process.stderr]) stream.write = (): boolean => true;
-  for (const name of Object.keys(console)) if (name !== 'Console') replace(console, name, () => (): void => {});
+function guardMemory(): void {
   meter(Array.prototype, 'fill', (self) => self.length);
   meter(Array.prototype, 'concat', (self) => self?.length);
   meter(Array, 'from', (_, source) => (source as ArrayLike<unknown> | undefined)?.length);
   for (const name of ['repeat', 'padStart', 'padEnd']) meter(String.prototype, name, (_, size) => size);
+}
+
+function silenceOutput(): void {
+  for (const stream of [realProcess.stdout, realProcess.stderr]) setProperty(stream, 'write', () => true);
+  const methods = Object.keys(console).filter((name) => /^[a-z]/.test(name));
+  for (const name of methods) wrapFunction(console, name, () => () => {});
+}
+
+/** The runner's own listeners would fail the search's test file, or end it. */
+function catchStrayErrors(): void {
+  const note = (): void => {
+    guard.leftStrayError = true;
+  };
+  const emitter: NodeJS.EventEmitter = realProcess;
+  for (const event of ['uncaughtException', 'unhandledRejection']) {
+    const listeners = emitter.rawListeners(event) as Callable[];
+    emitter.removeAllListeners(event).on(event, note);
+    onRestore(() => {
+      emitter.off(event, note);
+      for (const listener of listeners) emitter.on(event, listener);
+    });
+  }
+}
+
+/** With `loopback`, the code may read files, and talk to a server of its own. */
+export function installGuards(loopback: boolean): void {
+  guardFiles(loopback);
+  guardProcess(loopback);
+  guardNetwork(loopback);
+  guardMemory();
+  silenceOutput();
+  catchStrayErrors();
   syncBuiltinESMExports();
 }
-
-const VITAL = [Object.prototype, Array.prototype, Function.prototype];
-const OTHERS = [String.prototype, Number.prototype, Date.prototype, Promise.prototype, RegExp.prototype];
-
-function removeAdditions(prototypes: readonly object[]): boolean {
-  let found = false;
-  for (const prototype of prototypes) {
-    for (const key in prototype) found = Reflect.deleteProperty(prototype, key) || found;
-  }
-  return found;
-}
-
-/** Undoes additions to the prototypes that the search itself relies on, and says whether there were any. */
-export const repairVitalPrototypes = (): boolean => removeAdditions(VITAL);
-export const repairOtherPrototypes = (): boolean => removeAdditions(OTHERS);

@@ -4,6 +4,7 @@ import { agreed, holds } from './compare.js';
 import { costOf } from './cost.js';
 import type { Run } from './execute.js';
 import type { Lab } from './lab.js';
+import { realProcess } from './patches.js';
 
 export interface Examined {
   program: Program;
@@ -23,6 +24,8 @@ export interface Chosen {
 }
 
 const FAR_ZONES = ['Pacific/Kiritimati', 'Etc/GMT+12'];
+/** Taken before the world puts its own in their place. */
+const variables = realProcess.env;
 
 export class Judge {
   constructor(private readonly lab: Lab) {}
@@ -63,7 +66,7 @@ export class Judge {
       let observation: Observation | undefined = test.observation;
       let isWhole = true;
       for (const zone of FAR_ZONES) {
-        process.env.TZ = zone;
+        variables.TZ = zone;
         const run = await this.lab.run(program, { observe: true });
         isWhole &&=
           !!run &&
@@ -72,7 +75,7 @@ export class Judge {
           String(run.goals) === String(test.run.goals);
         observation = observation && run && !run.flaw ? agreed(observation, run.observation) : undefined;
       }
-      process.env.TZ = 'UTC';
+      variables.TZ = 'UTC';
       if (isWhole) return { ...test, program };
       if (observation) options.push({ ...test, program, observation });
     }

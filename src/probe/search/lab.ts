@@ -1,27 +1,26 @@
 import type { Program, Step, Value } from '../../domain/search/program.js';
-import type { Setup, Variant } from '../../domain/search/protocol.js';
+import type { Setup } from '../../domain/search/protocol.js';
 import type { Miss } from './build.js';
 import { announce, now } from './channel.js';
-import { real, resetClock } from './clock.js';
+import { resetClock } from './clock.js';
 import { execute, type Run } from './execute.js';
-import { guard, repairOtherPrototypes } from './guards.js';
-import { Modules } from './loader.js';
+import { guard } from './guards.js';
+import type { Importer } from './importer.js';
+import { Modules } from './modules.js';
+import { repairOtherPrototypes } from './prototypes.js';
 import { startTrace, trace } from './trace.js';
 import { DEFAULT_TIME } from './typical.js';
 import { arrayOf, literal, visitProgram } from './values.js';
-import { interceptor, patchMethods } from './world.js';
+import { stubMethods, world } from './world.js';
 
 const LOADING_FUEL = 20_000_000;
 export const AMPLE_FUEL = 300_000;
+/** A runner takes about as long to evaluate a module again as the search takes for this many runs. */
+const RUNS_PER_MODULE = 8;
 /** Coordinates and color channels. Other one-letter names are a minifier's. */
 const SHORT_NAMES = /^[xyzwrgbahsl]$/;
 
-/** The switch that mutated code reads. */
-const mutation: { mutant: number | undefined; reach?: (id: number) => void } = { mutant: undefined };
-Reflect.set(globalThis, '__assayer', mutation);
-
 export interface Trial {
-  variant?: Variant;
   mutant?: number;
   /** Collects the mutants whose code the run passes. */
   reached?: Set<number>;
@@ -38,7 +37,16 @@ export interface Trial {
 function defaultFor(key: string): Value {
   if (key === 'clock') return { kind: 'built-in', type: 'Date', items: [literal(DEFAULT_TIME)] };
   if (key === 'random') return arrayOf([literal(0.5)]);
-  return key.startsWith('env:') ? literal(undefined) : { kind: 'fake', id: -Number(key.slice(5)) - 1, replies: [] };
+  if (key.startsWith('env:')) return literal(undefined);
+  return { kind: 'fake', id: -Number(key.slice('stub:'.length)) - 1, replies: [] };
+}
+
+function filesOf(program: Program): Set<string> {
+  const files = new Set<string>();
+  visitProgram(program, (value) => {
+    if (value.kind === 'export') files.add(value.file);
+  });
+  return files;
 }
 
 /** Runs programs against the loaded code, and counts the work done. */
@@ -54,10 +62,15 @@ export class Lab {
   pinsAccidents = false;
   /** Mutants in code that runs while a module loads. */
   readonly loadTimeMutants = new Set<number>();
-  readonly #modules = new Map<Variant, Modules>();
+  #modules: Modules | undefined;
+  /** The modules were loaded under a mutant, and so serve no other run. */
+  #isMutated = false;
   readonly #privateNames: ReadonlySet<string>;
 
-  constructor(readonly setup: Setup) {
+  constructor(
+    readonly setup: Setup,
+    private readonly importer: Importer,
+  ) {
     this.#privateNames = new Set(setup.privateNames);
     trace.counts = new Uint32Array(setup.goals.length);
     if (setup.loopback) this.patience = 2000;
@@ -74,66 +87,72 @@ export class Lab {
   };
 
   /** The modules, with these files loaded. Throws what loading throws. */
-  async load(files: Iterable<string>, variant: Variant = 'traced', fresh = false): Promise<Modules> {
-    let modules = fresh ? undefined : this.#modules.get(variant);
-    const sizeBefore = modules?.size ?? 0;
-    startTrace(LOADING_FUEL);
+  async load(files: readonly string[], fresh = false): Promise<Modules> {
+    const loaded = fresh || this.#isMutated ? undefined : this.#modules;
     guard.breach = undefined;
-    mutation.reach = (id): void => void this.loadTimeMutants.add(id);
-    if (!modules) {
-      modules = new Modules(this.setup, variant, interceptor(this.setup.stubs));
-      this.#modules.set(variant, modules);
-      patchMethods(this.setup.stubs, modules);
-    }
+    if (loaded && files.every((file) => loaded.has(file))) return loaded;
+
+    const loadsBefore = trace.loads;
+    startTrace(LOADING_FUEL);
+    trace.reachedMutants = this.loadTimeMutants;
     try {
-      for (const file of files) modules.file(file);
-      if (modules.pending.length > 0) {
-        const limit = new Promise((resolve) => real.setTimeout(resolve, 2000));
-        await Promise.race([Promise.all(modules.pending.splice(0)), limit]);
-      }
+      const modules = loaded ?? (await this.#newCopy());
+      for (const file of files) await modules.load(file);
       return modules;
     } finally {
-      const cost = modules.size - sizeBefore + (LOADING_FUEL - trace.fuel) / 400;
-      [this.work, this.reloadWork] = [this.work + cost, this.reloadWork + cost];
+      const cost = (1 + trace.loads - loadsBefore) * RUNS_PER_MODULE + (LOADING_FUEL - trace.fuel) / 400;
+      this.work += cost;
+      this.reloadWork += cost;
+      trace.reachedMutants = undefined;
       resetClock();
     }
+  }
+
+  async #newCopy(): Promise<Modules> {
+    if (this.#modules) await this.importer.forget();
+    this.#modules = new Modules(this.setup, this.importer);
+    this.#isMutated = false;
+    await stubMethods(this.setup.stubs, this.#modules);
+    return this.#modules;
   }
 
   /** Undefined if the program's modules do not load. */
   async run(program: Program, trial: Trial = {}): Promise<Run | undefined> {
     const { mutant } = trial;
-    const variant = trial.variant ?? (mutant !== undefined || trial.reached ? 'mutants' : 'traced');
-    const atLoad = mutant !== undefined && this.loadTimeMutants.has(mutant);
-    const fresh = trial.fresh ?? (this.stateful || atLoad ? 'all' : 'no');
-    const files = new Set<string>();
-    visitProgram(program, (value) => {
-      if (value.kind === 'export') files.add(value.file);
-    });
+    const mutatesLoading = mutant !== undefined && this.loadTimeMutants.has(mutant);
+    const fresh = trial.fresh ?? (this.stateful || mutatesLoading ? 'all' : 'no');
     if (!trial.beforeStep) announce(mutant !== undefined && this.setup.careful ? `mutant:${mutant}` : undefined);
     if (fresh === 'all') repairOtherPrototypes();
-    mutation.mutant = mutant;
+    trace.mutant = mutant;
     try {
-      const modules = await this.load(files, variant, fresh !== 'no');
-      mutation.reach = trial.reached && ((id): void => void trial.reached?.add(id));
-      const run = await execute(program, {
-        modules,
-        fuel: trial.fuel ?? AMPLE_FUEL,
-        patience: trial.patience ?? this.patience,
-        provide: trial.provide ?? defaultFor,
-        beforeStep: trial.beforeStep,
-        context: trial.observe
-          ? { root: this.setup.root, isPublic: this.isPublic, whole: this.setup.harnessed }
-          : undefined,
-        misses: trial.misses,
-        pinsAccidents: this.pinsAccidents && variant === 'traced',
-      });
+      const modules = await this.load([...filesOf(program)], fresh !== 'no');
+      trace.reachedMutants = trial.reached;
+      const run = await this.#execute(program, modules, trial);
       this.work += 1 + run.fuelUsed / 1000 + (run.waited ? 20 : 0);
       return run;
     } catch {
       return undefined;
     } finally {
-      mutation.mutant = undefined;
-      if (atLoad) this.#modules.delete(variant);
+      trace.mutant = undefined;
+      trace.reachedMutants = undefined;
+      guard.isRunning = false;
+      world.read = undefined;
+      this.#isMutated ||= mutatesLoading;
     }
+  }
+
+  #execute(program: Program, modules: Modules, trial: Trial): Promise<Run> {
+    const { root, harness } = this.setup;
+    const context = { root, isPublic: this.isPublic, whole: harness !== undefined };
+    return execute(program, {
+      modules,
+      fuel: trial.fuel ?? AMPLE_FUEL,
+      patience: trial.patience ?? this.patience,
+      provide: trial.provide ?? defaultFor,
+      beforeStep: trial.beforeStep,
+      context: trial.observe ? context : undefined,
+      misses: trial.misses,
+      pinsAccidents: this.pinsAccidents && trial.mutant === undefined,
+    });
   }
 }

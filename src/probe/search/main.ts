@@ -1,40 +1,42 @@
-// The confined process: it reads its set-up from the host, does one errand and ends.
-import type { FoundTest } from '../../domain/search/program.js';
+// The body of the search's test file. It is bundled, so that no runner's transform touches it.
 import type { Setup } from '../../domain/search/protocol.js';
-import { announce, now, quit, receive, send } from './channel.js';
-import { real } from './clock.js';
+import { announce, ask, now, openChannel, send } from './channel.js';
 import { holds } from './compare.js';
-import { catchStrayErrors } from './execute.js';
-import { findingOf } from './finish.js';
 import { guard, installGuards } from './guards.js';
 import { Hunter } from './hunt.js';
+import { importerFor, type TestFileTools } from './importer.js';
 import { Judge } from './judge.js';
 import { Lab } from './lab.js';
-import { interfere, separate } from './order.js';
-import { compareVersions, evaluateExamples, tellMutants } from './questions.js';
+import { separate } from './order.js';
+import { restoreAll, setProperty } from './patches.js';
+import { compareVersions, evaluateExamples, runForHost, tellMutants } from './questions.js';
 import { Search } from './search.js';
-import { Selection } from './select.js';
-import { OUT_OF_FUEL, trace } from './trace.js';
-import { installWorld } from './world.js';
+import { connectProbes, OUT_OF_FUEL, trace } from './trace.js';
+import { installWorld, stubbed } from './world.js';
+import { writeTests } from './write-tests.js';
 
 /** The search gets this long even where reading types and loading the code have used up the budget. */
 const LEAST_MILLISECONDS = 6000;
-const printError = process.stderr.write.bind(process.stderr);
 
-async function loadEntries(search: Search): Promise<void> {
-  const { lab, catalog, archive } = search;
+function describeLoadError(error: unknown): string {
+  if (guard.breach) return guard.breach;
+  if (error === OUT_OF_FUEL) return 'never finishes';
+  const [firstLine] = String(error).trim().split('\n');
+  return `throws ${firstLine}`;
+}
+
+async function loadEntries({ lab, catalog, archive }: Search): Promise<void> {
   for (const file of lab.setup.entries) {
     if (lab.setup.banned.includes(`file:${file}`)) continue;
     announce(`file:${file}`, true);
     try {
       const modules = await lab.load([file]);
-      if (guard.breach) throw new Error();
+      if (guard.breach) throw new Error(guard.breach);
       for (const goal of trace.goals) archive.open.delete(goal);
       catalog.addExports(file, modules.file(file));
-      if (lab.setup.mutants.length > 0) await lab.load([file], 'mutants');
     } catch (error) {
-      const problem = error === OUT_OF_FUEL ? 'never finishes' : `throws ${String(error).split('\n')[0]}`;
-      send({ kind: 'obstacle', file, reason: `${guard.breach ?? problem} while it loads` });
+      const reason = `${describeLoadError(error)} while it loads`;
+      send({ kind: 'obstacle', file, reason: reason.replaceAll(`${lab.setup.root}/`, '') });
     }
   }
 }
@@ -55,60 +57,45 @@ async function noteState({ lab, archive }: Search): Promise<void> {
   }
 }
 
-async function writeTests(search: Search, judge: Judge, hunter: Hunter): Promise<void> {
-  const { lab, catalog } = search;
-  const findings: FoundTest[] = [];
-  for (const chosen of await new Selection(search, judge, hunter).run()) {
-    const finding = await findingOf(chosen, search, judge, findings);
-    if (finding) send({ kind: 'finding', finding });
-    if (finding) findings.push(finding);
-  }
-  lab.stateful ||= await interfere(lab, findings);
-  const routes = [...catalog.routes.values(), ...catalog.retired];
-  for (const { callee, flaw } of routes) {
-    const file = lab.setup.functions[callee ?? -1]?.file;
-    const works = routes.some((route) => route.callee === callee && route.works);
-    if (file && flaw && !works) send({ kind: 'obstacle', file, callee, reason: flaw });
-  }
-}
-
-async function doErrand(lab: Lab): Promise<void> {
-  const { errand, preload } = lab.setup;
-  announce(undefined, true);
-  await lab.load(preload);
-  if (errand.kind === 'evaluate') return evaluateExamples(lab, errand.examples);
-  if (errand.kind === 'order-tests') {
-    for (const finding of await separate(lab, errand.findings)) send({ kind: 'finding', finding });
+async function doTask(lab: Lab): Promise<void> {
+  const { task } = lab.setup;
+  if (task.kind === 'evaluate') return evaluateExamples(lab, task.examples);
+  if (task.kind === 'run-programs') return runForHost(lab);
+  if (task.kind === 'order-tests') {
+    for (const finding of await separate(lab, task.findings)) send({ kind: 'finding', finding });
     return;
   }
-  const [search, judge] = [new Search(lab), new Judge(lab)];
+  const search = new Search(lab);
+  const judge = new Judge(lab);
   const hunter = new Hunter(search, judge);
-  lab.pinsAccidents = errand.kind === 'compare-versions';
+  lab.pinsAccidents = task.kind === 'compare-versions';
   await loadEntries(search);
   lab.setup.deadline = Math.max(lab.setup.deadline, now() + LEAST_MILLISECONDS);
   await search.explore(0.5);
   await noteState(search);
-  if (errand.kind === 'tell-mutants') return tellMutants(search, judge, hunter);
-  return errand.kind === 'compare-versions'
-    ? compareVersions(search, judge, hunter, errand.onlyNewThrows)
-    : writeTests(search, judge, hunter);
+  if (task.kind === 'tell-mutants') return tellMutants(search, judge, hunter);
+  if (task.kind === 'compare-versions') return compareVersions(search, judge, hunter, task.onlyNewThrows);
+  return writeTests(search, judge, hunter);
 }
 
-const setup = receive<Setup>();
-process.env.TZ = 'UTC';
-// Most of the cost of an error is its stack, which no test asserts.
-Error.stackTraceLimit = 1;
-installGuards(setup.loopback);
-installWorld(setup);
-catchStrayErrors();
-// Nothing else may hold the event loop open while a promise waits.
-real.setTimeout(() => {}, 2 ** 30);
-try {
-  const lab = new Lab(setup);
-  await doErrand(lab);
-  send({ kind: 'done', stateful: lab.stateful, runs: Math.round(lab.work) });
-  quit(0);
-} catch (error) {
-  printError(`${error instanceof Error ? error.stack : error}\n`);
-  quit(1);
+/** Asks the host for a task, does it, and leaves the process as it found it. */
+export async function search(tools: TestFileTools): Promise<void> {
+  tools.mocker?.useRealTimers();
+  openChannel(tools.channel);
+  try {
+    const setup = ask<Setup>({ kind: 'ready' });
+    connectProbes(stubbed);
+    const lab = new Lab(setup, importerFor(tools, setup));
+    installGuards(setup.loopback);
+    installWorld(setup);
+    // Most of the cost of an error is its stack, which no test asserts.
+    setProperty(Error, 'stackTraceLimit', 1);
+    setProperty(Error, 'prepareStackTrace', undefined);
+    await doTask(lab);
+    send({ kind: 'done', stateful: lab.stateful, runs: Math.round(lab.work) });
+  } finally {
+    // The runner's hooks may yet call the code.
+    trace.fuel = Infinity;
+    restoreAll();
+  }
 }

@@ -1,17 +1,16 @@
-// The errands that answer a question about the code, and write no test.
+// The tasks that answer a question about the code, and write no test.
 import { inspect, isDeepStrictEqual } from 'node:util';
-import { compileFunction } from 'node:vm';
 import type { Observation, Program } from '../../domain/search/program.js';
-import type { Errand, RawEvaluation } from '../../domain/search/protocol.js';
+import type { RawEvaluation, SearchTask } from '../../domain/search/protocol.js';
 import type { Specimen } from './archive.js';
-import { announce, send } from './channel.js';
+import { announce, ask, send } from './channel.js';
 import { real } from './clock.js';
 import { agreed, holds } from './compare.js';
+import { exportOf } from './exports.js';
 import { guard } from './guards.js';
 import type { Hunter, Quarry } from './hunt.js';
 import { type Examined, isCaught, type Judge } from './judge.js';
 import type { Lab } from './lab.js';
-import { exportOf, isEsm } from './loader.js';
 import type { Search } from './search.js';
 import { shrink } from './shrink.js';
 import { snapshot } from './snapshot.js';
@@ -67,6 +66,23 @@ export async function tellMutants(search: Search, judge: Judge, hunter: Hunter):
   }
 }
 
+/** The earlier version runs in another process, which has its own copy of the files. */
+function runEarlier(program: Program): Observation | undefined {
+  return ask<Observation | null>({ kind: 'run-earlier', program }) ?? undefined;
+}
+
+/** That other process: it runs the programs that the host sends, until there is none. */
+export async function runForHost(lab: Lab): Promise<void> {
+  await lab.load(lab.setup.entries);
+  let observation: Observation | undefined;
+  for (;;) {
+    const program = ask<Program | null>({ kind: 'ran', observation });
+    if (!program) return;
+    const run = await lab.run(program, { observe: true });
+    observation = run && !run.flaw ? run.observation : undefined;
+  }
+}
+
 export async function compareVersions(
   search: Search,
   judge: Judge,
@@ -76,17 +92,11 @@ export async function compareVersions(
   const { lab, archive } = search;
   type Differing = Examined & { before: Observation };
   const differing = async (test: Examined | undefined): Promise<Differing | undefined> => {
-    const earlier = async (): Promise<Observation | undefined> => {
-      const run =
-        test &&
-        (await lab.run({ ...test.program, world: [...test.program.world] }, { variant: 'earlier', observe: true }));
-      return run && !run.flaw ? run.observation : undefined;
-    };
-    if (onlyNewThrows && !test?.run.threw) return undefined;
-    const first = await earlier();
+    if (!test || (onlyNewThrows && !test.run.threw)) return undefined;
+    const first = runEarlier(test.program);
     if (onlyNewThrows && first?.outcomes.some(({ error }) => error)) return undefined;
-    if (!test || !first || (holds(first, test.observation) && holds(test.observation, first))) return undefined;
-    const second = await earlier();
+    if (!first || (holds(first, test.observation) && holds(test.observation, first))) return undefined;
+    const second = runEarlier(test.program);
     const before = second && agreed(first, second);
     return before && !holds(before, test.observation) ? { ...test, before } : undefined;
   };
@@ -110,7 +120,7 @@ export async function compareVersions(
   }
 }
 
-type Example = Extract<Errand, { kind: 'evaluate' }>['examples'][number];
+type Example = Extract<SearchTask, { kind: 'evaluate' }>['examples'][number];
 
 /** Equal but for the classes of objects and the last bits of fractions, which documentation leaves out. */
 function isAlike(actual: unknown, expected: unknown): boolean {
@@ -126,16 +136,17 @@ function isAlike(actual: unknown, expected: unknown): boolean {
 
 async function evaluation(lab: Lab, { body, alias }: Example): Promise<Omit<RawEvaluation, 'functions'>> {
   const [file = ''] = lab.setup.entries;
-  const exports = (await lab.load([file], 'traced', true)).file(file);
+  const exports = (await lab.load([file], true)).file(file);
   const scope: Record<string, unknown> = { ...Object(exports) };
-  const main = isEsm(exports) ? exportOf(exports, 'default') : exports;
+  const main = lab.setup.commonJsFiles.includes(file) ? exports : exportOf(exports, 'default');
   if (typeof main === 'function' && main.name) scope[main.name] ??= main;
   if (alias) scope[alias] ??= main ?? exports;
-  const evaluate = compileFunction(`return (async () => {${body}\n})();`, [], { contextExtensions: [scope] });
+  const evaluate = new Function('scope', `with (scope) return (async () => {${body}\n})();`);
   startTrace(5_000_000);
+  guard.isRunning = true;
   try {
     const limit = new Promise((_, reject) => real.setTimeout(reject, 1500, OUT_OF_FUEL));
-    const [value, ...expected] = (await Promise.race([evaluate(), limit])) as unknown[];
+    const [value, ...expected] = (await Promise.race([evaluate(scope), limit])) as unknown[];
     if (guard.breach) return { kind: 'failed', message: `The code ${guard.breach}` };
     const written = snapshot(value, { results: new Map(), root: lab.setup.root, isPublic: lab.isPublic });
     const matches = expected.length > 0 ? isAlike(value, expected[0]) : undefined;
@@ -146,6 +157,8 @@ async function evaluation(lab: Lab, { body, alias }: Example): Promise<Omit<RawE
       kind: isOurs || error instanceof ReferenceError ? 'failed' : 'threw',
       message: String(error).slice(0, 300),
     };
+  } finally {
+    guard.isRunning = false;
   }
 }
 

@@ -29,7 +29,7 @@ export class Scout {
   /** Runs a draft, fills in the world that it needs, and cuts off what did not run. */
   async run(draft: Draft, fresh?: 'all'): Promise<{ specimen: Specimen; run: Run } | undefined> {
     // One call of a harness is a whole test.
-    if (this.lab.setup.harnessed && draft.program.steps.length > 1) return undefined;
+    if (this.lab.setup.harness && draft.program.steps.length > 1) return undefined;
     const { catalog, lab } = this;
     const { program, tags } = draft;
     const expected = program.steps.flatMap((step) => catalog.routeOf(step, tags) ?? []);

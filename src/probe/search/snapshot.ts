@@ -2,6 +2,7 @@
 import { types } from 'node:util';
 import type { Entry, Value } from '../../domain/search/program.js';
 import { isAccident } from './accidents.js';
+import { isError, isObjectPrototype } from './realms.js';
 import { arrayOf, builtIn, literal } from './values.js';
 
 const READABLE = { nodes: 80, depth: 5, items: 24, properties: 20, text: 400 };
@@ -23,6 +24,9 @@ export function classNameOf(value: object): string | undefined {
   const name: unknown = Object.getPrototypeOf(value)?.constructor?.name;
   return typeof name === 'string' && name !== '' && name !== 'Object' ? name : undefined;
 }
+
+/** A DOM environment may lack the class. */
+const isResponse = (value: object): value is Response => typeof Response === 'function' && value instanceof Response;
 
 const isBareEmitter = (value: object): boolean => /^(Readable|EventEmitter)$/.test(classNameOf(value) ?? '');
 
@@ -46,7 +50,7 @@ export function snapshot(start: unknown, context: SnapshotContext): Value {
   }
 
   function properties(value: object, extra: Entry[] = []): Value {
-    const isPlain = Object.getPrototypeOf(value) === Object.prototype;
+    const isPlain = isObjectPrototype(Object.getPrototypeOf(value));
     const className = classNameOf(value);
     const keys = Object.keys(value);
     const shown = keys.filter((key) => !className || context.isPublic(value, key)).slice(0, limits.properties);
@@ -62,9 +66,9 @@ export function snapshot(start: unknown, context: SnapshotContext): Value {
     if (types.isMap(value)) return collection('Map', value);
     if (types.isSet(value)) return collection('Set', value);
     if (isAccident(value)) return opaque();
-    if (value instanceof Error) return properties(value, [['message', describe(value.message)]]);
-    if (value instanceof URL) return { kind: 'partial', entries: [['href', describe(value.href)]] };
-    if (value instanceof Response) return { kind: 'partial', entries: [['status', literal(value.status)]] };
+    if (isError(value)) return properties(value, [['message', describe(value.message)]]);
+    if (classNameOf(value) === 'URL') return { kind: 'partial', entries: [['href', describe(String(value))]] };
+    if (isResponse(value)) return { kind: 'partial', entries: [['status', literal(value.status)]] };
     if (types.isTypedArray(value)) {
       const text = Buffer.isBuffer(value) && value.length <= limits.text ? value.toString('latin1') : '';
       if (/^[ -~\n]+$/.test(text)) return builtIn('Buffer', literal(text));

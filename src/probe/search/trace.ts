@@ -26,6 +26,13 @@ export const trace = {
   comparisons: new Map<number, Comparison>(),
   /** Regular expressions that the code built from text. */
   patterns: new Map<string, RegExp>(),
+  /** The mutant that is switched on. */
+  mutant: undefined as number | undefined,
+  /** When set, it collects the mutants whose code is passed. */
+  reachedMutants: undefined as Set<number> | undefined,
+  /** The instrumented files that were evaluated, and how often that happened in all. */
+  loadedFiles: new Set<string>(),
+  loads: 0,
 };
 
 /** From here on, goals that were hit before are listed again. */
@@ -102,5 +109,22 @@ function caught(error: unknown): void {
   trace.stumbled ||= isAccident(error);
 }
 
-/** In scope as `__probe`. The second argument of `enter` is there to be found in a function's source text. */
-export const probes = { hit, enter: hit, burn, pattern, caught, thrown: markDeliberate, ...comparers };
+function isOn(mutant: number): boolean {
+  trace.reachedMutants?.add(mutant);
+  return mutant === trace.mutant;
+}
+
+function loaded(file: string): void {
+  trace.loadedFiles.add(file);
+  trace.loads++;
+}
+
+/** What `__probe()` gives. The second argument of `enter` is there to be found in a function's source text. */
+export const probes = { hit, enter: hit, burn, pattern, caught, thrown: markDeliberate, isOn, loaded, ...comparers };
+
+/** Files that the runner's set-up has loaded already hold idle probes. This brings that same object to life. */
+export function connectProbes(stub: (index: number, original: unknown) => unknown): void {
+  const idle: { files?: string[] } = Reflect.get(globalThis, '__assayerProbes') ?? {};
+  for (const file of idle.files ?? []) trace.loadedFiles.add(file);
+  Reflect.set(globalThis, '__assayerProbes', Object.assign(idle, probes, { stub }));
+}

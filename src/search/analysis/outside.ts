@@ -1,7 +1,6 @@
 // Finds the calls by which code reaches the outside, so that tests can replace them.
 
 import { isBuiltin } from 'node:module';
-import { join } from 'node:path';
 import type { Node } from 'oxc-parser';
 import type { Field, Shape, StubTarget } from '../../domain/search/shape.js';
 import { type ParsedSource, walk } from '../../source/ast.js';
@@ -38,7 +37,7 @@ const isPromisified = ({ callee }: Extract<Node, { type: 'CallExpression' }>): b
 /** The imports that can be had, and names that fall back to one, as in `const fs = options.fs || nodeFs`. */
 function bindingsIn(source: ParsedSource, sources: Sources): Map<string, ImportBinding> {
   const exists = ({ specifier }: ImportBinding): boolean =>
-    isBuiltin(specifier) || sources.resolve(specifier, join(sources.root, source.path)).kind !== 'missing';
+    isBuiltin(specifier) || sources.resolve(specifier, source.path) !== undefined;
   const bindings = new Map(
     importsOf(source)
       .filter(exists)
@@ -136,8 +135,17 @@ function calleeField(analysis: Analysis, target: Omit<StubTarget, 'callee'>, cal
   return { name, shape: { ...inferred, returns, async, neverFails } };
 }
 
+export interface FoundStub {
+  target: StubTarget;
+  calls: { file: string; callee: Node }[];
+}
+
+export function keyOfStub({ from, path }: Pick<StubTarget, 'from' | 'path'>): string {
+  return `${from.replace(/^node:/, '')} ${path}`;
+}
+
 /** The outside functions that the files call. `canMock` says whether tests can replace an imported one. */
-export function stubsOf(analysis: Analysis, canMock: (target: Omit<StubTarget, 'callee'>) => boolean): StubTarget[] {
+export function stubsOf(analysis: Analysis, canMock: (target: Omit<StubTarget, 'callee'>) => boolean): FoundStub[] {
   const { sources } = analysis;
   const taint = new Taint(sources);
   const found = new Map<string, { target: Omit<StubTarget, 'callee'>; calls: OutsideCall[] }>();
@@ -170,11 +178,14 @@ export function stubsOf(analysis: Analysis, canMock: (target: Omit<StubTarget, '
       // A client's checks of its own errors reach nothing outside.
       if (!target.local && /^is([A-Z]\w*)?(Error|Cancel)$/.test(target.path.at(-1) ?? '')) return;
       if (target.from !== 'globalThis' && !canMock(target)) return;
-      const key = `${target.from.replace(/^node:/, '')} ${target.path}`;
+      const key = keyOfStub(target);
       const entry = found.get(key) ?? { target, calls: [] };
       entry.calls.push({ file, callee: node, isCalled: parent?.type === 'CallExpression' && parent.callee === node });
       found.set(key, entry);
     });
   }
-  return [...found.values()].map(({ target, calls }) => ({ ...target, callee: calleeField(analysis, target, calls) }));
+  return [...found.values()].map(({ target, calls }) => ({
+    target: { ...target, callee: calleeField(analysis, target, calls) },
+    calls,
+  }));
 }

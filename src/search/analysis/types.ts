@@ -5,7 +5,7 @@ import { typescript } from '../../source/typescript.js';
 import type { Sources } from '../sources.js';
 
 /** The compiler options that apply to a file. */
-export function compilerOptionsOf(sources: Sources, file?: string): TypeScript.CompilerOptions {
+function compilerOptionsOf(sources: Sources, file?: string): TypeScript.CompilerOptions {
   const config = sources.nearest('tsconfig.json', file);
   if (config === undefined) return {};
   const ts = typescript();

@@ -88,7 +88,7 @@ export async function checkRequirements(
 
   for (const [file, items] of pending) {
     pending.delete(file);
-    const evaluations = await evaluate(await ask(file), items);
+    const evaluations = await evaluate(ask(file), items);
     const subject = subjects.find(({ source }) => source.path === file);
     for (const [position, { run, example, index, requirement }] of items.entries()) {
       const evaluation = evaluations[position];

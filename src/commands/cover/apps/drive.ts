@@ -1,23 +1,22 @@
 // The part that the React and route authors share: the search drives a harness, and each finding becomes a test.
-
 import { isBuiltin } from 'node:module';
 import { posix } from 'node:path';
 import type { Node } from 'oxc-parser';
 import PQueue from 'p-queue';
-import type { Candidate, Task, Untestable } from '../../../domain/candidate.js';
+import type { Candidate, Import, Task, Untestable } from '../../../domain/candidate.js';
 import type { Field } from '../../../domain/search/shape.js';
-import type { Assignment, Authored } from '../../../proposal/author.js';
-import { Workspace } from '../../../runners/workspace.js';
+import { type Assignment, type Authored, mergeAuthored } from '../../../proposal/author.js';
 import type { Analysis } from '../../../search/analysis/signatures.js';
 import { type Exploration, explore } from '../../../search/search.js';
+import { type SearchSite, SearchSites } from '../../../search/site.js';
 import { Sources } from '../../../search/sources.js';
 import type { Harness } from '../../../search/subject.js';
 import type { ParsedSource } from '../../../source/ast.js';
 import { isWithin } from '../../../source/file-kind.js';
 import type { HouseStyle } from '../../../test-code/style/house-style.js';
-import type { Worktree } from '../../../workspace/worktree.js';
 import { Unwritable } from '../search/script.js';
 import { canMockWith, targetOf } from '../search/search-author.js';
+import { requireLines } from './imports.js';
 import { Take, type Title } from './take.js';
 
 /** One thing under test: a component, a hook or a route. */
@@ -34,8 +33,10 @@ export interface Entry {
 }
 
 /** One way to drive a file. */
-export interface Drive extends Pick<Harness, 'setUp' | 'loopback' | 'effort'> {
-  /** The harness's opening statements. */
+export interface Drive extends Pick<Harness, 'header' | 'loopback' | 'effort'> {
+  /** The names that the harness imports. */
+  imports: Import[];
+  /** Its statements before any test is played. */
   opening: string[];
   entries: Entry[];
 }
@@ -57,13 +58,14 @@ export function isAskedFor(node: Node, { source, task }: Setting): boolean {
   return task.lines.some((line) => first <= line && line <= last);
 }
 
-function harnessOf({ opening, entries, ...options }: Drive, { task: { file }, sources }: Setting): Harness {
+function harnessOf({ imports, opening, entries, ...options }: Drive, { task: { file }, sources }: Setting): Harness {
   const exports = entries.map(({ code }, index) => `exports.play${index} = ${code};`);
   return {
     ...options,
     sources,
     file: posix.join(posix.dirname(file), '__harness.cjs'),
-    source: [...opening, ...exports].join('\n'),
+    imports,
+    source: [...requireLines(imports), ...opening, ...exports].join('\n'),
     parameters: (analysis) =>
       Object.fromEntries(entries.map((entry, index) => [`play${index}`, entry.parameters(analysis)])),
   };
@@ -110,37 +112,34 @@ function authoredBy(drive: Drive, { subject, findings, untestable }: Exploration
       untestable: [{ file, line: setting.source.lineAt(entry.node.start), name: entry.group, reason: obstacle.reason }],
     };
   });
-  return merged(results);
+  return mergeAuthored(results);
 }
-
-const merged = (results: readonly Authored[]): Authored => ({
-  candidates: results.flatMap(({ candidates }) => candidates),
-  untestable: results.flatMap(({ untestable }) => untestable),
-});
 
 /** Tries each way until one reaches nearly all that was asked for, and keeps the one that reached most. */
 async function writeFor(
   task: Task,
   director: Director,
-  worktree: Worktree,
+  site: SearchSite,
   assignment: Assignment,
   deadline: number,
 ): Promise<Authored> {
   const { context, seed } = assignment;
   const { folder } = task.suite;
-  const sources = new Sources(worktree, new Map(), folder);
+  const sources = new Sources(site.worktree, new Map(), folder);
   const source = sources.parsed(task.file);
-  if (!source) return merged([]);
+  if (!source) return mergeAuthored([]);
   const files = [...context.head.files.keys()].filter((file) => isWithin(folder, file));
   const setting = { source, sources, style: assignment.styleOf(task.file), task, files };
   const drives = director(setting);
   if (typeof drives === 'string')
     return { candidates: [], untestable: [{ file: task.file, line: 1, name: task.file, reason: drives }] };
 
-  let best = { reached: -1, authored: merged([]) };
+  let best: { reached: number; authored: Authored } = { reached: -1, authored: mergeAuthored([]) };
   for (const drive of drives.filter(({ entries }) => entries.length > 0)) {
     const exploration = await explore({
-      ...{ worktree, seed, deadline, folder, signal: context.signal },
+      site,
+      seed,
+      deadline,
       files: [{ ...targetOf(task, assignment), exports: undefined }],
       harness: harnessOf(drive, setting),
       // Express and jsdom use Node's modules too, and would get the mock.
@@ -157,18 +156,14 @@ async function writeFor(
 
 const SIDE_BY_SIDE = 2;
 
-export async function writeWith(director: Director, purpose: string, assignment: Assignment): Promise<Authored> {
-  const { context, tasks, deadline } = assignment;
-  const workspace = await Workspace.open(context, purpose, context.head);
-  const { worktree } = workspace;
-  try {
-    for (const { suite } of tasks) await worktree.build(suite);
-    const jobs = tasks.map((task, index) => (): Promise<Authored> => {
-      const roundsLeft = Math.ceil((tasks.length - index) / SIDE_BY_SIDE);
-      return writeFor(task, director, worktree, assignment, Date.now() + (deadline - Date.now()) / roundsLeft);
-    });
-    return merged(await new PQueue({ concurrency: SIDE_BY_SIDE }).addAll(jobs));
-  } finally {
-    await workspace.close();
-  }
+export async function writeWith(director: Director, assignment: Assignment): Promise<Authored> {
+  const { context, tasks, measurement, deadline } = assignment;
+  const sites = SearchSites.of(context, context.head, measurement);
+  const jobs = tasks.map((task, index) => (): Promise<Authored> => {
+    const roundsLeft = Math.ceil((tasks.length - index) / SIDE_BY_SIDE);
+    const end = Date.now() + (deadline - Date.now()) / roundsLeft;
+    const { conventions } = assignment.styleOf(task.file);
+    return sites.use({ file: task.file, conventions }, (site) => writeFor(task, director, site, assignment, end));
+  });
+  return mergeAuthored(await new PQueue({ concurrency: SIDE_BY_SIDE }).addAll(jobs));
 }

@@ -1,5 +1,4 @@
 // The imports that a test and its harness share.
-import { posix } from 'node:path';
 import type { Import } from '../../../domain/candidate.js';
 import type { ParsedSource } from '../../../source/ast.js';
 import type { ExportBinding } from '../../../source/exports.js';
@@ -18,11 +17,14 @@ export function importOf(source: ParsedSource, { name, local }: ExportBinding, s
   return { from: source.path, local: true, name: name === '*' && style.modules === 'esm' ? 'default' : name, as };
 }
 
-/** The same names for a CommonJS harness that stands beside the file `beside`. */
-export function requireLines(imports: readonly Import[], beside: string): string[] {
-  return [...new Map(imports.map((wanted) => [wanted.as, wanted])).values()].map(({ from, local, name, as }) => {
-    const module = `require(${quote(local ? `./${posix.relative(posix.dirname(beside), from)}` : from)})`;
-    const value = name === '*' ? module : name === 'default' ? `${module}.default ?? ${module}` : member(module, name);
-    return `const ${as} = ${value};`;
-  });
+function codeOf({ from, name }: Import): string {
+  const module = `require(${quote(from)})`;
+  if (name === '*') return module;
+  return name === 'default' ? `apps.defaultOf(${module})` : member(module, name);
+}
+
+/** The same names for a harness. */
+export function requireLines(imports: readonly Import[]): string[] {
+  const byName = new Map(imports.map((wanted) => [wanted.as, wanted]));
+  return [...byName.values()].map((wanted) => `const ${wanted.as} = ${codeOf(wanted)};`);
 }

@@ -1,11 +1,9 @@
 // Tests React components and hooks through Testing Library.
 import type { Import } from '../../../../domain/candidate.js';
 import type { Author } from '../../../../proposal/author.js';
-import { ownScript } from '../../../../sandbox/own-files.js';
 import { isFunction, parseSource } from '../../../../source/ast.js';
-import { quote } from '../../../../test-code/style/code.js';
 import { type Drive, type Entry, isAskedFor, type Setting, writeWith } from '../drive.js';
-import { fromPackage, importOf, requireLines } from '../imports.js';
+import { fromPackage, importOf } from '../imports.js';
 import { entriesOf } from '../take.js';
 import { writeComponentTest } from './component-test.js';
 import { type ReactSubject, stageOf, subjectsOf } from './find-subjects.js';
@@ -13,13 +11,6 @@ import { type Habits, habitsOf, LIBRARY, type Mounting } from './habits.js';
 import { hookParameters } from './hook-inputs.js';
 import { writeHookTest } from './hook-test.js';
 import { componentParameters } from './inputs.js';
-
-const runtime = (name: string): string => `require(${quote(ownScript(`probe/apps/${name}.js`))})`;
-
-const WINDOWS = {
-  jsdom: "new (require('jsdom').JSDOM)('<!DOCTYPE html>', { url: 'http://localhost/' }).window",
-  'happy-dom': "new (require('happy-dom').Window)({ url: 'http://localhost/' })",
-};
 
 const entryImport = ({ exported, name }: ReactSubject, { source, style }: Setting): Import => ({
   ...importOf(source, exported, style),
@@ -77,12 +68,9 @@ function direct(setting: Setting): Drive[] | string {
     ];
     return {
       effort: 0.03,
-      setUp: `${runtime('browser')}.installBrowser(${WINDOWS[habits.dom]});`,
-      opening: [
-        `const { playComponent, withElements } = ${runtime('component')};`,
-        `const { playHook } = ${runtime('hook')};`,
-        ...requireLines([...imports, ...subjects.map((subject) => entryImport(subject, setting))], task.file),
-      ],
+      header: habits.preamble.join('\n'),
+      imports: [...imports, ...subjects.map((subject) => entryImport(subject, setting))],
+      opening: ['apps.installBrowser();', 'const { playComponent, playHook, withElements } = apps;'],
       entries: subjects.map((subject) => entryOf(subject, mounting, habits, setting)),
     };
   });
@@ -92,5 +80,5 @@ export const reactAuthor: Author = {
   name: 'react',
   takes: ({ file }, text) =>
     (file.endsWith('x') || /['"]react[/'"]|\/>|<\//.test(text)) && subjectsOf(parseSource(file, text)).length > 0,
-  write: (assignment) => writeWith(direct, 'react', assignment),
+  write: (assignment) => writeWith(direct, assignment),
 };

@@ -2,13 +2,11 @@
 
 import type { Field } from '../../../../domain/search/shape.js';
 import type { Author } from '../../../../proposal/author.js';
-import { ownScript } from '../../../../sandbox/own-files.js';
 import type { Analysis } from '../../../../search/analysis/signatures.js';
 import { parseSource } from '../../../../source/ast.js';
-import { quote } from '../../../../test-code/style/code.js';
 import { type Drive, type Entry, isAskedFor, type Setting, writeWith } from '../drive.js';
 import { objectField, optional } from '../fields.js';
-import { mainExport, requireLines } from '../imports.js';
+import { mainExport } from '../imports.js';
 import { entriesOf } from '../take.js';
 import { joinPaths, type Route, routesOf } from './find-routes.js';
 import { applicationServing, controllerMount, listensOnLoad, type Mount, ownMount } from './mounts.js';
@@ -70,10 +68,8 @@ function driveOf(mount: Mount, routes: readonly Route[], setting: Setting): Driv
   return {
     loopback: true,
     effort: mount.framework === 'express' ? 0.06 : 0.03,
-    opening: [
-      `const { playRoute, throughInject, throughSupertest } = require(${quote(ownScript('probe/apps/route.js'))});`,
-      ...requireLines([...client, ...mount.imports, mount.entry], setting.task.file),
-    ],
+    imports: [...client, ...mount.imports, mount.entry],
+    opening: ['const { playRoute, throughInject, throughSupertest } = apps;'],
     // A change to a helper or to middleware is reached through the routes.
     entries: (asked.length > 0 ? asked : routes).map((route) => entryOf(route, routes, mount, setting)),
   };
@@ -106,5 +102,5 @@ export const routeAuthor: Author = {
   takes: ({ file }, text) =>
     /express|fastify|@nestjs|\b(app|router|server)\.(get|post|put|patch|delete|route)\b/i.test(text) &&
     routesOf(parseSource(file, text)).length > 0,
-  write: (assignment) => writeWith(direct, 'routes', assignment),
+  write: (assignment) => writeWith(direct, assignment),
 };

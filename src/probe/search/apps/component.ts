@@ -1,5 +1,5 @@
 // Plays one test of a component: renders it, acts on it as a user, and reports what the page shows.
-import type { Deed, Stage } from '../../domain/search/scene.js';
+import type { Deed, Stage } from '../../../domain/search/scene.js';
 import { onEmptyPage, settle } from './browser.js';
 import { currentWindow, type Element, type Library } from './library.js';
 import { type Move, movesOn, perform, submits, type Typing, takesText } from './moves.js';

@@ -1,5 +1,5 @@
 // Reads a page as Testing Library's queries see it.
-import type { Aspect, Query } from '../../domain/search/scene.js';
+import type { Aspect, Query } from '../../../domain/search/scene.js';
 import { currentWindow, type Element, type Library } from './library.js';
 
 /** Keys are `Aspect`s as JSON. */

@@ -1,5 +1,5 @@
 // What a user can do on a page, and doing it.
-import type { Deed, Stage } from '../../domain/search/scene.js';
+import type { Deed, Stage } from '../../../domain/search/scene.js';
 import { currentWindow, type Element, type Library } from './library.js';
 import type { Page } from './page.js';
 
