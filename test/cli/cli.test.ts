@@ -24,6 +24,15 @@ test('bad input exits 2 with a cause and a remedy, and no stack trace', async ()
   await refused(['check'], /no test runner/);
 });
 
+test('on Windows, a command says at once that it needs WSL', async () => {
+  const project = await createProject('node', feeProject('node'));
+  project.write({ 'windows.cjs': "Object.defineProperty(process, 'platform', { value: 'win32' });" });
+  project.env.NODE_OPTIONS = '--require ./windows.cjs';
+  const { exitCode, report } = await project.assayer('check');
+  expect([exitCode, report.error.message]).toEqual([2, expect.stringContaining('needs WSL')]);
+  expect(existsSync(project.home)).toBe(false);
+});
+
 test('with --json, a usage error is a report too', async () => {
   const project = await createProject('node', {});
   const { exitCode, report } = await project.assayer('check', '--nope');

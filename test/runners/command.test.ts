@@ -42,6 +42,23 @@ test('a command that writes no report is judged by its exit code, and counted by
   expect(report.coverage.head.lines).toEqual({ covered: 1, total: 2 });
 });
 
+test('a command that fails only because of the counters passes, and is counted', async () => {
+  const project = await createProject(
+    { type: 'module', scripts: { test: 'sh size.sh' } },
+    {
+      'src/fee.js': FEE,
+      'test/a.js': "import { fee } from '../src/fee.js';\nfee(2);\n",
+      'test/b.js': '',
+      'size.sh': 'node test/a.js && test $(wc -c < src/fee.js) -lt 200\n',
+    },
+  );
+  project.change({ 'src/fee.js': ['* 2', '* 3'] });
+  expect((await project.assayer('check')).report).toMatchObject({
+    outcome: 'pass',
+    coverage: { patch: { covered: 1, total: 1 } },
+  });
+});
+
 test('a runner that does not start with the probe is run whole, and its own verdict stands', async () => {
   const project = await createProject(
     { scripts: { test: 'mocha' }, devDependencies: { mocha: '3.5.3' } },

@@ -5,6 +5,7 @@ import type { RunRequest, TestRunner } from '../../runners/test-runner.js';
 import { COUNTER_PREFIX } from '../../source/counted-code.js';
 import type { FileCoverage } from '../../source/file-coverage.js';
 import type { SuiteRecord } from './recording.js';
+import { runWhole } from './run-whole.js';
 import type { Stage } from './stage.js';
 
 export interface SuiteRun {
@@ -48,14 +49,7 @@ export async function runSuite(
   previous: SuiteRecord | undefined,
   workers?: number,
 ): Promise<SuiteRun> {
-  // A command that reports its own coverage must see the code as it is written.
-  if (abilitiesOf(suite).runsWhole && (!previous || previous.reported)) {
-    const runner = await stages.plain.runner(suite, workers);
-    const results = await runner.run(request);
-    const reported = runner.reportedCoverage?.();
-    if (reported || results.some(({ end }) => end === 'timeout'))
-      return { results, shared: runner.sharedTrace(), reported };
-  }
+  if (abilitiesOf(suite).runsWhole) return runWhole(stages, suite, request, previous, workers);
   const runner = await stages.counted.runner(suite, workers);
   const results = await runWithNeighbors(runner, request);
   const run = { results, shared: runner.sharedTrace(), importTraces: runner.importTraces?.() };
