@@ -22,6 +22,10 @@ export interface ProbeControl {
   failFast?: boolean;
   mutant?: number;
   hitLimit?: number;
+  /** The code is invented, so the team's reporters are left out: they may publish what they are told. */
+  trial: boolean;
+  /** How long the process may go on after its last test, for an error that comes late. */
+  waitSeconds: number;
   /** The id of the runner's first worker. */
   firstWorker: number;
 }
@@ -35,6 +39,10 @@ export type StalePlace = '(a module of an earlier round)';
 /** `file` is the test file that an event belongs to, and '' for the runner itself. */
 export const probeEventSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('listing'), listing: suiteListingSchema }),
+  /** The status with which a warm runner would have exited. */
+  z.object({ type: z.literal('status'), code: z.number() }),
+  /** Something was still open when `waitSeconds` had passed. */
+  z.object({ type: z.literal('lingering') }),
   z.object({ type: z.literal('start'), file: z.string() }),
   z.object({ type: z.literal('end'), file: z.string() }),
   z.object({

@@ -1,4 +1,8 @@
 import { z } from 'zod';
+import { thresholdsSchema } from './thresholds.js';
+
+/** The name of a failure that belongs to no test file, such as a global teardown's. */
+export const RUN_FAILURE = '(the run)';
 
 export const testResultSchema = z.object({
   /** The names of its groups and its own, joined by " > ". */
@@ -51,6 +55,10 @@ export const suiteListingSchema = z.object({
     exclude: z.array(z.string()),
     excludeMatching: z.array(z.string()).optional(),
   }),
+  /** The coverage that the test command demands, once for each tool that checks it. */
+  thresholds: z.array(thresholdsSchema).optional(),
+  /** Why the test command fails whatever its tests do, as when it finds none. */
+  failure: z.string().optional(),
   /** Test files run in one process, and so share loaded modules. */
   sharesProcess: z.boolean(),
   /** A type error fails a test file. */
@@ -81,6 +89,11 @@ export interface FileResult {
 
 export function hasFailure(result: { tests: readonly TestResult[] }): boolean {
   return result.tests.some((test) => test.status === 'failed');
+}
+
+/** A failure of a file, a hook or the run. Assayer names those in brackets, and Mocha as `"before all" hook`. */
+export function isOutsideTests({ name }: { name: string }): boolean {
+  return /(^| > )(\(.*\)$|"(before|after) (all|each)" hook)/.test(name);
 }
 
 /** The names of one file's tests that passed. */

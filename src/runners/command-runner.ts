@@ -9,7 +9,7 @@ import type { Exit } from '../sandbox/sandbox.js';
 import type { FileCoverage } from '../source/file-coverage.js';
 import { isTestFile } from '../source/file-kind.js';
 import { watchWrites } from '../workspace/builder.js';
-import { coverageToolSettings } from './coverage-settings.js';
+import { coverageToolSettings } from './coverage-tools.js';
 import { endingOf } from './endings.js';
 import { testLocator } from './locate-test.js';
 import { ProbeLink, type RunnerSetting } from './probe-link.js';

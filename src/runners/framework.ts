@@ -11,6 +11,8 @@ export interface Framework {
   dialect: Dialect;
   /** The variable in which it numbers its own workers, from 1. */
   workerVariable?: string;
+  /** What to add to its command so that it runs once, and waits for no key. */
+  runOnceArgs?: string[];
   open(setting: RunnerSetting): TestRunner;
   /** The setting in which its tests really run, if it changes the one asked for. Services start in the same. */
   placeOf?(setting: RunnerSetting): RunnerSetting;

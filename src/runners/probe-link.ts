@@ -23,6 +23,8 @@ import type { Worktree, WorktreeCommand } from '../workspace/worktree.js';
 import type { Framework } from './framework.js';
 import type { RunnerOptions, RunRequest } from './test-runner.js';
 
+const DEFAULT_WAIT_SECONDS = 3;
+
 /** Everything that an adapter is made from. */
 export interface RunnerSetting {
   context: JobContext;
@@ -69,6 +71,8 @@ export class ProbeLink {
       failFast: request?.failFast,
       mutant: request?.mutant,
       hitLimit: request?.hitLimit,
+      trial: options.confined,
+      waitSeconds: request?.waitSeconds ?? DEFAULT_WAIT_SECONDS,
       firstWorker: request?.firstWorker ?? 1,
     };
     writeFileSync(join(this.#controlFolder, 'next.json'), JSON.stringify(control));

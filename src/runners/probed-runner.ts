@@ -2,8 +2,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { UserError } from '../domain/errors.js';
 import { type FileResult, hasFailure, type SuiteListing, type Trace } from '../domain/test-results.js';
 import type { Exit } from '../sandbox/sandbox.js';
+import { withCoverageTools } from './coverage-tools.js';
 import { describeCrash, timedOut } from './endings.js';
 import { ProbeLink, type RunnerSetting } from './probe-link.js';
+import { type EndedRun, likeliestCause, runFailureOf, type Stall } from './run-failure.js';
 import { RunLog } from './run-log.js';
 import type { RunRequest, TestRunner } from './test-runner.js';
 import { emptyTrace, mergeTraces } from './traces.js';
@@ -14,12 +16,7 @@ const POLL_MS = 100;
 export interface Attempt {
   done: Promise<Exit | undefined>;
   stop(): Promise<unknown>;
-}
-
-/** The files that ran past a limit, and that limit. */
-interface Stall {
-  files: string[];
-  seconds: number;
+  output(): string;
 }
 
 function findStall(log: RunLog, request: RunRequest | undefined, timeout: number, started: number): Stall | undefined {
@@ -43,7 +40,7 @@ export abstract class ProbedRunner implements TestRunner {
   }
 
   /** Has the runner do what the link was last instructed. */
-  protected abstract attempt(): Attempt;
+  protected abstract attempt(request?: RunRequest): Attempt;
   abstract close(): Promise<void>;
 
   sharedTrace(): Trace {
@@ -56,59 +53,88 @@ export abstract class ProbedRunner implements TestRunner {
 
   async list(): Promise<SuiteListing> {
     const { log, exit } = await this.#follow(undefined);
-    if (log.listing) return log.listing;
+    if (log.listing) return withCoverageTools(log.listing, this.setting);
     throw this.#cannotStart(log, exit);
   }
 
   async run(request: RunRequest): Promise<FileResult[]> {
     if (request.files.length === 0) return [];
-    const { log, exit, stalled } = await this.#follow(request);
-    const stray = log.of('').tests;
+    const run = await this.#follow(request);
+    const { log, exit } = run;
     // A file that two projects share can have one result and still be running.
     const isDone = (file: string): boolean =>
       log.of(file).finished && !(exit && log.of(file).runningSince !== undefined);
     const unfinished = request.files.filter((file) => !isDone(file));
     const results = request.files.filter(isDone).map((file) => log.resultOf(file));
-    const cutShort = request.signal?.aborted || (request.failFast && results.some(hasFailure));
-    if (unfinished.length === 0 || cutShort) {
-      // An error that names no file still fails the run, so some file must carry it.
-      results[0]?.tests.push(...stray);
-      return results;
-    }
+    if (request.signal?.aborted || (request.failFast && results.some(hasFailure))) return results;
+    if (unfinished.length > 0) return this.#recover(request, run, results, unfinished);
 
-    const running = unfinished.filter((file) => log.of(file).runningSince !== undefined);
+    const failure = runFailureOf(run, results);
+    if (failure && request.onRunFailure) request.onRunFailure(failure);
+    else if (failure) likeliestCause(failure, results)?.tests.push(failure);
+    if (log.lingered && !this.setting.options.confined) this.#noteLingering();
+    return results;
+  }
+
+  /** Blames the files that kept a run from its end, and runs the others again. */
+  async #recover(
+    request: RunRequest,
+    { log, exit, stalled }: EndedRun,
+    finished: readonly FileResult[],
+    unfinished: string[],
+  ): Promise<FileResult[]> {
+    const results = [...finished];
     const blame = (files: string[], end: FileResult['end'], message: string): void => {
       for (const file of files) {
         results.push(log.resultOf(file, { end, message }));
         request.onResult?.(log.resultOf(file, { end, message }));
       }
     };
-    const rest = async (files: readonly string[]): Promise<void> => {
-      if (!(request.failFast && results.some(hasFailure))) results.push(...(await this.run({ ...request, files })));
+    const runAgain = async (files: readonly string[]): Promise<void> => {
+      if (request.failFast && results.some(hasFailure)) return;
+      results.push(...(await this.run({ ...request, files })));
     };
     const others = (blamed: string[]): string[] => unfinished.filter((file) => !blamed.includes(file));
-    const words = [...stray.map((test) => test.message), exit?.output.slice(-1500)].filter(Boolean).join('\n');
+    const running = unfinished.filter((file) => log.of(file).runningSince !== undefined);
+    const strayErrors = log.of('').tests.map((test) => test.message);
+    const words = [...strayErrors, exit?.output.slice(-1500)].filter(Boolean).join('\n');
+    const nothingRan = results.length + running.length === 0 && !log.of(unfinished[0] ?? '').traced;
 
     if (stalled) {
       // Where no file has been running for long, the suite as a whole is too slow, and another try would be too.
       const blamed = stalled.files.length > 0 ? stalled.files : unfinished;
       blame(blamed, 'timeout', timedOut(stalled.seconds));
-      await rest(others(blamed));
-    } else if (!exit && !words && results.length + running.length === 0 && !log.of(unfinished[0] ?? '').traced) {
+      await runAgain(others(blamed));
+    } else if (!exit && !words && nothingRan) {
       blame(unfinished, 'crashed', 'The runner does not pick up this file. Include it in its config or its command.');
     } else if (running.length === 1 || request.files.length === 1) {
       const blamed = running.length === 1 ? running : unfinished;
       blame(blamed, 'crashed', `${describeCrash(exit)}\n${words}`);
-      await rest(others(blamed));
+      await runAgain(others(blamed));
     } else if (running.length > 0) {
-      for (const file of running) await rest([file]);
-      await rest(others(running));
-    } else if (results.length > 0) await rest(unfinished);
-    else blame(unfinished, 'crashed', `The runner stopped before this file's tests ended.\n${words}`);
+      for (const file of running) await runAgain([file]);
+      await runAgain(others(running));
+    } else if (results.length > 0) {
+      await runAgain(unfinished);
+    } else {
+      blame(unfinished, 'crashed', `The runner stopped before this file's tests ended.\n${words}`);
+    }
+    // The files may each pass when they run apart. The run that held them all still died.
+    if (!results.some(hasFailure)) {
+      const failure = runFailureOf({ log, exit, stalled, output: exit?.output ?? '' }, []);
+      if (failure) request.onRunFailure?.(failure);
+    }
     return results;
   }
 
-  async #follow(request: RunRequest | undefined): Promise<{ log: RunLog; exit: Exit | undefined; stalled?: Stall }> {
+  #noteLingering(): void {
+    const { context, suite } = this.setting;
+    context.note(
+      `"${suite.command}" left a timer, server or connection open after its last test, and Assayer ended it. An error after that would not be seen.`,
+    );
+  }
+
+  async #follow(request: RunRequest | undefined): Promise<EndedRun> {
     const log = new RunLog(this.setting.worktree.root);
     const read = (): void => {
       for (const event of this.link.events()) {
@@ -117,7 +143,7 @@ export abstract class ProbedRunner implements TestRunner {
       }
     };
     this.link.instruct(request);
-    const attempt = this.attempt();
+    const attempt = this.attempt(request);
     const timeout = request?.timeoutSeconds ?? this.setting.context.settings.timeout;
     const started = performance.now();
     let stalled: Stall | undefined;
@@ -135,7 +161,7 @@ export abstract class ProbedRunner implements TestRunner {
     this.setting.context.signal.throwIfAborted();
     this.#shared = mergeTraces([this.#shared, log.sharedTrace()]);
     for (const [file, trace] of log.importTraces()) this.#importTraces.set(file, trace);
-    return { log, exit: await done, stalled };
+    return { log, exit: await done, stalled, output: attempt.output() };
   }
 
   #cannotStart(log: RunLog, exit: Exit | undefined): UserError {

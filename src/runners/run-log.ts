@@ -23,6 +23,9 @@ class FileLog {
 /** What the probe's events say about one run. */
 export class RunLog {
   listing: SuiteListing | undefined;
+  /** The exit status of a runner that stayed warm. */
+  status: number | undefined;
+  lingered = false;
   readonly #files = new Map<string, FileLog>();
   readonly #consultedByRunner = new Set<string>();
   #betweenTests: Trace | undefined;
@@ -37,10 +40,10 @@ export class RunLog {
 
   /** Returns the file that the event finished, if any. */
   add(event: ProbeEvent): string | undefined {
-    if (event.type === 'listing') {
-      this.listing = event.listing;
-      return undefined;
-    }
+    if (event.type === 'listing') this.listing = event.listing;
+    if (event.type === 'status') this.status = event.code;
+    if (event.type === 'lingering') this.lingered = true;
+    if (!('file' in event)) return undefined;
     if (event.file === WHICHEVER_RUNS) {
       if (event.type === 'trace') this.#creditRunning({ ...emptyTrace(), hits: event.trace.hits });
       return undefined;

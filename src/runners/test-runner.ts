@@ -1,4 +1,4 @@
-import type { FileResult, SuiteListing, Trace } from '../domain/test-results.js';
+import type { FileResult, SuiteListing, TestResult, Trace } from '../domain/test-results.js';
 import type { FileCoverage } from '../source/file-coverage.js';
 
 export interface RunRequest {
@@ -20,6 +20,10 @@ export interface RunRequest {
   hitLimit?: number;
   /** Its workers' ids count from here, so that they differ from those of suites that run beside it. Default: 1. */
   firstWorker?: number;
+  /** How long to wait after the last test for an error that comes late, if anything is still pending. Default: 3. */
+  waitSeconds?: number;
+  /** Takes a failure of the run that is no file's. Without this, one of the files carries it. */
+  onRunFailure?: (failure: TestResult) => void;
   /** Ends the run early, with the results so far. */
   signal?: AbortSignal;
   /** Called as each file ends. Only the returned results have whole traces. */
@@ -28,6 +32,7 @@ export interface RunRequest {
 
 /**
  * A warm process for one suite in one worktree. Each run sees the files as they are on disk then.
+ * A run whose exit status is not 0 always has a failure.
  * A test that hangs or crashes is that file's failure, and the process is started again when needed.
  */
 export interface TestRunner {

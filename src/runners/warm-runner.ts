@@ -1,8 +1,11 @@
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { DriverRequest } from '../domain/probe-protocol.js';
 import type { Running } from '../sandbox/sandbox.js';
 import type { RunnerSetting } from './probe-link.js';
 import { type Attempt, ProbedRunner } from './probed-runner.js';
+
+const TEARDOWN_MILLISECONDS = 30_000;
 
 /** A runner that its driver keeps loaded between requests. */
 export class WarmRunner extends ProbedRunner {
@@ -26,7 +29,7 @@ export class WarmRunner extends ProbedRunner {
     this.#told = worktree.history.length;
     const answered = new Promise<undefined>((resolve) => running.channel?.once('data', () => resolve(undefined)));
     running.channel?.write(`${JSON.stringify(request)}\n`);
-    return { done: Promise.race([answered, running.exit]), stop: () => running.stop() };
+    return { done: Promise.race([answered, running.exit]), stop: () => running.stop(), output: () => running.output() };
   }
 
   #start(): Running {
@@ -44,6 +47,11 @@ export class WarmRunner extends ProbedRunner {
   }
 
   async close(): Promise<void> {
-    await this.#process?.stop();
+    const running = this.#process;
+    if (!running) return;
+    // Hanging up asks the driver to run the runner's teardown, and to exit.
+    running.channel?.end();
+    await Promise.race([running.exit, sleep(TEARDOWN_MILLISECONDS, undefined, { ref: false })]);
+    await running.stop();
   }
 }

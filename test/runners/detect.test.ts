@@ -37,7 +37,7 @@ test.each([
   ],
   [
     { test: 'node --import tsx --test --test-reporter spec src/*.test.ts | tap-spec' },
-    { runner: 'node', nodeArgs: ['--import=tsx'], args: ['src/*.test.ts'] },
+    { runner: 'node', nodeArgs: ['--import=tsx', '--test-reporter=spec'], args: ['src/*.test.ts'] },
   ],
   [
     { pretest: 'npm run build', build: 'rm -rf dist && tsc', test: 'yarn mocha' },

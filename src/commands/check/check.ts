@@ -1,22 +1,20 @@
 import { UserError } from '../../domain/errors.js';
 import type { Outcome } from '../../domain/report.js';
-import type { Failure } from '../../domain/reports/measurement.js';
 import { percentOf } from '../../domain/words.js';
 import { lostCoverage, patchCoverage } from '../../measure/coverage/delta.js';
 import { keepCoverage } from '../../measure/selection/artifacts.js';
 import { externalRuns } from '../../measure/selection/external.js';
 import { measureChange } from '../../measure/selection/measure-change.js';
-import type { Measurement } from '../../measure/selection/measurement.js';
-import { failuresOf } from '../../measure/selection/merge.js';
 import { suggestTests } from '../../measure/selection/risk.js';
 import { isPlan } from '../../source/file-kind.js';
-import { type Change, changeOf, withoutIgnored } from '../../workspace/change.js';
+import { changeOf, withoutIgnored } from '../../workspace/change.js';
 import type { JobContext } from '../../workspace/job-context.js';
-import { wantedNode } from '../../workspace/toolchain.js';
 import { BuildError } from '../../workspace/worktree.js';
 import { remarksOnSuites } from '../job-suites.js';
+import { missedThresholds } from './missed-thresholds.js';
 import type { CheckRequest } from './request.js';
 import { failedScriptChecks, failureOfStep } from './script-checks.js';
+import { summarizeTests } from './test-summary.js';
 
 /** Runs the affected tests, and reports their failures and the coverage delta. */
 export async function check(request: CheckRequest, context: JobContext): Promise<Outcome> {
@@ -46,7 +44,7 @@ export async function check(request: CheckRequest, context: JobContext): Promise
   for (const { suite, coverage } of unmatched)
     if (coverage.size > 0) context.note(`"${suite}" has no report for the base, so the totals leave its coverage out.`);
   const selection = { ran: head.ran, total: head.testFiles.length };
-  const tests = summarizeTests(head, await asItRan(context, base, change), change);
+  const tests = await summarizeTests(context, { head, base, change });
   if (head.stoppedEarly) {
     context.note('It stopped at the first failure, so coverage was not measured.');
     return { outcome: 'fail', selection, tests };
@@ -55,6 +53,7 @@ export async function check(request: CheckRequest, context: JobContext): Promise
   tests.failures.push(...(await failedScriptChecks(context, change, tests.failed === 0)));
   tests.failed = tests.failures.length;
 
+  const missed = await missedThresholds(context, head);
   const target = context.settings.patchTarget;
   const patch = { ...patchCoverage(head.files, withoutIgnored(context, change).files), target };
   const lost = base ? lostCoverage(base.files, head.files, change.files) : [];
@@ -65,12 +64,18 @@ export async function check(request: CheckRequest, context: JobContext): Promise
     suggestTests(context, head, [...patch.uncovered, ...lost]),
     keepCoverage(context, head, request.all ? [...touched, ...head.files.keys()] : touched),
   ]);
-  const passes = tests.failed === 0 && percentOf(patch) >= (target ?? 0);
+  const passes = tests.failed === 0 && missed.length === 0 && percentOf(patch) >= (target ?? 0);
   return {
     outcome: passes ? 'pass' : 'fail',
     selection,
     tests,
-    coverage: { base: base?.totals, head: compared.totals, patch, lost },
+    coverage: {
+      base: base?.totals,
+      head: compared.totals,
+      patch,
+      lost,
+      ...(missed.length > 0 && { missedThresholds: missed }),
+    },
     suggestions,
     ...(await skippedTestsThatPass(context)),
   };
@@ -86,40 +91,6 @@ async function skippedTestsThatPass(context: JobContext): Promise<Pick<Outcome, 
     context.note(`The skipped acceptance tests could not be tried. ${error.message.split('\n')[0]}`);
     return {};
   });
-}
-
-/** The base ran on the head's Node. If the change asks for another one, the base's failures may be the change's doing. */
-async function asItRan(
-  { repository, head }: JobContext,
-  base: Measurement | undefined,
-  change: Change,
-): Promise<Measurement | undefined> {
-  if (!base?.failures.length) return base;
-  const [before, after] = await Promise.all([wantedNode(repository, change.base), wantedNode(repository, head)]);
-  return before?.text === after?.text ? base : undefined;
-}
-
-function summarizeTests(
-  head: Measurement,
-  base: Measurement | undefined,
-  change: Change,
-): NonNullable<Outcome['tests']> {
-  const oldPaths = new Map(change.files.map(({ path, oldPath }) => [path, oldPath]));
-  const onBase = new Set(base?.failures.map(({ file, name }) => `${file}\0${name}`));
-  const failures = head.results
-    .flatMap(failuresOf)
-    .map(
-      (failure): Failure => ({
-        ...failure,
-        alsoOnBase: base && onBase.has(`${oldPaths.get(failure.file) ?? failure.file}\0${failure.name}`),
-      }),
-    )
-    .sort((a, b) => Number(a.alsoOnBase ?? 0) - Number(b.alsoOnBase ?? 0) || a.file.localeCompare(b.file));
-  const count = (status: string): number =>
-    head.results.flatMap(({ tests }) => tests).filter((test) => test.status === status).length;
-  const flaky = head.results.flatMap((result) => failuresOf({ ...result, tests: result.flaked ?? [] }));
-  const counts = { passed: count('passed'), failed: failures.length, skipped: count('skipped') };
-  return { ...counts, failures, ...(flaky.length > 0 && { flaky }) };
 }
 
 /** A build that the tests need is part of them: the change broke it, and Assayer did its job by saying so. */

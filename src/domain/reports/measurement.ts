@@ -14,7 +14,7 @@ export const failureSchema = z.object({
   line: z.number().optional(),
   name: z.string(),
   message: z.string(),
-  /** The same test fails at the merge base. */
+  /** The same test ran at the merge base, and failed there in the same way. */
   alsoOnBase: z.boolean().optional(),
 });
 export type Failure = z.infer<typeof failureSchema>;
@@ -53,6 +53,8 @@ export const measurementFields = {
       failures: z.array(failureSchema),
       /** Tests that failed and then passed within the job. They count as passed. */
       flaky: z.array(failureSchema).optional(),
+      /** No test in the whole repository passes, as when all are skipped. */
+      nonePassed: z.boolean().optional(),
     })
     .optional(),
   coverage: z
@@ -63,6 +65,8 @@ export const measurementFields = {
       patch: countSchema.extend({ uncovered: z.array(placeSchema), target: z.number().optional() }).optional(),
       /** Unchanged lines that the base's tests reach and the head's do not. */
       lost: z.array(placeSchema).optional(),
+      /** A sentence for each coverage threshold of the test command that is not met. */
+      missedThresholds: z.array(z.string()).optional(),
     })
     .optional(),
   gaps: z.array(gapSchema).optional(),

@@ -74,6 +74,6 @@ export class MutantRunner {
     const allowed = (usualSeconds + this.#overheadSeconds) * SLOWDOWN + GRACE_SECONDS;
     const left = Math.max(1, (this.deadline - Date.now()) / 1000);
     const hitLimit = this.#mostReached * HITS.factor + HITS.grace;
-    return this.setting.runner.run({ ...request, hitLimit, timeoutSeconds: Math.min(allowed, left) });
+    return this.setting.runner.run({ ...request, hitLimit, waitSeconds: 0, timeoutSeconds: Math.min(allowed, left) });
   }
 }

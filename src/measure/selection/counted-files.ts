@@ -30,16 +30,13 @@ function matcher(given: readonly string[]): (file: string) => boolean {
       );
 }
 
-function ruleOf(listing: SuiteListing | undefined): (file: string) => boolean {
+/** Whether a runner's coverage settings take a file in. `isUsual` decides where they have no include list. */
+export function coverageListOf(listing: SuiteListing | undefined, isUsual = isProduction): (file: string) => boolean {
   const { include, exclude = [], excludeMatching = [] } = listing?.coverage ?? {};
-  const isIncluded = include ? matcher(include) : isProduction;
+  const isIncluded = include ? matcher(include) : isUsual;
   const isExcluded = matcher(exclude);
   const patterns = excludeMatching.map((pattern) => new RegExp(pattern));
-  return (file) =>
-    isIncluded(file) &&
-    !isToolConfig(file) &&
-    !isExcluded(file) &&
-    !patterns.some((pattern) => pattern.test(`/${file}`));
+  return (file) => isIncluded(file) && !isExcluded(file) && !patterns.some((pattern) => pattern.test(`/${file}`));
 }
 
 /** The files that totals cover: each runner's coverage list, else all production files, and those that the user named. */
@@ -50,7 +47,7 @@ export function countedFiles(
   named: readonly string[],
   packageFolder = '',
 ): Set<string> {
-  const rules = new Map(suites.map((suite) => [suite, ruleOf(listings.get(suite.name))]));
+  const rules = new Map(suites.map((suite) => [suite, coverageListOf(listings.get(suite.name))]));
   const ofTests = new Set(
     [...listings.values()].flatMap(({ testFiles, supportFiles }) => [...testFiles, ...supportFiles]),
   );
@@ -68,8 +65,8 @@ export function countedFiles(
     if (!isCountable(file) || mode === '120000' || size > LIMITS.sourceBytes || ofTests.has(file)) continue;
     if (!isWithin(packageFolder, file)) continue;
     const owners = ownersOf(suites, file);
-    if (isNamed(file) || (owners.length === 0 ? isProduction(file) : owners.some((suite) => rules.get(suite)?.(file))))
-      counted.add(file);
+    const isListed = owners.length === 0 ? isProduction(file) : owners.some((suite) => rules.get(suite)?.(file));
+    if (isNamed(file) || (isListed && !isToolConfig(file))) counted.add(file);
   }
   return counted;
 }

@@ -1,6 +1,7 @@
+import { posix } from 'node:path';
 import type { Failure, Totals } from '../../domain/reports/measurement.js';
 import type { Suite } from '../../domain/suite.js';
-import type { FileResult, SuiteListing } from '../../domain/test-results.js';
+import { type FileResult, RUN_FAILURE, type SuiteListing } from '../../domain/test-results.js';
 import type { Snapshot } from '../../git/snapshot.js';
 import { unionOfHits } from '../../runners/traces.js';
 import { coverageOfHits, type FileCoverage, joinCoverage, totalsOf } from '../../source/file-coverage.js';
@@ -35,6 +36,8 @@ export class Measurement implements RunSummary {
   readonly totals: Totals;
   /** Those of tests that did not run this time too. */
   readonly failures: Failure[];
+  /** What fails a test command outside its test files, such as a global teardown. */
+  readonly runFailures: Failure[];
   readonly testFiles: string[];
   readonly #tests: [file: string, record: TestRecord][];
 
@@ -55,6 +58,10 @@ export class Measurement implements RunSummary {
       ...new Set(records.flatMap(({ listing }) => listing.testFiles).concat(reported.map(({ file }) => file))),
     ];
     this.failures = [...this.#tests.flatMap(([, { failures }]) => failures), ...reported.flatMap(failuresOf)];
+    this.runFailures = suites.flatMap(({ name, folder }) => {
+      const message = recording.suites[name]?.failure;
+      return message ? { file: posix.join(folder, 'package.json'), name: RUN_FAILURE, message } : [];
+    });
     this.shapes = new Map(recording.shapes);
 
     const used = new Uint8Array(recording.patterns.length);
@@ -114,6 +121,15 @@ export class Measurement implements RunSummary {
   hookFilesOf(suite: Suite): string[] {
     const { shared, tests = {} } = this.recording.suites[suite.name] ?? {};
     return shared?.files.filter((file) => file in tests) ?? [];
+  }
+
+  hasPassingTest(suite: Suite): boolean {
+    return Object.values(this.recording.suites[suite.name]?.tests ?? {}).some(({ passed }) => passed > 0);
+  }
+
+  hasFailureIn(suite: Suite): boolean {
+    const { failure, tests = {} } = this.recording.suites[suite.name] ?? {};
+    return failure !== undefined || Object.values(tests).some(({ failures }) => failures.length > 0);
   }
 
   /** How long a test file took when it last ran. */

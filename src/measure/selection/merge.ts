@@ -43,7 +43,8 @@ export async function mergeRecord(
   for (const result of run?.results ?? []) {
     const own = credit?.(result) ?? result.trace;
     const trace = hasRootHooks ? mergeTraces([own, { ...emptyTrace(), hits: setUp.hits }]) : own;
-    tests[result.file] = { ...table.footprintOf(trace), seconds: result.seconds, failures: failuresOf(result) };
+    const passed = result.tests.filter(({ status }) => status === 'passed').length;
+    tests[result.file] = { ...table.footprintOf(trace), seconds: result.seconds, passed, failures: failuresOf(result) };
   }
 
   const isTest = new Set(listing.testFiles);
@@ -56,6 +57,7 @@ export async function mergeRecord(
     listing,
     shared: join(fresh, kept && difference?.carry(kept.shared, table)),
     tests,
+    failure: listing.failure ?? run?.failure?.message,
     reported: reported as SuiteRecord['reported'],
   };
 }

@@ -17,7 +17,12 @@ const footprintSchema = z.object({
 });
 export type Footprint = z.infer<typeof footprintSchema>;
 
-const testRecordSchema = footprintSchema.extend({ seconds: z.number(), failures: z.array(failureSchema) });
+const testRecordSchema = footprintSchema.extend({
+  seconds: z.number(),
+  /** How many of its tests passed. */
+  passed: z.number(),
+  failures: z.array(failureSchema),
+});
 export type TestRecord = z.infer<typeof testRecordSchema>;
 
 const reportedSchema = z.array(
@@ -35,12 +40,14 @@ const suiteRecordSchema = z.object({
   /** What the runner's own process depended on. */
   shared: footprintSchema,
   tests: z.record(z.string(), testRecordSchema),
+  /** Why its run failed outside any test file. */
+  failure: z.string().optional(),
   /** Lines and branches by file, as an unknown runner reported them. */
   reported: reportedSchema.optional(),
 });
 export type SuiteRecord = z.infer<typeof suiteRecordSchema>;
 
-export const RECORDING_VERSION = 1;
+export const RECORDING_VERSION = 2;
 /** Starts the content key of a file that a generator wrote. */
 export const GENERATED = 'generated:';
 

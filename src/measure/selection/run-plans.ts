@@ -70,7 +70,7 @@ export async function runPlans(
       firstWorker,
       alsoLoad: hookFilesOf(plan),
     };
-    runs.set(plan, await runSuite(stages, plan.suite, request, known, workers));
+    runs.set(plan, await runSuite(stages, plan, request, known, workers));
   };
   if (total > 0) context.emit({ step, done, total });
   const together = active.filter(({ suite }) => !suite.serial);

@@ -1,9 +1,11 @@
 import type { Suite } from '../../domain/suite.js';
-import { type FileResult, hasFailure, type Trace } from '../../domain/test-results.js';
+import { type FileResult, hasFailure, type TestResult, type Trace } from '../../domain/test-results.js';
+import { isTimeout } from '../../runners/endings.js';
 import { abilitiesOf } from '../../runners/frameworks.js';
 import type { RunRequest, TestRunner } from '../../runners/test-runner.js';
 import { COUNTER_PREFIX } from '../../source/counted-code.js';
 import type { FileCoverage } from '../../source/file-coverage.js';
+import type { SuitePlan } from './plan.js';
 import type { SuiteRecord } from './recording.js';
 import { runWhole } from './run-whole.js';
 import type { Stage } from './stage.js';
@@ -13,6 +15,8 @@ export interface SuiteRun {
   shared: Trace;
   importTraces?: ReadonlyMap<string, Trace>;
   reported?: Map<string, FileCoverage>;
+  /** A failure that is no test file's, as in a global teardown. */
+  failure?: TestResult;
 }
 
 /** The snapshot with counters, as it is written, and with counters that TypeScript does not check. */
@@ -29,20 +33,65 @@ const namesCounters = (result: FileResult): boolean =>
   textOf(result).includes(COUNTER_PREFIX) || TYPE_ERROR.test(textOf(result));
 
 /** Other suites may still be running, so a second run keeps to this one's worker ids. */
-function rerunOf({ firstWorker, limitOf }: RunRequest, results: readonly FileResult[]): RunRequest {
-  return { files: results.map(({ file }) => file), firstWorker, limitOf };
+function rerunOf({ firstWorker, limitOf, onRunFailure }: RunRequest, results: readonly FileResult[]): RunRequest {
+  return { files: results.map(({ file }) => file), firstWorker, limitOf, onRunFailure };
 }
 
-/** A file may lean on a global that another sets up, so one that fails among a few is run again with all of them loaded. */
+/** The files of a run that can be run again without a long wait, in the order in which they were asked for. */
+function companyOf({ files }: RunRequest, results: readonly FileResult[]): FileResult[] {
+  const ended = results.filter(({ end }) => end !== 'timeout');
+  return ended.sort((a, b) => files.indexOf(a.file) - files.indexOf(b.file));
+}
+
+/** A file may lean on a global that another sets up, so a run of a few that fails is repeated with all of them loaded. */
 async function runWithNeighbors(runner: TestRunner, request: RunRequest): Promise<FileResult[]> {
   const results = await runner.run(request);
-  const failed = results.filter((result) => hasFailure(result) && result.end !== 'timeout');
-  if (!request.alsoLoad || failed.length === 0) return results;
-  return [...results.filter((result) => !failed.includes(result)), ...(await runner.run(rerunOf(request, failed)))];
+  const company = companyOf(request, results);
+  if (!request.alsoLoad || !company.some(hasFailure)) return results;
+  return [...results.filter((result) => !company.includes(result)), ...(await runner.run(rerunOf(request, company)))];
+}
+
+/** Runs files without counters. One that passes alone may have failed for what another file did, so they run together too. */
+async function verdictsOn(
+  plain: TestRunner,
+  request: RunRequest,
+  suspects: readonly FileResult[],
+  company: readonly FileResult[],
+): Promise<FileResult[]> {
+  const alone = await plain.run(rerunOf(request, suspects));
+  const isExplained = (verdict: FileResult): boolean =>
+    hasFailure(verdict) || suspects.some((suspect) => suspect.file === verdict.file && namesCounters(suspect));
+  if (alone.every(isExplained) || company.length === suspects.length) return alone;
+  const together = await plain.run(rerunOf(request, company));
+  const failed = together.filter(hasFailure);
+  return [...failed, ...alone.filter(({ file }) => !failed.some((other) => other.file === file))];
+}
+
+/** Runs the chosen files. A failure of the run itself stands only if the test command has it too. */
+export async function runSuite(
+  stages: Stages,
+  { suite, listing }: SuitePlan,
+  request: RunRequest,
+  previous: SuiteRecord | undefined,
+  workers?: number,
+): Promise<SuiteRun> {
+  const failures: TestResult[] = [];
+  const onRunFailure = (failure: TestResult): void => void failures.push(failure);
+  const run = await runFiles(stages, suite, { ...request, onRunFailure }, previous, workers);
+  const [first] = failures.splice(0);
+  if (!first || isTimeout(first) || request.signal?.aborted) return { ...run, failure: first };
+
+  // Counters or a short list of files can cause one, so the whole suite runs as it is written.
+  const plain = await stages.plain.runner(suite, workers);
+  const whole = await plain.run({ ...rerunOf(request, []), files: listing.testFiles, onRunFailure });
+  // Among more files, a late error may land in one of the tests.
+  const known = new Set(run.results.filter(hasFailure).map(({ file }) => file));
+  const failsOtherwise = whole.some((result) => hasFailure(result) && !known.has(result.file));
+  return { ...run, failure: failures[0] ?? (failsOtherwise ? first : undefined) };
 }
 
 /** Runs the chosen files with counters, and makes sure that the counters are not what fails them. */
-export async function runSuite(
+async function runFiles(
   stages: Stages,
   suite: Suite,
   request: RunRequest,
@@ -63,7 +112,8 @@ export async function runSuite(
   const suspects = results.filter(isSuspect);
   if (suspects.length === 0 || request.signal?.aborted) return run;
 
-  const verdicts = await (await stages.plain.runner(suite, workers)).run(rerunOf(request, suspects));
+  const plain = await stages.plain.runner(suite, workers);
+  const verdicts = await verdictsOn(plain, request, suspects, companyOf(request, results));
   const passes = new Set(verdicts.flatMap((verdict) => (hasFailure(verdict) ? [] : verdict.file)));
   // A file that the counters kept from compiling reached nothing, so its coverage needs a run without type checks.
   const uncompiled = suspects.filter((result) => passes.has(result.file) && TYPE_ERROR.test(textOf(result)));
@@ -76,8 +126,8 @@ export async function runSuite(
   const confirmed = results.map((result) => {
     const again = repeated.find((other) => other.file === result.file && !hasFailure(other));
     if (again) return { ...again, flaked: result.tests.filter(({ status }) => status === 'failed') };
-    const verdict = suspects.includes(result) && verdicts.find(({ file }) => file === result.file);
-    if (!verdict) return result;
+    const verdict = verdicts.find(({ file }) => file === result.file);
+    if (!verdict || !(suspects.includes(result) || hasFailure(verdict))) return result;
     const counted = recounted.find(({ file }) => file === result.file) ?? result;
     const trace = passes.has(result.file) ? { ...counted.trace, incomplete: FAILS_WITH_COUNTERS } : counted.trace;
     return { ...result, end: verdict.end, tests: verdict.tests, trace };

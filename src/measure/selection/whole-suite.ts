@@ -20,6 +20,7 @@ export function keyOfSuite(suite: Suite): string {
 /** Why none of a suite's records can be trusted, if that is so. */
 export function reasonForWholeSuite(suite: Suite, record: SuiteRecord, difference: Difference): string | undefined {
   if (record.key !== keyOfSuite(suite)) return 'the test command changed';
+  if (record.failure) return 'its run failed last time';
   const shared = difference.causeOf(record.shared);
   if (shared)
     return `the runner ${suite.backing ? 'or the set-up' : 'itself'} depends on ${shared.file}, which changed`;

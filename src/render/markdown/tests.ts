@@ -29,7 +29,9 @@ export interface TestsVerdict {
 const FAILURES_IN_VIEW = 5;
 const FAILURES_IN_FULL = 10;
 
+/** Coverage fails the check: by the `patchTarget` setting, or by the test command's own thresholds. */
 export function missesTarget(report: Report): boolean {
+  if (report.coverage?.missedThresholds) return true;
   const patch = report.coverage?.patch;
   return patch?.target !== undefined && percentOf(patch) < patch.target;
 }
@@ -38,6 +40,7 @@ export function missesTarget(report: Report): boolean {
 export function testsTitle(report: Report, { outcome, blocking, excused }: TestsVerdict): string {
   if (outcome === 'error') return 'The tests could not run';
   if (blocking.length > 0) return `${plural(blocking.length, 'test')} failed`;
+  if (report.coverage?.missedThresholds) return "Coverage is below the test command's thresholds";
   const patch = report.coverage?.patch;
   if (patch && missesTarget(report)) {
     return `${percent(patch)} of the changed lines are tested, and the target is ${patch.target}%`;
@@ -84,6 +87,7 @@ function testsBlocks(report: Report, verdict: TestsVerdict, origin: Origin, take
     takesCommands &&
       verdict.blocking.length > 0 &&
       `Comment ${command('triage')} to have the causes found, and outdated tests mended.`,
+    coverage?.missedThresholds && list(coverage.missedThresholds.map((sentence) => text(sentence, 300))),
     coverage && coverageTable(coverage.base, coverage.head),
     offersTests &&
       `Comment ${command()} to have tests written for the untested ${untested.length === 1 ? 'line' : 'lines'}.`,

@@ -21,7 +21,7 @@ export function renderCheck({ selection, tests, coverage, suggestions = [] }: Re
   const sameReason =
     selection.ran.length > 3 && selection.ran.every(({ reason }) => reason === selection.ran[0]?.reason);
   return [
-    tests.failed > 0 ? style.red(`✗ ${verdict}`) : style.green(`✓ ${verdict}`),
+    headline(tests, verdict, style),
     ...capped(
       tests.failures.map((failure) => renderFailure(failure, style)),
       MOST,
@@ -29,6 +29,10 @@ export function renderCheck({ selection, tests, coverage, suggestions = [] }: Re
     ),
     ...(tests.failed > 0 ? ['', style.dim('"assayer triage" finds the causes, and mends outdated tests.')] : []),
     ...(coverage ? renderCoverage(coverage, style) : []),
+    ...section(
+      'Coverage thresholds that the test command fails',
+      (coverage?.missedThresholds ?? []).map((sentence) => [style.red(`  ✗ ${sentence}`)]),
+    ),
     ...section('Changed lines that no test runs', byFile(coverage?.patch?.uncovered)),
     ...section('Unchanged lines that lost their coverage', byFile(coverage?.lost)),
     ...section(
@@ -42,6 +46,11 @@ export function renderCheck({ selection, tests, coverage, suggestions = [] }: Re
       suggestions.map(({ file, line, name, reason }) => [`  ${name} at ${file}:${line}  ${style.dim(reason)}`]),
     ),
   ];
+}
+
+function headline({ failed, nonePassed }: NonNullable<Report['tests']>, verdict: string, style: Style): string {
+  if (failed > 0) return style.red(`✗ ${verdict}`);
+  return nonePassed ? style.yellow(`! Nothing was tested: no test passes. ${verdict}`) : style.green(`✓ ${verdict}`);
 }
 
 function renderFailure({ file, line, name, message, alsoOnBase }: Failure, style: Style): string[] {

@@ -12,7 +12,6 @@ const JEST_WRAPPERS: ReadonlyMap<string, string> = new Map([
   ['craco', 'test'],
   ['vue-cli-service', 'test:unit'],
 ]);
-const OWN_REPORTING = /^--(test$|test-(reporter|concurrency|coverage|shard)|experimental-test-coverage|watch)/;
 
 /** Takes the variables and launchers off the front of a command. */
 export function unwrap(command: readonly string[]): { words: string[]; env: Record<string, string> } {
@@ -56,7 +55,7 @@ export function recognize(words: readonly string[], packages: readonly string[] 
 
 function recognizeNode(words: readonly string[], packages: readonly string[]): Invocation | undefined {
   const { options, operands } = splitNodeOptions(words);
-  const nodeArgs = options.filter((option) => !OWN_REPORTING.test(option));
+  const nodeArgs = options.filter((option) => !/^--(test$|watch)/.test(option));
   if (!options.includes('--test')) {
     const inner = operands[0]?.includes('/') ? recognize(operands, packages) : undefined;
     return inner && { ...inner, nodeArgs };

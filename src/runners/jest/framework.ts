@@ -2,7 +2,9 @@ import { join } from 'node:path';
 import { ownScript } from '../../sandbox/own-files.js';
 import type { Framework } from '../framework.js';
 import { installedRunner } from '../installed.js';
+import type { RunnerSetting } from '../probe-link.js';
 import { WarmRunner } from '../warm-runner.js';
+import { wrapperCommand } from './wrappers.js';
 
 export const jest: Framework = {
   title: 'Jest',
@@ -16,6 +18,7 @@ export const jest: Framework = {
     restartsWorkers: true,
     failsSlowly: true,
   },
+  runOnceArgs: ['--watch=false', '--watchAll=false'],
   dialect: {
     module: '@jest/globals',
     globals: 'always',
@@ -32,10 +35,11 @@ export const jest: Framework = {
     jsxInJs: true,
     reload: { imports: '', reset: 'jest.resetModules();', load: 'require' },
   },
-  open: (setting) =>
-    new WarmRunner(setting, () => [
-      ownScript('runners/jest/probe/driver.cjs'),
-      installedRunner(setting).folder,
-      join(setting.worktree.cache, 'jest'),
-    ]),
+  open: (setting) => new WarmRunner(setting, () => driverArgs(setting)),
 };
+
+function driverArgs(setting: RunnerSetting): string[] {
+  const { worktree, suite } = setting;
+  const start = suite.wrapper ? wrapperCommand(setting, suite.wrapper) : { folder: installedRunner(setting).folder };
+  return [ownScript('runners/jest/probe/driver.cjs'), JSON.stringify(start), join(worktree.cache, 'jest')];
+}

@@ -5,6 +5,7 @@ export const mocha: Framework = {
   title: 'Mocha',
   program: 'mocha',
   abilities: { runsUnits: true, filtersByName: true, hasRootHooks: true, loadsWholeFolder: true },
+  runOnceArgs: ['--no-watch'],
   dialect: {
     module: 'mocha',
     globals: 'always',

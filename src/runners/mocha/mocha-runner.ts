@@ -2,32 +2,33 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { SuiteListing } from '../../domain/test-results.js';
 import { ownScript } from '../../sandbox/own-files.js';
-import { coverageToolSettings } from '../coverage-settings.js';
+import { coverageToolSettings, withCoverageTools } from '../coverage-tools.js';
 import { installedRunner } from '../installed.js';
 import { type Attempt, ProbedRunner } from '../probed-runner.js';
+
+const NO_TESTS = /No test files found.*|No test file\(s\) found.*/;
 
 /** Mocha cannot unload ES modules, so each run is a process of its own. */
 export class MochaRunner extends ProbedRunner {
   protected attempt(): Attempt {
     const { suite } = this.setting;
-    const program = join(installedRunner(this.setting).folder, 'bin/mocha');
-    const args = suite.args.filter((word) => !/^(-w|--watch|-p|--parallel|-b|--bail)$/.test(word));
-    const ours = ['--require', ownScript('runners/mocha/probe/driver.cjs'), '--no-parallel', '--no-watch', '--exit'];
-    const running = this.link.start([
-      process.execPath,
-      ...suite.nodeArgs,
-      existsSync(`${program}.js`) ? `${program}.js` : program,
-      ...args,
-      ...ours,
-    ]);
-    return { done: running.exit, stop: running.stop };
+    const { folder } = installedRunner(this.setting);
+    const firstOf = (...names: string[]): string => names.map((name) => join(folder, name)).find(existsSync) ?? folder;
+    const args = suite.args.filter((word) => word !== '-w' && word !== '--watch');
+    const ours = ['--require', ownScript('runners/mocha/probe/driver.cjs'), '--no-watch'];
+    const running = this.link.start(
+      [process.execPath, ...suite.nodeArgs, firstOf('bin/mocha.js', 'bin/mocha'), ...args, ...ours],
+      { env: { ASSAYER_MOCHA: firstOf('lib/mocha.cjs', 'lib/mocha.js') } },
+    );
+    return { done: running.exit, stop: running.stop, output: running.output };
   }
 
   override async list(): Promise<SuiteListing> {
-    const plain = { testFiles: [], supportFiles: [], sharesProcess: true, checksTypes: false };
     const listing = await super.list().catch((error: Error) => {
-      if (error.message.includes('No test files found')) return plain;
-      throw error;
+      const failure = NO_TESTS.exec(error.message)?.[0];
+      if (!failure) throw error;
+      const empty = { testFiles: [], supportFiles: [], coverage: { exclude: [] } };
+      return withCoverageTools({ ...empty, failure, sharesProcess: true, checksTypes: false }, this.setting);
     });
     return { ...listing, coverage: coverageToolSettings(this.setting) };
   }

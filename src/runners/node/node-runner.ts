@@ -2,91 +2,83 @@ import { availableParallelism } from 'node:os';
 import { posix } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import picomatch from 'picomatch';
-import { type FileResult, hasFailure, type SuiteListing, type Trace } from '../../domain/test-results.js';
+import type { FileResult, SuiteListing } from '../../domain/test-results.js';
 import { ownScript } from '../../sandbox/own-files.js';
-import { coverageToolSettings } from '../coverage-settings.js';
-import { endingOf } from '../endings.js';
-import { ProbeLink, type RunnerSetting } from '../probe-link.js';
-import { RunLog } from '../run-log.js';
-import type { RunRequest, TestRunner } from '../test-runner.js';
-import { emptyTrace } from '../traces.js';
+import { coverageToolSettings, withCoverageTools } from '../coverage-tools.js';
+import { optionValues } from '../detect/shell-words.js';
+import { type Attempt, ProbedRunner } from '../probed-runner.js';
+import type { RunRequest } from '../test-runner.js';
+import { filesInOptions, optionsWith, sharesOneProcess, thresholdsOf } from './options.js';
 
 const FOUND_BY_NAME = /(^|\/)(test\/.*|test|test-[^/]*|[^/]*[._-]test)\.[cm]?[jt]s$/;
+const TAKES_GLOBS = Number.parseInt(process.versions.node, 10) >= 21;
+const RUNS_TYPESCRIPT = Boolean((process.features as { typescript?: unknown }).typescript);
 
-/** `node --test` runs each file as a process. Doing that here gives each its own deadline, and spares the parent. */
-export class NodeRunner implements TestRunner {
-  readonly #link: ProbeLink;
+const isFoundByDefault = (file: string): boolean =>
+  FOUND_BY_NAME.test(file) && (RUNS_TYPESCRIPT || file.endsWith('js'));
 
-  constructor(private readonly setting: RunnerSetting) {
-    this.#link = new ProbeLink(setting);
-  }
+/** The files that one operand stands for: a file, a glob or a folder. */
+function chosenBy(operand: string, files: readonly string[]): string[] {
+  const pattern = posix.normalize(operand).replace(/\/$/, '');
+  const matches = picomatch(pattern);
+  const isInFolder = (file: string): boolean => pattern === '.' || file.startsWith(`${pattern}/`);
+  return files.filter((file) => file === pattern || matches(file) || (isInFolder(file) && isFoundByDefault(file)));
+}
 
-  async list(): Promise<SuiteListing> {
+/** The operand for which Node refuses to run. Where it takes globs, it minds only if all are plain names that it misses. */
+function missingOperand(operands: readonly string[], files: readonly string[]): string | undefined {
+  const isFolder = (operand: string): boolean => files.some((file) => file.startsWith(posix.join(operand, '/')));
+  const missing = operands.filter((operand) => chosenBy(operand, files).length === 0 && !isFolder(operand));
+  if (!TAKES_GLOBS) return missing[0];
+  const hasGlob = operands.some((operand) => picomatch.scan(operand).isGlob);
+  return missing.length === operands.length && !hasGlob ? missing[0] : undefined;
+}
+
+/** Starts `node --test` itself for each run, which starts a process for each file. */
+export class NodeRunner extends ProbedRunner {
+  override async list(): Promise<SuiteListing> {
     const { suite, worktree } = this.setting;
     const files = worktree.filesIn(suite.folder);
-    const runsTypes = Boolean((process.features as { typescript?: unknown }).typescript);
-    const byDefault = (file: string): boolean => FOUND_BY_NAME.test(file) && (runsTypes || file.endsWith('js'));
-    const chosenBy = (operand: string): string[] => {
-      const pattern = posix.normalize(operand).replace(/\/$/, '');
-      const matches = picomatch(pattern);
-      const inFolder = (file: string): boolean =>
-        (pattern === '.' || file.startsWith(`${pattern}/`)) && byDefault(file);
-      return files.filter((file) => file === pattern || matches(file) || inFolder(file));
-    };
-    const found = new Set(suite.args.length > 0 ? suite.args.flatMap(chosenBy) : files.filter(byDefault));
-    return {
+    const named = suite.args.flatMap((operand) => chosenBy(operand, files));
+    const found = new Set(suite.args.length > 0 ? named : files.filter(isFoundByDefault));
+    const missing = missingOperand(suite.args, files);
+    const listing: SuiteListing = {
       testFiles: [...found].map((file) => posix.join(suite.folder, file)),
-      supportFiles: suite.nodeArgs
-        .map((word) => word.replace(/^--[\w-]+=/, ''))
-        .filter((word) => word.startsWith('./'))
-        .map((word) => posix.join(suite.folder, word)),
+      supportFiles: filesInOptions(suite),
       coverage: coverageToolSettings(this.setting),
+      thresholds: thresholdsOf(suite),
+      failure: missing && `Node could not find '${missing}', which the test command names.`,
       sharesProcess: false,
       checksTypes: suite.nodeArgs.some((word) => /ts-node\/(register|esm)$/.test(word)),
     };
+    return withCoverageTools(listing, this.setting);
   }
 
-  async run(request: RunRequest): Promise<FileResult[]> {
-    const { suite, worktree, options, context } = this.setting;
-    const log = new RunLog(worktree.root);
-    const failed = new AbortController();
-    const signal = AbortSignal.any([failed.signal, context.signal, ...(request.signal ? [request.signal] : [])]);
-    const reporter = `--test-reporter=${pathToFileURL(ownScript('runners/node/probe/reporter.js'))}`;
-    const results: FileResult[] = [];
-    this.#link.instruct(request);
-
-    const runFile = async (file: string, worker: number): Promise<void> => {
-      if (signal.aborted) return;
-      const timeoutSeconds = request.limitOf?.(file) ?? request.timeoutSeconds ?? context.settings.timeout;
-      const started = performance.now();
-      const argv = [process.execPath, ...suite.nodeArgs, reporter, posix.join(worktree.root, file)] as const;
-      const exit = await this.#link.start(argv, {
-        timeoutSeconds,
-        signal,
-        env: { ASSAYER_TEST_FILE: file, NODE_TEST_CONTEXT: '', ASSAYER_RUNNER_WORKER: `${worker}` },
-      }).exit;
-      if (exit.reason === 'stopped') return;
-      for (const event of this.#link.events()) log.add(event);
-      const result = log.resultOf(file, endingOf(exit, hasFailure(log.of(file)), timeoutSeconds));
-      result.seconds = (performance.now() - started) / 1000;
-      // Node counts a script that declares no test as one.
-      if (result.tests.length === 0) result.tests.push({ name: file, status: 'passed' });
-      results.push(result);
-      request.onResult?.(result);
-      if (request.failFast && hasFailure(result)) failed.abort();
-    };
-    const waiting = request.files.values();
-    const work = async (worker: number): Promise<void> => {
-      for (const file of waiting) await runFile(file, worker);
-    };
-    await Promise.all(Array.from({ length: options.workers ?? availableParallelism() }, (_, index) => work(index + 1)));
-    context.signal.throwIfAborted();
-    return results;
+  override async run(request: RunRequest): Promise<FileResult[]> {
+    const results = await super.run(request);
+    if (!sharesOneProcess(this.setting.suite)) return results;
+    const incomplete = 'it shares one process with the other test files';
+    return results.map((result) => ({ ...result, trace: { ...result.trace, incomplete } }));
   }
 
-  /** Each process loads its own set-up, so all of that is in the files' own traces. */
-  sharedTrace(): Trace {
-    return emptyTrace();
+  protected attempt({ files }: Pick<RunRequest, 'files'> = { files: [] }): Attempt {
+    const { suite, options } = this.setting;
+    const reporter = pathToFileURL(ownScript('runners/node/probe/reporter.js')).href;
+    // Never more than the repository allows: its tests may share a database.
+    const allowed = [...optionValues(suite.nodeArgs, '--test-concurrency').map(Number), options.workers ?? 0];
+    const limits = allowed.filter((count) => count > 0);
+    const concurrency = `--test-concurrency=${limits.length > 0 ? Math.min(...limits) : availableParallelism()}`;
+    const operands = files.map((file) => {
+      const path = `./${posix.relative(`/${suite.folder}`, `/${file}`)}`;
+      return TAKES_GLOBS ? path.replace(/[[*?(]/g, '[$&]') : path;
+    });
+    // In one process, the files' runs cannot be told apart, so the first gets the credit for all.
+    const credited = sharesOneProcess(suite) ? (files[0] ?? '') : '';
+    const running = this.link.start(
+      [process.execPath, '--test', ...optionsWith(reporter, suite, !options.confined), concurrency, ...operands],
+      { env: { ASSAYER_TEST_FILE: credited } },
+    );
+    return { done: running.exit, stop: running.stop, output: running.output };
   }
 
   async close(): Promise<void> {}

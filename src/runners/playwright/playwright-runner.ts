@@ -19,7 +19,7 @@ export class PlaywrightRunner extends ProbedRunner {
 
   protected attempt(): Attempt {
     const running = startPlaywright(this.link, this.setting, { trial: this.#isTrial, live: false });
-    return { done: running.exit, stop: running.stop };
+    return { done: running.exit, stop: running.stop, output: running.output };
   }
 
   override async run(request: RunRequest): Promise<FileResult[]> {

@@ -74,6 +74,9 @@ export function startPlaywright(
       ASSAYER_TEST_FILE: WHICHEVER_RUNS,
       // Emptying a window for the next visit is several times quicker than opening one.
       ...(mode.live && { PW_TEST_REUSE_CONTEXT: '1' }),
+      // The HTML reporter would serve its page until a key is pressed.
+      PLAYWRIGHT_HTML_OPEN: 'never',
+      PW_TEST_HTML_REPORT_OPEN: 'never',
       PWTEST_CACHE_DIR: join(worktree.cache, 'playwright'),
       ...(browsers.downloads && { PLAYWRIGHT_BROWSERS_PATH: browsers.downloads }),
     },

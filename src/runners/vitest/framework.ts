@@ -9,6 +9,7 @@ export const vitest: Framework = {
   program: 'vitest',
   workerVariable: 'VITEST_POOL_ID',
   abilities: { runsUnits: true, filtersByName: true, runsFilesInParallel: true, failsSlowly: true },
+  runOnceArgs: ['--watch=false'],
   dialect: {
     module: 'vitest',
     globals: 'optional',

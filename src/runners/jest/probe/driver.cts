@@ -1,135 +1,124 @@
 // Keeps the repository's own Jest loaded, and runs the files that the host asks for.
 import fs = require('node:fs');
-import Module = require('node:module');
 import path = require('node:path');
 import kit = require('../../../probe/driver-kit.cjs');
+import listingOf = require('./listing.cjs');
+import loadJest = require('./load.cjs');
 
-const { recorder, relativeAll } = kit;
+import type { Argv, Jest, JestConfigs } from './api.js' with { 'resolution-mode': 'import' };
 
-type Argv = Record<string, unknown> & { projects?: string[] };
-interface ProjectConfig {
-  rootDir: string;
-  testRunner: string;
-  setupFiles: string[];
-  setupFilesAfterEnv: string[];
-  coveragePathIgnorePatterns: string[];
-  transform: [pattern: string, module: string, options?: { diagnostics?: unknown; isolatedModules?: boolean }][];
-}
-interface Configs {
-  configs: ProjectConfig[];
-  globalConfig: {
-    rootDir: string;
-    maxWorkers: number;
-    collectCoverageFrom?: string[];
-    globalSetup?: string;
-    globalTeardown?: string;
-  };
-}
+const { recorder } = kit;
+const [start = '', cacheDirectory = '', workers = '', ...args] = process.argv.slice(2);
 
-const [jestFolder = '', cacheDirectory = '', workers = '', ...args] = process.argv.slice(2);
-process.env.NODE_ENV ??= 'test';
-
-// Each package is looked up from the one that depends on it, as pnpm requires.
-const fromJest = Module.createRequire(path.join(jestFolder, 'package.json'));
-const cliFolder = path.dirname(fromJest.resolve('jest-cli/package.json'));
-const fromCli = Module.createRequire(path.join(cliFolder, 'package.json'));
-const { runCLI } = fromCli('@jest/core') as { runCLI(argv: Argv, projects: string[]): Promise<unknown> };
-const { readConfigs } = fromCli('jest-config') as { readConfigs(argv: Argv, projects: string[]): Promise<Configs> };
-const cliModule = ['build/run.js', 'build/cli/index.js', 'build/index.js']
-  .map((file) => path.join(cliFolder, file))
-  .find(fs.existsSync);
-const { buildArgv } = fromCli(cliModule ?? 'jest-cli') as { buildArgv(args: string[]): Promise<Argv> };
-
+/** The host's list of files replaces every other way to narrow a run, and nothing waits for a key. */
+const ONE_RUN: Argv = { watch: false, watchAll: false, watchman: false, onlyChanged: false, changedSince: undefined };
 const OVERRIDES: Argv = {
+  // The host counts coverage, and judges the thresholds.
   coverage: false,
   collectCoverage: false,
-  watch: false,
-  watchAll: false,
-  watchman: false,
-  onlyChanged: false,
-  changedSince: undefined,
-  updateSnapshot: false,
-  forceExit: false,
+  // Jest would end the process. The host stops a run itself.
   bail: 0,
-  json: false,
-  outputFile: undefined,
   passWithNoTests: true,
   // Otherwise Jest holds a test's output in memory, however much there is.
   verbose: true,
   cacheDirectory,
 };
 
-async function list(argv: Argv, projects: string[]): Promise<void> {
-  const { configs, globalConfig } = await readConfigs(argv, projects);
+/** Jest as the test command sets it up. */
+interface Setup extends JestConfigs {
+  jest: Jest;
+  argv: Argv;
+  projects: string[];
+}
+
+const ownModule = (name: string): string => path.join(__dirname, name);
+
+async function setUp(): Promise<Setup> {
+  const jest = await loadJest(JSON.parse(start), args);
+  process.env.NODE_ENV ??= 'test';
+  // With no arguments at all, Jest would read this process's own.
+  const given = { ...(await jest.buildArgv(['--no-watchman', ...jest.args])), ...ONE_RUN };
+  const projects = given.projects ?? [process.cwd()];
+  const { configs, globalConfig } = await jest.readConfigs(given, projects);
+  process.env.ASSAYER_JEST_RUNNER ??= configs[0]?.testRunner;
+  const argv = { ...given, ...OVERRIDES };
+  if (recorder.control.trial) argv.updateSnapshot = false;
+  if (workers) {
+    // Never more than the repository allows: its tests may share a database.
+    argv.maxWorkers = Math.min(Number(workers), globalConfig.maxWorkers);
+    argv.runInBand = undefined;
+  }
+  return { jest, argv, projects, configs, globalConfig };
+}
+
+async function list(setup: Setup): Promise<void> {
+  const { jest, argv, projects } = setup;
   const { log } = console;
   let testFiles: string[] = [];
   // Printing is the only way in which Jest gives its list out.
   console.log = (text: string): void => {
     if (text.startsWith('[')) testFiles = JSON.parse(text);
   };
-  await runCLI({ ...argv, listTests: true, json: true }, projects).finally(() => Object.assign(console, { log }));
-
-  const folder = recorder.relative(globalConfig.rootDir) ?? '';
-  const patterns = globalConfig.collectCoverageFrom ?? [];
-  const globs = (negated: boolean): string[] =>
-    patterns
-      .filter((glob) => glob.startsWith('!') === negated)
-      .map((glob) => path.posix.join(folder, glob.replace(/^!/, '')));
-  const ignored = configs.flatMap((config) => config.coveragePathIgnorePatterns);
-  const support = configs.flatMap((config) => [...config.setupFiles, ...config.setupFilesAfterEnv]);
-  recorder.log({
-    type: 'listing',
-    listing: {
-      testFiles: relativeAll(testFiles),
-      supportFiles: relativeAll([...support, globalConfig.globalSetup ?? '', globalConfig.globalTeardown ?? '']),
-      coverage: {
-        include: globs(false).length > 0 ? globs(false) : undefined,
-        exclude: globs(true),
-        excludeMatching: ignored.map((pattern) => pattern.replace(recorder.control.root, '^').replace('^^', '^')),
-      },
-      sharesProcess: false,
-      checksTypes: configs.some(({ transform }) =>
-        transform.some(
-          ([, module, options]) =>
-            module.includes('ts-jest') && options?.diagnostics !== false && !options?.isolatedModules,
-        ),
-      ),
-    },
-  });
+  try {
+    await jest.runCLI({ ...argv, listTests: true, json: true, outputFile: undefined }, projects);
+  } finally {
+    console.log = log;
+  }
+  recorder.log({ type: 'listing', listing: listingOf(setup, testFiles) });
 }
 
-async function run(argv: Argv, projects: string[], files: string[]): Promise<void> {
-  fs.rmSync(path.join(recorder.control.scratch, 'failed'), { force: true });
-  const own = (name: string): string => path.join(__dirname, name);
-  const testNamePattern = recorder.control.testPattern ?? argv.testNamePattern;
-  const exact = {
+function argvFor({ argv, globalConfig }: Setup, files: string[]): Argv {
+  const { trial, testPattern } = recorder.control;
+  const theirReporters = trial ? [] : (globalConfig.reporters ?? ['default']);
+  const hasOwnOrder = !globalConfig.testSequencer.includes('/@jest/test-sequencer/');
+  return {
+    ...argv,
     _: files,
     runTestsByPath: true,
     testPathPattern: undefined,
     testPathPatterns: undefined,
-    testNamePattern,
+    testNamePattern: testPattern ?? argv.testNamePattern,
+    testLocationInResults: true,
+    reporters: [ownModule('reporter.cjs'), ...theirReporters],
+    testRunner: ownModule('test-runner.cjs'),
+    testSequencer: hasOwnOrder ? globalConfig.testSequencer : ownModule('sequencer.cjs'),
   };
-  const hooks = {
-    reporters: [own('reporter.cjs')],
-    testRunner: own('test-runner.cjs'),
-    testSequencer: own('sequencer.cjs'),
-  };
-  await runCLI({ ...argv, ...exact, ...hooks, testLocationInResults: true }, projects);
 }
 
-let parsed: Argv | undefined;
-void kit.serve(async () => {
-  const isFirst = !parsed;
-  // With no arguments at all, Jest would read this process's own.
-  parsed ??= { ...(await buildArgv(['--no-watchman', ...args])), ...OVERRIDES };
-  const projects = parsed.projects ?? [process.cwd()];
-  if (isFirst) {
-    const { configs, globalConfig } = await readConfigs(parsed, projects);
-    process.env.ASSAYER_JEST_RUNNER ??= configs[0]?.testRunner;
-    // Never more than the repository allows: its tests may share a database.
-    if (workers)
-      Object.assign(parsed, { maxWorkers: Math.min(Number(workers), globalConfig.maxWorkers), runInBand: undefined });
-  }
-  const { files } = recorder.control;
-  await (files ? run(parsed, projects, files) : list(parsed, projects));
+/** Whether code of the team's runs in this process at the end of a run, and may act when the process exits. */
+function hasOwnEnd({ configs, globalConfig }: Setup): boolean {
+  const hasHooks = [globalConfig, ...configs].some((config) => config.globalSetup || config.globalTeardown);
+  const hasReporters = kit.modulesOf(globalConfig.reporters ?? []).some((module) => path.isAbsolute(module));
+  return hasHooks || hasReporters || Boolean(globalConfig.testResultsProcessor);
+}
+
+/** Returns whether the process can serve another run. */
+async function run(setup: Setup, files: string[]): Promise<boolean> {
+  const { jest, projects, globalConfig } = setup;
+  const { trial, waitSeconds, scratch } = recorder.control;
+  fs.rmSync(path.join(scratch, 'failed'), { force: true });
+  const { results } = await jest.runCLI(argvFor(setup, files), projects);
+
+  // Jest sets the exit code when a test logs or imports after its end, unless it is told to exit at once.
+  const waits = waitSeconds > 0 && !globalConfig.forceExit;
+  const isIdle = !waits || (await kit.untilIdle());
+  if (!waits) process.exitCode = undefined;
+  if (process.exitCode) kit.failRun('');
+  if (!results.success) process.exitCode = globalConfig.testFailureExitCode;
+  if (trial) return isIdle;
+  // What --forceExit would have ended must not run on into the next run.
+  return isIdle && !globalConfig.forceExit && !hasOwnEnd(setup);
+}
+
+let setup: Setup | undefined;
+let staysWarm = true;
+void kit.serve({
+  async handle(): Promise<void> {
+    setup ??= await setUp();
+    const { files } = recorder.control;
+    if (files) staysWarm = await run(setup, files);
+    else await list(setup);
+  },
+  mustEnd: () => !staysWarm,
+  end: async () => process.exit(),
 });

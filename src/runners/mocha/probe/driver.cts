@@ -1,5 +1,4 @@
 // Loaded by Mocha's own `--require`, so that its config and flags apply as they always do.
-import Module = require('node:module');
 import path = require('node:path');
 import kit = require('../../../probe/driver-kit.cjs');
 
@@ -7,7 +6,11 @@ import type { TestResult } from '../../../domain/test-results.js' with { 'resolu
 
 const { recorder, failure, describe, relativeAll } = kit;
 
+type Done = (failures: number) => void;
+
 interface Runnable {
+  title: string;
+  root?: boolean;
   file?: string;
   parent?: Runnable;
   duration?: number;
@@ -21,7 +24,10 @@ interface Mocha {
   files: string[];
   suite: Suite & Record<`_${'before' | 'after'}${'All' | 'Each'}`, unknown[]>;
   loadFilesAsync(): Promise<void>;
-  run(done: unknown): unknown;
+  options: { parallel?: boolean };
+  run(done: Done): unknown;
+  parallelMode(enabled: boolean): Mocha;
+  forbidOnly(enabled: boolean): Mocha;
   reporter(reporter: unknown): void;
   grep(pattern: RegExp): void;
 }
@@ -29,7 +35,7 @@ interface Runner {
   on(event: string, listener: (runnable: Runnable, error: Error) => void): void;
 }
 
-const { prototype } = Module.createRequire(path.resolve('package.json'))('mocha') as { prototype: Mocha };
+const { prototype } = require(process.env.ASSAYER_MOCHA ?? '') as { prototype: Mocha };
 const { loadFilesAsync, run } = prototype;
 const wanted = new Set(recorder.control.files);
 
@@ -72,7 +78,9 @@ prototype.loadFilesAsync = async function (this: Mocha): Promise<void> {
   this.files = files;
 };
 
-function Reporter(runner: Runner): void {
+/** Logs each result. Returns a function that counts the failures so far. */
+function listen(runner: Runner): () => number {
+  let failures = 0;
   const seconds = new Map<string | undefined, number>();
   const fileOf = (runnable?: Runnable): string | undefined => runnable && (topLevel(runnable).file ?? runnable.file);
   const topLevel = (runnable: Runnable): Runnable => (runnable.parent?.parent ? topLevel(runnable.parent) : runnable);
@@ -101,29 +109,52 @@ function Reporter(runner: Runner): void {
   runner.on('test end', () => Object.assign(recorder, { test: '' }));
   runner.on('pass', (test) => finish(test, { name: nameOf(test), status: 'passed' }));
   runner.on('pending', (test) => finish(test, { name: nameOf(test), status: 'skipped' }));
-  runner.on('fail', (test, error) =>
-    finish(test, failure(nameOf(test), fileOf(test) ?? '', describe(error), String(error?.stack))),
-  );
+  runner.on('fail', (test, error) => {
+    failures++;
+    // The last root hook speaks of all the files together.
+    const isLastHook = test.parent?.root && test.title.startsWith('"after all"');
+    if (isLastHook) kit.failRun(`${test.title}: ${describe(error)}`);
+    else finish(test, failure(nameOf(test), fileOf(test) ?? '', describe(error), String(error?.stack)));
+  });
   runner.on('end', () => {
     enter(undefined);
     for (const file of wanted) {
       if (seconds.has(file) || !recorder.control.failFast) log(file, [], { seconds: seconds.get(file) ?? 0 });
     }
+    process.on('uncaughtExceptionMonitor', (error) => kit.failRun(error?.stack ?? String(error)));
   });
+  return () => failures;
 }
 
-prototype.run = function (this: Mocha, done: unknown): unknown {
-  const { testPattern, failFast = false } = recorder.control;
+function setBail(suite: Suite, bail: boolean): void {
+  Object.assign(suite, { _bail: bail });
+  for (const inner of suite.suites) setBail(inner, bail);
+}
+
+function SilentReporter(): void {}
+
+function runWanted(mocha: Mocha, exitWith: Done): void {
+  const { testPattern, failFast = false, trial } = recorder.control;
+  const { suite } = mocha;
   const isWanted = ({ file }: Runnable): boolean => wanted.has(path.resolve(file ?? ''));
-  Object.assign(this.suite, { tests: this.suite.tests.filter(isWanted), suites: this.suite.suites.filter(isWanted) });
-  if (testPattern) this.grep(new RegExp(testPattern));
-  const setBail = (suite: Suite): void => {
-    Object.assign(suite, { _bail: failFast });
-    suite.suites.forEach(setBail);
-  };
-  setBail(this.suite);
-  this.reporter(Reporter);
+  suite.tests = suite.tests.filter(isWanted);
+  suite.suites = suite.suites.filter(isWanted);
+  if (testPattern) mocha.grep(new RegExp(testPattern));
+  setBail(suite, failFast);
+  if (trial) mocha.reporter(SilentReporter);
   // A test that runs Mocha itself must get the real thing.
   Object.assign(prototype, { loadFilesAsync, run });
-  return run.call(this, done);
+  const runner = run.call(mocha, (failures) => {
+    if (failures > countFailures()) kit.failRun('');
+    exitWith(failures);
+    kit.endWhenIdle();
+  });
+  const countFailures = listen(runner as Runner);
+}
+
+prototype.run = function (this: Mocha, exitWith: Done): unknown {
+  if (!this.options.parallel) return runWanted(this, exitWith);
+  // The probe needs the files in one process. Like Mocha's workers, that one refuses `.only`.
+  this.parallelMode(false).forbidOnly(true);
+  return this.loadFilesAsync().then(() => runWanted(this, exitWith));
 };

@@ -12,18 +12,19 @@ const ASSERTION_MILLISECONDS = 5000;
 const ONLY_LOOPBACK =
   '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE *.localhost, EXCLUDE 127.0.0.1, EXCLUDE ::1';
 
+function artifactsOf(use: Use): Use {
+  if (settings.live) return { screenshot: 'off', trace: 'off' };
+  if (settings.trial) return { screenshot: 'on', trace: 'retain-on-failure' };
+  return { screenshot: use.screenshot ?? 'only-on-failure' };
+}
+
 function useOf(project: Project): Use {
   const { use = {} } = project;
   const executablePath = projects.executableOf(project) || undefined;
   const args = [...(use.launchOptions?.args ?? []), ...(settings.trial ? [ONLY_LOOPBACK] : [])];
-  const artifacts = settings.live
-    ? { screenshot: 'off', trace: 'off' }
-    : settings.trial
-      ? { screenshot: 'on', trace: 'retain-on-failure' }
-      : { screenshot: use.screenshot ?? 'only-on-failure' };
   return {
     ...use,
-    ...artifacts,
+    ...artifactsOf(use),
     ...(settings.impatient && { actionTimeout: project.expect?.timeout ?? ASSERTION_MILLISECONDS }),
     launchOptions: { ...use.launchOptions, executablePath, args },
     channel: undefined,
@@ -39,6 +40,12 @@ function openPorts(tested: Project[], servers: WebServer[]): void {
   const addresses = [...servers.map(({ url }) => url), ...tested.map(({ use }) => use?.baseURL), ...settings.addresses];
   const ports = addresses.flatMap((address) => (address && URL.canParse(address) ? new URL(address).port : []));
   process.env.ASSAYER_APP_PORTS = [...ports, ...servers.map(({ port }) => port), process.env.ASSAYER_LIVE_PORT].join();
+}
+
+/** The team's reporters can fail a run. They are not told of invented tests. */
+function ownReporters({ reporter = [] }: Config): unknown[] {
+  if (settings.trial) return [];
+  return typeof reporter === 'string' ? [[reporter]] : reporter;
 }
 
 function adapt(own: Config): Config {
@@ -64,7 +71,7 @@ function adapt(own: Config): Config {
     ...config,
     ...(settings.trial ? { workers: 1, maxFailures: 0 } : { workers: config.workers ?? settings.workers }),
     projects: [...tested, ...helpers].map(adapted),
-    reporter: [[path.join(__dirname, 'reporter.cjs')]],
+    reporter: [[path.join(__dirname, 'reporter.cjs')], ...ownReporters(config)],
     webServer: Array.isArray(config.webServer) ? webServer : webServer[0],
     preserveOutput: 'always',
     captureGitInfo: { commit: false, diff: false },

@@ -29,6 +29,7 @@ export interface WebServer {
 }
 
 export interface Config extends Project {
+  reporter?: string | unknown[];
   projects?: Project[];
   webServer?: WebServer | WebServer[];
   default?: Config;

@@ -1,4 +1,4 @@
-// The parts of Vitest's programming interface that the driver uses. What only some of versions 1 to 4 have is optional.
+// The parts of Vitest's programming interface that the driver uses. What only some of versions 1 to 5 have is optional.
 
 export interface TaskError {
   name?: string;
@@ -14,6 +14,8 @@ export interface Task {
   name: string;
   mode: string;
   filepath?: string;
+  /** `assayerHits` is what a test file in a browser reached. */
+  meta?: { typecheck?: boolean; assayerHits?: Record<string, string> };
   suite?: Task;
   tasks?: Task[];
   result?: { state: string; errors?: TaskError[]; duration?: number };
@@ -23,6 +25,16 @@ interface ViteServer {
   config: { configFile?: string; configFileDependencies: string[] };
   moduleGraph: { onFileChange(file: string): void; invalidateAll(): void };
   environments?: Record<string, { moduleGraph: ViteServer['moduleGraph'] }>;
+}
+
+export interface CoverageConfig {
+  enabled?: boolean;
+  provider?: string;
+  all?: boolean;
+  experimentalAstAwareRemapping?: boolean;
+  include?: string[];
+  exclude?: string[];
+  thresholds?: Record<string, unknown>;
 }
 
 export interface Project {
@@ -35,6 +47,10 @@ export interface Project {
     setupFiles: string[];
     globalSetup?: string | string[];
     browser?: { enabled?: boolean };
+    typecheck?: { enabled?: boolean };
+    coverage: CoverageConfig;
+    disableConsoleIntercept?: boolean;
+    onConsoleLog?: unknown;
     testNamePattern?: RegExp;
     bail?: number;
   };
@@ -48,10 +64,27 @@ export type Specification = { moduleId?: string; 1?: string };
 
 export interface Vitest extends Project {
   version?: string;
-  config: Project['config'] & { maxWorkers?: number; coverage: { include?: string[]; exclude?: string[] } };
+  config: Project['config'] & {
+    maxWorkers?: number;
+    passWithNoTests?: boolean;
+    dangerouslyIgnoreUnhandledErrors?: boolean;
+    /** Names with their options, or objects. */
+    reporters: unknown[];
+    sequence: { sequencer?: { name: string } };
+  };
+  reporters: object[];
+  report(event: string, ...args: unknown[]): Promise<void>;
+  /** Runs the global teardown, and ends the process if something stays open. */
+  exit(): Promise<void>;
   configOverride: { testNamePattern?: RegExp };
   projects: Project[];
-  state: { idMap: Map<string, Task>; getFiles(): Task[]; getUnhandledErrors(): TaskError[]; clearErrors(): void };
+  state: {
+    filesMap: Map<string, unknown>;
+    idMap: Map<string, Task>;
+    getFiles(): Task[];
+    getUnhandledErrors(): TaskError[];
+    clearErrors(): void;
+  };
   globTestSpecifications?(filters: string[]): Promise<Specification[]>;
   globTestFiles(filters: string[]): Promise<Specification[]>;
   runTestSpecifications?(specifications: Specification[], all: boolean): Promise<unknown>;

@@ -17,5 +17,7 @@ export function resultsOf(file: string, task: Task, names: string[] = []): TestR
     return [{ name, status: state === 'pass' ? 'passed' : 'skipped' }];
   }
   const inner = task.tasks.flatMap((child) => resultsOf(file, child, [...names, child.name]));
-  return errors.length > 0 ? [failureOf(name || '(the whole file)', file, errors), ...inner] : inner;
+  return errors.length > 0
+    ? [failureOf(name ? `${name} > (a hook)` : '(the whole file)', file, errors), ...inner]
+    : inner;
 }

@@ -1,0 +1,60 @@
+// Modules that the driver writes into the repository's node_modules, from where its own Vitest can be imported by name.
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import type { Project, VitestModule } from './api.js';
+
+/** Gives a page the counters' side of the recorder. A file's hits travel back in its task's `meta`. */
+const BROWSER_SET_UP = `import { afterAll } from 'vitest';
+const counters = (globalThis.__assayerCounters ??= new Map());
+globalThis.__assayer = {
+  hit(file, size, id) {
+    if (!counters.has(file)) counters.set(file, new Uint8Array(size));
+    counters.get(file)[id] = 1;
+    return counters.get(file);
+  },
+};
+afterAll(() => {
+  const task = globalThis.__vitest_worker__.current;
+  const hits = [...counters].map(([file, reached]) => [file, reached.join('')]);
+  (task.file ?? task).meta.assayerHits = Object.fromEntries(hits);
+});
+`;
+
+export class Bridge {
+  #count = 0;
+
+  constructor(
+    private readonly folder: string,
+    private readonly version: { major: number; minor: number },
+  ) {}
+
+  importVitest(): Promise<VitestModule> {
+    return import(pathToFileURL(this.#write("export * from 'vitest/node';\n")).href);
+  }
+
+  /** Has a project's workers tell the recorder which file and test are running. */
+  addTestRunner({ config }: Project): void {
+    const base = config.runner ? `Base from ${JSON.stringify(config.runner)}` : this.#builtInRunner();
+    // The function comes through the recorder, since a vm pool would load a second copy of any module named here.
+    const extend = "globalThis.__assayer.load('../runners/vitest/probe/test-runner.cjs')";
+    config.runner = this.#write(`import ${base};\nexport default ${extend}(Base);\n`);
+  }
+
+  countInBrowser({ config }: Project): void {
+    config.setupFiles.unshift(this.#write(BROWSER_SET_UP));
+  }
+
+  #builtInRunner(): string {
+    const { major, minor } = this.version;
+    if (major > 4 || (major === 4 && minor >= 1)) return "{ TestRunner as Base } from 'vitest'";
+    return "{ VitestTestRunner as Base } from 'vitest/runners'";
+  }
+
+  #write(code: string): string {
+    mkdirSync(this.folder, { recursive: true });
+    const file = join(this.folder, `${process.pid}-${this.#count++}.mjs`);
+    writeFileSync(file, code);
+    return file;
+  }
+}

@@ -1,0 +1,15 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { EndingTrial, sampleEndings } from '../support/run-endings.js';
+
+// test/whole/endings.whole.ts tries every ending, more mixtures, and the oldest and newest releases.
+test.each(['vitest', 'jest', 'mocha', 'node'] as const)(
+  "under %s, check has the test command's verdict however the run ends",
+  async (runner) => {
+    const trial = new EndingTrial(runner);
+    onTestFinished(() => trial.project.remove());
+    for (const names of sampleEndings(runner, 2, 26)) {
+      const { commandPasses, checkPasses, both } = await trial.verdicts(names);
+      expect(checkPasses, `${names.join(' and ')}\n${both}`).toBe(commandPasses);
+    }
+  },
+);
