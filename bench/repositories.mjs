@@ -81,7 +81,7 @@ function measure(project, { only, budget }) {
 }
 
 export default async function repositories(args) {
-  const options = { only: { type: 'string' }, budget: { type: 'string', default: '20' } };
+  const options = { only: { type: 'string' }, budget: { type: 'string', default: '10' } };
   const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
   const chosen = PROJECTS.filter(({ name }) => positionals.length === 0 || positionals.includes(name));
   console.log('| project | test script | the change | with a fault | check --all | tests proposed | cover |');

@@ -14,8 +14,8 @@ export const PROJECTS = [
   {
     name: 'entities',
     runner: 'Vitest 3',
-    from: '6.0.0',
-    to: '6.0.1',
+    from: '6.0.1',
+    to: '7.0.0',
     sources: ['src'],
     // That test file reads data that is not published.
     remove: ['dist', 'src/index.spec.ts'],
@@ -44,9 +44,9 @@ export const PROJECTS = [
   {
     name: 'eslint-plugin-cypress',
     runner: 'Jest 29',
-    from: '3.3.0',
-    to: '3.4.0',
-    sources: ['lib', 'index.js', 'legacy.js'],
+    from: '3.4.0',
+    to: '3.5.0',
+    sources: ['lib', 'legacy.js'],
     unused: ['eslint-plugin-eslint-plugin', 'eslint-plugin-n', 'eslint-plugin-mocha', 'husky', 'semantic-release'],
   },
   {
@@ -86,14 +86,14 @@ export const PROJECTS = [
     // As the later release has it.
     manifest: { devDependencies: { mocha: '7.2.0' } },
   },
-  { name: 'hpack.js', runner: 'Mocha 2', from: '2.1.5', to: '2.1.6', sources: ['lib'] },
+  { name: 'hpack.js', runner: 'Mocha 2', from: '2.1.4', to: '2.1.6', sources: ['lib'] },
   {
-    name: '@pinojs/redact',
-    runner: 'node:test, tsd',
-    from: '0.3.2',
-    to: '0.4.0',
+    name: '@fastify/error',
+    runner: 'c8 --100, node:test, tsd',
+    from: '4.1.0',
+    to: '4.2.0',
     sources: ['index.js'],
-    unused: ['eslint', 'neostandard', 'mitata'],
+    unused: ['eslint', 'neostandard', 'benchmark'],
   },
   {
     name: '@fastify/merge-json-schemas',
@@ -106,8 +106,8 @@ export const PROJECTS = [
   {
     name: 'process-warning',
     runner: 'c8 --100, node:test, Jest, tsd',
-    from: '4.0.1',
-    to: '5.0.0',
+    from: '5.0.0',
+    to: '5.1.1',
     sources: ['index.js'],
     unused: ['eslint', 'neostandard', 'benchmark'],
   },
@@ -119,13 +119,5 @@ export const PROJECTS = [
     to: '1.0.5',
     sources: ['strnum.js'],
     manifest: { devDependencies: { jasmine: '3.10.0' } },
-  },
-  {
-    name: 'pino-std-serializers',
-    runner: 'borp',
-    from: '7.0.0',
-    to: '7.1.0',
-    sources: ['index.js', 'lib'],
-    unused: ['standard', 'snazzy', 'tsd'],
   },
 ];
