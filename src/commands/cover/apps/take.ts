@@ -6,8 +6,8 @@ import { isExact } from '../../../probe/search/values.js';
 import { conditionOf } from '../../../search/conditions.js';
 import { printValue } from '../../../search/print.js';
 import type { Subject } from '../../../search/subject.js';
-import { expectCalls } from '../search/expectations.js';
-import { freshImport, Script } from '../search/script.js';
+import { expectCalls } from '../../../search/writing/expectations.js';
+import { freshImport, Script } from '../../../search/writing/script.js';
 import { IN_WORDS } from '../search/value-words.js';
 import type { Setting } from './drive.js';
 

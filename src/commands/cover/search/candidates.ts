@@ -6,10 +6,10 @@ import type { Authored } from '../../../proposal/author.js';
 import { printCall } from '../../../search/print.js';
 import type { Exploration } from '../../../search/search.js';
 import type { Subject } from '../../../search/subject.js';
+import { Body } from '../../../search/writing/body.js';
+import { Script, Unwritable } from '../../../search/writing/script.js';
 import type { HouseStyle } from '../../../test-code/style/house-style.js';
-import { Body } from './body.js';
 import { joined, nameOf, type Written } from './joining.js';
-import { Script, Unwritable } from './script.js';
 import { titleOf } from './titles.js';
 import { sentence } from './value-words.js';
 

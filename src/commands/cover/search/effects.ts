@@ -1,7 +1,7 @@
 // Says what a call did besides returning: the calls that it made, and the state that it left.
 import type { FoundTest, Observation } from '../../../domain/search/program.js';
 import { says } from '../../../probe/search/compare.js';
-import type { Script } from './script.js';
+import type { Script } from '../../../search/writing/script.js';
 import { brief, kindOf } from './value-words.js';
 
 /** The asserted calls that the test's own step caused, and not its set-up. */

@@ -1,5 +1,5 @@
 // Joins tests that show one rule, and gives each its final name.
-import type { Script } from './script.js';
+import type { Script } from '../../../search/writing/script.js';
 import type { Title } from './titles.js';
 import { sentence } from './value-words.js';
 

@@ -5,9 +5,9 @@ import { says } from '../../../probe/search/compare.js';
 import { FAKE_FAILURE } from '../../../probe/search/typical.js';
 import { childrenOf, isOnlyMethods, isUndefined, originOf, visitProgram } from '../../../probe/search/values.js';
 import { assignedBy, conditionOf, formulaOf, lastCheckOf } from '../../../search/conditions.js';
+import { bindingName } from '../../../search/writing/names.js';
+import type { Script } from '../../../search/writing/script.js';
 import { effectOf, handlesRequest } from './effects.js';
-import { bindingName } from './names.js';
-import type { Script } from './script.js';
 import { article, brief, errorInWords, kindOf } from './value-words.js';
 
 const PASSES_ON = 'passes on the error';

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import type { Outcome, Value } from '../../../../domain/search/program.js';
 import { aspectSchema, type Deed, deedSchema } from '../../../../domain/search/scene.js';
-import { Unwritable } from '../../search/script.js';
+import { Unwritable } from '../../../../search/writing/script.js';
 import { entriesOf, type Facts, itemsOf, literalOf, type Take } from '../take.js';
 import type { Claim } from './page-code.js';
 

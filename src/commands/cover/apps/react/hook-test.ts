@@ -2,9 +2,9 @@
 import type { Outcome, Value } from '../../../../domain/search/program.js';
 import { says } from '../../../../probe/search/compare.js';
 import { printMember } from '../../../../search/print.js';
+import { expectValue } from '../../../../search/writing/expectations.js';
 import { isFunction } from '../../../../source/ast.js';
 import { objectOf } from '../../../../test-code/style/code.js';
-import { expectValue } from '../../search/expectations.js';
 import { sentence } from '../../search/value-words.js';
 import { entriesOf, type Facts, inWords, itemsOf, literalOf, type Take, type Title } from '../take.js';
 import { returnedBy } from './hook-inputs.js';

@@ -1,7 +1,7 @@
 import type { Import } from '../../../../domain/candidate.js';
 import type { Stage } from '../../../../domain/search/scene.js';
+import { expectedError } from '../../../../search/writing/errors.js';
 import { quote } from '../../../../test-code/style/code.js';
-import { expectedError } from '../../search/errors.js';
 import { sentence } from '../../search/value-words.js';
 import type { Take, Title } from '../take.js';
 import type { ReactSubject } from './find-subjects.js';

@@ -2,8 +2,8 @@
 import { STATUS_CODES } from 'node:http';
 import type { Outcome, Value } from '../../../../domain/search/program.js';
 import { says } from '../../../../probe/search/compare.js';
+import { expectValue } from '../../../../search/writing/expectations.js';
 import { member, objectOf, quote } from '../../../../test-code/style/code.js';
-import { expectValue } from '../../search/expectations.js';
 import { sentence } from '../../search/value-words.js';
 import { mainExport } from '../imports.js';
 import { entriesOf, type Facts, inWords, itemsOf, literalOf, type Take, type Title } from '../take.js';

@@ -1,10 +1,10 @@
 // Turns observed values into assertions.
 
-import type { Entry, Observation, Value } from '../../../domain/search/program.js';
-import { decimalsFor, says } from '../../../probe/search/compare.js';
-import { isExact } from '../../../probe/search/values.js';
-import { printMember, printPrimitive } from '../../../search/print.js';
-import { objectOf, operand } from '../../../test-code/style/code.js';
+import type { Entry, Observation, Value } from '../../domain/search/program.js';
+import { decimalsFor, says } from '../../probe/search/compare.js';
+import { isExact } from '../../probe/search/values.js';
+import { objectOf, operand } from '../../test-code/style/code.js';
+import { printMember, printPrimitive } from '../print.js';
 import type { Script } from './script.js';
 
 /** Accessors and indexes, which a match on own properties would miss. */

@@ -1,5 +1,5 @@
-import type { Subject } from '../../../search/subject.js';
-import { isVariableName, moduleName } from '../../../source/identifiers.js';
+import { isVariableName, moduleName } from '../../source/identifiers.js';
+import type { Subject } from '../subject.js';
 
 /** The names that tests themselves use. */
 const TAKEN = new Set(

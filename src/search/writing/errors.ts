@@ -1,9 +1,9 @@
-import type { ThrownError } from '../../../domain/search/program.js';
-import { visitProgram } from '../../../probe/search/values.js';
-import { printPrimitive } from '../../../search/print.js';
-import { importsOf } from '../../../source/imports.js';
-import { arrow, patternFor } from '../../../test-code/style/code.js';
-import type { ExpectedError } from '../../../test-code/style/house-style.js';
+import type { ThrownError } from '../../domain/search/program.js';
+import { visitProgram } from '../../probe/search/values.js';
+import { importsOf } from '../../source/imports.js';
+import { arrow, patternFor } from '../../test-code/style/code.js';
+import type { ExpectedError } from '../../test-code/style/house-style.js';
+import { printPrimitive } from '../print.js';
 import type { Script } from './script.js';
 
 const GLOBAL_ERRORS = /^(Type|Range|Syntax|URI|Aggregate)?Error$/;

@@ -1,11 +1,11 @@
 // Writes a finding's steps and assertions as the statements of a test.
 
-import type { Outcome, Step, Value } from '../../../domain/search/program.js';
-import type { Signature } from '../../../domain/search/protocol.js';
-import { says } from '../../../probe/search/compare.js';
-import { childrenOf, usedSteps, visit } from '../../../probe/search/values.js';
-import { printCall } from '../../../search/print.js';
-import { operand, quote } from '../../../test-code/style/code.js';
+import type { Outcome, Step, Value } from '../../domain/search/program.js';
+import type { Signature } from '../../domain/search/protocol.js';
+import { says } from '../../probe/search/compare.js';
+import { childrenOf, usedSteps, visit } from '../../probe/search/values.js';
+import { operand, quote } from '../../test-code/style/code.js';
+import { printCall } from '../print.js';
 import { expectError } from './errors.js';
 import { expectCalls, expectValue, mentionsOf } from './expectations.js';
 import type { Script } from './script.js';

@@ -1,21 +1,14 @@
-import type { Import } from '../../../domain/candidate.js';
-import type { FoundTest, Reply, Value, ValueOf } from '../../../domain/search/program.js';
-import type { ExportPath, StubTarget, TypeName } from '../../../domain/search/shape.js';
-import { DEFAULT_TIME } from '../../../probe/search/typical.js';
-import { childrenOf, isEventSource, visitProgram } from '../../../probe/search/values.js';
-import { abilitiesOf } from '../../../runners/frameworks.js';
-import {
-  type Naming,
-  printCallingBack,
-  printDate,
-  printMember,
-  printReply,
-  printValue,
-} from '../../../search/print.js';
-import type { Subject } from '../../../search/subject.js';
-import { moduleName, variableFor } from '../../../source/identifiers.js';
-import { objectOf } from '../../../test-code/style/code.js';
-import type { Behavior, HouseStyle, Stub, StubAnswer } from '../../../test-code/style/house-style.js';
+import type { Import } from '../../domain/candidate.js';
+import type { FoundTest, Reply, Value, ValueOf } from '../../domain/search/program.js';
+import type { ExportPath, StubTarget, TypeName } from '../../domain/search/shape.js';
+import { DEFAULT_TIME } from '../../probe/search/typical.js';
+import { childrenOf, isEventSource, visitProgram } from '../../probe/search/values.js';
+import { abilitiesOf } from '../../runners/frameworks.js';
+import { moduleName, variableFor } from '../../source/identifiers.js';
+import { objectOf } from '../../test-code/style/code.js';
+import type { Behavior, HouseStyle, Stub, StubAnswer } from '../../test-code/style/house-style.js';
+import { type Naming, printCallingBack, printDate, printMember, printReply, printValue } from '../print.js';
+import type { Subject } from '../subject.js';
 import { bindingName, Names } from './names.js';
 
 /** The test needs something that its runner cannot do. The message completes "It …". */
