@@ -1,23 +1,14 @@
 import type { Context } from 'probot';
 import { BUTTONS } from '../github/checks.js';
 import { isProposalBranch } from '../github/proposal-branch.js';
-import type { RepositoryRef } from '../github/remote.js';
+import { type RepositoryData, type RepositoryRef, toRepositoryRef } from '../github/remote.js';
 import { commandLineOf } from './comment-command.js';
 import type { Services } from './server/services.js';
 import { type Event, repositoryKey, type Work } from './work.js';
 
 interface Delivery {
   id: string;
-  payload: {
-    repository?: {
-      id: number | bigint;
-      full_name: string;
-      html_url: string;
-      clone_url: string;
-      default_branch: string;
-    };
-    installation?: { id: number | bigint } | null;
-  };
+  payload: { repository?: RepositoryData; installation?: { id: number | bigint } | null };
 }
 
 const MERGE_QUEUE_BRANCH = /^gh-readonly-queue\/(.+)\/pr-\d+-([0-9a-f]{40,64})$/;
@@ -26,16 +17,11 @@ const branchOf = (ref: string): string => ref.replace(/^refs\/heads\//, '');
 
 export function repositoryOf({ repository, installation }: Delivery['payload']): RepositoryRef | undefined {
   if (!repository) return undefined;
-  const [owner = '', name = ''] = repository.full_name.split('/');
-  return {
-    id: Number(repository.id),
-    owner,
-    name,
-    url: repository.html_url,
-    cloneUrl: repository.clone_url,
-    defaultBranch: repository.default_branch,
-    installation: installation ? Number(installation.id) : undefined,
-  };
+  return toRepositoryRef(repository, installation ? Number(installation.id) : undefined);
+}
+
+function eventOfPull(kind: 'pull-changed' | 'pull-closed', pull: { number: number; head: { sha: string } }): Event {
+  return { kind, pull: pull.number, head: pull.head.sha };
 }
 
 function eventOfPush({ ref, before, after, deleted }: Context<'push'>['payload']): Event | undefined {
@@ -54,7 +40,7 @@ function eventOfPush({ ref, before, after, deleted }: Context<'push'>['payload']
 /** Each handler stores one queue item and returns, so that a delivery that was answered is never lost. */
 export function registerHandlers({ probot, queue }: Pick<Services, 'probot' | 'queue'>): void {
   const add = async (id: string, repository: string, payload: Work): Promise<void> => {
-    await queue.add({ id: `delivery-${id}`, repository, priority: 'instant', payload });
+    await queue.add({ id: `delivery-${id}`, repository, priority: 'instant', payload: { ...payload, delivery: id } });
   };
   const accept = async ({ id, payload }: Delivery, event: Event | undefined): Promise<void> => {
     const repository = repositoryOf(payload);
@@ -65,12 +51,14 @@ export function registerHandlers({ probot, queue }: Pick<Services, 'probot' | 'q
 
   probot.on(
     ['pull_request.opened', 'pull_request.synchronize', 'pull_request.reopened', 'pull_request.ready_for_review'],
-    (context) => accept(context, { kind: 'pull-changed', pull: context.payload.pull_request.number }),
+    (context) => accept(context, eventOfPull('pull-changed', context.payload.pull_request)),
   );
   probot.on('pull_request.edited', (context) =>
-    accept(context, context.payload.changes.base && { kind: 'pull-changed', pull: context.payload.number }),
+    accept(context, context.payload.changes.base && eventOfPull('pull-changed', context.payload.pull_request)),
   );
-  probot.on('pull_request.closed', (context) => accept(context, { kind: 'pull-closed', pull: context.payload.number }));
+  probot.on('pull_request.closed', (context) =>
+    accept(context, eventOfPull('pull-closed', context.payload.pull_request)),
+  );
   probot.on('push', (context) => accept(context, eventOfPush(context.payload)));
 
   probot.on('merge_group.checks_requested', (context) => {
@@ -95,6 +83,8 @@ export function registerHandlers({ probot, queue }: Pick<Services, 'probot' | 'q
       kind: 'commented',
       pull: issue.number,
       comment: Number(comment.id),
+      writtenAt: Date.parse(comment.created_at),
+      wasOpen: issue.state !== 'closed',
       line,
       sender: sender.login,
     });

@@ -3,8 +3,10 @@ import { z } from 'zod';
 import type { Octokit } from '../github/probot.js';
 import { RetryLater } from '../queue/stop.js';
 import type { StateStore } from '../store/store.js';
+import type { Services } from './server/services.js';
 import { OWN_STATE } from './work.js';
 
+const PACED = "The installation's share of writes";
 /** A longer wait gives up the worker's slot. */
 const LONGEST_SLEEP = 10_000;
 /** Of each limit, this share may go out at once, and the rest is spread evenly. */
@@ -35,7 +37,10 @@ export function nextWrite(pace: Pace, now: number, perMinute: number, isPost: bo
 }
 
 /** Holds an installation's writes to GitHub's limits. The count is in the store, so all workers share it. */
-export function paceWrites(octokit: Octokit, state: StateStore, installation: number, perMinute: number): void {
+export function paceWrites(octokit: Octokit, services: Services, installation: number): void {
+  const { writesPerMinute: perMinute, log } = services;
+  if (!perMinute) return;
+  const { state } = services.store;
   const key = `pace/${installation}`;
   octokit.hook.before('request', async ({ method, url, query }) => {
     const isQuery = url.endsWith('/graphql') && !String(query).startsWith('mutation');
@@ -48,8 +53,10 @@ export function paceWrites(octokit: Octokit, state: StateStore, installation: nu
       if (at - now <= LONGEST_SLEEP) await state.set(OWN_STATE, key, pace, { days: 1 });
       return at - now;
     });
-    if (wait > LONGEST_SLEEP) throw new RetryLater(Math.ceil(wait / 1000));
-    if (wait > 0) await sleep(wait);
+    if (wait > LONGEST_SLEEP) throw new RetryLater(Math.ceil(wait / 1000), PACED);
+    if (wait <= 0) return;
+    log.info({ wait: wait / 1000, reason: PACED }, 'A write waits');
+    await sleep(wait);
   });
 }
 
@@ -72,6 +79,6 @@ export async function heldUntil(state: StateStore, caller: Caller): Promise<numb
 export function waitOutLimits(octokit: Octokit, state: StateStore, installation: number): void {
   octokit.hook.before('request', async () => {
     const left = (await heldUntil(state, installation)) - Date.now();
-    if (left > 0) throw new RetryLater(Math.ceil(left / 1000));
+    if (left > 0) throw new RetryLater(Math.ceil(left / 1000), "GitHub's rate limit");
   });
 }

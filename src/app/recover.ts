@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import { missedDeliveries, redeliver } from '../github/deliveries.js';
 import { rateLimitWait } from '../github/failures.js';
+import { activeInstallations, repositoriesWithOpenIssues } from '../github/installations.js';
 import { heldUntil, holdBack } from './pace.js';
 import { OPEN_CHECKS, openCheckSchema } from './runs/check-run.js';
 import type { Services } from './server/services.js';
-import { OWN_STATE, type Work } from './work.js';
+import { OWN_STATE, repositoryKey, type Work } from './work.js';
 
 const MINUTE = 60_000;
 const DAY = 24 * 60 * MINUTE;
@@ -16,6 +17,9 @@ const OVERLAP = 15 * MINUTE;
 const QUEUEING_TIME = 5 * MINUTE;
 /** One that can never arrive, such as an oversized one, must not be asked for without end. */
 const MOST_REDELIVERIES = 12;
+/** A sweep costs a call for each repository, so one that has had no push for a day gets few. */
+const BUSY_SWEEP_PERIOD = 15 * MINUTE;
+const IDLE_SWEEP_PERIOD = 6 * 60 * MINUTE;
 
 async function endOverdueChecks({ store, queue }: Services, now: number): Promise<void> {
   for (const { repository: key, value } of await store.state.listEverywhere(OPEN_CHECKS, openCheckSchema)) {
@@ -32,10 +36,11 @@ async function endOverdueChecks({ store, queue }: Services, now: number): Promis
   }
 }
 
-async function redeliverMissed({ probot, store }: Services, now: number): Promise<void> {
+async function redeliverMissed({ probot, store, databaseLostAt }: Services, now: number): Promise<void> {
   const app = await probot.auth();
   const lastLook = (await store.state.get(OWN_STATE, 'deliveries-listed', z.number())) ?? 0;
-  for (const delivery of await missedDeliveries(app, Math.max(lastLook - OVERLAP, now - REDELIVERY_WINDOW))) {
+  const since = Math.max(lastLook - OVERLAP, now - REDELIVERY_WINDOW);
+  for (const delivery of await missedDeliveries(app, since, databaseLostAt)) {
     // GitHub also counts as failed a delivery that was stored and answered too late.
     if (await store.deliveries.has(delivery.guid)) continue;
     const key = `redelivered/${delivery.guid}`;
@@ -47,14 +52,44 @@ async function redeliverMissed({ probot, store }: Services, now: number): Promis
   await store.state.set(OWN_STATE, 'deliveries-listed', now);
 }
 
-/** For the start and a timer: ends checks that are orphaned or past their deadline, and asks for missed deliveries. */
+/** A sweep's id holds its period, so the queue takes one for each. */
+async function queueSweepsOf({ probot, store, queue }: Services, installation: number, now: number): Promise<void> {
+  if (now < (await heldUntil(store.state, installation))) return;
+  const octokit = await probot.auth(installation);
+  for (const { repository, pushedAt } of await repositoriesWithOpenIssues(octokit, installation)) {
+    const period = pushedAt > now - DAY ? BUSY_SWEEP_PERIOD : IDLE_SWEEP_PERIOD;
+    const key = repositoryKey(repository.id);
+    const payload: Work = { version: 1, repository, event: { kind: 'sweep' } };
+    const id = `sweep-${key}-${Math.floor(now / period)}`;
+    await queue.add({ id, repository: key, priority: 'instant', payload });
+  }
+}
+
+/** The repositories come from GitHub, since we may never have had an event of one. */
+async function queueSweeps(services: Services, now: number): Promise<void> {
+  for (const installation of await activeInstallations(services.probot)) {
+    await queueSweepsOf(services, installation, now).catch(async (error: unknown) => {
+      const wait = rateLimitWait(error);
+      if (wait !== undefined) await holdBack(services.store.state, installation, wait);
+      services.log.warn({ installation, err: error }, "An installation's repositories could not be listed");
+    });
+  }
+}
+
+/**
+ * For the start and a timer: ends checks that are orphaned or past their deadline, asks for missed deliveries,
+ * and has each repository searched for pull requests with no check.
+ */
 export async function recover(services: Services, now = Date.now()): Promise<void> {
   await endOverdueChecks(services, now);
   const { state } = services.store;
   if (now < (await heldUntil(state, 'app'))) return;
-  await redeliverMissed(services, now).catch((error: unknown) => {
+  try {
+    await redeliverMissed(services, now);
+    await queueSweeps(services, now);
+  } catch (error) {
     const wait = rateLimitWait(error);
     if (wait === undefined) throw error;
-    return holdBack(state, 'app', wait);
-  });
+    await holdBack(state, 'app', wait);
+  }
 }

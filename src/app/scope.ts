@@ -8,6 +8,8 @@ import { repositoryKey } from './work.js';
 export interface Scope extends Remote {
   services: Services;
   key: string;
+  /** GitHub's id for the webhook that led to this work. */
+  delivery?: string;
   /** In a GitHub Action, buttons reach nobody, and a fork's code must not run beside the token. */
   inAction: boolean;
   recall<T>(name: string, schema: z.ZodType<T>): Promise<T | undefined>;
@@ -17,12 +19,17 @@ export interface Scope extends Remote {
 
 const DAYS_REMEMBERED = 90;
 
-export async function openScope(services: Services, identity: Identity, repository: RepositoryRef): Promise<Scope> {
+export async function openScope(
+  services: Services,
+  identity: Identity,
+  repository: RepositoryRef,
+  delivery?: string,
+): Promise<Scope> {
   const key = repositoryKey(repository.id);
   const { state } = services.store;
   const remote = await openRemote(services.probot, identity, repository);
   if (repository.installation !== undefined) {
-    if (services.writesPerMinute) paceWrites(remote.octokit, state, repository.installation, services.writesPerMinute);
+    paceWrites(remote.octokit, services, repository.installation);
     // The last hook runs first, so a write that is held back takes no turn.
     waitOutLimits(remote.octokit, state, repository.installation);
   }
@@ -30,6 +37,7 @@ export async function openScope(services: Services, identity: Identity, reposito
     ...remote,
     services,
     key,
+    delivery,
     inAction: repository.installation === undefined,
     recall: (name, schema) => state.get(key, name, schema),
     remember: (name, value, days = DAYS_REMEMBERED) => state.set(key, name, value, { days }),

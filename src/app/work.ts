@@ -8,8 +8,14 @@ const wantedSchema = z.object({ ref: z.string(), commit: commitSchema });
 
 /** What happened on GitHub, in the few words that the App needs. Acting on one runs no repository code. */
 const eventSchema = z.discriminatedUnion('kind', [
-  z.object({ kind: z.literal('pull-changed'), pull: z.number() }),
-  z.object({ kind: z.literal('pull-closed'), pull: z.number() }),
+  z.object({
+    kind: z.enum(['pull-changed', 'pull-closed']),
+    pull: z.number(),
+    /** Only for the log: the head may have moved since. */
+    head: z.string().optional(),
+    /** Nobody is working on it, so it gets checks and no comments. */
+    isQuiet: z.boolean().optional(),
+  }),
   z.object({ kind: z.literal('pushed'), branch: z.string(), head: commitSchema, before: commitSchema }),
   z.object({ kind: z.literal('branch-deleted'), branch: z.string() }),
   z.object({
@@ -24,6 +30,10 @@ const eventSchema = z.discriminatedUnion('kind', [
     kind: z.literal('commented'),
     pull: z.number(),
     comment: z.number(),
+    /** By GitHub's clock, in milliseconds. */
+    writtenAt: z.number().default(() => Date.now()),
+    /** Whether the pull request was open then. */
+    wasOpen: z.boolean().default(true),
     line: z.string(),
     sender: z.string(),
   }),
@@ -36,9 +46,13 @@ const eventSchema = z.discriminatedUnion('kind', [
     sender: z.string(),
   }),
   z.object({ kind: z.literal('overdue'), runId: z.string(), isPastDeadline: z.boolean() }),
+  /** It is time to look for open pull requests that have no check. */
+  z.object({ kind: z.literal('sweep') }),
+  /** The operator wants a run that was given up done again. */
+  z.object({ kind: z.literal('retried'), runId: z.string() }),
 ]);
 export type Event = z.infer<typeof eventSchema>;
-export type EventOf<Kind extends Event['kind']> = Extract<Event, { kind: Kind }>;
+export type EventOf<Kind extends Event['kind']> = Event & { kind: Kind };
 
 /** The code that a run works on, and what it is compared with. */
 const targetSchema = z.object({
@@ -92,7 +106,11 @@ export type Run = z.infer<typeof runSchema>;
 
 /** The payload of a queue item. */
 export const workSchema = z.intersection(
-  z.object({ version: z.literal(1) }),
+  z.object({
+    version: z.literal(1),
+    /** GitHub's id for the webhook that led to it. */
+    delivery: z.string().optional(),
+  }),
   z.union([
     z.object({ repository: repositorySchema, event: eventSchema }),
     z.object({ repository: repositorySchema, run: runSchema }),

@@ -50,6 +50,15 @@ function buildProgram(): Command {
       .description(description)
       .action(async () => (await import('./server-commands.js'))[name as keyof typeof SERVER_COMMANDS]());
   }
+  program
+    .command('queue')
+    .description('List what is stuck or given up in the running App')
+    .argument('[ID...]')
+    .option('--retry', 'run it again')
+    .action(async (ids: string[], _options: unknown, command: Command) => {
+      const { queueCommand } = await import('./queue-command.js');
+      console.log(await queueCommand(process.env, { ...command.optsWithGlobals(), ids }));
+    });
   return program;
 }
 

@@ -43,8 +43,16 @@ export interface Check {
   id: number;
   runId: string;
   isCompleted: boolean;
-  conclusion?: string;
+  conclusion?: Conclusion;
+  title: string;
+  summary: string;
+  detailsUrl?: string;
   annotations: number;
+}
+
+/** Whether GitHub takes it as passing a required check. */
+export function letsMerge(conclusion: Conclusion | undefined): boolean {
+  return conclusion === 'success' || conclusion === 'neutral' || conclusion === 'skipped';
 }
 
 const BATCH = 50;
@@ -63,6 +71,9 @@ export async function listChecks({ octokit, at, identity }: Remote, name: string
       runId: run.external_id ?? '',
       isCompleted: run.status === 'completed',
       conclusion: run.conclusion ?? undefined,
+      title: run.output.title ?? '',
+      summary: run.output.summary ?? '',
+      detailsUrl: run.details_url ?? undefined,
       annotations: run.output.annotations_count,
     }))
     .sort((a, b) => b.id - a.id);
@@ -74,8 +85,10 @@ export async function findCheck(remote: Remote, { name, head, runId }: CheckKey)
 
 /** Looks before it creates, since an earlier attempt may have been stored and not answered. */
 export async function ensureCheck(remote: Remote, key: CheckKey, detailsUrl?: string): Promise<Check> {
-  const found = await findCheck(remote, key);
-  if (found) return found;
+  return (await findCheck(remote, key)) ?? createCheck(remote, key, detailsUrl);
+}
+
+export async function createCheck(remote: Remote, key: CheckKey, detailsUrl?: string): Promise<Check> {
   const { data } = await remote.octokit.rest.checks.create({
     ...remote.at,
     name: key.name,
@@ -84,7 +97,25 @@ export async function ensureCheck(remote: Remote, key: CheckKey, detailsUrl?: st
     details_url: detailsUrl,
     status: 'queued',
   });
-  return { id: Number(data.id), runId: key.runId, isCompleted: false, annotations: 0 };
+  return { id: Number(data.id), runId: key.runId, isCompleted: false, title: '', summary: '', annotations: 0 };
+}
+
+/** Posts a concluded check's result again, which makes it the one that GitHub shows. */
+export async function repeatCheck(
+  remote: Remote,
+  { name, head }: Omit<CheckKey, 'runId'>,
+  check: Check,
+): Promise<void> {
+  await remote.octokit.rest.checks.create({
+    ...remote.at,
+    name,
+    head_sha: head,
+    external_id: check.runId,
+    details_url: check.detailsUrl,
+    status: 'completed',
+    conclusion: check.conclusion,
+    output: { title: check.title, summary: check.summary },
+  });
 }
 
 export async function startCheck({ octokit, at }: Remote, check: Check): Promise<void> {

@@ -1,8 +1,10 @@
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { lock } from 'proper-lockfile';
 import { simpleGit } from 'simple-git';
 import { digest } from '../domain/digest.js';
+import { messageOf } from '../domain/errors.js';
 import { Repository } from '../git/repository.js';
 import type { CommitContent } from './branches.js';
 import type { Remote } from './remote.js';
@@ -14,6 +16,8 @@ export interface Wanted {
 }
 
 const FETCH_SILENCE = 10 * 60_000;
+const NEW_TOKEN_WAITS = [1, 2, 4];
+const TOKEN_REFUSED = /could not read Username|Authentication failed|repository .*not found|returned error: 40[13]/i;
 const INHERITED = /^(PATH|HOME|TMPDIR|SSL_CERT_(FILE|DIR)|GIT_SSL_CA(INFO|PATH)|(https?|no|all)_proxy)$/i;
 
 /** A branch `a` can be followed by a branch `a/b`, and git cannot hold both names. */
@@ -46,6 +50,19 @@ function fetchEnvironment(url: string, token: string): Record<string, string | u
   };
 }
 
+/** GitHub's git servers can take some seconds to learn of a token. Another attempt would bring a new one, so this waits. */
+async function whileTokenIsNew(fetch: () => Promise<unknown>, signal: AbortSignal): Promise<unknown> {
+  for (const seconds of NEW_TOKEN_WAITS) {
+    try {
+      return await fetch();
+    } catch (error) {
+      if (!TOKEN_REFUSED.test(messageOf(error))) throw error;
+      await sleep(seconds * 1000, undefined, { signal });
+    }
+  }
+  return fetch();
+}
+
 async function fetchMissing(
   remote: Remote,
   clone: Repository,
@@ -67,7 +84,8 @@ async function fetchMissing(
       // Only a fetch that was killed can have left these, since we hold the clone's lock.
       for (const ref of refspecs.keys()) rmSync(join(clone.root, `${ref}.lock`), { force: true });
       const specs = [...refspecs].map(([ref, source]) => `+${source}:${ref}`);
-      await git.raw(['fetch', '--no-tags', '--no-write-fetch-head', '--progress', '--', repository.cloneUrl, ...specs]);
+      const args = ['fetch', '--no-tags', '--no-write-fetch-head', '--progress', '--', repository.cloneUrl, ...specs];
+      await whileTokenIsNew(() => git.raw(args), signal);
     };
     // A ref may have moved on or gone since the event. Its commit can then still be had by id.
     await fetch(wanted, 'ref').catch(() => signal.throwIfAborted());

@@ -7,15 +7,18 @@ export interface MissedDelivery {
   id: string;
 }
 
-/** Deliveries since then of which no attempt succeeded, oldest first. `app` is authenticated as the App itself. */
-export async function missedDeliveries(app: Octokit, since: number): Promise<MissedDelivery[]> {
+/**
+ * Deliveries since then of which no attempt succeeded, oldest first. `app` is authenticated as the App itself.
+ * An attempt from before `lostAt` does not count, as what it stored is gone.
+ */
+export async function missedDeliveries(app: Octokit, since: number, lostAt = 0): Promise<MissedDelivery[]> {
   const byGuid = new Map<string, MissedDelivery & { arrived: boolean }>();
   for await (const { data } of app.paginate.iterator(app.rest.apps.listWebhookDeliveries, { per_page: 100 })) {
     const recent = data.filter((attempt) => Date.parse(attempt.delivered_at) >= since);
-    for (const { guid, id, status_code } of recent) {
+    for (const { guid, id, status_code, delivered_at } of recent) {
       const delivery = byGuid.get(guid) ?? { guid, id: String(id), arrived: false };
-
-      delivery.arrived ||= status_code >= 200 && status_code < 300;
+      const isAnswered = status_code >= 200 && status_code < 300;
+      delivery.arrived ||= isAnswered && Date.parse(delivered_at) > lostAt;
       byGuid.set(guid, delivery);
     }
     if (recent.length < data.length) break;

@@ -7,16 +7,39 @@ const failureSchema = z.object({
   message: z.string(),
   status: z.number().optional(),
   response: z.object({ headers: headersSchema }).optional(),
+  request: z.object({ method: z.string(), url: z.string() }).optional().catch(undefined),
   headers: headersSchema,
   errors: z.array(z.object({ type: z.string().optional(), message: z.string() })).optional(),
 });
 
+export function statusOf(error: unknown): number | undefined {
+  return failureSchema.safeParse(error).data?.status;
+}
+
 export function hasStatus(error: unknown, status: number): boolean {
-  return failureSchema.safeParse(error).data?.status === status;
+  return statusOf(error) === status;
 }
 
 export function hasErrorType(error: unknown, type: string): boolean {
   return failureSchema.safeParse(error).data?.errors?.some((entry) => entry.type === type) ?? false;
+}
+
+/** The request that failed, as in `GET /repos/acme/shop/pulls/7`. */
+export function routeOf(error: unknown): string | undefined {
+  const request = failureSchema.safeParse(error).data?.request;
+  return request && describeRoute(request.method, request.url);
+}
+
+/** It leaves out the query, which can hold a signature. */
+export function describeRoute(method: string, url: string): string {
+  const path = url.replace(/^https?:\/\/[^/]+(\/api\/v3)?|\?.*/g, '');
+  return `${method} ${path}`;
+}
+
+/** For `.catch`, where "not found" is an answer. */
+export function ignoreMissing(error: unknown): undefined {
+  if (!hasStatus(error, 404)) throw error;
+  return undefined;
 }
 
 /** Seconds to wait, if the error is a rate limit. `strikes` counts the limits that the same work has met before. */
@@ -37,7 +60,7 @@ export function rateLimitWait(error: unknown, strikes = 0): number | undefined {
 
 /** Octokit also gives the status 500 to a request that got no answer. */
 export function isServerFault(error: unknown): boolean {
-  return (failureSchema.safeParse(error).data?.status ?? 0) >= 500;
+  return (statusOf(error) ?? 0) >= 500;
 }
 
 /** GitHub's reason, if it understood the request and said no, so that sending it again cannot help. */

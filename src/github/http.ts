@@ -1,9 +1,10 @@
 import { EnvHttpProxyAgent, fetch as undiciFetch } from 'undici';
+import { describeRoute } from './failures.js';
 
 const REQUEST_TIMEOUT_MS = 60_000;
 
-/** Told of each reply from GitHub. A request that got none gives `undefined`. */
-export type ReplyListener = (reply: Response | undefined) => void;
+/** Told of each call to GitHub. One that got no answer has no `reply`. */
+export type ReplyListener = (route: string, reply: Response | undefined) => void;
 
 /** The `fetch` for every call to GitHub. It obeys the proxy variables, and gives up after a minute. */
 export function githubFetch(env: NodeJS.ProcessEnv, onReply?: ReplyListener): typeof fetch {
@@ -14,7 +15,7 @@ export function githubFetch(env: NodeJS.ProcessEnv, onReply?: ReplyListener): ty
       reply = await send(url, { ...init, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) });
       return reply;
     } finally {
-      onReply?.(reply);
+      onReply?.(describeRoute(init?.method ?? 'GET', String(url)), reply);
     }
   };
 }

@@ -1,28 +1,30 @@
 import { z } from 'zod';
 
-/** What one of our comments records. These hidden markers are the state of a pull request. */
+export const proposalMarkerSchema = z.object({
+  kind: z.literal('proposal'),
+  id: z.string(),
+  branch: z.string(),
+  /** The pull request's head when it was made. */
+  head: z.string(),
+  /** The branch's commit on GitHub. A patch has none. */
+  commit: z.string().optional(),
+  state: z.enum(['open', 'patch', 'committed', 'dismissed']),
+  /** For an offer to unskip tests: a digest of their names. */
+  unskips: z.string().optional(),
+});
+
+/** What one of our comments is, and what it announced. */
 const markerSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('summary') }),
   z.object({
     kind: z.literal('reply'),
     id: z.string(),
     paused: z.boolean().optional(),
+    /** The id of the comment that paused or resumed. */
+    answers: z.number().optional(),
     dismissed: z.array(z.string()).optional(),
-    /** The commit whose checks an admin overrode. */
-    overridden: z.string().optional(),
   }),
-  z.object({
-    kind: z.literal('proposal'),
-    id: z.string(),
-    branch: z.string(),
-    /** The pull request's head when it was made. */
-    head: z.string(),
-    /** The branch's commit on GitHub. A patch has none. */
-    commit: z.string().optional(),
-    state: z.enum(['open', 'patch', 'committed', 'dismissed']),
-    /** For an offer to unskip tests: a digest of their names. */
-    unskips: z.string().optional(),
-  }),
+  proposalMarkerSchema,
   z.object({
     kind: z.literal('finding'),
     id: z.string(),

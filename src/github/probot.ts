@@ -1,5 +1,6 @@
 import { Octokit as TokenOctokit } from '@octokit/rest';
 import { Probot, ProbotOctokit } from 'probot';
+import { hasStatus } from './failures.js';
 
 export type Octokit = InstanceType<typeof ProbotOctokit>;
 
@@ -8,9 +9,29 @@ export type ProbotOptions = { baseUrl: string; fetch: typeof fetch; log?: Probot
   | { githubToken: string }
 );
 
+/** What Probot gives each installation's client. `cache` has the tokens, by installation. */
+interface InstallationOptions {
+  auth?: { installationId?: number; cache?: { delete(key: string): void } };
+}
+
+/** GitHub can end a token early, and Probot would go on sending it for the rest of the hour. */
+function renewEndedTokens(octokit: Pick<Octokit, 'hook'>, { auth }: InstallationOptions): void {
+  const { installationId, cache } = auth ?? {};
+  if (!installationId || !cache) return;
+  octokit.hook.wrap('request', async (request, options) => {
+    try {
+      return await request(options);
+    } catch (error) {
+      if (!hasStatus(error, 401)) throw error;
+      cache.delete(String(installationId));
+      return request(options);
+    }
+  });
+}
+
 // The retry plugin resends a POST that GitHub may have stored, and the throttle ignores `retry-after`.
 // A failed request fails its work item, which looks at what is there when it runs again.
-const PlainOctokit = ProbotOctokit.defaults((options: object) => ({
+const PlainOctokit = ProbotOctokit.plugin(renewEndedTokens).defaults((options: object) => ({
   ...options,
   retry: { enabled: false },
   throttle: { enabled: false },

@@ -1,6 +1,6 @@
 import type { RestEndpointMethodTypes } from '@octokit/rest';
 import type { Job } from '../domain/job.js';
-import { hasStatus, ignoreRefusal } from './failures.js';
+import { hasStatus, ignoreMissing, ignoreRefusal } from './failures.js';
 import type { Remote } from './remote.js';
 
 export interface PullRequest {
@@ -11,26 +11,39 @@ export interface PullRequest {
   author: string;
   head: string;
   headBranch: string;
+  /** Where the head branch is, and when anything was last pushed there. Absent if that fork was deleted. */
+  headRepository?: { owner: string; name: string; pushedAt: number };
   baseBranch: string;
+  updatedAt: number;
   isOpen: boolean;
   isMerged: boolean;
   isDraft: boolean;
   isFork: boolean;
-  isByBot: boolean;
+  /** It gets checks only, and waits behind the others: a draft, or a bot's. */
+  isMinor: boolean;
   /** Nothing of the author's has been merged here yet. */
   isByNewcomer: boolean;
 }
 
 type ListedPull = RestEndpointMethodTypes['pulls']['list']['response']['data'][number];
-type PullData = Pick<ListedPull, 'number' | 'title' | 'body' | 'html_url' | 'state' | 'draft' | 'merged_at'> & {
+type PullData = Pick<
+  ListedPull,
+  'number' | 'title' | 'body' | 'html_url' | 'state' | 'draft' | 'merged_at' | 'updated_at'
+> & {
   author_association: string;
   user: { login: string; type: string } | null;
-  head: { sha: string; ref: string; repo: { id: number } | null };
+  head: { sha: string; ref: string; repo: { id: number; full_name: string; pushed_at: string | null } | null };
   base: { ref: string };
 };
 
 const NEWCOMERS = new Set(['FIRST_TIMER', 'FIRST_TIME_CONTRIBUTOR', 'NONE', 'MANNEQUIN']);
 const MOST_LINKED_ISSUES = 5;
+
+function headRepositoryOf({ head }: PullData): PullRequest['headRepository'] {
+  if (!head.repo) return undefined;
+  const [owner = '', name = ''] = head.repo.full_name.split('/');
+  return { owner, name, pushedAt: Date.parse(head.repo.pushed_at ?? '') };
+}
 
 function toPullRequest({ repository }: Remote, data: PullData): PullRequest {
   return {
@@ -41,12 +54,14 @@ function toPullRequest({ repository }: Remote, data: PullData): PullRequest {
     author: data.user?.login ?? 'ghost',
     head: data.head.sha,
     headBranch: data.head.ref,
+    headRepository: headRepositoryOf(data),
     baseBranch: data.base.ref,
+    updatedAt: Date.parse(data.updated_at),
     isOpen: data.state === 'open',
     isMerged: data.merged_at !== null,
     isDraft: data.draft ?? false,
     isFork: data.head.repo?.id !== repository.id,
-    isByBot: data.user?.type === 'Bot',
+    isMinor: Boolean(data.draft) || data.user?.type === 'Bot',
     isByNewcomer: NEWCOMERS.has(data.author_association),
   };
 }
@@ -54,6 +69,11 @@ function toPullRequest({ repository }: Remote, data: PullData): PullRequest {
 export async function getPull(remote: Remote, number: number): Promise<PullRequest> {
   const { data } = await remote.octokit.rest.pulls.get({ ...remote.at, pull_number: number });
   return toPullRequest(remote, data);
+}
+
+/** Undefined if GitHub no longer has it, as after it removes spam. */
+export function findPull(remote: Remote, number: number): Promise<PullRequest | undefined> {
+  return getPull(remote, number).catch(ignoreMissing);
 }
 
 /** The open pull requests, or those from one of the repository's own branches. */

@@ -14,6 +14,21 @@ export const repositorySchema = z.object({
 });
 export type RepositoryRef = z.infer<typeof repositorySchema>;
 
+/** A repository as webhooks and the REST API describe it. */
+export interface RepositoryData {
+  id: number | bigint;
+  full_name: string;
+  html_url: string;
+  clone_url: string;
+  default_branch: string;
+}
+
+export function toRepositoryRef(data: RepositoryData, installation: number | undefined): RepositoryRef {
+  const [owner = '', name = ''] = data.full_name.split('/');
+  const { html_url: url, clone_url: cloneUrl, default_branch: defaultBranch } = data;
+  return { id: Number(data.id), owner, name, url, cloneUrl, defaultBranch, installation };
+}
+
 /** Who we are on GitHub, and how we get to read a repository with git. */
 export interface Identity {
   /** The author of our comments, such as `assayer[bot]`. */

@@ -21,6 +21,7 @@ export interface GateAnswer {
   detail?: string;
   /** Default: `fail` with any fault, else `pass`. A gate that could not tell says `unknown`. */
   verdict?: GateResult['verdict'];
+  hasNoTool?: GateResult['hasNoTool'];
 }
 
 /** From the cheapest up: a gate `reads` the draft, `runs` tests or tools on it, or `mutates` the code under it. */
@@ -34,8 +35,9 @@ export interface Gate<Drafted extends Draft = Draft> {
   check(trial: Trial<Drafted>): GateAnswer | Promise<GateAnswer>;
 }
 
-export function resultOf({ name }: Pick<Gate, 'name'>, { faults, detail, verdict }: GateAnswer): GateResult {
-  return { name, detail, verdict: verdict ?? (faults.length > 0 ? 'fail' : 'pass') };
+export function resultOf({ name }: Pick<Gate, 'name'>, { faults, detail, verdict, hasNoTool }: GateAnswer): GateResult {
+  const usual = faults.length > 0 ? 'fail' : 'pass';
+  return { name, detail, verdict: verdict ?? usual, ...(hasNoTool && { hasNoTool }) };
 }
 
 /** The same gate, but its verdict is only reported: nothing is withheld for it. */

@@ -6,12 +6,15 @@ const RANKS: Record<QueueItem['priority'], number> = { instant: 0, high: 1, norm
 export const BLOCKS = `held.lane = next.lane AND held.repository = next.repository
   AND (held.lane = 'instant' OR held.newest_key = next.newest_key)`;
 
+/** An instant item that waits for a retry holds nothing, so one pull request's trouble is not the repository's. */
+const IS_HELD = `held.state IN ('running', 'delayed') AND (held.state = 'running' OR held.lane = 'jobs')`;
+
 /** The repository with the fewest running items goes first, then the one that has waited longest for its turn. $2 is the lane. */
 export const NEXT = `
   SELECT first.id FROM assayer.turns CROSS JOIN LATERAL (
     SELECT id, position FROM assayer.items next
     WHERE state = 'waiting' AND lane = turns.lane AND repository = turns.repository
-      AND NOT EXISTS (SELECT FROM assayer.items held WHERE held.state IN ('running', 'delayed') AND ${BLOCKS})
+      AND NOT EXISTS (SELECT FROM assayer.items held WHERE ${IS_HELD} AND ${BLOCKS})
     ORDER BY rank, position LIMIT 1) first
   WHERE turns.lane = $2
   ORDER BY (SELECT count(*) FROM assayer.items WHERE state = 'running' AND lane = $2 AND repository = turns.repository),
@@ -34,7 +37,7 @@ export const INSERT = `
   SELECT id, repository, lane, newest_key AS key,
     position = min(position) OVER (PARTITION BY lane, repository)
       AND NOT EXISTS (SELECT FROM assayer.items WHERE state = 'waiting' AND lane = added.lane AND repository = added.repository)
-      AND NOT EXISTS (SELECT FROM assayer.items WHERE state IN ('running', 'delayed') AND lane = added.lane AND repository = added.repository)
+      AND NOT EXISTS (SELECT FROM assayer.items held WHERE ${IS_HELD} AND lane = added.lane AND repository = added.repository)
       AS leads
   FROM added`;
 

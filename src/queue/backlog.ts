@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { Batcher } from '../store/batcher.js';
 import type { Database } from '../store/database.js';
 import { BLOCKS, INSERT, NEXT, rowOf, SUPERSEDED } from './backlog-sql.js';
-import { type Cancellation, type QueueItem, queueItemSchema } from './queue.js';
+import { type Cancellation, type QueueItem, queueItemSchema, type Tagged } from './queue.js';
 import { Rush } from './rush.js';
 import type { StopReason } from './stop.js';
 
@@ -20,6 +20,17 @@ export interface Claim {
   failures: number;
   stop: StopReason | undefined;
   waitedSeconds: number;
+}
+
+interface UnfinishedItem {
+  item: QueueItem;
+  state: 'waiting' | 'running' | 'delayed';
+  /** Since it was stored. */
+  seconds: number;
+}
+
+function parseItem(body: string): QueueItem {
+  return queueItemSchema.parse(JSON.parse(body));
 }
 
 /** Between two writes of instant items, which is what webhooks wait for. */
@@ -71,10 +82,9 @@ export class Backlog {
         [`${lane}/${ticket}`, lane, token],
       );
       if (!row) return undefined;
-      const item = queueItemSchema.parse(JSON.parse(row.body));
       return {
         token,
-        item,
+        item: parseItem(row.body),
         lane,
         attempt: row.attempts,
         failures: row.failures,
@@ -86,26 +96,25 @@ export class Backlog {
 
   /** Only the id and key are kept, to know a repeated or late delivery by. */
   finish(claim: Claim): Promise<void> {
-    return this.#repeatable(async () => {
-      const unblocked = await this.database.row(
-        `WITH held AS (
-           UPDATE assayer.items SET state = 'done', body = NULL, ticket = NULL, claim = NULL
-           WHERE id = $1 AND claim = $2 RETURNING *)
-         SELECT 1 FROM held JOIN assayer.items next ON next.state = 'waiting' AND ${BLOCKS} LIMIT 1`,
-        [claim.item.id, claim.token],
-      );
-      // That item's own ticket may have come up while it was blocked.
-      if (unblocked) await this.addTicket(claim.lane);
-    });
+    return this.#release(claim, `state = 'done', body = NULL, ticket = NULL`);
   }
 
   /** Keeps the item for its ticket, which comes back later. Unless it failed, the attempt does not count. */
-  async postpone(claim: Claim, { failed }: { failed: boolean }): Promise<void> {
-    await this.database.rows(
-      `UPDATE assayer.items SET state = 'delayed', claim = NULL, failures = failures + $3, attempts = attempts - 1 + $3
-       WHERE id = $1 AND claim = $2`,
-      [claim.item.id, claim.token, failed ? 1 : 0],
-    );
+  postpone(claim: Claim, { failed }: { failed: boolean }): Promise<void> {
+    const counts = failed ? 'failures = failures + 1' : 'attempts = attempts - 1';
+    return this.#release(claim, `state = 'delayed', ${counts}`);
+  }
+
+  /** Ends a delayed item's wait. False if it is not delayed. */
+  wake(id: string): Promise<boolean> {
+    return this.#locked(async () => {
+      const woken = await this.database.row<{ lane: Lane }>(
+        `UPDATE assayer.items SET state = 'waiting', ticket = NULL WHERE id = $1 AND state = 'delayed' RETURNING lane`,
+        [id],
+      );
+      if (woken) await this.addTicket(woken.lane);
+      return woken !== undefined;
+    });
   }
 
   /** Which of these claims still hold, each with the reason to stop if there is one. */
@@ -149,11 +158,43 @@ export class Backlog {
     );
   }
 
+  async pending({ repository, tag }: Tagged): Promise<QueueItem[]> {
+    const rows = await this.database.rows<{ body: string }>(
+      `SELECT body FROM assayer.items WHERE state <> 'done' AND repository = $1 AND $2 = ANY (tags) ORDER BY position`,
+      [repository, tag],
+    );
+    return rows.map(({ body }) => parseItem(body));
+  }
+
+  /** The oldest first, and at most 500. */
+  async delayedOrOlderThan(seconds: number): Promise<UnfinishedItem[]> {
+    const rows = await this.database.rows<Omit<UnfinishedItem, 'item'> & { body: string }>(
+      `SELECT body, state, extract(epoch FROM now() - added_at)::float8 AS seconds FROM assayer.items
+       WHERE state = 'delayed' OR (state <> 'done' AND added_at < now() - $1::float8 * interval '1 second')
+       ORDER BY position LIMIT 500`,
+      [seconds],
+    );
+    return rows.map(({ body, ...rest }) => ({ ...rest, item: parseItem(body) }));
+  }
+
   counts(): Promise<{ lane: Lane; state: string; count: number; oldestSeconds: number }[]> {
     return this.database.rows(
       `SELECT lane, state, count(*)::int, extract(epoch FROM now() - min(added_at))::float8 AS "oldestSeconds"
        FROM assayer.items WHERE state = 'waiting' OR state IN ('running', 'delayed') GROUP BY lane, state`,
     );
+  }
+
+  /** Ends a claim, and makes the `changes` to its item. */
+  #release(claim: Claim, changes: string): Promise<void> {
+    return this.#repeatable(async () => {
+      const unblocked = await this.database.row(
+        `WITH held AS (UPDATE assayer.items SET ${changes}, claim = NULL WHERE id = $1 AND claim = $2 RETURNING *)
+         SELECT 1 FROM held JOIN assayer.items next ON next.state = 'waiting' AND ${BLOCKS} LIMIT 1`,
+        [claim.item.id, claim.token],
+      );
+      // That item's own ticket may have come up while it was blocked.
+      if (unblocked) await this.addTicket(claim.lane);
+    });
   }
 
   /** Gives the ids of those that were new. */
@@ -192,7 +233,7 @@ export class Backlog {
   /** If the database crashes and loses this, the item only runs again. So webhooks need not wait while it reaches the disk. */
   #repeatable<T>(work: () => Promise<T>): Promise<T> {
     return this.#locked(async () => {
-      if (this.database.driver.kind === 'postgresql') await this.database.rows('SET LOCAL synchronous_commit TO off');
+      await this.database.rows('SET LOCAL synchronous_commit TO off');
       return work();
     });
   }

@@ -1,7 +1,7 @@
 import { createPostgresBackend, type PostgresConnectionOptions, type PostgresQueueBackend, Queue } from 'bullmq';
 import type { Database } from '../store/database.js';
 import { Backlog, type Lane } from './backlog.js';
-import { type Cancellation, type JobQueue, type QueueItem, queueItemSchema } from './queue.js';
+import { type Cancellation, type JobQueue, type QueueItem, queueItemSchema, type Tagged } from './queue.js';
 
 type Tickets = Queue<object, void, string, object, void, string, PostgresQueueBackend, PostgresConnectionOptions>;
 
@@ -47,6 +47,10 @@ export class DurableQueue implements JobQueue {
 
   isPending(id: string): Promise<boolean> {
     return this.backlog.isPending(id);
+  }
+
+  pending(which: Tagged): Promise<QueueItem[]> {
+    return this.backlog.pending(which);
   }
 
   async close(): Promise<void> {

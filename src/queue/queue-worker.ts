@@ -18,6 +18,10 @@ export interface AttemptEnd {
   result: 'done' | 'failed' | 'postponed' | 'dropped' | StopReason;
   seconds: number;
   error?: unknown;
+  /** The seconds until the next attempt, if there is one. */
+  retryIn?: number;
+  /** What a postponed item waits for. */
+  reason?: string;
 }
 
 export interface WorkerOptions {
@@ -100,14 +104,15 @@ export class QueueWorker {
     const claim = await this.backlog.claim(ticket, lane);
     if (!claim) return undefined;
     const began = performance.now();
-    const { retryIn, ...end } = await this.#attempt(claim);
+    const end = await this.#attempt(claim);
+    const { retryIn } = end;
     this.options.onEnd({ ...end, claim, seconds: (performance.now() - began) / 1000 });
     if (retryIn === undefined) await this.backlog.finish(claim);
     else await this.backlog.postpone(claim, { failed: end.result === 'failed' });
     return retryIn;
   }
 
-  async #attempt(claim: Claim): Promise<Pick<AttemptEnd, 'result' | 'error'> & { retryIn?: number }> {
+  async #attempt(claim: Claim): Promise<Omit<AttemptEnd, 'claim' | 'seconds'>> {
     const crashes = claim.attempt - 1 - claim.failures;
     const attemptsLeft = Math.min(this.#retrySeconds.length - claim.failures, MOST_CRASHES - crashes);
     if (attemptsLeft < -CLOSING_ATTEMPTS) return { result: 'dropped' };
@@ -119,7 +124,9 @@ export class QueueWorker {
       return { result: stop ?? 'done', retryIn: stop === 'shutdown' ? 0 : undefined };
     } catch (error) {
       if (stopReasonOf(signal) === 'shutdown') return { result: 'shutdown', retryIn: 0 };
-      if (error instanceof RetryLater) return { result: 'postponed', retryIn: error.seconds };
+      if (error instanceof RetryLater) {
+        return { result: 'postponed', retryIn: error.seconds, reason: error.reason, error: error.cause };
+      }
       const waits = this.#retrySeconds;
       return {
         result: 'failed',

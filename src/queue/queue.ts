@@ -8,7 +8,7 @@ export const queueItemSchema = z.object({
   repository: z.string().min(1),
   /**
    * Orders one repository's items. `instant` ones run no repository code and never wait behind those that do;
-   * a repository's run one at a time, in order.
+   * a repository's run one at a time, in order, but one that must be tried again lets the others pass.
    */
   priority: z.enum(['instant', 'high', 'normal', 'low']),
   /** Of one repository's items with this key only the newest matters: the older ones are stopped, and end before it starts. */
@@ -28,6 +28,11 @@ export interface Cancellation {
   reason?: Extract<StopReason, 'cancelled' | 'superseded'>;
 }
 
+export interface Tagged {
+  repository: string;
+  tag: string;
+}
+
 export interface JobQueue {
   /** Resolves once the item is stored. False if its id was known. */
   add(item: QueueItem): Promise<boolean>;
@@ -35,6 +40,8 @@ export interface JobQueue {
   cancel(which: Cancellation): Promise<number>;
   /** Whether the item waits or runs. */
   isPending(id: string): Promise<boolean>;
+  /** The items with the tag that wait or run. */
+  pending(which: Tagged): Promise<QueueItem[]>;
 }
 
 export interface Attempt {

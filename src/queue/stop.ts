@@ -18,7 +18,12 @@ export function stopReasonOf(signal: AbortSignal): StopReason | undefined {
 export class RetryLater extends Error {
   override readonly name = 'RetryLater';
 
-  constructor(readonly seconds: number) {
-    super(`The job runs again in ${seconds} s.`);
+  constructor(
+    readonly seconds: number,
+    /** What it waits for, for the log. */
+    readonly reason: string,
+    options?: ErrorOptions,
+  ) {
+    super(`The job runs again in ${seconds} s: ${reason}.`, options);
   }
 }

@@ -5,6 +5,8 @@ import type { PgPool, PgQueryable, PgQueryResult } from 'bullmq';
 export interface Driver {
   kind: 'embedded' | 'postgresql';
   pool: PgPool;
+  /** When a damaged embedded database was replaced by this one. */
+  lostAt?: number;
   /** Runs `work` on one connection, which nothing else uses meanwhile. `urgent` work has a webhook waiting for it. */
   withConnection<T>(work: (connection: PgQueryable) => Promise<T>, urgent?: boolean): Promise<T>;
   /** Runs `work` while no other process that shares the database runs any under this name. */

@@ -1,28 +1,28 @@
 import { EventEmitter } from 'node:events';
-import { existsSync } from 'node:fs';
-import { mkdir, rename, rm } from 'node:fs/promises';
-import { join } from 'node:path';
-import { PGlite, type Results } from '@electric-sql/pglite';
+import { mkdir } from 'node:fs/promises';
+import type { PGlite, Results } from '@electric-sql/pglite';
 import type { PgPool, PgPoolClient, PgQueryable, PgQueryResult } from 'bullmq';
 import PQueue from 'p-queue';
 import { messageOf, UserError } from '../domain/errors.js';
 import type { Driver } from './database.js';
+import { startEmbedded } from './embedded-files.js';
 import { eventLoopLull } from './event-loop-lull.js';
 import { lockFolder } from './folder-lock.js';
 import { KeyedMutex } from './keyed-mutex.js';
 
 /** PGlite, made to look like a `pg.Pool`. It has one connection, which callers take in turn. */
-export async function openEmbedded(folder: string): Promise<Driver> {
+export async function openEmbedded(folder: string, onError: (error: Error) => void): Promise<Driver> {
   await mkdir(folder, { recursive: true, mode: 0o700 });
   const unlock = await lockFolder(folder);
-  const lite = await start(join(folder, 'data')).catch(async (error: unknown) => {
+  const { lite, lostAt } = await startEmbedded(folder, onError).catch(async (error: unknown) => {
     await unlock();
     throw new UserError('NO_DATABASE', {
       cause: `The embedded database in ${folder} does not start: ${messageOf(error)}.`,
-      remedy:
-        'Check that the disk has room. If a power cut damaged the database, move that folder away to start afresh.',
+      remedy: 'Check that the disk has room, and that this user may write to that folder.',
     });
   });
+  // Its statistics are only as fresh as the last housekeeping, and a table that was empty then may be long now.
+  await lite.exec('SET search_path TO bullmq; SET enable_seqscan TO off');
 
   const inTurn = takingTurns();
   const connection: PgQueryable = { query: (text, values) => query(lite, text, values) };
@@ -44,6 +44,7 @@ export async function openEmbedded(folder: string): Promise<Driver> {
   return {
     kind: 'embedded',
     pool,
+    lostAt,
     withConnection,
     exclusively: (name, work) => locks.run(name, work),
     close: async () => {
@@ -57,20 +58,6 @@ export async function openEmbedded(folder: string): Promise<Driver> {
 function takingTurns(): <T>(work: () => Promise<T>, urgent?: boolean) => Promise<T> {
   const [turns, others] = [new PQueue({ concurrency: 1 }), new PQueue({ concurrency: 1 })];
   return (work, urgent) => (urgent ? turns.add(work) : others.add(() => eventLoopLull().then(() => turns.add(work))));
-}
-
-async function start(data: string): Promise<PGlite> {
-  if (!existsSync(data)) {
-    // Made under another name, so that a crash during the first start leaves no half of a database.
-    const fresh = `${data}.new`;
-    await rm(fresh, { recursive: true, force: true });
-    await (await PGlite.create(fresh)).close();
-    await rename(fresh, data);
-  }
-  const lite = await PGlite.create(data);
-  // Its statistics are only as fresh as the last housekeeping, and a table that was empty then may be long now.
-  await lite.exec('SET search_path TO bullmq; SET enable_seqscan TO off');
-  return lite;
 }
 
 async function query<Row>(lite: PGlite, text: string, values?: readonly unknown[]): Promise<PgQueryResult<Row>> {

@@ -82,6 +82,7 @@ export const MIGRATIONS: readonly string[] = [
     PRIMARY KEY (lane, repository)
   );
   `,
+  'ALTER TABLE assayer.runs ADD COLUMN verdict text',
 ];
 
 /** Brings the schema up to date, all or nothing. Processes that start together wait for each other. */

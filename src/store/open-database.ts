@@ -15,7 +15,7 @@ export interface DatabaseOptions {
 export async function openDatabase({ url, home, onError }: DatabaseOptions): Promise<Database> {
   const driver = url
     ? await (await import('./postgres-driver.js')).openPostgres(url, onError)
-    : await (await import('./embedded-driver.js')).openEmbedded(join(home, 'database'));
+    : await (await import('./embedded-driver.js')).openEmbedded(join(home, 'database'), onError);
   const database = new Database(driver);
   try {
     await migrate(database);

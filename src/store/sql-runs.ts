@@ -9,7 +9,7 @@ import { readArtifacts } from './artifact-files.js';
 import type { Database } from './database.js';
 import { type Artifact, type CoveragePoint, type RunDetails, stepSchema } from './run-details.js';
 import { StepLog } from './step-log.js';
-import type { NewRun, Run, RunStore } from './store.js';
+import type { NewRun, Run, RunStore, RunVerdict, StoredRepository } from './store.js';
 
 const subjectSchema = z.object({
   repositoryName: z.string(),
@@ -20,6 +20,8 @@ const subjectSchema = z.object({
   pullRequest: z.object({ number: z.number(), title: z.string(), url: z.string().optional() }).optional(),
 });
 
+const verdictSchema = z.object({ conclusion: z.string(), title: z.string() });
+
 interface Row {
   id: string;
   repository: string;
@@ -28,6 +30,7 @@ interface Row {
   state: Run['state'];
   steps: string;
   report: string | null;
+  verdict: string | null;
   started_at: Date;
   ended_at: Date | null;
   expires_at: Date;
@@ -96,12 +99,28 @@ export class SqlRuns implements RunStore {
     );
   }
 
+  async conclude(id: string, verdict: RunVerdict): Promise<void> {
+    await this.database.rows('UPDATE assayer.runs SET verdict = $2 WHERE id = $1', [id, JSON.stringify(verdict)]);
+  }
+
   async stop(id: string): Promise<void> {
     await this.leave(id);
     await this.database.rows(
       `UPDATE assayer.runs SET state = 'stopped', ended_at = now() WHERE id = $1 AND state = 'running'`,
       [id],
     );
+  }
+
+  /** The repository whose code the page at this address shows. */
+  async repositoryAt(token: string): Promise<StoredRepository | undefined> {
+    const row = await this.database.row<{ key: string; subject: string; installation: number | null }>(
+      `SELECT repository AS key, subject, installation::float8
+       FROM assayer.runs LEFT JOIN assayer.repositories ON key = repository WHERE ${BY_TOKEN}`,
+      [token],
+    );
+    if (!row) return undefined;
+    const { repositoryName } = subjectSchema.parse(JSON.parse(row.subject));
+    return { key: row.key, name: repositoryName, installation: row.installation ?? undefined };
   }
 
   /** The run at a page's address, unless that has expired. */
@@ -163,5 +182,6 @@ function runOf(row: Row): Run {
     endedAt: row.ended_at ?? undefined,
     expiresAt: row.expires_at,
     report: row.report === null ? undefined : reportSchema.safeParse(JSON.parse(row.report)).data,
+    verdict: row.verdict === null ? undefined : verdictSchema.parse(JSON.parse(row.verdict)),
   };
 }

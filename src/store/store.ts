@@ -18,6 +18,12 @@ export interface NewRun {
   pullRequest?: { number: number; title: string; url?: string };
 }
 
+/** What a run's check says on GitHub, where settings, retries and overrides count too. */
+export interface RunVerdict {
+  conclusion: string;
+  title: string;
+}
+
 export interface Run extends NewRun {
   /** The secret part of its page's address. */
   token: string;
@@ -26,6 +32,7 @@ export interface Run extends NewRun {
   endedAt?: Date;
   expiresAt: Date;
   report?: Report;
+  verdict?: RunVerdict;
 }
 
 export interface RunStore {
@@ -36,6 +43,7 @@ export interface RunStore {
   progress(id: string, progress: Progress): void;
   /** Keeps the report, and copies the folder `report.artifacts` for the run page, which another machine may serve. */
   finish(id: string, report: Report): Promise<void>;
+  conclude(id: string, verdict: RunVerdict): Promise<void>;
   /** Ends a run that has no report. */
   stop(id: string): Promise<void>;
 }
@@ -57,6 +65,13 @@ export interface DeliveryStore {
   has(id: string): Promise<boolean>;
   /** Call it once the delivery's jobs are stored. */
   record(id: string): Promise<void>;
+}
+
+export interface StoredRepository {
+  key: string;
+  /** As `owner/name`. */
+  name: string;
+  installation?: number;
 }
 
 export interface RepositoryStore {

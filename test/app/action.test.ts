@@ -131,6 +131,17 @@ describe.concurrent('the Action', () => {
     expect(proxy.sent()).toContain('/check-runs');
   });
 
+  test('a command that timed out is not run again', async (context) => {
+    const { repository, workflow } = hosted(context, { '.github/assayer.yml': 'timeout: 5\n' });
+    const hangs = `process.getBuiltinModule('node:fs').appendFileSync(process.env.STARTS, 'started\\n');
+(await import('node:test')).test('hangs', () => new Promise(() => setInterval(() => {}, 1000)));
+`;
+    await repository.openPull({ files: { 'slow.test.js': hangs } });
+    const STARTS = join(repository.bare.folder, 'starts');
+    const { exitCode, log } = await workflow('pull_request', WRITE, { STARTS });
+    expect([exitCode, readFileSync(STARTS, 'utf8')], log).toEqual([1, 'started\n']);
+  });
+
   test.for(['SIGINT', 'SIGKILL'] as const)('leaves no check open when it is ended by %s', async (signal, context) => {
     const { repository, runner } = hosted(context);
     const pull = await repository.openPull({ files: { 'slow.test.js': 'setInterval(() => {}, 1000);\n' } });

@@ -1,10 +1,16 @@
-import { beforeAll, describe, vi } from 'vitest';
+import { beforeAll, describe, test, vi } from 'vitest';
+import { checkHistories } from './histories.js';
 import { commands } from './scenarios/commands.js';
+import { evidence } from './scenarios/evidence.js';
 import { faults, recovery } from './scenarios/faults.js';
 import { findings } from './scenarios/findings.js';
 import { githubRules } from './scenarios/github-rules.js';
+import { operator } from './scenarios/operator.js';
+import { order } from './scenarios/order.js';
 import { pushes } from './scenarios/pushes.js';
+import { runPages } from './scenarios/run-pages.js';
 import { teams, turns } from './scenarios/teams.js';
+import { upgrade } from './scenarios/upgrade.js';
 import { useScriptedApp } from './scripted.js';
 
 // Starting the server costs more than most scenarios, so they share one, each in a repository of its own.
@@ -18,7 +24,12 @@ describe.concurrent('the App', () => {
   describe("with the Verifier's findings", () => findings(world));
   describe("under GitHub's rules", () => githubRules(world));
   describe('for a team', () => teams(world));
+  describe('on what evidence it passes', () => evidence(world));
+  describe('with events out of order', () => order(world));
+  test('a random history ends as it would in order', () => checkHistories(world, { seed: 27, count: 1 }));
 });
+describe('run pages', () => runPages(world));
+describe('for the operator', () => operator(world));
 describe('recovery', () => recovery(world));
 describe('with one slot', () => {
   beforeAll(async () => {
@@ -27,3 +38,4 @@ describe('with one slot', () => {
   });
   turns(world);
 });
+describe('after an upgrade', () => upgrade(world));

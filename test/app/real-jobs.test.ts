@@ -53,7 +53,7 @@ describe.concurrent('with real jobs', () => {
     for (const gate of ['tests-pass', 'coverage-target', 'production-untouched'])
       expect(proposal.body).toContain(`| \`${gate}\` | ✅ pass |`);
     for (const gate of ['typecheck', 'lint']) expect(proposal.body).toContain(`| \`${gate}\` |`);
-    expect(pull.head).toBe(head);
+    expect([pull.head, repository.check('proposal', head).conclusion]).toEqual([head, 'success']);
 
     await settled(repository.press(repository.check('proposal', head), 'Commit tests'));
     expect(repository.bare.git('rev-parse', `${pull.branch}^`)).toBe(head);
@@ -111,8 +111,9 @@ describe.concurrent('with real jobs', () => {
       return repository.check('tests', head);
     };
     const { conclusion, output } = await open('main', 'parent', { 'fee.js': fee(500) });
-    expect([conclusion, output.summary]).toEqual([
-      'success',
+    expect([conclusion, output.title, output.summary]).toEqual([
+      'action_required',
+      'No report from "e2e"',
       expect.stringContaining('flaky, as it passed on a retry (1 run'),
     ]);
 

@@ -22,6 +22,9 @@ export function checked({ uncovered = [] as number[], failures = [] as object[] 
   };
 }
 
+export const FAILURE = { file: 'a.test.ts', line: 7, name: 'adds up', message: 'expected 1 to be 2' };
+export const failing = (fields = {}) => checked({ failures: [{ ...FAILURE, ...fields }] });
+
 export function proposed(job: Job) {
   const clone = new Bare(job.directory);
   const commit = clone.commit(job.head, PROPOSED, 'Add tests\n\nAssayer-Proposal: cover');
@@ -59,6 +62,7 @@ export async function endless(_job: Job, signal: AbortSignal) {
 
 export function useScriptedApp(env: Record<string, string> = {}) {
   const scenes = new Map();
+  const held = new Map();
   const executeJob = async (job: Job, { signal }) => {
     const { jobs, script } = scenes.get(job.host.repositoryKey);
     jobs.push(job);
@@ -70,6 +74,8 @@ export function useScriptedApp(env: Record<string, string> = {}) {
   function scene(overrides = {}, settings?: string) {
     const files = { 'src/old.ts': lines(40, 'old'), ...(settings && { '.github/assayer.yml': settings }) };
     const repository = app.github.addRepository({ files });
+    // A sweep would make up for events that a test holds back, or that the App mishandles.
+    repository.isListed = false;
     const script = {
       check: () => checked(),
       verify: () => ({ findings: [] }),
@@ -91,6 +97,19 @@ export function useScriptedApp(env: Record<string, string> = {}) {
       settled,
       open: (details = {}) => settled(repository.openPull({ files: CHANGE, ...details })),
       jobsOf: (command: string) => jobs.filter(({ request }) => request.command === command),
+      /** Keeps the repository's events back. They gather in `events` until `deliver` sends them, and ends the hold. */
+      hold() {
+        const events = [];
+        held.set(repository.id, events);
+        app.github.webhooks.holds = (event) => held.get(event.payload.repository?.id)?.push(event);
+        const deliver = async (late = events) => {
+          held.delete(repository.id);
+          for (const event of late) await settled(app.github.webhooks.deliver(event));
+        };
+        return { events, deliver };
+      },
+      logged: () =>
+        app.log.map((line) => JSON.parse(line)).filter((entry) => entry.repository === repository.data.full_name),
       said: (pull) => repository.botComments(pull).map(({ body }) => body),
       intercept: (operation: string, how: object) => app.github.intercept(repository, operation, how),
     };

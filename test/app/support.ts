@@ -19,7 +19,7 @@ export function useApp(env: Record<string, string>, options: ServerOptions = {})
   const items: { id: string; repository: string }[] = [];
   let postgres: Awaited<ReturnType<typeof startPostgres>> | undefined;
   let databaseUrl = '';
-  const faults: Error[] = [];
+  const faults: { repository: string; error: Error }[] = [];
   const handled = new Set<string>();
   const watched: ServerOptions['app'] = {
     ...handlers,
@@ -28,7 +28,7 @@ export function useApp(env: Record<string, string>, options: ServerOptions = {})
       return async (item, attempt) => {
         await handle(item, attempt).catch((error) => {
           if (!['RetryLater', 'Stopped'].includes(error.name) && !error.message.includes('Injected'))
-            faults.push(error);
+            faults.push({ repository: item.repository, error });
           throw error;
         });
         handled.add(item.id);
@@ -40,6 +40,9 @@ export function useApp(env: Record<string, string>, options: ServerOptions = {})
     github: undefined as unknown as StandIn,
     server: undefined as unknown as Server,
     log: [] as string[],
+
+    /** Another, empty database. Undefined without PostgreSQL. */
+    createDatabase: () => postgres?.createDatabase(),
 
     async start(more = {}) {
       const variables = {
@@ -79,7 +82,7 @@ export function useApp(env: Record<string, string>, options: ServerOptions = {})
         await until(() => {
           // Retries would else hide a fault of the App's own behind a timeout.
           expect(app.github.violations).toEqual([]);
-          expect(faults).toEqual([]);
+          expect(faults.filter((fault) => keys.includes(fault.repository))).toEqual([]);
           return handled.has(item.id);
         });
         items.splice(items.indexOf(item), 1);

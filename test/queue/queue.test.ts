@@ -179,21 +179,21 @@ onEachDatabase((database) => {
     expect(ended).toEqual([`a1 ${result}`]);
   });
 
-  test('an item that cannot even be abandoned stops blocking its repository', async () => {
+  test('an item that keeps failing lets the next one pass, and is dropped if it cannot even be abandoned', async () => {
     const { add, work, ended, drained } = await setUp();
-    work(async ({ id }) => expect(id).toBe('a2'), { retrySeconds: [0] });
+    work(async ({ id }) => expect(id).toBe('a2'), { retrySeconds: [0.1] });
     await add('a1', { priority: 'instant' });
     await add('a2', { priority: 'instant' });
     await drained();
-    expect(ended.slice(-2)).toEqual(['a1 dropped', 'a2 done']);
+    expect([ended.includes('a2 done'), ended.at(-1)]).toEqual([true, 'a1 dropped']);
   });
 
   test('waiting out a rate limit frees the slot, uses no attempt, and can be cancelled', async () => {
     const { queue, add, work, ended, drained } = await setUp();
     const numbers: number[] = [];
     work(async ({ id }, { signal, number }) => {
-      if (id === 'a1' && numbers.push(number) <= 3) throw new RetryLater(0.02);
-      if (id === 'b1' && !signal.aborted) throw new RetryLater(3600);
+      if (id === 'a1' && numbers.push(number) <= 3) throw new RetryLater(0.02, 'A rate limit');
+      if (id === 'b1' && !signal.aborted) throw new RetryLater(3600, 'A rate limit');
     });
     await add('b1');
     await add('a1');

@@ -1,11 +1,8 @@
 import type { Context } from 'probot';
 import { EXIT_CODES } from '../../domain/report.js';
-import { CHECK_NAMES, listChecks } from '../../github/checks.js';
+import { CHECK_NAMES, letsMerge, listChecks } from '../../github/checks.js';
 import type { Remote } from '../../github/remote.js';
 import { logCommand } from './workflow.js';
-
-/** The conclusions that satisfy a required check. */
-const PASSING = ['success', 'neutral', 'skipped'];
 
 /** The commit on which GitHub shows this job as a check. A comment's job is shown on none. */
 function commitOfJob(event: string, payload: unknown): string | undefined {
@@ -39,7 +36,7 @@ export async function exitCodeOfJob(remote: Remote, event: string, payload: unkn
     console.log(logCommand('failure', `"${CHECK_NAMES.tests}" has no result for ${commit}. See the newest run.`));
     return EXIT_CODES.error;
   }
-  if (PASSING.includes(check.conclusion)) return EXIT_CODES.pass;
+  if (letsMerge(check.conclusion)) return EXIT_CODES.pass;
   console.log(
     logCommand('failure', `"${CHECK_NAMES.tests}" ended as ${check.conclusion}. That check has the details.`),
   );

@@ -1,5 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
-import type { ItemHandler, JobQueue, QueueItem } from '../../queue/queue.js';
+import type { ItemHandler, JobQueue, QueueItem, Tagged } from '../../queue/queue.js';
 import { RetryLater, Stopped } from '../../queue/stop.js';
 
 const RETRY_SECONDS = [1, 5, 15];
@@ -38,6 +38,10 @@ export class MemoryQueue implements JobQueue {
 
   async isPending(id: string): Promise<boolean> {
     return this.#waiting.some((item) => item.id === id);
+  }
+
+  async pending({ tag }: Tagged): Promise<QueueItem[]> {
+    return this.#waiting.filter((item) => item.tags?.includes(tag));
   }
 
   /** Handles every item, and those that they add. It rejects only after the last, so that no check is left open. */

@@ -15,6 +15,7 @@ function memoryRuns(onStart: (run: NewRun) => void): RunStore {
     get: async (id) => runs.get(id),
     progress: () => undefined,
     finish: (id, report) => change(id, { state: 'finished', report }),
+    conclude: (id, verdict) => change(id, { verdict }),
     stop: (id) => change(id, { state: 'stopped' }),
   };
 }

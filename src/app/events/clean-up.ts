@@ -1,22 +1,21 @@
-import { tipOf } from '../../github/branches.js';
-import { getPull } from '../../github/pulls.js';
 import { readConversation } from '../conversation.js';
+import { addRunToLog } from '../log-fields.js';
 import { closeProposal } from '../proposals.js';
-import { OPEN_CHECKS, openCheckSchema } from '../runs/check-run.js';
-import { enqueue, recallRun } from '../runs/schedule.js';
+import { hasOpenCheck, OPEN_CHECKS } from '../runs/check-run.js';
+import { recallRun } from '../runs/known-runs.js';
+import { enqueue } from '../runs/schedule.js';
 import { endStoppedRun } from '../runs/stopped.js';
 import type { Scope } from '../scope.js';
 import type { Services } from '../server/services.js';
 import { type EventOf, repositoryKey } from '../work.js';
 
-async function drop(scope: Scope, tag: string): Promise<void> {
+export async function dropJobs(scope: Scope, tag: string): Promise<void> {
   await scope.services.queue.cancel({ repository: scope.key, tag });
-  await scope.forget(`latest/${tag}`);
 }
 
-export async function onPullClosed(scope: Scope, { pull }: EventOf<'pull-closed'>): Promise<void> {
-  if ((await getPull(scope, pull)).isOpen) return;
-  await drop(scope, `pull/${pull}`);
+export async function cleanUpPull(scope: Scope, pull: number): Promise<void> {
+  await dropJobs(scope, `pull/${pull}`);
+  await scope.forget(`latest/pull/${pull}`);
   await scope.forget(`parent/${pull}`);
   for (const note of (await readConversation(scope, pull)).proposals) {
     if (note.marker.state === 'open')
@@ -24,17 +23,14 @@ export async function onPullClosed(scope: Scope, { pull }: EventOf<'pull-closed'
   }
 }
 
-export async function onBranchDeleted(scope: Scope, { branch }: EventOf<'branch-deleted'>): Promise<void> {
-  if (!(await tipOf(scope, branch))) await drop(scope, `branch/${branch}`);
-}
-
 /** A check past its deadline is ended. One with no job behind it gets its job, if that never reached the queue. */
 export async function onOverdue(scope: Scope, { runId, isPastDeadline }: EventOf<'overdue'>): Promise<void> {
   const { queue } = scope.services;
   const run = await recallRun(scope, runId);
   if (!run) return scope.forget(OPEN_CHECKS + runId);
+  addRunToLog(run);
   if (!isPastDeadline && ((await enqueue(scope, run)) || (await queue.isPending(runId)))) return;
-  if (!(await scope.recall(OPEN_CHECKS + runId, openCheckSchema))) return;
+  if (!(await hasOpenCheck(scope, runId))) return;
   await endStoppedRun(scope, run, isPastDeadline ? 'overdue' : 'abandoned');
   await queue.cancel({ repository: scope.key, tag: `run/${runId}` });
 }

@@ -1,41 +1,41 @@
+// The commands that steer the App and make no job. Each applies as of when it was written.
 import { parseRequest } from '../../commands/requests.js';
 import { UserError } from '../../domain/errors.js';
 import { plural } from '../../domain/words.js';
-import { CHECK_NAMES, concludeCheck, ensureCheck, listChecks } from '../../github/checks.js';
-import type { PullRequest, Role } from '../../github/pulls.js';
+import { CHECK_NAMES, listChecks } from '../../github/checks.js';
 import { command, shortSha, TRIGGER } from '../../render/markdown/common.js';
 import { text } from '../../render/markdown/text.js';
 import type { Control } from '../comment-command.js';
-import { readConversation, reply } from '../conversation.js';
+import { addToConversation, readConversation, reply } from '../conversation.js';
 import { chooseProposal, closeProposal } from '../proposals.js';
 import { markFinding, postedFindings } from '../publishers/findings.js';
+import { showInSummary } from '../publishers/tests.js';
+import { overrideChecks, overrideResult } from '../runs/override.js';
 import { schedule } from '../runs/schedule.js';
 import { targetOfPull } from '../runs/targets.js';
 import type { Scope } from '../scope.js';
-
-/** Who asked for something, and where. */
-export interface Order {
-  id: string;
-  pull: PullRequest;
-  sender: string;
-  role: Role;
-  /** Absent for a button. */
-  comment?: number;
-}
+import { cancelRuns } from './cancel.js';
+import { dropJobs } from './clean-up.js';
+import { type CommandComment, commitSeenBy, headMovedError } from './command-comment.js';
+import { reconcileOpenPull, setLatestRun } from './reconcile-pull.js';
 
 const FINDING_ID = /^[0-9a-f]{8}$/i;
 
-async function cancel(scope: Scope, { id, pull }: Order): Promise<void> {
+async function cancel(scope: Scope, { id, pull, comment, writtenAt }: CommandComment): Promise<void> {
   if (scope.inAction) {
     const cause = 'As a GitHub Action, each job is a workflow run of its own.';
     throw new UserError('CANCEL_IN_ACTION', { cause, remedy: 'Cancel that run on the Actions tab.' });
   }
-  const stopped = await scope.services.queue.cancel({ repository: scope.key, tag: `pull/${pull.number}` });
-  await reply(scope, pull.number, { id }, stopped === 0 ? 'No job is running.' : `Stopped ${plural(stopped, 'job')}.`);
+  // The event of the push that it means may still be on its way.
+  if (pull.isOpen) await reconcileOpenPull(scope, pull, `before ${id}`);
+  const stopped = await cancelRuns(scope, pull, { comment, writtenAt });
+  const answer = stopped === 0 ? 'No job from before this comment is running.' : `Stopped ${plural(stopped, 'job')}.`;
+  await reply(scope, pull.number, { id }, answer);
 }
 
-/** The reply records the ids, which are made from content, and so the dismissal outlives a rebase. */
-async function dismissFindings(scope: Scope, { id, pull, sender }: Order, ids: string[]): Promise<void> {
+/** The ids are made from content, and so the dismissal outlives a rebase. */
+async function dismissFindings(scope: Scope, { id, pull, sender }: CommandComment, ids: string[]): Promise<void> {
+  await addToConversation(scope, pull.number, { dismissed: ids });
   await reply(scope, pull.number, { id, dismissed: ids }, `Dismissed ${ids.join(', ')} for this pull request.`);
   for (const note of await postedFindings(scope, pull.number)) {
     if (ids.includes(note.marker.id) && note.marker.state !== 'dismissed') {
@@ -43,22 +43,29 @@ async function dismissFindings(scope: Scope, { id, pull, sender }: Order, ids: s
     }
   }
   const target = await targetOfPull(scope, pull);
-  const mayRun = pull.isOpen && !(scope.inAction && pull.isFork);
-  // A check that blocks must be judged again without them.
-  if (mayRun && target.settings.blockOn.includes('findings'))
-    await schedule(scope, { ...target, id, request: parseRequest('verify', {}) });
+  if (!pull.isOpen || !target.settings.blockOn.includes('findings')) return;
+  // A check that blocks must be judged again without them. But a dismissal lets no code run that has not run before.
+  const mayRun = !pull.isFork || (!scope.inAction && (await hasBeenVerified(scope, pull.head)));
+  if (mayRun) await schedule(scope, { ...target, id, request: parseRequest('verify', {}) });
 }
 
-async function dismiss(scope: Scope, order: Order, words: string[]): Promise<void> {
-  const { pull, sender } = order;
+async function hasBeenVerified(scope: Scope, head: string): Promise<boolean> {
+  const checks = await listChecks(scope, CHECK_NAMES.verifier, head);
+  return checks.some(({ conclusion }) => conclusion === 'failure');
+}
+
+async function dismiss(scope: Scope, asked: CommandComment, words: string[]): Promise<void> {
+  const { pull, sender, comment } = asked;
   const ids = words.filter((word) => FINDING_ID.test(word)).map((word) => word.toLowerCase());
-  if (ids.length > 0 && ids.length === words.length) return dismissFindings(scope, order, ids);
+  if (ids.length > 0 && ids.length === words.length) return dismissFindings(scope, asked, ids);
   const { proposals } = await readConversation(scope, pull.number);
-  const note = chooseProposal(proposals, 'dismiss', words.join(' ') || undefined);
+  const seen = proposals.filter(({ commentId }) => commentId < comment);
+  const note = chooseProposal(seen, 'dismiss', words.join(' ') || undefined);
   await closeProposal(scope, pull.number, note, 'dismissed', `**Dismissed** by ${text(sender)}.`);
 }
 
-async function override(scope: Scope, { id, pull, sender, role }: Order, reason: string): Promise<void> {
+async function override(scope: Scope, asked: CommandComment, reason: string): Promise<void> {
+  const { id, pull, sender, role } = asked;
   if (role !== 'admin') {
     throw new UserError('NOT_ADMIN', { cause: 'Only an admin of this repository can override.', remedy: 'Ask one.' });
   }
@@ -66,35 +73,48 @@ async function override(scope: Scope, { id, pull, sender, role }: Order, reason:
     const remedy = `Comment "${TRIGGER} override" with the reason after it.`;
     throw new UserError('BAD_OPTION', { cause: 'An override needs a reason, for the record.', remedy });
   }
-  const record = `${text(sender)} overrode Assayer's checks on ${shortSha(pull.head)}. Reason: ${text(reason, 2000)}`;
-  await reply(scope, pull.number, { id, overridden: pull.head }, record);
-  for (const name of [CHECK_NAMES.tests, CHECK_NAMES.verifier]) {
-    const [latest] = await listChecks(scope, name, pull.head);
-    const check = latest ?? (await ensureCheck(scope, { name, head: pull.head, runId: id }));
-    await concludeCheck(scope, check, { conclusion: 'neutral', title: `Overridden by ${sender}`, summary: record });
+  const commit = await commitSeenBy(scope, asked);
+  if (commit === undefined) throw headMovedError(pull);
+  const record = `${text(sender)} overrode Assayer's checks on ${shortSha(commit)}. Reason: ${text(reason, 2000)}`;
+  const result = overrideResult(sender, record);
+  await overrideChecks(scope, { head: commit, runId: id }, result);
+  if (commit !== pull.head) {
+    return reply(
+      scope,
+      pull.number,
+      { id },
+      `${record}\n\nIt does not cover ${shortSha(pull.head)}, which came later.`,
+    );
   }
-  for (const job of ['check', 'verify']) {
-    await scope.services.queue.cancel({ repository: scope.key, tag: `pull/${pull.number}/${job}` });
-  }
+  await reply(scope, pull.number, { id }, record);
+  await dropJobs(scope, `pull/${pull.number}/check`);
+  await dropJobs(scope, `pull/${pull.number}/verify`);
+  if (!pull.isOpen) return;
+  await setLatestRun(scope, pull, id);
+  await showInSummary(scope, await targetOfPull(scope, pull), result);
 }
 
-export function obey(scope: Scope, order: Order, control: Control, words: string[]): Promise<void> {
-  const { id, pull } = order;
+async function setPaused(scope: Scope, { id, pull, comment }: CommandComment, paused: boolean): Promise<void> {
+  const { isPaused } = await addToConversation(scope, pull.number, { pause: { isPaused: paused, comment } });
+  // A later comment has already undone this one.
+  if (isPaused !== paused) return;
+  const answer = paused
+    ? `Paused. Checks still report, and ${command('resume')} ends this.`
+    : 'Resumed, from the next push on.';
+  await reply(scope, pull.number, { id, paused, answers: comment }, answer);
+}
+
+export function obey(scope: Scope, asked: CommandComment, control: Control, words: string[]): Promise<void> {
   switch (control) {
     case 'cancel':
-      return cancel(scope, order);
+      return cancel(scope, asked);
     case 'dismiss':
-      return dismiss(scope, order, words);
+      return dismiss(scope, asked, words);
     case 'override':
-      return override(scope, order, words.join(' '));
+      return override(scope, asked, words.join(' '));
     case 'pause':
-      return reply(
-        scope,
-        pull.number,
-        { id, paused: true },
-        `Paused. Checks still report, and ${command('resume')} ends this.`,
-      );
+      return setPaused(scope, asked, true);
     case 'resume':
-      return reply(scope, pull.number, { id, paused: false }, 'Resumed, from the next push on.');
+      return setPaused(scope, asked, false);
   }
 }

@@ -4,7 +4,6 @@ import type { Finding } from '../../domain/reports/verification.js';
 import type { Conclusion } from '../../github/checks.js';
 import { isInDiff } from '../../github/diff-lines.js';
 import { type MarkerOf, ofKind, type PostedNote } from '../../github/notes.js';
-import { getPull } from '../../github/pulls.js';
 import { type LineNote, listLineNotes, postReview, updateLineNote } from '../../github/reviews.js';
 import { shortSha } from '../../render/markdown/common.js';
 import {
@@ -15,6 +14,7 @@ import {
   findingsList,
   findingsReview,
   findingsTitle,
+  isCutShort,
   isUnverified,
 } from '../../render/markdown/findings.js';
 import { maySpeak, readConversation, updateSummary } from '../conversation.js';
@@ -24,6 +24,7 @@ import type { Scope } from '../scope.js';
 import type { PullSubject } from '../work.js';
 import { findingAnnotation } from './annotations.js';
 import { publishAnswer } from './answer.js';
+import { isStillHead } from './tests.js';
 
 type FindingNote = PostedNote<MarkerOf<'finding'>>;
 
@@ -95,8 +96,9 @@ async function postNew(stage: Stage, pull: number, posted: FindingNote[], open: 
 
 function conclusionOf(report: Report, open: readonly Finding[], blocks: boolean): Conclusion {
   if (isUnverified(report)) return blocks ? 'action_required' : 'neutral';
-  if (open.length === 0) return 'success';
-  return blocks ? 'failure' : 'neutral';
+  if (open.length > 0) return blocks ? 'failure' : 'neutral';
+  if (isCutShort(report)) return blocks ? 'action_required' : 'neutral';
+  return 'success';
 }
 
 export async function publishFindings(stage: Stage, subject: PullSubject, report: Report): Promise<void> {
@@ -118,9 +120,8 @@ export async function publishFindings(stage: Stage, subject: PullSubject, report
   });
   if (run.comment !== undefined && open.length === 0) await publishAnswer(stage, subject, { ...report, findings: [] });
 
-  const pull = await getPull(scope, subject.number);
-  if (isUnverified(report) || !pull.isOpen || pull.head !== run.head.commit) return;
-  const posted = await postedFindings(scope, pull.number);
-  await updatePosted(stage, pull.number, posted, report);
-  if (maySpeak(run, conversation)) await postNew(stage, pull.number, posted, open);
+  if (!(await isStillHead(scope, run)) || isUnverified(report)) return;
+  const posted = await postedFindings(scope, subject.number);
+  await updatePosted(stage, subject.number, posted, report);
+  if (maySpeak(run, conversation)) await postNew(stage, subject.number, posted, open);
 }

@@ -1,6 +1,7 @@
 import type { Report } from '../../domain/report.js';
 import type { Proposal } from '../../domain/reports/proposal.js';
 import { isHiddenProposal } from '../../github/branches.js';
+import type { Conclusion } from '../../github/checks.js';
 import { contentOf } from '../../github/clone.js';
 import { saveNote } from '../../github/comments.js';
 import type { MarkerOf, Note } from '../../github/notes.js';
@@ -11,7 +12,7 @@ import { maintenanceTitle } from '../../render/markdown/maintenance.js';
 import { type Delivery, nextSteps, proposalBlocks, proposalTitle } from '../../render/markdown/proposal.js';
 import { reportReply } from '../../render/markdown/replies.js';
 import { page } from '../../render/markdown/text.js';
-import { readConversation, reply } from '../conversation.js';
+import { addToConversation, readConversation, reply } from '../conversation.js';
 import { concludeRunCheck } from '../runs/check-run.js';
 import type { Stage } from '../runs/stage.js';
 import type { PullSubject } from '../work.js';
@@ -69,12 +70,22 @@ export async function offer(
     body: page([`### 🧪 ${proposalTitle(proposal, report)}`, ...proposalBlocks(report, proposal, origin)]),
     status: nextSteps(proposal, delivery, origin, { isWhole: Boolean(report.red ?? report.nowPassing) }),
   };
-  if (await saveNote(scope, subject.number, note)) return note;
+  if (await saveNote(scope, subject.number, note)) {
+    // This copies the new comment's marker to the record.
+    await addToConversation(scope, subject.number, {});
+    return note;
+  }
 
-  // The comment is the record by which a proposal is approved and cleaned up.
+  // Nobody can approve what they have not been shown.
   await deleteBranch(scope, proposal.branch);
   const because = 'GitHub refused a comment on this pull request.';
   return { ...note, marker: asPatch, status: nextSteps(proposal, { as: 'patch', because }, origin) };
+}
+
+/** A gate that crashed leaves the job's outcome alone, and still is no pass. */
+export function conclusionOfProposal({ outcome }: Report, { gates }: Proposal): Conclusion {
+  const hasPassedGates = gates.every(({ verdict, hasNoTool }) => verdict === 'pass' || hasNoTool);
+  return outcome === 'pass' && hasPassedGates ? 'success' : 'neutral';
 }
 
 async function proposeNothing(stage: Stage, subject: PullSubject, report: Report): Promise<void> {
@@ -100,7 +111,7 @@ export async function publishProposal(stage: Stage, subject: PullSubject, report
   const proposal = await withBranchName(stage, pull.number, report.proposal);
   const { marker, body, status } = await offer(stage, subject, report, proposal);
   await concludeRunCheck(scope, run, {
-    conclusion: report.outcome === 'pass' ? 'success' : 'neutral',
+    conclusion: conclusionOfProposal(report, proposal),
     title: proposalTitle(proposal, report),
     summary: `${status}\n\n${body.slice(body.indexOf('\n') + 1).trim()}`,
     button: marker.state === 'open' ? 'commit' : undefined,

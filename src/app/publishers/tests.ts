@@ -2,15 +2,22 @@ import { parseRequest } from '../../commands/requests.js';
 import { matcherOf } from '../../config/globs.js';
 import type { Report } from '../../domain/report.js';
 import type { CheckResult } from '../../github/checks.js';
-import { getPull } from '../../github/pulls.js';
-import { type TestsVerdict, testsDetails, testsSummary, testsTitle } from '../../render/markdown/tests.js';
-import { maySpeak, readConversation, updateSummary } from '../conversation.js';
+import { findPull } from '../../github/pulls.js';
+import {
+  summaryWithoutTests,
+  type TestsVerdict,
+  testsDetails,
+  testsSummary,
+  testsTitle,
+} from '../../render/markdown/tests.js';
+import { maySpeak, readConversation, type Speaker, type SummaryParts, updateSummary } from '../conversation.js';
 import { concludeRunCheck } from '../runs/check-run.js';
-import { rememberRun, runIdOf, schedule } from '../runs/schedule.js';
+import { markUnfinished, rememberRun } from '../runs/known-runs.js';
+import { lookAgain, runIdOf, schedule } from '../runs/schedule.js';
 import type { Stage } from '../runs/stage.js';
-import { judgeTests } from '../runs/verdict.js';
+import { conclusionOfTests, judgeTests } from '../runs/verdict.js';
 import type { Scope } from '../scope.js';
-import type { Run } from '../work.js';
+import type { Run, Target } from '../work.js';
 import { testAnnotations } from './annotations.js';
 import { publishUnskipping } from './unskip.js';
 
@@ -49,6 +56,27 @@ function needsComment({ settings, comment }: Run, { coverage }: Report, verdict:
   return settings.comment === 'always' || comment !== undefined || verdict.outcome !== 'pass' || untested.length > 0;
 }
 
+/** Whether the run's commit is still the head of its open pull request. If not, that gets another look. */
+export async function isStillHead(scope: Scope, run: Run): Promise<boolean> {
+  if (run.subject.kind !== 'pull') return false;
+  const pull = await findPull(scope, run.subject.number);
+  if (pull?.isOpen && pull.head === run.head.commit) return true;
+  await markUnfinished(scope, run);
+  await lookAgain(scope, run);
+  return false;
+}
+
+async function writeSummary(scope: Scope, run: Speaker, parts: SummaryParts, isNeeded: boolean): Promise<void> {
+  if (run.subject.kind !== 'pull' || run.settings.comment === 'never') return;
+  const pull = run.subject.number;
+  if (maySpeak(run, await readConversation(scope, pull))) await updateSummary(scope, pull, parts, isNeeded);
+}
+
+/** For a head whose tests did not run: the summary must not go on showing an older commit's results. */
+export function showInSummary(scope: Scope, target: Target, result: CheckResult): Promise<void> {
+  return writeSummary(scope, target, { body: summaryWithoutTests(result, target.head.commit), status: '' }, false);
+}
+
 /** Concludes the check and updates the summary. Says whether the commit is still the pull request's head. */
 export async function postTests(
   { scope, run, origin }: Pick<Stage, 'scope' | 'run' | 'origin'>,
@@ -58,19 +86,26 @@ export async function postTests(
   const { subject, settings } = run;
   const takesCommands = subject.kind === 'pull' && !(scope.inAction && subject.isFork);
   await concludeRunCheck(scope, run, {
-    conclusion: verdict.outcome === 'pass' ? 'success' : 'failure',
+    conclusion: conclusionOfTests(verdict),
     title: testsTitle(report, verdict),
     summary: testsDetails(report, verdict, origin, takesCommands),
     annotations: testAnnotations(report, verdict, settings.ignorePaths),
   });
-  if (subject.kind !== 'pull') return false;
-  const pull = await getPull(scope, subject.number);
-  if (!pull.isOpen || pull.head !== run.head.commit) return false;
-  if (settings.comment !== 'never' && maySpeak(run, await readConversation(scope, pull.number))) {
-    const body = testsSummary(report, verdict, origin, takesCommands);
-    await updateSummary(scope, pull.number, { body }, needsComment(run, report, verdict));
-  }
+  if (!(await isStillHead(scope, run))) return false;
+  const body = testsSummary(report, verdict, origin, takesCommands);
+  await writeSummary(scope, run, { body }, needsComment(run, report, verdict));
   return true;
+}
+
+export async function publishIgnoredChange(scope: Scope, run: Run): Promise<void> {
+  const result: CheckResult = {
+    conclusion: 'skipped',
+    title: 'Only ignored paths changed',
+    summary: 'The setting `ignorePaths` covers every changed file.',
+  };
+  await concludeRunCheck(scope, run, result);
+  await skipVerifier(scope, run, result);
+  if (await isStillHead(scope, run)) await showInSummary(scope, run, result);
 }
 
 export async function publishTests(stage: Stage, report: Report): Promise<void> {

@@ -5,7 +5,7 @@ import { proposalTitle } from '../../render/markdown/proposal.js';
 import { maySpeak, readConversation } from '../conversation.js';
 import { closeProposal } from '../proposals.js';
 import type { Stage } from '../runs/stage.js';
-import { offer, withBranchName } from './proposal.js';
+import { conclusionOfProposal, offer, withBranchName } from './proposal.js';
 
 /** Tells a pull request that skipped tests would pass, and offers the commit that unskips them, once for the same tests. */
 export async function publishUnskipping(stage: Stage, { nowPassing, proposal: made, seconds }: Report): Promise<void> {
@@ -27,7 +27,7 @@ export async function publishUnskipping(stage: Stage, { nowPassing, proposal: ma
   const button = marker.state === 'open' && !scope.inAction ? 'commit' : undefined;
   if (!check.isCompleted)
     await concludeCheck(scope, check, {
-      conclusion: 'success',
+      conclusion: conclusionOfProposal(report, proposal),
       title: proposalTitle(proposal, report),
       summary: status,
       button,

@@ -4,13 +4,17 @@ import {
   CHECK_NAMES,
   type CheckKey,
   type CheckResult,
-  type Conclusion,
   concludeCheck,
+  createCheck,
   ensureCheck,
+  letsMerge,
+  listChecks,
 } from '../../github/checks.js';
 import { repositorySchema } from '../../github/remote.js';
 import type { Scope } from '../scope.js';
 import type { Run } from '../work.js';
+import { keepBlockingVerdictInView } from './commit-checks.js';
+import { overrideAmong, withChecksLocked } from './override.js';
 
 /** The checks that are not concluded yet are listed under this prefix, so that none is left running for ever. */
 export const OPEN_CHECKS = 'open-check/';
@@ -20,8 +24,6 @@ export const openCheckSchema = z.object({
   openedAt: z.number(),
   deadline: z.number(),
 });
-
-const PASSABLE: ReadonlySet<Conclusion> = new Set(['success', 'neutral', 'skipped']);
 
 /** Whether it judges the whole change, and so may speak for the required check. */
 export function verifiesWholeChange({ request }: Run): boolean {
@@ -61,15 +63,29 @@ export async function openRunCheck(scope: Scope, run: Run, detailsUrl?: string):
   if (check.isCompleted) await scope.forget(OPEN_CHECKS + run.id);
 }
 
-/** The first conclusion stands, so a slow run cannot undo a deadline or an override. */
+export async function hasOpenCheck(scope: Scope, runId: string): Promise<boolean> {
+  return (await scope.recall(OPEN_CHECKS + runId, openCheckSchema)) !== undefined;
+}
+
+function asShown(scope: Scope, run: Run, result: CheckResult): CheckResult {
+  const shown = scope.inAction ? { ...result, button: undefined } : result;
+  if (!run.settings.trial || letsMerge(result.conclusion)) return shown;
+  return { ...shown, conclusion: 'neutral', title: `Trial: ${result.title}` };
+}
+
+/** The first conclusion stands, so a slow run cannot undo a deadline. An override holds for every run of its commit. */
 export async function concludeRunCheck(scope: Scope, run: Run, result: CheckResult): Promise<void> {
   const key = checkKeyOf(run);
   if (!key) return;
-  const check = await ensureCheck(scope, key);
-  const isSoftened = run.settings.trial && !PASSABLE.has(result.conclusion);
-  const shown: CheckResult = isSoftened
-    ? { ...result, conclusion: 'neutral', title: `Trial: ${result.title}` }
-    : result;
-  if (!check.isCompleted) await concludeCheck(scope, check, scope.inAction ? { ...shown, button: undefined } : shown);
+  await withChecksLocked(scope, key.head, async () => {
+    const checks = await listChecks(scope, key.name, key.head);
+    const check = checks.find(({ runId }) => runId === run.id) ?? (await createCheck(scope, key));
+    if (check.isCompleted) return;
+    const override = overrideAmong(checks);
+    const shown = override ?? asShown(scope, run, result);
+    if (!override && letsMerge(shown.conclusion)) await keepBlockingVerdictInView(scope, run, key, checks);
+    await scope.services.store.runs.conclude(run.id, { conclusion: shown.conclusion, title: shown.title });
+    await concludeCheck(scope, check, shown);
+  });
   await scope.forget(OPEN_CHECKS + run.id);
 }

@@ -1,7 +1,9 @@
 import { z } from 'zod';
+import type { GithubSettings } from '../../config/sections/github.js';
 import type { JobControls } from '../../domain/progress.js';
 import type { Report } from '../../domain/report.js';
 import type { Failure } from '../../domain/reports/measurement.js';
+import { RUN_FAILURE } from '../../domain/test-results.js';
 import type { Stage } from './stage.js';
 import { failureKey, judgeTests } from './verdict.js';
 
@@ -35,17 +37,22 @@ async function countFlakes({ scope, run, job }: Stage, flaked: readonly Failure[
   return flakes;
 }
 
+function isWorthRetrying(report: Report, settings: GithubSettings): boolean {
+  const { coverage, tests } = report;
+  // A failed build has no coverage, and no test to run again.
+  if (!coverage || !tests) return false;
+  // What hung once would hold the worker for as long again. A failure of the run itself is no flaky test.
+  if (tests.failures.some(({ timedOut, name }) => timedOut || name === RUN_FAILURE)) return false;
+  return judgeTests({ ...report, tests: { ...tests, flaky: [] } }, settings).blocking.length > 0;
+}
+
 /** Retries the test files that would fail a check. Sets the stage's `flakes`, and returns the report to publish. */
 export async function retryFailures(stage: Stage, report: Report, controls: JobControls): Promise<Report> {
   const { scope, run, job } = stage;
   const { request } = job;
   if (request.command !== 'check' || controls.signal.aborted) return report;
   const { failures = [], flaky = [] } = report.tests ?? {};
-  // A failed build has no coverage, and no test to run again.
-  const isWorthIt =
-    report.coverage !== undefined &&
-    judgeTests({ ...report, tests: report.tests && { ...report.tests, flaky: [] } }, run.settings).blocking.length > 0;
-  const retry = isWorthIt
+  const retry = isWorthRetrying(report, run.settings)
     ? await scope.services.executeJob(
         { ...job, id: `${job.id}-retry`, isRetry: true, request: { ...request, all: false } },
         controls,

@@ -4,19 +4,21 @@ import type { JobControls } from '../../domain/progress.js';
 import type { Report } from '../../domain/report.js';
 import { ensureCheck, showProgress, startCheck } from '../../github/checks.js';
 import { hasCommits } from '../../github/clone.js';
-import { getPull } from '../../github/pulls.js';
+import { findPull } from '../../github/pulls.js';
 import { RetryLater, type StopReason, stopReasonOf } from '../../queue/stop.js';
 import { githubPublisher } from '../publishers/github-publisher.js';
-import { skipVerifier } from '../publishers/tests.js';
+import { publishIgnoredChange } from '../publishers/tests.js';
 import type { Scope } from '../scope.js';
 import type { Run } from '../work.js';
-import { checkKeyOf, concludeRunCheck, followsPushes } from './check-run.js';
+import { checkKeyOf, followsPushes } from './check-run.js';
 import { secondsToWait, withExternalReports } from './external.js';
 import { retryFailures } from './flakes.js';
 import { withoutSecrets } from './redact.js';
 import { pageOf } from './schedule.js';
 import { prepareStage, type Stage } from './stage.js';
 import { judgeTests } from './verdict.js';
+
+const AWAITING_CI = 'Waiting for the reports of your CI';
 
 /** The report of an earlier attempt, or of the same check from before the pull request was opened or left draft. */
 async function earlierReport({ scope, run, clone }: Stage, sameCheck: string): Promise<Report | undefined> {
@@ -63,11 +65,11 @@ async function changesOnlyIgnoredPaths(stage: Stage): Promise<boolean> {
 }
 
 async function attempt(scope: Scope, run: Run, signal: AbortSignal): Promise<StopReason | undefined> {
-  const pull = run.subject.kind === 'pull' ? await getPull(scope, run.subject.number) : undefined;
-  if (pull && !pull.isOpen) return 'cancelled';
+  const pull = run.subject.kind === 'pull' ? await findPull(scope, run.subject.number) : undefined;
+  if (run.subject.kind === 'pull' && !pull?.isOpen) return 'cancelled';
   if (pull && followsPushes(run) && pull.head !== run.head.commit) return 'superseded';
   const wait = await secondsToWait(scope, run);
-  if (wait && (await scope.recall(`waiting/${run.id}`, z.boolean()))) throw new RetryLater(wait);
+  if (wait && (await scope.recall(`waiting/${run.id}`, z.boolean()))) throw new RetryLater(wait, AWAITING_CI);
 
   const pageUrl = await pageOf(scope, run);
   const key = checkKeyOf(run);
@@ -75,13 +77,8 @@ async function attempt(scope: Scope, run: Run, signal: AbortSignal): Promise<Sto
   if (check && !check.isCompleted) await startCheck(scope, check);
   const stage = await prepareStage(scope, run, { pull, pageUrl, signal });
   if (await changesOnlyIgnoredPaths(stage)) {
-    const result = {
-      title: 'Only ignored paths changed',
-      summary: 'The setting `ignorePaths` covers every changed file.',
-    };
     await scope.services.store.runs.stop(run.id);
-    await concludeRunCheck(scope, run, { conclusion: 'skipped', ...result });
-    await skipVerifier(scope, run, { conclusion: 'skipped', ...result });
+    await publishIgnoredChange(scope, run);
     return undefined;
   }
 
@@ -95,10 +92,11 @@ async function attempt(scope: Scope, run: Run, signal: AbortSignal): Promise<Sto
     if (!report) {
       await publisher.settled();
       await scope.remember(`waiting/${run.id}`, true, 1);
-      if (check && !check.isCompleted) await showProgress(scope, check, 'Waiting for the reports of your CI');
-      throw new RetryLater(wait ?? 1);
+      if (check && !check.isCompleted) await showProgress(scope, check, AWAITING_CI);
+      throw new RetryLater(wait ?? 1, AWAITING_CI);
     }
     await publisher.publish(report);
+    scope.services.countReport?.(run.request.command, report.outcome);
     return undefined;
   } finally {
     await publisher.settled();

@@ -2,34 +2,18 @@ import { digest } from '../../domain/digest.js';
 import { UserError } from '../../domain/errors.js';
 import type { QueueItem } from '../../queue/queue.js';
 import type { Scope } from '../scope.js';
-import { type Run, runSchema, type Target, type Work } from '../work.js';
+import type { Event, Run, Work } from '../work.js';
 import { followsPushes, openRunCheck } from './check-run.js';
+import { recallRun, rememberRun, tagOf } from './known-runs.js';
 
 /** The same cause gives the same id, which is what makes handling an event twice harmless. */
 export function runIdOf(scope: Scope, cause: string): string {
   return digest(`${scope.key} ${cause}`, 10);
 }
 
-/** Labels all of a subject's runs in the queue. */
-export function tagOf({ subject, head }: Pick<Target, 'subject' | 'head'>): string {
-  if (subject.kind === 'pull') return `pull/${subject.number}`;
-  return subject.kind === 'branch' ? `branch/${subject.branch}` : `merge/${head.commit}`;
-}
-
 function priorityOf({ subject, askedBy }: Run): QueueItem['priority'] {
   if (askedBy !== undefined || subject.kind === 'merge-group') return 'high';
   return subject.kind === 'pull' && subject.isMinor ? 'low' : 'normal';
-}
-
-/** A button names only its run, so each run is kept for a while. */
-export async function rememberRun(scope: Scope, run: Run): Promise<void> {
-  const { installation } = scope.repository;
-  if (installation !== undefined) await scope.services.store.repositories.register(scope.key, installation);
-  await scope.remember(`run/${run.id}`, run);
-}
-
-export function recallRun(scope: Scope, id: string): Promise<Run | undefined> {
-  return scope.recall(`run/${id}`, runSchema);
 }
 
 /** Opens the run's page, and gives its address. */
@@ -60,7 +44,7 @@ export function enqueue(scope: Scope, run: Run): Promise<boolean> {
     newestKey,
     happenedAt: run.scheduledAt,
     tags: [tag, `run/${run.id}`, ...(newestKey ? [newestKey] : [])],
-    payload: { version: 1, repository: scope.repository, run } satisfies Work,
+    payload: { version: 1, repository: scope.repository, delivery: scope.delivery, run } satisfies Work,
   });
 }
 
@@ -77,4 +61,23 @@ export async function schedule(scope: Scope, fresh: Run): Promise<void> {
   await rememberRun(scope, run);
   await openRunCheck(scope, run, await pageOf(scope, run));
   await enqueue(scope, run);
+}
+
+/** Queues an event of our own making. */
+export async function addEvent(
+  { services, key, repository, delivery }: Scope,
+  id: string,
+  event: Event,
+): Promise<void> {
+  const payload: Work = { version: 1, repository, delivery, event };
+  await services.queue.add({ id, repository: key, priority: 'instant', payload });
+}
+
+/**
+ * For a run that was cancelled, or found its pull request closed or moved, once its check is concluded.
+ * The cause may have been undone since, and the event that says so may already have been handled.
+ */
+export async function lookAgain(scope: Scope, run: Run): Promise<void> {
+  if (run.subject.kind !== 'pull' || !followsPushes(run) || scope.inAction) return;
+  await addEvent(scope, `after-${run.id}`, { kind: 'pull-changed', pull: run.subject.number, head: run.head.commit });
 }

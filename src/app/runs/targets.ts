@@ -7,9 +7,15 @@ import { UserError } from '../../domain/errors.js';
 import { mergeBaseOf, tipOf } from '../../github/branches.js';
 import type { Wanted } from '../../github/clone.js';
 import { readPath } from '../../github/contents.js';
-import { getPull, openPulls, type PullRequest } from '../../github/pulls.js';
+import { findPull, openPulls, type PullRequest } from '../../github/pulls.js';
 import type { Scope } from '../scope.js';
 import type { EventOf, Target } from '../work.js';
+
+interface Push {
+  branch: string;
+  head: string;
+  before: string | undefined;
+}
 
 const TALLEST_STACK = 20;
 const parentSchema = z.object({ number: z.number(), head: z.string() });
@@ -68,7 +74,7 @@ async function startOf(
   const name = `parent/${pull.number}`;
   const known = await scope.recall(name, parentSchema);
   if (!parent) {
-    const isMerged = known && (await getPull(scope, known.number)).isMerged;
+    const isMerged = known && (await findPull(scope, known.number))?.isMerged;
     return isMerged ? { startedFrom: known.head, parent: known.number } : {};
   }
   const shared = await mergeBaseOf(scope, pull.head, parent.head);
@@ -98,7 +104,7 @@ export async function targetOfPull(scope: Scope, pull: PullRequest): Promise<Tar
       url,
       branch: pull.headBranch,
       isFork,
-      isMinor: pull.isDraft || pull.isByBot,
+      isMinor: pull.isMinor,
     },
     head: { ref: `refs/pull/${number}/head`, commit: pull.head },
     base,
@@ -107,7 +113,7 @@ export async function targetOfPull(scope: Scope, pull: PullRequest): Promise<Tar
   };
 }
 
-export async function targetOfPush(scope: Scope, { branch, head, before }: EventOf<'pushed'>): Promise<Target> {
+export async function targetOfPush(scope: Scope, { branch, head, before }: Push): Promise<Target> {
   const { defaultBranch } = scope.repository;
   const isDefault = branch === defaultBranch;
   const base = isDefault ? onBranch(branch, head) : await branchTip(scope, defaultBranch);

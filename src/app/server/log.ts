@@ -1,7 +1,10 @@
 import { type DestinationStream, type Logger, pino } from 'pino';
+import { routeOf } from '../../github/failures.js';
 import type { AttemptEnd } from '../../queue/queue-worker.js';
+import { currentLogFields, logFieldsOf } from '../log-fields.js';
 import type { ServerConfig } from './config.js';
 
+const SECRET_VARIABLES = ['WEBHOOK_SECRET', 'GITHUB_CLIENT_SECRET', 'ASSAYER_METRICS_TOKEN', 'DATABASE_URL'] as const;
 const HIDDEN = '[hidden]';
 /** Hiding shorter values would garble every line. */
 const SHORTEST_SECRET = 6;
@@ -17,8 +20,8 @@ const SECRET_SHAPES: readonly [RegExp, string][] = [
 /** One JSON object a line. Secrets are taken out of the finished line, so it does not matter who logged what. */
 export function createLog(config: ServerConfig, env: NodeJS.ProcessEnv, destination?: DestinationStream): Logger {
   const keys = Object.entries(env).flatMap(([name, value]) => (/_API_KEY$/.test(name) ? [value] : []));
-  const secrets = [config.WEBHOOK_SECRET, config.ASSAYER_METRICS_TOKEN, config.DATABASE_URL, ...keys].flatMap(
-    (secret) => (secret && secret.length >= SHORTEST_SECRET ? [JSON.stringify(secret).slice(1, -1)] : []),
+  const secrets = [...SECRET_VARIABLES.map((name) => config[name]), ...keys].flatMap((secret) =>
+    secret && secret.length >= SHORTEST_SECRET ? [JSON.stringify(secret).slice(1, -1)] : [],
   );
   const hide = (line: string): string =>
     SECRET_SHAPES.reduce(
@@ -31,31 +34,45 @@ export function createLog(config: ServerConfig, env: NodeJS.ProcessEnv, destinat
       timestamp: pino.stdTimeFunctions.isoTime,
       formatters: { level: (level) => ({ level }) },
       serializers: { err: describe, event: nameOf },
+      mixin: currentLogFields,
       hooks: { streamWrite: hide },
     },
     destination,
   );
 }
 
-export function logAttempt(log: Logger, { claim, result, seconds, error }: AttemptEnd): void {
-  const { item, lane, attempt } = claim;
-  const level = ['failed', 'abandoned', 'dropped'].includes(result) ? 'error' : 'info';
+function levelOf({ result, error }: AttemptEnd): 'error' | 'warn' | 'info' {
+  if (result === 'failed' || result === 'abandoned' || result === 'dropped') return 'error';
+  return error === undefined ? 'info' : 'warn';
+}
+
+export function logAttempt(log: Logger, end: AttemptEnd): void {
+  const { claim, result, seconds, error, retryIn, reason } = end;
   const fields = {
-    item: item.id,
-    repository: item.repository,
-    lane,
-    attempt,
+    ...logFieldsOf(claim.item),
+    lane: claim.lane,
+    attempt: claim.attempt,
     result,
     seconds: Number(seconds.toFixed(3)),
+    wait: retryIn,
+    reason: result === 'failed' ? 'The attempt failed' : reason,
   };
-  log[level](error === undefined ? fields : { ...fields, err: error }, 'An attempt ended');
+  log[levelOf(end)](error === undefined ? fields : { ...fields, err: error }, 'An attempt ended');
+}
+
+/** "Not found" is how GitHub says that a file or a branch is absent, which is no failure. */
+export function isFailedCall(route: string, reply: Response | undefined): boolean {
+  if (!reply) return true;
+  const isAbsence =
+    reply.status === 404 && /^GET \/repos\/[^/]+\/[^/]+(\/(contents|git|collaborators)\/|$)/.test(route);
+  return reply.status >= 400 && !isAbsence;
 }
 
 /** Octokit's errors carry their whole request and reply, and the webhook's payload. */
 function describe(error: unknown): object {
   if (!(error instanceof Error)) return { message: String(error) };
   const { name, message, stack, code, status } = error as Error & { code?: unknown; status?: unknown };
-  return { name, message, stack, code, status };
+  return { name, message, stack, code, status, route: routeOf(error) };
 }
 
 function nameOf(event: unknown): unknown {

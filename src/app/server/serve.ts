@@ -4,7 +4,8 @@ import type { DestinationStream } from 'pino';
 import { checkHostEnvironment, hostFromEnvironment, trustsAllRepositories } from '../../config/host.js';
 import { messageOf, UserError } from '../../domain/errors.js';
 import { githubAddresses } from '../../github/addresses.js';
-import { githubFetch } from '../../github/http.js';
+import { githubFetch, type ReplyListener } from '../../github/http.js';
+import { acceptsAppKey } from '../../github/installations.js';
 import { createProbot } from '../../github/probot.js';
 import { DurableQueue } from '../../queue/durable-queue.js';
 import { QueueWorker } from '../../queue/queue-worker.js';
@@ -17,17 +18,20 @@ import { type Role, readConfig } from './config.js';
 import { withEnvFile } from './environment.js';
 import { tidyUp } from './housekeeping.js';
 import { listen, within } from './http/listen.js';
-import { operationsRoute } from './http/operations.js';
+import { KEY_REFUSED, operationsRoute } from './http/operations.js';
+import { queueRoute } from './http/queue.js';
 import { runPageRoute } from './http/run-page.js';
+import { NO_SIGN_IN, RepositoryReaders } from './http/sign-in.js';
 import { webhookRoute } from './http/webhooks.js';
 import { executeJob } from './job/execute-job.js';
 import { recording } from './job/recording.js';
-import { createLog, logAttempt } from './log.js';
+import { createLog, isFailedCall, logAttempt } from './log.js';
 import { Metrics } from './metrics.js';
 import type { Services } from './services.js';
 
 const INSTANT_SLOTS = 8;
 const GITHUB_WRITES_PER_MINUTE = 80;
+const KEY_CHECK_MINUTES = 1;
 const RECOVERY_MINUTES = 5;
 const HOUSEKEEPING_MINUTES = 10;
 
@@ -88,13 +92,20 @@ async function assemble(
   const database = await openDatabase({
     url: config.DATABASE_URL,
     home: config.home,
-    onError: logError('A database connection broke'),
+    onError: logError('The database had a fault'),
   });
   onClose(() => database.driver.close());
   const queue = await DurableQueue.open(database, logError('The queue failed'));
   onClose(() => queue.close());
   const store = sqlStore(database, { runDays: config.ASSAYER_RUN_DAYS });
-  const metrics = new Metrics(queue.backlog);
+  const metrics = new Metrics(queue.backlog, store.state);
+  const onReply: ReplyListener = (route, reply) => {
+    if (reply) metrics.rateLimit(reply.headers);
+    if (!isFailedCall(route, reply)) return;
+    metrics.githubError(reply?.status);
+    log.warn({ route, status: reply?.status ?? 'none' }, 'A call to GitHub failed');
+  };
+  const fetch = githubFetch(env, onReply);
 
   const github = githubAddresses(config.GHE_HOST, config.GHE_PROTOCOL);
   const probot = await createProbot({
@@ -102,7 +113,7 @@ async function assemble(
     privateKey: config.PRIVATE_KEY,
     secret: config.WEBHOOK_SECRET ?? randomUUID(),
     baseUrl: github.api,
-    fetch: githubFetch(env),
+    fetch,
     log,
   }).ready();
   const inChild: Services['executeJob'] = (job, controls) =>
@@ -122,19 +133,39 @@ async function assemble(
     log,
     hostFor: ({ key, name, untrusted }) =>
       hostFromEnvironment(env, { repository: name, repositoryKey: key, untrusted }),
-    executeJob: recording(options.executeJob ?? inChild, { runs: store.runs, metrics, log }),
+    executeJob: recording(options.executeJob ?? inChild, { runs: store.runs, log }),
+    countReport: (command, outcome) => metrics.report(command, outcome),
+    databaseLostAt: database.driver.lostAt,
     // Enterprise Server has no limits unless its admins set some.
     writesPerMinute: config.ASSAYER_WRITES_PER_MINUTE ?? (github.isEnterpriseServer ? 0 : GITHUB_WRITES_PER_MINUTE),
     pageUrl: (run) => config.ASSAYER_PUBLIC_URL && `${config.ASSAYER_PUBLIC_URL}/runs/${run.token}/`,
   };
 
+  let isKeyRefused = false;
+  const tryKey = async (): Promise<void> => {
+    // An outage says nothing of the key, and must not stop us taking webhooks.
+    const isAccepted = await acceptsAppKey(probot);
+    if (isAccepted !== undefined) isKeyRefused = !isAccepted;
+    if (isAccepted === false) log.error(KEY_REFUSED);
+  };
+  const keyCheck = new Chore(KEY_CHECK_MINUTES, tryKey, logError("The App's key could not be tried"));
+  onClose(() => void keyCheck.stop());
+
   const stopping = new AbortController();
+  const metricsToken = config.ASSAYER_METRICS_TOKEN;
   const routes = [
-    operationsRoute({ database, metrics, metricsToken: config.ASSAYER_METRICS_TOKEN, stopping: stopping.signal }),
+    operationsRoute({ database, metrics, metricsToken, stopping: stopping.signal, isKeyRefused: () => isKeyRefused }),
   ];
   if (role === 'serve') {
     app.registerHandlers(services);
-    routes.push(webhookRoute(services, metrics), runPageRoute(store.runs));
+    const readers = new RepositoryReaders({ probot, github, fetch, config });
+    routes.push(
+      webhookRoute(services, metrics),
+      queueRoute(services, queue.backlog, config.PRIVATE_KEY),
+      readers.callbackRoute,
+      runPageRoute(store.runs, readers),
+    );
+    if (config.ASSAYER_PUBLIC_URL && !readers.canSignIn) log.warn(NO_SIGN_IN);
   }
   const variable = role === 'serve' ? 'PORT' : 'ASSAYER_WORKER_PORT';
   const port = config[variable];
@@ -148,14 +179,7 @@ async function assemble(
     tidyUp({ config, role, database, store, backlog: queue.backlog, metrics, log });
   const housekeeping = new Chore(HOUSEKEEPING_MINUTES, keepHouse, logError('Housekeeping failed'));
   const recover = (): Promise<void> => database.driver.exclusively('recovery', () => app.recover(services));
-  const recovery =
-    role === 'serve'
-      ? new Chore(
-          RECOVERY_MINUTES,
-          recover,
-          logError('Recovery failed. If GitHub refused the App, check APP_ID, PRIVATE_KEY, GHE_HOST and the clock'),
-        )
-      : undefined;
+  const recovery = role === 'serve' ? new Chore(RECOVERY_MINUTES, recover, logError('Recovery failed')) : undefined;
   onClose(() => within(3, 'A chore', Promise.all([housekeeping.stop(), recovery?.stop()])).catch(() => {}));
 
   const worker = new QueueWorker(database, queue.backlog, app.createItemHandler(services), {

@@ -16,6 +16,10 @@ export interface Services {
   hostFor(repository: { key: string; name: string; untrusted: boolean }): Host;
   /** Runs a job in a child process that has none of the App's secrets. Never rejects. */
   executeJob(job: Job, controls: JobControls): Promise<Report>;
+  /** Told of each report once it is published, however many jobs and attempts that took. */
+  countReport?(command: string, outcome: Report['outcome']): void;
+  /** When a damaged database was replaced by an empty one. */
+  databaseLostAt?: number;
   /** The writes a minute that GitHub allows an installation. Unset or 0: they are not paced. */
   writesPerMinute?: number;
   /** In a GitHub Action, the id of its own workflow run. */

@@ -5,6 +5,7 @@ import { carryOver, noNumbers } from './carry-over.js';
 import { assertCommitted, fastForward } from './checkout.js';
 import { findProposal } from './find.js';
 import type { ApproveRequest } from './request.js';
+import { retireBranch } from './retire.js';
 import { verifyAgain } from './verify-again.js';
 import { verifyRewrite } from './verify-rewrite.js';
 
@@ -18,9 +19,12 @@ export async function approve(request: ApproveRequest, context: JobContext): Pro
   if (rewrites && request.tests) throw noNumbers(branch);
   const applied = await appliedIn(repository, proposal, head.commit);
   const edits = applied ? new Map<string, string>() : await carryOver(repository, proposal, head, request.tests);
-  if (edits.size === 0) return { outcome: 'pass', approval: { branch, commit: head.commit, alreadyApplied: true } };
-
   const inCheckout = job.head === undefined;
+  if (edits.size === 0) {
+    if (inCheckout) await retireBranch(repository, proposal);
+    return { outcome: 'pass', approval: { branch, commit: head.commit, alreadyApplied: true } };
+  }
+
   if (inCheckout) await assertCommitted(repository, [...edits.keys()]);
   const asVerified = proposal.parent === head.commit && proposal.intact && !request.tests;
   if (!asVerified) context.emit({ step: 'Verifying the tests again' });
@@ -32,6 +36,9 @@ export async function approve(request: ApproveRequest, context: JobContext): Pro
   const commit = asVerified
     ? proposal.commit
     : await commitEdits(repository, head.commit, edits, () => proposal.message);
-  if (inCheckout) await fastForward(repository, commit);
+  if (inCheckout) {
+    await fastForward(repository, commit);
+    await retireBranch(repository, proposal);
+  }
   return { outcome: 'pass', tests, approval: { branch, commit, alreadyApplied: false } };
 }

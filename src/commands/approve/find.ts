@@ -7,21 +7,27 @@ export interface NamedProposal extends ProposalCommit {
   branch: string;
 }
 
-/** Every branch that holds a proposal, the newest first. */
-async function listProposals(repository: Repository): Promise<NamedProposal[]> {
-  const refs = await repository.git([
-    'for-each-ref',
-    '--sort=-committerdate',
-    '--format=%(refname)',
-    'refs/heads/test/',
-    'refs/heads/test-*',
-  ]);
+/** Approved proposals are kept here, so that approving twice is harmless, and tests that were left out can still be had. */
+export const APPROVED_REFS = 'refs/assayer/approved/';
+const BRANCH_REFS = 'refs/heads/';
+
+/** Every proposal under `place`, the newest first. */
+async function listProposals(repository: Repository, place = BRANCH_REFS): Promise<NamedProposal[]> {
+  const patterns = [`${place}test/`, `${place}test-*`];
+  const refs = await repository.git(['for-each-ref', '--sort=-committerdate', '--format=%(refname)', ...patterns]);
   const proposals: NamedProposal[] = [];
   for (const ref of refs.split('\n').filter(Boolean)) {
     const proposal = await readProposal(repository, ref);
-    if (proposal) proposals.push({ ...proposal, branch: ref.replace('refs/heads/', '') });
+    if (proposal) proposals.push({ ...proposal, branch: ref.slice(place.length) });
   }
   return proposals;
+}
+
+async function lastApproved(repository: Repository, head: string): Promise<NamedProposal | undefined> {
+  for (const proposal of await listProposals(repository, APPROVED_REFS)) {
+    if (await appliedIn(repository, proposal, head)) return proposal;
+  }
+  return undefined;
 }
 
 /** The proposal on `branch`. With none named, the only one that is open on `head`'s history. */
@@ -31,31 +37,40 @@ export async function findProposal(
   branch: string | undefined,
 ): Promise<NamedProposal> {
   if (branch !== undefined) return named(repository, branch.replace(/^refs\/heads\//, ''));
-  const [open, applied, elsewhere]: [NamedProposal[], NamedProposal[], NamedProposal[]] = [[], [], []];
+  const open: NamedProposal[] = [];
+  const applied: NamedProposal[] = [];
+  const elsewhere: NamedProposal[] = [];
   for (const proposal of await listProposals(repository)) {
-    const ours = (await repository.tryGit(['merge-base', '--is-ancestor', proposal.parent, head])) !== undefined;
-    ((await appliedIn(repository, proposal, head)) ? applied : ours ? open : elsewhere).push(proposal);
+    const isOnHead = (await repository.tryGit(['merge-base', '--is-ancestor', proposal.parent, head])) !== undefined;
+    if (await appliedIn(repository, proposal, head)) applied.push(proposal);
+    else if (isOnHead) open.push(proposal);
+    else elsewhere.push(proposal);
   }
-  const [only] = open.length > 0 ? open : applied;
-  if (only && open.length <= 1) return only;
-  const choices = (open.length > 0 ? open : elsewhere).map((proposal) => proposal.branch).join(', ');
-  if (!choices)
-    throw new UserError('NO_PROPOSAL', {
-      cause: 'There is no proposal to approve.',
-      remedy: 'Make one with "assayer cover".',
-    });
-  throw new UserError('WHICH_PROPOSAL', {
-    cause:
-      open.length > 0
-        ? `Several proposals are open: ${choices}.`
-        : `No proposal was made on this branch. Others have: ${choices}.`,
-    remedy: 'Name the one to approve.',
+  if (open.length > 1) throw whichProposal('Several proposals are open:', open);
+  const only = open[0] ?? applied[0] ?? (await lastApproved(repository, head));
+  if (only) return only;
+  if (elsewhere.length > 0) throw whichProposal('No proposal was made on this branch. Others have:', elsewhere);
+  throw new UserError('NO_PROPOSAL', {
+    cause: 'There is no proposal to approve.',
+    remedy: 'Make one with "assayer cover".',
   });
+}
+
+function whichProposal(opening: string, choices: readonly NamedProposal[]): UserError {
+  const cause = `${opening} ${choices.map(({ branch }) => branch).join(', ')}.`;
+  return new UserError('WHICH_PROPOSAL', { cause, remedy: 'Name the one to approve.' });
+}
+
+function remedyForUnknown(branch: string, known: string[]): string {
+  const near = didYouMean(branch, known);
+  if (near) return `Did you mean ${near}?`;
+  return known.length > 0 ? `Name one of ${known.join(', ')}.` : 'Make a proposal with "assayer cover".';
 }
 
 async function named(repository: Repository, branch: string): Promise<NamedProposal> {
   for (const name of [branch, `test/${branch}`]) {
-    const proposal = await readProposal(repository, `refs/heads/${name}`);
+    const isBranch = (await repository.commitOf(BRANCH_REFS + name)) !== undefined;
+    const proposal = await readProposal(repository, (isBranch ? BRANCH_REFS : APPROVED_REFS) + name);
     if (proposal) return { ...proposal, branch: name };
   }
   if (await repository.commitOf(`refs/heads/${branch}`)) {
@@ -65,13 +80,8 @@ async function named(repository: Repository, branch: string): Promise<NamedPropo
     });
   }
   const known = (await listProposals(repository)).map((proposal) => proposal.branch);
-  const near = didYouMean(branch, known);
   throw new UserError('NO_PROPOSAL', {
     cause: `There is no branch "${branch}".`,
-    remedy: near
-      ? `Did you mean ${near}?`
-      : known.length > 0
-        ? `Name one of ${known.join(', ')}.`
-        : 'Make a proposal with "assayer cover".',
+    remedy: remedyForUnknown(branch, known),
   });
 }

@@ -3,7 +3,7 @@ import type { Outcome } from '../../domain/report.js';
 import { percentOf } from '../../domain/words.js';
 import { lostCoverage, patchCoverage } from '../../measure/coverage/delta.js';
 import { keepCoverage } from '../../measure/selection/artifacts.js';
-import { externalRuns } from '../../measure/selection/external.js';
+import { externalRuns, suitesWithoutReports } from '../../measure/selection/external.js';
 import { measureChange } from '../../measure/selection/measure-change.js';
 import { suggestTests } from '../../measure/selection/risk.js';
 import { isPlan } from '../../source/file-kind.js';
@@ -76,6 +76,7 @@ export async function check(request: CheckRequest, context: JobContext): Promise
       lost,
       ...(missed.length > 0 && { missedThresholds: missed }),
     },
+    missingReports: suitesWithoutReports(context, ofHead),
     suggestions,
     ...(await skippedTestsThatPass(context)),
   };

@@ -16,6 +16,8 @@ export const failureSchema = z.object({
   message: z.string(),
   /** The same test ran at the merge base, and failed there in the same way. */
   alsoOnBase: z.boolean().optional(),
+  /** Its file was stopped at a time limit. */
+  timedOut: z.boolean().optional(),
 });
 export type Failure = z.infer<typeof failureSchema>;
 
@@ -69,6 +71,8 @@ export const measurementFields = {
       missedThresholds: z.array(z.string()).optional(),
     })
     .optional(),
+  /** The external suites that have no report for this code. */
+  missingReports: z.array(z.string()).optional(),
   gaps: z.array(gapSchema).optional(),
   /** The functions most worth a new test. */
   suggestions: z.array(suggestionSchema).optional(),

@@ -6,6 +6,8 @@ const gateResultSchema = z.object({
   name: z.string(),
   verdict: z.enum(['pass', 'fail', 'unknown']),
   detail: z.string().optional(),
+  /** It is `unknown` because the repository has no such tool, and not because that failed to run. */
+  hasNoTool: z.boolean().optional(),
 });
 export type GateResult = z.infer<typeof gateResultSchema>;
 

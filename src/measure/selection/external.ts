@@ -139,6 +139,14 @@ export async function externalRuns(
   return (await Promise.all(suites.map((suite) => readRun(context, suite, snapshot, needsVerdict)))).flat();
 }
 
+/** The names of the external suites that have none of these runs. Undefined if there are none. */
+export function suitesWithoutReports({ settings }: JobContext, runs: readonly ExternalRun[]): string[] | undefined {
+  const missing = settings.suites?.filter(
+    ({ name, external }) => external && !runs.some(({ suite }) => suite === name),
+  );
+  return missing?.length ? missing.map(({ name }) => name) : undefined;
+}
+
 /** A line that an external suite reaches is no gap. */
 export async function withExternalCoverage(context: JobContext, measurement: Measurement): Promise<Measurement> {
   const runs = await externalRuns(context, measurement.snapshot);

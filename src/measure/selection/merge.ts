@@ -10,9 +10,10 @@ import { importCreditor } from './shared-imports.js';
 import type { Stage } from './stage.js';
 import { keyOfSuite } from './whole-suite.js';
 
-export function failuresOf({ file, tests }: FileResult): Failure[] {
+export function failuresOf({ file, tests, end }: FileResult): Failure[] {
+  const ending = end === 'timeout' ? { timedOut: true } : {};
   return tests.flatMap(({ name, status, line, message = '' }) =>
-    status === 'failed' ? { file, line, name, message } : [],
+    status === 'failed' ? { file, line, name, message, ...ending } : [],
   );
 }
 

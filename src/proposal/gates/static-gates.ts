@@ -10,7 +10,8 @@ function staticGate(name: StaticGateName): Gate {
       const results = await trial.staticResults();
       const result = results.find((each) => each.name === name);
       if (!result) throw new Error(`The static checks have no ${name} result`);
-      return { verdict: result.verdict, detail: result.detail, faults: blame(trial.draft, result.problems) };
+      const { verdict, detail, hasNoTool, problems } = result;
+      return { verdict, detail, hasNoTool, faults: blame(trial.draft, problems) };
     },
   };
 }

@@ -115,7 +115,7 @@ export class StaticChecks {
 function worstOf(name: StaticGateName, verdicts: readonly ToolVerdict[]): StaticResult {
   const firstThat = (wanted: ToolVerdict['verdict']) => verdicts.find(({ verdict }) => verdict === wanted);
   const worst = firstThat('fail') ?? firstThat('unknown') ?? firstThat('pass');
-  if (!worst) return { name, verdict: 'unknown', detail: MISSING[name], problems: [] };
+  if (!worst) return { name, verdict: 'unknown', detail: MISSING[name], hasNoTool: true, problems: [] };
   return { name, verdict: worst.verdict, detail: worst.detail, problems: verdicts.flatMap(({ problems }) => problems) };
 }
 

@@ -1,6 +1,7 @@
 import type { Report } from '../../domain/report.js';
 import type { Count } from '../../domain/reports/measurement.js';
-import { formatPercent, formatRanges, plural } from '../../domain/words.js';
+import { formatRanges, plural } from '../../domain/words.js';
+import { percent } from '../markdown/common.js';
 import { diffView } from './diff-view.js';
 import { type Content, html } from './html.js';
 import { badge, block, code, folded, section, some, type Tone, table } from './parts.js';
@@ -25,7 +26,7 @@ export function figures({ tests, selection, coverage, findings, proposal }: Repo
   const tile = (name: string, value: string, note?: string): Content =>
     html`<div><dt>${name}</dt><dd>${value}<small>${note}</small></dd></div>`;
   const share = (name: string, now: Count, before?: Count): Content =>
-    tile(name, formatPercent(now), before ? `was ${formatPercent(before)}` : `${now.covered} of ${now.total}`);
+    tile(name, percent(now), before ? `was ${percent(before)}` : `${now.covered} of ${now.total}`);
   const [before, after] = proposal?.coverage
     ? [proposal.coverage.before, proposal.coverage.after]
     : [coverage?.base, coverage?.head];

@@ -1,3 +1,4 @@
+import type { Report } from '../../domain/report.js';
 import { plural } from '../../domain/words.js';
 import type { RunDetails } from '../../store/run-details.js';
 import { coverageChart } from './coverage-chart.js';
@@ -22,7 +23,13 @@ export interface PageFiles {
   logs: { path: string; text: string }[];
 }
 
+interface Badge {
+  tone: Tone;
+  label: string;
+}
+
 const LOG_END = 6000;
+const VERDICT_WAIT_MS = 60 * 60_000;
 
 export function renderRunPage(run: RunDetails, files: PageFiles): string {
   const { report } = run;
@@ -44,12 +51,7 @@ export function renderRunPage(run: RunDetails, files: PageFiles): string {
       problemSections(report, link),
       proposalSection(report, link),
       gapSection(report, link),
-      section(
-        'source',
-        'Source',
-        files.sources.length > 0 && LEGEND,
-        files.sources.map((file) => sourceExcerpt(file, report, files.lcov)),
-      ),
+      sourceSection(files, report),
       planSection(report),
     ],
     section('screenshots', 'Screenshots', screenshots(run)),
@@ -57,9 +59,22 @@ export function renderRunPage(run: RunDetails, files: PageFiles): string {
     section('progress', 'Progress', steps(run)),
     section('logs', 'Logs', logs(run, files)),
     section('history', 'Coverage of the default branch', coverageChart(run.history)),
-    html`<footer class="muted">${files.lcov && html`<a href="files/lcov.info">Download lcov.info</a> · `}Anyone with this address can read the page until ${formatTime(run.expiresAt)}.</footer>`,
+    html`<footer class="muted">${files.lcov && html`<a href="files/lcov.info">Download lcov.info</a> · `}This page is kept until ${formatTime(run.expiresAt)}.</footer>`,
   ];
-  return renderDocument(`${label}: ${run.command}, ${run.repositoryName}`, content, { live: run.state === 'running' });
+  return renderDocument(`${label}: ${run.command}, ${run.repositoryName}`, content, { live: isLive(run) });
+}
+
+/** A file gets a card if the report speaks of its lines. The others get a link. */
+function sourceSection({ sources, lcov }: PageFiles, report: Report): Content {
+  const excerpts = sources.map((file) => sourceExcerpt(file, report, lcov));
+  const others = sources.filter((_, index) => !excerpts[index]);
+  const links = some(others, ({ path }) => html`<div><a href="${addressOf('source', path)}">${code(path)}</a></div>`);
+  return section(
+    'source',
+    'Source',
+    excerpts.some(Boolean) && [LEGEND, excerpts],
+    others.length > 0 && folded(`${plural(others.length, 'file')} with nothing to remark on`, links),
+  );
 }
 
 export function renderSourcePage(run: RunDetails, file: SourceFile, lcov: string): string {
@@ -68,26 +83,51 @@ export function renderSourcePage(run: RunDetails, file: SourceFile, lcov: string
   return renderDocument(file.path, content);
 }
 
-function verdictOf({ state, steps, report }: RunDetails): { tone: Tone; label: string; headline: string } {
+/** The page says what the run's check says on GitHub. */
+const BADGES: Record<string, Badge> = {
+  success: { tone: 'good', label: 'Passed' },
+  failure: { tone: 'bad', label: 'Failed' },
+  action_required: { tone: 'bad', label: 'Action required' },
+  timed_out: { tone: 'bad', label: 'Timed out' },
+  cancelled: { tone: 'plain', label: 'Stopped' },
+  skipped: { tone: 'plain', label: 'Skipped' },
+  neutral: { tone: 'plain', label: 'Not blocking' },
+};
+/** Its tests passed their gates, which says nothing of the repository's own tests. */
+const PROPOSED: Badge = { tone: 'plain', label: 'Proposed' };
+
+function headlineOf({ outcome, tests, proposal, findings, coverage }: Report): string {
+  const untested = coverage?.patch?.uncovered.length;
+  if (tests?.failed) return `${plural(tests.failed, 'test')} failed`;
+  if (proposal) return `${proposal.tests.length > 0 ? plural(proposal.tests.length, 'test') : 'Edits'} proposed`;
+  if (findings?.length) return plural(findings.length, 'finding');
+  if (untested) return `${plural(untested, 'changed line')} untested`;
+  if (outcome === 'fail') return 'A gate failed';
+  return tests?.passed ? `${plural(tests.passed, 'test')} passed` : 'Nothing failed';
+}
+
+function verdictOf({ state, steps, report, verdict, command }: RunDetails): Badge & { headline: string } {
+  if (report?.proposal && command !== 'check') return { ...PROPOSED, headline: verdict?.title ?? headlineOf(report) };
+  if (report?.outcome === 'error') return { tone: 'bad', label: 'Error', headline: 'The job could not be done' };
+  const ofCheck = verdict && BADGES[verdict.conclusion];
+  if (ofCheck) return { ...ofCheck, headline: verdict.title };
+
   if (state === 'running') {
     const step = steps.at(-1)?.step;
     return { tone: 'warn', label: step ? 'Running' : 'Queued', headline: step ?? 'Waiting to start' };
   }
   if (state === 'stopped') return { tone: 'plain', label: 'Stopped', headline: 'Stopped before it finished' };
   if (!report) return { tone: 'plain', label: 'Finished', headline: 'This version of Assayer cannot read the report' };
-  if (report.outcome === 'error') return { tone: 'bad', label: 'Error', headline: 'The job could not be done' };
-  const { tests, proposal, findings, coverage } = report;
-  const patch = coverage?.patch;
-  const passed = report.outcome === 'pass';
-  const headlines = [
-    !!tests?.failed && `${plural(tests.failed, 'test')} failed`,
-    proposal && `${proposal.tests.length > 0 ? plural(proposal.tests.length, 'test') : 'Edits'} proposed`,
-    !!findings?.length && plural(findings.length, 'finding'),
-    patch && patch.covered < patch.total && `${plural(patch.total - patch.covered, 'changed line')} untested`,
-    !!tests?.passed && passed && `${plural(tests.passed, 'test')} passed`,
-  ];
-  const headline = headlines.find(Boolean) || (passed ? 'Nothing failed' : 'A gate failed');
-  return passed ? { tone: 'good', label: 'Passed', headline } : { tone: 'bad', label: 'Failed', headline };
+  const headline = headlineOf(report);
+  const hasFailed = report.outcome === 'fail' || Boolean(report.tests?.failed);
+  return hasFailed ? { tone: 'bad', label: 'Failed', headline } : { tone: 'good', label: 'Passed', headline };
+}
+
+/** A check's job ends before its failures are retried and its verdict is known. */
+function isLive({ state, verdict, command, endedAt }: RunDetails): boolean {
+  if (state === 'running') return true;
+  const hasJustEnded = Date.now() - (endedAt?.getTime() ?? 0) < VERDICT_WAIT_MS;
+  return state === 'finished' && command === 'check' && !verdict && hasJustEnded;
 }
 
 function subjectOf({ repositoryName, pullRequest, branch, head }: RunDetails): Content {

@@ -1,6 +1,7 @@
 import type { Report } from '../../domain/report.js';
 import type { Place } from '../../domain/reports/measurement.js';
 import { formatPercent } from '../../domain/words.js';
+import { gistOf } from '../failure-gist.js';
 import { addressOf, type Content, type Html, html } from './html.js';
 import { type LineState, lineStates } from './line-coverage.js';
 
@@ -25,8 +26,8 @@ export interface SourceFile {
   text: string;
 }
 
-/** The lines that a report speaks of, with their neighbors. */
-export function sourceExcerpt(file: SourceFile, report: Report, lcov: string): Html {
+/** The lines that a report speaks of, with their neighbors. Undefined if there are none. */
+export function sourceExcerpt(file: SourceFile, report: Report, lcov: string): Html | undefined {
   const gaps = report.gaps?.flatMap((gap) => (gap.file === file.path ? gap.uncovered : [])) ?? [];
   const remarked = remarksOn(file.path, report).map(({ line }) => line);
   const uncovered =
@@ -34,6 +35,7 @@ export function sourceExcerpt(file: SourceFile, report: Report, lcov: string): H
   const around = (line: number): number[] =>
     Array.from({ length: 2 * CONTEXT + 1 }, (_, index) => line - CONTEXT + index);
   const shown = new Set([...new Set([...remarked, ...uncovered, ...gaps].flatMap(around))].slice(0, EXCERPT_LINES));
+  if (shown.size === 0) return undefined;
   const name = html`<a href="${addressOf('source', file.path)}"><code>${file.path}</code></a>`;
   return listing(name, file, report, lcov, (line) => shown.has(line));
 }
@@ -82,7 +84,7 @@ function remarksOn(path: string, { findings, tests, unreached, coverage }: Repor
     [];
   return [
     ...on(findings, (finding) => finding.message),
-    ...on(tests?.failures, (failure) => `${failure.name} fails: ${failure.message.split('\n')[0]}`),
+    ...on(tests?.failures, (failure) => `${failure.name} fails: ${gistOf(failure.message)}`),
     ...on(unreached, (place) => `No proposed test reaches this line: ${place.reason}`),
     ...on(coverage?.lost, () => 'A test reached this line before the change, and none does now.'),
   ].slice(0, 500);

@@ -4,7 +4,7 @@ import type { Finding } from '../../domain/reports/verification.js';
 import { plural } from '../../domain/words.js';
 import { command, errorBlocks, footer, notesBlock, type Origin, placeLink } from './common.js';
 import { traceabilityBlock } from './provenance.js';
-import { type Block, fenced, folded, list, output, page, prose } from './text.js';
+import { type Block, code, fenced, folded, list, output, page, prose } from './text.js';
 
 export const FINDING_KINDS: Readonly<Record<Finding['kind'], string>> = {
   'requirement-mismatch': 'The code contradicts a requirement',
@@ -52,9 +52,16 @@ export function isUnverified(report: Report): boolean {
   return report.outcome === 'error' || (report.outcome === 'fail' && !report.findings?.length && !report.mutation);
 }
 
+/** Some file was not judged to the end, so a lack of findings there shows nothing. */
+export function isCutShort({ unjudgedFiles = [] }: Report): boolean {
+  return unjudgedFiles.length > 0;
+}
+
 export function findingsTitle(report: Report, open: readonly Finding[]): string {
   if (isUnverified(report)) return 'The change could not be verified';
-  return open.length === 0 ? 'No findings' : plural(open.length, 'finding');
+  const found = open.length === 0 ? 'No findings' : plural(open.length, 'finding');
+  if (!isCutShort(report)) return found;
+  return `${found} so far, with ${plural(report.unjudgedFiles?.length ?? 0, 'file')} not fully verified`;
 }
 
 function mutationLine({ mutation }: Report): Block {
@@ -74,6 +81,7 @@ export function findingsDetails(report: Report, open: readonly Finding[], origin
   return page([
     ...(report.error ? errorBlocks(report.error.message) : []),
     ...open.map(entry),
+    isCutShort(report) && folded('Not fully verified', list((report.unjudgedFiles ?? []).map((file) => code(file)))),
     mutationLine(report),
     traceabilityBlock(report),
     notesBlock(report),

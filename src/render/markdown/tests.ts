@@ -1,6 +1,7 @@
 import type { Report } from '../../domain/report.js';
 import type { Failure } from '../../domain/reports/measurement.js';
 import { percentOf, plural } from '../../domain/words.js';
+import { gistOf } from '../failure-gist.js';
 import {
   command,
   coverageTable,
@@ -11,6 +12,7 @@ import {
   percent,
   placeLink,
   placesByFile,
+  shortSha,
 } from './common.js';
 import { type Block, code, folded, list, oneLine, output, page, prose, table, text } from './text.js';
 
@@ -24,6 +26,8 @@ export interface TestsVerdict {
   outcome: Report['outcome'];
   blocking: Failure[];
   excused: ExcusedFailure[];
+  /** Nothing failed, and yet no test shows that the commit works. `advice` is Markdown. */
+  unproven?: { title: string; advice: string; blocks: boolean };
 }
 
 const FAILURES_IN_VIEW = 5;
@@ -37,9 +41,10 @@ export function missesTarget(report: Report): boolean {
 }
 
 /** Plain text, for a check's title. */
-export function testsTitle(report: Report, { outcome, blocking, excused }: TestsVerdict): string {
+export function testsTitle(report: Report, { outcome, blocking, excused, unproven }: TestsVerdict): string {
   if (outcome === 'error') return 'The tests could not run';
   if (blocking.length > 0) return `${plural(blocking.length, 'test')} failed`;
+  if (unproven) return unproven.title;
   if (report.coverage?.missedThresholds) return "Coverage is below the test command's thresholds";
   const patch = report.coverage?.patch;
   if (patch && missesTarget(report)) {
@@ -60,7 +65,7 @@ function failureLine(origin: Origin, failure: Failure): string {
 
 export function failureBlocks(origin: Origin, failures: readonly Failure[]): Block[] {
   if (failures.length === 0) return [];
-  const gist = (failure: Failure): string => code(oneLine(failure.message.trim().split('\n')[0] ?? '', 160));
+  const gist = (failure: Failure): string => code(oneLine(gistOf(failure.message), 160));
   const inFull = failures
     .slice(0, FAILURES_IN_FULL)
     .flatMap((failure) => [failureLine(origin, failure), output(failure.message, 'text', 1200)]);
@@ -83,6 +88,7 @@ function testsBlocks(report: Report, verdict: TestsVerdict, origin: Origin, take
   const offersTests = takesCommands && untested.length > 0 && verdict.blocking.length === 0;
   return [
     ...(report.error ? errorBlocks(report.error.message) : []),
+    verdict.unproven?.advice,
     ...failureBlocks(origin, verdict.blocking),
     takesCommands &&
       verdict.blocking.length > 0 &&
@@ -104,8 +110,18 @@ export function testsDetails(report: Report, verdict: TestsVerdict, origin: Orig
   return page(testsBlocks(report, verdict, origin, takesCommands));
 }
 
+function iconOf({ coverage }: Report, { outcome, unproven }: TestsVerdict): string {
+  if (outcome !== 'pass') return '❌';
+  return unproven || coverage?.patch?.uncovered.length ? '⚠️' : '✅';
+}
+
 export function testsSummary(report: Report, verdict: TestsVerdict, origin: Origin, takesCommands = true): string {
-  const passing = report.coverage?.patch?.uncovered.length ? '⚠️' : '✅';
-  const heading = `### ${verdict.outcome === 'pass' ? passing : '❌'} ${testsTitle(report, verdict)}`;
-  return page([heading, ...testsBlocks(report, verdict, origin, takesCommands)]);
+  // A suite's name can stand in the title.
+  const title = verdict.unproven ? text(verdict.unproven.title) : testsTitle(report, verdict);
+  return page([`### ${iconOf(report, verdict)} ${title}`, ...testsBlocks(report, verdict, origin, takesCommands)]);
+}
+
+/** The summary for a commit whose check ended without a report. */
+export function summaryWithoutTests({ title, summary }: { title: string; summary: string }, head: string): string {
+  return page([`### ${text(title)}`, summary, `<sub>Assayer on ${shortSha(head)}</sub>`]);
 }

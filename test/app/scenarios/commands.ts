@@ -126,12 +126,13 @@ export function commands({ scene }) {
   });
 
   test('an approval that is delivered late does not take a proposal made after it', async () => {
-    const { repository, open, settled, said, jobsOf } = scene();
+    const { repository, open, settled, said, hold, jobsOf } = scene();
     const pull = await open();
-    const { id, body, user } = repository.addComment(pull.number, '/test-coverage approve', 'writer');
+    const { events, deliver } = hold();
+    await repository.comment(pull, '/test-coverage approve');
+    await deliver([]);
     await settled(repository.comment(pull, '/test-coverage'));
-    const issue = { number: pull.number, user, pull_request: {} };
-    await settled(repository.send('issue_comment', { action: 'created', issue, comment: { id, body, user } }));
+    await deliver(events);
     expect([said(pull).at(-1), jobsOf('approve')]).toEqual([expect.stringContaining('No proposal is open'), []]);
   });
 
@@ -203,6 +204,24 @@ export function commands({ scene }) {
     ]);
     const overridden = { conclusion: 'neutral', output: { title: 'Overridden by admin' } };
     expect(repository.checks).toMatchObject([overridden, overridden]);
+  });
+
+  test('deleting our comments forgets no proposal, pause, dismissal or override', async () => {
+    const findings = [{ kind: 'weak-test', file: 'src/new.ts', line: 1, message: 'Weak.', fingerprint: 'a' }];
+    const { repository, script, pull, settled, said } = await withProposal({ verify: () => ({ findings }) });
+    const [dismissal] = /\/test-coverage dismiss \w+/.exec(repository.reviewComments[0].body);
+    for (const line of [dismissal, '/test-coverage pause', '/test-coverage override The till is down'])
+      await settled(repository.comment(pull, line, 'admin'));
+    repository.deleteBotComments(pull);
+
+    const group = await settled(repository.enqueue(pull));
+    expect(repository.check('tests', group.head).output.summary).toContain('The till is down');
+    script.check = () => checked({ uncovered: [1] });
+    const { head } = pull;
+    await settled(repository.comment(pull, '/test-coverage approve'));
+    expect(repository.bare.git('rev-parse', `${pull.branch}^`)).toBe(head);
+    expect([said(pull), proposalBranches(repository)]).toEqual([[], []]);
+    expect(repository.check('verifier', pull.head).output.title).toBe('No findings');
   });
 
   test('help lists every command with what was detected', async () => {

@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { holdBack } from '../../../src/app/pace.js';
@@ -66,33 +67,64 @@ export function faults({ app, scene }) {
     expect(calls[limited + 1].at - calls[limited].at).toBeGreaterThanOrEqual(1990);
   });
 
-  const attemptsFor = (repository) =>
-    app.log
-      .map((line) => JSON.parse(line))
-      .filter((entry) => entry.repository === `github-${repository.id}` && entry.result);
-
   test('an outage is waited out, and uses up no attempt', async () => {
-    const { repository, settled } = scene();
+    const { repository, settled, logged } = scene();
+    const attempts = () => logged().filter(({ result }) => result);
     repository.isDown = true;
     const pull = await repository.openPull({ files: CHANGE });
-    await until(() => attemptsFor(repository).length > 0);
+    await until(() => attempts().length > 0);
     repository.isDown = false;
     await settled(undefined);
-    expect(attemptsFor(repository).slice(0, 2)).toMatchObject([
+    expect(attempts().slice(0, 2)).toMatchObject([
       { result: 'postponed', attempt: 1 },
       { result: 'done', attempt: 1 },
     ]);
     expect(repository.check('tests', pull.head).conclusion).toBe('success');
   });
 
-  test('a request that fails while others are answered uses up an attempt', async () => {
-    const { repository, open, intercept } = scene();
-    intercept('checks/create', { status: 500 });
-    await open();
-    expect(attemptsFor(repository).slice(0, 2)).toMatchObject([
-      { result: 'failed', attempt: 1 },
-      { result: 'done', attempt: 2 },
-    ]);
+  test('when writes fail for four minutes, the event is kept, and the next try is at most a minute away', async () => {
+    const { repository, settled, logged } = scene();
+    const waits = () => logged().filter(({ result }) => result);
+    const { backlog } = app.server.services.queue;
+    repository.failsWrites = true;
+    const pull = await repository.openPull({ files: CHANGE });
+    // Each wait is ended early, and counted in full.
+    for (let tries = 1; waits().reduce((sum, { wait }) => sum + wait, 0) < 300; tries++) {
+      await until(() => waits().length >= tries);
+      expect(waits().at(-1).result).toBe('postponed');
+      await until(async () => waits().length > tries || (await backlog.wake(waits()[0].item)));
+    }
+    repository.failsWrites = false;
+    expect(Math.max(...waits().map(({ wait }) => wait))).toBe(60);
+    await until(async () => (await backlog.wake(waits()[0].item)) || repository.checks.length > 0);
+    await settled(undefined);
+    expect(repository.check('tests', pull.head).conclusion).toBe('success');
+  });
+
+  test.for(['isRemoved', 'isFailing'])('one pull request that %s holds up no other', async (trouble) => {
+    const { repository, settled, logged } = scene();
+    const troubled = await repository.openPull({ files: CHANGE, [trouble]: true });
+    const other = await repository.openPull({ files: { 'b.ts': '' } });
+    await until(() => repository.check('tests', other.head)?.conclusion);
+    troubled.isFailing = false;
+    await settled(undefined);
+    expect(repository.check('tests', other.head).conclusion).toBe('success');
+    expect(logged().filter(({ result }) => result === 'failed')).toEqual([]);
+  });
+
+  test("when GitHub ends the installation's tokens, a new one is fetched", async () => {
+    const { repository, open, settled, logged } = scene();
+    const pull = await open();
+    app.github.credentials.endTokensOf(repository.installation);
+    await settled(repository.push(pull.branch, { 'b.ts': '' }));
+    expect(repository.check('tests', pull.head).conclusion).toBe('success');
+    expect(logged().filter(({ result }) => result && result !== 'done')).toEqual([]);
+  });
+
+  test('a token that git does not know yet is tried again', async () => {
+    const { repository, open } = scene();
+    repository.gitLag = 2;
+    expect(repository.check('tests', (await open()).head).conclusion).toBe('success');
   });
 
   test("a limit that one pull request meets holds back the installation's other work too", async () => {
@@ -171,6 +203,36 @@ export function faults({ app, scene }) {
 
 /** These stop the server or move its clock, and so run alone. */
 export function recovery({ app, scene }) {
+  test('an open pull request whose events never came gets a check, and a comment only if it is recent', async () => {
+    const { repository, open, settled, said, hold, jobsOf } = scene({ check: () => checked({ uncovered: [1] }) });
+    const [checkedBefore, pushedTo] = [await open(), await open({ files: { 'b.ts': '' } })];
+    const { deliver } = hold();
+    await repository.push(pushedTo.branch, { 'c.ts': '' });
+    const old = await repository.openPull({ files: { 'd.ts': '' }, updatedAt: '2020-01-01T00:00:00Z' });
+    await deliver([]);
+    repository.isListed = true;
+    for (const minutes of [0, 16]) await settled(recover(app.server.services, Date.now() + minutes * MINUTE));
+    repository.isListed = false;
+    const pulls = [checkedBefore, pushedTo, old];
+    expect(pulls.map(({ head }) => repository.check('tests', head)?.conclusion)).toEqual(Array(3).fill('success'));
+    expect([said(pushedTo), said(old)]).toEqual([[expect.stringContaining(pushedTo.head.slice(0, 7))], []]);
+    expect(jobsOf('check')).toHaveLength(4);
+  });
+
+  test('/readyz fails when GitHub refuses the key, and not when it is down', async () => {
+    const readinessAfter = async (status: number) => {
+      await app.server.close();
+      let isAsked = false;
+      app.github.intercept(undefined, 'apps/get-authenticated', { status, before: () => (isAsked = true) });
+      const logged = app.log.length;
+      await app.start();
+      await until(() => isAsked && app.log.slice(logged).join().includes('"route":"GET /app"'));
+      await setTimeout(200);
+      return (await fetch(`${app.server.url}/readyz`)).status;
+    };
+    expect([await readinessAfter(401), await readinessAfter(503)]).toEqual([503, 200]);
+  });
+
   test('after a restart, a job resumes and a missed delivery is fetched again', async () => {
     const { repository, script, settled, said, jobsOf } = scene({ check: endless });
     const running = await repository.openPull({ files: CHANGE });

@@ -17,7 +17,7 @@ export function githubRules({ app, scene }) {
     return pushes.filter((push) => !isSkipped(push)).map(({ ref }) => ref.replace('refs/heads/', ''));
   }
   const refsOf = (repository) =>
-    repository.bare.git('for-each-ref', '--format=%(refname)', 'refs/heads', 'refs/assayer').split('\n');
+    repository.bare.git('for-each-ref', '--format=%(refname)', 'refs/heads', 'refs/assayer/pr-*').split('\n');
 
   test.for([
     ['as a rule', {}, undefined, /^refs\/heads\/test\/pr-1-\w{10}$/],

@@ -2,11 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { NO_COMMIT } from '../../github/stand-in/repository.mjs';
-import { CHANGE, checked, endless, lines } from '../scripted.js';
+import { CHANGE, checked, endless, failing, lines } from '../scripted.js';
 import { until } from '../support.js';
-
-const FAILURE = { file: 'a.test.ts', line: 7, name: 'adds up', message: 'expected 1 to be 2' };
-const failing = (fields = {}) => checked({ failures: [{ ...FAILURE, ...fields }] });
 
 export function pushes({ app, scene }) {
   test('a pull request gets a check, annotations and one summary that is edited in place', async () => {

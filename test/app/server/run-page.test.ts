@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import type { Report } from '../../../src/domain/report.js';
+import { StandIn } from '../../github/stand-in/index.mjs';
 import { useBrowser } from './support/browser.js';
 import { prepareEmbedded, temporaryFolder } from './support/databases.js';
 import { startTestServer } from './support/server.js';
@@ -10,14 +11,18 @@ import { startTestServer } from './support/server.js';
 const openPage = useBrowser();
 const home = mkdtempSync(join(tmpdir(), 'assayer-test-'));
 let server: Awaited<ReturnType<typeof startTestServer>>;
+let github: StandIn;
 beforeAll(async () => {
+  github = await StandIn.start();
   server = await startTestServer({
+    ...github.env,
     ASSAYER_HOME: await prepareEmbedded(home),
     ASSAYER_PUBLIC_URL: 'https://ci.example.com',
   });
 });
 afterAll(async () => {
   await server?.close();
+  await github.close();
   rmSync(home, { recursive: true, force: true });
 });
 
@@ -30,11 +35,11 @@ const PNG = Buffer.from(
 const PATCH = `diff --git a/a.test.ts b/a.test.ts\n--- a/a.test.ts\n+++ b/a.test.ts\n@@ -4,2 +4,2 @@\n kept\n--- gone\n+${MARKUP}\n`;
 const totals = (covered: number) => ({ lines: { covered, total: 10 }, branches: { covered: 1, total: 4 } });
 
-async function startRun(id: string, more = {}) {
+async function startRun(id: string, more = {}, repository = github.addRepository()) {
   const run = await server.services.store.runs.start({
     id,
-    repository: id,
-    repositoryName: 'o/r',
+    repository: `github-${repository.id}`,
+    repositoryName: repository.data.full_name,
     command: 'check',
     head: id,
     ...more,
@@ -47,6 +52,7 @@ async function finishedRun(id: string) {
   const files = {
     'lcov.info': `TN:\nSF:${FILE}\nDA:1,1\nDA:2,1\nDA:3,0\nBRDA:2,0,1,0\nend_of_record\nSF:other.ts\nDA:4,0\nend_of_record\n`,
     [`sources/${FILE}`]: `let a;\r\nif (a)\r\n  ${MARKUP}\r\n// \u202eend\r\n`,
+    'sources/other.ts': 'let b;\n',
     'logs/tests.log': `\x1b[31mred\x1b[0m ${MARKUP}`,
     'logs/report.html': `<!doctype html>${MARKUP}`,
     'screenshots/step 1.png': PNG,
@@ -84,9 +90,10 @@ async function finishedRun(id: string) {
 test('an open page follows the run to its result and chart, without a reload', async (context) => {
   const { page, complaints } = await openPage(context);
   const { runs } = server.services.store;
-  await startRun('earlier', { repository: 'live', onDefaultBranch: true });
+  const repository = github.addRepository();
+  await startRun('earlier', { onDefaultBranch: true }, repository);
   await runs.finish('earlier', { version: 1, outcome: 'pass', coverage: { head: totals(5) } });
-  await page.goto((await startRun('live', { onDefaultBranch: true })).slice(0, -1));
+  await page.goto((await startRun('live', { onDefaultBranch: true }, repository)).slice(0, -1));
   expect(await page.locator('h1').innerText()).toBe('Waiting to start Queued');
   await page.evaluate('window.sameVisit = true');
 
@@ -94,7 +101,8 @@ test('an open page follows the run to its result and chart, without a reload', a
   await page.locator('progress[value="3"][max="8"]').waitFor();
   const tests = { passed: 8, failed: 0, skipped: 0, failures: [] };
   await runs.finish('live', { version: 1, outcome: 'pass', tests, coverage: { base: totals(5), head: totals(9) } });
-  await page.getByRole('heading', { name: '8 tests passed Passed' }).waitFor();
+  await runs.conclude('live', { conclusion: 'success', title: 'All 8 tests passed' });
+  await page.getByRole('heading', { name: 'All 8 tests passed Passed' }).waitFor();
   expect(await page.getByRole('img').getAttribute('aria-label')).toBe(
     'Line coverage went from 50% to 90% over 2 commits.',
   );
@@ -111,6 +119,7 @@ test('the source, plan, diff, logs and screenshots are shown, and all their text
   const texts = (selector: string) => page.locator(selector).allTextContents();
   expect(await texts('h2')).toEqual(['Failures', 'Findings', 'Proposal', 'Source', 'Plan', 'Screenshots', 'Logs']);
   expect(await texts('#proposal .code tr')).toEqual(['@@ -4,2 +4,2 @@', '4 kept', '--- gone', `5+${MARKUP}`]);
+  expect([await texts('#source .file header code'), await texts('#source details a')]).toEqual([[FILE], ['other.ts']]);
   expect(await texts('#logs pre')).toContain(`red ${MARKUP}`);
   const screenshot = page.getByAltText('Screenshot step 1.png');
   await screenshot.scrollIntoViewIfNeeded();

@@ -38,7 +38,8 @@ async function startGitHub() {
       id: 41,
       pem: PEM,
       webhook_secret: 'e340154128',
-      client_secret: 'unused',
+      client_id: 'Iv1.41',
+      client_secret: 'c0ffee41',
       html_url: 'https://github.example.com/apps/qa',
     };
     response.end(JSON.stringify(works ? app : { message: 'Bad Gateway' }));
@@ -76,12 +77,15 @@ test('an operator registers the App in a browser, and the server can start from 
   expect(github.seen.manifest).toMatchObject({
     ...parse(readFileSync('app.yml', 'utf8')),
     name: 'Q&A "<b>"',
+    callback_urls: ['https://assayer.example.com/sign-in'],
     hook_attributes: { url: 'https://assayer.example.com/api/github/webhooks' },
   });
   expect(statSync(file).mode & 0o777).toBe(0o600);
   expect(readConfig(withEnvFile({ ASSAYER_HOME }), 'serve')).toMatchObject({
     APP_ID: 41,
     WEBHOOK_SECRET: 'e340154128',
+    GITHUB_CLIENT_ID: 'Iv1.41',
+    GITHUB_CLIENT_SECRET: 'c0ffee41',
     GHE_HOST: github.host,
     ASSAYER_PUBLIC_URL: 'https://assayer.example.com',
   });

@@ -46,7 +46,9 @@ test('puts the only open proposal on the branch, and a second time does nothing'
   const { commit, branch } = await propose('price');
   project.write({ 'notes.txt': 'mine' });
   expect((await approve()).approval).toEqual({ branch, commit, alreadyApplied: false });
-  expect((await approve()).approval).toEqual({ branch, commit, alreadyApplied: true });
+  expect(project.git('branch', '--list', 'test/*')).toBe('');
+  for (const request of [{}, { branch }])
+    expect((await approve(request)).approval).toEqual({ branch, commit, alreadyApplied: true });
   expect(project.git('rev-parse', 'main')).toBe(commit);
   expect(project.git('status', '--porcelain')).toBe('?? notes.txt');
 });
@@ -94,6 +96,7 @@ test('takes only the chosen tests', async () => {
   expect((await approve({ tests: [3] })).error.code).toBe('NO_SUCH_TEST');
   expect((await approve({ tests: [2] })).outcome).toBe('pass');
   expect(project.read(TESTS)).toBe(PRICE[TESTS] + NEGATIVE);
+  expect(project.git('branch', '--list', 'test/*')).toBe('');
 });
 
 test('refuses a proposal that was amended to change production code', async () => {

@@ -24,9 +24,12 @@ export const APP_OPERATIONS = {
   },
   'apps/list-installations': {
     answer: ({ github, paged }) =>
-      paged(github.repositories.filter(({ isInstalled }) => isInstalled)).map(({ installation }) => ({
-        id: installation,
-      })),
+      paged(github.repositories.filter(({ isInstalled, isListed }) => isInstalled && isListed)).map(
+        ({ installation }) => ({
+          id: installation,
+          suspended_at: null,
+        }),
+      ),
   },
   'apps/list-repos-accessible-to-installation': {
     takesToken: true,

@@ -88,6 +88,7 @@ export class StandIn {
       PRIVATE_KEY: this.credentials.privateKey,
       WEBHOOK_SECRET: this.webhooks.secret,
       ...github,
+      ...this.signIn.client,
     };
   }
 
@@ -167,6 +168,9 @@ export class StandIn {
   #serveGit(request, response, repository, call) {
     insist(!request.url.includes('receive-pack'), 'The App commits through the API, and never pushes');
     const grant = this.credentials.requireToken(request.headers.authorization, repository, 'contents:read');
+    grant.gitRequests = (grant.gitRequests ?? 0) + 1;
+    if (grant.gitRequests <= repository.gitLag)
+      throw new Refusal(401, 'Bad credentials', { 'www-authenticate': 'Basic' });
     const isNarrow = grant.repositories?.length === 1 && JSON.stringify(grant.permissions) === '{"contents":"read"}';
     insist(
       isNarrow || !grant.login.startsWith(APP.slug),
@@ -205,7 +209,7 @@ export class StandIn {
 
     if (method !== 'GET') repository?.countWrite();
     if (['issues/create-comment', 'pulls/create-review'].includes(route.id)) repository.countPost();
-    const headers = {};
+    const headers = { ...repository?.replyHeaders };
     const paged = (items, by = 'page') => {
       const [page, size] = [Number(params[by] ?? 1), Math.min(params.per_page ?? 30, 100)];
       url.searchParams.set(by, page + 1);

@@ -47,14 +47,18 @@ function createReview({ github, repository, params, body, login }) {
 export const PULL_OPERATIONS = {
   'pulls/get': {
     needs: 'pull_requests:read',
-    answer: ({ repository, params }) => repository.pullData(found(repository.pull(params.pull_number))),
+    answer({ repository, params }) {
+      const pull = found(repository.pull(params.pull_number));
+      if (pull.isFailing) throw new Refusal(502, 'Injected fault');
+      return repository.pullData(pull);
+    },
   },
   'pulls/list': {
     needs: 'pull_requests:read',
     answer({ repository, params: { head, state = 'open' }, paged }) {
       const label = (pull) => `${pull.isFork ? pull.author : repository.owner}:${pull.branch}`;
       const pulls = repository.pulls.filter(
-        (pull) => [pull.state, 'all'].includes(state) && label(pull) === (head ?? label(pull)),
+        (pull) => !pull.isRemoved && [pull.state, 'all'].includes(state) && label(pull) === (head ?? label(pull)),
       );
       return paged(pulls).map((pull) => repository.pullData(pull));
     },

@@ -9,6 +9,8 @@ export const user = (login) => ({ login, type: login.endsWith('[bot]') ? 'Bot' :
 export class Repository {
   owner = 'acme';
   isInstalled = true;
+  /** Unset it to keep the App's sweeps away, by leaving the installation out of its list. */
+  isListed = true;
   isPrivate = false;
   /** While set, every API call about it gets 503. */
   isDown = false;
@@ -20,6 +22,10 @@ export class Repository {
   protectedBranches = new Set();
   /** Set it to have new branches refused, as a ruleset can. */
   refusesBranches = false;
+  /** Git refuses the first requests with each new token, this many. */
+  gitLag = 0;
+  /** Sent with each reply about it. */
+  replyHeaders = {};
   pulls = [];
   issues = [];
   /** Each move of a branch, here or in a fork, oldest first. */
@@ -51,6 +57,7 @@ export class Repository {
       clone_url: `${url}.git`,
       default_branch: 'main',
       private: this.isPrivate,
+      archived: false,
       pushed_at: this.#lastPushOf(this.owner),
     };
   }
@@ -98,7 +105,7 @@ export class Repository {
   }
 
   pull(number) {
-    return this.pulls.find((pull) => pull.number === Number(number));
+    return this.pulls.find((pull) => pull.number === Number(number) && !pull.isRemoved);
   }
 
   pullData(pull) {
@@ -113,6 +120,7 @@ export class Repository {
     return {
       ...{ number, title, body, draft, state },
       html_url: `${this.data.html_url}/pull/${number}`,
+      updated_at: pull.updatedAt ?? new Date().toISOString(),
       merged_at: pull.mergedAt ?? null,
       user: user(pull.author),
       author_association: pull.association,
@@ -228,6 +236,11 @@ export class Repository {
     comment.created_at = this.#tick();
     this.comments.push(comment);
     return comment;
+  }
+
+  deleteBotComments(pull) {
+    const ours = this.botComments(pull);
+    this.comments = this.comments.filter((comment) => !ours.includes(comment));
   }
 
   async comment({ number }, body, author = 'writer') {

@@ -1,11 +1,12 @@
 import type { ServerResponse } from 'node:http';
+import { pagePolicy } from '../../../render/html/document.js';
 
 export interface Reply {
   status: number;
   body: string | Buffer;
   /** Default: plain text. */
   type?: string;
-  headers?: Readonly<Record<string, string>>;
+  headers?: Readonly<Record<string, string | string[]>>;
 }
 
 export const HTML = 'text/html; charset=utf-8';
@@ -21,6 +22,10 @@ const SAFE_HEADERS = {
 
 export function text(status: number, sentence: string, headers?: Reply['headers']): Reply {
   return { status, body: `${sentence}\n`, headers };
+}
+
+export function page(body: string, status = 200): Reply {
+  return { status, body, type: HTML, headers: { 'content-security-policy': pagePolicy() } };
 }
 
 export function send(response: ServerResponse, { status, body, type, headers }: Reply): void {

@@ -1,9 +1,10 @@
-import { pagePolicy, renderNotice } from '../../../render/html/document.js';
+import { renderNotice } from '../../../render/html/document.js';
 import { type PageFiles, renderRunPage, renderSourcePage } from '../../../render/html/run-page.js';
 import type { RunDetails } from '../../../store/run-details.js';
 import type { SqlRuns } from '../../../store/sql-runs.js';
 import type { Route } from './listen.js';
-import { HTML, type Reply, text } from './reply.js';
+import { page, type Reply, text } from './reply.js';
+import type { RepositoryReaders } from './sign-in.js';
 
 const LOGS_IN_PLACE = 10;
 const IMAGE_SIGNATURES = {
@@ -11,13 +12,6 @@ const IMAGE_SIGNATURES = {
   'image/jpeg': /^ffd8ff/,
   'image/webp': /^52494646.{8}57454250/,
 };
-
-const page = (body: string, status = 200): Reply => ({
-  status,
-  body,
-  type: HTML,
-  headers: { 'content-security-policy': pagePolicy() },
-});
 
 /** One answer for what has expired and what never was, so that it tells a guesser nothing. */
 const NOT_FOUND = page(
@@ -29,7 +23,7 @@ const NOT_FOUND = page(
 );
 
 /** `/runs/<token>/` and what is under it. Its links are relative, so a proxy may put a path in front. */
-export function runPageRoute(runs: SqlRuns): Route {
+export function runPageRoute(runs: SqlRuns, readers: RepositoryReaders): Route {
   return async (request, url) => {
     if (!url.pathname.startsWith('/runs/')) return undefined;
     if (request.method !== 'GET' && request.method !== 'HEAD') return text(405, 'Use GET.', { allow: 'GET, HEAD' });
@@ -37,7 +31,10 @@ export function runPageRoute(runs: SqlRuns): Route {
     const path = decoded(rest);
     if (!token || path === undefined) return NOT_FOUND;
     if (!slash) return text(308, 'The address ends with a slash.', { location: `${token}/` });
-    return (await answer(runs, token, path)) ?? NOT_FOUND;
+    const repository = await runs.repositoryAt(token);
+    if (!repository) return NOT_FOUND;
+    const refusal = await readers.refusalFor(request, url, repository);
+    return refusal ?? (await answer(runs, token, path)) ?? NOT_FOUND;
   };
 }
 

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
 import { z } from 'zod';
 import { messageOf, UserError } from '../../../domain/errors.js';
+import { CALLBACK_PATH } from '../http/sign-in.js';
 import { WEBHOOK_PATH } from '../http/webhooks.js';
 
 const appFileSchema = z.looseObject({
@@ -9,10 +10,15 @@ const appFileSchema = z.looseObject({
   default_permissions: z.record(z.string(), z.string()),
 });
 
+/** It can stand unquoted in the credentials file. */
+const plainWord = z.string().regex(/^[^\s'"`#$]+$/);
+
 const conversionSchema = z.object({
   id: z.number().int(),
   pem: z.string(),
-  webhook_secret: z.string().regex(/^[^\s'"`#$]+$/),
+  webhook_secret: plainWord,
+  client_id: plainWord,
+  client_secret: plainWord,
   html_url: z.url({ protocol: /^https?$/ }),
 });
 export type Credentials = z.infer<typeof conversionSchema>;
@@ -26,6 +32,7 @@ export function manifestFor(answers: { url: string; name: string }, redirectUrl:
     name: answers.name,
     url: answers.url,
     hook_attributes: { url: answers.url + WEBHOOK_PATH, active: true },
+    callback_urls: [answers.url + CALLBACK_PATH],
     redirect_url: redirectUrl,
   };
 }

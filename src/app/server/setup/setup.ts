@@ -134,11 +134,16 @@ async function checkWritable(file: string): Promise<void> {
 }
 
 /** One unquoted line for each, which Node, Docker, Compose and systemd all read alike. */
-function envFileText({ id, pem, webhook_secret }: Credentials, more: Record<string, string | undefined>): string {
+function envFileText(
+  { id, pem, webhook_secret, client_id, client_secret }: Credentials,
+  more: Record<string, string | undefined>,
+): string {
   const variables = {
     APP_ID: id,
     PRIVATE_KEY: Buffer.from(pem).toString('base64'),
     WEBHOOK_SECRET: webhook_secret,
+    GITHUB_CLIENT_ID: client_id,
+    GITHUB_CLIENT_SECRET: client_secret,
     ...more,
   };
   return Object.entries(variables)

@@ -1,0 +1,45 @@
+import { parseRequest } from '../../commands/requests.js';
+import { tipOf } from '../../github/branches.js';
+import { openPulls } from '../../github/pulls.js';
+import { runIdOf, schedule } from '../runs/schedule.js';
+import { targetOfPush } from '../runs/targets.js';
+import type { Scope } from '../scope.js';
+import type { EventOf } from '../work.js';
+import { dropJobs } from './clean-up.js';
+import { latestSchema } from './reconcile-pull.js';
+
+/** Checks belong to a commit, so a branch's check would also show on any pull request with that head, and hide its own. */
+async function isLeftToPull(scope: Scope, branch: string, tip: string): Promise<boolean> {
+  // Pull requests start from the default branch's records, so it always runs.
+  if (branch === scope.repository.defaultBranch) return false;
+  const pulls = await openPulls(scope);
+  return pulls.some((pull) => pull.head === tip || (!pull.isFork && pull.headBranch === branch));
+}
+
+/** Gives the branch's present tip a check, whichever push or deletion the event tells of. */
+export async function reconcileBranch(
+  scope: Scope,
+  event: EventOf<'pushed' | 'branch-deleted'>,
+  cause: string,
+): Promise<void> {
+  const { branch } = event;
+  const tag = `branch/${branch}`;
+  const tip = await tipOf(scope, branch);
+  if (!tip) {
+    await dropJobs(scope, tag);
+    return scope.forget(`latest/${tag}`);
+  }
+  // An Action remembers no other run, and the later push has a workflow run of its own.
+  const isOutdated = event.kind === 'branch-deleted' || event.head !== tip;
+  if (scope.inAction && isOutdated) return;
+  if (await isLeftToPull(scope, branch, tip)) return;
+
+  const id = runIdOf(scope, `${cause} ${tip}`);
+  const latest = await scope.recall(`latest/${tag}`, latestSchema);
+  if (latest?.state === tip && latest.runId !== id) return;
+  await scope.remember(`latest/${tag}`, { state: tip, runId: id });
+  const before = event.kind === 'pushed' ? event.before : undefined;
+  const target = await targetOfPush(scope, { branch, head: tip, before });
+  const request = parseRequest('check', { all: branch === scope.repository.defaultBranch });
+  await schedule(scope, { ...target, id, request });
+}

@@ -1,0 +1,39 @@
+// What the App is installed on, and whether GitHub still knows it.
+import type { Probot } from 'probot';
+import { hasStatus } from './failures.js';
+import type { Octokit } from './probot.js';
+import { type RepositoryRef, toRepositoryRef } from './remote.js';
+
+export interface InstalledRepository {
+  repository: RepositoryRef;
+  pushedAt: number;
+}
+
+export async function activeInstallations(probot: Probot): Promise<number[]> {
+  const app = await probot.auth();
+  const installations = await app.paginate(app.rest.apps.listInstallations, { per_page: 100 });
+  return installations.filter(({ suspended_at }) => !suspended_at).map(({ id }) => Number(id));
+}
+
+/** GitHub counts pull requests among the issues, so these are all that can have an open one. */
+export async function repositoriesWithOpenIssues(
+  octokit: Octokit,
+  installation: number,
+): Promise<InstalledRepository[]> {
+  const repositories = await octokit.paginate(octokit.rest.apps.listReposAccessibleToInstallation, { per_page: 100 });
+  return repositories
+    .filter(({ archived, open_issues_count }) => !archived && open_issues_count > 0)
+    .map((data) => ({ repository: toRepositoryRef(data, installation), pushedAt: Date.parse(data.pushed_at ?? '') }));
+}
+
+/** Undefined if GitHub gives no clear answer, as in an outage. */
+export async function acceptsAppKey(probot: Probot): Promise<boolean | undefined> {
+  const app = await probot.auth();
+  try {
+    await app.rest.apps.getAuthenticated();
+    return true;
+  } catch (error) {
+    // An id that no App has gives 404.
+    return hasStatus(error, 401) || hasStatus(error, 404) ? false : undefined;
+  }
+}
