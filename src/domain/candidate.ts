@@ -82,6 +82,9 @@ export interface PlacedTest {
   lastLine: number;
 }
 
+/** The whole text of some files, by path. */
+export type Texts = ReadonlyMap<string, string>;
+
 /** Files as they would be proposed. */
 export interface Draft {
   /** The whole new text of each file. */

@@ -1,11 +1,10 @@
+import type { Texts } from '../domain/candidate.js';
 import type { Proposal } from '../domain/reports/proposal.js';
 import type { JobContext } from '../workspace/job-context.js';
 import type { Certified } from './loop.js';
 import { mergeTexts } from './merge.js';
 import { type FileOffer, proposeFiles } from './propose.js';
 import { uncommittedIn } from './uncommitted.js';
-
-type Texts = ReadonlyMap<string, string>;
 
 /** The edits as they would be on the user's HEAD. One that cannot be told apart from uncommitted work is left out. */
 export async function onCommitted({ repository, head }: JobContext, files: Texts): Promise<Texts> {

@@ -15,8 +15,9 @@ export async function approve(request: ApproveRequest, context: JobContext): Pro
   const head = await repository.snapshotOf(context.head.commit);
   const proposal = await findProposal(repository, head.commit, request.branch);
   const { branch } = proposal;
-  const rewrites = proposal.command === 'triage' || proposal.command === 'tidy';
-  if (rewrites && request.tests) throw noNumbers(branch);
+  const rewritesTests = proposal.command === 'triage' || proposal.command === 'tidy';
+  if (rewritesTests && request.tests) throw noNumbers(branch);
+
   const applied = await appliedIn(repository, proposal, head.commit);
   const edits = applied ? new Map<string, string>() : await carryOver(repository, proposal, head, request.tests);
   const inCheckout = job.head === undefined;
@@ -26,16 +27,21 @@ export async function approve(request: ApproveRequest, context: JobContext): Pro
   }
 
   if (inCheckout) await assertCommitted(repository, [...edits.keys()]);
-  const asVerified = proposal.parent === head.commit && proposal.intact && !request.tests;
-  if (!asVerified) context.emit({ step: 'Verifying the tests again' });
-  const tests = asVerified ? undefined : await (rewrites ? verifyRewrite : verifyAgain)(context, edits);
-  if (tests?.failed) {
-    context.note(`The tests of ${branch} fail on the code as it is now, so nothing was committed.`);
-    return { outcome: 'fail', tests };
+
+  let { commit } = proposal;
+  let tests: Outcome['tests'];
+  const isAsVerified = proposal.parent === head.commit && proposal.intact && !request.tests;
+  if (!isAsVerified) {
+    context.emit({ step: 'Verifying the tests again' });
+    const verify = rewritesTests ? verifyRewrite : verifyAgain;
+    tests = await verify(context, edits);
+    if (tests.failed) {
+      context.note(`The tests of ${branch} fail on the code as it is now, so nothing was committed.`);
+      return { outcome: 'fail', tests };
+    }
+    commit = await commitEdits(repository, head.commit, edits, () => proposal.message);
   }
-  const commit = asVerified
-    ? proposal.commit
-    : await commitEdits(repository, head.commit, edits, () => proposal.message);
+
   if (inCheckout) {
     await fastForward(repository, commit);
     await retireBranch(repository, proposal);

@@ -24,28 +24,18 @@ export async function carryOver(
   ]);
   const changes = await diffSnapshots(repository, parent, proposed);
   const files = [...new Set(changes.flatMap(({ path, oldPath }) => [path, oldPath]))].sort();
-  const untouched = productionUntouched(files, new Set());
-  const irregular = files.some((file) => !proposed.files.get(file)?.mode.startsWith('100'));
-  if (untouched.verdict !== 'pass' || irregular) {
-    throw new UserError('PROPOSAL_ALTERED', {
-      cause: `${proposal.branch} does more than add tests. ${irregular ? 'It removes a file or adds a link.' : untouched.detail}`,
-      remedy: 'Review that branch and merge it with git, or make a new proposal.',
-    });
-  }
-  const [bases, whole, currents] = await Promise.all([
+  assertOnlyTests(proposal.branch, files, proposed);
+
+  const [baseTexts, proposedTexts, currentTexts] = await Promise.all([
     repository.readTexts(parent, files),
     repository.readTexts(proposed, files),
     repository.readTexts(head, files),
   ]);
+  const wanted = chosen ? only(chosen, baseTexts, proposedTexts) : proposedTexts;
   const edits = new Map<string, string>();
-  for (const [file, text] of chosen ? only(chosen, bases, whole) : whole) {
-    const [base, current] = [bases.get(file), currents.get(file)];
-    const merged =
-      current === text
-        ? text
-        : current === undefined && base !== undefined
-          ? undefined
-          : await mergeTexts(current ?? '', base ?? '', text);
+  for (const [file, text] of wanted) {
+    const current = currentTexts.get(file);
+    const merged = await merge(current, baseTexts.get(file), text);
     if (merged === undefined || (isCode(file) && parseSource(file, merged).error)) {
       throw new UserError('PROPOSAL_CONFLICT', {
         cause: `${file} has changed since ${proposal.branch} was proposed, and the two edits conflict.`,
@@ -55,6 +45,29 @@ export async function carryOver(
     if (merged !== current) edits.set(file, merged);
   }
   return edits;
+}
+
+function assertOnlyTests(branch: string, files: readonly string[], proposed: Snapshot): void {
+  const untouched = productionUntouched(files, new Set());
+  const areRegularFiles = files.every((file) => proposed.files.get(file)?.mode.startsWith('100'));
+  if (untouched.verdict === 'pass' && areRegularFiles) return;
+  const how = areRegularFiles ? untouched.detail : 'It removes a file or adds a link.';
+  throw new UserError('PROPOSAL_ALTERED', {
+    cause: `${branch} does more than add tests. ${how}`,
+    remedy: 'Review that branch and merge it with git, or make a new proposal.',
+  });
+}
+
+/** Undefined on a conflict. */
+async function merge(
+  current: string | undefined,
+  base: string | undefined,
+  proposed: string,
+): Promise<string | undefined> {
+  if (current === proposed) return proposed;
+  const wasDeleted = current === undefined && base !== undefined;
+  if (wasDeleted) return undefined;
+  return mergeTexts(current ?? '', base ?? '', proposed);
 }
 
 export function noNumbers(proposal: string): UserError {

@@ -18,43 +18,60 @@ export async function goalOf(
   context: JobContext,
 ): Promise<Goal> {
   const percent = request.target ?? context.settings.patchTarget ?? 100;
-  if (change) {
-    const targets = changedTargets(change.files, before);
-    const branch = await context.repository.tryGit(['symbolic-ref', '--short', '--quiet', 'HEAD']);
-    const title =
-      targets.length === 0 ? 'the change' : `the changes to ${listed(targets.map(({ file }) => posix.basename(file)))}`;
-    return { targets, percent, title, topic: targets.length === 1 ? topicOf(targets) : (branch ?? 'change') };
+  const scope = change ? await scopeOfChange(change, before, context) : await scopeOfWords(request, before, context);
+  return { ...scope, percent };
+}
+
+type GoalScope = Omit<Goal, 'percent'>;
+
+async function scopeOfChange(change: Change, before: Measurement, context: JobContext): Promise<GoalScope> {
+  const targets = changedTargets(change.files, before);
+  const branch = await context.repository.tryGit(['symbolic-ref', '--short', '--quiet', 'HEAD']);
+  const names = targets.map(({ file }) => posix.basename(file));
+  const title = targets.length === 0 ? 'the change' : `the changes to ${listed(names)}`;
+  const topic = targets.length === 1 ? topicOf(targets) : (branch ?? 'change');
+  return { targets, title, topic };
+}
+
+async function scopeOfWords(
+  { paths, behavior }: CoverRequest,
+  before: Measurement,
+  context: JobContext,
+): Promise<GoalScope> {
+  if (behavior !== undefined) {
+    const within = paths.length > 0 ? await namedTargets(paths, context, before) : undefined;
+    return scopeOfFlow(behavior, within, before, context);
   }
-  const flow = async (behavior: string, within?: Target[]): Promise<Goal> => {
-    return {
-      ...(await flowTargets(behavior, within, before, context)),
-      percent,
-      title: behavior,
-      topic: behavior,
-      behavior,
-    };
-  };
-  const { paths, behavior } = request;
-  if (behavior !== undefined)
-    return flow(behavior, paths.length > 0 ? await namedTargets(paths, context, before) : undefined);
   try {
-    const targets = await namedTargets(paths, context, before);
-    const names = paths.map((typed) =>
-      targets.some(({ exports }) => exports?.includes(typed)) ? typed : context.pathOf(typed) || 'the repository',
-    );
-    return {
-      targets,
-      percent,
-      title: listed(names),
-      topic: paths.length === 1 && targets.length > 1 ? posix.basename(names[0] ?? '') : topicOf(targets),
-    };
+    return await scopeOfPaths(paths, before, context);
   } catch (error) {
     // In a comment, plain words after the command describe a flow.
     const words = paths.join(' ');
-    const unknown = error instanceof UserError && error.code === 'UNKNOWN_PATH';
-    if (!unknown || !context.job.pullRequest || !SENTENCE.test(words)) throw error;
-    return flow(words);
+    const isUnknownPath = error instanceof UserError && error.code === 'UNKNOWN_PATH';
+    if (!isUnknownPath || !context.job.pullRequest || !SENTENCE.test(words)) throw error;
+    return scopeOfFlow(words, undefined, before, context);
   }
+}
+
+async function scopeOfPaths(paths: string[], before: Measurement, context: JobContext): Promise<GoalScope> {
+  const targets = await namedTargets(paths, context, before);
+  const names = paths.map((typed) => {
+    const isExport = targets.some(({ exports }) => exports?.includes(typed));
+    return isExport ? typed : context.pathOf(typed) || 'the repository';
+  });
+  const isOneFolder = paths.length === 1 && targets.length > 1;
+  const topic = isOneFolder ? posix.basename(names[0] ?? '') : topicOf(targets);
+  return { targets, title: listed(names), topic };
+}
+
+async function scopeOfFlow(
+  behavior: string,
+  within: Target[] | undefined,
+  before: Measurement,
+  context: JobContext,
+): Promise<GoalScope> {
+  const flow = await flowTargets(behavior, within, before, context);
+  return { ...flow, title: behavior, topic: behavior, behavior };
 }
 
 function listed(names: readonly string[]): string {

@@ -1,11 +1,10 @@
+import type { Texts } from '../../domain/candidate.js';
 import type { GateResult } from '../../domain/reports/proposal.js';
 import { plural } from '../../domain/words.js';
 import { type Gate, reportOnly } from '../../proposal/gate.js';
 import { lint, typecheck } from '../../proposal/gates/static-gates.js';
 import { certify, type Drafter } from '../../proposal/loop.js';
 import type { JobContext } from '../../workspace/job-context.js';
-
-type Texts = ReadonlyMap<string, string>;
 
 /** Formats and checks the skipped tests. Every criterion needs its test, so a complaint is reported and withholds none. */
 export async function certifySpecs(

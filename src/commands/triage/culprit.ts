@@ -1,7 +1,7 @@
 import type { Failure } from '../../domain/reports/measurement.js';
 import { isProse } from '../../source/file-kind.js';
-import { fateIn, type Inquest } from './inquest.js';
-import { linesOf, type Piece, piecesOf, reverted } from './pieces.js';
+import { type Investigation, outcomeIn } from './investigation.js';
+import { type ChangePiece, linesOf, piecesOf, reverted } from './pieces.js';
 
 const MOST_SINGLE_LINES = 16;
 
@@ -11,27 +11,40 @@ export async function minimized<Item>(
   holds: (some: readonly Item[]) => Promise<boolean>,
   hasTime: () => boolean,
 ): Promise<readonly Item[]> {
-  let [left, parts] = [items, 2];
+  const firstThatHolds = async (subsets: Item[][]): Promise<Item[] | undefined> => {
+    for (const subset of subsets) if (hasTime() && (await holds(subset))) return subset;
+    return undefined;
+  };
+  let left = items;
+  let parts = 2;
   while (left.length > 1 && hasTime()) {
     const size = Math.ceil(left.length / parts);
-    const chunks = Array.from({ length: Math.ceil(left.length / size) }, (_, index) =>
-      left.slice(index * size, (index + 1) * size),
-    );
-    const complements = chunks.length > 2 ? chunks.map((chunk) => left.filter((item) => !chunk.includes(item))) : [];
-    let smaller: readonly Item[] | undefined;
-    for (const some of [...chunks, ...complements]) if (!smaller && hasTime() && (await holds(some))) smaller = some;
-    if (!smaller && size === 1) break;
-    parts = !smaller ? parts * 2 : smaller.length <= size ? 2 : parts - 1;
-    left = smaller ?? left;
+    const smaller = await firstThatHolds(subsetsOf(left, size));
+    if (smaller) {
+      const isChunk = smaller.length <= size;
+      parts = isChunk ? 2 : parts - 1;
+      left = smaller;
+    } else if (size === 1) break;
+    else parts *= 2;
   }
   return left;
 }
 
+/** Each chunk of that size, and then all but each chunk. */
+function subsetsOf<Item>(items: readonly Item[], size: number): Item[][] {
+  const chunks: Item[][] = [];
+  for (let start = 0; start < items.length; start += size) chunks.push(items.slice(start, start + size));
+  // Of two chunks, each is the other's complement.
+  if (chunks.length <= 2) return chunks;
+  const complements = chunks.map((chunk) => items.filter((item) => !chunk.includes(item)));
+  return [...chunks, ...complements];
+}
+
 /** The change's pieces, in widening circles around a test: what it runs, what it loads, all else, and the test's own file. */
-export function circlesAround({ change, head, lab }: Inquest, test: string): Piece[][] {
+export function circlesAround({ change, head, benches }: Investigation, test: string): ChangePiece[][] {
   const loads = (path: string): boolean =>
-    lab.usedBy(test).has(path) || Boolean(head?.testsReaching(path).includes(test));
-  const runs = ({ file, hunk }: Piece): boolean =>
+    benches.usedBy(test).has(path) || Boolean(head?.testsReaching(path).includes(test));
+  const runs = ({ file, hunk }: ChangePiece): boolean =>
     hunk !== undefined &&
     Array.from({ length: Math.min(50, Math.max(1, hunk.newCount)) }).some((_, index) =>
       head?.testsReaching(file.path, hunk.newStart + index).includes(test),
@@ -49,21 +62,22 @@ export function circlesAround({ change, head, lab }: Inquest, test: string): Pie
 
 /** The least of the change whose revert makes a test pass. `overlay` has repairs without which the test does not even get there. */
 export async function findCulprit(
-  inquest: Inquest,
+  investigation: Investigation,
   failure: Failure,
   overlay?: ReadonlyMap<string, string>,
   files: readonly string[] = [failure.file],
-): Promise<readonly Piece[] | undefined> {
+): Promise<readonly ChangePiece[] | undefined> {
   const answers = new Map<string, boolean>();
-  const passesWithout = async (pieces: readonly Piece[]): Promise<boolean> => {
-    const snapshot = await reverted(inquest, pieces);
+  const passesWithout = async (pieces: readonly ChangePiece[]): Promise<boolean> => {
+    const snapshot = await reverted(investigation, pieces);
     const passes =
-      answers.get(snapshot.tree) ?? fateIn(await inquest.run(files, { snapshot, overlay }), failure) === 'passed';
+      answers.get(snapshot.tree) ??
+      outcomeIn(await investigation.run(files, { snapshot, overlay }), failure) === 'passed';
     answers.set(snapshot.tree, passes);
     return passes;
   };
-  const hasTime = (): boolean => inquest.hasTime();
-  const circles = circlesAround(inquest, failure.file);
+  const hasTime = (): boolean => investigation.hasTime();
+  const circles = circlesAround(investigation, failure.file);
   for (const circle of circles) {
     if (!hasTime() || !(await passesWithout(circle))) continue;
     const hunks = await minimized(circle, passesWithout, hasTime);

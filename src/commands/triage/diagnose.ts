@@ -3,11 +3,22 @@ import type { Failure } from '../../domain/reports/measurement.js';
 import { isTestSide } from '../../source/file-kind.js';
 import { circlesAround, findCulprit } from './culprit.js';
 import { dependenceOf, onOrder } from './dependence.js';
+import type { Need } from './environment.js';
 import { needOf } from './environment.js';
 import { environment, regression, symptomOf } from './explanations.js';
-import { diagnoseUnsteady, flakyVerdict, sourceOf } from './flaky.js';
-import { BUILD, type Fate, fateIn, filesOf, type Inquest, idOf, type Results, type Verdict } from './inquest.js';
+import { diagnoseUnsteady, flakyExplanation, sourceOf } from './flaky.js';
+import {
+  BUILD,
+  type Explanation,
+  filesOf,
+  type Investigation,
+  idOf,
+  outcomeIn,
+  type Results,
+  type TestOutcome,
+} from './investigation.js';
 import { gistOf, isAssertion, signatureOf } from './messages.js';
+import type { ChangePiece } from './pieces.js';
 import { describePiece, reverted } from './pieces.js';
 
 /** Steady failures that no repair mends. */
@@ -22,136 +33,159 @@ export interface Remainder {
 }
 
 /** Failures that may well have one cause: they read alike, and their tests run the same changed files. */
-export function likelyGroups(inquest: Inquest, failures: readonly Failure[]): Failure[][] {
+export function likelyGroups(investigation: Investigation, failures: readonly Failure[]): Failure[][] {
   const suspects = new Map(
     filesOf(failures).map((file) => [
       file,
-      [...new Set(circlesAround(inquest, file)[0]?.map((piece) => piece.file.path))].join(),
+      [...new Set(circlesAround(investigation, file)[0]?.map((piece) => piece.file.path))].join(),
     ]),
   );
   return groupBy(failures, ({ file, message }) =>
-    [inquest.suiteOf(file).name, signatureOf(message), suspects.get(file)].join('\0'),
+    [investigation.suiteOf(file).name, signatureOf(message), suspects.get(file)].join('\0'),
   );
 }
 
 /** For a failure that no part of the change explains. `alike` are the others that a need would explain too. */
 async function unexplained(
-  inquest: Inquest,
+  investigation: Investigation,
   failure: Failure,
   alike: Failure[],
-  atBase: Fate,
+  atBase: TestOutcome,
   runs: number,
-): Promise<Verdict> {
+): Promise<Explanation> {
   const symptom = symptomOf(failure);
   if (atBase === 'passed') {
-    const why = inquest.hasTime()
+    const why = investigation.hasTime()
       ? 'No part of it can be reverted alone to show which.'
       : 'The budget ran out before the hunk was found.';
-    const message = `This change breaks it. ${symptom.message} ${why}`;
     return {
       ...symptom,
       key: `regression ${idOf(failure)}`,
       cause: 'regression',
       failures: alike,
-      message,
+      message: `This change breaks it. ${symptom.message} ${why}`,
       evidence: ['It fails in every run, and passes at the base.'],
     };
   }
-  const need = await needOf(inquest, failure, true);
+
+  const need = await needOf(investigation, failure, true);
   if (need) return environment(alike, need, atBase);
-  const source = failure.name === BUILD ? undefined : await sourceOf(inquest, failure.file);
-  const dependence = source && (await dependenceOf({ inquest, failure, source, rate: 1 }));
+
+  const source = failure.name === BUILD ? undefined : await sourceOf(investigation, failure.file);
+  const dependence = source && (await dependenceOf({ investigation, failure, source, rate: 1 }));
   if (dependence) {
-    const cured = dependence.cure && (await inquest.run([failure.file], dependence.cure));
-    const claimed = alike.filter((other) => other === failure || fateIn(cured, other) === 'passed');
-    const verdict = flakyVerdict(
-      claimed,
-      { failed: runs, runs },
-      dependence,
-      atBase === 'failed' ? ['It fails at the base too.'] : [],
-    );
-    return { ...verdict, key: `flaky ${dependence.finding}` };
+    const cured = dependence.cure && (await investigation.run([failure.file], dependence.cure));
+    const claimed = alike.filter((other) => other === failure || outcomeIn(cured, other) === 'passed');
+    const evidence = atBase === 'failed' ? ['It fails at the base too.'] : [];
+    const explanation = flakyExplanation(claimed, { failed: runs, runs }, dependence, evidence);
+    return { ...explanation, key: `flaky ${dependence.finding}` };
   }
-  const history =
-    !inquest.hasTime() && atBase !== 'failed'
-      ? 'The budget ran out before its cause was found.'
-      : inquest.change.files.length === 0
-        ? 'Nothing differs from the base. To find the hunk, give --base a commit where it passed.'
-        : atBase === 'failed'
-          ? 'It fails at the base too, so this change is not the cause.'
-          : 'It does not run at the base, and fails with and without the rest of the change: the test is wrong, or the code does not do this yet.';
-  return {
-    ...symptom,
-    key: `unknown ${idOf(failure)}`,
-    cause: 'unknown',
-    failures: alike,
-    message: `${symptom.message} ${history}`,
-    evidence: [],
-  };
+
+  const message = `${symptom.message} ${whyUnknown(investigation, atBase)}`;
+  return { ...symptom, key: `unknown ${idOf(failure)}`, cause: 'unknown', failures: alike, message, evidence: [] };
+}
+
+function whyUnknown(investigation: Investigation, atBase: TestOutcome): string {
+  if (!investigation.hasTime() && atBase !== 'failed') return 'The budget ran out before its cause was found.';
+  if (investigation.change.files.length === 0) {
+    return 'Nothing differs from the base. To find the hunk, give --base a commit where it passed.';
+  }
+  if (atBase === 'failed') return 'It fails at the base too, so this change is not the cause.';
+  return 'It does not run at the base, and fails with and without the rest of the change: the test is wrong, or the code does not do this yet.';
 }
 
 /** Explains one failure at a time, and lets each explanation claim all the others that it holds for. */
-export async function diagnoseGroup(
-  inquest: Inquest,
-  { failures, overlay, bare, runs }: Remainder,
-): Promise<Verdict[]> {
-  const verdicts: Verdict[] = [];
-  const bases = new Map<string, Results>();
-  const fateAtBase = async (failure: Failure): Promise<Fate> => {
-    const { file } = failure;
-    if (inquest.change.files.length === 0 || (!bases.has(file) && !inquest.hasTime())) return 'absent';
-    if (!bases.has(file)) bases.set(file, await inquest.runAtBase([file]));
-    return fateIn(bases.get(file), failure);
-  };
-  const isEdited = ({ file }: Failure): boolean => inquest.change.files.some(({ path }) => path === file);
+export async function diagnoseGroup(investigation: Investigation, remainder: Remainder): Promise<Explanation[]> {
+  const explainer = new Explainer(investigation, remainder);
+  const explanations: Explanation[] = [];
+  let left = remainder.failures;
+  while (left[0]) {
+    const [failure] = left;
+    const found = await explainer.explain(failure, left);
+    explanations.push(...found);
+    const explained = new Set([failure, ...found.flatMap(({ failures }) => failures)]);
+    left = left.filter((other) => !explained.has(other));
+  }
+  return explanations;
+}
 
-  const explain = async (failure: Failure, left: Failure[]): Promise<Verdict[]> => {
-    const atBase = await fateAtBase(failure);
-    const isAlike = (other: Failure): boolean =>
-      other.file === failure.file
-        ? fateIn(bases.get(other.file), other) === atBase
-        : !inquest.hasTime() || (!isAssertion(failure.message) && gistOf(other.message) === gistOf(failure.message));
-    const need = await needOf(inquest, failure, false);
-    if (need && atBase !== 'passed') return [environment(left.filter(isAlike), need, atBase)];
-    const culprit = atBase !== 'failed' || isEdited(failure) ? await findCulprit(inquest, failure, overlay) : undefined;
+class Explainer {
+  readonly #resultsAtBase = new Map<string, Results>();
+
+  constructor(
+    private readonly investigation: Investigation,
+    private readonly remainder: Remainder,
+  ) {}
+
+  /** `left` are the failures that nothing explains yet, this one among them. */
+  async explain(failure: Failure, left: Failure[]): Promise<Explanation[]> {
+    const { investigation } = this;
+    const { overlay, bare = [], runs } = this.remainder;
+    const atBase = await this.#outcomeAtBase(failure);
+    const alike = (): Failure[] => left.filter((other) => this.#isAlike(other, failure, atBase));
+    const need = await needOf(investigation, failure, false);
+    if (need && atBase !== 'passed') return [environment(alike(), need, atBase)];
+
+    const isEdited = investigation.change.files.some(({ path }) => path === failure.file);
+    const changeMayBeCause = atBase !== 'failed' || isEdited;
+    const culprit = changeMayBeCause ? await findCulprit(investigation, failure, overlay) : undefined;
     // A module that went away reads like a package that is missing.
     const isGone = culprit?.some(({ file, hunk }) => !hunk && /renamed|deleted/.test(file.status));
     if (need && !need.mayBeABug && !isGone) {
-      const hunk = culprit?.[0] && (await describePiece(inquest, culprit[0]));
-      return [environment(left.filter(isAlike), need, atBase, hunk && `${hunk.file}:${hunk.line}`)];
+      const hunk = culprit?.[0] && (await describePiece(investigation, culprit[0]));
+      return [environment(alike(), need, atBase, hunk && `${hunk.file}:${hunk.line}`)];
     }
-    if (!culprit) {
-      const own = bare?.filter(({ file }) => file === failure.file) ?? [];
-      // The repairs may have been a wrong guess, and then the failure without them is the real one.
-      if (own.length > 0)
-        return (await diagnoseGroup(inquest, { failures: own, runs })).map((verdict) => ({
-          ...verdict,
-          failures: left.filter(({ file }) => file === failure.file),
-        }));
-      return [await unexplained(inquest, failure, left.filter(isAlike), atBase, runs)];
-    }
-    const results = await inquest.run(filesOf(left), { snapshot: await reverted(inquest, culprit), overlay });
-    const claimed = left.filter((other) => fateIn(results, other) === 'passed');
-    if (!claimed.includes(failure)) return [await diagnoseUnsteady(inquest, [failure])];
-    // One test that spoils another's state is a fault of the tests. In production code, the same is a bug.
-    const source = inquest.hasTime() && !overlay ? await sourceOf(inquest, failure.file) : undefined;
-    const order = source && (await onOrder({ inquest, failure, source, rate: 1 }));
-    if (order && culprit.every(({ file }) => isTestSide(file.path)))
-      return [flakyVerdict(claimed, { failed: runs, runs }, order)];
-    const verdict = await regression(inquest, claimed, culprit, atBase);
-    return [
-      {
-        ...verdict,
-        evidence: [...verdict.evidence, ...(order ? [order.finding] : []), ...(need ? [need.missing] : [])],
-      },
-    ];
-  };
+    if (culprit) return [await this.#blame(culprit, failure, left, atBase, need)];
 
-  for (let left = failures; left[0]; ) {
-    const [failure] = left;
-    const found = await explain(failure, left);
-    verdicts.push(...found);
-    left = left.filter((other) => other !== failure && !found.some((verdict) => verdict.failures.includes(other)));
+    const isInFile = ({ file }: Failure): boolean => file === failure.file;
+    const withoutRepairs = bare.filter(isInFile);
+    if (withoutRepairs.length === 0) return [await unexplained(investigation, failure, alike(), atBase, runs)];
+    // The repairs may have been a wrong guess, and then the failure without them is the real one.
+    const explanations = await diagnoseGroup(investigation, { failures: withoutRepairs, runs });
+    return explanations.map((explanation) => ({ ...explanation, failures: left.filter(isInFile) }));
   }
-  return verdicts;
+
+  async #blame(
+    culprit: readonly ChangePiece[],
+    failure: Failure,
+    left: Failure[],
+    atBase: TestOutcome,
+    need: Need | undefined,
+  ): Promise<Explanation> {
+    const { investigation } = this;
+    const { overlay, runs } = this.remainder;
+    const results = await investigation.run(filesOf(left), {
+      snapshot: await reverted(investigation, culprit),
+      overlay,
+    });
+    const claimed = left.filter((other) => outcomeIn(results, other) === 'passed');
+    if (!claimed.includes(failure)) return diagnoseUnsteady(investigation, [failure]);
+
+    // One test that spoils another's state is a fault of the tests. In production code, the same is a bug.
+    const source = investigation.hasTime() && !overlay ? await sourceOf(investigation, failure.file) : undefined;
+    const order = source && (await onOrder({ investigation, failure, source, rate: 1 }));
+    const isInTests = culprit.every(({ file }) => isTestSide(file.path));
+    if (order && isInTests) return flakyExplanation(claimed, { failed: runs, runs }, order);
+
+    const explanation = await regression(investigation, claimed, culprit, atBase);
+    if (order) explanation.evidence.push(order.finding);
+    if (need) explanation.evidence.push(need.missing);
+    return explanation;
+  }
+
+  async #outcomeAtBase(failure: Failure): Promise<TestOutcome> {
+    const { investigation } = this;
+    if (investigation.change.files.length === 0) return 'absent';
+    if (!this.#resultsAtBase.has(failure.file)) {
+      if (!investigation.hasTime()) return 'absent';
+      this.#resultsAtBase.set(failure.file, await investigation.runAtBase([failure.file]));
+    }
+    return outcomeIn(this.#resultsAtBase.get(failure.file), failure);
+  }
+
+  #isAlike(other: Failure, failure: Failure, atBase: TestOutcome): boolean {
+    if (other.file === failure.file) return outcomeIn(this.#resultsAtBase.get(other.file), other) === atBase;
+    if (!this.investigation.hasTime()) return true;
+    return !isAssertion(failure.message) && gistOf(other.message) === gistOf(failure.message);
+  }
 }

@@ -3,7 +3,7 @@ import type { Failure } from '../../domain/reports/measurement.js';
 import { isCode } from '../../source/file-kind.js';
 import { dependenciesOf, packagesAbove } from '../../workspace/packages-above.js';
 import { sourceOf } from './flaky.js';
-import type { Inquest } from './inquest.js';
+import type { Investigation } from './investigation.js';
 import { pinned } from './pinned.js';
 
 const MOST_FILES = 300;
@@ -103,7 +103,7 @@ const RULES: readonly Rule[] = [
   ],
 ];
 
-async function missingPackage({ context }: Inquest, { file, message }: Failure): Promise<Need | undefined> {
+async function missingPackage({ context }: Investigation, { file, message }: Failure): Promise<Need | undefined> {
   const specifier =
     /(?:Cannot find (?:package|module)|Failed to (?:resolve import|load url)) ['"]?([^'"\s]+)/.exec(message)?.[1] ?? '';
   const name = /^(?:@[\w.-]+\/)?[a-z\d][\w.-]*/.exec(specifier)?.[0];
@@ -122,15 +122,15 @@ async function missingPackage({ context }: Inquest, { file, message }: Failure):
 }
 
 /** The variables that the test's files read and that nothing sets, each with a place that reads it. */
-async function unsetVariables(inquest: Inquest, test: string): Promise<Map<string, string>> {
-  const { repository, head, job } = inquest.context;
+async function unsetVariables(investigation: Investigation, test: string): Promise<Map<string, string>> {
+  const { repository, head, job } = investigation.context;
   const given = {
     ...(job.host.confine === 'all' ? {} : process.env),
     ...job.host.testVariables,
-    ...inquest.suiteOf(test).env,
+    ...investigation.suiteOf(test).env,
   };
   const unset = new Map<string, string>();
-  const files = new Set([test, ...inquest.lab.usedBy(test)].filter(isCode).slice(0, MOST_FILES));
+  const files = new Set([test, ...investigation.benches.usedBy(test)].filter(isCode).slice(0, MOST_FILES));
   for (const [file, text] of await repository.readTexts(head, files)) {
     for (const { 1: dotted, 2: quoted, 3: listed, index } of text.matchAll(READS_VARIABLE)) {
       for (const name of (dotted ?? quoted ?? listed ?? '').match(/\b[A-Z][A-Z\d_]+\b/g) ?? [])
@@ -141,34 +141,55 @@ async function unsetVariables(inquest: Inquest, test: string): Promise<Map<strin
   return unset;
 }
 
-async function missingVariable(inquest: Inquest, failure: Failure, mayTry: boolean): Promise<Need | undefined> {
-  const unset = await unsetVariables(inquest, failure.file);
-  const inApp = inquest.context.job.host.confine === 'all';
-  const needOf = (name: string): Need => ({
-    missing: `The variable \`${name}\`, which ${unset.get(name)} reads, is not set.`,
-    remedy: inApp
-      ? "Have the App's operator add it to this repository's `testVariables`, or set it in the test command."
-      : `Set it, as in "${name}=… npm test".`,
-  });
-  const named = [...unset.keys()].find((name) => new RegExp(`\\b${name}\\b`).test(failure.message));
-  if (named !== undefined) return needOf(named);
-  const source = mayTry ? await sourceOf(inquest, failure.file) : undefined;
-  for (const name of source ? [...unset.keys()].slice(0, MOST_VARIABLES) : []) {
+async function missingVariable(
+  investigation: Investigation,
+  failure: Failure,
+  mayTry: boolean,
+): Promise<Need | undefined> {
+  const unset = await unsetVariables(investigation, failure.file);
+  const names = [...unset.keys()];
+  let name = names.find((each) => new RegExp(`\\b${each}\\b`).test(failure.message));
+  if (mayTry) name ??= await variableThatCures(investigation, failure, names.slice(0, MOST_VARIABLES));
+  if (name === undefined) return undefined;
+
+  const inApp = investigation.context.job.host.confine === 'all';
+  const remedy = inApp
+    ? "Have the App's operator add it to this repository's `testVariables`, or set it in the test command."
+    : `Set it, as in "${name}=… npm test".`;
+  return { missing: `The variable \`${name}\`, which ${unset.get(name)} reads, is not set.`, remedy };
+}
+
+async function variableThatCures(
+  investigation: Investigation,
+  failure: Failure,
+  names: readonly string[],
+): Promise<string | undefined> {
+  const source = await sourceOf(investigation, failure.file);
+  if (!source) return undefined;
+  for (const name of names) {
+    if (!investigation.hasTime()) break;
+    const overlay = pinned(source, { variables: { [name]: placeholderFor(name) } });
     // The value is made up, so the run is confined.
-    const value = /UR[LI]$/.test(name) ? 'http://127.0.0.1:9' : /PORT$/.test(name) ? '9' : 'placeholder';
-    const overlay = source && pinned(source, { variables: { [name]: value } });
-    if (inquest.hasTime() && (await inquest.fate(failure, { overlay, confined: true })) === 'passed')
-      return needOf(name);
+    if ((await investigation.outcomeOf(failure, { overlay, confined: true })) === 'passed') return name;
   }
   return undefined;
 }
 
+function placeholderFor(variable: string): string {
+  if (/UR[LI]$/.test(variable)) return 'http://127.0.0.1:9';
+  return variable.endsWith('PORT') ? '9' : 'placeholder';
+}
+
 /** What a failure says is missing. With `mayTry`, unset variables are supplied in turn to see whether one is. */
-export async function needOf(inquest: Inquest, failure: Failure, mayTry: boolean): Promise<Need | undefined> {
-  const inApp = inquest.context.job.host.confine === 'all';
+export async function needOf(
+  investigation: Investigation,
+  failure: Failure,
+  mayTry: boolean,
+): Promise<Need | undefined> {
+  const inApp = investigation.context.job.host.confine === 'all';
   const [stated] = RULES.flatMap(([pattern, need]) => {
     const found = pattern.exec(failure.message);
     return found ? need(found.slice(1), inApp) : [];
   });
-  return stated ?? (await missingPackage(inquest, failure)) ?? missingVariable(inquest, failure, mayTry);
+  return stated ?? (await missingPackage(investigation, failure)) ?? missingVariable(investigation, failure, mayTry);
 }

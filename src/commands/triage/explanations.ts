@@ -1,25 +1,25 @@
 import type { Failure } from '../../domain/reports/measurement.js';
 import { isTestSide } from '../../source/file-kind.js';
 import type { Need } from './environment.js';
-import { BUILD, type Fate, type Inquest, type Verdict } from './inquest.js';
+import { BUILD, type Explanation, type Investigation, type TestOutcome } from './investigation.js';
 import { gistOf, valuesIn } from './messages.js';
-import { describePiece, type Piece } from './pieces.js';
+import { type ChangePiece, describePiece } from './pieces.js';
 
 const MOST_PLACES = 4;
 
-export function symptomOf({ message, name }: Failure): Pick<Verdict, 'expected' | 'actual' | 'message'> {
+export function symptomOf({ message, name }: Failure): Pick<Explanation, 'expected' | 'actual' | 'message'> {
   const values = valuesIn(message);
   if (values) return { ...values, message: `Expected \`${values.expected}\`, got \`${values.actual}\`.` };
   return { message: `${name === BUILD ? 'The build' : 'It'} fails with \`${gistOf(message).replaceAll('`', "'")}\`.` };
 }
 
 export async function regression(
-  inquest: Inquest,
+  investigation: Investigation,
   failures: Failure[],
-  culprit: readonly Piece[],
-  atBase: Fate,
-): Promise<Verdict> {
-  const hunks = await Promise.all(culprit.slice(0, MOST_PLACES).map((piece) => describePiece(inquest, piece)));
+  culprit: readonly ChangePiece[],
+  atBase: TestOutcome,
+): Promise<Explanation> {
+  const hunks = await Promise.all(culprit.slice(0, MOST_PLACES).map((piece) => describePiece(investigation, piece)));
   const places = hunks
     .map(({ file, line, endLine }) => `${file}:${line}${endLine > line ? `-${endLine}` : ''}`)
     .join(' and ');
@@ -37,7 +37,12 @@ export async function regression(
   };
 }
 
-export function environment(failures: Failure[], { missing, remedy }: Need, atBase: Fate, place?: string): Verdict {
+export function environment(
+  failures: Failure[],
+  { missing, remedy }: Need,
+  atBase: TestOutcome,
+  place?: string,
+): Explanation {
   const evidence = {
     passed: [`It passes at the base: the need comes with ${place ? `the change at ${place}` : 'this change'}.`],
     failed: ['It fails at the base too.'],

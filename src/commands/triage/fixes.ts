@@ -5,13 +5,13 @@ import type { GateFault } from '../../proposal/gate.js';
 import type { Drafter } from '../../proposal/loop.js';
 import { mergeTexts } from '../../proposal/merge.js';
 import type { JobContext } from '../../workspace/job-context.js';
-import { filesOf } from './inquest.js';
-import type { Mending, Step } from './mend.js';
+import { filesOf } from './investigation.js';
+import type { RepairSession, RepairStep } from './repair-session.js';
 
 /** What makes tests of one file pass. */
 export interface Fix {
   file: string;
-  steps: Step[];
+  steps: RepairStep[];
   /** The file, and the helpers that it needs edited. */
   edits: Map<string, string>;
   /** How it failed, and how it still does. */
@@ -27,20 +27,20 @@ export interface FixDraft extends Draft {
 }
 
 /** Each file's steps up to the last that made a test pass. Later ones proved nothing, and are not proposed. */
-export function fixesOf(mending: Mending): Fix[] {
-  const testFiles = filesOf(mending.failures);
-  const lastProof = mending.steps.findLast(({ proved }) => proved.length > 0);
-  const helperEdits = [...mending.editsIn(lastProof?.texts ?? new Map())].filter(([file]) => !testFiles.includes(file));
+export function fixesOf(session: RepairSession): Fix[] {
+  const testFiles = filesOf(session.failures);
+  const lastProof = session.steps.findLast(({ proved }) => proved.length > 0);
+  const helperEdits = [...session.editsIn(lastProof?.texts ?? new Map())].filter(([file]) => !testFiles.includes(file));
   return testFiles.flatMap((file) => {
-    const lastIndex = mending.steps.findLastIndex(({ proved }) => proved.includes(file));
-    const last = mending.steps[lastIndex];
+    const lastIndex = session.steps.findLastIndex(({ proved }) => proved.includes(file));
+    const last = session.steps[lastIndex];
     if (!last) return [];
-    const ownEdits = [...mending.editsIn(last.texts)].filter(([edited]) => edited === file);
+    const ownEdits = [...session.editsIn(last.texts)].filter(([edited]) => edited === file);
     return {
       file,
-      steps: mending.steps.slice(0, lastIndex + 1).filter(({ helped }) => helped.includes(file)),
+      steps: session.steps.slice(0, lastIndex + 1).filter(({ helped }) => helped.includes(file)),
       edits: new Map([...helperEdits, ...ownEdits]),
-      before: mending.failures.filter((failure) => failure.file === file),
+      before: session.failures.filter((failure) => failure.file === file),
       after: last.failures.filter((failure) => failure.file === file),
       passing: passingIn(last.results, file),
     };

@@ -10,17 +10,17 @@ import { lint, typecheck } from '../../proposal/gates/static-gates.js';
 import { onCommitted } from '../../proposal/propose-edits.js';
 import { runsUnits } from '../../runners/frameworks.js';
 import type { FixDraft } from './fixes.js';
-import { fateIn, type Inquest } from './inquest.js';
+import { type Investigation, outcomeIn } from './investigation.js';
 import { changedCodeOf } from './repairs/changed-code.js';
 
 /** What fixes of outdated tests must pass. `seconds` is for comparing mutants. */
-export function fixGates(inquest: Inquest, seconds: number): Gate<FixDraft>[] {
+export function fixGates(investigation: Investigation, seconds: number): Gate<FixDraft>[] {
   return [
     committable,
-    mendedTestsPass(inquest.head),
+    mendedTestsPass(investigation.head),
     expectationsIntact,
-    mutantsKept(inquest, seconds),
-    productionUntouchedGate(inquest.head),
+    mutantsKept(investigation, seconds),
+    productionUntouchedGate(investigation.head),
     typecheck,
     lint,
   ];
@@ -58,7 +58,7 @@ function mendedTestsPass(before: Measurement | undefined): Gate<FixDraft> {
 function stillFailing({ fixes }: FixDraft, after: Measurement): Fault[] {
   return fixes.flatMap(({ file, passing }) =>
     passing
-      .filter((name) => fateIn(after.results, { file, name }) !== 'passed')
+      .filter((name) => outcomeIn(after.results, { file, name }) !== 'passed')
       .map((name) => ({ file, reason: `"${name}" fails in the final run.` })),
   );
 }
@@ -89,8 +89,8 @@ const expectationsIntact: Gate<FixDraft> = {
 };
 
 /** The mended tests kill on the head what they killed on the base. */
-function mutantsKept(inquest: Inquest, seconds: number): Gate<FixDraft> {
-  const { context, change } = inquest;
+function mutantsKept(investigation: Investigation, seconds: number): Gate<FixDraft> {
+  const { context, change } = investigation;
   const mutants = new MutantsKept(context);
   const unknown = (detail: string): GateAnswer => ({ faults: [], verdict: 'unknown', detail });
   return {
@@ -98,7 +98,7 @@ function mutantsKept(inquest: Inquest, seconds: number): Gate<FixDraft> {
     cost: 'mutates',
     async check(trial) {
       const { fixes } = trial.draft;
-      if (!fixes.some(({ file }) => runsUnits(inquest.suiteOf(file)))) {
+      if (!fixes.some(({ file }) => runsUnits(investigation.suiteOf(file)))) {
         return unknown('Mutants cannot be switched under the runner of these tests.');
       }
       const base = await measure(context, change.base, { isBase: true }).catch((error: unknown) => {
@@ -107,13 +107,15 @@ function mutantsKept(inquest: Inquest, seconds: number): Gate<FixDraft> {
       if (!base) return unknown('The base cannot be run, so there is nothing to compare with.');
 
       const after = await trial.measure();
-      const oldTests = fixes.flatMap(({ file }) => namesInRunner(base, inquest.oldPathOf(file)));
+      const oldTests = fixes.flatMap(({ file }) => namesInRunner(base, investigation.oldPathOf(file)));
       const newTests = fixes.flatMap(({ file }) => namesInRunner(after, file));
       return mutants.compare({
         before: { measurement: base, tests: oldTests },
         after: { measurement: after, tests: newTests },
-        moved: await movedFiles(inquest),
-        failing: fixes.flatMap((fix) => fix.after.map(({ name }) => ({ file: inquest.oldPathOf(fix.file), name }))),
+        moved: await movedFiles(investigation),
+        failing: fixes.flatMap((fix) =>
+          fix.after.map(({ name }) => ({ file: investigation.oldPathOf(fix.file), name })),
+        ),
         seconds,
       });
     },
@@ -127,7 +129,7 @@ function namesInRunner({ testFiles }: Measurement, file: string): string[] {
 }
 
 /** Where each file of the base went. One that was split up counts as moved to where an export of it went. */
-async function movedFiles({ context, change }: Inquest): Promise<Map<string, string>> {
+async function movedFiles({ context, change }: Investigation): Promise<Map<string, string>> {
   const { renamed, moved } = await changedCodeOf(context, change);
   const split = renamed.filter(({ home }) => !context.head.files.has(home));
   return new Map([...split.map(({ home, after }) => [home, after.source.path] as const), ...moved]);

@@ -2,24 +2,24 @@ import { groupBy } from '../../domain/group-by.js';
 import { LIMITS } from '../../domain/limits.js';
 import type { Diagnosis } from '../../domain/reports/maintenance.js';
 import type { FileChange, FileEntry, Hunk, Snapshot } from '../../git/snapshot.js';
-import type { Inquest } from './inquest.js';
+import type { Investigation } from './investigation.js';
 
 const PACKAGES = /(^|\/)(package(-lock)?\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|yarn\.lock)$/;
 const MOST_DIFF_LINES = 12;
 
 /** A part of the change that can be reverted by itself: a hunk, or else a file's coming, going, move or whole text. */
-export interface Piece {
+export interface ChangePiece {
   file: FileChange;
   hunk?: Hunk;
   /** Files that only make sense together with it, as a lockfile with its manifest. */
   companions?: FileChange[];
 }
 
-export function piecesOf(files: readonly FileChange[]): Piece[] {
+export function piecesOf(files: readonly FileChange[]): ChangePiece[] {
   const [manifest, ...companions] = files
     .filter(({ path }) => PACKAGES.test(path))
     .sort((a, b) => Number(b.path.endsWith('package.json')) - Number(a.path.endsWith('package.json')));
-  const pieces = files.flatMap((file): Piece[] => {
+  const pieces = files.flatMap((file): ChangePiece[] => {
     if (PACKAGES.test(file.path)) return [];
     const hunks = /modified|renamed/.test(file.status) ? file.hunks.map((hunk) => ({ file, hunk })) : [];
     return file.status === 'modified' && hunks.length > 0 ? hunks : [{ file }, ...hunks];
@@ -28,7 +28,7 @@ export function piecesOf(files: readonly FileChange[]): Piece[] {
 }
 
 /** A hunk that replaces line for line, as one piece for each. */
-export function linesOf(piece: Piece): Piece[] {
+export function linesOf(piece: ChangePiece): ChangePiece[] {
   const { file, hunk } = piece;
   if (!hunk || hunk.oldCount !== hunk.newCount) return [piece];
   return Array.from({ length: hunk.newCount }, (_, index) => ({
@@ -40,19 +40,19 @@ export function linesOf(piece: Piece): Piece[] {
 const split = (text = ''): string[] => (text === '' ? [] : text.split(/(?<=\n)/));
 
 export function withHunksReverted(before: string, after: string, hunks: readonly Hunk[]): string {
-  const [old, lines] = [split(before), split(after)];
-  for (const { oldStart, oldCount, newStart, newCount } of hunks.toSorted(
-    (a, b) => b.oldStart - a.oldStart || b.newStart - a.newStart,
-  ))
-    lines.splice(
-      newCount === 0 ? newStart : newStart - 1,
-      newCount,
-      ...old.slice(oldStart - 1, oldStart - 1 + oldCount),
-    );
+  const oldLines = split(before);
+  const lines = split(after);
+  const fromTheBottom = hunks.toSorted((a, b) => b.oldStart - a.oldStart || b.newStart - a.newStart);
+  for (const { oldStart, oldCount, newStart, newCount } of fromTheBottom) {
+    // A hunk that only deletes names the line above the gap.
+    const index = newCount === 0 ? newStart : newStart - 1;
+    lines.splice(index, newCount, ...oldLines.slice(oldStart - 1, oldStart - 1 + oldCount));
+  }
+  // What was the last line may have had no line break.
   return lines.map((line, index) => (index < lines.length - 1 && !line.endsWith('\n') ? `${line}\n` : line)).join('');
 }
 
-async function textsOf({ context, change }: Inquest, { path, oldPath }: FileChange): Promise<[string, string]> {
+async function textsOf({ context, change }: Investigation, { path, oldPath }: FileChange): Promise<[string, string]> {
   const read = async (snapshot: Snapshot, file: string): Promise<string> =>
     (snapshot.files.get(file)?.size ?? 0) > LIMITS.sourceBytes * 8
       ? ''
@@ -61,23 +61,24 @@ async function textsOf({ context, change }: Inquest, { path, oldPath }: FileChan
 }
 
 /** The head without these pieces. */
-export async function reverted(inquest: Inquest, pieces: readonly Piece[]): Promise<Snapshot> {
-  const { context, change } = inquest;
+export async function reverted(investigation: Investigation, pieces: readonly ChangePiece[]): Promise<Snapshot> {
+  const { context, change } = investigation;
+  const contentOf = async (file: FileChange, hunks: Hunk[]): Promise<string | FileEntry | undefined> => {
+    if (hunks.length > 0) return withHunksReverted(...(await textsOf(investigation, file)), hunks);
+    // Only the move is undone, and not the edits that came with it.
+    if (file.status === 'renamed' && file.hunks.length > 0) return context.head.files.get(file.path);
+    return change.base.files.get(file.oldPath);
+  };
+
   const edits = new Map<string, string | null | FileEntry>();
-  const all = pieces.flatMap((piece) => [piece, ...(piece.companions ?? []).map((file): Piece => ({ file }))]);
-  for (const own of groupBy(all, ({ file }) => file.path)) {
-    const [{ file }] = own;
-    const hunks = own.flatMap(({ hunk }) => hunk ?? []);
-    const isWhole = hunks.length < own.length;
-    const keepsItsText = isWhole && file.status === 'renamed' && file.hunks.length > 0;
-    const content =
-      hunks.length > 0
-        ? withHunksReverted(...(await textsOf(inquest, file)), hunks)
-        : keepsItsText
-          ? context.head.files.get(file.path)
-          : change.base.files.get(file.oldPath);
-    if (isWhole && !edits.has(file.path)) edits.set(file.path, null);
-    edits.set(isWhole ? file.oldPath : file.path, content ?? null);
+  const all = pieces.flatMap((piece) => [piece, ...(piece.companions ?? []).map((file): ChangePiece => ({ file }))]);
+  for (const ofFile of groupBy(all, ({ file }) => file.path)) {
+    const [{ file }] = ofFile;
+    const hunks = ofFile.flatMap(({ hunk }) => hunk ?? []);
+    const isWholeFile = hunks.length < ofFile.length;
+    const content = await contentOf(file, hunks);
+    if (isWholeFile && !edits.has(file.path)) edits.set(file.path, null);
+    edits.set(isWholeFile ? file.oldPath : file.path, content ?? null);
   }
   return context.repository.withEdits(context.head, edits);
 }
@@ -97,8 +98,8 @@ function spanOf(old: readonly string[], now: readonly string[]): Hunk {
 }
 
 export async function describePiece(
-  inquest: Inquest,
-  { file, hunk }: Piece,
+  investigation: Investigation,
+  { file, hunk }: ChangePiece,
 ): Promise<NonNullable<Diagnosis['hunks']>[number]> {
   const whole = (diff: string): Awaited<ReturnType<typeof describePiece>> => ({
     file: file.path,
@@ -108,7 +109,7 @@ export async function describePiece(
   });
   if (!hunk && file.status !== 'modified')
     return whole(file.status === 'renamed' ? `moved from ${file.oldPath}` : file.status);
-  const texts = await textsOf(inquest, file);
+  const texts = await textsOf(investigation, file);
   if (texts.some((text) => text.includes('\0'))) return whole('changed');
   const [old = [], now = []] = texts.map(split);
   const { oldStart, oldCount, newStart, newCount } = hunk ?? spanOf(old, now);

@@ -39,25 +39,27 @@ interface Restatement {
 }
 
 function expectedIn(breakage: Breakage): Expected[] {
-  return sourcesOf(breakage).flatMap((source) =>
-    [...readTestFile(source).assertions].flatMap(([test, assertions]) => {
-      if (!breakage.failures.some(({ file, name }) => file === source.path && name === test.name)) return [];
-      return assertions.flatMap(({ actual, expected, words }) => {
-        if (!actual || !expected || !literalOf(expected) || words.includes('not') || !EQUALITY.test(words.at(-1) ?? ''))
-          return [];
-        const value =
-          nodesIn(test.call, 'VariableDeclarator').find(
-            ({ id }) => actual.type === 'Identifier' && nameIn(id) === actual.name,
-          )?.init ?? actual;
-        return {
-          source,
-          test,
-          call: plainText(source.text, value.type === 'AwaitExpression' ? value.argument : value),
-          node: expected,
-        };
-      });
-    }),
-  );
+  const found: Expected[] = [];
+  for (const source of sourcesOf(breakage)) {
+    for (const [test, assertions] of readTestFile(source).assertions) {
+      const fails = breakage.failures.some(({ file, name }) => file === source.path && name === test.name);
+      if (!fails) continue;
+      for (const { actual, expected, words } of assertions) {
+        const isEquality = !words.includes('not') && EQUALITY.test(words.at(-1) ?? '');
+        if (!actual || !expected || !literalOf(expected) || !isEquality) continue;
+        found.push({ source, test, call: plainText(source.text, originOf(actual, test)), node: expected });
+      }
+    }
+  }
+  return found;
+}
+
+/** The expression that a checked value comes from, through a variable and an `await`. */
+function originOf(actual: Node, test: TestCall): Node {
+  const declarators = nodesIn(test.call, 'VariableDeclarator');
+  const declarator = declarators.find(({ id }) => actual.type === 'Identifier' && nameIn(id) === actual.name);
+  const value = declarator?.init ?? actual;
+  return value.type === 'AwaitExpression' ? value.argument : value;
 }
 
 const plainValue = (code: string): unknown => (literalOf(parseExpression(code)) ?? { value: code.slice(1, -1) }).value;
@@ -70,19 +72,19 @@ const wordsIn = (text: string): string[] =>
 /** The value that a requirement asks for: by an example of the same call, or by naming the old value and the new. */
 function askedBy({ example, quote }: Requirement, { call, node }: Expected): string | undefined {
   if (example) {
-    const isSame = plainText(example.call, { start: 0, end: example.call.length } as Node) === call;
-    return isSame && example.expectation.kind === 'value' ? example.expectation.expression : undefined;
+    const isSameCall = plainText(example.call, { start: 0, end: example.call.length } as Node) === call;
+    return isSameCall && example.expectation.kind === 'value' ? example.expectation.expression : undefined;
   }
-  const isAboutIt = wordsIn(call.replace(/'.*?'/g, '')).some((word) =>
-    wordsIn(quote).some((other) => other.startsWith(word)),
-  );
-  for (const { groups: { old = '', now = '' } = {} } of isAboutIt
-    ? REPLACEMENTS.flatMap((form) => [...quote.matchAll(form)])
-    : []) {
-    const had = literalOf(node)?.value;
-    const read = (code: string): unknown =>
-      typeof had === 'string' ? plainValue(code) : plainValue(code.replaceAll('`', ''));
-    if (read(old) === had && typeof read(now) === typeof had) return JSON.stringify(read(now));
+  const quoteWords = wordsIn(quote);
+  const callWords = wordsIn(call.replace(/'.*?'/g, ''));
+  const isAboutCall = callWords.some((word) => quoteWords.some((other) => other.startsWith(word)));
+  if (!isAboutCall) return undefined;
+
+  const expected = literalOf(node)?.value;
+  const read = (code = ''): unknown => plainValue(typeof expected === 'string' ? code : code.replaceAll('`', ''));
+  for (const { groups } of REPLACEMENTS.flatMap((form) => [...quote.matchAll(form)])) {
+    const asked = read(groups?.now);
+    if (read(groups?.old) === expected && typeof asked === typeof expected) return JSON.stringify(asked);
   }
   return undefined;
 }
@@ -116,61 +118,62 @@ async function askModel(
 }
 
 function repairOf(restatements: readonly Restatement[]): Repair[] {
-  const spelled = restatements.flatMap((restatement) => {
-    const { source, node } = restatement.expected;
-    const [had, asked] = [literalOf(node), literalOf(parseExpression(restatement.text))];
-    if (!asked || isDeepStrictEqual(asked.value, had?.value)) return [];
-    const isText = typeof asked.value === 'string' && /^['"]/.test(textOf(source, node));
-    return { ...restatement, text: isText ? requoted(textOf(source, node), String(asked.value)) : restatement.text };
-  });
-  const files = new Map(
-    [...new Set(spelled.map(({ expected }) => expected.source))].map((source) => {
-      const own = spelled.filter(({ expected }) => expected.source === source);
-      return [
-        source.path,
-        applied(
-          source,
-          own.map(({ expected: { node }, text }) => ({ start: node.start, end: node.end, text })),
-        ),
-      ];
-    }),
-  );
-  const requirements = [...new Set(spelled.map(({ requirement }) => requirement))];
-  const quotes = requirements.map((requirement) => `"${requirement.quote}" (${describeSource(requirement.source)})`);
-  const reason = `The change asks for another expected value: ${[...new Set(quotes)].join('; ')}.`;
-  return files.size > 0
-    ? [{ files, reason, requirement: [...new Set(requirements.map(({ quote }) => quote))].join('\n') }]
-    : [];
+  const changes = restatements.flatMap(spelledForItsTest);
+  if (changes.length === 0) return [];
+
+  const files = new Map<string, string>();
+  for (const source of new Set(changes.map(({ expected }) => expected.source))) {
+    const inFile = changes.filter(({ expected }) => expected.source === source);
+    const splices = inFile.map(({ expected: { node }, text }) => ({ start: node.start, end: node.end, text }));
+    files.set(source.path, applied(source, splices));
+  }
+  const requirements = changes.map(({ requirement }) => requirement);
+  const citations = new Set(requirements.map(({ quote, source }) => `"${quote}" (${describeSource(source)})`));
+  const quotes = new Set(requirements.map(({ quote }) => quote));
+  const reason = `The change asks for another expected value: ${[...citations].join('; ')}.`;
+  return [{ files, reason, requirement: [...quotes].join('\n') }];
 }
 
-/** The one repair that changes an expected value. The new one comes from a requirement's words, and never from a run. */
-export function restatedValues(requirements: readonly Requirement[], by: 'rule' | 'model'): Repairer {
+/** With the test's own quotes. Empty if it is no plain value, or the one that is expected already. */
+function spelledForItsTest(restatement: Restatement): Restatement[] {
+  const { source, node } = restatement.expected;
+  const asked = literalOf(parseExpression(restatement.text));
+  if (!asked || isDeepStrictEqual(asked.value, literalOf(node)?.value)) return [];
+  const written = textOf(source, node);
+  if (typeof asked.value !== 'string' || !/^['"]/.test(written)) return [restatement];
+  return [{ ...restatement, text: requoted(written, asked.value) }];
+}
+
+/** Only these two repairs change an expected value. The new one comes from a requirement's words, and never from a run. */
+export function restatedByRule(requirements: readonly Requirement[]): Repairer {
+  const restate = (expected: Expected): Restatement[] => {
+    for (const requirement of requirements) {
+      const text = askedBy(requirement, expected);
+      if (text !== undefined) return [{ expected, text, requirement }];
+    }
+    return [];
+  };
   return {
-    name: `requirements, by ${by}`,
-    invents: by === 'model',
+    name: 'requirements, by rule',
     async offer(breakage) {
-      const all = requirements.length > 0 ? expectedIn(breakage) : [];
-      if (by === 'model') {
-        const tests = [...new Set(all.map(({ test }) => test))].slice(0, MOST_TESTS_FOR_A_MODEL);
-        const asked = tests.map((test) =>
-          askModel(
-            breakage,
-            all.filter((each) => each.test === test),
-            requirements.slice(0, MOST_STATEMENTS),
-          ),
-        );
-        return repairOf((await Promise.all(asked)).flat());
-      }
-      return repairOf(
-        all.flatMap((expected) =>
-          requirements
-            .flatMap((requirement) => {
-              const text = askedBy(requirement, expected);
-              return text === undefined ? [] : { expected, text, requirement };
-            })
-            .slice(0, 1),
-        ),
-      );
+      if (requirements.length === 0) return [];
+      return repairOf(expectedIn(breakage).flatMap(restate));
+    },
+  };
+}
+
+export function restatedByModel(requirements: readonly Requirement[]): Repairer {
+  const statements = requirements.slice(0, MOST_STATEMENTS);
+  return {
+    name: 'requirements, by model',
+    invents: true,
+    async offer(breakage) {
+      if (requirements.length === 0) return [];
+      const values = expectedIn(breakage);
+      const tests = [...new Set(values.map(({ test }) => test))].slice(0, MOST_TESTS_FOR_A_MODEL);
+      const valuesByTest = tests.map((test) => values.filter((value) => value.test === test));
+      const replies = await Promise.all(valuesByTest.map((own) => askModel(breakage, own, statements)));
+      return repairOf(replies.flat());
     },
   };
 }

@@ -12,7 +12,7 @@ import { parametersOf } from './repairs/changed-code.js';
 /** What a node says besides its children. */
 const TRAITS = ['operator', 'kind', 'computed', 'optional', 'prefix', 'generator'] as const;
 
-interface Setting {
+interface NodeRole {
   /** The node is part of an expected value. */
   expected?: boolean;
   /** The node is part of a module's mock. */
@@ -20,7 +20,7 @@ interface Setting {
 }
 
 /** Compares a test file with a repair of it. Only what the change itself renamed or reshaped may differ. */
-class Comparison {
+class RepairComparison {
   readonly #expectations: Set<Node | undefined>;
   readonly #fixedLocators: Set<Node>;
   readonly #imported: Set<string>;
@@ -48,85 +48,113 @@ class Comparison {
   }
 
   /** The first node of the old file that the new one does not keep. */
-  firstLost(old: Node, written: Node, outer: Setting): Node | undefined {
-    const now = written.type === 'AwaitExpression' && old.type !== 'AwaitExpression' ? written.argument : written;
-    const setting = { ...outer, expected: outer.expected || this.#expectations.has(old) };
-    if (setting.expected && this.mayRestate && literalOf(old) && literalOf(now)) return undefined;
-    const queries = queriesOf(old);
-    if (queries.length > 0 && queriesOf(now).length > 0 && !queries.some((query) => this.#fixedLocators.has(query)))
-      return undefined;
-    const traitOf = (node: Node, trait: string): unknown => (node as unknown as Record<string, unknown>)[trait];
+  firstLost(old: Node, written: Node, outer: NodeRole): Node | undefined {
+    const gainedAwait = written.type === 'AwaitExpression' && old.type !== 'AwaitExpression';
+    const now = gainedAwait ? written.argument : written;
+    const role = { ...outer, expected: outer.expected || this.#expectations.has(old) };
+    if (this.#mayDiffer(old, now, role)) return undefined;
     if (old.type !== now.type || TRAITS.some((trait) => traitOf(old, trait) !== traitOf(now, trait))) return old;
 
     if ('name' in old && typeof old.name === 'string' && 'name' in now && typeof now.name === 'string') {
-      const mayRename = !setting.expected || this.#imported.has(old.name);
-      const isKept = old.name === now.name || old.name.replace(/^mockReturn/, 'mockResolved') === now.name;
-      return isKept || (mayRename && this.isRename(old.name, now.name)) ? undefined : old;
+      return this.#keepsName(old.name, now.name, role) ? undefined : old;
     }
-    if (/^(Literal|TemplateElement|JSXText)$/.test(old.type))
+    if (/^(Literal|TemplateElement|JSXText)$/.test(old.type)) {
       return textOf(this.before, old) === textOf(this.after, now) ? undefined : old;
-    if ((old.type === 'CallExpression' || old.type === 'NewExpression') && 'callee' in now)
-      return (
-        this.firstLost(old.callee, now.callee, setting) ??
-        this.#inArguments(old as CallExpression, now as CallExpression, setting)
-      );
-    if (specifierIn(old, this.before.text) && specifierIn(now, this.after.text)) return undefined;
-
-    const own = (node: Node): Node[] => childrenOf(node).filter((child) => !this.#imports.has(child));
-    const [olds, news] = [own(old), own(now)];
-    const isStub = (node: Node): boolean =>
-      node.type === 'Property' && /^(vi|jest)\.fn\(\)$/.test(textOf(this.after, node.value));
-    const grew = setting.mock && old.type === 'ObjectExpression' && news.slice(olds.length).every(isStub);
-    return this.#inLists(old, olds, grew ? news.slice(0, olds.length) : news, setting);
+    }
+    if ((old.type === 'CallExpression' || old.type === 'NewExpression') && 'callee' in now) {
+      const inCallee = this.firstLost(old.callee, now.callee, role);
+      return inCallee ?? this.#inArguments(old as CallExpression, now as CallExpression, role);
+    }
+    if (this.#bothLoadModules(old, now)) return undefined;
+    return this.#inChildren(old, now, role);
   }
 
-  #inLists(parent: Node, olds: readonly Node[], news: readonly Node[], setting: Setting): Node | undefined {
+  /** A restated value, or another way to find an element. */
+  #mayDiffer(old: Node, now: Node, { expected }: NodeRole): boolean {
+    if (expected && this.mayRestate && literalOf(old) && literalOf(now)) return true;
+    const queries = queriesOf(old);
+    if (queries.length === 0 || queriesOf(now).length === 0) return false;
+    return !queries.some((query) => this.#fixedLocators.has(query));
+  }
+
+  #keepsName(old: string, now: string, { expected }: NodeRole): boolean {
+    if (old === now || old.replace(/^mockReturn/, 'mockResolved') === now) return true;
+    const mayRename = !expected || this.#imported.has(old);
+    return mayRename && this.isRename(old, now);
+  }
+
+  #bothLoadModules(old: Node, now: Node): boolean {
+    return Boolean(specifierIn(old, this.before.text) && specifierIn(now, this.after.text));
+  }
+
+  #inChildren(old: Node, now: Node, role: NodeRole): Node | undefined {
+    const withoutImports = (node: Node): Node[] => childrenOf(node).filter((child) => !this.#imports.has(child));
+    const isStub = (node: Node): boolean =>
+      node.type === 'Property' && /^(vi|jest)\.fn\(\)$/.test(textOf(this.after, node.value));
+    const olds = withoutImports(old);
+    const news = withoutImports(now);
+    const onlyGainedStubs = role.mock && old.type === 'ObjectExpression' && news.slice(olds.length).every(isStub);
+    return this.#inLists(old, olds, onlyGainedStubs ? news.slice(0, olds.length) : news, role);
+  }
+
+  #inLists(parent: Node, olds: readonly Node[], news: readonly Node[], role: NodeRole): Node | undefined {
     for (const [index, old] of olds.entries()) {
       const now = news[index];
-      const lost = now ? this.firstLost(old, now, setting) : old;
+      const lost = now ? this.firstLost(old, now, role) : old;
       if (lost) return lost;
     }
     return olds.length === news.length ? undefined : parent;
   }
 
-  #inArguments(old: CallExpression, now: CallExpression, setting: Setting): Node | undefined {
-    const word = chainOf(now.callee).at(-1) ?? '';
-    if (specifierIn(old, this.before.text) && specifierIn(now, this.after.text))
-      return this.#inLists(old, old.arguments.slice(1), now.arguments.slice(1), { ...setting, mock: true });
-    const isSpy = /^(spyOn|stub|spy|method|replace)$/.test(word) && old.arguments[1]?.type === 'Literal';
-    const compared = ({ arguments: args }: CallExpression): Node[] =>
-      isSpy && this.isRename(nameIn(old.arguments[1]), nameIn(now.arguments[1])) ? args.toSpliced(1, 1) : args;
-    const lost = this.#inLists(old, compared(old), compared(now), setting);
+  #inArguments(old: CallExpression, now: CallExpression, role: NodeRole): Node | undefined {
+    if (this.#bothLoadModules(old, now)) {
+      return this.#inLists(old, old.arguments.slice(1), now.arguments.slice(1), { ...role, mock: true });
+    }
+    const method = chainOf(now.callee).at(-1) ?? '';
+    const isSpy = /^(spyOn|stub|spy|method|replace)$/.test(method) && old.arguments[1]?.type === 'Literal';
+    const followsRename = isSpy && this.isRename(nameIn(old.arguments[1]), nameIn(now.arguments[1]));
+    const compared = ({ arguments: args }: CallExpression): Node[] => (followsRename ? args.toSpliced(1, 1) : args);
+    const lost = this.#inLists(old, compared(old), compared(now), role);
     if (!lost) return undefined;
+    const followsChange = this.#calleeChanged(now, method) && this.#passesSameValues(old, now, method, role);
+    return followsChange ? undefined : lost;
+  }
 
-    // The function that is called, or whose mock is given a result or asked how it was called.
-    const isAboutMock = /CalledWith$|^mock(Return|Resolved)Value/.test(word);
-    const names = isAboutMock ? (textOf(this.after, now.callee).match(/[\w$]+/g) ?? []) : [word];
-    const bindings = bindingsOf(this.after).filter(({ as }) => names.includes(as));
-    const isIt = (name: string): boolean =>
-      names.includes(name) ||
-      bindings.some((binding) => binding.name === name || (name === '*' && binding.name === 'default'));
-    const hasChanged = [...this.code.kept, ...this.code.renamed].some(({ before, after }) => {
-      if (!isIt(after.name)) return false;
-      return word.startsWith('mock')
-        ? textOf(before.source, before.node) !== textOf(after.source, after.node)
-        : parametersOf(before) !== parametersOf(after);
+  /** Of the function that is called, or whose mock is given a result or asked how it was called. */
+  #calleeChanged({ callee }: CallExpression, method: string): boolean {
+    const names: string[] = ABOUT_MOCK.test(method) ? (textOf(this.after, callee).match(/[\w$]+/g) ?? []) : [method];
+    const imported = bindingsOf(this.after)
+      .filter(({ as }) => names.includes(as))
+      .map(({ name }) => name);
+    const exportNames = new Set([...names, ...imported]);
+    if (imported.includes('default')) exportNames.add('*');
+    return [...this.code.kept, ...this.code.renamed].some(({ before, after }) => {
+      if (!exportNames.has(after.name)) return false;
+      // What a mock should return depends on the whole function.
+      if (method.startsWith('mock')) return textOf(before.source, before.node) !== textOf(after.source, after.node);
+      return parametersOf(before) !== parametersOf(after);
     });
-    if (!hasChanged) return lost;
+  }
 
-    // The same values may be passed in another shape. Dropping one and adding another would be passing other values.
+  /** The same values may be passed in another shape. Dropping one and adding another would be passing other values. */
+  #passesSameValues(old: CallExpression, now: CallExpression, method: string, role: NodeRole): boolean {
     const unmatched = now.arguments.flatMap(leavesOf);
-    const dropped = old.arguments.flatMap(leavesOf).filter((leaf) => {
-      const index = unmatched.findIndex((other) => !this.firstLost(leaf, other, setting));
-      return index === -1 || !unmatched.splice(index, 1);
-    });
+    let dropsAny = false;
+    for (const leaf of old.arguments.flatMap(leavesOf)) {
+      const index = unmatched.findIndex((other) => !this.firstLost(leaf, other, role));
+      if (index === -1) dropsAny = true;
+      else unmatched.splice(index, 1);
+    }
     const added = unmatched.filter((leaf) => nameIn(leaf) !== 'undefined');
-    const isSound = isAboutMock
-      ? dropped.length === 0 && (added.length === 0 || word.startsWith('mock'))
-      : dropped.length === 0 || added.length === 0;
-    return isSound && added.every((leaf) => literalOf(leaf)) ? undefined : lost;
+    if (!added.every((leaf) => literalOf(leaf))) return false;
+    if (!ABOUT_MOCK.test(method)) return !dropsAny || added.length === 0;
+    return !dropsAny && (added.length === 0 || method.startsWith('mock'));
   }
 }
+
+const ABOUT_MOCK = /CalledWith$|^mock(Return|Resolved)Value/;
+
+const traitOf = (node: Node, trait: string): unknown => (node as unknown as Record<string, unknown>)[trait];
 
 function leavesOf(node: Node): Node[] {
   if (node.type !== 'ObjectExpression') return [node];
@@ -146,7 +174,7 @@ export function whyNotTheSameTest(
   if (after.error !== undefined) return `It does not parse: ${after.error}`;
   const comments = ({ comments: all }: ParsedSource): string => all.map(({ value }) => value).join('\n');
   if (comments(before) !== comments(after)) return 'It changes a comment.';
-  const comparison = new Comparison(before, after, code, mayRestate);
+  const comparison = new RepairComparison(before, after, code, mayRestate);
   const stranger = bindingsOf(after).find(
     ({ name, as }) =>
       !bindingsOf(before).some(

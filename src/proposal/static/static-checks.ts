@@ -1,4 +1,5 @@
 import { text as readAll } from 'node:stream/consumers';
+import type { Texts } from '../../domain/candidate.js';
 import type { GateResult } from '../../domain/reports/proposal.js';
 import { Workspace } from '../../runners/workspace.js';
 import type { JobContext } from '../../workspace/job-context.js';
@@ -7,7 +8,6 @@ import { type Diagnostic, parseDiagnostics } from './diagnostics.js';
 import { judgeRun, type ToolRun, type ToolVerdict } from './tool-verdict.js';
 import { type Tool, toolsFor } from './tools.js';
 
-type Texts = ReadonlyMap<string, string>;
 export type StaticGateName = 'typecheck' | 'lint';
 
 export interface StaticResult extends GateResult {

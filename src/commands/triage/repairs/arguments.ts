@@ -3,10 +3,10 @@ import { literalOf } from '../../../requirements/expressions.js';
 import { nodesIn, type ParsedSource, textOf } from '../../../source/ast.js';
 import { nameIn } from '../../../source/surface.js';
 import { objectOf } from '../../../test-code/style/code.js';
-import type { Succession, Version } from './changed-code.js';
+import type { DeclarationChange, Version } from './changed-code.js';
 
 /** One value that a function takes: a parameter, or with `key` a property of one. */
-interface Slot {
+interface ParameterSlot {
   name: string;
   index: number;
   key?: string;
@@ -17,40 +17,95 @@ interface Slot {
 /** Gives a call's arguments for the new signature, from those for the old. Undefined if they cannot be told. */
 export type Reshape = (args: readonly Node[], print: (node: Node) => string) => string[] | undefined;
 
-function slotsOf({ callable, source }: Version, others: ReadonlySet<string>): Slot[] | undefined {
-  const slots: Slot[] = [];
-  for (const [index, written] of (callable?.params ?? []).filter((each) => nameIn(each) !== 'this').entries()) {
+function slotsOf(version: Version, others: ReadonlySet<string>): ParameterSlot[] | undefined {
+  const { callable, source } = version;
+  if (!callable) return [];
+  const slots: ParameterSlot[] = [];
+  const parameters = callable.params.filter((each) => nameIn(each) !== 'this');
+  for (const [index, written] of parameters.entries()) {
     const parameter = written.type === 'TSParameterProperty' ? written.parameter : written;
     const pattern = parameter.type === 'AssignmentPattern' ? parameter.left : parameter;
-    const fallback = parameter.type === 'AssignmentPattern' ? textOf(source, parameter.right) : undefined;
-    const properties = pattern.type === 'Identifier' ? undefined : keysOf(pattern, source);
-    if (pattern.type !== 'Identifier' && !properties) return undefined;
-    const name = nameIn(pattern) ?? '';
-    const keys = properties ?? (others.has(name) ? [] : readFrom(name, callable as Node, source));
-    if (properties || keys.some((key) => others.has(key.name))) slots.push(...keys.map((key) => ({ ...key, index })));
-    else
-      slots.push({
-        name,
-        index,
-        fallback,
-        optional: fallback !== undefined || ('optional' in pattern && Boolean(pattern.optional)),
-      });
+    if (pattern.type !== 'Identifier') {
+      const keys = keysOf(pattern, source);
+      if (!keys) return undefined;
+      slots.push(...keys.map((key) => ({ ...key, index })));
+      continue;
+    }
+    // It counts as an options object if the other version has parameters by the names that are read from it.
+    const { name } = pattern;
+    const keys = readFrom(name, callable, source);
+    if (!others.has(name) && keys.some((key) => others.has(key.name))) {
+      slots.push(...keys.map((key) => ({ ...key, index })));
+      continue;
+    }
+    const fallback = defaultValueOf(parameter, source);
+    slots.push({ name, index, fallback, optional: fallback !== undefined || Boolean(pattern.optional) });
   }
   return slots;
 }
 
-function keysOf(pattern: Node, source: ParsedSource): Omit<Slot, 'index'>[] | undefined {
+function defaultValueOf(node: Node, source: ParsedSource): string | undefined {
+  return node.type === 'AssignmentPattern' ? textOf(source, node.right) : undefined;
+}
+
+function keysOf(pattern: Node, source: ParsedSource): Omit<ParameterSlot, 'index'>[] | undefined {
   if (pattern.type !== 'ObjectPattern') return undefined;
   return pattern.properties.flatMap((property) => {
     if (property.type !== 'Property') return [];
     const key = nameIn(property.key) ?? '';
-    const fallback = property.value.type === 'AssignmentPattern' ? textOf(source, property.value.right) : undefined;
+    const fallback = defaultValueOf(property.value, source);
     return { name: key, key, fallback, optional: fallback !== undefined };
   });
 }
 
+/** A value that the head's function takes, and where the base's took it. */
+interface SlotOrigin {
+  slot: ParameterSlot;
+  old: ParameterSlot | undefined;
+}
+
+function originsOf(olds: ParameterSlot[], news: ParameterSlot[]): SlotOrigin[] {
+  const lacking = (slots: ParameterSlot[], others: ParameterSlot[]): ParameterSlot[] =>
+    slots.filter(({ name }) => !others.some((other) => other.name === name));
+  const lost = lacking(olds, news);
+  const fresh = lacking(news, olds);
+  const renamedFrom = (slot: ParameterSlot): ParameterSlot | undefined => {
+    if (lost.length === fresh.length) return lost[fresh.indexOf(slot)];
+    return lost.find(({ index, key }) => index === slot.index && !key && !slot.key);
+  };
+  return news.map((slot) => ({ slot, old: olds.find(({ name }) => name === slot.name) ?? renamedFrom(slot) }));
+}
+
+function keysAt(slots: ParameterSlot[], index: number): string {
+  return slots
+    .filter((slot) => slot.index === index)
+    .map(({ key = '' }) => key)
+    .sort()
+    .join();
+}
+
+/** One argument of the new call. Undefined: it is left out. Null: there is no telling. */
+function argumentFor(
+  origins: SlotOrigin[],
+  declaration: DeclarationChange,
+  ...[args, print]: Parameters<Reshape>
+): string | undefined | null {
+  const entries: [string, string][] = [];
+  for (const { slot, old } of origins) {
+    let value = old && givenFor(old, args, print);
+    if (value === null) return null;
+    if (value === undefined && !slot.optional) {
+      value = old ? old.fallback : formerValue(slot, declaration);
+      if (value === undefined && !old) return null;
+    }
+    if (value !== undefined) entries.push([slot.key ?? '', value]);
+  }
+  const isObject = origins[0]?.slot.key !== undefined && entries.length > 0;
+  return isObject ? objectOf(entries) : entries[0]?.[1];
+}
+
 /** The properties that a function reads from one of its parameters. */
-function readFrom(parameter: string, callable: Node, source: ParsedSource): Omit<Slot, 'index'>[] {
+function readFrom(parameter: string, callable: Node, source: ParsedSource): Omit<ParameterSlot, 'index'>[] {
   const taken = nodesIn(callable, 'VariableDeclarator').flatMap(
     ({ id, init }) => (nameIn(init) === parameter && keysOf(id, source)) || [],
   );
@@ -65,7 +120,7 @@ const namesIn = ({ callable }: Version): Set<string> =>
   new Set(callable?.params.flatMap((parameter) => nodesIn(parameter, 'Identifier').map(({ name }) => name)));
 
 /** The value that the base had built in where the head asks for a parameter. */
-function formerValue({ name }: Slot, { before, after }: Succession): string | undefined {
+function formerValue({ name }: ParameterSlot, { before, after }: DeclarationChange): string | undefined {
   const plain = (word = ''): string => word.replaceAll('_', '').toLowerCase();
   const constant = nodesIn(before.source.program, 'VariableDeclarator').find(
     ({ id, init }) => plain(nameIn(id)).endsWith(plain(name)) && literalOf(init),
@@ -79,7 +134,7 @@ function formerValue({ name }: Slot, { before, after }: Succession): string | un
 }
 
 function givenFor(
-  { index, key }: Slot,
+  { index, key }: ParameterSlot,
   args: readonly Node[],
   print: (node: Node) => string,
 ): string | undefined | null {
@@ -93,52 +148,31 @@ function givenFor(
 }
 
 /** How calls must change to mean what they meant. Undefined if they need not, or if there is no telling how. */
-export function reshapeOf(succession: Succession): Reshape | undefined {
-  const { before, after } = succession;
-  const [olds, news] = [slotsOf(before, namesIn(after)), slotsOf(after, namesIn(before))];
+export function reshapeOf(declaration: DeclarationChange): Reshape | undefined {
+  const { before, after } = declaration;
+  const olds = slotsOf(before, namesIn(after));
+  const news = slotsOf(after, namesIn(before));
   if (!olds || !news) return undefined;
-  const lacking = (slots: Slot[], others: Slot[]): Slot[] =>
-    slots.filter(({ name }) => !others.some((other) => other.name === name));
-  const [lost, fresh] = [lacking(olds, news), lacking(news, olds)];
-  const sources = news.map((slot) => {
-    const renamed =
-      lost.length === fresh.length
-        ? lost[fresh.indexOf(slot)]
-        : lost.find(({ index, key }) => index === slot.index && !key && !slot.key);
-    return { slot, old: olds.find(({ name }) => name === slot.name) ?? renamed };
-  });
-  const layoutOf = (slots: Slot[], index: number): string =>
-    slots
-      .flatMap((slot) => (slot.index === index ? (slot.key ?? '') : []))
-      .sort()
-      .join();
+  const allOrigins = originsOf(olds, news);
 
   return (args, print) => {
     if (args.some(({ type }) => type === 'SpreadElement')) return undefined;
     const result: (string | undefined)[] = [];
     for (const index of new Set(news.map((slot) => slot.index))) {
-      const own = sources.filter(({ slot }) => slot.index === index);
-      const from = own[0]?.old?.index ?? -1;
-      const whole = args[from];
+      const origins = allOrigins.filter(({ slot }) => slot.index === index);
+      const oldIndex = origins[0]?.old?.index ?? -1;
+      const oldArgument = args[oldIndex];
       // An object whose keys are as they were is passed on as it is written.
-      const isIntact = own.every(({ slot, old }) => old?.index === from && old.key === slot.key);
-      if (whole && isIntact && layoutOf(olds, from) === layoutOf(news, index)) {
-        result[index] = print(whole);
+      const isIntact = origins.every(({ slot, old }) => old?.index === oldIndex && old.key === slot.key);
+      if (oldArgument && isIntact && keysAt(olds, oldIndex) === keysAt(news, index)) {
+        result[index] = print(oldArgument);
         continue;
       }
-      const entries: [string | undefined, string][] = [];
-      for (const { slot, old } of own) {
-        const given = old && givenFor(old, args, print);
-        const value = given ?? (slot.optional ? undefined : old ? old.fallback : formerValue(slot, succession));
-        if (given === null || (value === undefined && !old && !slot.optional)) return undefined;
-        if (value !== undefined) entries.push([slot.key, value]);
-      }
-      const isObject = own[0]?.slot.key !== undefined && entries.length > 0;
-      result[index] = isObject ? objectOf(entries.map(([key, value]) => [key ?? '', value])) : entries[0]?.[1];
+      const argument = argumentFor(origins, declaration, args, print);
+      if (argument === null) return undefined;
+      result[index] = argument;
     }
-    return Array.from(
-      result.slice(0, result.findLastIndex((value) => value !== undefined) + 1),
-      (value) => value ?? 'undefined',
-    );
+    const length = result.findLastIndex((value) => value !== undefined) + 1;
+    return Array.from(result.slice(0, length), (value) => value ?? 'undefined');
   };
 }

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { distance } from 'fastest-levenshtein';
+import type { Texts } from '../../../domain/candidate.js';
 import { LIMITS } from '../../../domain/limits.js';
 import type { FileChange } from '../../../git/snapshot.js';
 import { type ParsedSource, parseSource, textOf } from '../../../source/ast.js';
@@ -19,7 +20,7 @@ export interface Version extends Declared {
 }
 
 /** A name that the base declares, and one of the head's that may be the same thing. */
-export interface Succession {
+export interface DeclarationChange {
   before: Version;
   after: Version;
   /** Where the file of `before` is in the head. */
@@ -30,9 +31,9 @@ export interface ChangedCode {
   /** Where each file that moved is now. */
   moved: Map<string, string>;
   /** Under the same name, in the same file. */
-  kept: Succession[];
+  kept: DeclarationChange[];
   /** Under another name or in another file, the likeliest first. */
-  renamed: Succession[];
+  renamed: DeclarationChange[];
 }
 
 const known = new WeakMap<Change, Promise<ChangedCode>>();
@@ -44,64 +45,77 @@ export function changedCodeOf(context: JobContext, change: Change): Promise<Chan
   return found;
 }
 
+/** The default export, or in CommonJS the whole module. */
+export const isWhole = (name: string): boolean => name === 'default' || name === '*';
+
 async function compare({ repository, head }: JobContext, { base, files }: Change): Promise<ChangedCode> {
   const fits = ({ path, oldPath }: FileChange): boolean =>
     Math.max(head.files.get(path)?.size ?? 0, base.files.get(oldPath)?.size ?? 0) <= LIMITS.sourceBytes;
   const changes = files
     .filter((file) => isCode(file.path) && !isTestFile(file.path) && fits(file))
     .slice(0, MOST_FILES);
-  const [olds, news] = await Promise.all([
-    repository.readTexts(
-      base,
-      changes.map(({ oldPath }) => oldPath),
-    ),
-    repository.readTexts(
-      head,
-      changes.map(({ path }) => path),
-    ),
-  ]);
-  const versionsIn = (path: string, text = ''): Version[] => {
-    const source = parseSource(path, text);
-    return surfaceOf(source).map((declared) => ({ ...declared, source }));
-  };
-  const moved = new Map(files.flatMap(({ status, oldPath, path }) => (status === 'renamed' ? [[oldPath, path]] : [])));
-  // Git misses the move of a small file that was edited too. Its exports give it away.
-  const exportsOf = (path: string, text?: string): string =>
-    versionsIn(path, text)
-      .flatMap(({ kind, name }) =>
-        kind !== 'export' ? [] : /^(default|\*)$/.test(name) ? posix.parse(path).name : name,
-      )
-      .sort()
-      .join();
-  const added = changes.filter(({ status }) => status === 'added');
-  const deleted = changes.filter(({ status }) => status === 'deleted');
-  const homes = new Map(deleted.length > 0 ? added.map(({ path }) => [exportsOf(path, news.get(path)), path]) : []);
-  for (const { path } of deleted) {
-    const names = exportsOf(path, olds.get(path));
-    const home = names === '' ? undefined : homes.get(names);
-    if (home !== undefined && homes.delete(names)) moved.set(path, home);
-  }
+  const oldPaths = changes.map(({ oldPath }) => oldPath);
+  const newPaths = changes.map(({ path }) => path);
+  const [olds, news] = await Promise.all([repository.readTexts(base, oldPaths), repository.readTexts(head, newPaths)]);
 
-  const kept: Succession[] = [];
-  const gone: Omit<Succession, 'after'>[] = [];
-  const arrived: Version[] = [];
+  const renames = files
+    .filter(({ status }) => status === 'renamed')
+    .map(({ oldPath, path }) => [oldPath, path] as const);
+  const moved = new Map([...renames, ...movesThatGitMissed(changes, olds, news)]);
   const destinations = new Set(moved.values());
+  const kept: DeclarationChange[] = [];
+  const gone: Omit<DeclarationChange, 'after'>[] = [];
+  const arrived: Version[] = [];
   for (const { oldPath, status } of changes) {
     if (status === 'added' && destinations.has(oldPath)) continue;
-    const path = moved.get(oldPath) ?? oldPath;
-    const unmatched = versionsIn(path, news.get(path));
+    const home = moved.get(oldPath) ?? oldPath;
+    const unmatched = versionsIn(home, news.get(home));
     for (const before of versionsIn(oldPath, olds.get(oldPath))) {
-      const index = unmatched.findIndex(({ name, kind }) => name === before.name && kind === before.kind);
-      const [after] = index === -1 ? [] : unmatched.splice(index, 1);
-      if (after) kept.push({ before, after, home: path });
-      else gone.push({ before, home: path });
+      const after = unmatched.find(({ name, kind }) => name === before.name && kind === before.kind);
+      if (after) {
+        kept.push({ before, after, home });
+        unmatched.splice(unmatched.indexOf(after), 1);
+      } else gone.push({ before, home });
     }
     arrived.push(...unmatched);
   }
-  return { moved, kept, renamed: gone.flatMap((lost) => heirsOf(lost, arrived)) };
+  return { moved, kept, renamed: gone.flatMap((lost) => successorsOf(lost, arrived)) };
 }
 
-function heirsOf({ before, home }: Omit<Succession, 'after'>, arrived: readonly Version[]): Succession[] {
+function versionsIn(path: string, text = ''): Version[] {
+  const source = parseSource(path, text);
+  return surfaceOf(source).map((declared) => ({ ...declared, source }));
+}
+
+/** Git misses the move of a small file that was edited too. Its exports give it away. */
+function movesThatGitMissed(changes: readonly FileChange[], olds: Texts, news: Texts): Map<string, string> {
+  const moves = new Map<string, string>();
+  const deleted = changes.filter(({ status }) => status === 'deleted');
+  if (deleted.length === 0) return moves;
+  const added = changes.filter(({ status }) => status === 'added');
+  const addedByExports = new Map(added.map(({ path }) => [exportNamesOf(path, news.get(path)), path]));
+  for (const { path } of deleted) {
+    const names = exportNamesOf(path, olds.get(path));
+    const home = addedByExports.get(names);
+    if (names === '' || home === undefined) continue;
+    addedByExports.delete(names);
+    moves.set(path, home);
+  }
+  return moves;
+}
+
+function exportNamesOf(path: string, text?: string): string {
+  return versionsIn(path, text)
+    .filter(({ kind }) => kind === 'export')
+    .map(({ name }) => (isWhole(name) ? posix.parse(path).name : name))
+    .sort()
+    .join();
+}
+
+function successorsOf(
+  { before, home }: Omit<DeclarationChange, 'after'>,
+  arrived: readonly Version[],
+): DeclarationChange[] {
   const alike = arrived.filter(
     ({ kind, source }) => kind === before.kind && (kind === 'export' || source.path === home),
   );

@@ -2,6 +2,7 @@ import { distance } from 'fastest-levenshtein';
 import MagicString from 'magic-string';
 import { isUnaskedHarm, meaningOf } from '../../../browser/meaning.js';
 import { FIELD_ROLES, PRESSED_ROLES, readTree, type TreeNode, wordsOf } from '../../../browser/tree.js';
+import type { Texts } from '../../../domain/candidate.js';
 import type { FileResult, TestResult } from '../../../domain/test-results.js';
 import { abilitiesOf } from '../../../runners/frameworks.js';
 import { parseSource } from '../../../source/ast.js';
@@ -11,20 +12,27 @@ import { layoutOf } from '../../../test-code/style/layout.js';
 import { type BrokenLocator, brokenLocatorOf, type Finder, findersIn, isSameFinder } from './broken-locator.js';
 import type { Breakage, Repair, Repairer } from './repairer.js';
 
-type Texts = ReadonlyMap<string, string>;
-
 const MOST_MENDS = 8;
 const MOST_TRIES = 3;
 const OF_TEXT = new Set(['heading', 'alert', 'status']);
 
 function suits({ role }: TreeNode, use: string): boolean {
-  if (
-    /^(fill|clear|type|pressSequentially|press|selectOption|(un)?check|setChecked|inputValue|toHaveValues?|toBeChecked)$/.test(
-      use,
-    )
-  )
-    return FIELD_ROLES.has(role) && /check/i.test(use) === /^(checkbox|radio|switch)$/.test(role);
-  return /Text$/.test(use) ? OF_TEXT.has(role) : PRESSED_ROLES.has(role) || FIELD_ROLES.has(role);
+  if (FIELD_USE.test(use)) {
+    const isCheckable = /^(checkbox|radio|switch)$/.test(role);
+    return FIELD_ROLES.has(role) && isCheckable === /check/i.test(use);
+  }
+  if (use.endsWith('Text')) return OF_TEXT.has(role);
+  return PRESSED_ROLES.has(role) || FIELD_ROLES.has(role);
+}
+
+const FIELD_USE =
+  /^(fill|clear|type|pressSequentially|press|selectOption|(un)?check|setChecked|inputValue|toHaveValues?|toBeChecked)$/;
+
+interface HealState {
+  edits: Texts;
+  result: FileResult | undefined;
+  /** What was mended, in words. */
+  changes: string[];
 }
 
 function likeness(old: Finder, { role, name }: TreeNode): number {
@@ -108,40 +116,63 @@ async function newNames({ context: { repository, head }, change }: Breakage): Pr
 
 /** Mends one file's locators one after another, each from the page as it was when the test failed. */
 async function heal(breakage: Breakage, file: string, isNew: (name: string) => boolean): Promise<Repair | undefined> {
-  let [edits, result] = [new Map<string, string>(), await breakage.run(file, new Map())];
-  let [fewest, best]: [number, Repair | undefined] = [failed(result).length, undefined];
-  const [changes, givenUp] = [[] as string[], new Set<string>()];
-  while (changes.length < MOST_MENDS) {
-    const failure = failed(result).find(
+  let state: HealState = { edits: new Map(), result: await breakage.run(file, new Map()), changes: [] };
+  let fewestFailures = failed(state.result).length;
+  let best: Repair | undefined;
+  const givenUp = new Set<string>();
+  while (state.changes.length < MOST_MENDS) {
+    const failure = failed(state.result).find(
       ({ name, message = '', page }) => page && !givenUp.has(name) && brokenLocatorOf(message),
     );
-    const broken = failure && brokenLocatorOf(failure.message ?? '');
-    if (!failure?.page || !broken) break;
-    const { page } = failure;
-    const texts = new Map([...breakage.texts, ...edits]);
-    const others = [...texts].flatMap(([path, text]) => findersIn(parseSource(path, text)));
-    const options = broken.finders.flatMap((old) =>
-      successorsOf(old, broken, page, others, isNew).map((node) => ({ old, node })),
-    );
-    givenUp.add(failure.name);
-    for (const { old, node } of options.slice(0, MOST_TRIES)) {
-      const mended = withSuccessor(texts, old, node, page);
-      const next = mended.size > 0 ? await breakage.run(file, new Map([...edits, ...mended])) : undefined;
-      const still = next?.tests.find(({ name }) => name === failure.name);
-      const [stuckAt] = brokenLocatorOf(still?.message ?? '')?.finders ?? [];
-      const isFurther = still?.status === 'passed' || (stuckAt !== undefined && stuckAt.text !== node.name);
-      if (next?.end !== 'finished' || !isFurther || failed(next).length > failed(result).length) continue;
-      [edits, result] = [new Map([...edits, ...mended]), next];
-      changes.push(
-        `"${old.text || old.role}" is now the ${node.role}${node.name && !OF_TEXT.has(node.role) ? ` "${node.name}"` : ''}`,
-      );
-      givenUp.delete(failure.name);
-      break;
+    if (!failure) break;
+    const next = await healOne(breakage, file, failure, state, isNew);
+    if (!next) {
+      givenUp.add(failure.name);
+      continue;
     }
-    if (failed(result).length < fewest)
-      [fewest, best] = [failed(result).length, { files: edits, reason: `On the page, ${changes.join(', and ')}.` }];
+    state = next;
+    if (failed(state.result).length < fewestFailures) {
+      fewestFailures = failed(state.result).length;
+      best = { files: state.edits, reason: `On the page, ${state.changes.join(', and ')}.` };
+    }
   }
   return best;
+}
+
+/** Tries the likeliest successors of one failure's locator, until one gets the test further. */
+async function healOne(
+  breakage: Breakage,
+  file: string,
+  failure: TestResult,
+  state: HealState,
+  isNew: (name: string) => boolean,
+): Promise<HealState | undefined> {
+  const { page, message = '' } = failure;
+  const broken = brokenLocatorOf(message);
+  if (!page || !broken) return undefined;
+  const texts = new Map([...breakage.texts, ...state.edits]);
+  const others = [...texts].flatMap(([path, text]) => findersIn(parseSource(path, text)));
+  const options = broken.finders.flatMap((old) =>
+    successorsOf(old, broken, page, others, isNew).map((node) => ({ old, node })),
+  );
+
+  for (const { old, node } of options.slice(0, MOST_TRIES)) {
+    const mended = withSuccessor(texts, old, node, page);
+    if (mended.size === 0) continue;
+    const edits = new Map([...state.edits, ...mended]);
+    const result = await breakage.run(file, edits);
+    if (result?.end !== 'finished' || failed(result).length > failed(state.result).length) continue;
+    const test = result.tests.find(({ name }) => name === failure.name);
+    const [stuckAt] = brokenLocatorOf(test?.message ?? '')?.finders ?? [];
+    const isFurther = test?.status === 'passed' || (stuckAt !== undefined && stuckAt.text !== node.name);
+    if (isFurther) return { edits, result, changes: [...state.changes, describeChange(old, node)] };
+  }
+  return undefined;
+}
+
+function describeChange(old: Finder, { role, name }: TreeNode): string {
+  const element = name && !OF_TEXT.has(role) ? `${role} "${name}"` : role;
+  return `"${old.text || old.role}" is now the ${element}`;
 }
 
 /** The Healer changes how a browser test finds an element. It never touches what the test expects. */

@@ -11,14 +11,14 @@ import { repairBy, sourcesOf } from './rewrite.js';
 
 const MISSING = /No "([\w$]+)" export is defined on the|([\w$]+)\)? is not a function/g;
 
-interface Factory {
+interface MockFactory {
   specifier: string;
   /** `vi` or `jest`. */
   owner: string;
   object: Extract<Node, { type: 'ObjectExpression' }>;
 }
 
-function factoriesIn({ program, text }: ParsedSource): Factory[] {
+function factoriesIn({ program, text }: ParsedSource): MockFactory[] {
   return nodesIn(program, 'CallExpression').flatMap((call) => {
     const [specifier, factory] = [specifierIn(call, text), call.arguments[1]];
     const body = factory && isFunction(factory) ? factory.body : undefined;
@@ -29,7 +29,7 @@ function factoriesIn({ program, text }: ParsedSource): Factory[] {
   });
 }
 
-function withStub({ text }: ParsedSource, { object, owner }: Factory, name: string): Splice[] {
+function withStub({ text }: ParsedSource, { object, owner }: MockFactory, name: string): Splice[] {
   const last = object.properties.at(-1);
   if (!last || object.properties.some((each) => each.type !== 'Property' || nameIn(each.key) === name)) return [];
   const gap = /\r?\n[ \t]*$/.exec(text.slice(object.start, last.start))?.[0] ?? ' ';
@@ -44,7 +44,7 @@ export const incompleteMocks: Repairer = {
     const names = new Set(
       failures.flatMap(({ message }) => [...message.matchAll(MISSING)].map((match) => match[1] ?? match[2] ?? '')),
     );
-    const fileOf = ({ path }: ParsedSource, { specifier }: Factory): string =>
+    const fileOf = ({ path }: ParsedSource, { specifier }: MockFactory): string =>
       resolveRelative(specifier, path, context.head) ?? specifier;
     const mocked = new Set(
       names.size > 0

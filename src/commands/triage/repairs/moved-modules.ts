@@ -11,7 +11,7 @@ import { leftBehind, repairBy, sourcesOf } from './rewrite.js';
 
 const MOST_NAMESAKES = 3;
 
-interface Move {
+interface ModuleMove {
   from: string;
   to: string;
 }
@@ -29,7 +29,7 @@ function unresolvedIn(source: ParsedSource, { context }: Breakage): NonNullable<
 const oldPathOf = ({ change }: Breakage, file: string): string =>
   change.files.find(({ path }) => path === file)?.oldPath ?? file;
 
-function follow(source: ParsedSource, move: Move, breakage: Breakage): Splice[] {
+function follow(source: ParsedSource, move: ModuleMove, breakage: Breakage): Splice[] {
   const importer = oldPathOf(breakage, source.path);
   return unresolvedIn(source, breakage).flatMap((specifier) => {
     const { start, end, value } = specifier;
@@ -42,9 +42,9 @@ function follow(source: ParsedSource, move: Move, breakage: Breakage): Splice[] 
 }
 
 /** Files that moved whole, and deleted ones with each file that took some of their exports. */
-async function movesOf({ context, change }: Breakage): Promise<Move[]> {
+async function movesOf({ context, change }: Breakage): Promise<ModuleMove[]> {
   const { moved, renamed } = await changedCodeOf(context, change);
-  return change.files.flatMap(({ status, oldPath, path }): Move[] => {
+  return change.files.flatMap(({ status, oldPath, path }): ModuleMove[] => {
     const to = moved.get(oldPath);
     if (to !== undefined) return [{ from: oldPath, to }];
     if (status !== 'deleted') return [];
@@ -54,7 +54,7 @@ async function movesOf({ context, change }: Breakage): Promise<Move[]> {
 }
 
 /** For an import that was broken before this change: the files that have its name. */
-function guessedMoves(source: ParsedSource, breakage: Breakage): Move[] {
+function guessedMoves(source: ParsedSource, breakage: Breakage): ModuleMove[] {
   const { context, change, failures } = breakage;
   return unresolvedIn(source, breakage).flatMap(({ value }) => {
     const from = posix.join(posix.dirname(source.path), value);

@@ -1,10 +1,9 @@
+import type { Texts } from '../../../domain/candidate.js';
 import type { Failure } from '../../../domain/reports/measurement.js';
 import type { Suite } from '../../../domain/suite.js';
 import type { FileResult } from '../../../domain/test-results.js';
 import type { Change } from '../../../workspace/change.js';
 import type { JobContext } from '../../../workspace/job-context.js';
-
-type Texts = ReadonlyMap<string, string>;
 
 /** Test files of one suite that fail alike, every time. */
 export interface Breakage {

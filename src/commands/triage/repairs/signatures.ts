@@ -7,11 +7,11 @@ import { nameIn } from '../../../source/surface.js';
 import { chainOf } from '../../../source/test-calls.js';
 import { namesFile } from '../../../test-code/modules.js';
 import { type Reshape, reshapeOf } from './arguments.js';
-import { changedCodeOf, parametersOf, type Succession, type Version } from './changed-code.js';
+import { changedCodeOf, type DeclarationChange, isWhole, parametersOf, type Version } from './changed-code.js';
 import type { Breakage, Repair, Repairer } from './repairer.js';
 import { leftBehind, repairBy } from './rewrite.js';
 
-type Call = Extract<Node, { type: 'CallExpression' | 'NewExpression' }>;
+type CallOrNew = Extract<Node, { type: 'CallExpression' | 'NewExpression' }>;
 
 const AWAITS_ITS_CALLBACK = /^(?:test|it|specify|(?:before|after)(?:Each|All)?)$/;
 
@@ -21,25 +21,26 @@ function recognizer(
   { name, kind, source: home }: Version,
   { context }: Breakage,
 ): (node: Node) => boolean {
-  const isHome = (specifier: string): boolean => namesFile(specifier, source.path, home.path, context.head);
-  const locals = new Set(source.path === home.path ? [name] : []);
-  for (const binding of kind === 'export' ? bindingsOf(source) : []) {
-    const isWhole = /^(default|\*)$/.test(name);
-    if (isWhole ? /^(default|\*)$/.test(binding.name) && isHome(binding.specifier) : binding.name === name)
-      locals.add(binding.as);
+  const bindings = bindingsOf(source);
+  const locals = new Set<string>();
+  if (source.path === home.path) locals.add(name);
+  for (const binding of bindings) {
+    const importsIt = isWhole(name)
+      ? isWhole(binding.name) && namesFile(binding.specifier, source.path, home.path, context.head)
+      : binding.name === name;
+    if (kind === 'export' && importsIt) locals.add(binding.as);
   }
-  const imported = new Set(bindingsOf(source).map(({ as }) => as));
-  return (node) =>
-    node.type === 'MemberExpression'
-      ? !node.computed &&
-        nameIn(node.property) === name &&
-        (kind === 'member' || imported.has(nameIn(node.object) ?? ''))
-      : node.type === 'Identifier' && locals.has(node.name);
+  const imported = new Set(bindings.map(({ as }) => as));
+  return (node) => {
+    if (node.type === 'Identifier') return locals.has(node.name);
+    if (node.type !== 'MemberExpression' || node.computed || nameIn(node.property) !== name) return false;
+    return kind === 'member' || imported.has(nameIn(node.object) ?? '');
+  };
 }
 
 /** Its calls, and the assertions on how a mock of it was called. */
-function callsOf(source: ParsedSource, isIt: (node: Node) => boolean): Call[] {
-  const isAssertion = ({ callee }: Call): boolean =>
+function callsOf(source: ParsedSource, isIt: (node: Node) => boolean): CallOrNew[] {
+  const isAssertion = ({ callee }: CallOrNew): boolean =>
     /CalledWith$/.test(chainOf(callee).at(-1) ?? '') &&
     !/Nth/.test(chainOf(callee).at(-1) ?? '') &&
     nodesIn(callee, 'CallExpression').some(({ arguments: [subject] }) => subject && isIt(subject));
@@ -50,7 +51,7 @@ function callsOf(source: ParsedSource, isIt: (node: Node) => boolean): Call[] {
 /** `written` is the file as the base has it. A call that it lacks was written for the new signature. */
 function reshapeCalls(
   source: ParsedSource,
-  calls: readonly Call[],
+  calls: readonly CallOrNew[],
   reshape: Reshape,
   written: string | undefined,
 ): Splice[] {
@@ -74,48 +75,52 @@ function reshapeCalls(
 
 function awaitCalls(source: ParsedSource, isIt: (node: Node) => boolean): Splice[] {
   const parents = parentsIn(source.program);
-  const at = (offset: number, text: string): Splice => ({ start: offset, end: offset, text });
+  const splices: Splice[] = [];
+  const insert = (offset: number, text: string) => splices.push({ start: offset, end: offset, text });
   const madeAsync = new Set<Node>();
-  return nodesIn(source.program, 'CallExpression').flatMap((call): Splice[] => {
+
+  for (const call of nodesIn(source.program, 'CallExpression')) {
     const { callee } = call;
-    if (callee.type === 'MemberExpression' && /^mockReturnValue/.test(nameIn(callee.property) ?? '')) {
+    if (callee.type === 'MemberExpression' && nameIn(callee.property)?.startsWith('mockReturnValue')) {
       const isItsMock = [...nodesIn(callee, 'Identifier'), ...nodesIn(callee, 'MemberExpression')].some(isIt);
       const { start, end } = callee.property;
-      return isItsMock ? [{ start, end, text: textOf(source, callee.property).replace('Return', 'Resolved') }] : [];
+      if (isItsMock) splices.push({ start, end, text: textOf(source, callee.property).replace('Return', 'Resolved') });
+      continue;
     }
     const parent = parents.get(call);
-    if (
-      !isIt(callee) ||
-      parent?.type === 'AwaitExpression' ||
-      /^\)?\.(then|resolves|rejects)\b/.test(source.text.slice(call.end, call.end + 12))
-    )
-      return [];
+    const isChained = /^\)?\.(then|resolves|rejects)\b/.test(source.text.slice(call.end, call.end + 12));
+    if (!isIt(callee) || parent?.type === 'AwaitExpression' || isChained) continue;
+
     let owner: Node | undefined = parent;
     while (owner && !isFunction(owner)) owner = parents.get(owner);
-    const caller = owner && parents.get(owner);
-    if (
-      !owner ||
-      !isFunction(owner) ||
-      !(owner.async || (caller?.type === 'CallExpression' && AWAITS_ITS_CALLBACK.test(chainOf(caller.callee)[0] ?? '')))
-    )
-      return [];
-    const opening = owner.async || madeAsync.has(owner) ? [] : [at(owner.start, 'async ')];
-    madeAsync.add(owner);
-    const isOperand = parent?.type === 'MemberExpression' && parent.object === call;
-    return [...opening, ...(isOperand ? [at(call.start, '(await '), at(call.end, ')')] : [at(call.start, 'await ')])];
-  });
+    if (!owner || !isFunction(owner)) continue;
+    if (!owner.async && !madeAsync.has(owner)) {
+      if (!awaitsItsCallback(parents.get(owner))) continue;
+      insert(owner.start, 'async ');
+      madeAsync.add(owner);
+    }
+    if (parent?.type === 'MemberExpression' && parent.object === call) {
+      insert(call.start, '(await ');
+      insert(call.end, ')');
+    } else insert(call.start, 'await ');
+  }
+  return splices;
 }
 
-async function repairsFor(succession: Succession, breakage: Breakage): Promise<Repair[]> {
+function awaitsItsCallback(caller: Node | undefined): boolean {
+  return caller?.type === 'CallExpression' && AWAITS_ITS_CALLBACK.test(chainOf(caller.callee)[0] ?? '');
+}
+
+async function repairsFor(declaration: DeclarationChange, breakage: Breakage): Promise<Repair[]> {
   const { context, change } = breakage;
-  const { before, after } = succession;
+  const { before, after } = declaration;
   const title = `\`${/^(default|\*)$/.test(after.name) ? after.source.path : after.name}\``;
   const isIt = (source: ParsedSource): ((node: Node) => boolean) => recognizer(source, after, breakage);
   const repairs =
     after.callable?.async && !before.callable?.async
       ? repairBy(breakage, `${title} is now asynchronous.`, (source) => awaitCalls(source, isIt(source)))
       : [];
-  const reshape = parametersOf(before) === parametersOf(after) ? undefined : reshapeOf(succession);
+  const reshape = parametersOf(before) === parametersOf(after) ? undefined : reshapeOf(declaration);
   if (!reshape) return repairs;
 
   const oldPaths = new Map(change.files.map(({ path, oldPath }) => [path, oldPath]));
@@ -145,6 +150,6 @@ export const changedSignatures: Repairer = {
   async offer(breakage) {
     const { kept, renamed } = await changedCodeOf(breakage.context, breakage.change);
     const functions = [...kept, ...renamed].filter(({ before, after }) => before.callable && after.callable);
-    return (await Promise.all(functions.map((succession) => repairsFor(succession, breakage)))).flat();
+    return (await Promise.all(functions.map((declaration) => repairsFor(declaration, breakage)))).flat();
   },
 };

@@ -1,13 +1,13 @@
 import { groupBy } from '../../domain/group-by.js';
 import type { Diagnosis } from '../../domain/reports/maintenance.js';
 import type { Failure } from '../../domain/reports/measurement.js';
-import { diagnoseCrowded } from './crowded.js';
 import { diagnoseGroup, likelyGroups } from './diagnose.js';
 import type { Fix } from './fixes.js';
 import { diagnoseUnsteady } from './flaky.js';
-import { filesOf, type Inquest, idOf, type Verdict } from './inquest.js';
-import type { Mending } from './mend.js';
+import { type Explanation, filesOf, type Investigation, idOf } from './investigation.js';
 import { isAssertion, signatureOf } from './messages.js';
+import type { RepairSession } from './repair-session.js';
+import { diagnoseCrowded } from './shared-process.js';
 import type { Survey } from './survey.js';
 
 const SEVERITY: readonly Diagnosis['cause'][] = ['regression', 'unknown', 'environment', 'flaky', 'outdated-test'];
@@ -16,7 +16,7 @@ const DISPROVING = ['tests-pass', 'mutants-kept'];
 
 const stands = ({ fault }: Fix): boolean => !DISPROVING.includes(fault?.gate ?? '');
 
-function outdated({ steps, before, after, fault }: Fix): Verdict[] {
+function outdated({ steps, before, after, fault }: Fix): Explanation[] {
   const mended = before.filter(
     (failure) => failure.name.startsWith('(') || !after.some((other) => idOf(other) === idOf(failure)),
   );
@@ -35,21 +35,21 @@ function outdated({ steps, before, after, fault }: Fix): Verdict[] {
 
 /** Diagnoses what a group's fixes leave failing. Files that no repair helped are returned, to be grouped anew. */
 async function diagnoseRest(
-  inquest: Inquest,
-  mending: Mending,
+  investigation: Investigation,
+  session: RepairSession,
   fixes: readonly Fix[],
   runs: number,
-): Promise<[Verdict[], Failure[]]> {
-  const last = mending.steps.at(-1);
+): Promise<[Explanation[], Failure[]]> {
+  const last = session.steps.at(-1);
   const isHelped = ({ file }: Failure): boolean =>
-    mending.steps.some(({ helped }) => helped.includes(file)) && fixes.every((fix) => fix.file !== file || stands(fix));
-  const overlay = last && mending.editsIn(last.texts);
-  const bare = mending.failures.filter(({ file }) => !fixes.some((fix) => fix.file === file));
-  const groups = likelyGroups(inquest, last?.failures.filter(isHelped) ?? []);
-  const verdicts = await Promise.all(
-    groups.map((failures) => diagnoseGroup(inquest, { failures, overlay, bare, runs })),
+    session.steps.some(({ helped }) => helped.includes(file)) && fixes.every((fix) => fix.file !== file || stands(fix));
+  const overlay = last && session.editsIn(last.texts);
+  const bare = session.failures.filter(({ file }) => !fixes.some((fix) => fix.file === file));
+  const groups = likelyGroups(investigation, last?.failures.filter(isHelped) ?? []);
+  const explanations = await Promise.all(
+    groups.map((failures) => diagnoseGroup(investigation, { failures, overlay, bare, runs })),
   );
-  return [verdicts.flat(), mending.failures.filter((failure) => !isHelped(failure))];
+  return [explanations.flat(), session.failures.filter((failure) => !isHelped(failure))];
 }
 
 function joined(same: [Diagnosis, ...Diagnosis[]]): Diagnosis {
@@ -64,34 +64,34 @@ function joined(same: [Diagnosis, ...Diagnosis[]]): Diagnosis {
 
 /** Diagnoses every group side by side, and joins those that turn out to have one cause. */
 export async function diagnoseAll(
-  inquest: Inquest,
+  investigation: Investigation,
   survey: Survey,
-  mendings: readonly Mending[],
+  sessions: readonly RepairSession[],
   fixes: readonly Fix[],
 ): Promise<Diagnosis[]> {
   const { runs } = survey;
-  const steady = async (): Promise<Verdict[]> => {
-    const rests = await Promise.all(mendings.map((mending) => diagnoseRest(inquest, mending, fixes, runs)));
+  const steady = async (): Promise<Explanation[]> => {
+    const rests = await Promise.all(sessions.map((session) => diagnoseRest(investigation, session, fixes, runs)));
     const groups = likelyGroups(
-      inquest,
+      investigation,
       rests.flatMap(([, failures]) => failures),
     );
-    const found = await Promise.all(groups.map((failures) => diagnoseGroup(inquest, { failures, runs })));
-    return [...rests.flatMap(([verdicts]) => verdicts), ...found.flat()];
+    const found = await Promise.all(groups.map((failures) => diagnoseGroup(investigation, { failures, runs })));
+    return [...rests.flatMap(([explanations]) => explanations), ...found.flat()];
   };
   // Assertions that fail alike in two files are no sign of one cause, and one error is.
   const unsteady = groupBy(survey.unsteady, ({ file, message }) =>
     isAssertion(message) ? file : signatureOf(message),
   );
-  const verdicts = await Promise.all([
+  const explanations = await Promise.all([
     steady(),
-    ...unsteady.map((failures) => diagnoseUnsteady(inquest, failures)),
-    ...groupBy(survey.crowded, ({ file }) => file).map((failures) => diagnoseCrowded(inquest, failures)),
+    ...unsteady.map((failures) => diagnoseUnsteady(investigation, failures)),
+    ...groupBy(survey.crowded, ({ file }) => file).map((failures) => diagnoseCrowded(investigation, failures)),
   ]);
-  const diagnoses = groupBy([...verdicts.flat(), ...fixes.filter(stands).flatMap(outdated)], ({ key }) => key).map(
+  const diagnoses = groupBy([...explanations.flat(), ...fixes.filter(stands).flatMap(outdated)], ({ key }) => key).map(
     (same): Diagnosis => {
       const { key: _, ...first } = same[0];
-      const failures = same.flatMap((verdict) => verdict.failures);
+      const failures = same.flatMap((explanation) => explanation.failures);
       return { ...first, files: filesOf(failures).sort(), failures: failures.length, example: failures[0] as Failure };
     },
   );

@@ -7,7 +7,7 @@ import type { Measurement } from '../../measure/selection/measurement.js';
 import type { Experiment } from '../../proposal/test-bench.js';
 import type { Change } from '../../workspace/change.js';
 import type { JobContext } from '../../workspace/job-context.js';
-import { Lab } from './experiments.js';
+import { BenchPool } from './bench-pool.js';
 
 /** Undefined where the code did not build or start. */
 export type Results = readonly FileResult[] | undefined;
@@ -16,14 +16,14 @@ export type Conditions = Partial<Omit<Experiment, 'suite' | 'files'>>;
 export const BUILD = '(the build)';
 
 /** A diagnosis with all the failures that it explains. Those with one `key` have one cause. */
-export interface Verdict extends Omit<Diagnosis, 'files' | 'failures' | 'example'> {
+export interface Explanation extends Omit<Diagnosis, 'files' | 'failures' | 'example'> {
   key: string;
   failures: Failure[];
 }
 
 /** What every experiment of one triage works with. */
-export class Inquest {
-  readonly lab: Lab;
+export class Investigation {
+  readonly benches: BenchPool;
   #deadline = Number.POSITIVE_INFINITY;
 
   /** `head` is unset where the head does not build. */
@@ -33,7 +33,7 @@ export class Inquest {
     readonly head: Measurement | undefined,
     readonly seed: number,
   ) {
-    this.lab = new Lab(context);
+    this.benches = new BenchPool(context);
   }
 
   allow(seconds: number): void {
@@ -58,7 +58,7 @@ export class Inquest {
     // A file that hung says nothing of how long it needs.
     const hung = new Set(this.head?.results.flatMap(({ file, end }) => (end === 'timeout' ? file : [])));
     const seconds = files.reduce((sum, file) => sum + (hung.has(file) ? 0 : (this.head?.secondsOf(file) ?? 0)), 0);
-    return this.lab.run({ suite, files, seconds, confined: false, ...conditions });
+    return this.benches.run({ suite, files, seconds, confined: false, ...conditions });
   }
 
   /** The same files as the merge base has them, under the names that they have now. */
@@ -70,15 +70,15 @@ export class Inquest {
     return results?.map((result) => ({ ...result, file: now.get(result.file) ?? result.file }));
   }
 
-  async fate(failure: Failure, conditions?: Conditions): Promise<Fate> {
-    return fateIn(await this.run([failure.file], conditions), failure);
+  async outcomeOf(failure: Failure, conditions?: Conditions): Promise<TestOutcome> {
+    return outcomeIn(await this.run([failure.file], conditions), failure);
   }
 }
 
-export type Fate = 'passed' | 'failed' | 'absent';
+export type TestOutcome = 'passed' | 'failed' | 'absent';
 
 /** What became of a failure in another run. */
-export function fateIn(results: Results, { file, name }: Pick<Failure, 'file' | 'name'>): Fate {
+export function outcomeIn(results: Results, { file, name }: Pick<Failure, 'file' | 'name'>): TestOutcome {
   if (name === BUILD) return results ? 'passed' : 'failed';
   const { tests = [], end } = results?.find((result) => result.file === file) ?? {};
   const own = tests.filter((test) => test.name === name);

@@ -19,7 +19,7 @@ function clash(one: Experiment, other: Experiment): boolean {
 }
 
 /** Benches for experiments that do not wait for one another. */
-export class Lab {
+export class BenchPool {
   /** The warmest is last. A bench costs nothing until it is used. */
   readonly #idle: TestBench[];
   readonly #running = new Map<Experiment, Promise<unknown>>();
