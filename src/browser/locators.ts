@@ -30,7 +30,8 @@ export function byRole(role: string, text: string | undefined): Way {
 }
 
 export function at(locator: string, nth: number | undefined): string {
-  return nth === undefined ? locator : `${locator}.${nth === 0 ? 'first()' : `nth(${nth})`}`;
+  if (nth === undefined) return locator;
+  return nth === 0 ? `${locator}.first()` : `${locator}.nth(${nth})`;
 }
 
 function waysByName(step: AimedStep, text: string): Way[] {

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import MagicString from 'magic-string';
 import { UserError } from '../domain/errors.js';
+import { BROWSER_FRAMEWORK } from '../runners/frameworks.js';
 import { type ParsedSource, parseSource } from '../source/ast.js';
 import { bindingsOf } from '../source/imports.js';
 import { topLevelNames } from '../source/scopes.js';
@@ -53,22 +54,29 @@ export async function styleOf(app: App, { seeded }: { seeded: boolean }): Promis
   const texts = await repository.readTexts(head, samples);
   const sources = samples.map((file) => parseSource(file, texts.get(file) ?? ''));
   const layout = { ...layoutOf(sources), endOfLine: 'lf' as const };
-  const requires = sources[0] && bindingsOf(sources[0])[0]?.statement.type === 'VariableDeclaration';
-  const importOf = (names: string): string =>
-    app.ending.endsWith('.cjs') || (requires && !isTypeScript(app.ending))
-      ? `const { ${names} } = require(${quote(app.library)});\n`
-      : `import { ${names} } from ${quote(app.library)};\n`;
-  const [seed] = seeded && app.seed ? sources : [];
-  if (!seed) return { opening: importOf('expect, test'), layout, folder: app.folder };
-  const [hooked, hasExpect] = [seedAsHook(seed), topLevelNames(seed).has('expect')];
-  const own = bindingsOf(seed).find(({ specifier, name }) => specifier === app.library && name === 'test')?.node;
-  const withExpect =
-    own && hooked.startsWith(seed.text.slice(0, own.end))
-      ? `${hooked.slice(0, own.start)}expect, ${hooked.slice(own.start)}`
-      : importOf('expect') + hooked;
+  const [sample] = sources;
+  if (!sample || !seeded || !app.seed)
+    return { opening: importOf('expect, test', app, sample), layout, folder: app.folder };
+
   // What is left of a group that was taken away would swallow the blank line after it.
-  const opening = `${(hasExpect ? hooked : withExpect).replace(/([;}])[\s;]+$/, '$1')}\n`;
-  return { opening, layout, folder: posix.dirname(seed.path).replace(/^\.$/, '') };
+  const opening = `${seedWithExpect(sample, app).replace(/([;}])[\s;]+$/, '$1')}\n`;
+  return { opening, layout, folder: posix.dirname(sample.path).replace(/^\.$/, '') };
+}
+
+function importOf(names: string, { ending, library }: App, sample: ParsedSource | undefined): string {
+  const sampleRequires = sample && bindingsOf(sample)[0]?.statement.type === 'VariableDeclaration';
+  const isCommonJs = ending.endsWith('.cjs') || (sampleRequires && !isTypeScript(ending));
+  if (isCommonJs) return `const { ${names} } = require(${quote(library)});\n`;
+  return `import { ${names} } from ${quote(library)};\n`;
+}
+
+function seedWithExpect(seed: ParsedSource, app: App): string {
+  const hooked = seedAsHook(seed);
+  if (topLevelNames(seed).has('expect')) return hooked;
+  const test = bindingsOf(seed).find(({ specifier, name }) => specifier === app.library && name === 'test')?.node;
+  const canJoinImport = test && hooked.startsWith(seed.text.slice(0, test.end));
+  if (canJoinImport) return `${hooked.slice(0, test.start)}expect, ${hooked.slice(test.start)}`;
+  return importOf('expect', app, seed) + hooked;
 }
 
 /** A whole test file, with the helpers that its tests use. */
@@ -78,5 +86,5 @@ export function specText(file: string, heading: string, tests: readonly string[]
     .filter(([name]) => tests.some((code) => code.includes(`${name}(`)))
     .map(([, code]) => code);
   const text = [`// ${heading.replace(/\s+/g, ' ')}\n${opening}`, ...tests, ...helpers].join('\n\n');
-  return print(text, { ...defaultConventions('playwright', file), layout });
+  return print(text, { ...defaultConventions(BROWSER_FRAMEWORK, file), layout });
 }

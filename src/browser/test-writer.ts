@@ -60,14 +60,18 @@ export class TestWriter {
   }
 
   code(name: string, { skipped = false } = {}): string {
-    const paragraphs = this.#statements.map((statement, index) => {
-      const isCheck = (text = ''): boolean => /^(await )?expect\b/.test(text);
-      const next = this.#statements.slice(index);
-      return index > 0 && next.every(isCheck) && !isCheck(this.#statements[index - 1]) ? `\n${statement}` : statement;
-    });
-    const body = [...this.declarations, ...paragraphs].join('\n');
-    const fixture = this.usesPage ? '{ page }' : this.#responses > 0 ? '{ request }' : '';
-    return `test${skipped ? '.skip' : ''}(${quote(name)}, async (${fixture}) => {\n${body}\n});`;
+    const statements = [...this.#statements];
+    // A blank line sets the final assertions apart.
+    const firstOfResult = statements.findLastIndex((statement) => !/^(await )?expect\b/.test(statement)) + 1;
+    if (firstOfResult > 0 && firstOfResult < statements.length) statements.splice(firstOfResult, 0, '');
+    const body = [...this.declarations, ...statements].join('\n');
+    const test = skipped ? 'test.skip' : 'test';
+    return `${test}(${quote(name)}, async (${this.#fixtures()}) => {\n${body}\n});`;
+  }
+
+  #fixtures(): string {
+    if (this.usesPage) return '{ page }';
+    return this.#responses > 0 ? '{ request }' : '';
   }
 
   /** A template of these texts, with `gap` as code between them. */
@@ -90,23 +94,33 @@ export class TestWriter {
 
   #request(step: RequestAction): string[] {
     const { method, path, body, headers } = step;
-    const after = this.steps.slice(this.steps.indexOf(step) + 1);
-    const checks = after.slice(0, after.some(isAction) ? after.findIndex(isAction) : undefined);
-    const redirects = checks.some((check) => 'code' in check && check.code >= 300 && check.code < 400);
-    const options = objectOf([
-      ...(headers ? [['headers', this.#json(headers)] as const] : []),
-      ...(body === undefined ? [] : [['data', this.#json(body)] as const]),
-      ...(redirects ? [['maxRedirects', '0'] as const] : []),
-    ]);
-    const takesId = ID.test(path) && !this.#statements.some((statement) => statement.startsWith('const id ='));
-    const earlier = takesId ? [`const id = (await ${this.#response}.json()).id;`] : [];
-    const address = ID.test(path) ? this.#template(path.split(ID), `\${id}`) : this.text(path);
-    const call = `await ${this.usesPage ? 'page.' : ''}request.${method.toLowerCase()}(${address}${options === '{}' ? '' : `, ${options}`});`;
+    const checks = this.#checksAfter(step);
+    const options: [string, string][] = [];
+    if (headers) options.push(['headers', this.#json(headers)]);
+    if (body !== undefined) options.push(['data', this.#json(body)]);
+    const expectsRedirect = checks.some((check) => 'code' in check && check.code >= 300 && check.code < 400);
+    if (expectsRedirect) options.push(['maxRedirects', '0']);
+
+    const statements: string[] = [];
+    const hasId = this.#statements.some((statement) => statement.startsWith('const id ='));
+    if (ID.test(path) && !hasId) statements.push(`const id = (await ${this.#response}.json()).id;`);
+    const args = [ID.test(path) ? this.#template(path.split(ID), `\${id}`) : this.text(path)];
+    if (options.length > 0) args.push(objectOf(options));
+    const client = this.usesPage ? 'page.request' : 'request';
     this.#responses++;
-    const isRead = checks.some((check) => !('target' in check || 'to' in check));
+    statements.push(`const ${this.#response} = await ${client}.${method.toLowerCase()}(${args.join(', ')});`);
+
     // A request that only sets the scene must have worked for the rest to mean anything.
-    const worked = isRead ? [] : [`await expect(${this.#response}).toBeOK();`];
-    return [...earlier, `const ${this.#response} = ${call}`, ...worked];
+    const isChecked = checks.some((check) => !('target' in check || 'to' in check));
+    if (!isChecked) statements.push(`await expect(${this.#response}).toBeOK();`);
+    return statements;
+  }
+
+  /** Those up to the next action. */
+  #checksAfter(step: BrowserStep): BrowserStep[] {
+    const later = this.steps.slice(this.steps.indexOf(step) + 1);
+    const nextAction = later.findIndex(isAction);
+    return nextAction === -1 ? later : later.slice(0, nextAction);
   }
 
   #action(step: Action, locator: string): string | string[] {
@@ -154,51 +168,53 @@ export class TestWriter {
   }
 
   #check(step: Check, locator: string): string | string[] {
+    const element = `await expect(${locator})`;
     const body = `expect(await ${this.#response}.json())`;
     switch (step.expect) {
-      case 'shown':
-        if (step.times !== undefined) return `await expect(${locator}).toHaveCount(${step.times});`;
-        return /^page\.getByRole\('\w+'\)$/.test(locator) && step.target.name
-          ? `await expect(${locator}).toContainText(${this.text(step.target.name)});`
-          : `await expect(${locator}).toBeVisible();`;
+      case 'shown': {
+        if (step.times !== undefined) return `${element}.toHaveCount(${step.times});`;
+        const isByRoleAlone = /^page\.getByRole\('\w+'\)$/.test(locator);
+        if (isByRoleAlone && step.target.name) return `${element}.toContainText(${this.text(step.target.name)});`;
+        return `${element}.toBeVisible();`;
+      }
       case 'gone':
-        return `await expect(${locator}).toBeHidden();`;
+        return `${element}.toBeHidden();`;
       case 'address':
         return `await expect(page).toHaveURL(${this.#address(step.path)});`;
       case 'title':
         return `await expect(page).toHaveTitle(${this.text(step.text)});`;
       case 'value':
-        return `await expect(${locator}).toHaveValue(${this.text(step.value)});`;
+        return `${element}.toHaveValue(${this.text(step.value)});`;
       case 'state':
-        return step.state === 'rejected'
-          ? [
-              `await expect(${locator}).toHaveJSProperty('validity.valid', false);`,
-              `await expect(${locator}).toBeFocused();`,
-            ]
-          : `await expect(${locator}).${STATES[step.state]}();`;
-      case 'email':
-        return step.subject === undefined
-          ? `expect((await emailTo(${this.text(step.to)})).text.trim()).not.toBe('');`
-          : `expect((await emailTo(${this.text(step.to)})).subject).toBe(${this.text(step.subject)});`;
+        if (step.state !== 'rejected') return `${element}.${STATES[step.state]}();`;
+        return [`${element}.toHaveJSProperty('validity.valid', false);`, `${element}.toBeFocused();`];
+      case 'email': {
+        const email = `(await emailTo(${this.text(step.to)}))`;
+        if (step.subject === undefined) return `expect(${email}.text.trim()).not.toBe('');`;
+        return `expect(${email}.subject).toBe(${this.text(step.subject)});`;
+      }
       case 'status':
         return `expect(${this.#response}.status()).toBe(${step.code});`;
-      case 'property':
-        if (step.partly)
-          return `${body}.toHaveProperty(${quote(step.path)}, expect.stringContaining(${this.#json(step.value ?? '')}));`;
-        return `${body}.toHaveProperty(${quote(step.path)}${step.value === undefined ? '' : `, ${this.#json(step.value)}`});`;
+      case 'property': {
+        const args = [quote(step.path)];
+        if (step.partly) args.push(`expect.stringContaining(${this.#json(step.value ?? '')})`);
+        else if (step.value !== undefined) args.push(this.#json(step.value));
+        return `${body}.toHaveProperty(${args.join(', ')});`;
+      }
       case 'no-property':
         return `${body}.not.toHaveProperty(${quote(step.path)});`;
       case 'body': {
-        const isList = Array.isArray(step.value) && step.value.length > 0 && !step.whole;
-        if (isList) return `${body}.toEqual(expect.arrayContaining(${this.#json(step.value)}));`;
-        return `${body}.${step.whole || Array.isArray(step.value) ? 'toEqual' : 'toMatchObject'}(${this.#json(step.value)});`;
+        const value = this.#json(step.value);
+        if (step.whole) return `${body}.toEqual(${value});`;
+        if (!Array.isArray(step.value)) return `${body}.toMatchObject(${value});`;
+        if (step.value.length === 0) return `${body}.toEqual(${value});`;
+        return `${body}.toEqual(expect.arrayContaining(${value}));`;
       }
       case 'body-text':
         return `expect(await ${this.#response}.text()).toContain(${this.text(step.text)});`;
       case 'length':
-        return step.path
-          ? `${body}.toHaveProperty(${quote(`${step.path}.length`)}, ${step.count});`
-          : `${body}.toHaveLength(${step.count});`;
+        if (!step.path) return `${body}.toHaveLength(${step.count});`;
+        return `${body}.toHaveProperty(${quote(`${step.path}.length`)}, ${step.count});`;
       case 'header':
         return `expect(${this.#response}.headers()).toHaveProperty([${quote(step.name)}], expect.stringContaining(${this.text(step.value)}));`;
     }

@@ -19,6 +19,9 @@ export const FRAMEWORKS: Readonly<Record<RunnerName, Framework>> = {
   command,
 };
 
+/** The one for which browser tests are written. */
+export const BROWSER_FRAMEWORK: RunnerName = 'playwright';
+
 export function frameworkOf(runner: RunnerName): Framework {
   const framework = FRAMEWORKS[runner];
   if (!framework) throw new Error(`no test framework is named "${runner}"`);

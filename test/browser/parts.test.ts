@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { isUnaskedHarm } from '../../src/browser/meaning.js';
 import { seedAsHook } from '../../src/browser/spec-file.js';
-import { Goal } from '../../src/commands/journey/goal.js';
+import { JourneyGoal } from '../../src/commands/journey/goal.js';
 import { departure, expectsServerError } from '../../src/commands/journey/judge-scenario.js';
 import { brokenLocatorOf } from '../../src/commands/triage/repairs/broken-locator.js';
 import { successorsOf, withSuccessor } from '../../src/commands/triage/repairs/healer.js';
@@ -114,17 +114,17 @@ describe('the Planner', () => {
   ])('pressing "%s" to %s is harm: %s', (control, goal, isHarm) => expect(isUnaskedHarm(control, goal)).toBe(isHarm));
 
   test('knows a goal in other words, and takes the values that it gives', () => {
-    const goal = new Goal('log in with email "ada@example.com" and password "s3cret"');
+    const goal = new JourneyGoal('log in with email "ada@example.com" and password "s3cret"');
     expect([goal.words, goal.valueFor('Your e-mail'), goal.valueFor('Password'), goal.valueFor('Name')]).toEqual([
       'log in',
       'ada@example.com',
       's3cret',
       undefined,
     ]);
-    expect(new Goal('log in with password s3cret').valueFor('Password')).toBe('s3cret');
-    expect(new Goal('sign up with email verification').words).toBe('sign up with email verification');
-    expect(goal.fitOfDeed('Sign in', '')).toBe(1);
-    expect(goal.fitOfDeed('Create account', 'Already a member? Log in')).toBe(0);
+    expect(new JourneyGoal('log in with password s3cret').valueFor('Password')).toBe('s3cret');
+    expect(new JourneyGoal('sign up with email verification').words).toBe('sign up with email verification');
+    expect(goal.fitOfAction('Sign in', '')).toBe(1);
+    expect(goal.fitOfAction('Create account', 'Already a member? Log in')).toBe(0);
   });
 
   test('starts each test from the seed, with its fixtures', () => {

@@ -1,92 +1,107 @@
 import { z } from 'zod';
 import { isLoopback } from '../../browser/app.js';
 import { meaningOf } from '../../browser/meaning.js';
+import type { Player, View } from '../../browser/player.js';
 import type { BrowserStep, Check } from '../../domain/browser-steps.js';
 import { inMarkdown } from '../../requirements/steps/words.js';
+import type { Explorer } from './explorer.js';
 import { controlsOf, formsOf } from './forms.js';
 import { addressOf, complaintsIn, shown, signsOfSuccess } from './outcome.js';
-import { type Passage, settled } from './submit.js';
-import type { Tour } from './tour.js';
+import { type Submission, settled } from './submit.js';
 import { isEmail } from './values.js';
 
 const MAIL_MILLISECONDS = 4000;
 const ASKS_TO_CHECK = /\b(check|verify|confirm) your (e-?mail|inbox)|\bsent (you )?(an? )?(\w+ )?(e-?mail|link|code)/i;
 const emailSchema = z.object({ subject: z.string(), text: z.string() });
 
+type CheckedSteps = Pick<Submission, 'steps' | 'checks'>;
+
 /** The start of the path of the link that the email is about. */
-function linkPathIn(text: string, tour: Tour): string | undefined {
-  const links = (text.match(/https?:\/\/[^\s"'<>)\]]+/g) ?? [])
+function linkPathIn(text: string, explorer: Explorer): string | undefined {
+  const paths = (text.match(/https?:\/\/[^\s"'<>)\]]+/g) ?? [])
     .filter(isLoopback)
     .map((link) => addressOf({ url: link.replace(/[.,]$/, '') }))
-    .filter((path) => !tour.goal.forbids(path.replace(/reset/i, '')) && !/\.(png|gif|jpe?g|svg|css)$/.test(path));
-  const link =
-    links.find((path) => /verif|confirm|activat|token|magic/i.test(path)) ?? links.find((path) => path.includes('*'));
-  return link?.replace(/[?*].*/, '');
+    .filter((path) => !explorer.goal.forbids(path.replace(/reset/i, '')) && !/\.(png|gif|jpe?g|svg|css)$/.test(path));
+  const named = paths.find((path) => /verif|confirm|activat|token|magic/i.test(path));
+  const withId = paths.find((path) => path.includes('*'));
+  return (named ?? withId)?.replace(/[?*].*/, '');
 }
 
 /** Goes on from an accepted form through the email that it sends, by its link or its code. */
-export async function verifyByEmail(
-  tour: Tour,
-  passage: Passage,
-): Promise<Pick<Passage, 'steps' | 'checks'> | undefined> {
-  const entered = passage.pages.flatMap(({ entries }) => entries).find(({ field }) => isEmail(field))?.step;
-  const sent = settled(passage);
-  let player = entered?.do === 'fill' ? await tour.after(sent) : undefined;
-  if (!player || entered?.do !== 'fill') return undefined;
-  const [to, waiting] = [entered.value, await player.view()];
+export async function verifyByEmail(explorer: Explorer, submission: Submission): Promise<CheckedSteps | undefined> {
+  const entered = submission.pages.flatMap(({ entries }) => entries).find(({ field }) => isEmail(field))?.step;
+  if (entered?.do !== 'fill') return undefined;
+  const to = entered.value;
+  const sent = settled(submission);
+  const player = await explorer.after(sent);
+  if (!player) return undefined;
+  const waiting = await player.view();
   const isPromised = waiting.texts.some((text) => ASKS_TO_CHECK.test(text));
-  if (!tour.mailbox) {
+  if (!explorer.mailbox) {
     if (isPromised)
-      tour.notes.add('The app says that it sends an email. Name a `mailCatcher` in the settings to follow it.');
+      explorer.notes.add('The app says that it sends an email. Name a `mailCatcher` in the settings to follow it.');
     return undefined;
   }
   const email = await player.live.evaluate(`emailTo(${await player.expression(to)})`, emailSchema, MAIL_MILLISECONDS);
   if (!email) {
-    if (isPromised) tour.fault(`The app says that it sends an email, and none reaches ${tour.mailbox.kind}.`, sent);
+    if (isPromised)
+      explorer.fault(`The app says that it sends an email, and none reaches ${explorer.mailbox.kind}.`, sent);
     return undefined;
   }
-  const subject = player.generalized(email.subject);
-  const arrives: Check = {
-    expect: 'email',
-    to,
-    ...(shown([{ name: subject }]).length > 0 && !/\d/.test(subject) && { subject }),
-  };
-  const path = linkPathIn(email.text, tour);
-  const form = (await formsOf(player, tour.goal)).find(
-    ({ fields }) => fields.length === 1 && /\bcode\b|\bOTP\b|\bPIN\b/i.test(fields[0]?.node.name ?? ''),
-  );
-  const target = form?.fields[0]?.target;
-  const follow: BrowserStep[] =
-    form && target
-      ? [{ do: 'fill-email-code', to, target }, form.submit]
-      : path
-        ? [{ do: 'open-email-link', to, path }]
-        : [];
-  if (follow.length === 0) return { steps: passage.steps, checks: [...passage.checks.slice(0, 1), arrives] };
 
-  const steps = [...sent, arrives, ...follow];
-  player = await tour.after(steps);
-  if (!player || player.serverErrors.length > 0) return undefined;
-  let before = waiting;
-  // Some apps ask for a click too, so that a mail scanner's visit verifies nothing.
-  const button = form
-    ? undefined
-    : controlsOf(await player.view()).find(
-        ({ node }) => node.role === 'button' && meaningOf(node.name)[0] === 'verify' && !tour.goal.forbids(node.name),
-      );
-  if (button) {
-    before = await player.view();
-    steps.push({ do: 'click', target: button.target });
-    player = await tour.after(steps);
-    if (!player || player.serverErrors.length > 0) return undefined;
+  const subject = player.generalized(email.subject);
+  const isSteadySubject = shown([{ name: subject }]).length > 0 && !/\d/.test(subject);
+  const arrives: Check = isSteadySubject ? { expect: 'email', to, subject } : { expect: 'email', to };
+  const path = linkPathIn(email.text, explorer);
+  const enterCode = await stepsToEnterCode(player, explorer, to);
+  if (enterCode) return judgeLanding(explorer, [...sent, arrives, ...enterCode], waiting, path);
+  if (path) return followLink(explorer, [...sent, arrives, { do: 'open-email-link', to, path }], waiting, path);
+  return { steps: submission.steps, checks: [...submission.checks.slice(0, 1), arrives] };
+}
+
+async function stepsToEnterCode(player: Player, { goal }: Explorer, to: string): Promise<BrowserStep[] | undefined> {
+  for (const { fields, submit } of await formsOf(player, goal)) {
+    const [field, second] = fields;
+    const asksForCode = field && !second && /\bcode\b|\bOTP\b|\bPIN\b/i.test(field.node.name);
+    if (asksForCode) return [{ do: 'fill-email-code', to, target: field.target }, submit];
   }
+  return undefined;
+}
+
+async function followLink(
+  explorer: Explorer,
+  steps: BrowserStep[],
+  waiting: View,
+  path: string,
+): Promise<CheckedSteps | undefined> {
+  const player = await explorer.after(steps);
+  if (!player || player.serverErrors.length > 0) return undefined;
+  const landing = await player.view();
+  // Some apps ask for a click too, so that a mail scanner's visit verifies nothing.
+  const button = controlsOf(landing).find(
+    ({ node }) => node.role === 'button' && meaningOf(node.name)[0] === 'verify' && !explorer.goal.forbids(node.name),
+  );
+  if (!button) return judgeLanding(explorer, steps, waiting, path);
+  return judgeLanding(explorer, [...steps, { do: 'click', target: button.target }], landing, path);
+}
+
+/** What shows that the app took the email's code or link. `before` is the page before the last step. */
+async function judgeLanding(
+  explorer: Explorer,
+  steps: BrowserStep[],
+  before: View,
+  linkPath: string | undefined,
+): Promise<CheckedSteps | undefined> {
+  const player = await explorer.after(steps);
+  if (!player || player.serverErrors.length > 0) return undefined;
   const complaint = complaintsIn(before, await player.view()).find(({ role }) => role !== undefined);
-  if (complaint) tour.fault(`The app refuses what its own email gives: "${inMarkdown(complaint.name)}".`, steps);
+  if (complaint) {
+    explorer.fault(`The app refuses what its own email gives: "${inMarkdown(complaint.name)}".`, steps);
+    return undefined;
+  }
   // The address holds the token, and shows no more than that the link was opened.
-  const checks = complaint
-    ? []
-    : (await signsOfSuccess(player, before)).filter(
-        (check) => !('path' in check && path && check.path?.startsWith(path)),
-      );
+  const isLinkAddress = (check: Check): boolean =>
+    Boolean(linkPath && 'path' in check && check.path?.startsWith(linkPath));
+  const checks = (await signsOfSuccess(player, before)).filter((check) => !isLinkAddress(check));
   return checks.length > 0 ? { steps, checks } : undefined;
 }

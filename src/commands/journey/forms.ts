@@ -3,7 +3,7 @@ import type { Player, View } from '../../browser/player.js';
 import { FIELD_ROLES, PRESSED_ROLES, type TreeNode } from '../../browser/tree.js';
 import type { PageAction, Target } from '../../domain/browser-steps.js';
 import type { ControlFacts } from '../../domain/playwright-protocol.js';
-import type { Goal } from './goal.js';
+import type { JourneyGoal } from './goal.js';
 
 const MOST_CONTROLS = 80;
 const MOST_FIELDS = 20;
@@ -11,22 +11,22 @@ const SUBMITS =
   /\b(submit|save|send|continue|next|done|ok|go|apply|add|create|confirm|verify|connect|sign|log|register|search)/i;
 const BACKS_OUT = /\b(cancel|back|previous|close|show|hide|toggle|reset)\b/i;
 
-export interface Control {
+export interface PageControl {
   node: TreeNode;
   target: Target;
 }
-export type Field = Control & { facts: ControlFacts };
+export type FormField = PageControl & { facts: ControlFacts };
 
 /** Fields that are sent together. */
 export interface Form {
-  fields: Field[];
+  fields: FormField[];
   submit: PageAction;
   /** The submit control's name, or ''. */
   name: string;
 }
 
 /** What can be filled in or pressed, each named so that it alone is meant. */
-export function controlsOf({ nodes }: View): Control[] {
+export function controlsOf({ nodes }: View): PageControl[] {
   return nodes
     .filter(({ role }) => FIELD_ROLES.has(role) || PRESSED_ROLES.has(role))
     .map((node, _, controls) => {
@@ -42,7 +42,7 @@ export const signatureOf = ({ fields }: Form): string =>
     .map(({ facts, node }) => `${facts.type} ${facts.hints.replace(/[:«_]r\w*[:»_]/g, '').trim() || node.name}`)
     .join('|');
 
-function formOf(members: Field[], goal: Goal): Form | undefined {
+function formOf(members: FormField[], goal: JourneyGoal): Form | undefined {
   const fields = members.filter(
     ({ node, facts }) => FIELD_ROLES.has(node.role) && facts.editable && facts.type !== 'file',
   );
@@ -52,7 +52,7 @@ function formOf(members: Field[], goal: Goal): Form | undefined {
   const buttons = members.slice(isInForm ? 0 : members.indexOf(first)).filter(({ node }) => node.role === 'button');
   // Beside a real submit button, another one does something else, whatever it is called.
   const hasSubmit = isInForm && buttons.some(({ facts }) => facts.type === 'submit');
-  const rank = ({ node, facts }: Field): number =>
+  const rank = ({ node, facts }: FormField): number =>
     (BACKS_OUT.test(node.name) && goal.fit(node.name) === 0) ||
     facts.type === 'reset' ||
     (hasSubmit && facts.type !== 'submit')
@@ -61,7 +61,7 @@ function formOf(members: Field[], goal: Goal): Form | undefined {
         Number(facts.submits) +
         Number(hasSubmit) / 4 +
         Number(SUBMITS.test(node.name)) / 2;
-  const isAllowed = ({ node, facts }: Field): boolean => !goal.forbids(node.name) && !goal.forbids(facts.action);
+  const isAllowed = ({ node, facts }: FormField): boolean => !goal.forbids(node.name) && !goal.forbids(facts.action);
   const [button] = buttons.filter((each) => isAllowed(each) && rank(each) > 0).sort((a, b) => rank(b) - rank(a));
   // A label is enough to find a field, unless several share it.
   const plain = fields.slice(0, MOST_FIELDS).map((field) => {
@@ -80,7 +80,7 @@ function formOf(members: Field[], goal: Goal): Form | undefined {
 }
 
 /** The page's forms. Fields outside any form count as one. */
-export async function formsOf(player: Player, goal: Goal): Promise<Form[]> {
+export async function formsOf(player: Player, goal: JourneyGoal): Promise<Form[]> {
   const view = await player.view();
   const inDialog = view.nodes.some(({ role, within }) => FIELD_ROLES.has(role) && within.includes('dialog'));
   const controls = controlsOf(view)
@@ -93,7 +93,7 @@ export async function formsOf(player: Player, goal: Goal): Promise<Form[]> {
     at(byRole(role, name === '' ? undefined : JSON.stringify(player.actual(name))).exact, nth),
   );
   const facts = await player.live.inspect(locators);
-  const groups = new Map<number, Field[]>();
+  const groups = new Map<number, FormField[]>();
   for (const [index, control] of controls.entries()) {
     const own = facts[index];
     if (own) groups.set(own.form, [...(groups.get(own.form) ?? []), { ...control, facts: own }]);

@@ -10,7 +10,7 @@ const BARE_VALUE =
   /(?:\b(?:with|and|using)\b|,)\s+(?:the\s+)?(e-?mail(?=\s+\S+@)|password|user ?name)\s+(?!(?:and|or|confirmation|validation|reset|rules)\b)([^\s"“'`]*[^\s"“'`,])/gi;
 
 /** What the user wants to do in the app. */
-export class Goal {
+export class JourneyGoal {
   /** The goal without the values that it gives. */
   readonly words: string;
   readonly intent: Intent | undefined;
@@ -42,12 +42,12 @@ export class Goal {
   }
 
   /** How well it serves the goal to press a control with this name, amid these words. */
-  fitOfDeed(control: string, around: string): number {
-    const deed = meaningOf(control).find(isIntent);
+  fitOfAction(control: string, around: string): number {
+    const action = meaningOf(control).find(isIntent);
     const asks = (word: string): boolean => this.#meaning.includes(word);
-    if (deed && EVERYWHERE.includes(deed) && !asks(deed)) return 0;
+    if (action && EVERYWHERE.includes(action) && !asks(action)) return 0;
     const said = meaningOf(`${control} ${around}`);
-    // A form may create something without saying so. No other deed goes unnamed.
+    // A form may create something without saying so. No other action goes unnamed.
     if (this.intent && this.intent !== 'create' && !said.includes(this.intent)) return 0;
     const [own, whole] = [this.fitOfControl(control), this.fit(`${control} ${around}`)];
     return whole * 0.9 + own * 0.1;

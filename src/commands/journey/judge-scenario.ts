@@ -29,7 +29,7 @@ const CALLS: Readonly<Record<string, RegExp>> = {
   address: /^toHaveURL$/,
 };
 
-interface Statement {
+interface TestStatement {
   code: string;
   calls: string[];
   /** Its literals, and those of the constants that it uses. */
@@ -37,7 +37,7 @@ interface Statement {
   asserts: boolean;
 }
 
-function statementsOf(code: string): Statement[] | undefined {
+function statementsOf(code: string): TestStatement[] | undefined {
   const source = parseSource('test.js', code);
   const [test, other] = source.error === undefined ? testCallsOf(source) : [];
   if (!test || other || test.isSkipped || test.body?.body?.type !== 'BlockStatement') return undefined;
@@ -90,7 +90,7 @@ export function departure(code: string, steps: readonly BrowserStep[]): string |
   let from = 0;
   for (const step of steps) {
     const call = CALLS[isAction(step) ? step.do : step.expect] ?? /^to[A-Z]/;
-    const fits = ({ calls, texts, asserts }: Statement, index: number): boolean =>
+    const fits = ({ calls, texts, asserts }: TestStatement, index: number): boolean =>
       index >= from &&
       asserts === isCheck(step) &&
       calls.some((each) => call.test(each)) &&
@@ -114,7 +114,7 @@ export async function passesWithoutItsAction(
   const statements = statementsOf(code) ?? [];
   const last = statements.findLastIndex(({ asserts }) => !asserts);
   if (mayStay || !action || !isAction(action) || /^(reload|forget|open|request)$/.test(action.do)) return false;
-  const codeOf = (some: readonly Statement[]): string => some.map((statement) => statement.code).join('\n');
+  const codeOf = (some: readonly TestStatement[]): string => some.map((statement) => statement.code).join('\n');
   if ((await live.run(codeOf(statements.slice(0, last)))).error !== undefined) return false;
   await live.look();
   return (await live.run(codeOf(statements.slice(last + 1)), BRIEF_MILLISECONDS)).error === undefined;

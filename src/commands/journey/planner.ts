@@ -1,3 +1,4 @@
+import type { View } from '../../browser/player.js';
 import { wordsOf } from '../../browser/tree.js';
 import { type BrowserScenario, type BrowserStep, type Check, isAction } from '../../domain/browser-steps.js';
 import { UserError } from '../../domain/errors.js';
@@ -5,126 +6,155 @@ import { plural } from '../../domain/words.js';
 import type { JourneyPlan } from '../../requirements/steps/plan-file.js';
 import { capitalized, inMarkdown, quoted } from '../../requirements/steps/words.js';
 import { verifyByEmail } from './email.js';
-import { type Find, findWay } from './find.js';
+import type { Explorer } from './explorer.js';
+import { findWay, type GoalMatch } from './find.js';
 import type { Form } from './forms.js';
-import { Goal } from './goal.js';
+import { JourneyGoal } from './goal.js';
 import { addressOf, holding, signsOfSuccess } from './outcome.js';
-import { type Passage, passThrough, settled } from './submit.js';
-import type { Tour } from './tour.js';
+import { passThrough, type Submission, settled } from './submit.js';
 import { labelOf } from './values.js';
 import { duplicateScenario, shortcutTo, validationScenarios } from './variations.js';
 
 /** Of the checks, those that hold for another visitor with other data too. */
-async function lasting(tour: Tour, { steps, checks }: Pick<Passage, 'steps' | 'checks'>): Promise<Check[]> {
-  const player = await tour.after(steps, { anew: true });
+async function lasting(explorer: Explorer, { steps, checks }: Pick<Submission, 'steps' | 'checks'>): Promise<Check[]> {
+  const player = await explorer.after(steps, { anew: true });
   return player && player.serverErrors.length === 0 ? holding(player, checks, checks.length) : [];
 }
 
 /** To sign in with no account given, it first signs up. */
 async function withAccount(
-  tour: Tour,
+  explorer: Explorer,
   start: readonly BrowserStep[],
   route: readonly BrowserStep[],
   form: Form,
-): Promise<Passage | undefined> {
-  const { best } = await findWay(tour, new Goal('sign up'), start);
-  const signedUp = best?.form && (await passThrough(tour, best.route, best.form));
+): Promise<Submission | undefined> {
+  const { best } = await findWay(explorer, new JourneyGoal('sign up'), start);
+  const signedUp = best?.form && (await passThrough(explorer, best.route, best.form));
   if (!signedUp || signedUp.refusal) return undefined;
-  const account = settled((await verifyByEmail(tour, signedUp)) ?? signedUp);
-  const passage = await passThrough(tour, [...account, { do: 'forget' }, ...route], form);
-  return passage.refusal ? undefined : passage;
+  const account = settled((await verifyByEmail(explorer, signedUp)) ?? signedUp);
+  const submission = await passThrough(explorer, [...account, { do: 'forget' }, ...route], form);
+  return submission.refusal ? undefined : submission;
 }
 
-async function visitScenario(tour: Tour, { route }: Find): Promise<BrowserScenario[]> {
-  const before = await (await tour.after(route.slice(0, route.findLastIndex(isAction))))?.view();
-  const player = await tour.after(route);
+async function visitScenario(explorer: Explorer, { route }: GoalMatch): Promise<BrowserScenario[]> {
+  const before = await (await explorer.after(route.slice(0, route.findLastIndex(isAction))))?.view();
+  const player = await explorer.after(route);
   const checks =
-    before && player ? await lasting(tour, { steps: route, checks: await signsOfSuccess(player, before) }) : [];
-  return checks.length > 0 ? [{ title: capitalized(tour.goal.words), steps: [...route, ...checks] }] : [];
+    before && player ? await lasting(explorer, { steps: route, checks: await signsOfSuccess(player, before) }) : [];
+  return checks.length > 0 ? [{ title: capitalized(explorer.goal.words), steps: [...route, ...checks] }] : [];
 }
 
 async function formScenarios(
-  tour: Tour,
+  explorer: Explorer,
   start: readonly BrowserStep[],
   route: BrowserStep[],
   form: Form,
 ): Promise<BrowserScenario[]> {
-  const { goal } = tour;
-  const tried = await passThrough(tour, route, form);
+  const { goal } = explorer;
+  const tried = await passThrough(explorer, route, form);
   const isUnknownUser = tried.refusal !== undefined && goal.intent === 'signin';
-  const passage = (isUnknownUser && (await withAccount(tour, start, route, form))) || tried;
-  const [page, ...later] = tried.pages;
-  const first = page && { ...page, route: await shortcutTo(tour, page) };
-  const scenarios: (BrowserScenario | undefined)[] = [];
-  const checks = passage.refusal ? [] : await lasting(tour, passage);
+  const submission = (isUnknownUser && (await withAccount(explorer, start, route, form))) || tried;
+  const [page, ...laterPages] = tried.pages;
+  const firstPage = page && { ...page, route: await shortcutTo(explorer, page) };
+  const scenarios: BrowserScenario[] = [];
+
+  const checks = submission.refusal ? [] : await lasting(explorer, submission);
   if (checks.length > 0) {
-    const title = form.fields.length > 0 ? `${capitalized(goal.words)} with valid details` : capitalized(goal.words);
-    scenarios.push({ title, steps: [...passage.steps, ...checks] });
+    const details = form.fields.length > 0 ? ' with valid details' : '';
+    scenarios.push({ title: capitalized(goal.words) + details, steps: [...submission.steps, ...checks] });
   } else {
-    const why = passage.refusal ?? 'the page shows nothing that would be the same in another run';
-    tour.notes.add(
+    const why = submission.refusal ?? 'the page shows nothing that would be the same in another run';
+    explorer.notes.add(
       inMarkdown(`There is no happy path: ${why}. Give values in the goal, as in: with password "secret".`),
     );
   }
-  const unknown =
-    isUnknownUser && tried.checks.length > 0
-      ? { title: 'Rejects an unknown account', steps: [...tried.steps, ...tried.checks] }
-      : undefined;
-  const mistakes = first ? await validationScenarios(tour, [first, ...later], !tried.refusal) : [];
-  // A refusal that right values get as well shows nothing about the mistake.
-  const isOwn = ({ steps }: BrowserScenario): boolean =>
-    !tried.refusal || JSON.stringify(steps.at(-1)) !== JSON.stringify(tried.checks.at(-1));
-  scenarios.push(unknown, ...mistakes.filter(isOwn));
-  if (checks.length > 0 && first && passage === tried) {
-    scenarios.push(await duplicateScenario(tour, { ...passage, checks }, first));
-    const verified = goal.intent === 'signin' ? undefined : await verifyByEmail(tour, { ...passage, checks });
-    const held = verified ? await lasting(tour, verified) : [];
-    const title = verified?.steps.length === passage.steps.length ? 'Sends an email' : 'Verifies the email address';
-    if (verified && held.length > 0) scenarios.push({ title, steps: [...verified.steps, ...held] });
+  if (isUnknownUser && tried.checks.length > 0) {
+    scenarios.push({ title: 'Rejects an unknown account', steps: [...tried.steps, ...tried.checks] });
   }
-  return scenarios.filter((scenario) => scenario !== undefined);
+  if (!firstPage) return scenarios;
+
+  // A refusal that right values get as well shows nothing about the mistake.
+  const showsMistake = ({ steps }: BrowserScenario): boolean =>
+    !tried.refusal || JSON.stringify(steps.at(-1)) !== JSON.stringify(tried.checks.at(-1));
+  const mistakes = await validationScenarios(explorer, [firstPage, ...laterPages], !tried.refusal);
+  scenarios.push(...mistakes.filter(showsMistake));
+  if (checks.length === 0 || submission !== tried) return scenarios;
+
+  const happyPath = { ...submission, checks };
+  const duplicate = await duplicateScenario(explorer, happyPath, firstPage);
+  const email = await emailScenario(explorer, happyPath);
+  return [...scenarios, duplicate, email].filter((scenario) => scenario !== undefined);
+}
+
+async function emailScenario(explorer: Explorer, happyPath: Submission): Promise<BrowserScenario | undefined> {
+  if (explorer.goal.intent === 'signin') return undefined;
+  const verified = await verifyByEmail(explorer, happyPath);
+  if (!verified) return undefined;
+  const checks = await lasting(explorer, verified);
+  if (checks.length === 0) return undefined;
+  const followsEmail = verified.steps.length !== happyPath.steps.length;
+  return {
+    title: followsEmail ? 'Verifies the email address' : 'Sends an email',
+    steps: [...verified.steps, ...checks],
+  };
 }
 
 /** Explores the running app toward the goal, and plans what it finds. */
 export async function planJourney(
-  tour: Tour,
+  explorer: Explorer,
   startPath: string | undefined,
   seed: string | undefined,
 ): Promise<JourneyPlan> {
-  const { goal } = tour;
-  const seeded = seed !== undefined && (await (await tour.after([]))?.view())?.url !== 'about:blank';
-  const start: BrowserStep[] = seeded && startPath === undefined ? [] : [{ do: 'open', path: startPath ?? '/' }];
-  const { best, seen } = await findWay(tour, goal, start);
-  const plan = {
-    title: capitalized(goal.words),
-    seed,
-    overview: [],
-    scenarios: [],
-    hasHappyPath: false,
-    problems: [],
-    notes: [],
-  };
-  if (!best && tour.faults.length > 0) return plan;
+  const { goal } = explorer;
+  const title = capitalized(goal.words);
+  const seedOpensPage = seed !== undefined && (await viewAfter(explorer, []))?.url !== 'about:blank';
+  const path = seedOpensPage ? startPath : (startPath ?? '/');
+  const start: BrowserStep[] = path === undefined ? [] : [{ do: 'open', path }];
+  const { best, seen } = await findWay(explorer, goal, start);
   if (!best) {
-    throw new UserError('GOAL_NOT_FOUND', {
-      cause: `Found no way to "${goal.words}" from ${start.length > 0 ? (startPath ?? '/') : 'where the seed ends'}.${seen.length > 0 ? ` It saw ${seen.slice(0, 8).join(', ')}.` : ''}`,
-      remedy: "Use the app's own words, name the page with --start, or sign in first in a seed.spec.ts.",
-    });
+    if (explorer.faults.length === 0) throw goalNotFound(goal, path ?? 'where the seed ends', seen);
+    return { title, seed, overview: [], scenarios: [], hasHappyPath: false, problems: [], notes: [] };
   }
+
   const { route, form } = best;
-  const view = await (await tour.after(route))?.view();
+  const view = await viewAfter(explorer, route);
   const missing = goal.thingsMissingIn([view?.url, view?.title, ...(view?.nodes.map(wordsOf) ?? [])].join(' '));
-  if (missing.length > 0)
-    tour.notes.add(
+  if (missing.length > 0) {
+    explorer.notes.add(
       `The page does not say ${quoted(missing.join(' '))}. Check that this is the journey that you meant.`,
     );
-  const scenarios = form ? await formScenarios(tour, start, route, form) : await visitScenario(tour, best);
+  }
+  const scenarios = form ? await formScenarios(explorer, start, route, form) : await visitScenario(explorer, best);
+  return {
+    title,
+    seed,
+    overview: overviewOf(view, form),
+    scenarios,
+    hasHappyPath: scenarios[0]?.title.startsWith(title) ?? false,
+    problems: explorer.faults.map(({ message, steps }) => `${message} Steps: ${steps.join('; ')}.`),
+    notes: [...explorer.notes],
+  };
+}
+
+async function viewAfter(explorer: Explorer, steps: readonly BrowserStep[]): Promise<View | undefined> {
+  const player = await explorer.after(steps);
+  return player?.view();
+}
+
+function goalNotFound({ words }: JourneyGoal, from: string, seen: readonly string[]): UserError {
+  const sights = seen.length > 0 ? ` It saw ${seen.slice(0, 8).join(', ')}.` : '';
+  return new UserError('GOAL_NOT_FOUND', {
+    cause: `Found no way to "${words}" from ${from}.${sights}`,
+    remedy: "Use the app's own words, name the page with --start, or sign in first in a seed.spec.ts.",
+  });
+}
+
+function overviewOf(view: View | undefined, form: Form | undefined): string[] {
+  const verb = form ? 'goes through' : 'ends at';
+  const address = view ? addressOf(view) : '/';
+  const titled = view?.title ? `, titled ${quoted(view.title)}` : '';
+  const sentences = [`The journey ${verb} ${quoted(address)}${titled}.`];
   const fields = form?.fields.map((field) => quoted(labelOf(field))) ?? [];
-  const overview = [
-    `The journey ${form ? 'goes through' : 'ends at'} ${quoted(view ? addressOf(view) : '/')}${view?.title ? `, titled ${quoted(view.title)}` : ''}.`,
-    ...(fields.length > 0 ? [`Its form has ${plural(fields.length, 'field')}: ${fields.join(', ')}.`] : []),
-  ];
-  const problems = tour.faults.map(({ message, steps }) => `${message} Steps: ${steps.join('; ')}.`);
-  const hasHappyPath = scenarios[0]?.title.startsWith(plan.title) ?? false;
-  return { ...plan, overview, scenarios, hasHappyPath, problems, notes: [...tour.notes] };
+  if (fields.length > 0) sentences.push(`Its form has ${plural(fields.length, 'field')}: ${fields.join(', ')}.`);
+  return sentences;
 }

@@ -12,12 +12,12 @@ import { planText, readPlan } from '../../requirements/steps/plan-file.js';
 import { makeFinding, ranked } from '../../verifier/finding.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import { readNamedFile } from '../../workspace/named-file.js';
+import { type AppFault, Explorer } from './explorer.js';
 import { journeyGates } from './gates.js';
-import { Goal } from './goal.js';
+import { JourneyGoal } from './goal.js';
 import { offerJourney } from './offer.js';
 import { planJourney } from './planner.js';
 import type { JourneyRequest } from './request.js';
-import { type Fault, Tour } from './tour.js';
 import { headingFor, JourneyTests } from './write-tests.js';
 
 const EXPLORING_SECONDS = 180;
@@ -33,7 +33,7 @@ async function planOf(
     const [text, path] = [await readNamedFile(context, goal, PLAN_FILE), context.pathOf(goal)];
     return replan ? { path, words: readPlan(text, path).title ?? posix.parse(path).name } : { path, text, words: goal };
   }
-  const { words } = new Goal(goal);
+  const { words } = new JourneyGoal(goal);
   const isChecklist = (await readChecklists(context)).texts.has(planPath(app, nameOf(words)));
   const path = planPath(app, nameOf(words) + (isChecklist ? '-journey' : ''));
   if (replan || !context.head.files.has(path)) return { path, words: goal };
@@ -60,7 +60,7 @@ async function fileFor(app: App, folder: string, plan: string): Promise<string> 
   );
 }
 
-function findingOf({ message, steps }: Fault, file: string, text = ''): Finding {
+function findingOf({ message, steps }: AppFault, file: string, text = ''): Finding {
   const line = text.split('\n').findIndex((each) => each.includes(message)) + 1 || 1;
   const reproduce = steps.map((step, index) => `${index + 1}. ${step}`).join('\n');
   return makeFinding(
@@ -81,11 +81,16 @@ export async function runJourney(request: JourneyRequest, context: JobContext): 
   const mailbox = mailCatcher === undefined ? undefined : await findMailbox(live, mailCatcher);
 
   const explored = given === undefined;
-  const tour = new Tour(live, new Goal(words), mailbox, Date.now() + (request.budget ?? EXPLORING_SECONDS) * 1000);
+  const explorer = new Explorer(
+    live,
+    new JourneyGoal(words),
+    mailbox,
+    Date.now() + (request.budget ?? EXPLORING_SECONDS) * 1000,
+  );
   if (explored) context.emit({ step: 'Exploring the app' });
   else context.note(`The tests follow ${path} as it stands. With --replan, the app is explored again.`);
-  const planned = explored ? await planJourney(tour, request.start, app.seed) : undefined;
-  for (const note of tour.notes) context.note(note.replace(/\\(.)/g, '$1'));
+  const planned = explored ? await planJourney(explorer, request.start, app.seed) : undefined;
+  for (const note of explorer.notes) context.note(note.replace(/\\(.)/g, '$1'));
   const text = given ?? (planned ? planText(planned) : '');
   const { title = words, scenarios } = planned?.scenarios.length === 0 ? { scenarios: [] } : readPlan(text, path);
 
@@ -108,7 +113,9 @@ export async function runJourney(request: JourneyRequest, context: JobContext): 
     title: scenario.title,
     proposed: tests.isKept(scenario, kept),
   }));
-  const faults = tour.faults.map((fault) => (certified ? findingOf(fault, path, text) : findingOf(fault, app.config)));
+  const faults = explorer.faults.map((fault) =>
+    certified ? findingOf(fault, path, text) : findingOf(fault, app.config),
+  );
   const outcome = {
     journey: { plan: path, explored, scenarios: rows },
     findings: ranked([...faults, ...tests.findings]),

@@ -1,8 +1,8 @@
 import { type PageAction, UNIQUE } from '../../domain/browser-steps.js';
 import { FRESH_EMAIL } from '../../requirements/steps/grammar.js';
 import { capitalized } from '../../requirements/steps/words.js';
-import type { Field, Form } from './forms.js';
-import type { Goal } from './goal.js';
+import type { Form, FormField } from './forms.js';
+import type { JourneyGoal } from './goal.js';
 
 /** The ways to fill a form, tried in turn until the app accepts one. */
 export const FILLINGS = ['usual', 'plain', 'required only'] as const;
@@ -38,17 +38,17 @@ const BY_WORDS: readonly [RegExp, string][] = [
   [/\b(amount|price|quantity|qty|count)\b/, '2'],
 ];
 
-const wordsOf = ({ node, facts }: Field): string => `${node.name} ${facts.hints}`.toLowerCase();
+const wordsOf = ({ node, facts }: FormField): string => `${node.name} ${facts.hints}`.toLowerCase();
 const lengthOf = (value: string): number => value.replaceAll(UNIQUE, 'x'.repeat(UNIQUE_LENGTH)).length;
-const isPassword = ({ facts }: Field): boolean => facts.type === 'password';
-const isRepeat = (field: Field): boolean => /confirm|repeat|again|retype|re-enter|verify/.test(wordsOf(field));
-export const isEmail = (field: Field): boolean =>
+const isPassword = ({ facts }: FormField): boolean => facts.type === 'password';
+const isRepeat = (field: FormField): boolean => /confirm|repeat|again|retype|re-enter|verify/.test(wordsOf(field));
+export const isEmail = (field: FormField): boolean =>
   field.facts.type === 'email' || (field.facts.type === 'text' && /e-?mail/.test(wordsOf(field)));
 
-export const labelOf = ({ node, facts }: Field): string =>
+export const labelOf = ({ node, facts }: FormField): string =>
   (node.name || facts.hints.trim().split(' ')[0] || 'field').replace(/[\s*:]+$|\s*\((required|optional)\)/gi, '');
 
-function fitsPattern(value: string, { facts: { pattern } }: Field): boolean {
+function fitsPattern(value: string, { facts: { pattern } }: FormField): boolean {
   // Only a pattern without nested repetition is tried, since the page wrote it.
   if (pattern === '' || pattern.length > 100 || /\)[*+{]/.test(pattern)) return true;
   try {
@@ -59,55 +59,60 @@ function fitsPattern(value: string, { facts: { pattern } }: Field): boolean {
 }
 
 /** A word of the field's own, so that two fields get different values and a reader sees which is which. */
-function nounOf({ node, facts }: Field): string {
+function nounOf({ node, facts }: FormField): string {
   const words = node.name !== '' && node.name.split(' ').length <= 3 ? node.name : facts.hints;
   return (
     /[A-Z]?[a-z]{3,}/.exec(words.replace(/\b(enter|your|the|new|add|type|off)\b/gi, ''))?.[0].toLowerCase() ?? 'sample'
   );
 }
 
-function sampleFor(field: Field, filling: Filling): string {
-  const { type, tag, min, max, minLength, maxLength, placeholder } = field.facts;
+function sampleFor(field: FormField, filling: Filling): string {
+  const { type, min, max, minLength, maxLength } = field.facts;
   if (isPassword(field)) {
     const password = PASSWORDS[filling === 'plain' ? 'plain' : 'usual'].padEnd(minLength, 'x');
     return maxLength > 0 ? password.slice(0, maxLength) : password;
   }
   if (isEmail(field)) return FRESH_EMAIL;
-  if (type === 'number' || type === 'range')
-    return min && min !== '0' ? min : max && Number(max) < 30 ? max : /\bage\b/.test(wordsOf(field)) ? '30' : '2';
+  if (type === 'number' || type === 'range') return sampleNumber(field);
   if (type === 'date') return min || max || (/birth|dob/.test(wordsOf(field)) ? '1990-01-15' : '2030-01-15');
+  return sampleText(field, filling);
+}
+
+function sampleNumber(field: FormField): string {
+  const { min, max } = field.facts;
+  if (min && min !== '0') return min;
+  if (max && Number(max) < 30) return max;
+  return /\bage\b/.test(wordsOf(field)) ? '30' : '2';
+}
+
+/** The most natural text that the field's own rules allow. */
+function sampleText(field: FormField, filling: Filling): string {
+  const { type, tag, minLength, maxLength, placeholder } = field.facts;
   const typical = BY_TYPE[type] ?? BY_WORDS.find(([pattern]) => pattern.test(wordsOf(field)))?.[1];
   const noun = nounOf(field);
   const usual = tag === 'textarea' ? `A few words about ${UNIQUE}.` : `${capitalized(noun)} ${UNIQUE}`;
-  const choices = [
-    typical,
-    filling === 'usual' ? usual : `${noun}${UNIQUE}`,
-    UNIQUE,
-    placeholder,
-    'sample',
-    'ABC',
-    '12345',
-    '123456',
-    '1234',
-    'AB',
-  ]
-    .flatMap((value) => (value ? value + 'x'.repeat(Math.max(0, minLength - lengthOf(value))) : []))
-    .filter((value) => fitsPattern(value, field) && (maxLength <= 0 || lengthOf(value) <= maxLength));
-  return choices[0] ?? 'a';
+  const own = filling === 'usual' ? usual : `${noun}${UNIQUE}`;
+  for (const choice of [typical, own, UNIQUE, placeholder, 'sample', 'ABC', '12345', '123456', '1234', 'AB']) {
+    if (!choice) continue;
+    const padded = choice + 'x'.repeat(Math.max(0, minLength - lengthOf(choice)));
+    const isShortEnough = maxLength <= 0 || lengthOf(padded) <= maxLength;
+    if (isShortEnough && fitsPattern(padded, field)) return padded;
+  }
+  return 'a';
 }
 
-export interface Entry {
-  field: Field;
+export interface FieldEntry {
+  field: FormField;
   step: PageAction;
 }
 
 /** What a person would put into each field that needs anything. */
-export function entriesFor({ fields }: Form, goal: Goal, filling: Filling): Entry[] {
-  const isBlank = ({ facts, node }: Field): boolean =>
+export function entriesFor({ fields }: Form, goal: JourneyGoal, filling: Filling): FieldEntry[] {
+  const isBlank = ({ facts, node }: FormField): boolean =>
     /^(checkbox|radio)$/.test(facts.type) ? !node.flags.includes('checked') : facts.value === '';
   const typed = goal.intent === 'edit' ? fields.filter(({ node }) => node.role === 'textbox') : [];
   const edited = typed.find(({ node }) => goal.fit(node.name) > 0) ?? typed[0];
-  const stepFor = (field: Field): PageAction | undefined => {
+  const stepFor = (field: FormField): PageAction | undefined => {
     const { node, facts, target } = field;
     const given = goal.valueFor(`${node.name} ${facts.hints}`);
     if (given === undefined && filling === 'required only' && !facts.required) return undefined;
@@ -148,38 +153,41 @@ export interface Mistake {
 }
 
 /** The mistakes that a person could make in one field, the most telling first. */
-export function mistakesIn({ field, step }: Entry, entries: readonly Entry[]): Mistake[] {
+export function mistakesIn({ field, step }: FieldEntry, entries: readonly FieldEntry[]): Mistake[] {
   const { type, required, minLength, min, max, pattern } = field.facts;
   const label = `"${labelOf(field)}"`;
   const requires = required ? 'is required' : undefined;
-  if (step.do !== 'fill')
-    return [
-      { words: `${label} left ${step.do === 'tick' ? 'unticked' : 'unchosen'}`, step: undefined, rule: requires },
-    ];
-  const mistake = (words: string, value: string, rule?: string): Mistake => ({ words, step: { ...step, value }, rule });
+  if (step.do !== 'fill') {
+    const state = step.do === 'tick' ? 'unticked' : 'unchosen';
+    return [{ words: `${label} left ${state}`, step: undefined, rule: requires }];
+  }
+
+  const mistakes: Mistake[] = [];
+  const add = (words: string, value: string, rule?: string) => mistakes.push({ words, step: { ...step, value }, rule });
   const repeats = isRepeat(field) && entries.some((other) => other.field !== field && other.field.facts.type === type);
-  if (repeats) return [mistake(`a different ${label}`, isEmail(field) ? 'other@example.com' : `${step.value}-other`)];
-  const short = minLength > 1 ? 'Ab1-xyzw'.repeat(32).slice(0, minLength - 1) : 'Ab1';
-  const isNumber = type === 'number';
-  return [
-    isEmail(field) &&
-      mistake(`a malformed ${label}`, 'not-an-email', type === 'email' ? 'takes an email address' : undefined),
-    type === 'url' && mistake(`a malformed ${label}`, 'not a url', 'takes a URL'),
-    (minLength > 1 || isPassword(field)) &&
-      mistake(
-        `a ${label} that is too short`,
-        short,
-        minLength > 1 ? `takes at least ${minLength} characters` : undefined,
-      ),
-    isNumber && min !== '' && mistake(`a ${label} below ${min}`, String(Number(min) - 1), `takes at least ${min}`),
-    isNumber && max !== '' && mistake(`a ${label} above ${max}`, String(Number(max) + 1), `takes at most ${max}`),
-    pattern !== '' && !fitsPattern('?!', field) && mistake(`a malformed ${label}`, '?!', 'has a pattern'),
-    mistake(`an empty ${label}`, '', requires),
-  ].filter((each) => each !== false);
+  if (repeats) {
+    add(`a different ${label}`, isEmail(field) ? 'other@example.com' : `${step.value}-other`);
+    return mistakes;
+  }
+  const malformed = `a malformed ${label}`;
+  if (type === 'email') add(malformed, 'not-an-email', 'takes an email address');
+  else if (isEmail(field)) add(malformed, 'not-an-email');
+  if (type === 'url') add(malformed, 'not a url', 'takes a URL');
+
+  const tooShort = `a ${label} that is too short`;
+  if (minLength > 1)
+    add(tooShort, 'Ab1-xyzw'.repeat(32).slice(0, minLength - 1), `takes at least ${minLength} characters`);
+  else if (isPassword(field)) add(tooShort, 'Ab1');
+
+  if (type === 'number' && min !== '') add(`a ${label} below ${min}`, String(Number(min) - 1), `takes at least ${min}`);
+  if (type === 'number' && max !== '') add(`a ${label} above ${max}`, String(Number(max) + 1), `takes at most ${max}`);
+  if (pattern !== '' && !fitsPattern('?!', field)) add(malformed, '?!', 'has a pattern');
+  add(`an empty ${label}`, '', requires);
+  return mistakes;
 }
 
 /** The entries with one mistake. A field that repeats the wrong one repeats the mistake, so that there is only one. */
-export function withMistake(entries: readonly Entry[], entry: Entry, { step }: Mistake): PageAction[] {
+export function withMistake(entries: readonly FieldEntry[], entry: FieldEntry, { step }: Mistake): PageAction[] {
   return entries.flatMap((other) => {
     if (other === entry) return step ?? [];
     const follows = isRepeat(other.field) && other.field.facts.type === entry.field.facts.type;

@@ -27,15 +27,18 @@ const tenths = (seconds: number): number => Math.round(seconds * 10) / 10;
 /** How a test failed, in a line. */
 function gistOf({ message = '' }: TestResult): string {
   const find = (pattern: RegExp): string | undefined => pattern.exec(message)?.[1];
-  const [expected, received] = [find(/^Expected[^:\n]*: +(.+)/m), find(/^Received[^:\n]*: +(.+)/m)];
-  const waited = find(/waiting for (.+)/);
-  if (/ERR_HTTP_RESPONSE_CODE_FAILURE/.test(message)) return 'The page does not exist.';
-  if (expected && received) return `Expected ${expected}, and got ${received}.`.slice(0, 300);
+  if (message.includes('ERR_HTTP_RESPONSE_CODE_FAILURE')) return 'The page does not exist.';
+  const expected = find(/^Expected[^:\n]*: +(.+)/m);
+  const received = find(/^Received[^:\n]*: +(.+)/m);
+  if (expected && received) return `Expected ${expected}, and got ${received}.`;
   const status = find(/← (\d{3}.*)/);
-  return (
-    status ? `The answer is ${status}.` : waited ? `There is no ${waited}.` : (message.split('\n')[0] ?? '')
-  ).slice(0, 300);
+  if (status) return `The answer is ${status}.`;
+  const awaited = find(/waiting for (.+)/);
+  if (awaited) return `There is no ${awaited}.`;
+  return message.split('\n')[0] ?? '';
 }
+
+const LONGEST_GIST = 300;
 
 function summaryOf(criteria: CriterionRow[]): RedSummary {
   const count = (holds: (row: CriterionRow) => boolean): number => criteria.filter(holds).length;
@@ -57,7 +60,7 @@ function rowOf(criterion: StoryCriterion, sides: readonly SideResult[], listedIn
     const row = { number, text, source, side, file, test: result.name, restated };
     return result.status === 'passed'
       ? { ...row, state: 'passes' }
-      : { ...row, state: 'red', build: whatToBuild(steps), detail: gistOf(result) };
+      : { ...row, state: 'red', build: whatToBuild(steps), detail: gistOf(result).slice(0, LONGEST_GIST) };
   }
   return { number, text, source, state: 'not-understood', detail: problem };
 }
@@ -113,31 +116,38 @@ export async function redPhase(story: Story, context: JobContext): Promise<Outco
   const { entries } = await readChecklists(context);
   const listedIn = ({ text }: StoryCriterion): string | undefined =>
     entries.find((entry) => entry.text === inMarkdown(text))?.checklist;
-  const criteria = story.criteria.map((criterion) =>
-    criterion.steps?.some(usesEmail) && !context.settings.mailCatcher
-      ? { ...criterion, steps: undefined, problem: 'It reads an email, and the settings name no mailCatcher.' }
-      : criterion,
-  );
+  const criteria = story.criteria.map((criterion) => withoutUnreadableEmail(criterion, context));
   const wanted = criteria.filter((criterion) => criterion.steps && !listedIn(criterion));
   const orders = wanted.length > 0 ? await ordersFor(app, story.title, wanted) : [];
+
   context.emit({ step: 'Writing and running the tests', detail: plural(wanted.length, 'criterion', 'criteria') });
   const started = performance.now();
   const sides = await runSides(app, orders);
-  const seconds = {
-    ...Object.fromEntries(sides.map(({ side, seconds }) => [side, tenths(seconds)])),
-    total: tenths((performance.now() - started) / 1000),
-    inTurn: tenths(sides.reduce((sum, side) => sum + side.seconds, 0)),
-  };
-  const red = {
-    ...summaryOf(criteria.map((criterion) => rowOf(criterion, sides, listedIn(criterion)))),
-    ...(sides.length > 0 && { seconds }),
-  };
-  if (red.counts.notUnderstood > 0)
-    context.note(
-      `${modelsOf(context) ? 'The model could not make every criterion concrete.' : 'Free prose needs a model, and none is set.'} ${EXAMPLES}`,
-    );
+  const red = summaryOf(criteria.map((criterion) => rowOf(criterion, sides, listedIn(criterion))));
+  if (sides.length > 0) red.seconds = timingsOf(sides, (performance.now() - started) / 1000);
+
+  const hasUnclear = red.counts.notUnderstood > 0;
+  if (hasUnclear) {
+    const why = modelsOf(context)
+      ? 'The model could not make every criterion concrete.'
+      : 'Free prose needs a model, and none is set.';
+    context.note(`${why} ${EXAMPLES}`);
+  }
   const checklist = orders[0]?.checklist;
-  if (checklist === undefined) return { outcome: red.counts.notUnderstood > 0 ? 'fail' : 'pass', red };
+  if (checklist === undefined) return { outcome: hasUnclear ? 'fail' : 'pass', red };
   if (red.criteria.some(({ state }) => state === 'passes')) return { outcome: 'fail', red };
   return propose(app, story.title, { ...red, checklist }, sides);
+}
+
+function withoutUnreadableEmail(criterion: StoryCriterion, { settings }: JobContext): StoryCriterion {
+  if (settings.mailCatcher || !criterion.steps?.some(usesEmail)) return criterion;
+  return { ...criterion, steps: undefined, problem: 'It reads an email, and the settings name no mailCatcher.' };
+}
+
+function timingsOf(sides: readonly SideResult[], total: number): RedSummary['seconds'] {
+  return {
+    ...Object.fromEntries(sides.map(({ side, seconds }) => [side, tenths(seconds)])),
+    total: tenths(total),
+    inTurn: tenths(sides.reduce((sum, side) => sum + side.seconds, 0)),
+  };
 }

@@ -99,40 +99,59 @@ async function documentsOf(
   return { title: pullRequest.title, texts: new Map([['the pull request', pullRequest.body], ...issues]) };
 }
 
+type UnnumberedCriterion = Omit<StoryCriterion, 'number'>;
+
 /** The criteria of a file, or else of the pull request and its issues. Free prose goes to the model, if there is one. */
 export async function readStory(context: JobContext, file: string | undefined): Promise<Story> {
   const { title, texts } = await documentsOf(context, file);
   const found = [...texts].flatMap(([name, text]) => {
-    const statements = file === undefined ? readStatements(text, name) : readCriteria(text, name);
-    const declared = statements.filter((statement) => statement.declared);
-    if (file !== undefined || declared.length > 0)
-      return criteriaIn(file === undefined ? declared : statements, name, file !== undefined);
-    // Outside a list of criteria, a pull request's words are mostly about something else.
-    return criteriaIn(statements, name, false).filter(({ steps }) => steps);
+    if (file === undefined) return criteriaInPullRequest(text, name);
+    return criteriaIn(readCriteria(text, name), name, true);
   });
-  const distinct = found.filter(
-    ({ text }, index) => index > MOST_CRITERIA || found.findIndex((other) => other.text === text) === index,
-  );
-  if (distinct.length === 0 || distinct.length > MOST_CRITERIA) {
-    const where = file === undefined ? 'The pull request and its linked issues hold' : `"${file}" holds`;
+  const distinct = new Map<string, UnnumberedCriterion>();
+  for (const criterion of found) if (!distinct.has(criterion.text)) distinct.set(criterion.text, criterion);
+  assertUsableCount(distinct.size, file);
+
+  const background = [...texts.values()].join('\n\n');
+  const numbered = [...distinct.values()].map((criterion, index) => ({ ...criterion, number: index + 1 }));
+  const criteria = await Promise.all(numbered.map((criterion) => restatedIfProse(criterion, background, context)));
+  return { title, criteria };
+}
+
+function criteriaInPullRequest(text: string, name: string): UnnumberedCriterion[] {
+  const statements = readStatements(text, name);
+  const declared = statements.filter((statement) => statement.declared);
+  if (declared.length > 0) return criteriaIn(declared, name, false);
+  // Outside a list of criteria, a pull request's words are mostly about something else.
+  return criteriaIn(statements, name, false).filter(({ steps }) => steps);
+}
+
+function assertUsableCount(count: number, file: string | undefined): void {
+  const where = file === undefined ? 'The pull request and its linked issues hold' : `"${file}" holds`;
+  if (count === 0) {
     throw new UserError('BAD_CRITERIA', {
-      cause: `${where} ${distinct.length === 0 ? 'no' : `more than ${MOST_CRITERIA}`} acceptance criteria.`,
-      remedy:
-        distinct.length === 0
-          ? 'List them under a heading "Acceptance criteria", or as Gherkin scenarios.'
-          : 'Split the story.',
+      cause: `${where} no acceptance criteria.`,
+      remedy: 'List them under a heading "Acceptance criteria", or as Gherkin scenarios.',
     });
   }
-  const background = [...texts.values()].join('\n\n');
-  const criteria = distinct.map(async (criterion, index): Promise<StoryCriterion> => {
-    const own = { ...criterion, number: index + 1 };
-    const restated = own.steps ? undefined : await restate(modelsOf(context), own.text, background);
-    if (!restated || 'problem' in completed(restated.steps)) return own;
-    const sentence = restated.sentences.join('; ');
-    const reading = readScenario(sentence);
-    return 'steps' in reading
-      ? { ...own, ...reading, problem: undefined, sentence, restated: restated.sentences }
-      : own;
-  });
-  return { title, criteria: await Promise.all(criteria) };
+  if (count > MOST_CRITERIA) {
+    throw new UserError('BAD_CRITERIA', {
+      cause: `${where} more than ${MOST_CRITERIA} acceptance criteria.`,
+      remedy: 'Split the story.',
+    });
+  }
+}
+
+async function restatedIfProse(
+  criterion: StoryCriterion,
+  background: string,
+  context: JobContext,
+): Promise<StoryCriterion> {
+  if (criterion.steps) return criterion;
+  const restated = await restate(modelsOf(context), criterion.text, background);
+  if (!restated || 'problem' in completed(restated.steps)) return criterion;
+  const sentence = restated.sentences.join('; ');
+  const reading = readScenario(sentence);
+  if (!('steps' in reading)) return criterion;
+  return { ...criterion, ...reading, problem: undefined, sentence, restated: restated.sentences };
 }

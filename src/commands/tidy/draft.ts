@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Draft } from '../../domain/candidate.js';
+import type { Draft, Texts } from '../../domain/candidate.js';
 import { groupBy } from '../../domain/group-by.js';
 import type { Tidying } from '../../domain/reports/maintenance.js';
 import { plural } from '../../domain/words.js';
@@ -100,64 +100,37 @@ export async function draftRewrites(
 ): Promise<TidyDraft> {
   const { context, sources: originals, parameters } = input;
   const models = modelsOf(context);
-  const reread = (source: TestSource, text: string): TestSource =>
-    text === source.text ? source : readTestSource(source, text);
-  const allowing = (sources: readonly TestSource[], kind: RewriteKind): TestSource[] =>
-    sources.filter(({ path }) => allows(path, kind));
   const tablesIn = (sources: readonly TestSource[]): Table[] =>
-    allowing(sources, 'table').flatMap((source) => findTables(source, parameters));
+    sources.filter(({ path }) => allows(path, 'table')).flatMap((source) => findTables(source, parameters));
 
   const copies = findDuplicates(originals);
-  for (const { source, test, original } of copies.filter(({ isUnfinished }) => isUnfinished).slice(0, MOST_NOTES))
-    context.note(
-      `${source.path}:${source.lineAt(test.call.start)}: "${test.title}" has the very code of "${original.test.title}", so one of them does not test what it says.`,
-    );
+  noteUnfinished(context, copies);
   const duplicates = copies.filter(({ source, isUnfinished }) => !isUnfinished && allows(source.path, 'duplicate'));
-  const distinct = originals.map((source) => {
-    // From the bottom up, and one at a time, since each removal decides which blank line the next one takes.
-    const own = duplicates
-      .filter((each) => each.source === source)
-      .sort((a, b) => b.statement.start - a.statement.start);
-    const text = own.reduce(
-      (sofar, { statement }) => edited({ ...source, text: sofar }, [removal({ ...source, text: sofar }, statement)]),
-      source.text,
-    );
-    return reread(source, text);
-  });
+  const distinct = originals.map((source) => withoutDuplicates(source, duplicates));
 
-  const found = findFactories(allowing(distinct, 'factory'), tablesIn(distinct), (file) => allows(file, 'shared'));
+  const mayFactor = distinct.filter(({ path }) => allows(path, 'factory'));
+  const found = findFactories(mayFactor, tablesIn(distinct), (file) => allows(file, 'shared'));
   nameFactories(found, parameters);
   const named = (await reviewFactories(models, found)).filter(({ name }) => name !== '');
-  const files = new Map<string, string>();
-  const homes = new Map<Factory, string>();
-  for (const shared of groupBy(
-    named.filter(({ isShared }) => isShared),
-    ({ sites }) => sites[0].source.dialect,
-  )) {
-    const home = await homeFor(input, shared, [...files.keys()]);
-    if (home === undefined) continue;
-    files.set(home, await fixturesFile(home, shared));
-    for (const factory of shared) homes.set(factory, home);
-  }
+  const { files, homes } = await writeSharedFactories(input, named);
   const factories = named.filter((factory) => !factory.isShared || homes.has(factory));
-  const users = new Set(factories.flatMap(filesOf));
   const factored = await Promise.all(
-    distinct.map(async (source) =>
-      users.has(source.path) ? reread(source, await withFactories(source, factories, homes)) : source,
-    ),
+    distinct.map(async (source) => {
+      const usesAny = factories.some((factory) => filesOf(factory).includes(source.path));
+      return usesAny ? reread(source, await withFactories(source, factories, homes)) : source;
+    }),
   );
 
   const tables = await reviewTables(models, tablesIn(factored));
   for (const [index, source] of factored.entries()) {
     const original = originals[index] as TestSource;
-    const tabled = reread(source, edited(source, writeTables(tables.filter((table) => table.source === source))));
+    const splices = writeTables(tables.filter((table) => table.source === source));
+    const tabled = reread(source, edited(source, splices));
     if (tabled !== original) files.set(source.path, withoutUnusedImports(tabled, original));
   }
-  const written = await context.repository.readTexts(context.head, files.keys());
-  const hasCrlf = (file: string): boolean =>
-    (written.has(file) ? [written.get(file)] : [...written.values()]).every((text) => text?.includes('\r\n'));
+
   return {
-    files: new Map([...files].map(([file, text]) => [file, hasCrlf(file) ? text.replaceAll('\n', '\r\n') : text])),
+    files: await withOriginalLineEnds(context, files),
     tests: [],
     trusted: true,
     rewrites: [
@@ -167,4 +140,58 @@ export async function draftRewrites(
     ],
     removed: duplicates.map(({ source, test }) => ({ file: source.path, name: test.name })),
   };
+}
+
+function reread(source: TestSource, text: string): TestSource {
+  return text === source.text ? source : readTestSource(source, text);
+}
+
+function noteUnfinished(context: JobContext, copies: readonly Duplicate[]): void {
+  const unfinished = copies.filter(({ isUnfinished }) => isUnfinished);
+  for (const { source, test, original } of unfinished.slice(0, MOST_NOTES)) {
+    const place = `${source.path}:${source.lineAt(test.call.start)}`;
+    context.note(
+      `${place}: "${test.title}" has the very code of "${original.test.title}", so one of them does not test what it says.`,
+    );
+  }
+}
+
+function withoutDuplicates(source: TestSource, duplicates: readonly Duplicate[]): TestSource {
+  const statements = duplicates.filter((each) => each.source === source).map(({ statement }) => statement);
+  let { text } = source;
+  // From the bottom up, and one at a time, since each removal decides which blank line the next one takes.
+  for (const statement of statements.sort((a, b) => b.start - a.start)) {
+    const current = { ...source, text };
+    text = edited(current, [removal(current, statement)]);
+  }
+  return reread(source, text);
+}
+
+/** One new file for each dialect of tests. A factory for which no place is found has no home. */
+async function writeSharedFactories(
+  input: TidyInput,
+  factories: readonly Factory[],
+): Promise<{ files: Map<string, string>; homes: Map<Factory, string> }> {
+  const files = new Map<string, string>();
+  const homes = new Map<Factory, string>();
+  const shared = factories.filter(({ isShared }) => isShared);
+  for (const group of groupBy(shared, ({ sites }) => sites[0].source.dialect)) {
+    const home = await homeFor(input, group, [...files.keys()]);
+    if (home === undefined) continue;
+    files.set(home, await fixturesFile(home, group));
+    for (const factory of group) homes.set(factory, home);
+  }
+  return { files, homes };
+}
+
+/** A new file gets CRLF if all the others have it. */
+async function withOriginalLineEnds({ repository, head }: JobContext, files: Texts): Promise<Texts> {
+  const originals = await repository.readTexts(head, files.keys());
+  const allHaveCrlf = [...originals.values()].every((text) => text.includes('\r\n'));
+  const texts = new Map(files);
+  for (const [file, text] of files) {
+    const hasCrlf = originals.get(file)?.includes('\r\n') ?? allHaveCrlf;
+    if (hasCrlf) texts.set(file, text.replaceAll('\n', '\r\n'));
+  }
+  return texts;
 }

@@ -44,23 +44,31 @@ function nounOf({ sites, results }: Factory): string {
 
 /** What sets it apart from its rivals: the words that all its tests' names end with, or one in its code. */
 function qualifiersOf(factory: Factory, rivals: readonly Factory[]): string[] {
-  const inTitles = ({ sites }: Factory): string[] => {
-    const words = wordsOf(sites[0].title);
-    const isCommon = (word = ''): boolean => sites.every(({ title }) => wordsOf(title).includes(word));
-    return words
-      .flatMap((word, index) =>
-        !isCommon(word) ? [] : isCommon(words[index - 1]) ? `${words[index - 1]} ${word}` : word,
-      )
-      .reverse();
-  };
-  const inCode = ({ sites: [{ statements }], parameters }: Factory): string[] =>
-    statements
-      .flatMap((statement) => nodesIn(statement, 'Literal'))
-      .filter((node) => !parameters.some(({ places }) => places.includes(node)))
-      .flatMap((node) => ('value' in node && typeof node.value === 'string' ? wordsOf(node.value) : []));
-  const own = (words: (each: Factory) => string[]): string[] =>
-    words(factory).filter((word) => !rivals.some((rival) => words(rival).includes(word)));
-  return [...own(inTitles).map((word) => `For${pascal(word)}`), ...own(inCode).map((word) => `With${pascal(word)}`)];
+  const distinctive = (wordsIn: (each: Factory) => string[]): string[] =>
+    wordsIn(factory).filter((word) => !rivals.some((rival) => wordsIn(rival).includes(word)));
+  return [
+    ...distinctive(commonTitleWords).map((word) => `For${pascal(word)}`),
+    ...distinctive(wordsInCode).map((word) => `With${pascal(word)}`),
+  ];
+}
+
+/** The last comes first, and each is joined to the one before it if that is common too. */
+function commonTitleWords({ sites }: Factory): string[] {
+  const words = wordsOf(sites[0].title);
+  const isCommon = (word = ''): boolean => sites.every(({ title }) => wordsOf(title).includes(word));
+  const phrases = words.flatMap((word, index) => {
+    if (!isCommon(word)) return [];
+    const previous = words[index - 1];
+    return isCommon(previous) ? `${previous} ${word}` : word;
+  });
+  return phrases.reverse();
+}
+
+function wordsInCode({ sites, parameters }: Factory): string[] {
+  return sites[0].statements
+    .flatMap((statement) => nodesIn(statement, 'Literal'))
+    .filter((node) => !parameters.some(({ places }) => places.includes(node)))
+    .flatMap((node) => ('value' in node && typeof node.value === 'string' ? wordsOf(node.value) : []));
 }
 
 /** The names that a factory cannot have. */
@@ -79,28 +87,33 @@ const meet = (one: Factory, other: Factory): boolean =>
 export function nameFactories(factories: readonly Factory[], parameters: ParameterNames): void {
   for (const factory of factories) {
     const [first] = factory.sites;
-    const noun = nounOf(factory);
-    const rivals = factories.filter((other) => other !== factory && meet(factory, other) && nounOf(other) === noun);
-    const qualified = qualifiersOf(factory, rivals).filter(
-      (qualifier) => !noun.includes(qualifier.replace(/^(For|With)/, '')),
-    );
-    const stems = [
-      ...(rivals.length > 0 || VAGUE.test(noun) ? [] : [noun]),
-      ...qualified.map((qualifier) => noun + qualifier),
-      // A vague word is worth looking up only where it stands for many copies.
-      ...(rivals.length === 0 ? [noun] : []),
-    ].filter(() => noun.length > 2 && (!VAGUE.test(noun) || factory.sites.length > 2));
-    const taken = takenFor(factory, factories);
-    const isTaken = factories.some((other) => other.isShared && other.name === first.variables[0]);
-    factory.name = first.isHelper
-      ? isTaken
-        ? ''
-        : (first.variables[0] ?? '')
-      : (stems.map((stem) => `create${stem}`).find((name) => isFreeName(name, taken)) ?? '');
-    nameColumns(
-      factory.parameters,
-      new Set(first.statements.flatMap((statement) => variablesIn(statement).map(({ name }) => name))),
-      parameters,
-    );
+    factory.name = first.isHelper ? helperName(factory, factories) : freshName(factory, factories);
+    const namesInCode = first.statements.flatMap((statement) => variablesIn(statement)).map(({ name }) => name);
+    nameColumns(factory.parameters, new Set(namesInCode), parameters);
   }
+}
+
+/** A helper keeps its name, unless another shared one has it. */
+function helperName({ sites }: Factory, factories: readonly Factory[]): string {
+  const [name = ''] = sites[0].variables;
+  const isTaken = factories.some((other) => other.isShared && other.name === name);
+  return isTaken ? '' : name;
+}
+
+function freshName(factory: Factory, factories: readonly Factory[]): string {
+  const noun = nounOf(factory);
+  const isVague = VAGUE.test(noun);
+  // A vague word is worth looking up only where it stands for many copies.
+  if (noun.length <= 2 || (isVague && factory.sites.length <= 2)) return '';
+
+  const rivals = factories.filter((other) => other !== factory && meet(factory, other) && nounOf(other) === noun);
+  const stems = qualifiersOf(factory, rivals)
+    .filter((qualifier) => !noun.includes(qualifier.replace(/^(For|With)/, '')))
+    .map((qualifier) => noun + qualifier);
+  if (rivals.length === 0) {
+    if (isVague) stems.push(noun);
+    else stems.unshift(noun);
+  }
+  const taken = takenFor(factory, factories);
+  return stems.map((stem) => `create${stem}`).find((name) => isFreeName(name, taken)) ?? '';
 }

@@ -77,62 +77,74 @@ function assignedIn(block: Node, except: readonly Node[]): Set<string> {
   );
 }
 
+/** The statements at the start of a test or hook that only prepare. */
+function leadingSetUp(source: TestSource, block: Extract<Node, { type: 'BlockStatement' }>, isHook: boolean): Node[] {
+  const first = block.body.findIndex((statement) => !BOOKKEEPING.test(textOf(source, statement)));
+  const movable: Node[] = [];
+  for (const statement of block.body.slice(Math.max(0, first))) {
+    if (!isMovable(source, statement)) break;
+    movable.push(statement);
+  }
+  if (!isHook && isAct(movable.at(-1), block)) movable.pop();
+  return movable;
+}
+
 function setUpsIn(source: TestSource, block: Node, title: string, isHook: boolean): SetUp[] {
   if (block.type !== 'BlockStatement') return [];
-  const all = block.body.slice(
-    Math.max(
-      0,
-      block.body.findIndex((statement) => !BOOKKEEPING.test(textOf(source, statement))),
-    ),
-  );
-  const stop = all.findIndex((statement) => !isMovable(source, statement));
-  const movable = stop === -1 ? all : all.slice(0, stop);
-  const leading = !isHook && isAct(movable.at(-1), block) ? movable.slice(0, -1) : movable;
-  const definedBy = (statement: Node): string[] =>
-    statement.type === 'VariableDeclaration'
-      ? declaredBy(source, statement)
-      : isHook
-        ? [nameIn(definitionIn(statement)?.id) ?? []].flat()
-        : [];
-  const reassigned = assignedIn(block, isHook ? leading.flatMap((statement) => definitionIn(statement)?.id ?? []) : []);
+  const leading = leadingSetUp(source, block, isHook);
+  const definedBy = (statement: Node): string[] => {
+    if (statement.type === 'VariableDeclaration') return declaredBy(source, statement);
+    const name = nameIn(definitionIn(statement)?.id);
+    return isHook && name !== undefined ? [name] : [];
+  };
+  const hookDefinitions = isHook ? leading.flatMap((statement) => definitionIn(statement)?.id ?? []) : [];
+  const reassigned = assignedIn(block, hookDefinitions);
   const uses = variablesIn(block);
-  const found: SetUp[] = [];
-  const starts = leading.flatMap((statement, index) => (definedBy(statement).length > 0 ? index : []));
-  for (const start of starts.slice(0, MOST_STARTS)) {
-    let [key, values, variables, assigned] = [source.dialect, [] as Node[], [] as string[], [] as string[]];
+
+  /** Each stretch that starts with this statement, the shortest first. */
+  const stretchesFrom = (first: Node): SetUp[] => {
+    const start = leading.indexOf(first);
+    const stretches: SetUp[] = [];
+    const values: Node[] = [];
+    const variables: string[] = [];
+    const assigned: string[] = [];
+    let key = source.dialect;
     for (const [offset, statement] of leading.slice(start, start + MOST_STATEMENTS).entries()) {
       const fresh = definedBy(statement);
       if (fresh.some((name) => reassigned.has(name) || variables.includes(name))) break;
-      variables = [...variables, ...fresh];
-      if (statement.type !== 'VariableDeclaration') assigned = [...assigned, ...fresh];
-      const meanings = [...freeIn(source, [statement])]
-        .filter((name) => !variables.includes(name))
-        .map((name) => meaningOf(source, name, statement));
+      variables.push(...fresh);
+      if (statement.type !== 'VariableDeclaration') assigned.push(...fresh);
+      const outerNames = [...freeIn(source, [statement])].filter((name) => !variables.includes(name));
+      const meanings = outerNames.map((name) => meaningOf(source, name, statement));
       if (meanings.includes(undefined)) break;
+
       const shape = shapeOf(source, statement, { isHole: isPrimitive, renamed: variables });
       key += `\n${shape.key.replace(/^(const|let|var)(?=[#{[])/, '')} ${meanings}`;
-      values = [...values, ...shape.holes];
+      values.push(...shape.holes);
       // One that a function further up refers to is needed as well.
-      const isUsed = (name: string): boolean =>
-        assigned.includes(name) ||
-        uses.some(
-          (use) => use.name === name && (use.start >= statement.end || use.start < (leading[start]?.start ?? 0)),
-        );
+      const usesOutside = uses.filter((use) => use.start >= statement.end || use.start < first.start);
+      const needed = new Set([...assigned, ...usesOutside.map(({ name }) => name)]);
       const next = leading[start + offset + 1];
-      found.push({
+      stretches.push({
         source,
         statements: leading.slice(start, start + offset + 1),
         key,
-        values,
-        variables,
-        used: variables.flatMap((name, index) => (isUsed(name) ? index : [])),
+        values: [...values],
+        variables: [...variables],
+        used: variables.flatMap((name, index) => (needed.has(name) ? index : [])),
         assigns: assigned.length > 0,
         isWhole: !next || definedBy(next).length > 0 || /\n\s*\n/.test(source.text.slice(statement.end, next.start)),
         title,
       });
     }
-  }
-  return found.filter(({ used, assigns }) => used.length > 0 && (!assigns || used.length === 1));
+    return stretches;
+  };
+
+  return leading
+    .filter((statement) => definedBy(statement).length > 0)
+    .slice(0, MOST_STARTS)
+    .flatMap(stretchesFrom)
+    .filter(({ used, assigns }) => used.length > 0 && (!assigns || used.length === 1));
 }
 
 /** At the top of a file: functions, and plain data, which each file must get afresh. */

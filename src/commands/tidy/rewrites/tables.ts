@@ -3,7 +3,7 @@ import { variablesIn } from '../../../source/scopes.js';
 import { linesIn, settled, shapeOf } from './code-text.js';
 import { plainTests, type TestSource, wordsInTitle } from './test-source.js';
 import { columnsOf, isFreeName, isValueOrDocument, nameColumns, type ParameterNames } from './values.js';
-import { declarationOf, type Row, rangeOf, type Table, tableText } from './write-tables.js';
+import { declarationOf, rangeOf, type Table, type TableRow, tableText } from './write-tables.js';
 
 const LEAST_ROWS = 3;
 const MOST_COLUMNS = 4;
@@ -12,21 +12,21 @@ const WIDEST_GAP = 3;
 /** A table must be this much shorter than its tests, or they read better as they are. */
 const MOST_SHARE_OF_LINES = 0.75;
 
-interface Run {
-  rows: Row[];
+interface SimilarTests {
+  rows: TableRow[];
   holes: Node[][];
   lastIndex: number;
 }
 
 /** Tests that are not neighbors may have one shape by chance, and belong together only if their names say so. */
-function areRelated(one: Row, other: Row): boolean {
+function areRelated(one: TableRow, other: TableRow): boolean {
   const [words, others] = [wordsInTitle(one.test), wordsInTitle(other.test)];
   return words.filter((word) => others.includes(word)).length * 2 >= Math.max(1, words.length, others.length);
 }
 
-function runsIn(source: TestSource): Run[] {
-  const runs: Run[] = [];
-  const open = new Map<string, Run>();
+function runsIn(source: TestSource): SimilarTests[] {
+  const runs: SimilarTests[] = [];
+  const open = new Map<string, SimilarTests>();
   const rows = plainTests(source);
   for (const [index, row] of rows.entries()) {
     const previous = rows[index - 1];

@@ -49,72 +49,91 @@ function commentsOf({ sites }: Factory): ReturnType<typeof ownComments> {
 
 /** The function's code. `prefix` is what stands before it, such as `export `. */
 export function definitionOf(factory: Factory, prefix = ''): string {
-  const { name, sites, parameters, results } = factory;
-  const [site] = sites;
-  const { source, statements, variables } = site;
-  const { layout } = source.conventions;
-  const [dropped = []] = commentsOf(factory);
-  const splices: Splice[] = dropped.map((comment) => removal(source, comment));
+  const [site] = factory.sites;
+  const { source, statements } = site;
+  // The comments that only the first copy has stay at its call.
+  const [ownToFirst = []] = commentsOf(factory);
+  const removals = ownToFirst.map((comment) => removal(source, comment));
   if (site.isHelper) {
-    const above = commentsIn(source, { ...rangeOf(site), end: spanOf(site).start }).filter(
-      (comment) => !dropped.includes(comment),
-    );
-    return [
-      ...above.map((comment) => textOf(source, comment)),
-      prefix + movedCode(source, statements, '', splices),
-    ].join('\n');
+    const above = commentsIn(source, { ...rangeOf(site), end: spanOf(site).start });
+    const kept = above.filter((comment) => !ownToFirst.includes(comment)).map((comment) => textOf(source, comment));
+    return [...kept, prefix + movedCode(source, statements, '', removals)].join('\n');
   }
-  const [unit, semi] = [unitOf(layout), layout.semi ? ';' : ''];
+  return `${prefix}${signatureOf(factory)} {\n${bodyOf(factory, removals)}\n}`;
+}
+
+function signatureOf({ name, sites: [site], parameters }: Factory): string {
+  const { source } = site;
+  const typed = parameters.map(({ name: parameter, places }) => {
+    if (!isTypeScript(source.path)) return parameter;
+    return `${parameter}: ${typeof literalOf(places[0])?.value}`;
+  });
+  const keyword = awaits(site) ? 'async function' : 'function';
+  const gap = spacesBeforeParameters(source) ? ' ' : '';
+  return `${keyword} ${name}${gap}(${typed.join(', ')})`;
+}
+
+/** As the file's own functions do, or if it has none, as `standard` wants where the file looks like that style. */
+function spacesBeforeParameters({ text, conventions }: TestSource): boolean {
+  if (/\bfunction \w+ \(/.test(text)) return true;
+  return !conventions.layout.semi && /^['"]use strict['"]$/m.test(text) && !/\bfunction \w+\(/.test(text);
+}
+
+function bodyOf({ sites, parameters, results }: Factory, removals: readonly Splice[]): string {
+  const { source, statements, variables } = sites[0];
+  const { layout } = source.conventions;
+  const unit = unitOf(layout);
   const names = results.map((index) => variables[index] ?? '');
   const last = statements.at(-1) as Node;
-  const { id, value } = definitionIn(last) ?? {};
-  const isReturnedAtOnce =
-    names.length === 1 &&
-    id?.type === 'Identifier' &&
-    id.name === names[0] &&
-    !id.typeAnnotation &&
-    value &&
-    variablesIn(value).every((use) => use.name !== id.name);
+  const returnsAtOnce = names.length === 1 && canReturnAtOnce(last, names[0]);
+
+  const splices = [...removals];
   for (const statement of statements) {
     const { start } = statement;
     const defined = definitionIn(statement)?.id;
-    if (statement === last && isReturnedAtOnce)
-      splices.push({ start, end: start + (/^[^=]*=\s*/.exec(textOf(source, last))?.[0].length ?? 0), text: 'return ' });
-    else if (
-      statement.type === 'ExpressionStatement' &&
-      defined?.type === 'Identifier' &&
-      variables.includes(defined.name)
-    )
-      splices.push({ start, end: start, text: 'const ' });
+    const assignsOwn =
+      statement.type === 'ExpressionStatement' && defined?.type === 'Identifier' && variables.includes(defined.name);
+    if (statement === last && returnsAtOnce) {
+      const [upToValue = ''] = /^[^=]*=\s*/.exec(textOf(source, last)) ?? [];
+      splices.push({ start, end: start + upToValue.length, text: 'return ' });
+    } else if (assignsOwn) splices.push({ start, end: start, text: 'const ' });
   }
   for (const column of parameters) splices.push(...column.places.map((node) => referenceTo(column, { source, node })));
-  const body = movedCode(source, statements, unit, splices);
-  const result = isReturnedAtOnce
-    ? ''
-    : `${body.includes('\n\n') ? '\n' : ''}\n${unit}return ${names.length === 1 ? names[0] : braces(names.join(', '), layout)}${semi}`;
-  const typed = parameters.map(({ name: parameter, places }) =>
-    isTypeScript(source.path) ? `${parameter}: ${typeof literalOf(places[0])?.value}` : parameter,
-  );
-  const gap =
-    /\bfunction \w+ \(/.test(source.text) ||
-    (!layout.semi && /^['"]use strict['"]$/m.test(source.text) && !/\bfunction \w+\(/.test(source.text))
-      ? ' '
-      : '';
-  return `${prefix}${awaits(site) ? 'async ' : ''}function ${name}${gap}(${typed.join(', ')}) {\n${unit}${body}${result}\n}`;
+
+  const lines = [unit + movedCode(source, statements, unit, splices)];
+  if (returnsAtOnce) return lines.join('\n');
+  // Code in paragraphs gets one more for its result.
+  if (lines[0]?.includes('\n\n')) lines.push('');
+  const result = names.length === 1 ? names[0] : braces(names.join(', '), layout);
+  return [...lines, `${unit}return ${result}${semicolonOf(layout)}`].join('\n');
 }
+
+/** `const name = value` can become `return value`. */
+function canReturnAtOnce(statement: Node, name: string | undefined): boolean {
+  const { id, value } = definitionIn(statement) ?? {};
+  if (!value || id?.type !== 'Identifier' || id.name !== name || id.typeAnnotation) return false;
+  return variablesIn(value).every((use) => use.name !== name);
+}
+
+const semicolonOf = ({ semi }: { semi: boolean }): string => (semi ? ';' : '');
 
 function callAt(factory: Factory, site: SetUp): Splice {
   const { source, variables, used } = site;
   const { layout } = source.conventions;
   const index = factory.sites.indexOf(site);
   const comments = (commentsOf(factory)[index] ?? []).map((comment) => textOf(source, comment));
-  if (site.isHelper)
-    return comments.length > 0 ? { ...rangeOf(site), text: comments.join('\n') } : removal(source, rangeOf(site));
+  if (site.isHelper) {
+    if (comments.length === 0) return removal(source, rangeOf(site));
+    return { ...rangeOf(site), text: comments.join('\n') };
+  }
   const names = used.map((at) => variables[at]).join(', ');
-  const target = factory.results.length === 1 ? names : braces(names, layout);
+  const pattern = factory.results.length === 1 ? names : braces(names, layout);
+  const target = site.assigns ? pattern : `const ${pattern}`;
   const args = factory.parameters.map(({ cells }) => textOf(source, cells[index]?.node as Node));
-  const call = `${site.assigns ? '' : 'const '}${target} = ${awaits(site) ? 'await ' : ''}${factory.name}(${args.join(', ')})${layout.semi ? ';' : ''}`;
-  return { ...spanOf(site), text: [...comments, call].join(`\n${indentAt(source, spanOf(site).start)}`) };
+  const call = `${factory.name}(${args.join(', ')})`;
+  const value = awaits(site) ? `await ${call}` : call;
+  const lines = [...comments, `${target} = ${value}${semicolonOf(layout)}`];
+  return { ...spanOf(site), text: lines.join(`\n${indentAt(source, spanOf(site).start)}`) };
 }
 
 /** One test file with calls in place of its set-up. `homes` has the file of each shared factory. */

@@ -12,19 +12,19 @@ import { type Cell, type Column, isFreeName, referenceTo } from './values.js';
 const MOST_POSITIONAL_COLUMNS = 3;
 const WIDEST_ROW = 120;
 
-export type Row = ReturnType<typeof plainTests>[number];
+export type TableRow = ReturnType<typeof plainTests>[number];
 
 /** Tests of one group that differ only in their values. */
 export interface Table {
   source: TestSource;
-  rows: Row[];
+  rows: TableRow[];
   columns: Column[];
   /** The names that a column cannot have. */
   taken: Set<string>;
 }
 
 /** A test with the comments above it. */
-export function rangeOf(source: TestSource, { statement }: Row): Range {
+export function rangeOf(source: TestSource, { statement }: TableRow): Range {
   return { start: (commentsAbove(source, statement)[0] ?? statement).start, end: statement.end };
 }
 
@@ -59,74 +59,125 @@ function titleColumn({ rows, columns }: Table): { column: Column; before: string
   return undefined;
 }
 
-export function tableText(table: Table, positional: boolean): string {
+/** What the parts of one table's code share. */
+interface TablePlan {
+  table: Table;
+  /** Set if a column spells out the titles. Otherwise they are a column of their own, called `titleName`. */
+  titled: ReturnType<typeof titleColumn>;
+  titleName: string;
+  /** In the order that they are written. */
+  columns: Column[];
+  /** Those of the columns, after `titleName` if that is one. */
+  names: string[];
+  /** For each row, the comments that only it has. */
+  comments: ReturnType<typeof ownComments>;
+  indent: string;
+}
+
+function planOf(table: Table): TablePlan {
   const { source, rows } = table;
-  const { layout } = source.conventions;
-  const { statement, test } = rows[0] as Row;
-  const [indent, unit] = [indentAt(source, statement.start), unitOf(layout)];
   const titled = titleColumn(table);
-  const columns = titled
-    ? [titled.column, ...table.columns.filter((column) => column !== titled.column)]
-    : table.columns;
-  const title =
-    ['name', 'title', 'testName'].find((name) =>
-      isFreeName(name, new Set([...table.taken, ...columns.map((column) => column.name)])),
-    ) ?? 'testTitle';
-  const names = [...(titled ? [] : [title]), ...columns.map(({ name }) => name)];
+  const columns = table.columns.filter((column) => column !== titled?.column);
+  if (titled) columns.unshift(titled.column);
+  const names = columns.map(({ name }) => name);
+  const taken = new Set([...table.taken, ...names]);
+  const titleName = ['name', 'title', 'testName'].find((name) => isFreeName(name, taken)) ?? 'testTitle';
+  if (!titled) names.unshift(titleName);
   const comments = ownComments(rows.map((row) => ({ source, range: row.statement })));
-  const comma = layout.trailingComma === 'none' ? '' : ',';
+  return {
+    table,
+    titled,
+    titleName,
+    columns,
+    names,
+    comments,
+    indent: indentAt(source, (rows[0] as TableRow).statement.start),
+  };
+}
 
-  const lines = rows.map((row, index) => {
-    const cells: Cell[] = [
-      ...(titled ? [] : [{ source, node: row.test.call.arguments[0] as Node }]),
-      ...columns.map((column) => column.cells[index] as Cell),
-    ];
-    const nodes = cells.map(({ node }) => node);
-    const entries = cells.map(({ node, part }, at) => {
-      const value = part
-        ? requoted(layout.singleQuote ? "'" : '"', textOf(source, part))
-        : movedCode(source, [node], indent + unit + unit);
-      return positional ? value : `${names[at]}: ${value}`;
-    });
-    const short = positional ? `[${entries.join(', ')}]` : braces(entries.join(', '), layout);
-    const [open, close] = positional ? '[]' : '{}';
-    const long = `${open}\n${entries.map((entry) => indent + unit + unit + entry).join(',\n')}${comma}\n${indent}${unit}${close}`;
-    const inValues = nodes.flatMap((node) => commentsIn(source, node));
-    const notes = [
-      ...commentsAbove(source, row.statement),
-      ...(comments[index] ?? []).filter((comment) => !inValues.includes(comment)),
-    ];
-    const fits = !/[\n\0]/.test(short) && (indent + unit + short).length < WIDEST_ROW;
-    return [...notes.map((note) => textOf(source, note)), fits ? short : long]
-      .map((line) => indent + unit + line)
-      .join('\n');
+/** `positional` gives rows as arrays for `test.each`. Otherwise they are objects, for a loop. */
+export function tableText(table: Table, positional: boolean): string {
+  const plan = planOf(table);
+  const rows = table.rows.map((_, index) => rowText(plan, index, positional));
+  const list = `[\n${rows.join(',\n')}${lastCommaIn(table.source)}\n${plan.indent}]`;
+  return positional ? asEach(plan, list) : asLoop(plan, list);
+}
+
+const lastCommaIn = ({ conventions }: TestSource): string => (conventions.layout.trailingComma === 'none' ? '' : ',');
+
+function rowText(
+  { table, titled, columns, names, comments, indent }: TablePlan,
+  index: number,
+  positional: boolean,
+): string {
+  const { source } = table;
+  const { layout } = source.conventions;
+  const row = table.rows[index] as TableRow;
+  const rowIndent = indent + unitOf(layout);
+  const cellIndent = rowIndent + unitOf(layout);
+  const cells = columns.map((column) => column.cells[index] as Cell);
+  if (!titled) cells.unshift({ source, node: row.test.call.arguments[0] as Node });
+
+  const quoteMark = layout.singleQuote ? "'" : '"';
+  const entries = cells.map(({ node, part }, at) => {
+    const value = part ? requoted(quoteMark, textOf(source, part)) : movedCode(source, [node], cellIndent);
+    return positional ? value : `${names[at]}: ${value}`;
   });
-  const list = `[\n${lines.join(',\n')}${comma}\n${indent}]`;
-
-  const splices: Splice[] = [
-    ...(comments[0] ?? []).map((comment) => removal(source, comment)),
-    ...columns.flatMap((column) => {
-      const declared = declarationOf(table, column)?.statement;
-      return column.places.map((node, index) =>
-        declared && index === 0 ? removal(source, declared) : referenceTo(column, { source, node }),
-      );
-    }),
-  ];
-  const { start, end } = test.call.arguments[0] as Node;
-  if (!positional) {
-    const text = titled ? `\`${titled.before}\${${titled.column.name}}${titled.after}\`` : title;
-    const body = movedCode(source, [statement], indent + unit, [...splices, { start, end, text }]);
-    return `for (const ${braces(names.join(', '), layout)} of ${list}) {\n${indent}${unit}${body}\n${indent}}`;
+  let code = positional ? `[${entries.join(', ')}]` : braces(entries.join(', '), layout);
+  if (/[\n\0]/.test(code) || (rowIndent + code).length >= WIDEST_ROW) {
+    const lines = entries.map((entry) => cellIndent + entry).join(',\n');
+    code = `${code.at(0)}\n${lines}${lastCommaIn(source)}\n${rowIndent}${code.at(-1)}`;
   }
-  const mark = source.text.charAt(start);
-  const at = source.text.indexOf('(', (test.body as FunctionNode).start) + 1;
+
+  const inValues = cells.flatMap(({ node }) => commentsIn(source, node));
+  const inBody = (comments[index] ?? []).filter((comment) => !inValues.includes(comment));
+  const notes = [...commentsAbove(source, row.statement), ...inBody].map((note) => textOf(source, note));
+  return [...notes, code].map((line) => rowIndent + line).join('\n');
+}
+
+/** Turns the first test into the body of all: its values become the columns' names. */
+function generalize({ table, columns, comments }: TablePlan): Splice[] {
+  const { source } = table;
+  const splices = (comments[0] ?? []).map((comment) => removal(source, comment));
+  for (const column of columns) {
+    const declaration = declarationOf(table, column)?.statement;
+    for (const [index, node] of column.places.entries()) {
+      if (declaration && index === 0) splices.push(removal(source, declaration));
+      else splices.push(referenceTo(column, { source, node }));
+    }
+  }
+  return splices;
+}
+
+function asLoop(plan: TablePlan, list: string): string {
+  const { table, titled, titleName, names, indent } = plan;
+  const { layout } = table.source.conventions;
+  const { statement, test } = table.rows[0] as TableRow;
+  const { start, end } = test.call.arguments[0] as Node;
+  const title = titled ? `\`${titled.before}\${${titled.column.name}}${titled.after}\`` : titleName;
+  const bodyIndent = indent + unitOf(layout);
+  const body = movedCode(table.source, [statement], bodyIndent, [...generalize(plan), { start, end, text: title }]);
+  return `for (const ${braces(names.join(', '), layout)} of ${list}) {\n${bodyIndent}${body}\n${indent}}`;
+}
+
+function asEach(plan: TablePlan, list: string): string {
+  const { table, titled, titleName, names, indent } = plan;
+  const { source } = table;
+  const { statement, test } = table.rows[0] as TableRow;
+  const { start, end } = test.call.arguments[0] as Node;
+  const quoteMark = source.text.charAt(start);
+  const title = titled ? `${titled.before}%s${titled.after}` : '%s';
+  const parameters = names.map((name) => (name === titleName ? `_${name}` : name)).join(', ');
+  const parametersAt = source.text.indexOf('(', (test.body as FunctionNode).start) + 1;
+  // The list is indented already, so a mark holds its place while the test is moved.
+  const listMark = '\u0001';
   const code = movedCode(source, [statement], indent, [
-    ...splices,
-    { start: test.call.callee.end, end: test.call.callee.end, text: '\u0001' },
-    { start, end, text: mark + (titled ? `${titled.before}%s${titled.after}` : '%s') + mark },
-    { start: at, end: at, text: names.map((name) => (name === title ? `_${name}` : name)).join(', ') },
+    ...generalize(plan),
+    { start: test.call.callee.end, end: test.call.callee.end, text: listMark },
+    { start, end, text: quoteMark + title + quoteMark },
+    { start: parametersAt, end: parametersAt, text: parameters },
   ]);
-  return code.replace('\u0001', () => `.each(${list})`);
+  return code.replace(listMark, () => `.each(${list})`);
 }
 
 /** Writes a file's tables, all in one manner: with `each` where the runner has it and the rows are short, else as loops. */

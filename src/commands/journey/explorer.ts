@@ -3,25 +3,25 @@ import type { Mailbox } from '../../browser/mail.js';
 import { Player } from '../../browser/player.js';
 import type { BrowserStep } from '../../domain/browser-steps.js';
 import { capitalized, inMarkdown, stepWords } from '../../requirements/steps/words.js';
-import type { Goal } from './goal.js';
+import type { JourneyGoal } from './goal.js';
 
 /** Something that the app does wrong, and the steps that show it. */
-export interface Fault {
+export interface AppFault {
   /** In Markdown. */
   message: string;
   steps: string[];
 }
 
 /** The Planner's hold on the app. It gets to a page by playing the steps that lead there. */
-export class Tour {
-  readonly faults: Fault[] = [];
+export class Explorer {
+  readonly faults: AppFault[] = [];
   readonly notes = new Set<string>();
   #player: Player | undefined;
   #isSpoiled = false;
 
   constructor(
     private readonly live: Live,
-    readonly goal: Goal,
+    readonly goal: JourneyGoal,
     readonly mailbox: Mailbox | undefined,
     private readonly deadline: number,
   ) {}
