@@ -22,7 +22,7 @@ import { type App, buildApp, couldNotRun, isLoopback } from './app.js';
 const MOST_VISITS = 1000;
 const ORDER_SECONDS = 90;
 
-type Reply = z.infer<typeof liveReplySchema>;
+type LiveReply = z.infer<typeof liveReplySchema>;
 
 const VISITS = `
 for (let visit = 1; visit <= ${MOST_VISITS}; visit++) {
@@ -65,7 +65,7 @@ export class Live {
     return isLoopback(url) && (status >= 500 || (status === 0 && new URL(url).port === new URL(this.app.baseURL).port));
   }
 
-  run(code: string, milliseconds?: number): Promise<Reply> {
+  run(code: string, milliseconds?: number): Promise<LiveReply> {
     this.#isUsed = true;
     return this.#ask({ order: 'run', code, milliseconds });
   }
@@ -125,12 +125,12 @@ export class Live {
     await this.#process.services?.stop();
   }
 
-  #ask(order: LiveOrder): Promise<Reply> {
+  #ask(order: LiveOrder): Promise<LiveReply> {
     this.#process.running.channel?.write(`${JSON.stringify(order)}\n`);
     return this.#reply(ORDER_SECONDS);
   }
 
-  async #reply(seconds: number): Promise<Reply> {
+  async #reply(seconds: number): Promise<LiveReply> {
     const answered = new AbortController();
     const late = sleep(seconds * 1000, 'late' as const, { signal: answered.signal });
     const ended = (): { done: true; value: undefined } => ({ done: true, value: undefined });

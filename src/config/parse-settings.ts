@@ -66,8 +66,8 @@ function tidy(text: string): string {
 }
 
 function keysAt(schema: z.ZodType, path: readonly PropertyKey[]): string[] {
-  type Described = { properties?: Record<string, Described>; items?: Described } | undefined;
-  let at = z.toJSONSchema(schema, { unrepresentable: 'any' }) as Described;
+  type DescribedSchema = { properties?: Record<string, DescribedSchema>; items?: DescribedSchema } | undefined;
+  let at = z.toJSONSchema(schema, { unrepresentable: 'any' }) as DescribedSchema;
   for (const key of path) at = typeof key === 'number' ? at?.items : at?.properties?.[String(key)];
   return Object.keys(at?.properties ?? {});
 }

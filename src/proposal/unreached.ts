@@ -20,34 +20,40 @@ export async function unreachedOf(
   { repository, head }: JobContext,
 ): Promise<NonNullable<Outcome['unreached']>> {
   const open = targets.filter((target) => uncoveredOf(target, after).length > 0);
-  const texts = await repository.readTexts(
-    head,
-    open.map(({ file }) => file),
-  );
+  const files = open.map(({ file }) => file);
+  const texts = await repository.readTexts(head, files);
   return open.flatMap((target) => {
     const { file } = target;
     const spans = spansOf(parseSource(file, texts.get(file) ?? ''));
-    const untestable = leads.untestable.filter((lead) => lead.file === file);
-    const withheld = leads.rejections.filter(({ gate }) => gate !== 'useful');
-    const wholly = ![...(after.files.get(file)?.lines.values() ?? [])].includes(true);
-    const reasonAt = (first: number): string | undefined => {
-      const rejection = withheld.find(({ candidate }) =>
-        candidate.reaches.some((at) => at.file === file && at.line === first),
-      );
-      return untestable.find(({ line }) => line === first)?.reason ?? (rejection && describe(rejection));
-    };
+    const hasRun = [...(after.files.get(file)?.lines.values() ?? [])].includes(true);
     // Where nothing of the file ran, what stopped one function stopped them all.
-    const forFile = withheld.find(({ candidate }) => candidate.subject === file);
-    const fallback = wholly ? (untestable[0]?.reason ?? (forFile && describe(forFile))) : undefined;
+    const fallback = hasRun ? undefined : reasonForFile(file, leads);
     return uncoveredOf(target, after).map((line) => {
-      const starts = spans.filter(([first, last]) => first <= line && line <= last).map(([first]) => first);
-      return { file, line, reason: [line, ...starts.reverse()].map(reasonAt).find(Boolean) ?? fallback ?? NOT_FOUND };
+      const enclosing = spans.filter(([first, last]) => first <= line && line <= last).map(([first]) => first);
+      const innermostFirst = [line, ...enclosing.reverse()];
+      const reason = innermostFirst.map((start) => reasonAt(file, start, leads)).find(Boolean);
+      return { file, line, reason: reason ?? fallback ?? NOT_FOUND };
     });
   });
 }
 
-function describe({ gate, reason }: Rejection): string {
-  return `A test of its function was withheld (${gate}): ${reason.split('\n')[0]}`;
+/** Why the function that starts on this line has no test. */
+function reasonAt(file: string, line: number, { untestable, rejections }: Leads): string | undefined {
+  const isThere = (place: { file: string; line: number }): boolean => place.file === file && place.line === line;
+  const ofFunction = rejections.filter(({ candidate }) => candidate.reaches.some(isThere));
+  return untestable.find(isThere)?.reason ?? describeFirst(ofFunction);
+}
+
+function reasonForFile(file: string, { untestable, rejections }: Leads): string | undefined {
+  const ofFile = rejections.filter(({ candidate }) => candidate.subject === file);
+  return untestable.find((lead) => lead.file === file)?.reason ?? describeFirst(ofFile);
+}
+
+/** A test that added nothing would not have reached the line, so it explains nothing. */
+function describeFirst(rejections: readonly Rejection[]): string | undefined {
+  const rejection = rejections.find(({ gate }) => gate !== 'useful');
+  if (!rejection) return undefined;
+  return `A test of its function was withheld (${rejection.gate}): ${rejection.reason.split('\n')[0]}`;
 }
 
 /** The first and last line of every function and class, outer ones first. */

@@ -32,9 +32,10 @@ function commentedResult(
   comments: readonly Comment[],
 ): Omit<StatedResult, 'call'> | undefined {
   const [first] = comments;
-  const distance = first ? source.lineAt(first.start) - source.lineAt(statement.end) : 2;
-  if (!first || distance > 1) return undefined;
-  const isMarked = MARKER.test(first.value);
+  if (!first) return undefined;
+  const linesBelow = source.lineAt(first.start) - source.lineAt(statement.end);
+  if (linesBelow > 1) return undefined;
+
   const readings = comments.slice(0, 40).map(({ end }, index) => {
     const text = comments.slice(0, index + 1).map((comment) => comment.value);
     return { end, expectation: readExpectation(text.join('\n').replace(MARKER, '')) };
@@ -42,8 +43,8 @@ function commentedResult(
   const best = readings.find(({ expectation }) => expectation && expectation.kind !== 'text') ?? readings[0];
   if (!best?.expectation) return undefined;
   // A bare comment on the next line may be about what follows it.
-  const isTrusted =
-    isMarked || (best.expectation.kind === 'value' ? true : best.expectation.kind === 'throws' && distance === 0);
+  const { kind } = best.expectation;
+  const isTrusted = MARKER.test(first.value) || kind === 'value' || (kind === 'throws' && linesBelow === 0);
   return isTrusted ? { end: best.end, expectation: best.expectation } : undefined;
 }
 

@@ -1,5 +1,6 @@
 import type { Comment } from 'oxc-parser';
 import type { ParsedSource } from '../source/ast.js';
+import type { QuotedExample } from './code-examples.js';
 import { examplesInCode } from './code-examples.js';
 import { argumentsFor, argumentsWhere, type Parameter } from './conditions.js';
 import { type Definition, definitionsOf } from './definitions.js';
@@ -64,36 +65,40 @@ function requirementsOf(definition: Definition, tags: readonly Tag[], source: Pa
     documents: definition.name,
     ...(example && { example }),
   });
+  const isCallable = definition.node && definition.owner === undefined && definition.name !== 'default';
+
   return tags.flatMap((tag): Requirement[] => {
-    if (tag.name === 'example') {
-      const lines = tag.body.split('\n');
-      const fences = lines.flatMap((line, index) => (/^\s*```/.test(line) ? [index] : []));
-      const isCode = (index: number): boolean =>
-        fences.length === 0 || (!fences.includes(index) && fences.filter((fence) => fence < index).length % 2 === 1);
-      const code = lines.map((line, index) => (isCode(index) ? line.replace(/<caption>.*<\/caption>/, '') : ''));
-      // The rest of the tag's own line may be a title.
-      const read = (from: number): Requirement[] =>
-        examplesInCode(code.slice(from).join('\n')).examples.map(({ quote, line, example }) =>
-          at(tag.line + from + line, quote, example),
-        );
-      const whole = read(0);
-      return whole.length > 0 ? whole : read(1);
-    }
+    if (tag.name === 'example')
+      return examplesInTag(tag).map(({ line, quote, example }) => at(tag.line + line, quote, example));
     if (!/^(?:throws?|exception|returns?)$/.test(tag.name)) return [];
     const quote = `@${tag.name} ${tag.body.replace(/\s+/g, ' ').trim()}`;
-    const callable = definition.node && definition.owner === undefined && definition.name !== 'default';
-    const claims = callable ? claimsOf(tag, parameters) : [];
+    const claims = isCallable ? claimsOf(tag, parameters) : [];
     if (claims.length === 0) return [at(tag.line, quote)];
-    return claims.map(([list, expectation]) => {
+    return claims.map(([args, expectation]) => {
+      const call = `${definition.name}(${args})`;
       const invented = parameters.length > 1 || expectation.kind === 'type';
-      return at(tag.line, quote, {
-        bindings: [],
-        setup: [],
-        call: `${definition.name}(${list})`,
-        expectation,
-        invented,
-      });
+      return at(tag.line, quote, { bindings: [], setup: [], call, expectation, invented });
     });
+  });
+}
+
+function examplesInTag({ body }: Tag): QuotedExample[] {
+  const lines = codeLinesIn(body);
+  const { examples } = examplesInCode(lines.join('\n'));
+  if (examples.length > 0) return examples;
+  // The rest of the tag's own line may be a title.
+  const belowTitle = examplesInCode(lines.slice(1).join('\n'));
+  return belowTitle.examples.map((example) => ({ ...example, line: example.line + 1 }));
+}
+
+/** With fences, only what is between them is code. Other lines are emptied, so that each keeps its place. */
+function codeLinesIn(body: string): string[] {
+  const lines = body.split('\n');
+  const isFence = (line: string): boolean => /^\s*```/.test(line);
+  let isCode = !lines.some(isFence);
+  return lines.map((line) => {
+    if (isFence(line)) isCode = !isCode;
+    return isCode && !isFence(line) ? line.replace(/<caption>.*<\/caption>/, '') : '';
   });
 }
 

@@ -23,7 +23,8 @@ const lastWord = (call: CallExpression): string => chainOf(call.callee).at(-1) ?
 export function queriesOf(node: Node): CallExpression[] {
   if (node.type !== 'CallExpression') return [];
   const inner = node.callee.type === 'MemberExpression' ? queriesOf(node.callee.object) : [];
-  return QUERY.test(lastWord(node)) ? [...inner, node] : NARROWING.test(lastWord(node)) ? inner : [];
+  if (QUERY.test(lastWord(node))) return [...inner, node];
+  return NARROWING.test(lastWord(node)) ? inner : [];
 }
 
 function keyOf({ arguments: [first, options] }: CallExpression): Node | undefined {

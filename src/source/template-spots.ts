@@ -29,20 +29,20 @@ function vueSpots({ text, lineAt }: ParsedSource): TemplateSpot[] {
   const spots: TemplateSpot[] = [];
 
   /** One compiled function. The first expression in it gets the counter. */
-  interface Body {
+  interface TemplateBody {
     line?: number;
     isCounted?: boolean;
   }
-  const count = (body: Body, at: number): void => {
+  const count = (body: TemplateBody, at: number): void => {
     if (!body.isCounted) spots.push({ at, line: body.line ?? lineAt(at) });
     body.isCounted = true;
   };
 
-  const bodyOf = (parent: ElementNode): Body => ({
+  const bodyOf = (parent: ElementNode): TemplateBody => ({
     line: parent.children.find(({ type }) => type === ELEMENT)?.loc.start.line,
   });
 
-  const visitDirective = ({ name, exp }: DirectiveNode, body: Body): void => {
+  const visitDirective = ({ name, exp }: DirectiveNode, body: TemplateBody): void => {
     if (!exp) return;
     const isInlineHandler =
       name === 'on' && !PASSED_ON.test(exp.loc.source) && !STARTS_WITH_STATEMENT.test(exp.loc.source);
@@ -50,7 +50,7 @@ function vueSpots({ text, lineAt }: ParsedSource): TemplateSpot[] {
     else if (EVALUATED_AT_RENDER.test(name)) count(body, exp.loc.start.offset);
   };
 
-  const visitElement = (element: ElementNode, outer: Body): void => {
+  const visitElement = (element: ElementNode, outer: TemplateBody): void => {
     const directives = element.props.filter((prop) => prop.type === DIRECTIVE);
     const condition = directives.find(({ name }) => name === 'if');
     if (condition) visitDirective(condition, outer);
@@ -67,7 +67,7 @@ function vueSpots({ text, lineAt }: ParsedSource): TemplateSpot[] {
     visitAll(element.children, fillsSlot ? bodyOf(element) : body);
   };
 
-  const visitAll = (nodes: readonly TemplateChildNode[], body: Body): void => {
+  const visitAll = (nodes: readonly TemplateChildNode[], body: TemplateBody): void => {
     for (const node of nodes) {
       if (node.type === INTERPOLATION) count(body, node.content.loc.start.offset);
       else if (node.type === ELEMENT) visitElement(node, body);

@@ -45,16 +45,21 @@ export function namesFile(specifier: string, importer: string, file: string, sna
 
 /** A specifier for `to`, in the manner of the one that named `from`. */
 export function respelled(specifier: string, importer: string, { from, to }: { from: string; to: string }): string {
-  const extension = CODE_EXTENSION.exec(specifier)?.[0];
-  const bare = /\/index$/.test(specifier) ? to.replace(CODE_EXTENSION, '') : moduleKey(to);
-  const target =
-    extension === undefined ? bare : /ts/.test(extension) || from.endsWith(extension) ? to : compiledName(to);
-
+  const target = withEndingLike(specifier, from, to);
   const isPlainPath = isRelative(specifier) && !/(^|\/)(dist|build|out)\//.test(specifier);
   const prefixes = isPlainPath ? undefined : prefixesOf(specifier, from);
   const below = prefixes && posix.relative(`/${prefixes.real}`, `/${target}`);
-  if (prefixes && below && !below.startsWith('..')) return prefixes.written ? `${prefixes.written}/${below}` : below;
-  return relativeSpecifier(importer, target);
+  if (!prefixes || !below || below.startsWith('..')) return relativeSpecifier(importer, target);
+  return prefixes.written ? `${prefixes.written}/${below}` : below;
+}
+
+/** `to`, with its extension left out, kept or compiled, as the specifier has that of `from`. */
+function withEndingLike(specifier: string, from: string, to: string): string {
+  if (specifier.endsWith('/index')) return to.replace(CODE_EXTENSION, '');
+  const extension = CODE_EXTENSION.exec(specifier)?.[0];
+  if (extension === undefined) return moduleKey(to);
+  const namesSource = extension.includes('ts') || from.endsWith(extension);
+  return namesSource ? to : compiledName(to);
 }
 
 /** A string literal in the quotes of the one that it replaces. */

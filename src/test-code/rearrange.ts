@@ -25,17 +25,15 @@ function declaringIn(source: ParsedSource, calls: readonly TestCall[], group: Te
 
 /** The rows of `for (… of […])` or `test.each([…])`. */
 function rowsOf(statement: Node): Node[] {
-  const callee =
-    statement.type === 'ExpressionStatement' && statement.expression.type === 'CallExpression'
-      ? statement.expression.callee
-      : undefined;
-  const table =
-    statement.type === 'ForOfStatement'
-      ? statement.right
-      : callee?.type === 'CallExpression'
-        ? callee.arguments[0]
-        : undefined;
+  const table = tableOf(statement);
   return table?.type === 'ArrayExpression' ? table.elements.filter((row) => row !== null) : [];
+}
+
+function tableOf(statement: Node): Node | undefined {
+  if (statement.type === 'ForOfStatement') return statement.right;
+  if (statement.type !== 'ExpressionStatement' || statement.expression.type !== 'CallExpression') return undefined;
+  const { callee } = statement.expression;
+  return callee.type === 'CallExpression' ? callee.arguments[0] : undefined;
 }
 
 /**

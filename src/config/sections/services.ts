@@ -44,9 +44,11 @@ const portOf = ({ port }: ServiceSettings): number => port ?? POSTGRES_PORT;
 
 /** A name alone is an entry too. In a list, `postgres:16` is read as a key and its value. */
 function asEntry(value: unknown): unknown {
-  const pairs = typeof value === 'object' && value !== null ? Object.entries(value) : [];
-  const word = pairs.length === 1 ? pairs[0]?.join(':') : undefined;
-  return typeof value === 'string' ? { name: value } : word && POSTGRES.test(word) ? { name: word } : value;
+  if (typeof value === 'string') return { name: value };
+  if (typeof value !== 'object' || value === null) return value;
+  const [pair, second] = Object.entries(value);
+  const name = pair?.join(':') ?? '';
+  return !second && POSTGRES.test(name) ? { name } : value;
 }
 
 export const serviceSettings = {

@@ -27,6 +27,10 @@ function gapOf(file: string, measurement: Measurement): Gap {
     const reason = measurement.files.has(file) ? 'no code that runs' : "left out by the runner's coverage settings";
     return { file, state: 'skipped', uncovered: [], reason };
   }
-  const state = lines.covered === lines.total ? 'covered' : lines.covered === 0 ? 'untested' : 'partial';
-  return { file, state, uncovered: uncoveredOf({ file }, measurement), lines };
+  return { file, state: stateOf(lines.covered, lines.total), uncovered: uncoveredOf({ file }, measurement), lines };
+}
+
+function stateOf(covered: number, total: number): Gap['state'] {
+  if (covered === total) return 'covered';
+  return covered === 0 ? 'untested' : 'partial';
 }

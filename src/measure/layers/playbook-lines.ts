@@ -35,61 +35,84 @@ function isLabel(raw: string): boolean {
 
 /** Flattens Markdown into its statements. A code block counts unless it holds a program, as a list of paths may stand in one. */
 export function linesOf(markdown: string): Line[] {
-  const lines: Line[] = [];
-  const headings: string[] = [];
-  let label: string[] = [];
-  const add = (raw: string, parents: readonly string[], title = false): string => {
-    const text = cleaned(raw.replace(BULLET, '').replace(BULLET, ''));
-    if (text) lines.push({ text, under: [...headings.filter(Boolean), ...label, ...parents], title });
-    return text;
-  };
-  const addText = (text: string, parents: readonly string[]): void => {
+  const visible = stripVTControlCharacters(markdown).normalize('NFKC').replace(ZERO_WIDTH, '');
+  const reader = new PlaybookReader();
+  for (const token of lexer(visible)) reader.read(token, []);
+  return reader.lines;
+}
+
+const ZERO_WIDTH = /[\u200B-\u200D\uFEFF]/g;
+
+const EXPLAINING_COLUMN = /^(reason|why|rationale|notes?)$/i;
+
+/** `parents` are the list items or table cells that a token stands under. */
+class PlaybookReader {
+  readonly lines: Line[] = [];
+  /** By depth. */
+  readonly #headings: string[] = [];
+  /** The latest line such as "Skip these:". It ends with the list below it. */
+  #label: string | undefined;
+
+  read(token: Token, parents: readonly string[]): void {
+    const isProgram = token.type === 'code' && PROGRAM.test(token.lang ?? '');
+    if (token.type === 'heading') this.#readHeading(token as Tokens.Heading, parents);
+    else if (token.type === 'list') this.#readList(token as Tokens.List, parents);
+    else if (token.type === 'table') this.#readTable(token as Tokens.Table, parents);
+    else if (token.type === 'blockquote') for (const inner of token.tokens ?? []) this.read(inner, parents);
+    else if ('text' in token && !isProgram) this.#readText(token.text, parents);
+  }
+
+  #readHeading({ depth, text, raw }: Tokens.Heading, parents: readonly string[]): void {
+    this.#headings.length = depth - 1;
+    this.#label = undefined;
+    // Front matter reads as one heading of several lines.
+    const isFrontMatter = text.includes('\n') || (/^\w+: /.test(text) && !raw.startsWith('#'));
+    if (isFrontMatter) this.#readText(text, parents);
+    else this.#headings[depth - 1] = this.#add(text, parents, true);
+  }
+
+  #readText(text: string, parents: readonly string[]): void {
     for (const raw of text.split('\n')) {
-      const title = isLabel(raw.replace(BULLET, ''));
-      if (title && parents.length === 0) label = [];
-      const added = add(raw.replace(/^\s*#+/, ''), parents, title);
-      if (title && parents.length === 0) label = [added];
+      const isTitle = isLabel(raw.replace(BULLET, ''));
+      const replacesLabel = isTitle && parents.length === 0;
+      if (replacesLabel) this.#label = undefined;
+      const added = this.#add(raw.replace(/^\s*#+/, ''), parents, isTitle);
+      if (replacesLabel) this.#label = added;
     }
-  };
-  const visit = (token: Token, parents: readonly string[]): void => {
-    if (token.type === 'heading') {
-      [headings.length, label] = [token.depth - 1, []];
-      // Front matter reads as one heading of several lines.
-      if (token.text.includes('\n') || (/^\w+: /.test(token.text) && !token.raw.startsWith('#')))
-        addText(token.text, parents);
-      else headings[token.depth - 1] = add(token.text, parents, true);
-    } else if (token.type === 'list') {
-      for (const { tokens } of (token as Tokens.List).items) {
-        const [own, ...rest] = tokens.filter(({ type }) => type !== 'checkbox');
-        if (own && parents.length < MOST_NESTING) addItem(own, rest, parents);
-      }
-      if (parents.length === 0) label = [];
-    } else if (token.type === 'table') addTable(token as Tokens.Table, parents);
-    else if (token.type === 'blockquote') for (const inner of token.tokens ?? []) visit(inner, parents);
-    else if ('text' in token && !(token.type === 'code' && PROGRAM.test(token.lang ?? '')))
-      addText(token.text, parents);
-  };
-  const addItem = (own: Token, rest: readonly Token[], parents: readonly string[]): void => {
-    const raw = own.raw.trim().replace(/\s*\n\s*/g, ' ');
-    const text = add(raw, parents, rest.some(({ type }) => type === 'list') && !/[%`]/.test(raw));
-    for (const token of rest) visit(token, [...parents, text]);
-  };
-  const addTable = ({ header, rows }: Tokens.Table, parents: readonly string[]): void => {
+  }
+
+  #readList({ items }: Tokens.List, parents: readonly string[]): void {
+    if (parents.length >= MOST_NESTING) return;
+    for (const { tokens } of items) {
+      const [own, ...nested] = tokens.filter(({ type }) => type !== 'checkbox');
+      if (!own) continue;
+      const raw = own.raw.trim().replace(/\s*\n\s*/g, ' ');
+      const isTitle = nested.some(({ type }) => type === 'list') && !/[%`]/.test(raw);
+      const text = this.#add(raw, parents, isTitle);
+      for (const token of nested) this.read(token, [...parents, text]);
+    }
+    if (parents.length === 0) this.#label = undefined;
+  }
+
+  #readTable({ header, rows }: Tokens.Table, parents: readonly string[]): void {
+    const [keyTitle = '', ...titles] = header.map(({ text }) => cleaned(text));
     for (const [first, ...cells] of rows) {
       const key = cleaned(first?.text ?? '');
-      const [keyTitle = '', ...titles] = header.map(({ text }) => cleaned(text));
-      add(key, [...parents, keyTitle], !/%|`/.test(key) && /layer|setting|metric|^$/i.test(keyTitle));
+      const isTitle = !/%|`/.test(key) && /layer|setting|metric|^$/i.test(keyTitle);
+      this.#add(key, [...parents, keyTitle], isTitle);
       for (const [index, cell] of cells.entries()) {
-        if (!/^(reason|why|rationale|notes?)$/i.test(titles[index] ?? ''))
-          add(cell.text, [...parents, key, titles[index] ?? '']);
+        const title = titles[index] ?? '';
+        if (!EXPLAINING_COLUMN.test(title)) this.#add(cell.text, [...parents, key, title]);
       }
     }
-  };
-  for (const token of lexer(
-    stripVTControlCharacters(markdown)
-      .normalize('NFKC')
-      .replace(/[\u200B-\u200D\uFEFF]/g, ''),
-  ))
-    visit(token, []);
-  return lines;
+  }
+
+  #add(raw: string, parents: readonly string[], title = false): string {
+    // A bullet may be followed by a checkbox.
+    const text = cleaned(raw.replace(BULLET, '').replace(BULLET, ''));
+    const under = this.#headings.filter(Boolean);
+    if (this.#label !== undefined) under.push(this.#label);
+    if (text) this.lines.push({ text, under: [...under, ...parents], title });
+    return text;
+  }
 }

@@ -3,7 +3,7 @@ import { isFunction, type ParsedSource, walk } from '../../source/ast.js';
 import { isComponent } from '../../source/file-kind.js';
 import { disabledByComments, isLeftOut } from './left-out.js';
 import type { Mutant, MutantKind, Range, SwitchSite } from './mutant.js';
-import { forgottenBounds, isForgettable } from './omission-mutations.js';
+import { forgottenBounds, isForgettable, statementsIn } from './omission-mutations.js';
 import { oneLiner, spliced } from './one-line.js';
 import { operatorMutations, type TokenFinder } from './operator-mutations.js';
 import { conditionMutations, valueMutations } from './value-mutations.js';
@@ -75,7 +75,7 @@ function statementDrafts(node: Node, parent: Node, text: string, find: TokenFind
     const site: SwitchSite = { form: 'expression', start: end, end, text: 'false', opensStatement: false };
     return draft('ConditionalExpression', spliced(text, node, [site]), site);
   }
-  const range = rangeOf(node.type === 'BlockStatement' ? node.body : node.type === 'SwitchCase' ? node.consequent : []);
+  const range = rangeOf(statementsIn(node));
   if (!range) return [];
   if (node.type === 'BlockStatement') {
     return draft('BlockStatement', '{}', { ...range, form: isFunction(parent) ? 'body' : 'statements' });

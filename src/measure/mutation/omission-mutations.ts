@@ -2,10 +2,14 @@
 import type { Node } from 'oxc-parser';
 import type { Splice } from './mutant.js';
 
+/** Those of a block or a `case`. */
+export function statementsIn(node: Node): Node[] {
+  if (node.type === 'BlockStatement') return node.body;
+  return node.type === 'SwitchCase' ? node.consequent : [];
+}
+
 export function isForgettable(node: Node, parent: Node): boolean {
-  const siblings =
-    parent.type === 'BlockStatement' ? parent.body : parent.type === 'SwitchCase' ? parent.consequent : [];
-  if (node.type !== 'ExpressionStatement' || node.directive || siblings.length < 2) return false;
+  if (node.type !== 'ExpressionStatement' || node.directive || statementsIn(parent).length < 2) return false;
   return node.expression.type !== 'CallExpression' || node.expression.callee.type !== 'Super';
 }
 

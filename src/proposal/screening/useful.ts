@@ -98,19 +98,17 @@ export async function withoutGain(
   const rejections: Rejection[] = [];
   const standings = new Map<string, Standing>();
   let current = setting.measurement;
-  const standingIn = async (file: string): Promise<Standing> => {
-    const all = await mutantsIn(setting.context, new Map([[file, setting.lines.get(file)]]));
-    const verdicts = await verdictsOn(all, { ...setting, measurement: current });
-    return { missed: all.filter((mutant) => isMissed(verdicts.get(keyOf(mutant)))), verdicts: [...verdicts.values()] };
-  };
   for (const candidate of candidates) {
+    const { subject } = candidate;
     const next = await setting.measureWith([...kept, candidate]);
-    if (reachesMore(next, current)) standings.clear();
-    else {
-      const before = standings.get(candidate.subject) ?? (await standingIn(candidate.subject));
+    if (reachesMore(next, current)) {
+      // It may kill any mutant, so they must be judged again.
+      standings.clear();
+    } else {
+      const before = standings.get(subject) ?? (await standingIn(subject, { ...setting, measurement: current }));
       const after = await verdictsOn(before.missed.slice(0, MOST_MUTANTS_PER_TEST), { ...setting, measurement: next });
       const missed = before.missed.filter((mutant) => !isCaught(after.get(keyOf(mutant))));
-      standings.set(candidate.subject, { ...before, missed });
+      standings.set(subject, { ...before, missed });
       if (missed.length === before.missed.length) {
         rejections.push(idle(candidate, [...before.verdicts, ...after.values()]));
         continue;
@@ -120,6 +118,13 @@ export async function withoutGain(
     current = next;
   }
   return rejections;
+}
+
+async function standingIn(file: string, setting: MeasuredGainSetting): Promise<Standing> {
+  const mutants = await mutantsIn(setting.context, new Map([[file, setting.lines.get(file)]]));
+  const verdicts = await verdictsOn(mutants, setting);
+  const missed = mutants.filter((mutant) => isMissed(verdicts.get(keyOf(mutant))));
+  return { missed, verdicts: [...verdicts.values()] };
 }
 
 function reachesMore(next: Measurement, current: Measurement): boolean {

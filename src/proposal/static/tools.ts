@@ -18,7 +18,7 @@ export interface Tool {
 
 export type ToolKind = 'typecheck' | 'lint' | 'format' | 'fix';
 
-interface Program {
+interface KnownTool {
   dependency: string;
   /** The name of its settings file, and its key in package.json. Without either, the dependency is enough. */
   config?: RegExp;
@@ -26,7 +26,7 @@ interface Program {
   commands: Partial<Record<ToolKind, string>>;
 }
 
-const PROGRAMS: readonly Program[] = [
+const KNOWN_TOOLS: readonly KnownTool[] = [
   {
     dependency: '@biomejs/biome',
     config: /^\.?biome\.jsonc?$/,
@@ -105,7 +105,7 @@ function compilerFor(file: string, packages: readonly Package[], { head }: JobCo
 function programFor(kind: ToolKind, file: string, packages: readonly Package[], { head }: JobContext): Found {
   const dependencies = dependenciesOf(packages);
   const above = new Set(foldersAbove(file));
-  for (const { dependency, config, key, commands } of PROGRAMS) {
+  for (const { dependency, config, key, commands } of KNOWN_TOOLS) {
     const command = commands[kind];
     if (!command || !dependencies.has(dependency)) continue;
     const settings = [...head.files.keys()].filter(

@@ -23,23 +23,23 @@ const RETURNS = `(?:${RESPONSE} )?${MUST}(?:returns?|responds?|answers?|gives?|g
 
 function requestOf([method = '', token = '', ...rest]: string[], masked: Masked): RequestAction | undefined {
   const path = pathOf(token, masked);
-  const [before = '', beforeValue = '', sent = '', after = '', afterValue = ''] = rest;
-  const headers = [
-    [before, beforeValue],
-    [after, afterValue],
-  ].flatMap(([name, value]) => {
-    if (!name) return [];
-    return [value ? [masked.string(name), masked.string(value)] : masked.string(name).split(/:\s*(.*)/s, 2)];
-  });
+  const [before = '', beforeValue = '', body = '', after = '', afterValue = ''] = rest;
+  const headers: string[][] = [];
+  if (before) headers.push(headerOf(before, beforeValue, masked));
+  if (after) headers.push(headerOf(after, afterValue, masked));
   if (path === undefined || headers.some((header) => header.length < 2)) return undefined;
-  const body = sent.startsWith('⟦') ? masked.value(sent) : sent ? {} : undefined;
-  return {
-    do: 'request',
-    method: method.toUpperCase(),
-    path,
-    ...(body !== undefined && { body }),
-    ...(headers.length > 0 && { headers: Object.fromEntries(headers) }),
-  };
+
+  const request: RequestAction = { do: 'request', method: method.toUpperCase(), path };
+  // Words in place of a literal say that it is empty.
+  if (body) request.body = body.startsWith('⟦') ? masked.value(body) : {};
+  if (headers.length > 0) request.headers = Object.fromEntries(headers);
+  return request;
+}
+
+/** A name and a value, written apart or as one "Name: value". */
+function headerOf(name: string, value: string, masked: Masked): string[] {
+  if (value) return [masked.string(name), masked.string(value)];
+  return masked.string(name).split(/:\s*(.*)/s, 2);
 }
 
 const PAIR = `(${NAME})(?:${EQUAL}| )(${VALUE})`;

@@ -1,4 +1,5 @@
 // Steps in words, which `readSentence` reads back unchanged.
+
 import {
   type Action,
   type BrowserStep,
@@ -7,6 +8,7 @@ import {
   type Json,
   type Target,
 } from '../../domain/browser-steps.js';
+import { plural } from '../../domain/words.js';
 import { ORDINALS, ROLE_WORDS } from './grammar.js';
 
 const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
@@ -27,10 +29,11 @@ const pathWords = (path: string): string =>
 export function targetWords({ beside, ...target }: Target): string {
   if (beside !== undefined) return `${targetWords(target)} next to ${quoted(beside)}`;
   const { name, role, nth } = target;
-  const place = nth === undefined ? '' : `${ORDINALS[nth] ?? `${nth + 1}th`} `;
-  const kind = role === undefined ? undefined : ROLE_WORDS[role]?.[0];
-  if (name === '') return `the ${place || 'first '}${kind}`;
-  return kind || place ? `the ${place}${quoted(name)}${kind ? ` ${kind}` : ''}` : quoted(name);
+  const place = nth === undefined ? undefined : (ORDINALS[nth] ?? `${nth + 1}th`);
+  const kind = role && ROLE_WORDS[role]?.[0];
+  if (name === '') return `the ${place ?? 'first'} ${kind}`;
+  if (!kind && !place) return quoted(name);
+  return ['the', place, quoted(name), kind].filter(Boolean).join(' ');
 }
 
 function actionWords(step: Action): string {
@@ -70,7 +73,8 @@ function actionWords(step: Action): string {
 function checkWords(step: Check): string {
   switch (step.expect) {
     case 'shown':
-      return `${targetWords(step.target)} is shown${step.times === undefined ? '' : ` ${['0 times', 'once', 'twice'][step.times] ?? `${step.times} times`}`}`;
+      if (step.times === undefined) return `${targetWords(step.target)} is shown`;
+      return `${targetWords(step.target)} is shown ${timesWords(step.times)}`;
     case 'gone':
       return `${targetWords(step.target)} is not shown`;
     case 'address':
@@ -78,17 +82,19 @@ function checkWords(step: Check): string {
     case 'title':
       return `the page title is ${quoted(step.text)}`;
     case 'value':
-      return `${targetWords(step.target)} ${step.value === '' ? 'is empty' : `has the value ${quoted(step.value)}`}`;
+      if (step.value === '') return `${targetWords(step.target)} is empty`;
+      return `${targetWords(step.target)} has the value ${quoted(step.value)}`;
     case 'state':
-      return step.state === 'rejected'
-        ? `the browser rejects ${targetWords(step.target)}`
-        : `${targetWords(step.target)} is ${step.state}`;
+      if (step.state === 'rejected') return `the browser rejects ${targetWords(step.target)}`;
+      return `${targetWords(step.target)} is ${step.state}`;
     case 'email':
-      return `an email${step.subject ? ` with the subject ${quoted(step.subject)}` : ''} is sent to ${quoted(step.to)}`;
+      if (!step.subject) return `an email is sent to ${quoted(step.to)}`;
+      return `an email with the subject ${quoted(step.subject)} is sent to ${quoted(step.to)}`;
     case 'status':
       return `the status is ${step.code}`;
     case 'property':
-      return `the body has ${quoted(step.path)}${step.value === undefined ? '' : ` ${step.partly ? 'containing' : 'equal to'} ${quoted(step.value)}`}`;
+      if (step.value === undefined) return `the body has ${quoted(step.path)}`;
+      return `the body has ${quoted(step.path)} ${step.partly ? 'containing' : 'equal to'} ${quoted(step.value)}`;
     case 'no-property':
       return `the body has no ${quoted(step.path)}`;
     case 'body':
@@ -96,10 +102,15 @@ function checkWords(step: Check): string {
     case 'body-text':
       return `the body contains the text ${quoted(step.text)}`;
     case 'length':
-      return `${step.path ? quoted(step.path) : 'the body'} has ${step.count} ${step.count === 1 ? 'item' : 'items'}`;
+      return `${step.path ? quoted(step.path) : 'the body'} has ${plural(step.count, 'item')}`;
     case 'header':
       return `the header ${quoted(step.name)} contains ${quoted(step.value)}`;
   }
+}
+
+function timesWords(times: number): string {
+  if (times === 1) return 'once';
+  return times === 2 ? 'twice' : `${times} times`;
 }
 
 /** An action starts with a capital, and a check is a clause. */

@@ -132,35 +132,45 @@ export class ImportList {
     const from = quote(specifier);
     const named = imports.filter(isNamed).sort((a, b) => alphabetically(a.name, b.name));
     const whole = imports.filter((wanted) => !isNamed(wanted));
-    if (this.style.modules === 'commonjs') {
-      const values = named.filter(({ typeOnly }) => !typeOnly).map((wanted) => this.entryOf(wanted));
-      return [
-        ...whole.map(
-          ({ name, as }) => `const ${as} = ${name === '*' ? `require(${from})` : member(`require(${from})`, name)};`,
-        ),
-        ...(values.length > 0 ? [`const { ${values.join(', ')} } = require(${from});`] : []),
-      ];
-    }
-    const onlyTypes = imports.every(({ typeOnly }) => typeOnly);
+    if (this.style.modules === 'commonjs') return this.requireStatements(from, whole, named);
+    return this.importStatements(from, whole, named);
+  }
+
+  private requireStatements(from: string, whole: Import[], named: Import[]): string[] {
+    const module = `require(${from})`;
+    const statements = whole.map(({ name, as }) => `const ${as} = ${name === '*' ? module : member(module, name)};`);
+    const entries = named.filter(({ typeOnly }) => !typeOnly).map((wanted) => this.entryOf(wanted));
+    if (entries.length > 0) statements.push(`const { ${entries.join(', ')} } = ${module};`);
+    return statements;
+  }
+
+  private importStatements(from: string, whole: Import[], named: Import[]): string[] {
+    const onlyTypes = [...whole, ...named].every(({ typeOnly }) => typeOnly);
     const entries = named.map((wanted) => (wanted.typeOnly && !onlyTypes ? 'type ' : '') + this.entryOf(wanted));
     const clauses = whole.map(({ name, as }) => (name === '*' ? `* as ${as}` : as));
     if (entries.length > 0) {
-      const joined = onlyTypes ? -1 : whole.findIndex(({ name }) => name === 'default');
       const braces = `{ ${entries.join(', ')} }`;
-      if (joined === -1) clauses.push(braces);
-      else clauses[joined] += `, ${braces}`;
+      const defaultIndex = whole.findIndex(({ name }) => name === 'default');
+      // `import type` takes a default or braces, and not both.
+      if (defaultIndex === -1 || onlyTypes) clauses.push(braces);
+      else clauses[defaultIndex] += `, ${braces}`;
     }
-    return clauses.map((clause) => `import ${onlyTypes ? 'type ' : ''}${clause} from ${from};`);
+    const keyword = onlyTypes ? 'import type' : 'import';
+    return clauses.map((clause) => `${keyword} ${clause} from ${from};`);
   }
 }
 
 /** Built-ins, then packages, then the repository's files. */
 function compareSpecifiers(a: string, b: string): number {
-  const rank = (specifier: string): number => {
-    if (specifier.startsWith('.')) return specifier.startsWith('..') ? 3 : 4;
-    return isBuiltin(specifier) ? 0 : /^(@\/|~|#)/.test(specifier) ? 2 : 1;
-  };
-  return rank(a) - rank(b) || alphabetically(a, b);
+  return rankOf(a) - rankOf(b) || alphabetically(a, b);
+}
+
+function rankOf(specifier: string): number {
+  if (isBuiltin(specifier)) return 0;
+  if (/^(@\/|~|#)/.test(specifier)) return 2;
+  if (specifier.startsWith('..')) return 3;
+  if (specifier.startsWith('.')) return 4;
+  return 1;
 }
 
 /** The statements at the top of a file, up to its last import. */

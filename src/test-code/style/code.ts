@@ -5,11 +5,15 @@ const ESCAPES: Readonly<Record<string, string>> = { '\n': '\\n', '\r': '\\r', '\
 /** Any text as it stands between these quote marks. Characters that a reader could not see are escaped. */
 export function escaped(text: string, mark: string): string {
   return text.replace(/['"`\\\p{C}\p{Zl}\p{Zp}]|\$(?=\{)/gu, (character) => {
-    if (character === '$') return mark === '`' ? '\\$' : character;
-    if (/['"`]/.test(character)) return character === mark ? `\\${mark}` : character;
-    const hex = (character.codePointAt(0) ?? 0).toString(16);
-    return ESCAPES[character] ?? (hex.length > 4 ? `\\u{${hex}}` : `\\u${hex.padStart(4, '0')}`);
+    if (character === mark || (character === '$' && mark === '`')) return `\\${character}`;
+    return /['"`$]/.test(character) ? character : escapeOf(character);
   });
+}
+
+function escapeOf(character: string): string {
+  const hex = (character.codePointAt(0) ?? 0).toString(16);
+  const byCode = hex.length > 4 ? `\\u{${hex}}` : `\\u${hex.padStart(4, '0')}`;
+  return ESCAPES[character] ?? byCode;
 }
 
 /** A string literal for any text. */
@@ -20,11 +24,7 @@ export function quote(text: string): string {
 
 /** A regular expression literal that finds this text. */
 export function patternFor(text: string): string {
-  const body = text.replace(/[\\^$.*+?()[\]{}|/]|[\p{Cc}\p{Zl}\p{Zp}]/gu, (character) =>
-    /[ -~]/.test(character)
-      ? `\\${character}`
-      : (ESCAPES[character] ?? `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`),
-  );
+  const body = text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&').replace(/[\p{Cc}\p{Zl}\p{Zp}]/gu, escapeOf);
   return `/${body || '(?:)'}/`;
 }
 

@@ -67,8 +67,9 @@ function modulesOf({ suite, testFile, neighbor, subject, modulePackage }: StyleE
 
 function wordsOf(text: string, defaults: Conventions): Conventions['words'] {
   const count = (word: string): number => text.split(new RegExp(`(?<![.\\w$])${word}(?:\\.\\w+)*\\(`)).length;
-  const [tests, its] = [count('test'), count('it')];
-  const test = tests === its ? defaults.words.test : tests > its ? 'test' : 'it';
+  let { test } = defaults.words;
+  if (count('test') > count('it')) test = 'test';
+  if (count('it') > count('test')) test = 'it';
   const { otherWords } = frameworkOf(defaults.runner).dialect;
   return otherWords?.test === test ? otherWords : { ...defaults.words, test };
 }

@@ -26,7 +26,7 @@ const planSchema = z.object({
   ),
 });
 
-export interface Planning {
+export interface ModelPlanning {
   context: JobContext;
   models: Models;
   goal: Goal;
@@ -36,7 +36,7 @@ export interface Planning {
 export async function planWithModel(
   byFile: Plan,
   measurement: Measurement,
-  { context, models, goal }: Planning,
+  { context, models, goal }: ModelPlanning,
 ): Promise<Plan> {
   const [first, second] = byFile.tasks;
   if (!first || (!second && !goal.behavior && first.lines.length <= SMALL_FILE_LINES)) return byFile;

@@ -19,7 +19,7 @@ export const testsSchema = z.object({
   tests: z.array(z.object({ name: z.string(), scenario: z.enum(SCENARIOS), body: z.string() })),
 });
 
-export interface Setting {
+export interface ReplyContext {
   source: ParsedSource;
   style: HouseStyle;
   context: JobContext;
@@ -27,32 +27,18 @@ export interface Setting {
 
 const unfenced = (code: string): string => code.replace(/^\s*```\w*\n|\n```\s*$/g, '');
 
-export function candidatesIn(reply: z.infer<typeof testsSchema>, setting: Setting): Candidate[] {
+export function candidatesIn(reply: z.infer<typeof testsSchema>, setting: ReplyContext): Candidate[] {
   const { source, style } = setting;
   const definitions = describe(source);
   const header = split(unfenced(reply.header), setting);
+  const declaresNoTest = (statement: string): boolean => outlineOf(parseSource(style.testFile, statement)).length === 0;
   // Hooks and helpers of a header that does not parse are lost, and the tests that need them fail.
-  const preamble = header.parsed.error
-    ? []
-    : header.statements.filter((statement) => outlineOf(parseSource(style.testFile, statement)).length === 0);
+  const preamble = header.parsed.error ? [] : header.statements.filter(declaresNoTest);
+
   return reply.tests.slice(0, MOST_TESTS).map(({ name: typed, scenario, body }) => {
     const own = split(unfenced(body), setting);
     const name = typed.replace(/\s+/g, ' ').trim().slice(0, 120) || 'works as described';
     const code = style.test(name, statementsOf(own));
-    const whole = parseSource(style.testFile, [...preamble, code].join('\n'));
-    const used = [...new Set(variablesIn(whole.program).map((use) => use.name))];
-    const stated = [...header.imports, ...own.imports].filter(({ as }) => used.includes(as));
-    const declared = new Set([...stated.map(({ as }) => as), ...topLevelNames(whole)]);
-    const implied = definitions
-      .filter((definition) => definition.isExported && used.includes(definition.name) && !declared.has(definition.name))
-      .map(({ name: as, isDefault }): Import => {
-        return {
-          from: source.path,
-          local: true,
-          as,
-          name: isDefault ? (style.modules === 'esm' ? 'default' : '*') : as,
-        };
-      });
     const called = definitions.filter((definition) => mentions(code, definition));
     const focus = called.findLast(({ owner }) => owner) ?? called[0];
     return {
@@ -61,11 +47,29 @@ export function candidatesIn(reply: z.infer<typeof testsSchema>, setting: Settin
       scenario,
       name,
       code,
-      imports: [...stated, ...implied],
+      imports: importsFor([...preamble, code].join('\n'), [...header.imports, ...own.imports], definitions, setting),
       preamble,
       reaches: withCallees(called, definitions).map(({ line }) => ({ file: source.path, line })),
     };
   });
+}
+
+/** The stated imports that the code uses, and those of the subject's exports that the model forgot. */
+function importsFor(
+  code: string,
+  stated: readonly Import[],
+  definitions: readonly Described[],
+  { source, style }: ReplyContext,
+): Import[] {
+  const parsed = parseSource(style.testFile, code);
+  const used = new Set(variablesIn(parsed.program).map(({ name }) => name));
+  const needed = stated.filter(({ as }) => used.has(as));
+  const declared = new Set([...needed.map(({ as }) => as), ...topLevelNames(parsed)]);
+  const defaultName = style.modules === 'esm' ? 'default' : '*';
+  const forgotten = definitions
+    .filter(({ isExported, name }) => isExported && used.has(name) && !declared.has(name))
+    .map(({ name, isDefault }) => ({ from: source.path, local: true, as: name, name: isDefault ? defaultName : name }));
+  return [...needed, ...forgotten];
 }
 
 interface Split {
@@ -74,7 +78,7 @@ interface Split {
   statements: string[];
 }
 
-function split(code: string, setting: Setting): Split {
+function split(code: string, setting: ReplyContext): Split {
   const { source, style, context } = setting;
   const parsed = parseSource(style.testFile, code);
   const bindings = parsed.error ? [] : bindingsOf(parsed);

@@ -4,7 +4,7 @@ import type { Coordinator, Round } from '../../../proposal/coordinator.js';
 import { judgeAssertions } from '../../../verifier/model/assertions.js';
 import { modelAuthor } from './model-author.js';
 import { withBetterNames } from './names.js';
-import { type Planning, planWithModel, whatIsLeft } from './plan.js';
+import { type ModelPlanning, planWithModel, whatIsLeft } from './plan.js';
 
 /** Naming and judging the searched tests must leave the Implementors something of the models' budget. */
 const SEARCH_SHARE = 0.5;
@@ -12,7 +12,7 @@ const SEARCH_SHARE = 0.5;
 /** Search goes first. The model then gets what search left, and once more what is left after that. */
 export async function runWithModels(
   coordinator: Coordinator,
-  planning: Planning & { plan: Plan; search: Round },
+  planning: ModelPlanning & { plan: Plan; search: Round },
 ): Promise<void> {
   const { context, models, goal, plan, search } = planning;
   const judge: Round['judge'] = (passing, failed) =>
@@ -22,7 +22,7 @@ export async function runWithModels(
     return;
   }
 
-  context.emit({ step: 'Planning' });
+  context.emit({ step: 'ModelPlanning' });
   const planned = await planWithModel(plan, coordinator.measurement, planning);
   const authors = search.authors.map((author) => withBetterNames(author, models));
   await models.within(SEARCH_SHARE, () => coordinator.run({ ...search, judge, authors }));
