@@ -1,12 +1,12 @@
-import { type BrowserStep, isAction, type Target } from '../domain/browser-steps.js';
+import { type BrowserStep, type ElementTarget, isAction } from '../domain/browser-steps.js';
 import { quote } from '../test-code/style/code.js';
 import { ROW_ROLES } from './tree.js';
 
 /** Roles whose elements have a text and no name. */
 export const TEXT_ROLES = /^(alert|status|listitem)$/;
 
-export type AimedStep = BrowserStep & { target: Target };
-export const isAimed = <Step extends BrowserStep>(step: Step): step is Step & { target: Target } =>
+export type AimedStep = BrowserStep & { target: ElementTarget };
+export const isAimed = <Step extends BrowserStep>(step: Step): step is Step & { target: ElementTarget } =>
   'target' in step && step.target !== undefined;
 
 /** One way to find an element: by the whole of a text, and by any part of it. */

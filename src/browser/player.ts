@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type BrowserStep, type Check, isAction, UNIQUE, usesEmail } from '../domain/browser-steps.js';
+import { type BrowserCheck, type BrowserStep, isAction, UNIQUE, usesEmail } from '../domain/browser-steps.js';
 import type { Sight } from '../domain/playwright-protocol.js';
 import { firstLines } from '../domain/words.js';
 import { capitalized, stepWords, targetWords } from '../requirements/steps/words.js';
@@ -62,7 +62,7 @@ export class Player {
   }
 
   /** Whether a check holds now. It does not become part of the test. */
-  async holds(check: Check): Promise<boolean> {
+  async holds(check: BrowserCheck): Promise<boolean> {
     const found = isAimed(check) ? await this.#locate(check, 1) : { locator: '' };
     if ('problem' in found) return false;
     const statements = this.writer.statementsOf(check, found.locator);

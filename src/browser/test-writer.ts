@@ -1,7 +1,7 @@
 import {
-  type Action,
+  type BrowserAction,
+  type BrowserCheck,
   type BrowserStep,
-  type Check,
   isAction,
   type Json,
   type RequestAction,
@@ -123,7 +123,7 @@ export class TestWriter {
     return nextAction === -1 ? later : later.slice(0, nextAction);
   }
 
-  #action(step: Action, locator: string): string | string[] {
+  #action(step: BrowserAction, locator: string): string | string[] {
     switch (step.do) {
       case 'open':
         return `await page.goto(${this.text(step.path)});`;
@@ -167,7 +167,7 @@ export class TestWriter {
     return path.includes(UNIQUE) ? `new RegExp(${this.#template([source])})` : `/${source || '(?:)'}/`;
   }
 
-  #check(step: Check, locator: string): string | string[] {
+  #check(step: BrowserCheck, locator: string): string | string[] {
     const element = `await expect(${locator})`;
     const body = `expect(await ${this.#response}.json())`;
     switch (step.expect) {

@@ -39,7 +39,7 @@ export interface JobStart {
  * A command that makes a job. Its `command.ts` imports its schema and its code only when they are needed,
  * so `--help` loads no library, and one command does not pay for the libraries of another.
  */
-export interface Command<Request extends JobRequest = JobRequest> extends CommandDefinition {
+export interface JobCommand<Request extends JobRequest = JobRequest> extends CommandDefinition {
   loadSchema(): Promise<{ requestSchema: z.ZodType<Request> }>;
   run(request: Request, start: JobStart): Promise<Outcome>;
 }

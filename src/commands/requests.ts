@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { UserError } from '../domain/errors.js';
-import type { Command } from './command.js';
+import type { JobCommand } from './command.js';
 import { COMMANDS } from './table.js';
 
-type RequestOf<Entry> = Entry extends Command<infer Own> ? Own : never;
+type RequestOf<Entry> = Entry extends JobCommand<infer Own> ? Own : never;
 
 /** What the user asked for, in the same shape from argv and from a comment. */
 export type Request = RequestOf<(typeof COMMANDS)[number]>;

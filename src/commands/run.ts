@@ -4,7 +4,7 @@ import type { Job } from '../domain/job.js';
 import type { JobControls } from '../domain/progress.js';
 import type { Outcome, Report } from '../domain/report.js';
 import type { JobContext } from '../workspace/job-context.js';
-import type { Command, JobStart } from './command.js';
+import type { JobCommand, JobStart } from './command.js';
 import { type JobBasics, openContext } from './context.js';
 import { COMMANDS } from './table.js';
 
@@ -12,7 +12,7 @@ const CANCELLED = { code: 'CANCELLED', message: 'The job was stopped before it f
 
 async function runCommand(start: JobStart): Promise<Outcome> {
   const { request } = start.basics.job;
-  const command: Command | undefined = COMMANDS.find(({ name }) => name === request.command);
+  const command: JobCommand | undefined = COMMANDS.find(({ name }) => name === request.command);
   if (!command) throw new Error(`There is no command "${request.command}"`);
   const { requestSchema } = await command.loadSchema();
   return command.run(requestSchema.parse(request), start);

@@ -2,7 +2,7 @@
 export const UNIQUE = '{unique}';
 
 /** An element as a person names it. */
-export interface Target {
+export interface ElementTarget {
   name: string;
   role?: string;
   /** Which of several, from 0. */
@@ -15,18 +15,18 @@ export type Json = string | number | boolean | null | Json[] | { [key: string]: 
 
 export type PageAction =
   | { do: 'open'; path: string }
-  | { do: 'fill'; target: Target; value: string }
-  | { do: 'select'; target: Target; option: string }
-  | { do: 'tick'; target: Target; on: boolean }
-  | { do: 'click'; target: Target }
-  | { do: 'press'; key: string; target?: Target }
+  | { do: 'fill'; target: ElementTarget; value: string }
+  | { do: 'select'; target: ElementTarget; option: string }
+  | { do: 'tick'; target: ElementTarget; on: boolean }
+  | { do: 'click'; target: ElementTarget }
+  | { do: 'press'; key: string; target?: ElementTarget }
   | { do: 'reload' }
   /** Becomes a new visitor. */
   | { do: 'forget' }
   | { do: 'accept-dialog' }
   /** `path` tells the link from the email's others. */
   | { do: 'open-email-link'; to: string; path?: string }
-  | { do: 'fill-email-code'; to: string; target: Target };
+  | { do: 'fill-email-code'; to: string; target: ElementTarget };
 
 export type RequestAction = {
   do: 'request';
@@ -39,14 +39,14 @@ export type RequestAction = {
 export type ElementState = 'enabled' | 'disabled' | 'checked' | 'unchecked' | 'rejected';
 
 export type PageCheck =
-  | { expect: 'shown'; target: Target; times?: number }
-  | { expect: 'gone'; target: Target }
+  | { expect: 'shown'; target: ElementTarget; times?: number }
+  | { expect: 'gone'; target: ElementTarget }
   /** `*` stands for any one part, and `**` at the end for anything more. */
   | { expect: 'address'; path: string }
   | { expect: 'title'; text: string }
-  | { expect: 'value'; target: Target; value: string }
+  | { expect: 'value'; target: ElementTarget; value: string }
   /** `rejected`: the browser's own validation stopped the form at this field. */
-  | { expect: 'state'; target: Target; state: ElementState }
+  | { expect: 'state'; target: ElementTarget; state: ElementState }
   | { expect: 'email'; to: string; subject?: string };
 
 export type ResponseCheck =
@@ -59,9 +59,9 @@ export type ResponseCheck =
   | { expect: 'length'; path?: string; count: number }
   | { expect: 'header'; name: string; value: string };
 
-export type Action = PageAction | RequestAction;
-export type Check = PageCheck | ResponseCheck;
-export type BrowserStep = Action | Check;
+export type BrowserAction = PageAction | RequestAction;
+export type BrowserCheck = PageCheck | ResponseCheck;
+export type BrowserStep = BrowserAction | BrowserCheck;
 
 /** Steps in order, of which the last is a check. */
 export interface BrowserScenario {
@@ -69,8 +69,8 @@ export interface BrowserScenario {
   steps: BrowserStep[];
 }
 
-export const isAction = (step: BrowserStep): step is Action => 'do' in step;
-export const isCheck = (step: BrowserStep): step is Check => 'expect' in step;
+export const isAction = (step: BrowserStep): step is BrowserAction => 'do' in step;
+export const isCheck = (step: BrowserStep): step is BrowserCheck => 'expect' in step;
 
 const OF_RESPONSES = /^(status|property|no-property|body|body-text|length|header)$/;
 export const isResponseCheck = (step: BrowserStep): step is ResponseCheck =>
@@ -85,7 +85,7 @@ export function usesPage(step: BrowserStep): boolean {
 }
 
 /** The steps that lead up to a scenario's result, and the checks after its last action. */
-export function splitAtResult(steps: readonly BrowserStep[]): { before: BrowserStep[]; expected: Check[] } {
+export function splitAtResult(steps: readonly BrowserStep[]): { before: BrowserStep[]; expected: BrowserCheck[] } {
   const end = steps.findLastIndex(isAction) + 1;
   return { before: steps.slice(0, end), expected: steps.slice(end).filter(isCheck) };
 }

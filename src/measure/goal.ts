@@ -116,14 +116,15 @@ function nothingNamed(typed: string, context: JobContext, measurement: Measureme
     });
   }
   const code = present.filter(isCode);
-  const [what, remedy] =
-    code.length === 0
-      ? ['holds no JavaScript or TypeScript', 'Name a source file or its folder.']
-      : code.every(isTestSide)
-        ? ['holds only tests', 'Name the code that they test.']
-        : [
-            "is left out by the runner's coverage settings, or cannot be parsed",
-            'Include it there, or name other code.',
-          ];
+  const [what, remedy] = whyNotCoverable(code);
   return new UserError('NOTHING_TO_COVER', { cause: `"${typed}" ${what}.`, remedy });
+}
+
+function whyNotCoverable(code: readonly string[]): [what: string, remedy: string] {
+  if (code.length === 0) return ['holds no JavaScript or TypeScript', 'Name a source file or its folder.'];
+  if (code.every(isTestSide)) return ['holds only tests', 'Name the code that they test.'];
+  return [
+    "is left out by the runner's coverage settings, or cannot be parsed",
+    'Include it there, or name other code.',
+  ];
 }

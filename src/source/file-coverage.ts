@@ -1,5 +1,5 @@
 import type { Count, Totals } from '../domain/reports/measurement.js';
-import type { Shape } from './shape.js';
+import type { FileShape } from './shape.js';
 
 export interface FileCoverage {
   /** Each line on which a statement starts, and whether one of those ran. */
@@ -7,7 +7,7 @@ export interface FileCoverage {
   branches: { line: number; covered: boolean }[];
 }
 
-export function coverageOfHits({ kinds, lines }: Shape, hits = ''): FileCoverage {
+export function coverageOfHits({ kinds, lines }: FileShape, hits = ''): FileCoverage {
   const coverage: FileCoverage = { lines: new Map(), branches: [] };
   for (const [id, line] of lines.entries()) {
     const covered = hits[id] === '1';

@@ -7,7 +7,7 @@ import { countedCode } from './counted-code.js';
 import { type Counter, planCounters, type Region } from './counters.js';
 import { isComponent } from './file-kind.js';
 import { specifiersOf } from './imports.js';
-import type { Shape, Unit } from './shape.js';
+import type { FileShape, Unit } from './shape.js';
 
 /** Changes whenever counters are placed or numbered differently, which outdates stored records and worktrees. */
 export const INSTRUMENTER_VERSION = 3;
@@ -19,7 +19,7 @@ const PRAGMA = /@(jsx|ts-|vite|flow|swagger|openapi)|[@#]__[A-Z_]+__|webpack[A-Z
  * Adds counters to source as it is written, before any compiler sees it, so that every runner and build step counts
  * alike. Lines stay where they are, and types still check. `whyNotCounted` says why a file gets none.
  */
-export function instrument(path: string, text: string): { code: string; shape: Shape } | undefined {
+export function instrument(path: string, text: string): { code: string; shape: FileShape } | undefined {
   const source = parseToCount(path, text);
   if (typeof source === 'string') return undefined;
   const { top, insertions } = planCounters(source);

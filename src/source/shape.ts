@@ -22,10 +22,10 @@ export const shapeSchema = z.object({
   /** It keeps values between calls, which tests in one process then share. */
   stateful: z.boolean(),
 });
-export type Shape = z.infer<typeof shapeSchema>;
+export type FileShape = z.infer<typeof shapeSchema>;
 
 /** Each unit with the number of its first counter. */
-export function unitsWithOffsets(shape: Shape): [unit: Unit, offset: number][] {
+export function unitsWithOffsets(shape: FileShape): [unit: Unit, offset: number][] {
   let next = 0;
   return shape.units.map((unit) => {
     next += unit.size;

@@ -52,7 +52,8 @@ function bodyFor(provider: Provider, request, text: string | undefined, isData: 
     const block = tool
       ? { type: 'tool_use', id: 'toolu_1', name: tool, input: JSON.parse(text) }
       : { type: 'text', text };
-    const stop_reason = text === undefined ? 'refusal' : tool ? 'tool_use' : 'end_turn';
+    const ending = tool ? 'tool_use' : 'end_turn';
+    const stop_reason = text === undefined ? 'refusal' : ending;
     const usage = { input_tokens: 100, output_tokens: 20 };
     return {
       id: 'msg_1',

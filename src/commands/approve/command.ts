@@ -1,7 +1,7 @@
-import type { Command } from '../command.js';
+import type { JobCommand } from '../command.js';
 import type { ApproveRequest } from './request.js';
 
-export const APPROVE: Command<ApproveRequest> = {
+export const APPROVE: JobCommand<ApproveRequest> = {
   name: 'approve',
   description: "Put a proposal's commit on your branch",
   operand: { field: 'branch', value: 'BRANCH' },

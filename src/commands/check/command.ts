@@ -1,8 +1,8 @@
-import type { Command } from '../command.js';
+import type { JobCommand } from '../command.js';
 import { BASE_OPTION } from '../options.js';
 import type { CheckRequest } from './request.js';
 
-export const CHECK: Command<CheckRequest> = {
+export const CHECK: JobCommand<CheckRequest> = {
   name: 'check',
   description: 'Run the affected tests; report failures and the coverage delta',
   options: [

@@ -1,8 +1,8 @@
-import type { Command } from '../command.js';
+import type { JobCommand } from '../command.js';
 import { BASE_OPTION, LAYER_OPTIONS, PATHS_OPERAND, SEARCH_OPTIONS } from '../options.js';
 import type { CoverRequest } from './request.js';
 
-export const COVER: Command<CoverRequest> = {
+export const COVER: JobCommand<CoverRequest> = {
   name: 'cover',
   description: 'Propose tests on a branch. With no path: for the changed lines',
   operand: PATHS_OPERAND,

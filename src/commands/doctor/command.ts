@@ -1,7 +1,7 @@
-import type { Command } from '../command.js';
+import type { JobCommand } from '../command.js';
 import type { DoctorRequest } from './request.js';
 
-export const DOCTOR: Command<DoctorRequest> = {
+export const DOCTOR: JobCommand<DoctorRequest> = {
   name: 'doctor',
   description: 'Say what was detected, what is missing, and what to do',
   options: [],

@@ -1,8 +1,8 @@
-import type { Command } from '../command.js';
+import type { JobCommand } from '../command.js';
 import { LAYER_OPTIONS, PATHS_OPERAND } from '../options.js';
 import type { GapsRequest } from './request.js';
 
-export const GAPS: Command<GapsRequest> = {
+export const GAPS: JobCommand<GapsRequest> = {
   name: 'gaps',
   description: 'List what is untested, riskiest first',
   operand: PATHS_OPERAND,

@@ -1,8 +1,8 @@
-import type { Command } from '../command.js';
+import type { JobCommand } from '../command.js';
 import { SEARCH_OPTIONS } from '../options.js';
 import type { JourneyRequest } from './request.js';
 
-export const JOURNEY: Command<JourneyRequest> = {
+export const JOURNEY: JobCommand<JourneyRequest> = {
   name: 'journey',
   description: 'Propose a plan and browser tests for a user journey, or tests for the plan in specs/',
   operand: { field: 'goal', value: 'GOAL', many: true, required: true },

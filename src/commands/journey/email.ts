@@ -2,19 +2,19 @@ import { z } from 'zod';
 import { isLoopback } from '../../browser/app.js';
 import { meaningOf } from '../../browser/meaning.js';
 import type { Player, View } from '../../browser/player.js';
-import type { BrowserStep, Check } from '../../domain/browser-steps.js';
+import type { BrowserCheck, BrowserStep } from '../../domain/browser-steps.js';
 import { inMarkdown } from '../../requirements/steps/words.js';
 import type { Explorer } from './explorer.js';
 import { controlsOf, formsOf } from './forms.js';
 import { addressOf, complaintsIn, shown, signsOfSuccess } from './outcome.js';
-import { type Submission, settled } from './submit.js';
+import { type FormSubmission, settled } from './submit.js';
 import { isEmail } from './values.js';
 
 const MAIL_MILLISECONDS = 4000;
 const ASKS_TO_CHECK = /\b(check|verify|confirm) your (e-?mail|inbox)|\bsent (you )?(an? )?(\w+ )?(e-?mail|link|code)/i;
 const emailSchema = z.object({ subject: z.string(), text: z.string() });
 
-type CheckedSteps = Pick<Submission, 'steps' | 'checks'>;
+type CheckedSteps = Pick<FormSubmission, 'steps' | 'checks'>;
 
 /** The start of the path of the link that the email is about. */
 function linkPathIn(text: string, explorer: Explorer): string | undefined {
@@ -28,7 +28,7 @@ function linkPathIn(text: string, explorer: Explorer): string | undefined {
 }
 
 /** Goes on from an accepted form through the email that it sends, by its link or its code. */
-export async function verifyByEmail(explorer: Explorer, submission: Submission): Promise<CheckedSteps | undefined> {
+export async function verifyByEmail(explorer: Explorer, submission: FormSubmission): Promise<CheckedSteps | undefined> {
   const entered = submission.pages.flatMap(({ entries }) => entries).find(({ field }) => isEmail(field))?.step;
   if (entered?.do !== 'fill') return undefined;
   const to = entered.value;
@@ -51,7 +51,7 @@ export async function verifyByEmail(explorer: Explorer, submission: Submission):
 
   const subject = player.generalized(email.subject);
   const isSteadySubject = shown([{ name: subject }]).length > 0 && !/\d/.test(subject);
-  const arrives: Check = isSteadySubject ? { expect: 'email', to, subject } : { expect: 'email', to };
+  const arrives: BrowserCheck = isSteadySubject ? { expect: 'email', to, subject } : { expect: 'email', to };
   const path = linkPathIn(email.text, explorer);
   const enterCode = await stepsToEnterCode(player, explorer, to);
   if (enterCode) return judgeLanding(explorer, [...sent, arrives, ...enterCode], waiting, path);
@@ -100,7 +100,7 @@ async function judgeLanding(
     return undefined;
   }
   // The address holds the token, and shows no more than that the link was opened.
-  const isLinkAddress = (check: Check): boolean =>
+  const isLinkAddress = (check: BrowserCheck): boolean =>
     Boolean(linkPath && 'path' in check && check.path?.startsWith(linkPath));
   const checks = (await signsOfSuccess(player, before)).filter((check) => !isLinkAddress(check));
   return checks.length > 0 ? { steps, checks } : undefined;

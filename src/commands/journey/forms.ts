@@ -1,7 +1,7 @@
 import { at, byRole } from '../../browser/locators.js';
 import type { Player, View } from '../../browser/player.js';
 import { FIELD_ROLES, PRESSED_ROLES, type TreeNode } from '../../browser/tree.js';
-import type { PageAction, Target } from '../../domain/browser-steps.js';
+import type { ElementTarget, PageAction } from '../../domain/browser-steps.js';
 import type { ControlFacts } from '../../domain/playwright-protocol.js';
 import type { JourneyGoal } from './goal.js';
 
@@ -13,7 +13,7 @@ const BACKS_OUT = /\b(cancel|back|previous|close|show|hide|toggle|reset)\b/i;
 
 export interface PageControl {
   node: TreeNode;
-  target: Target;
+  target: ElementTarget;
 }
 export type FormField = PageControl & { facts: ControlFacts };
 

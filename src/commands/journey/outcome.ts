@@ -2,7 +2,7 @@
 import { COMPLAINT, SERVER_ERROR } from '../../browser/meaning.js';
 import type { Player, View } from '../../browser/player.js';
 import { wordsOf } from '../../browser/tree.js';
-import { type Check, type Target, UNIQUE } from '../../domain/browser-steps.js';
+import { type BrowserCheck, type ElementTarget, UNIQUE } from '../../domain/browser-steps.js';
 
 const LONGEST_TEXT = 160;
 const MOST_CHECKS = 3;
@@ -16,7 +16,7 @@ const TELLING_ROLES = ['alert', 'status', 'heading'];
 const isVolatile = (text: string): boolean => VOLATILE.test(text.replaceAll(UNIQUE, '')) || text.length > LONGEST_TEXT;
 
 /** The texts that `after` shows and `before` did not, the most telling first. */
-export function newsIn(before: View, after: View): Target[] {
+export function newsIn(before: View, after: View): ElementTarget[] {
   const said = ({ nodes }: View, role: string): string[] => nodes.filter((node) => node.role === role).map(wordsOf);
   const known = new Set(before.texts);
   const byRole = TELLING_ROLES.flatMap((role) =>
@@ -28,7 +28,7 @@ export function newsIn(before: View, after: View): Target[] {
           role === 'heading' ||
           (name !== after.title && after.texts.some((text) => text.includes(name) || name.includes(text))),
       )
-      .map((name): Target => ({ name, role })),
+      .map((name): ElementTarget => ({ name, role })),
   );
   const plain = after.texts.filter(
     (text) => /\p{L}/u.test(text) && !known.has(text) && !byRole.some(({ name }) => name === text),
@@ -44,41 +44,45 @@ export function addressOf(view: Pick<View, 'url'>): string {
   return pathOf(view).replace(/[^/?#&=]+/g, (part) => (isId(part) ? '*' : part));
 }
 
-export function complaintsIn(before: View, after: View): Target[] {
+export function complaintsIn(before: View, after: View): ElementTarget[] {
   const wasRefused = after.requests.some(({ method, status }) => method !== 'GET' && status >= 400);
   const news = newsIn(before, after).filter(({ name }) => !SERVER_ERROR.test(name));
   const complaints = news.filter(({ name, role }) => COMPLAINT.test(name) || (role === 'alert' && !PRAISE.test(name)));
   return complaints.length === 0 && wasRefused ? news : complaints;
 }
 
-export const soundsGood = (news: readonly Target[]): boolean =>
+export const soundsGood = (news: readonly ElementTarget[]): boolean =>
   news.some(({ name }) => !COMPLAINT.test(name) && (PRAISE.test(name) || name.includes(UNIQUE)));
 
 /** Those of the checks that hold on the live page, up to `most`. */
-export async function holding(player: Player, checks: readonly Check[], most = MOST_CHECKS): Promise<Check[]> {
-  const held: Check[] = [];
+export async function holding(
+  player: Player,
+  checks: readonly BrowserCheck[],
+  most = MOST_CHECKS,
+): Promise<BrowserCheck[]> {
+  const held: BrowserCheck[] = [];
   for (const check of checks.slice(0, 4 * most))
     if (held.length < most && (await player.holds(check))) held.push(check);
   return held;
 }
 
-export const shown = (targets: readonly Target[]): Check[] =>
+export const shown = (targets: readonly ElementTarget[]): BrowserCheck[] =>
   targets.filter(({ name }) => !isVolatile(name)).map((target) => ({ expect: 'shown', target }));
 
 /** What shows that an action worked: a message, a heading, the data that was entered, the new address, or what went away. */
-export async function signsOfSuccess(player: Player, before: View): Promise<Check[]> {
+export async function signsOfSuccess(player: Player, before: View): Promise<BrowserCheck[]> {
   const after = await player.view();
   // A count or a number in the text depends on what earlier runs left.
   const news = newsIn(before, after).filter(({ name }) => !SERVER_ERROR.test(name) && !/\d/.test(name));
-  const first = (holds: (target: Target) => boolean): Target[] => news.filter(holds).slice(0, 1);
+  const first = (holds: (target: ElementTarget) => boolean): ElementTarget[] => news.filter(holds).slice(0, 1);
   const telling = new Set([
     ...TELLING_ROLES.flatMap((role) => first((target) => target.role === role)),
     ...first(({ name }) => name.includes(UNIQUE)),
     ...first(({ name }) => PRAISE.test(name)),
   ]);
-  const moved: Check[] = after.url === before.url ? [] : [{ expect: 'address', path: addressOf(after) }];
+  const moved: BrowserCheck[] = after.url === before.url ? [] : [{ expect: 'address', path: addressOf(after) }];
   const left = before.texts.filter((text) => !after.texts.includes(text) && !isVolatile(text) && !/\d/.test(text));
-  const gone = (names: string[]): Check[] => names.map((name) => ({ expect: 'gone', target: { name } }));
+  const gone = (names: string[]): BrowserCheck[] => names.map((name) => ({ expect: 'gone', target: { name } }));
   const own = moved.length > 0 ? [] : gone(left.filter((text) => text.includes(UNIQUE)).slice(0, 1));
   const best = await holding(player, [...shown([...telling]), ...own]);
   const others =

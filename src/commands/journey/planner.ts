@@ -1,6 +1,6 @@
 import type { View } from '../../browser/player.js';
 import { wordsOf } from '../../browser/tree.js';
-import { type BrowserScenario, type BrowserStep, type Check, isAction } from '../../domain/browser-steps.js';
+import { type BrowserCheck, type BrowserScenario, type BrowserStep, isAction } from '../../domain/browser-steps.js';
 import { UserError } from '../../domain/errors.js';
 import { plural } from '../../domain/words.js';
 import type { JourneyPlan } from '../../requirements/steps/plan-file.js';
@@ -11,12 +11,15 @@ import { findWay, type GoalMatch } from './find.js';
 import type { Form } from './forms.js';
 import { JourneyGoal } from './goal.js';
 import { addressOf, holding, signsOfSuccess } from './outcome.js';
-import { passThrough, type Submission, settled } from './submit.js';
+import { type FormSubmission, passThrough, settled } from './submit.js';
 import { labelOf } from './values.js';
 import { duplicateScenario, shortcutTo, validationScenarios } from './variations.js';
 
 /** Of the checks, those that hold for another visitor with other data too. */
-async function lasting(explorer: Explorer, { steps, checks }: Pick<Submission, 'steps' | 'checks'>): Promise<Check[]> {
+async function lasting(
+  explorer: Explorer,
+  { steps, checks }: Pick<FormSubmission, 'steps' | 'checks'>,
+): Promise<BrowserCheck[]> {
   const player = await explorer.after(steps, { anew: true });
   return player && player.serverErrors.length === 0 ? holding(player, checks, checks.length) : [];
 }
@@ -27,7 +30,7 @@ async function withAccount(
   start: readonly BrowserStep[],
   route: readonly BrowserStep[],
   form: Form,
-): Promise<Submission | undefined> {
+): Promise<FormSubmission | undefined> {
   const { best } = await findWay(explorer, new JourneyGoal('sign up'), start);
   const signedUp = best?.form && (await passThrough(explorer, best.route, best.form));
   if (!signedUp || signedUp.refusal) return undefined;
@@ -86,7 +89,7 @@ async function formScenarios(
   return [...scenarios, duplicate, email].filter((scenario) => scenario !== undefined);
 }
 
-async function emailScenario(explorer: Explorer, happyPath: Submission): Promise<BrowserScenario | undefined> {
+async function emailScenario(explorer: Explorer, happyPath: FormSubmission): Promise<BrowserScenario | undefined> {
   if (explorer.goal.intent === 'signin') return undefined;
   const verified = await verifyByEmail(explorer, happyPath);
   if (!verified) return undefined;

@@ -1,6 +1,6 @@
 import { LEAKED_VALUE } from '../../browser/meaning.js';
 import type { Player, View } from '../../browser/player.js';
-import type { BrowserStep, Check, Target } from '../../domain/browser-steps.js';
+import type { BrowserCheck, BrowserStep, ElementTarget } from '../../domain/browser-steps.js';
 import { inMarkdown } from '../../requirements/steps/words.js';
 import type { Explorer } from './explorer.js';
 import { type Form, formsOf, signatureOf } from './forms.js';
@@ -13,12 +13,12 @@ const GOES_ON = /\b(next|continue|proceed)\b/i;
 
 /** What came of sending a form. */
 export type FormAnswer =
-  | { kind: 'accepted'; steps: BrowserStep[]; news: Target[]; player: Player; before: View }
-  | { kind: 'refused'; steps: BrowserStep[]; checks: Check[]; words: string }
+  | { kind: 'accepted'; steps: BrowserStep[]; news: ElementTarget[]; player: Player; before: View }
+  | { kind: 'refused'; steps: BrowserStep[]; checks: BrowserCheck[]; words: string }
   /** A server error, a step that failed, or no sign either way. */
   | { kind: 'unclear'; words: string };
 
-async function stoppedByBrowser(player: Player, form: Form, explorer: Explorer): Promise<Check[]> {
+async function stoppedByBrowser(player: Player, form: Form, explorer: Explorer): Promise<BrowserCheck[]> {
   const same = (await formsOf(player, explorer.goal)).find((each) => signatureOf(each) === signatureOf(form));
   const field = same?.fields.find(({ facts }) => facts.invalid && facts.focused);
   return field ? holding(player, [{ expect: 'state', target: field.target, state: 'rejected' }]) : [];
@@ -33,7 +33,7 @@ export async function submit(explorer: Explorer, filled: readonly BrowserStep[],
     ({ role, name, flags }) => role === 'button' && name === form.name && flags.includes('disabled'),
   );
   if (isDisabled) {
-    const claims: Check[] = [];
+    const claims: BrowserCheck[] = [];
     if (form.submit.do === 'click') claims.push({ expect: 'state', target: form.submit.target, state: 'disabled' });
     return {
       kind: 'refused',
@@ -110,14 +110,14 @@ export interface FormPage {
   route: BrowserStep[];
   form: Form;
   entries: FieldEntry[];
-  news: Target[];
+  news: ElementTarget[];
 }
 
-export interface Submission {
+export interface FormSubmission {
   pages: FormPage[];
   /** With the last page sent, and without `checks`. */
   steps: BrowserStep[];
-  checks: Check[];
+  checks: BrowserCheck[];
   /** Why the app did not accept it, if it did not. */
   refusal?: string;
 }
@@ -128,9 +128,9 @@ export async function passThrough(
   route: readonly BrowserStep[],
   form: Form,
   earlier: FormPage[] = [],
-): Promise<Submission> {
+): Promise<FormSubmission> {
   const tried = new Set<string>();
-  let refusal: Submission | undefined;
+  let refusal: FormSubmission | undefined;
   for (const filling of FILLINGS) {
     const entries = entriesFor(form, explorer.goal, filling);
     const fills = entries.map(({ step }) => step);
@@ -167,7 +167,7 @@ export async function passThrough(
 }
 
 /** The steps with one check, after which the app has surely answered. */
-export const settled = ({ steps, checks }: Pick<Submission, 'steps' | 'checks'>): BrowserStep[] => [
+export const settled = ({ steps, checks }: Pick<FormSubmission, 'steps' | 'checks'>): BrowserStep[] => [
   ...steps,
   ...checks.slice(0, 1),
 ];

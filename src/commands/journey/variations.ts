@@ -4,7 +4,7 @@ import { inMarkdown } from '../../requirements/steps/words.js';
 import type { Explorer } from './explorer.js';
 import { type Form, formsOf, signatureOf } from './forms.js';
 import { holding, pathOf } from './outcome.js';
-import { type FormPage, type Submission, settled, submit } from './submit.js';
+import { type FormPage, type FormSubmission, settled, submit } from './submit.js';
 import { isEmail, labelOf, mistakesIn, withMistake } from './values.js';
 
 const MOST_MISTAKES = 10;
@@ -65,7 +65,7 @@ export async function validationScenarios(
 
 export async function duplicateScenario(
   explorer: Explorer,
-  submission: Submission,
+  submission: FormSubmission,
   first: FormPage,
 ): Promise<BrowserScenario | undefined> {
   const { pages } = submission;

@@ -1,7 +1,7 @@
-import type { Command } from '../command.js';
+import type { JobCommand } from '../command.js';
 import type { RedRequest } from './request.js';
 
-export const RED: Command<RedRequest> = {
+export const RED: JobCommand<RedRequest> = {
   name: 'red',
   description: 'Propose failing, skipped tests from acceptance criteria. On a pull request: from its text and issues',
   operand: { field: 'file', value: 'FILE' },

@@ -1,8 +1,8 @@
-import type { Command } from '../command.js';
+import type { JobCommand } from '../command.js';
 import { PATHS_OPERAND, SEARCH_OPTIONS } from '../options.js';
 import type { TidyRequest } from './request.js';
 
-export const TIDY: Command<TidyRequest> = {
+export const TIDY: JobCommand<TidyRequest> = {
   name: 'tidy',
   description: 'Propose tests with less duplication and the same strength',
   operand: { ...PATHS_OPERAND, field: 'within' },

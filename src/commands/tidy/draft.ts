@@ -14,7 +14,7 @@ import type { JobContext } from '../../workspace/job-context.js';
 import { reviewFactories, reviewTables } from './review.js';
 import { edited, removal } from './rewrites/code-text.js';
 import { type Duplicate, findDuplicates } from './rewrites/duplicates.js';
-import { type Factory, filesOf, findFactories } from './rewrites/factories.js';
+import { filesOf, findFactories, type SetUpFactory } from './rewrites/factories.js';
 import { nameFactories } from './rewrites/factory-names.js';
 import { findTables } from './rewrites/tables.js';
 import { readTestSource, type TestSource } from './rewrites/test-source.js';
@@ -45,7 +45,7 @@ export interface TidyDraft extends Draft {
 /** A new file beside the tests that need it, which their runner does not take for a test that has to pass. */
 async function homeFor(
   { context, before, bench }: TidyInput,
-  factories: readonly Factory[],
+  factories: readonly SetUpFactory[],
   taken: readonly string[],
 ): Promise<string | undefined> {
   const files = factories.flatMap(filesOf);
@@ -78,7 +78,7 @@ function describeDuplicate({ source, test, original }: Duplicate): TidyDraft['re
   return { kind: 'duplicate', exactly: 'duplicate', files: [source.path], message };
 }
 
-function describeFactory(factory: Factory, home: string | undefined): TidyDraft['rewrites'][number] {
+function describeFactory(factory: SetUpFactory, home: string | undefined): TidyDraft['rewrites'][number] {
   const { name, sites, isShared } = factory;
   const message = `\`${name}\`${home ? ` in \`${home}\`` : ''} replaces ${plural(sites.length, 'copy', 'copies')} of the same ${sites[0].isHelper ? 'helper' : 'set-up'}.`;
   return { kind: 'factory', exactly: isShared ? 'shared' : 'factory', files: filesOf(factory), message };
@@ -170,10 +170,10 @@ function withoutDuplicates(source: TestSource, duplicates: readonly Duplicate[])
 /** One new file for each dialect of tests. A factory for which no place is found has no home. */
 async function writeSharedFactories(
   input: TidyInput,
-  factories: readonly Factory[],
-): Promise<{ files: Map<string, string>; homes: Map<Factory, string> }> {
+  factories: readonly SetUpFactory[],
+): Promise<{ files: Map<string, string>; homes: Map<SetUpFactory, string> }> {
   const files = new Map<string, string>();
-  const homes = new Map<Factory, string>();
+  const homes = new Map<SetUpFactory, string>();
   const shared = factories.filter(({ isShared }) => isShared);
   for (const group of groupBy(shared, ({ sites }) => sites[0].source.dialect)) {
     const home = await homeFor(input, group, [...files.keys()]);

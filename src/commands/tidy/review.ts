@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Models } from '../../llm/models.js';
 import { looksSecret } from '../../llm/secrets.js';
 import { settled } from './rewrites/code-text.js';
-import type { Factory } from './rewrites/factories.js';
+import type { SetUpFactory } from './rewrites/factories.js';
 import { takenFor } from './rewrites/factory-names.js';
 import { renameColumns } from './rewrites/tables.js';
 import { isFreeName } from './rewrites/values.js';
@@ -44,8 +44,11 @@ async function review<Item>(
   return items.filter((item) => !vetoed.has(item));
 }
 
-export function reviewFactories(models: Models | undefined, factories: readonly Factory[]): Promise<Factory[]> {
-  const describe = (factory: Factory): string | undefined => {
+export function reviewFactories(
+  models: Models | undefined,
+  factories: readonly SetUpFactory[],
+): Promise<SetUpFactory[]> {
+  const describe = (factory: SetUpFactory): string | undefined => {
     const [{ isHelper, source }] = factory.sites;
     const titles = factory.sites.map(({ title }) => title).filter(Boolean);
     if (isHelper || looksSecret(source.path)) return undefined;

@@ -1,8 +1,8 @@
-import type { Command } from '../command.js';
+import type { JobCommand } from '../command.js';
 import { BASE_OPTION, SEARCH_OPTIONS } from '../options.js';
 import type { TriageRequest } from './request.js';
 
-export const TRIAGE: Command<TriageRequest> = {
+export const TRIAGE: JobCommand<TriageRequest> = {
   name: 'triage',
   description: 'Group and diagnose failures; propose fixes to outdated tests',
   options: [

@@ -1,8 +1,8 @@
-import type { Command } from '../command.js';
+import type { JobCommand } from '../command.js';
 import { BASE_OPTION, LAYER_OPTIONS, PATHS_OPERAND, SEARCH_OPTIONS } from '../options.js';
 import type { VerifyRequest } from './request.js';
 
-export const VERIFY: Command<VerifyRequest> = {
+export const VERIFY: JobCommand<VerifyRequest> = {
   name: 'verify',
   description: 'Judge the changed code and its tests, or the named code',
   operand: PATHS_OPERAND,

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { placeSchema } from './measurement.js';
 
 export const SIDES = ['api', 'e2e'] as const;
-export type Side = (typeof SIDES)[number];
+export type RedSide = (typeof SIDES)[number];
 
 const criterionRowSchema = z.object({
   number: z.number(),

@@ -1,5 +1,5 @@
 import { foldersAbove, parentOf } from '../../source/folders.js';
-import { type Shape, unitsWithOffsets } from '../../source/shape.js';
+import { type FileShape, unitsWithOffsets } from '../../source/shape.js';
 import type { Footprint, PatternTable, Recording } from './recording.js';
 
 /** Why a footprint no longer holds. */
@@ -20,7 +20,7 @@ export class Difference {
   /** Unchanged files whose imports may resolve differently, each with the file that came or went. */
   reresolved: ReadonlyMap<string, string> = new Map();
 
-  readonly #oldShapes: Map<string, Shape | null>;
+  readonly #oldShapes: Map<string, FileShape | null>;
   readonly #folders: { changed: Map<string, string>; cameOrWent: Map<string, string>; newOrGone: Map<string, string> };
   readonly #patternCauses = new Map<number, Cause | undefined>();
   readonly #carried: (number | undefined)[] = [];
@@ -28,7 +28,7 @@ export class Difference {
   constructor(
     readonly previous: Recording,
     files: ReadonlyMap<string, string>,
-    private readonly shapes: ReadonlyMap<string, Shape | null>,
+    private readonly shapes: ReadonlyMap<string, FileShape | null>,
   ) {
     const oldFiles = new Map(previous.files);
     this.#oldShapes = new Map(previous.shapes);

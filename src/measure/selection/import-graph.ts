@@ -3,7 +3,7 @@ import { ResolverFactory } from 'oxc-resolver';
 import { parseSource } from '../../source/ast.js';
 import { isCode } from '../../source/file-kind.js';
 import { COMPUTED_IMPORT, specifiersOf } from '../../source/imports.js';
-import type { Shape } from '../../source/shape.js';
+import type { FileShape } from '../../source/shape.js';
 import type { Worktree } from '../../workspace/worktree.js';
 
 const SCRIPTS = ['.ts', '.tsx', '.js', '.jsx', '.mts', '.mjs', '.cts', '.cjs'];
@@ -36,7 +36,7 @@ export class ImportGraph {
 
   constructor(
     private readonly worktree: Worktree,
-    private readonly shapes: ReadonlyMap<string, Shape | null>,
+    private readonly shapes: ReadonlyMap<string, FileShape | null>,
   ) {}
 
   importsOf(file: string): Imports {

@@ -5,7 +5,7 @@ import { type FileResult, RUN_FAILURE, type SuiteListing } from '../../domain/te
 import type { Snapshot } from '../../git/snapshot.js';
 import { unionOfHits } from '../../runners/traces.js';
 import { coverageOfHits, type FileCoverage, joinCoverage, totalsOf } from '../../source/file-coverage.js';
-import type { Shape } from '../../source/shape.js';
+import type { FileShape } from '../../source/shape.js';
 import { ownersOf } from './counted-files.js';
 import { failuresOf } from './merge.js';
 import type { Recording, TestRecord } from './recording.js';
@@ -32,7 +32,7 @@ export class Measurement implements RunSummary {
   readonly stoppedEarly: boolean;
   /** The production files that count. */
   readonly files = new Map<string, FileCoverage>();
-  readonly shapes: ReadonlyMap<string, Shape | null>;
+  readonly shapes: ReadonlyMap<string, FileShape | null>;
   readonly totals: Totals;
   /** Those of tests that did not run this time too. */
   readonly failures: Failure[];

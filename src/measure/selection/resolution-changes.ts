@@ -4,7 +4,7 @@ import type { Snapshot } from '../../git/snapshot.js';
 import { parseSource } from '../../source/ast.js';
 import { isCode, isProse, isTestFile } from '../../source/file-kind.js';
 import { COMPUTED_IMPORT, specifiersOf } from '../../source/imports.js';
-import type { Shape } from '../../source/shape.js';
+import type { FileShape } from '../../source/shape.js';
 
 const MAX_NAMES = 200;
 
@@ -24,7 +24,7 @@ export function stemOf(path: string): string {
 export async function resolutionChanges(
   repository: Repository,
   snapshot: Snapshot,
-  shapes: ReadonlyMap<string, Shape | null>,
+  shapes: ReadonlyMap<string, FileShape | null>,
   cameOrWent: readonly string[],
 ): Promise<Map<string, string>> {
   const affected = new Map<string, string>();

@@ -1,7 +1,7 @@
 import type { Suite } from '../../domain/suite.js';
 import type { SuiteListing } from '../../domain/test-results.js';
 import { isCode } from '../../source/file-kind.js';
-import type { Shape } from '../../source/shape.js';
+import type { FileShape } from '../../source/shape.js';
 import type { Cause, Difference } from './difference.js';
 import type { ImportGraph } from './import-graph.js';
 import type { SuiteRecord, TestRecord } from './recording.js';
@@ -16,7 +16,7 @@ interface Selecting {
   record: SuiteRecord;
   difference: Difference;
   files: ReadonlyMap<string, string>;
-  shapes: ReadonlyMap<string, Shape | null>;
+  shapes: ReadonlyMap<string, FileShape | null>;
   graph: () => Promise<ImportGraph>;
 }
 

@@ -1,7 +1,7 @@
 import type { FileResult, Trace } from '../../domain/test-results.js';
 import { emptyTrace, mergeTraces } from '../../runners/traces.js';
 import { isCode } from '../../source/file-kind.js';
-import type { Shape } from '../../source/shape.js';
+import type { FileShape } from '../../source/shape.js';
 import type { ImportGraph } from './import-graph.js';
 
 /**
@@ -11,7 +11,7 @@ import type { ImportGraph } from './import-graph.js';
 export function importCreditor(
   importTraces: ReadonlyMap<string, Trace>,
   graph: ImportGraph,
-  shapes: ReadonlyMap<string, Shape | null>,
+  shapes: ReadonlyMap<string, FileShape | null>,
 ): (result: FileResult) => Trace {
   const lendersOf = new Map<string, string[]>();
   for (const [lender, { hits, loaded }] of importTraces) {

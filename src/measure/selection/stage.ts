@@ -3,7 +3,7 @@ import type { Snapshot } from '../../git/snapshot.js';
 import type { RunnerOptions, TestRunner } from '../../runners/test-runner.js';
 import { Workspace } from '../../runners/workspace.js';
 import { INSTRUMENTER_VERSION, instrument } from '../../source/instrument.js';
-import type { Shape } from '../../source/shape.js';
+import type { FileShape } from '../../source/shape.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import type { Transform, Worktree } from '../../workspace/worktree.js';
 import { ImportGraph } from './import-graph.js';
@@ -14,7 +14,7 @@ const MAX_KEPT_CODE = 64 * 2 ** 20;
 
 /** A snapshot made ready to run, with counters or without. Nothing is written or started until a step needs it. */
 export class Stage {
-  readonly shapes = new Map<string, Shape | null>();
+  readonly shapes = new Map<string, FileShape | null>();
   readonly #code = new Map<string, string>();
   readonly #workspace: Workspace;
   #keptCode = 0;
@@ -33,7 +33,7 @@ export class Stage {
   }
 
   /** Chooses the files that get counters, and says whether that changed. `known` has shapes that need no parsing. */
-  async count(files: ReadonlySet<string>, known: ReadonlyMap<string, Shape | null>): Promise<boolean> {
+  async count(files: ReadonlySet<string>, known: ReadonlyMap<string, FileShape | null>): Promise<boolean> {
     const gone = [...this.shapes.keys()].filter((file) => !files.has(file));
     const added = [...files].filter((file) => !this.shapes.has(file));
     if (gone.length + added.length > 0) this.#synced = undefined;

@@ -4,7 +4,7 @@ import { mailboxSchema } from '../../browser/mail.js';
 import { specText } from '../../browser/spec-file.js';
 import { TestWriter } from '../../browser/test-writer.js';
 import { type BrowserStep, isAction, isCheck, usesPage } from '../../domain/browser-steps.js';
-import { SIDES, type Side } from '../../domain/reports/browser.js';
+import { type RedSide, SIDES } from '../../domain/reports/browser.js';
 import { readScenario } from '../../requirements/steps/read-steps.js';
 
 const LONGEST_NAME = 140;
@@ -39,7 +39,7 @@ export const sideOutputSchema = z.strictObject({
 });
 export type SideOutput = z.infer<typeof sideOutputSchema>;
 
-export const sideOf = (steps: readonly BrowserStep[]): Side => (steps.some(usesPage) ? 'e2e' : 'api');
+export const sideOf = (steps: readonly BrowserStep[]): RedSide => (steps.some(usesPage) ? 'e2e' : 'api');
 
 function testOf(name: string, steps: readonly BrowserStep[], names: readonly string[]): string {
   const writer = new TestWriter(sideOf(steps) === 'e2e', steps);

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { text as readAll } from 'node:stream/consumers';
 import { type App, couldNotRun, runSpecs } from '../../browser/app.js';
 import { messageOf, UserError } from '../../domain/errors.js';
-import type { Side } from '../../domain/reports/browser.js';
+import type { RedSide } from '../../domain/reports/browser.js';
 import type { TestResult } from '../../domain/test-results.js';
 import { describeCrash } from '../../runners/endings.js';
 import { bubblewrapProblem, trustedSandbox } from '../../sandbox/choose.js';
@@ -14,7 +14,7 @@ import type { JobContext } from '../../workspace/job-context.js';
 import { type SideOrder, type SideOutput, sideOutputSchema } from './red-side.js';
 
 const WRITING_SECONDS = 120;
-const SIDE_NAMES: Readonly<Record<Side, string>> = { api: 'API', e2e: 'end-to-end' };
+const SIDE_NAMES: Readonly<Record<RedSide, string>> = { api: 'API', e2e: 'end-to-end' };
 
 /** An assertion that does not hold, an element or a page that is not there, or an answer that is no JSON. */
 const FEATURE_IS_MISSING =

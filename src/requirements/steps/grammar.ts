@@ -1,4 +1,4 @@
-import type { BrowserStep, Target } from '../../domain/browser-steps.js';
+import type { BrowserStep, ElementTarget } from '../../domain/browser-steps.js';
 import type { Masked } from './literals.js';
 
 // Unicode's own classes would take a second to compile in this many patterns.
@@ -74,7 +74,7 @@ const PARTS = new RegExp(
 /** Words that stand where a name would, and name nothing. */
 const VAGUE = /^(?:form|fields?|page|details|data|credentials|everything|something|all|any|some|valid|invalid|it)\b/i;
 
-export function targetOf(words: string, masked: Masked): Target | undefined {
+export function targetOf(words: string, masked: Masked): ElementTarget | undefined {
   const [own = '', neighbor] = words.split(/ (?:next to|beside) (?=⟦)/i);
   const [, ordinal = '', before, literal, after, alone, bare, last] = PARTS.exec(own) ?? [];
   const kind = (before ?? after ?? alone ?? last)?.toLowerCase() ?? '';

@@ -1,4 +1,4 @@
-import type { BrowserStep, ElementState, Target } from '../../domain/browser-steps.js';
+import type { BrowserStep, ElementState, ElementTarget } from '../../domain/browser-steps.js';
 import {
   EMAIL,
   IS,
@@ -33,7 +33,7 @@ const EMAIL_TO = `(?:the |an? )?(?:(?:verification|confirmation) )?e-?mail(?: (?
 function aimed(
   source: string,
   index: number,
-  step: (target: Target, texts: string[]) => BrowserStep | undefined,
+  step: (target: ElementTarget, texts: string[]) => BrowserStep | undefined,
   again?: string,
 ): Phrase {
   const read: Phrase['read'] = (parts, masked) => {
@@ -138,7 +138,7 @@ function addressed(source: string): Phrase {
 }
 
 /** Only a quoted text, or an element of a named role, is something to look for. */
-const seen = (words: string, target: Target): boolean => words.includes('⟦') || target.role !== undefined;
+const seen = (words: string, target: ElementTarget): boolean => words.includes('⟦') || target.role !== undefined;
 
 function sighting(source: string, expect: 'shown' | 'gone', again?: string): Phrase {
   const read: Phrase['read'] = ([words = '', times], masked) => {

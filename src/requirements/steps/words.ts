@@ -1,12 +1,12 @@
 // Steps in words, which `readSentence` reads back unchanged.
 
 import {
-  type Action,
+  type BrowserAction,
+  type BrowserCheck,
   type BrowserStep,
-  type Check,
+  type ElementTarget,
   isAction,
   type Json,
-  type Target,
 } from '../../domain/browser-steps.js';
 import { plural } from '../../domain/words.js';
 import { ORDINALS, ROLE_WORDS } from './grammar.js';
@@ -26,7 +26,7 @@ export function quoted(value: Json): string {
 const pathWords = (path: string): string =>
   /^\/[\w/?=&#*%~.:{}-]*(?<![.:])$/.test(path) ? `\`${path}\`` : quoted(path);
 
-export function targetWords({ beside, ...target }: Target): string {
+export function targetWords({ beside, ...target }: ElementTarget): string {
   if (beside !== undefined) return `${targetWords(target)} next to ${quoted(beside)}`;
   const { name, role, nth } = target;
   const place = nth === undefined ? undefined : (ORDINALS[nth] ?? `${nth + 1}th`);
@@ -36,7 +36,7 @@ export function targetWords({ beside, ...target }: Target): string {
   return ['the', place, quoted(name), kind].filter(Boolean).join(' ');
 }
 
-function actionWords(step: Action): string {
+function actionWords(step: BrowserAction): string {
   switch (step.do) {
     case 'open':
       return `Go to ${pathWords(step.path)}`;
@@ -70,7 +70,7 @@ function actionWords(step: Action): string {
   }
 }
 
-function checkWords(step: Check): string {
+function checkWords(step: BrowserCheck): string {
   switch (step.expect) {
     case 'shown':
       if (step.times === undefined) return `${targetWords(step.target)} is shown`;

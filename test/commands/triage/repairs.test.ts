@@ -6,7 +6,7 @@ import { valuesIn } from '../../../src/commands/triage/messages.js';
 import { withHunksReverted } from '../../../src/commands/triage/pieces.js';
 import { changedCodeOf } from '../../../src/commands/triage/repairs/changed-code.js';
 import { REPAIRERS } from '../../../src/commands/triage/repairs/repairers.js';
-import { restatedValues } from '../../../src/commands/triage/restate.js';
+import { restatedByRule } from '../../../src/commands/triage/restate.js';
 import { whyNotTheSameTest } from '../../../src/commands/triage/same-expectations.js';
 import { diffSnapshots } from '../../../src/git/diff.js';
 import { Repository } from '../../../src/git/repository.js';
@@ -274,7 +274,7 @@ test.each([
     pullRequest: { title: 'Fees', body, linkedIssues: [] },
   });
   const requirements = await requirementsOfChange(breakage.context, breakage.change, undefined);
-  const repairs = await offered(breakage, [restatedValues(requirements, 'rule')]);
+  const repairs = await offered(breakage, [restatedByRule(requirements)]);
   expect(repairs.map(({ files }) => files.get(TEST))).toEqual(value ? [feeTest().replace('200', value)] : []);
 });
 

@@ -16,7 +16,7 @@ const MOST_RESULTS = 3;
 const LEAST_SAVED_LINES = 2;
 
 /** Set-up that stands in several places, and the function that it becomes. */
-export interface Factory {
+export interface SetUpFactory {
   /** Empty if nothing in the code suggests a good one. */
   name: string;
   sites: [SetUp, ...SetUp[]];
@@ -33,7 +33,7 @@ export const spanOf = ({ statements }: SetUp): { start: number; end: number } =>
 });
 const lengthOf = (site: SetUp): number =>
   site.statements.reduce((sum, statement) => sum + linesIn(site.source, statement), 0);
-export const filesOf = ({ sites }: Pick<Factory, 'sites'>): string[] => [
+export const filesOf = ({ sites }: Pick<SetUpFactory, 'sites'>): string[] => [
   ...new Set(sites.map(({ source }) => source.path)),
 ];
 
@@ -51,7 +51,10 @@ function isOnlyText({ statements }: SetUp): boolean {
 }
 
 /** The factory for these sites and the lines that it saves, if the tests would read better with it. */
-function weigh(sites: readonly SetUp[], tables: readonly Table[]): { factory: Factory; saved: number } | undefined {
+function weigh(
+  sites: readonly SetUp[],
+  tables: readonly Table[],
+): { factory: SetUpFactory; saved: number } | undefined {
   const [first, ...others] = sites;
   if (!first || others.length === 0) return undefined;
   const lines = lengthOf(first);
@@ -90,7 +93,7 @@ export function findFactories(
   sources: readonly TestSource[],
   tables: readonly Table[],
   mayShare: (file: string) => boolean,
-): Factory[] {
+): SetUpFactory[] {
   const valuesOf = ({ source, values }: SetUp): string => values.map((node) => shapeOf(source, node).key).join();
   const candidates = groupBy(sources.flatMap(setUpsOf), ({ key }) => key)
     .filter((alike) => alike.length > 1 && lengthOf(alike[0]) >= LEAST_LINES)
@@ -102,7 +105,7 @@ export function findFactories(
     .flatMap((sites) => weigh(sites, tables) ?? [])
     .sort((a, b) => b.saved - a.saved);
   const taken = new Set<Node>();
-  const factories: Factory[] = [];
+  const factories: SetUpFactory[] = [];
   for (const { factory: wanted } of candidates) {
     const free: SetUp[] = [];
     const overlaps = (site: SetUp): boolean =>

@@ -2,7 +2,7 @@ import type { Node } from 'oxc-parser';
 import { nodesIn } from '../../../source/ast.js';
 import { variablesIn } from '../../../source/scopes.js';
 import { chainOf } from '../../../source/test-calls.js';
-import { type Factory, filesOf } from './factories.js';
+import { filesOf, type SetUpFactory } from './factories.js';
 import { definitionIn } from './set-ups.js';
 import { isFreeName, nameColumns, type ParameterNames, pascal } from './values.js';
 
@@ -20,7 +20,7 @@ const wordsOf = (text: string): string[] =>
   ).filter((word) => !FILLER.test(word));
 
 /** What a factory makes: its variable's name where that says something, else the class of the value. */
-function nounOf({ sites, results }: Factory): string {
+function nounOf({ sites, results }: SetUpFactory): string {
   const { statements, variables } = sites[0];
   const valueAt = (index: number): Node | undefined =>
     statements.map(definitionIn).find((each) => each?.id.type === 'Identifier' && each.id.name === variables[index])
@@ -43,8 +43,8 @@ function nounOf({ sites, results }: Factory): string {
 }
 
 /** What sets it apart from its rivals: the words that all its tests' names end with, or one in its code. */
-function qualifiersOf(factory: Factory, rivals: readonly Factory[]): string[] {
-  const distinctive = (wordsIn: (each: Factory) => string[]): string[] =>
+function qualifiersOf(factory: SetUpFactory, rivals: readonly SetUpFactory[]): string[] {
+  const distinctive = (wordsIn: (each: SetUpFactory) => string[]): string[] =>
     wordsIn(factory).filter((word) => !rivals.some((rival) => wordsIn(rival).includes(word)));
   return [
     ...distinctive(commonTitleWords).map((word) => `For${pascal(word)}`),
@@ -53,7 +53,7 @@ function qualifiersOf(factory: Factory, rivals: readonly Factory[]): string[] {
 }
 
 /** The last comes first, and each is joined to the one before it if that is common too. */
-function commonTitleWords({ sites }: Factory): string[] {
+function commonTitleWords({ sites }: SetUpFactory): string[] {
   const words = wordsOf(sites[0].title);
   const isCommon = (word = ''): boolean => sites.every(({ title }) => wordsOf(title).includes(word));
   const phrases = words.flatMap((word, index) => {
@@ -64,7 +64,7 @@ function commonTitleWords({ sites }: Factory): string[] {
   return phrases.reverse();
 }
 
-function wordsInCode({ sites, parameters }: Factory): string[] {
+function wordsInCode({ sites, parameters }: SetUpFactory): string[] {
   return sites[0].statements
     .flatMap((statement) => nodesIn(statement, 'Literal'))
     .filter((node) => !parameters.some(({ places }) => places.includes(node)))
@@ -72,7 +72,7 @@ function wordsInCode({ sites, parameters }: Factory): string[] {
 }
 
 /** The names that a factory cannot have. */
-export function takenFor(factory: Factory, factories: readonly Factory[]): Set<string> {
+export function takenFor(factory: SetUpFactory, factories: readonly SetUpFactory[]): Set<string> {
   const sources = new Set(factory.sites.map(({ source }) => source));
   const inFiles = [...sources].flatMap(({ program }) => variablesIn(program).map(({ name }) => name));
   return new Set([
@@ -81,10 +81,10 @@ export function takenFor(factory: Factory, factories: readonly Factory[]): Set<s
   ]);
 }
 
-const meet = (one: Factory, other: Factory): boolean =>
+const meet = (one: SetUpFactory, other: SetUpFactory): boolean =>
   (one.isShared && other.isShared) || filesOf(one).some((file) => filesOf(other).includes(file));
 
-export function nameFactories(factories: readonly Factory[], parameters: ParameterNames): void {
+export function nameFactories(factories: readonly SetUpFactory[], parameters: ParameterNames): void {
   for (const factory of factories) {
     const [first] = factory.sites;
     factory.name = first.isHelper ? helperName(factory, factories) : freshName(factory, factories);
@@ -94,13 +94,13 @@ export function nameFactories(factories: readonly Factory[], parameters: Paramet
 }
 
 /** A helper keeps its name, unless another shared one has it. */
-function helperName({ sites }: Factory, factories: readonly Factory[]): string {
+function helperName({ sites }: SetUpFactory, factories: readonly SetUpFactory[]): string {
   const [name = ''] = sites[0].variables;
   const isTaken = factories.some((other) => other.isShared && other.name === name);
   return isTaken ? '' : name;
 }
 
-function freshName(factory: Factory, factories: readonly Factory[]): string {
+function freshName(factory: SetUpFactory, factories: readonly SetUpFactory[]): string {
   const noun = nounOf(factory);
   const isVague = VAGUE.test(noun);
   // A vague word is worth looking up only where it stands for many copies.

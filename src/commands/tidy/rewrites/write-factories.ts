@@ -21,7 +21,7 @@ import {
   settled,
   unitOf,
 } from './code-text.js';
-import { type Factory, spanOf } from './factories.js';
+import { type SetUpFactory, spanOf } from './factories.js';
 import { definitionIn, type SetUp } from './set-ups.js';
 import { readTestSource, type TestSource } from './test-source.js';
 import { referenceTo } from './values.js';
@@ -43,12 +43,12 @@ const rangeOf = (site: SetUp): { start: number; end: number } => ({
   ...(site.isHelper && { start: (commentsAbove(site.source, spanOf(site))[0] ?? spanOf(site)).start }),
 });
 
-function commentsOf({ sites }: Factory): ReturnType<typeof ownComments> {
+function commentsOf({ sites }: SetUpFactory): ReturnType<typeof ownComments> {
   return ownComments(sites.map((site) => ({ source: site.source, range: rangeOf(site) })));
 }
 
 /** The function's code. `prefix` is what stands before it, such as `export `. */
-export function definitionOf(factory: Factory, prefix = ''): string {
+export function definitionOf(factory: SetUpFactory, prefix = ''): string {
   const [site] = factory.sites;
   const { source, statements } = site;
   // The comments that only the first copy has stay at its call.
@@ -62,7 +62,7 @@ export function definitionOf(factory: Factory, prefix = ''): string {
   return `${prefix}${signatureOf(factory)} {\n${bodyOf(factory, removals)}\n}`;
 }
 
-function signatureOf({ name, sites: [site], parameters }: Factory): string {
+function signatureOf({ name, sites: [site], parameters }: SetUpFactory): string {
   const { source } = site;
   const typed = parameters.map(({ name: parameter, places }) => {
     if (!isTypeScript(source.path)) return parameter;
@@ -79,7 +79,7 @@ function spacesBeforeParameters({ text, conventions }: TestSource): boolean {
   return !conventions.layout.semi && /^['"]use strict['"]$/m.test(text) && !/\bfunction \w+\(/.test(text);
 }
 
-function bodyOf({ sites, parameters, results }: Factory, removals: readonly Splice[]): string {
+function bodyOf({ sites, parameters, results }: SetUpFactory, removals: readonly Splice[]): string {
   const { source, statements, variables } = sites[0];
   const { layout } = source.conventions;
   const unit = unitOf(layout);
@@ -117,7 +117,7 @@ function canReturnAtOnce(statement: Node, name: string | undefined): boolean {
 
 const semicolonOf = ({ semi }: { semi: boolean }): string => (semi ? ';' : '');
 
-function callAt(factory: Factory, site: SetUp): Splice {
+function callAt(factory: SetUpFactory, site: SetUp): Splice {
   const { source, variables, used } = site;
   const { layout } = source.conventions;
   const index = factory.sites.indexOf(site);
@@ -139,8 +139,8 @@ function callAt(factory: Factory, site: SetUp): Splice {
 /** One test file with calls in place of its set-up. `homes` has the file of each shared factory. */
 export async function withFactories(
   source: TestSource,
-  factories: readonly Factory[],
-  homes: ReadonlyMap<Factory, string>,
+  factories: readonly SetUpFactory[],
+  homes: ReadonlyMap<SetUpFactory, string>,
 ): Promise<string> {
   const own = factories.filter(({ sites }) => sites.some((site) => site.source === source));
   const splices = own.flatMap((factory) =>
@@ -170,8 +170,8 @@ export async function withFactories(
 }
 
 /** The new file that holds shared factories. It has functions only, so that no state is shared through it. */
-export async function fixturesFile(path: string, factories: readonly Factory[]): Promise<string> {
-  const { conventions, text: sample } = (factories[0] as Factory).sites[0].source;
+export async function fixturesFile(path: string, factories: readonly SetUpFactory[]): Promise<string> {
+  const { conventions, text: sample } = (factories[0] as SetUpFactory).sites[0].source;
   const isModule = conventions.modules === 'esm';
   const imports = new ImportList(parseSource(path, ''), houseStyleFor({ ...conventions, testFile: path }));
   for (const { source, statements } of factories.map(({ sites }) => sites[0])) {
