@@ -43,40 +43,51 @@ export const signatureOf = ({ fields }: Form): string =>
     .join('|');
 
 function formOf(members: FormField[], goal: JourneyGoal): Form | undefined {
-  const fields = members.filter(
+  const editable = members.filter(
     ({ node, facts }) => FIELD_ROLES.has(node.role) && facts.editable && facts.type !== 'file',
   );
-  const [first] = fields;
+  const [first] = editable;
   if (!first) return undefined;
+  const fields = editable.slice(0, MOST_FIELDS).map((field) => withPlainestTarget(field, editable));
+
   const isInForm = first.facts.form !== -1;
-  const buttons = members.slice(isInForm ? 0 : members.indexOf(first)).filter(({ node }) => node.role === 'button');
-  // Beside a real submit button, another one does something else, whatever it is called.
+  // Outside a <form>, a button above the fields belongs to something else.
+  const nearby = isInForm ? members : members.slice(members.indexOf(first));
+  const buttons = nearby.filter(({ node }) => node.role === 'button');
   const hasSubmit = isInForm && buttons.some(({ facts }) => facts.type === 'submit');
-  const rank = ({ node, facts }: FormField): number =>
-    (BACKS_OUT.test(node.name) && goal.fit(node.name) === 0) ||
-    facts.type === 'reset' ||
-    (hasSubmit && facts.type !== 'submit')
-      ? 0
-      : 2 * goal.fitOfControl(node.name) +
-        Number(facts.submits) +
-        Number(hasSubmit) / 4 +
-        Number(SUBMITS.test(node.name)) / 2;
   const isAllowed = ({ node, facts }: FormField): boolean => !goal.forbids(node.name) && !goal.forbids(facts.action);
-  const [button] = buttons.filter((each) => isAllowed(each) && rank(each) > 0).sort((a, b) => rank(b) - rank(a));
-  // A label is enough to find a field, unless several share it.
-  const plain = fields.slice(0, MOST_FIELDS).map((field) => {
-    const isAlone =
-      fields.filter(({ node }) => node.name === field.node.name).length === 1 && field.target.nth === undefined;
-    return isAlone ? { ...field, target: { name: field.node.name } } : field;
-  });
-  if (button) return { fields: plain, submit: { do: 'click', target: button.target }, name: button.node.name };
-  // Enter presses the form's first button, whatever that does.
-  const typed = plain.filter(
+  const score = (button: FormField): number => scoreAsSubmit(button, hasSubmit, goal);
+  const [button] = buttons.filter((each) => isAllowed(each) && score(each) > 0).sort((a, b) => score(b) - score(a));
+  if (button) return { fields, submit: { do: 'click', target: button.target }, name: button.node.name };
+
+  const typed = fields.filter(
     ({ facts, node }) => facts.tag === 'input' && /box$|^spin/.test(node.role) && node.role !== 'checkbox',
   );
   const target = typed.at(-1)?.target;
-  if (!target || (isInForm && !(isAllowed(first) && buttons.every(isAllowed)))) return undefined;
-  return { fields: isInForm ? plain : typed, submit: { do: 'press', key: 'Enter', target }, name: '' };
+  // Enter presses the form's first button, whatever that does.
+  const isEnterSafe = !isInForm || [first, ...buttons].every(isAllowed);
+  if (!target || !isEnterSafe) return undefined;
+  return { fields: isInForm ? fields : typed, submit: { do: 'press', key: 'Enter', target }, name: '' };
+}
+
+/** A label is enough to find a field, unless several share it. */
+function withPlainestTarget(field: FormField, all: readonly FormField[]): FormField {
+  const { name } = field.node;
+  const isShared = all.some((other) => other !== field && other.node.name === name) || field.target.nth !== undefined;
+  return isShared ? field : { ...field, target: { name } };
+}
+
+/** How likely it is that this button sends the form. 0: it does not. */
+function scoreAsSubmit({ node, facts }: FormField, formHasSubmit: boolean, goal: JourneyGoal): number {
+  if (facts.type === 'reset') return 0;
+  if (BACKS_OUT.test(node.name) && goal.fit(node.name) === 0) return 0;
+  // Beside a real submit button, another one does something else, whatever it is called.
+  if (formHasSubmit && facts.type !== 'submit') return 0;
+  let score = 2 * goal.fitOfControl(node.name);
+  if (facts.submits) score += 1;
+  if (formHasSubmit) score += 0.25;
+  if (SUBMITS.test(node.name)) score += 0.5;
+  return score;
 }
 
 /** The page's forms. Fields outside any form count as one. */

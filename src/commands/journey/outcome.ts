@@ -74,18 +74,29 @@ export async function signsOfSuccess(player: Player, before: View): Promise<Brow
   const after = await player.view();
   // A count or a number in the text depends on what earlier runs left.
   const news = newsIn(before, after).filter(({ name }) => !SERVER_ERROR.test(name) && !/\d/.test(name));
-  const first = (holds: (target: ElementTarget) => boolean): ElementTarget[] => news.filter(holds).slice(0, 1);
-  const telling = new Set([
-    ...TELLING_ROLES.flatMap((role) => first((target) => target.role === role)),
-    ...first(({ name }) => name.includes(UNIQUE)),
-    ...first(({ name }) => PRAISE.test(name)),
-  ]);
-  const moved: BrowserCheck[] = after.url === before.url ? [] : [{ expect: 'address', path: addressOf(after) }];
-  const left = before.texts.filter((text) => !after.texts.includes(text) && !isVolatile(text) && !/\d/.test(text));
-  const gone = (names: string[]): BrowserCheck[] => names.map((name) => ({ expect: 'gone', target: { name } }));
-  const own = moved.length > 0 ? [] : gone(left.filter((text) => text.includes(UNIQUE)).slice(0, 1));
-  const best = await holding(player, [...shown([...telling]), ...own]);
-  const others =
-    best.length > 0 ? [] : await holding(player, [...shown(news), ...(moved.length > 0 ? [] : gone(left))], 1);
-  return [...best, ...others, ...(await holding(player, moved))];
+  const hasMoved = after.url !== before.url;
+  // On another page, all is gone.
+  const gone = hasMoved ? [] : steadyTextsGone(before, after);
+  const ownGone = gone.filter((text) => text.includes(UNIQUE)).slice(0, 1);
+
+  let checks = await holding(player, [...shown(mostTelling(news)), ...ownGone.map(isGone)]);
+  if (checks.length === 0) checks = await holding(player, [...shown(news), ...gone.map(isGone)], 1);
+  if (hasMoved) checks.push(...(await holding(player, [{ expect: 'address', path: addressOf(after) }])));
+  return checks;
+}
+
+const isGone = (name: string): BrowserCheck => ({ expect: 'gone', target: { name } });
+
+function steadyTextsGone(before: View, after: View): string[] {
+  return before.texts.filter((text) => !after.texts.includes(text) && !isVolatile(text) && !/\d/.test(text));
+}
+
+/** The first of each telling role, the first with the entered data, and the first that sounds like success. */
+function mostTelling(news: readonly ElementTarget[]): ElementTarget[] {
+  const firsts = [
+    ...TELLING_ROLES.map((role) => news.find((target) => target.role === role)),
+    news.find(({ name }) => name.includes(UNIQUE)),
+    news.find(({ name }) => PRAISE.test(name)),
+  ];
+  return [...new Set(firsts)].filter((target) => target !== undefined);
 }

@@ -8,6 +8,7 @@ import type { Finding } from '../../domain/reports/verification.js';
 import { freeName, nameOf, planPath, specPath } from '../../proposal/acceptance/browser-files.js';
 import { readChecklists } from '../../proposal/acceptance/checklist.js';
 import { certify } from '../../proposal/loop.js';
+import type { JourneyPlan, WrittenScenario } from '../../requirements/steps/plan-file.js';
 import { planText, readPlan } from '../../requirements/steps/plan-file.js';
 import { makeFinding, ranked } from '../../verifier/finding.js';
 import type { JobContext } from '../../workspace/job-context.js';
@@ -45,34 +46,25 @@ async function planOf(
 async function fileFor(app: App, folder: string, plan: string): Promise<string> {
   const { repository, head } = app.context;
   const { name } = posix.parse(plan);
-  const own = await repository.readTexts(
-    head,
-    app.testFiles.filter((file) => file.includes(nameOf(name)) && head.files.has(file)),
-  );
-  const earlier = [...own].find(([, text]) => text.includes(headingFor(plan)))?.[0];
-  return (
-    earlier ??
-    specPath(
-      app,
-      folder,
-      freeName(app.context, name, (each) => [specPath(app, folder, each)]),
-    )
-  );
+  const namesakes = app.testFiles.filter((file) => file.includes(nameOf(name)) && head.files.has(file));
+  for (const [file, text] of await repository.readTexts(head, namesakes)) {
+    if (text.includes(headingFor(plan))) return file;
+  }
+  const free = freeName(app.context, name, (each) => [specPath(app, folder, each)]);
+  return specPath(app, folder, free);
 }
 
 function findingOf({ message, steps }: AppFault, file: string, text = ''): Finding {
   const line = text.split('\n').findIndex((each) => each.includes(message)) + 1 || 1;
   const reproduce = steps.map((step, index) => `${index + 1}. ${step}`).join('\n');
-  return makeFinding(
-    { kind: 'requirement-mismatch', file, line, message: message.replace(/\\(.)/g, '$1'), reproduce },
-    [message],
-  );
+  return makeFinding({ kind: 'requirement-mismatch', file, line, message: unescaped(message), reproduce }, [message]);
 }
 
 /** The Planner writes a plan unless there is one, the Generator its tests, and what the Verifier and the gates pass is proposed. */
 export async function runJourney(request: JourneyRequest, context: JobContext): Promise<Outcome> {
   const app = await openApp(context);
   const { path, text: given, words } = await planOf(request, app);
+  // A plan that cannot be read is reported before the app starts.
   if (given !== undefined) readPlan(given, path);
   const { folder, ...style } = await styleOf(app, { seeded: true });
   context.emit({ step: 'Starting the app' });
@@ -80,53 +72,63 @@ export async function runJourney(request: JourneyRequest, context: JobContext): 
   const { mailCatcher } = context.settings;
   const mailbox = mailCatcher === undefined ? undefined : await findMailbox(live, mailCatcher);
 
-  const explored = given === undefined;
-  const explorer = new Explorer(
-    live,
-    new JourneyGoal(words),
-    mailbox,
-    Date.now() + (request.budget ?? EXPLORING_SECONDS) * 1000,
-  );
-  if (explored) context.emit({ step: 'Exploring the app' });
-  else context.note(`The tests follow ${path} as it stands. With --replan, the app is explored again.`);
-  const planned = explored ? await planJourney(explorer, request.start, app.seed) : undefined;
-  for (const note of explorer.notes) context.note(note.replace(/\\(.)/g, '$1'));
-  const text = given ?? (planned ? planText(planned) : '');
+  const deadline = Date.now() + (request.budget ?? EXPLORING_SECONDS) * 1000;
+  const explorer = new Explorer(live, new JourneyGoal(words), mailbox, deadline);
+  let planned: JourneyPlan | undefined;
+  if (given === undefined) {
+    context.emit({ step: 'Exploring the app' });
+    planned = await planJourney(explorer, request.start, app.seed);
+  } else context.note(`The tests follow ${path} as it stands. With --replan, the app is explored again.`);
+  for (const note of explorer.notes) context.note(unescaped(note));
+  const newText = planned && planText(planned);
+  const text = given ?? newText ?? '';
   const { title = words, scenarios } = planned?.scenarios.length === 0 ? { scenarios: [] } : readPlan(text, path);
 
   const tests = new JourneyTests(app, { path, text, title }, { ...style, mailbox });
-  for (const scenario of scenarios) {
-    context.emit({
-      step: 'Writing and verifying the tests',
-      detail: scenario.title,
-      done: scenario.number - 1,
-      total: scenarios.length,
-    });
-    await tests.write(live, scenario);
-  }
+  await writeAll(tests, scenarios, live, context);
   await live.close();
   const drafter = tests.drafterFor(await fileFor(app, folder, path));
   const certified = await certify(context, { drafter, gates: journeyGates(app) });
+
   const kept = certified?.trial.draft.tests ?? [];
   const rows = scenarios.map((scenario) => ({
     number: scenario.number,
     title: scenario.title,
     proposed: tests.isKept(scenario, kept),
   }));
+  // With no proposal, there may be no plan file to point at.
   const faults = explorer.faults.map((fault) =>
     certified ? findingOf(fault, path, text) : findingOf(fault, app.config),
   );
   const outcome = {
-    journey: { plan: path, explored, scenarios: rows },
+    journey: { plan: path, explored: given === undefined, scenarios: rows },
     findings: ranked([...faults, ...tests.findings]),
     ...tests.ledger.report(kept.map(({ candidate }) => candidate)),
   };
   if (!certified) return { outcome: 'fail', ...outcome };
 
-  const gaps = { scenarios: scenarios.length, hasHappyPath: planned?.hasHappyPath ?? true };
-  const withheld = rows.flatMap(({ title, proposed }) => (proposed ? [] : title));
-  return {
-    ...outcome,
-    ...(await offerJourney(app, { path, title, text: explored ? text : undefined, withheld, ...gaps }, certified)),
+  const plan = {
+    path,
+    title,
+    text: newText,
+    scenarios: scenarios.length,
+    hasHappyPath: planned?.hasHappyPath ?? true,
+    withheld: rows.filter(({ proposed }) => !proposed).map((row) => row.title),
   };
+  return { ...outcome, ...(await offerJourney(app, plan, certified)) };
 }
+
+async function writeAll(
+  tests: JourneyTests,
+  scenarios: readonly WrittenScenario[],
+  live: Live,
+  context: JobContext,
+): Promise<void> {
+  const total = scenarios.length;
+  for (const [done, scenario] of scenarios.entries()) {
+    context.emit({ step: 'Writing and verifying the tests', detail: scenario.title, done, total });
+    await tests.write(live, scenario);
+  }
+}
+
+const unescaped = (markdown: string): string => markdown.replace(/\\(.)/g, '$1');

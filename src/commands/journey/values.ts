@@ -108,29 +108,21 @@ export interface FieldEntry {
 
 /** What a person would put into each field that needs anything. */
 export function entriesFor({ fields }: Form, goal: JourneyGoal, filling: Filling): FieldEntry[] {
-  const isBlank = ({ facts, node }: FormField): boolean =>
-    /^(checkbox|radio)$/.test(facts.type) ? !node.flags.includes('checked') : facts.value === '';
-  const typed = goal.intent === 'edit' ? fields.filter(({ node }) => node.role === 'textbox') : [];
-  const edited = typed.find(({ node }) => goal.fit(node.name) > 0) ?? typed[0];
+  // To edit is to change one field that is filled in already.
+  const textboxes = goal.intent === 'edit' ? fields.filter(({ node }) => node.role === 'textbox') : [];
+  const edited = textboxes.find(({ node }) => goal.fit(node.name) > 0) ?? textboxes[0];
+
   const stepFor = (field: FormField): PageAction | undefined => {
     const { node, facts, target } = field;
     const given = goal.valueFor(`${node.name} ${facts.hints}`);
     if (given === undefined && filling === 'required only' && !facts.required) return undefined;
     if (facts.tag === 'select') {
-      const option = given ?? (facts.value === '' ? facts.options[0] : undefined);
+      if (given === undefined && facts.value !== '') return undefined;
+      const option = given ?? facts.options[0];
       return option === undefined ? undefined : { do: 'select', target, option };
     }
-    if (node.role === 'radio') {
-      const group = fields.filter(
-        (other) => other.node.role === 'radio' && other.facts.hints.split(' ')[0] === facts.hints.split(' ')[0],
-      );
-      return group[0] === field && group.every(isBlank) && !goal.forbids(node.name)
-        ? { do: 'tick', target, on: true }
-        : undefined;
-    }
-    if (node.role === 'checkbox' || node.role === 'switch') {
-      const isConsent = facts.required || /\b(terms|agree|accept|consent|privacy)\b/i.test(node.name);
-      return isConsent && isBlank(field) && !goal.forbids(node.name) ? { do: 'tick', target, on: true } : undefined;
+    if (/^(radio|checkbox|switch)$/.test(node.role)) {
+      return needsTick(field, fields) && !goal.forbids(node.name) ? { do: 'tick', target, on: true } : undefined;
     }
     if (facts.tag !== 'input' && facts.tag !== 'textarea') return undefined;
     if (given === undefined && !isBlank(field) && field !== edited) return undefined;
@@ -140,6 +132,21 @@ export function entriesFor({ fields }: Form, goal: JourneyGoal, filling: Filling
     const step = stepFor(field);
     return step ? { field, step } : [];
   });
+}
+
+function isBlank({ facts, node }: FormField): boolean {
+  return /^(checkbox|radio)$/.test(facts.type) ? !node.flags.includes('checked') : facts.value === '';
+}
+
+/** The first of a group of radio buttons with none chosen, or a box that asks for consent. */
+function needsTick(field: FormField, fields: readonly FormField[]): boolean {
+  if (field.node.role === 'radio') {
+    const groupOf = ({ facts }: FormField): string | undefined => facts.hints.split(' ')[0];
+    const group = fields.filter((other) => other.node.role === 'radio' && groupOf(other) === groupOf(field));
+    return group[0] === field && group.every(isBlank);
+  }
+  const isConsent = field.facts.required || /\b(terms|agree|accept|consent|privacy)\b/i.test(field.node.name);
+  return isConsent && isBlank(field);
 }
 
 /** One field filled wrongly. */

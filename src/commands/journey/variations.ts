@@ -1,4 +1,5 @@
 // The scenarios around a happy path: each mistake in a field, and sending the same thing twice.
+import type { Player } from '../../browser/player.js';
 import { type BrowserScenario, type BrowserStep, isAction, UNIQUE } from '../../domain/browser-steps.js';
 import { inMarkdown } from '../../requirements/steps/words.js';
 import type { Explorer } from './explorer.js';
@@ -69,41 +70,52 @@ export async function duplicateScenario(
   first: FormPage,
 ): Promise<BrowserScenario | undefined> {
   const { pages } = submission;
-  const entries = pages.flatMap((page) => page.entries);
-  const fresh = entries.filter(({ step }) => step.do === 'fill' && step.value.includes(UNIQUE));
-  const key = fresh.find(({ field }) => isEmail(field)) ?? fresh[0];
-  if (!key || /^(signin|search|edit|recover)$/.test(explorer.goal.intent ?? '') || explorer.isOutOfTime)
-    return undefined;
-  const url = (await pathAfter(explorer, first.route)) ?? '/';
-  // The clicks after the last page change, such as one that opens a dialog.
-  const clicks = first.route.slice(first.route.findLastIndex((step) => !isAction(step) || step.do !== 'click') + 1);
-  const back: BrowserStep[] = [{ do: 'open', path: url }, ...clicks];
-  const once = [...first.route, ...settled(submission).slice(pages[0]?.route.length)];
-  let steps: BrowserStep[] | undefined;
-  for (const way of [back, [{ do: 'forget' } as const, ...back]])
-    if (!steps && (await shows(explorer, [...once, ...way], first.form))) steps = [...once, ...way];
+  const unique = pages
+    .flatMap((page) => page.entries)
+    .filter(({ step }) => step.do === 'fill' && step.value.includes(UNIQUE));
+  const key = unique.find(({ field }) => isEmail(field)) ?? unique[0];
+  const createsNothing = /^(signin|search|edit|recover)$/.test(explorer.goal.intent ?? '');
+  if (key?.step.do !== 'fill' || createsNothing || explorer.isOutOfTime) return undefined;
+  let steps = await backToForm(explorer, submission, first);
+  if (!steps) return undefined;
 
-  const label = `"${labelOf(key.field)}"`;
+  const same = `the same "${labelOf(key.field)}"`;
+  let player: Player | undefined;
   for (const { entries, form } of pages) {
-    const answer = steps && (await submit(explorer, [...steps, ...entries.map(({ step }) => step)], form));
-    if (answer?.kind === 'refused' && answer.checks.length > 0)
-      return {
-        title: `Rejects a second submission with the same ${label}`,
-        steps: [...answer.steps, ...answer.checks],
-      };
-    if (answer?.kind !== 'accepted') return undefined;
-    steps = answer.steps;
-    if (form !== pages.at(-1)?.form) continue;
-    const name = key.step.do === 'fill' ? key.step.value : '';
-    const [twice] = isEmail(key.field)
-      ? []
-      : await holding(answer.player, [{ expect: 'shown', target: { name }, times: 2 }]);
-    if (twice) return { title: `Keeps both of two submissions with the same ${label}`, steps: [...steps, twice] };
-    explorer.notes.add(
-      inMarkdown(
-        `The app accepts a second submission with the same ${label}. No test holds it to that, as it may be a fault.`,
-      ),
-    );
+    const answer = await submit(explorer, [...steps, ...entries.map(({ step }) => step)], form);
+    if (answer.kind === 'refused' && answer.checks.length > 0) {
+      return { title: `Rejects a second submission with ${same}`, steps: [...answer.steps, ...answer.checks] };
+    }
+    if (answer.kind !== 'accepted') return undefined;
+    ({ steps, player } = answer);
   }
+
+  // Two notes with one title are fine, and two accounts with one address hardly are.
+  if (player && !isEmail(key.field)) {
+    const [twice] = await holding(player, [{ expect: 'shown', target: { name: key.step.value }, times: 2 }]);
+    if (twice) return { title: `Keeps both of two submissions with ${same}`, steps: [...steps, twice] };
+  }
+  explorer.notes.add(
+    inMarkdown(`The app accepts a second submission with ${same}. No test holds it to that, as it may be a fault.`),
+  );
+  return undefined;
+}
+
+/** The steps that send the form once and come back to it, signed out if need be. */
+async function backToForm(
+  explorer: Explorer,
+  submission: FormSubmission,
+  { route, form }: FormPage,
+): Promise<BrowserStep[] | undefined> {
+  const path = (await pathAfter(explorer, route)) ?? '/';
+  // The clicks after the last page change, such as one that opens a dialog.
+  const clicks = route.slice(route.findLastIndex((step) => !isAction(step) || step.do !== 'click') + 1);
+  const back: BrowserStep[] = [{ do: 'open', path }, ...clicks];
+  const once = [...route, ...settled(submission).slice(submission.pages[0]?.route.length)];
+  const ways: BrowserStep[][] = [
+    [...once, ...back],
+    [...once, { do: 'forget' }, ...back],
+  ];
+  for (const steps of ways) if (await shows(explorer, steps, form)) return steps;
   return undefined;
 }

@@ -140,31 +140,37 @@ async function onTimeZone(suspect: Suspect): Promise<Dependence | undefined> {
 /** Runs the test without the others of its file. */
 export async function onOrder(suspect: Suspect): Promise<Dependence | undefined> {
   const { investigation, failure, source, rate } = suspect;
-  const all = testStatementsOf(source);
+  const tests = testStatementsOf(source);
   const line = failure.line ?? 0;
-  const own =
-    all.find(({ names }) => names.includes(failure.name)) ??
-    all.find(({ statement }) => source.lineAt(statement.start) <= line && line <= source.lineAt(statement.end));
-  const others = all.filter((each) => each !== own);
+  const byName = tests.find(({ names }) => names.includes(failure.name));
+  const byLine = tests.find(
+    ({ statement }) => source.lineAt(statement.start) <= line && line <= source.lineAt(statement.end),
+  );
+  const own = byName ?? byLine;
+  const others = tests.filter((test) => test !== own);
   if (!own || others.length === 0) return undefined;
+
   const beside = (kept: readonly (typeof own)[]): Conditions => {
-    const gone = others.filter((other) => !kept.includes(other)).map(({ statement }) => statement);
-    return { overlay: new Map([[failure.file, without(source, gone)]]) };
+    const removed = others.filter((other) => !kept.includes(other)).map(({ statement }) => statement);
+    return { overlay: new Map([[failure.file, without(source, removed)]]) };
   };
   const alone = await investigation.outcomeOf(failure, beside([]));
   if (!(await settles(suspect, beside([]), alone))) return undefined;
-  const remedy = 'Have each test set up the state that it needs, and reset what it changes.';
-  if (alone === 'failed')
+
+  const byOrder = (finding: string): Dependence => {
     return {
       dependsOn: 'order',
-      remedy,
-      finding: 'It always fails alone, so it needs what another test leaves behind.',
+      finding,
+      remedy: 'Have each test set up the state that it needs, and reset what it changes.',
     };
-  const fails = async (some: readonly (typeof own)[]): Promise<boolean> =>
+  };
+  if (alone === 'failed') return byOrder('It always fails alone, so it needs what another test leaves behind.');
+  // One run tells whether another test is to blame only if this one fails every time.
+  if (rate < 1) return byOrder("It passes alone, and fails among its file's other tests.");
+  const failsBeside = async (some: readonly (typeof own)[]): Promise<boolean> =>
     (await investigation.outcomeOf(failure, beside(some))) === 'failed';
-  const [polluter] = rate === 1 ? await minimized(others, fails, () => investigation.hasTime()) : [];
-  const company = polluter ? `after "${polluter.names[0]}"` : "among its file's other tests";
-  return { dependsOn: 'order', remedy, finding: `It passes alone, and fails ${company}.` };
+  const [polluter] = await minimized(others, failsBeside, () => investigation.hasTime());
+  return byOrder(`It passes alone, and fails after "${polluter?.names[0]}".`);
 }
 
 /** What a test's outcome depends on besides the code, as far as experiments can show. */

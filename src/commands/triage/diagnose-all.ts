@@ -69,39 +69,43 @@ export async function diagnoseAll(
   sessions: readonly RepairSession[],
   fixes: readonly Fix[],
 ): Promise<Diagnosis[]> {
-  const { runs } = survey;
-  const steady = async (): Promise<Explanation[]> => {
-    const rests = await Promise.all(sessions.map((session) => diagnoseRest(investigation, session, fixes, runs)));
-    const groups = likelyGroups(
-      investigation,
-      rests.flatMap(([, failures]) => failures),
-    );
-    const found = await Promise.all(groups.map((failures) => diagnoseGroup(investigation, { failures, runs })));
-    return [...rests.flatMap(([explanations]) => explanations), ...found.flat()];
-  };
   // Assertions that fail alike in two files are no sign of one cause, and one error is.
   const unsteady = groupBy(survey.unsteady, ({ file, message }) =>
     isAssertion(message) ? file : signatureOf(message),
   );
-  const explanations = await Promise.all([
-    steady(),
+  const crowded = groupBy(survey.crowded, ({ file }) => file);
+  const found = await Promise.all([
+    diagnoseSteady(investigation, sessions, fixes, survey.runs),
     ...unsteady.map((failures) => diagnoseUnsteady(investigation, failures)),
-    ...groupBy(survey.crowded, ({ file }) => file).map((failures) => diagnoseCrowded(investigation, failures)),
+    ...crowded.map((failures) => diagnoseCrowded(investigation, failures)),
   ]);
-  const diagnoses = groupBy([...explanations.flat(), ...fixes.filter(stands).flatMap(outdated)], ({ key }) => key).map(
-    (same): Diagnosis => {
-      const { key: _, ...first } = same[0];
-      const failures = same.flatMap((explanation) => explanation.failures);
-      return { ...first, files: filesOf(failures).sort(), failures: failures.length, example: failures[0] as Failure };
-    },
-  );
+  const explanations = [...found.flat(), ...fixes.filter(stands).flatMap(outdated)];
+  const diagnoses = groupBy(explanations, ({ key }) => key).map(diagnosisOf);
   // What the same files are behind on is mended by one edit, and read as one entry.
-  return groupBy(diagnoses, (each) => (each.mended ? each.files.join() : String(diagnoses.indexOf(each))))
-    .map(joined)
-    .sort(
-      (a, b) =>
-        SEVERITY.indexOf(a.cause) - SEVERITY.indexOf(b.cause) ||
-        b.failures - a.failures ||
-        a.message.localeCompare(b.message),
-    );
+  const entries = groupBy(diagnoses, (each) => (each.mended ? each.files.join() : String(diagnoses.indexOf(each))));
+  return entries.map(joined).sort(worstFirst);
+}
+
+async function diagnoseSteady(
+  investigation: Investigation,
+  sessions: readonly RepairSession[],
+  fixes: readonly Fix[],
+  runs: number,
+): Promise<Explanation[]> {
+  const rests = await Promise.all(sessions.map((session) => diagnoseRest(investigation, session, fixes, runs)));
+  const unhelped = rests.flatMap(([, failures]) => failures);
+  const groups = likelyGroups(investigation, unhelped);
+  const found = await Promise.all(groups.map((failures) => diagnoseGroup(investigation, { failures, runs })));
+  return [...rests.flatMap(([explanations]) => explanations), ...found.flat()];
+}
+
+function diagnosisOf(ofOneCause: [Explanation, ...Explanation[]]): Diagnosis {
+  const { key: _, ...first } = ofOneCause[0];
+  const failures = ofOneCause.flatMap((explanation) => explanation.failures);
+  return { ...first, files: filesOf(failures).sort(), failures: failures.length, example: failures[0] as Failure };
+}
+
+function worstFirst(a: Diagnosis, b: Diagnosis): number {
+  const bySeverity = SEVERITY.indexOf(a.cause) - SEVERITY.indexOf(b.cause);
+  return bySeverity || b.failures - a.failures || a.message.localeCompare(b.message);
 }

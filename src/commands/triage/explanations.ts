@@ -20,21 +20,26 @@ export async function regression(
   atBase: TestOutcome,
 ): Promise<Explanation> {
   const hunks = await Promise.all(culprit.slice(0, MOST_PLACES).map((piece) => describePiece(investigation, piece)));
-  const places = hunks
-    .map(({ file, line, endLine }) => `${file}:${line}${endLine > line ? `-${endLine}` : ''}`)
-    .join(' and ');
-  const more = culprit.length > hunks.length ? `, with ${culprit.length - hunks.length} more,` : '';
+  const places = hunks.map(placeOf).join(' and ');
+  const unlisted = culprit.length - hunks.length;
+  const where = unlisted > 0 ? `${places}, with ${unlisted} more,` : places;
+  const isInTests = culprit.every(({ file }) => isTestSide(file.path));
+  const subject = isInTests ? 'The change to the tests themselves' : 'The change';
+  const passes = atBase === 'passed' ? 'passes at the base and' : 'passes';
   const symptom = symptomOf(failures[0] as Failure);
-  const isOwn = culprit.every(({ file }) => isTestSide(file.path));
   return {
     ...symptom,
     key: `regression ${places}`,
     cause: 'regression',
     failures,
     hunks,
-    message: `The change ${isOwn ? 'to the tests themselves ' : ''}at ${places}${more} breaks it. ${symptom.message}`,
-    evidence: [`It fails in every run, and passes ${atBase === 'passed' ? 'at the base and ' : ''}with that reverted.`],
+    message: `${subject} at ${where} breaks it. ${symptom.message}`,
+    evidence: [`It fails in every run, and ${passes} with that reverted.`],
   };
+}
+
+function placeOf({ file, line, endLine }: { file: string; line: number; endLine: number }): string {
+  return endLine > line ? `${file}:${line}-${endLine}` : `${file}:${line}`;
 }
 
 export function environment(

@@ -37,25 +37,40 @@ export function signatureOf(message: string): string {
     .replace(/\d+/g, '#');
 }
 
+const UNWANTED_ERROR =
+  /to not throw(?: an error)? but (.+) was thrown|Got unwanted (?:exception|rejection).*\nActual message: (.+)/;
+
+interface ComparedValues {
+  expected: string;
+  actual: string;
+}
+
 /** Reads the two values from the words of Vitest, Jest, Chai or node:assert. */
-export function valuesIn(message: string): { expected: string; actual: string } | undefined {
-  const thrown =
-    /to not throw(?: an error)? but (.+) was thrown|Got unwanted (?:exception|rejection).*\nActual message: (.+)/.exec(
-      message,
-    );
+export function valuesIn(message: string): ComparedValues | undefined {
+  const thrown = UNWANTED_ERROR.exec(message);
   if (thrown) return { expected: 'no error', actual: oneLine(thrown[1] ?? thrown[2] ?? '') };
+  return valuesInDiff(message) ?? valuesInSentence(message);
+}
+
+function valuesInDiff(message: string): ComparedValues | undefined {
   const heading = DIFF_HEADING.exec(message);
-  const lines = heading ? message.slice(heading.index + heading[0].length).split('\n') : [];
-  const sideOf = (mark: string, all: boolean): string =>
-    lines.flatMap((line) => (line.startsWith(mark) || (all && /^ +[^ ^]/.test(line)) ? line.slice(1) : [])).join(' ');
-  if (sideOf('-', false) || sideOf('+', false)) {
-    // Of a long value, only the lines that differ say anything.
-    const fits = ['-', '+'].every((mark) => !oneLine(sideOf(mark, true)).endsWith('…'));
-    return {
-      expected: oneLine(sideOf('-', fits)) || 'nothing there',
-      actual: oneLine(sideOf('+', fits)) || 'nothing there',
-    };
-  }
+  if (!heading) return undefined;
+  const lines = message.slice(heading.index + heading[0].length).split('\n');
+  const sideOf = (mark: string, withContext: boolean): string =>
+    lines
+      .filter((line) => line.startsWith(mark) || (withContext && /^ +[^ ^]/.test(line)))
+      .map((line) => line.slice(1))
+      .join(' ');
+  if (!sideOf('-', false) && !sideOf('+', false)) return undefined;
+
+  // Of a long value, only the lines that differ say anything.
+  const fitsWhole = ['-', '+'].every((mark) => !oneLine(sideOf(mark, true)).endsWith('…'));
+  const valueAt = (mark: string): string => oneLine(sideOf(mark, fitsWhole)) || 'nothing there';
+  return { expected: valueAt('-'), actual: valueAt('+') };
+}
+
+function valuesInSentence(message: string): ComparedValues | undefined {
   const { expected, actual } = PAIRS.map((form) => form.exec(message)?.groups).find(Boolean) ?? {};
-  return expected && actual ? { expected: oneLine(expected), actual: oneLine(actual) } : undefined;
+  if (!expected || !actual) return undefined;
+  return { expected: oneLine(expected), actual: oneLine(actual) };
 }

@@ -28,21 +28,23 @@ async function writerFor(context: JobContext, measurement: Measurement, subject:
 
 /** Judges the changed code and its tests, or the named code. */
 export async function verify(request: VerifyRequest, context: JobContext): Promise<Outcome> {
+  const { seed = 1, budget = DEFAULT_BUDGET_SECONDS } = request;
   const stated = await statedRequirements(context, request.criteria);
-  const named =
-    (await selectLayer(context, request))?.files ??
-    (request.paths.length > 0 ? filesNamed(context, request.paths) : undefined);
+  const named = await namedFiles(request, context);
   const change = named ? undefined : withoutIgnored(context, await changeOf(context, request.base));
   const measurement = await measure(context, context.head);
   const { code, tests } = change
     ? await scopeOfChange(context, change, measurement)
     : scopeOfFiles(named ?? [], measurement, request.only);
-  if (code.size + tests.size === 0)
-    context.note(change ? 'The change touches no code and no test.' : 'None of the named files is code or a test.');
 
+  if (code.size === 0 && tests.size === 0) {
+    context.note(change ? 'The change touches no code and no test.' : 'None of the named files is code or a test.');
+  }
   const failing = measurement.failures.length;
-  if (failing > 0)
+  if (failing > 0) {
     context.note(`${plural(failing, 'test fails', 'tests fail')}, and can catch no mutant. "assayer check" shows why.`);
+  }
+
   const verification = await verifyCode(context, {
     subjects: await readSubjects(context, context.head, code),
     tests: await readTests(context, tests),
@@ -50,9 +52,16 @@ export async function verify(request: VerifyRequest, context: JobContext): Promi
     stated,
     measurement,
     writerOf: (file) => writerFor(context, measurement, file),
-    seed: request.seed ?? 1,
-    deadline: Date.now() + (request.budget ?? DEFAULT_BUDGET_SECONDS) * 1000,
+    seed,
+    deadline: Date.now() + budget * 1000,
   });
   const isBlocked = verification.findings.length > 0 && context.settings.blockOn.includes('findings');
   return { outcome: failing > 0 || isBlocked ? 'fail' : 'pass', ...verification, models: modelsOf(context)?.usage() };
+}
+
+/** Undefined if the user named neither a layer nor a path. */
+async function namedFiles(request: VerifyRequest, context: JobContext): Promise<string[] | undefined> {
+  const layer = await selectLayer(context, request);
+  if (layer) return layer.files;
+  return request.paths.length > 0 ? filesNamed(context, request.paths) : undefined;
 }

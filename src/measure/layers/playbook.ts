@@ -73,30 +73,43 @@ function readTemplate({ text, under }: Line, playbook: Playbook): boolean {
   return true;
 }
 
+/** Words that say to test something, or to skip it. */
+interface PlaybookOrder {
+  keeps: boolean;
+  match: RegExpExecArray;
+}
+
+/** The first counts, so "do not skip" keeps. */
+function orderIn(text: string): PlaybookOrder | undefined {
+  const testing = TESTING.exec(text);
+  const skipping = SKIPPING.exec(text);
+  if (testing && (!skipping || testing.index <= skipping.index)) return { keeps: true, match: testing };
+  return skipping ? { keeps: false, match: skipping } : undefined;
+}
+
 function readRules(line: Line, layer: Layer, playbook: Playbook): boolean {
-  const says = (text: string): RegExpExecArray | null => {
-    const [testing, skipping] = [TESTING.exec(text), SKIPPING.exec(text)];
-    return testing && (!skipping || testing.index <= skipping.index) ? testing : skipping;
-  };
-  const own = says(line.text);
-  const order = own ?? line.under.map(says).findLast(Boolean);
-  if (!order || (line.title && !/:\s*\S/.test(line.text))) return false;
-  const keeps = TESTING.exec(order.input)?.index === order.index;
-  const [before, after] = own
-    ? [line.text.slice(0, own.index), line.text.slice(own.index + own[0].length)]
-    : ['', line.text];
-  // In "Schemas are not tested" and "`a.ts`: skip", the files come first.
-  const subject = /^(.+?)(?:\s(?:is|are|can|should|may|must)\b.*|\s*[:–—-]\s*)$/.exec(before)?.[1] ?? '';
-  const rules = [...rulesIn(after, layer), ...rulesIn(subject, layer)];
+  const own = orderIn(line.text);
+  const order = own ?? line.under.map(orderIn).findLast(Boolean);
+  const onlyIntroduces = line.title && !/:\s*\S/.test(line.text);
+  if (!order || onlyIntroduces) return false;
+
+  const rules = own ? rulesAround(own.match, layer) : rulesIn(line.text, layer);
+  const list = order.keeps ? playbook.keep : playbook.skip;
+  const verb = order.keeps ? 'Test' : 'Skip';
   for (const rule of rules) {
-    const count = layer.files.filter((file) => rule.matches(file, file.slice(layer.folder.length + 1))).length;
-    (keeps ? playbook.keep : playbook.skip).push(rule);
-    playbook.understood.push(
-      `${keeps ? 'Test' : 'Skip'} ${rule.name}${count === 0 ? ', which matches no file here' : ''}.`,
-    );
+    list.push(rule);
+    const matchesAny = layer.files.some((file) => rule.matches(file, file.slice(layer.folder.length + 1)));
+    const remark = matchesAny ? '' : ', which matches no file here';
+    playbook.understood.push(`${verb} ${rule.name}${remark}.`);
   }
-  playbook.keepOnly ||= keeps && rules.length > 0 && /\bonly\b/i.test(order.input);
+  if (order.keeps && rules.length > 0 && /\bonly\b/i.test(order.match.input)) playbook.keepOnly = true;
   return rules.length > 0;
+}
+
+function rulesAround({ 0: words, index, input }: RegExpExecArray, layer: Layer): PlaybookRule[] {
+  // In "Schemas are not tested" and "`a.ts`: skip", the files come first.
+  const subject = /^(.+?)(?:\s(?:is|are|can|should|may|must)\b.*|\s*[:–—-]\s*)$/.exec(input.slice(0, index))?.[1] ?? '';
+  return [...rulesIn(input.slice(index + words.length), layer), ...rulesIn(subject, layer)];
 }
 
 function rulesIn(text: string, layer: Layer): PlaybookRule[] {

@@ -102,27 +102,27 @@ function compilerFor(file: string, packages: readonly Package[], { head }: JobCo
   return { label, folder, command: `${label} --listFiles`, listsFiles: true };
 }
 
-function programFor(kind: ToolKind, file: string, packages: readonly Package[], { head }: JobContext): Found {
+function programFor(kind: ToolKind, file: string, packages: readonly Package[], context: JobContext): Found {
   const dependencies = dependenciesOf(packages);
-  const above = new Set(foldersAbove(file));
-  for (const { dependency, config, key, commands } of KNOWN_TOOLS) {
-    const command = commands[kind];
-    if (!command || !dependencies.has(dependency)) continue;
-    const settings = [...head.files.keys()].filter(
-      (path) => config?.test(posix.basename(path)) && above.has(foldersAbove(path)[0] ?? ''),
-    );
-    const user = packages.find(
-      ({ manifest }) =>
-        !config ||
-        (key && key in manifest) ||
-        Object.values(manifest.scripts).some((script) => script.includes(`${command.split(' ')[0]} `)),
-    );
+  for (const tool of KNOWN_TOOLS) {
+    const command = tool.commands[kind];
+    if (!command || !dependencies.has(tool.dependency)) continue;
     const folder =
-      settings
-        .map((path) => foldersAbove(path)[0] ?? '')
-        .sort()
-        .at(-1) ?? user?.folder;
+      configFolderOf(tool, file, context) ?? packages.find((each) => isSetUpIn(each, tool, command))?.folder;
     if (folder !== undefined) return { label: command.split(' --')[0] ?? command, folder, command, takesFiles: true };
   }
   return undefined;
+}
+
+/** The closest folder above the file that has the tool's settings. */
+function configFolderOf({ config }: KnownTool, file: string, { head }: JobContext): string | undefined {
+  const configs = [...head.files.keys()].filter((path) => config?.test(posix.basename(path)));
+  const folders = new Set(configs.map((path) => foldersAbove(path)[0] ?? ''));
+  return foldersAbove(file).find((folder) => folders.has(folder));
+}
+
+function isSetUpIn({ manifest }: Package, { config, key }: KnownTool, command: string): boolean {
+  if (!config || (key && key in manifest)) return true;
+  const [program] = command.split(' ');
+  return Object.values(manifest.scripts).some((script) => script.includes(`${program} `));
 }

@@ -86,38 +86,42 @@ export interface Surroundings {
 }
 
 /** Where a new test file could go, from the most to the least like the repository's own. */
-export function placesFor(subject: string, { suite, testFiles, subjectOf }: Surroundings): string[] {
-  const neighbors = closestFirst(testFiles, subject).slice(0, 20);
+export function placesFor(subject: string, surroundings: Surroundings): string[] {
+  const neighbors = closestFirst(surroundings.testFiles, subject).slice(0, 20);
+  const [closest] = neighbors;
+  const marks = ['.test', '.spec'];
+  if (closest) marks.unshift(TEST_MARK.exec(stemOf(closest))?.[0] ?? '');
+  // The second name is for a flat folder in which another file has the first.
+  const nested = folderInSuite(subject, surroundings.suite).replace(SOURCE_ROOT, '');
+  const stems = [stemOf(subject), [...partsOf(nested), stemOf(subject)].join('-')];
+  const names = marks.flatMap((mark) => stems.map((stem) => stem + mark));
+
+  const folders = foldersFor(subject, neighbors, surroundings);
+  const paths = folders.flatMap((folder) => names.map((name) => posix.join(folder, name)));
+  const places = extensionsFor(subject, closest).flatMap((extension) => paths.map((path) => path + extension));
+  return [...new Set(places)];
+}
+
+function folderInSuite(file: string, suite: Suite): string {
+  return posix.relative(`/${suite.folder}`, `/${folderOf(file)}`).replace(/^(\.\.\/?)+/, '');
+}
+
+function foldersFor(subject: string, neighbors: readonly string[], { suite, subjectOf }: Surroundings): string[] {
   const learned = neighbors.flatMap((test) => {
     const paired = subjectOf(test);
-    return (
-      (paired === undefined || plain(stemOf(paired)) !== topicOf(test)
-        ? undefined
-        : folderLike({ test, subject: paired }, subject, suite)) ?? []
-    );
+    if (paired === undefined || plain(stemOf(paired)) !== topicOf(test)) return [];
+    return folderLike({ test, subject: paired }, subject, suite) ?? [];
   });
-  const inSuite = posix.relative(`/${suite.folder}`, `/${folderOf(subject)}`).replace(/^(\.\.\/?)+/, '');
-  const nested = inSuite.replace(SOURCE_ROOT, '');
-  const under = (root: string): string[] => [posix.join(suite.folder, root, nested), posix.join(suite.folder, root)];
-  const besideFirst = frameworkOf(suite.runner).dialect.testsBesideCode && /^src(\/|$)/.test(inSuite);
-  const folders = [
-    ...learned.slice(0, 1),
-    ...neighbors.slice(0, 1).map(folderOf),
-    ...(besideFirst ? [folderOf(subject)] : []),
-    ...['test', 'tests', 'spec', '__tests__'].flatMap(under),
-    folderOf(subject),
-    posix.join(folderOf(subject), '__tests__'),
-  ].filter((folder) => !GENERATED.test(`${posix.relative(`/${suite.folder}`, `/${folder}`)}/`));
+  const folders = [...learned.slice(0, 1), ...neighbors.slice(0, 1).map(folderOf)];
 
-  const [closest] = neighbors;
-  const marks = [...(closest ? [TEST_MARK.exec(stemOf(closest))?.[0] ?? ''] : []), '.test', '.spec'];
-  const stems = [stemOf(subject), [...partsOf(nested), stemOf(subject)].join('-')];
-  const places = extensionsFor(subject, closest).flatMap((extension) =>
-    folders.flatMap((folder) =>
-      marks.flatMap((mark) => stems.map((stem) => posix.join(folder, stem + mark + extension))),
-    ),
-  );
-  return [...new Set(places)];
+  const beside = folderOf(subject);
+  const inSuite = folderInSuite(subject, suite);
+  if (frameworkOf(suite.runner).dialect.testsBesideCode && /^src(\/|$)/.test(inSuite)) folders.push(beside);
+  for (const root of ['test', 'tests', 'spec', '__tests__']) {
+    folders.push(posix.join(suite.folder, root, inSuite.replace(SOURCE_ROOT, '')), posix.join(suite.folder, root));
+  }
+  folders.push(beside, posix.join(beside, '__tests__'));
+  return folders.filter((folder) => !GENERATED.test(`${posix.relative(`/${suite.folder}`, `/${folder}`)}/`));
 }
 
 function extensionsFor(subject: string, neighbor: string | undefined): string[] {

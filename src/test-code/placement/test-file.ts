@@ -41,22 +41,24 @@ export async function writeTestFile(
   candidates: readonly Candidate[],
   style: HouseStyle,
 ): Promise<WrittenFile> {
-  const crlf = original ? /^[^\n]*\r\n/.test(original) : style.conventions.layout.endOfLine === 'crlf';
-  const source = parseSource(style.testFile, original && !original.endsWith('\n') ? `${original}\n` : original);
+  const { conventions } = style;
+  const isNew = original === '';
+  const endsWithBreak = isNew || original.endsWith('\n');
+  const source = parseSource(style.testFile, endsWithBreak ? original : `${original}\n`);
   const text = new MagicString(source.text);
   const imports = new ImportList(source, style);
   const prepared = withImports(candidates, imports, style);
   const importsEnd = await imports.writeTo(text);
 
+  // Clean-up hooks stay away from old tests. Under Mocha, one outside a group would run for every file.
+  const hooksInGroups = !isNew || abilitiesOf(style).hasRootHooks;
+  const shared = newDeclarations(prepared, source);
+  if (!hooksInGroups) shared.push(...hooksOf(prepared));
+  if (shared.length > 0) text.appendLeft(importsEnd, `\n${await print(shared.join('\n\n'), conventions)}`);
+
   const existing = outlineOf(source);
   const names = new Map<Candidate, string>();
   const taken = new Set(existing.map(fullNameOf));
-  const declarations = newDeclarations(prepared, source);
-  // Clean-up hooks stay away from old tests. Under Mocha, one outside a group would run for every file.
-  const hooksInGroups = original !== '' || abilitiesOf(style).hasRootHooks;
-  const shared = [...declarations, ...(hooksInGroups ? [] : hooksOf(prepared))];
-  if (shared.length > 0) text.appendLeft(importsEnd, `\n${await print(shared.join('\n\n'), style.conventions)}`);
-
   for (const title of new Set(candidates.map(({ group }) => group))) {
     const members = prepared.filter(({ candidate }) => candidate.group === title);
     const hooks = hooksInGroups ? hooksOf(members) : [];
@@ -68,12 +70,21 @@ export async function writeTestFile(
     });
     if (home) {
       const closingLine = source.text.lastIndexOf('\n', home.body.end - 1) + 1;
-      text.appendLeft(closingLine, `\n${await print(body, style.conventions, home.titles.length)}`);
-    } else text.append(`\n${await print(group(title, [...hooks, body].join('\n\n'), style), style.conventions)}`);
+      text.appendLeft(closingLine, `\n${await print(body, conventions, home.titles.length)}`);
+    } else {
+      const newGroup = group(title, [...hooks, body].join('\n\n'), style);
+      text.append(`\n${await print(newGroup, conventions)}`);
+    }
   }
+
+  const written = isNew ? withPragma(text.toString().trimStart(), candidates) : text.toString();
+  const usesCrlf = isNew ? conventions.layout.endOfLine === 'crlf' : /^[^\n]*\r\n/.test(original);
+  return { text: usesCrlf ? written.replace(/\r?\n/g, '\r\n') : written, names };
+}
+
+function withPragma(text: string, candidates: readonly Candidate[]): string {
   const pragma = candidates.flatMap(({ preamble }) => preamble).find((statement) => ENVIRONMENT_PRAGMA.test(statement));
-  const result = original ? text.toString() : (pragma ? `${pragma}\n` : '') + text.toString().trimStart();
-  return { text: crlf ? result.replace(/\r?\n/g, '\r\n') : result, names };
+  return pragma ? `${pragma}\n${text}` : text;
 }
 
 function group(title: string, body: string, style: HouseStyle): string {

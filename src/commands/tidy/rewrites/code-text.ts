@@ -53,19 +53,27 @@ export function shapeOf(
   };
 }
 
+/** How far around a range to look for the ends of its lines. */
+const NEARBY = 200;
+
 /** A range with its line breaks, and with the blank line before it if that would leave two in a row. */
 function wholeLines({ text }: ParsedSource, { start, end }: Range): Range {
-  const before = /(?<=^|\n)[ \t]*$/.exec(text.slice(Math.max(0, start - 200), start))?.[0];
-  const after = /^[ \t]*(\n|$)/.exec(text.slice(end, end + 200))?.[0];
-  if (before === undefined || after === undefined)
-    return { start: start - (/[ \t]*$/.exec(text.slice(Math.max(0, start - 200), start))?.[0].length ?? 0), end };
-  const range = { start: start - before.length, end: end + after.length };
-  const [above, below] = [
-    text.slice(Math.max(0, range.start - 2), range.start),
-    text.slice(range.end, range.end + 200),
-  ];
-  if (above === '\n\n' && /^(\n|[ \t]*\}|$)/.test(below)) return { ...range, start: range.start - 1 };
-  return (above === '' || above === '{\n') && below.startsWith('\n') ? { ...range, end: range.end + 1 } : range;
+  const textBefore = text.slice(Math.max(0, start - NEARBY), start);
+  const indent = /(?<=^|\n)[ \t]*$/.exec(textBefore)?.[0];
+  const lineEnd = /^[ \t]*(\n|$)/.exec(text.slice(end, end + NEARBY))?.[0];
+  const sharesLine = indent === undefined || lineEnd === undefined;
+  if (sharesLine) {
+    const [spaces = ''] = /[ \t]*$/.exec(textBefore) ?? [];
+    return { start: start - spaces.length, end };
+  }
+
+  const range = { start: start - indent.length, end: end + lineEnd.length };
+  const above = text.slice(Math.max(0, range.start - 2), range.start);
+  const below = text.slice(range.end, range.end + NEARBY);
+  const opensBlock = above === '' || above === '{\n';
+  if (above === '\n\n' && /^(\n|[ \t]*\}|$)/.test(below)) range.start--;
+  else if (opensBlock && below.startsWith('\n')) range.end++;
+  return range;
 }
 
 /** The comments on the lines right above a statement. */

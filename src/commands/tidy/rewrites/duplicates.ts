@@ -40,31 +40,36 @@ function varies(one: TestCall, other: TestCall): boolean {
 /** Tests that do exactly what an earlier one does. One with a comment of its own stays, and no group is left empty. */
 export function findDuplicates(sources: readonly TestSource[]): Duplicate[] {
   const all = sources.flatMap((source) => plainTests(source).map((placed): PlacedCall => ({ source, ...placed })));
-  const codeOf = ({ source, test }: PlacedCall): string =>
-    test.call.arguments
-      .slice(1)
-      .map((node) => shapeOf(source, node).key)
-      .join();
+  const sameCode = groupBy(all, codeOf).filter((group) => group.length > 1);
   const found: Duplicate[] = [];
-  for (const [original, ...copies] of groupBy(all, codeOf)
-    .filter((same) => same.length > 1)
-    .flatMap((same) => groupBy(same, settingOf))) {
+  for (const [original, ...copies] of sameCode.flatMap((group) => groupBy(group, settingOf))) {
     for (const copy of copies) {
-      const { source, test, statement } = copy;
-      const [, comments = []] = ownComments(
-        [original, copy].map((each) => ({ source: each.source, range: each.statement })),
-      );
-      const isLast = source.calls.every(
-        (other) =>
-          other.parent !== test.parent ||
-          other === test ||
-          found.some((each) => each.test === other && !each.isUnfinished),
-      );
+      const { source, test } = copy;
       const isEmpty = freeIn(source, test.call.arguments).size === 0;
       const isMeant = ON_PURPOSE.test(test.title) && test.title !== original.test.title;
-      if (comments.length + commentsAbove(source, statement).length === 0 && !isLast && !isEmpty && !isMeant)
-        found.push({ ...copy, original, isUnfinished: varies(test, original.test) });
+      if (isEmpty || isMeant || hasOwnComment(copy, original) || isLastOfGroup(copy, found)) continue;
+      found.push({ ...copy, original, isUnfinished: varies(test, original.test) });
     }
   }
   return found;
+}
+
+/** All but its title. */
+function codeOf({ source, test }: PlacedCall): string {
+  return test.call.arguments
+    .slice(1)
+    .map((node) => shapeOf(source, node).key)
+    .join();
+}
+
+function hasOwnComment(copy: PlacedCall, original: PlacedCall): boolean {
+  const pieces = [copy, original].map(({ source, statement }) => ({ source, range: statement }));
+  const [inside = []] = ownComments(pieces);
+  return inside.length > 0 || commentsAbove(copy.source, copy.statement).length > 0;
+}
+
+function isLastOfGroup({ source, test }: PlacedCall, found: readonly Duplicate[]): boolean {
+  const removed = new Set(found.filter(({ isUnfinished }) => !isUnfinished).map((duplicate) => duplicate.test));
+  const siblings = source.calls.filter((other) => other !== test && other.parent === test.parent);
+  return siblings.every((sibling) => removed.has(sibling));
 }

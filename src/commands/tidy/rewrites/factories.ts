@@ -56,36 +56,57 @@ function weigh(
   tables: readonly Table[],
 ): { factory: SetUpFactory; saved: number } | undefined {
   const [first, ...others] = sites;
-  if (!first || others.length === 0) return undefined;
-  const lines = lengthOf(first);
-  const files = filesOf({ sites: [first, ...others] }).length;
-  const cost = (first.isHelper ? lines + 1 : lines + 3) + (files > 1 ? files + 1 : 0);
-  const saved = sites.reduce((sum, site) => sum + lengthOf(site) - Number(!site.isHelper), 0) - cost;
-  if (lines < LEAST_LINES || saved < LEAST_SAVED_LINES || (first.isHelper && files < sites.length)) return undefined;
+  if (!first || others.length === 0 || lengthOf(first) < LEAST_LINES) return undefined;
+  const fileCount = filesOf({ sites: [first, ...others] }).length;
+  const saved = linesSaved(first, sites, fileCount);
+  const repeatsHelperInFile = first.isHelper && fileCount < sites.length;
+  if (saved < LEAST_SAVED_LINES || repeatsHelperInFile) return undefined;
 
-  const parameters = columnsOf(sites.map(({ source, values }) => values.map((node) => ({ source, node }))));
-  const results = [...new Set(sites.flatMap(({ used }) => used))].sort((a, b) => a - b);
-  const isPlain = parameters.length === 0 && sites.every(({ isWhole }) => isWhole) && (files === 1 || first.isHelper);
-  const isOfOneType = ({ cells }: Column): boolean =>
-    ['string', 'number', 'boolean'].some((type) =>
-      cells.every(({ source, node }) => typeof literalOf(node)?.value === type && linesIn(source, node) === 1),
-    );
-  const isInRow = (table: Table, site: SetUp): boolean =>
-    table.source === site.source &&
-    table.rows.some(({ statement }) => statement.start < spanOf(site).start && spanOf(site).end < statement.end);
-  const readsBetter =
-    (isPlain || lines >= LONG + parameters.length) &&
-    parameters.length <= MOST_PARAMETERS &&
-    parameters.every(isOfOneType) &&
-    results.length <= MOST_RESULTS &&
-    (results.length === 1 || belongTogether(sites)) &&
-    (lines > LONG || sites.filter(({ isWhole }) => isWhole).length * 2 >= sites.length) &&
-    !isOnlyText(first) &&
-    // A table writes it once anyway.
-    !tables.some((table) => sites.every((site) => isInRow(table, site)));
-  return readsBetter
-    ? { factory: { name: '', sites: [first, ...others], parameters, results, isShared: files > 1 }, saved }
-    : undefined;
+  const factory: SetUpFactory = {
+    name: '',
+    sites: [first, ...others],
+    parameters: columnsOf(sites.map(({ source, values }) => values.map((node) => ({ source, node })))),
+    results: [...new Set(sites.flatMap(({ used }) => used))].sort((a, b) => a - b),
+    isShared: fileCount > 1,
+  };
+  // A table writes it once anyway.
+  const isInOneTable = tables.some((table) => sites.every((site) => isInRow(table, site)));
+  return readsBetter(factory) && !isInOneTable ? { factory, saved } : undefined;
+}
+
+function linesSaved(first: SetUp, sites: readonly SetUp[], fileCount: number): number {
+  const removed = sites.reduce((sum, site) => sum + lengthOf(site), 0);
+  const calls = sites.filter(({ isHelper }) => !isHelper).length;
+  // A blank line, and for what is no function yet, its first and last line.
+  const definition = lengthOf(first) + (first.isHelper ? 1 : 3);
+  const imports = fileCount > 1 ? fileCount + 1 : 0;
+  return removed - calls - definition - imports;
+}
+
+function readsBetter({ sites, parameters, results, isShared }: SetUpFactory): boolean {
+  const [first] = sites;
+  const lines = lengthOf(first);
+  if (isOnlyText(first)) return false;
+  if (parameters.length > MOST_PARAMETERS || !parameters.every(isOfOneType)) return false;
+  if (results.length > MOST_RESULTS || (results.length !== 1 && !belongTogether(sites))) return false;
+
+  const wholeSites = sites.filter(({ isWhole }) => isWhole).length;
+  const isPlain = parameters.length === 0 && wholeSites === sites.length && (!isShared || first.isHelper);
+  if (!isPlain && lines < LONG + parameters.length) return false;
+  return lines > LONG || wholeSites * 2 >= sites.length;
+}
+
+function isOfOneType({ cells }: Column): boolean {
+  const types = new Set<string>(cells.map(({ node }) => typeof literalOf(node)?.value));
+  const isPrimitive = ['string', 'number', 'boolean'].some((type) => types.has(type));
+  return types.size === 1 && isPrimitive && cells.every(({ source, node }) => linesIn(source, node) === 1);
+}
+
+function isInRow(table: Table, site: SetUp): boolean {
+  const { start, end } = spanOf(site);
+  return (
+    table.source === site.source && table.rows.some(({ statement }) => statement.start < start && end < statement.end)
+  );
 }
 
 /** Chooses the set-up to extract, what saves most first. `mayShare` says whether a file may import from a new one. */

@@ -20,26 +20,39 @@ const wordsOf = (text: string): string[] =>
   ).filter((word) => !FILLER.test(word));
 
 /** What a factory makes: its variable's name where that says something, else the class of the value. */
-function nounOf({ sites, results }: SetUpFactory): string {
-  const { statements, variables } = sites[0];
-  const valueAt = (index: number): Node | undefined =>
-    statements.map(definitionIn).find((each) => each?.id.type === 'Identifier' && each.id.name === variables[index])
-      ?.value;
+function nounOf(factory: SetUpFactory): string {
+  const { results } = factory;
   // A constant that is handed back beside an object is a detail of it.
-  const built = results.filter((index) => valueAt(index)?.type !== 'Literal');
-  const nouns = (built.length > 0 ? built : results).map((index) => {
-    const name = sites.map((site) => site.variables[index] ?? '').find((each) => !VAGUE.test(each));
-    const value = valueAt(index);
-    if (name && value?.type === 'ArrayExpression' && !/s$|list$/i.test(name)) return `${name}List`;
-    const callee = value && 'callee' in value ? (chainOf(value.callee).at(-1) ?? '') : '';
-    const made = value?.type === 'NewExpression' ? callee : /^(?:create|make|build|new)([A-Z]\w+)/.exec(callee)?.[1];
-    return name ?? made ?? variables[index] ?? '';
-  });
+  const built = results.filter((index) => valueAt(factory, index)?.type !== 'Literal');
+  const nouns = (built.length > 0 ? built : results).map((index) => nounAt(factory, index));
   if (nouns.length > 1 && nouns.some((noun) => VAGUE.test(noun))) return '';
   return nouns
     .slice(0, 2)
     .map((noun) => pascal(noun === noun.toUpperCase() ? noun.toLowerCase() : noun))
     .join('And');
+}
+
+/** What a factory's variable is set to. */
+function valueAt({ sites }: SetUpFactory, index: number): Node | undefined {
+  const { statements, variables } = sites[0];
+  const definitions = statements.map(definitionIn);
+  return definitions.find((each) => each?.id.type === 'Identifier' && each.id.name === variables[index])?.value;
+}
+
+function nounAt(factory: SetUpFactory, index: number): string {
+  const names = factory.sites.map(({ variables }) => variables[index] ?? '');
+  const name = names.find((each) => !VAGUE.test(each));
+  const value = valueAt(factory, index);
+  if (name && value?.type === 'ArrayExpression' && !/s$|list$/i.test(name)) return `${name}List`;
+  return name ?? classOf(value) ?? names[0] ?? '';
+}
+
+/** `Cart` for both `new Cart()` and `createCart()`. */
+function classOf(value: Node | undefined): string | undefined {
+  if (!value || !('callee' in value)) return undefined;
+  const callee = chainOf(value.callee).at(-1) ?? '';
+  if (value.type === 'NewExpression') return callee;
+  return /^(?:create|make|build|new)([A-Z]\w+)/.exec(callee)?.[1];
 }
 
 /** What sets it apart from its rivals: the words that all its tests' names end with, or one in its code. */

@@ -76,26 +76,36 @@ function partsOf(cells: readonly Cell[]): Cell[] | undefined {
 
 /** The holes whose values differ. Where objects differ in one field only, that field is the column. */
 export function columnsOf(rows: readonly (readonly Cell[])[]): Column[] {
-  const textsOf = (cells: readonly Cell[]): string[] => cells.map(({ source, node }) => shapeOf(source, node).key);
-  const differing = (table: readonly (readonly Cell[])[]): Cell[][] =>
-    (table[0] ?? [])
-      .map((_, index) => table.map((row) => row[index] as Cell))
-      .filter((cells) => new Set(textsOf(cells)).size > 1);
   const columns = new Map<string, Column>();
-  for (const whole of differing(rows)) {
-    const shapes = whole.map(({ source, node }) => shapeOf(source, node, { isHole: isPrimitive }));
-    const fields = shapes.every(({ key }) => key === shapes[0]?.key)
-      ? differing(shapes.map(({ holes }, row) => holes.map((node) => ({ source: (whole[row] as Cell).source, node }))))
-      : [];
-    const cells = (fields.length === 1 && fields[0]) || partsOf(whole) || whole;
+  for (const whole of differingCells(rows)) {
+    const cells = onlyDifferingField(whole) ?? partsOf(whole) ?? whole;
     const { node } = cells[0] as Cell;
     // Two equal objects are still two, and a test may change one of them.
-    const key = cells.some((cell) => cell.part || /^(Object|Array)Expression$/.test(cell.node.type))
-      ? String(node.start)
-      : textsOf(cells).join('\n');
-    if (!columns.get(key)?.places.push(node)) columns.set(key, { name: '', cells, places: [node] });
+    const staysApart = cells.some((cell) => cell.part || isCompound(cell.node));
+    const key = staysApart ? String(node.start) : textsOf(cells).join('\n');
+    const column = columns.get(key) ?? { name: '', cells, places: [] };
+    column.places.push(node);
+    columns.set(key, column);
   }
   return [...columns.values()];
+}
+
+const isCompound = ({ type }: Node): boolean => type === 'ObjectExpression' || type === 'ArrayExpression';
+
+const textsOf = (cells: readonly Cell[]): string[] => cells.map(({ source, node }) => shapeOf(source, node).key);
+
+/** For each position at which the rows differ, every row's cell. */
+function differingCells(rows: readonly (readonly Cell[])[]): Cell[][] {
+  const byPosition = (rows[0] ?? []).map((_, index) => rows.map((row) => row[index] as Cell));
+  return byPosition.filter((cells) => new Set(textsOf(cells)).size > 1);
+}
+
+function onlyDifferingField(objects: readonly Cell[]): Cell[] | undefined {
+  const shapes = objects.map(({ source, node }) => ({ source, ...shapeOf(source, node, { isHole: isPrimitive }) }));
+  if (shapes.some(({ key }) => key !== shapes[0]?.key)) return undefined;
+  const fields = shapes.map(({ source, holes }) => holes.map((node) => ({ source, node })));
+  const [only, second] = differingCells(fields);
+  return second ? undefined : only;
 }
 
 /** A name for a value, from what the code does with it. */
@@ -121,27 +131,44 @@ function roleOf({ source, node }: Cell, parameters: ParameterNames): string | un
 
 /** Names the columns. `taken` are the names that the code around them uses. */
 export function nameColumns(columns: readonly Column[], taken: ReadonlySet<string>, parameters: ParameterNames): void {
-  const roles = columns.map(({ cells, places }) => {
-    const own = places.flatMap((node) => roleOf({ source: (cells[0] as Cell).source, node }, parameters) ?? []);
-    const role = (own.find((each) => !each.startsWith('expected')) ?? own[0] ?? '').replace(/^_+/, '');
-    return (role.length > 1 && isIdentifier(role) ? role : 'input') + (cells[0]?.part ? 'Part' : '');
-  });
-  const callees = columns.map(({ cells: [cell] }) => {
-    const parent = cell?.source.parents.get(cell.node);
-    return parent?.type === 'CallExpression' && chainOf(parent)[0] !== 'expect' ? (chainOf(parent).at(-1) ?? '') : '';
-  });
+  const described = columns.map((column) => ({
+    column,
+    role: roleOfColumn(column, parameters),
+    callee: calleeOf(column),
+  }));
   const used = new Set(taken);
-  for (const [index, column] of columns.entries()) {
-    const role = roles[index] ?? '';
-    const alike = roles.flatMap((each, at) => (each === role ? at : []));
-    const isToldByCallee =
-      !role.startsWith('expected') && new Set(alike.map((at) => callees[at]).filter(Boolean)).size === alike.length;
-    const wanted =
-      alike.length > 1 ? `${isToldByCallee ? callees[index] : ORDINALS[alike.indexOf(index)]}${pascal(role)}` : role;
-    const choices = [wanted, wanted.startsWith('expected') ? `${wanted}Value` : `given${pascal(wanted)}`];
-    column.name = choices.find((name) => isFreeName(name, used)) ?? `${wanted}${index + 1}`;
+  for (const [index, own] of described.entries()) {
+    const { column, role, callee } = own;
+    const alike = described.filter((other) => other.role === role);
+    let wanted = role;
+    if (alike.length > 1) {
+      const callees = new Set(alike.map((other) => other.callee).filter(Boolean));
+      const isToldByCallee = !role.startsWith('expected') && callees.size === alike.length;
+      const prefix = isToldByCallee ? callee : ORDINALS[alike.indexOf(own)];
+      wanted = `${prefix}${pascal(role)}`;
+    }
+    const secondChoice = wanted.startsWith('expected') ? `${wanted}Value` : `given${pascal(wanted)}`;
+    column.name = [wanted, secondChoice].find((name) => isFreeName(name, used)) ?? `${wanted}${index + 1}`;
     used.add(column.name);
   }
+}
+
+/** A value that is both given and expected is named as what is given. */
+function roleOfColumn({ cells, places }: Column, parameters: ParameterNames): string {
+  const { source, part } = cells[0] as Cell;
+  const roles = places.flatMap((node) => roleOf({ source, node }, parameters) ?? []);
+  const best = roles.find((each) => !each.startsWith('expected')) ?? roles[0] ?? '';
+  const word = best.replace(/^_+/, '');
+  const role = word.length > 1 && isIdentifier(word) ? word : 'input';
+  return part ? `${role}Part` : role;
+}
+
+/** The function that a column's value is passed to, unless that is an assertion. */
+function calleeOf({ cells: [cell] }: Column): string {
+  const parent = cell?.source.parents.get(cell.node);
+  if (parent?.type !== 'CallExpression') return '';
+  const chain = chainOf(parent);
+  return chain[0] === 'expect' ? '' : (chain.at(-1) ?? '');
 }
 
 /** The text that stands for a column at one of its places. */

@@ -30,55 +30,57 @@ function wordsIn(markup = ''): Words[] {
   });
 }
 
+interface Rewording {
+  from: string;
+  to: string;
+  file: string;
+}
+
 /** Each text that the change took out of a file, with those that may have taken its place, the likeliest first. */
-async function rewordings({ context, change }: Breakage): Promise<{ from: string; to: string; file: string }[]> {
+async function rewordings({ context, change }: Breakage): Promise<Rewording[]> {
   const { repository, head } = context;
-  const files = change.files.filter(
-    ({ path }) =>
-      MARKUP.test(path) &&
-      !isTestSide(path) &&
-      !isProse(path) &&
-      !LOCKFILE.test(path) &&
-      (head.files.get(path)?.size ?? 0) <= LIMITS.sourceBytes,
-  );
+  const files = change.files
+    .filter(({ path }) => MARKUP.test(path) && !isTestSide(path) && !isProse(path) && !LOCKFILE.test(path))
+    .filter(({ path }) => (head.files.get(path)?.size ?? 0) <= LIMITS.sourceBytes);
+  const oldPaths = files.map(({ oldPath }) => oldPath);
+  const newPaths = files.map(({ path }) => path);
   const [olds, news] = await Promise.all([
-    repository.readTexts(
-      change.base,
-      files.map(({ oldPath }) => oldPath),
-    ),
-    repository.readTexts(
-      head,
-      files.map(({ path }) => path),
-    ),
+    repository.readTexts(change.base, oldPaths),
+    repository.readTexts(head, newPaths),
   ]);
-  return files.flatMap(({ path, oldPath }) => {
-    const [had, has] = [wordsIn(olds.get(oldPath)), wordsIn(news.get(path))];
-    const onlyIn = (words: Words[], others: Words[]): Words[] => {
-      const known = new Set(others.map(({ lead, text }) => lead + text));
-      return words.filter(({ lead, text }) => !known.has(lead + text));
-    };
-    const fresh = onlyIn(has, had);
-    return onlyIn(had, has).flatMap((old, position) =>
-      fresh
-        .map(({ text, lead }, index) => ({
-          text,
-          cost: Math.abs(index - position) + (lead === old.lead ? 0 : fresh.length),
-        }))
-        .sort((a, b) => a.cost - b.cost)
-        .slice(0, MOST_GUESSES)
-        .map(({ text }) => ({ from: old.text, to: text, file: path })),
-    );
+  return files.flatMap(({ path, oldPath }) => rewordingsIn(path, wordsIn(olds.get(oldPath)), wordsIn(news.get(path))));
+}
+
+function rewordingsIn(file: string, before: Words[], after: Words[]): Rewording[] {
+  const added = onlyIn(after, before);
+  return onlyIn(before, after).flatMap((removed, position) => {
+    // The same attribute counts for more than any nearness.
+    const ranked = added.map(({ text, lead }, index) => {
+      const penalty = lead === removed.lead ? 0 : added.length;
+      return { text, distance: Math.abs(index - position) + penalty };
+    });
+    const likeliest = ranked.sort((a, b) => a.distance - b.distance).slice(0, MOST_GUESSES);
+    return likeliest.map(({ text }) => ({ from: removed.text, to: text, file }));
   });
+}
+
+function onlyIn(words: Words[], others: Words[]): Words[] {
+  const known = new Set(others.map(({ lead, text }) => lead + text));
+  return words.filter(({ lead, text }) => !known.has(lead + text));
 }
 
 function reworded(source: ParsedSource, key: Node, from: string, to: string): string | undefined {
   if (key.type !== 'Literal') return undefined;
   if (!('regex' in key)) return key.value === from ? requoted(textOf(source, key), to) : undefined;
   // The pattern is the repository's, so it is compared as words and never run.
-  const words = key.regex.pattern.replace(/^\^|\$$|\\(?=\W)/g, '').toLowerCase();
+  const { pattern, flags } = key.regex;
+  const words = pattern.replace(/^\^|\$$|\\(?=\W)/g, '').toLowerCase();
   if (!from.toLowerCase().includes(words) || to.toLowerCase().includes(words)) return undefined;
-  const body = patternFor(key.regex.flags.includes('i') ? to.toLowerCase() : to).slice(1, -1);
-  return `/${key.regex.pattern.startsWith('^') ? '^' : ''}${body}${key.regex.pattern.endsWith('$') ? '$' : ''}/${key.regex.flags}`;
+
+  let body = patternFor(flags.includes('i') ? to.toLowerCase() : to).slice(1, -1);
+  if (pattern.startsWith('^')) body = `^${body}`;
+  if (pattern.endsWith('$')) body = `${body}$`;
+  return `/${body}/${flags}`;
 }
 
 /** Follows a control's new name, label or test id in Testing Library's queries. */
