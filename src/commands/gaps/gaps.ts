@@ -13,29 +13,26 @@ import type { GapsRequest } from './request.js';
 /** Lists what is untested, riskiest first. */
 export async function gaps(request: GapsRequest, context: JobContext): Promise<Outcome> {
   const layer = await selectLayer(context, request);
-  if (layer) {
-    const head = await withExternalCoverage(context, await measure(context, context.head));
-    return { outcome: 'pass', coverage: { head: head.totals }, ...analyseLayer(layer, head) };
-  }
-  const paths = request.paths.map(context.pathOf);
-  const missing = paths.findIndex((path) => ![...context.head.files.keys()].some((file) => isWithin(path, file)));
-  if (missing >= 0) {
-    throw new UserError('UNKNOWN_PATH', {
-      cause: `The repository has no file or folder ${request.paths[missing]}.`,
-      remedy: 'Check its spelling, and that git does not ignore it.',
-    });
-  }
+  const paths = layer ? [] : request.paths.map((typed) => existingPath(typed, context));
   const head = await withExternalCoverage(context, await measure(context, context.head));
-  if (head.failures.length > 0)
+  const coverage = { head: head.totals };
+  if (layer) return { outcome: 'pass', coverage, ...analyseLayer(layer, head) };
+
+  if (head.failures.length > 0) {
     context.note('Some tests fail, so lines after their failures show as gaps. "assayer check" lists them.');
-  const files = [...head.files.keys()].filter(
-    (file) => paths.length === 0 || paths.some((path) => isWithin(path, file)),
-  );
-  const ranked = await rankGaps(context, head, files);
-  await keepCoverage(
-    context,
-    head,
-    ranked.map(({ file }) => file),
-  );
-  return { outcome: 'pass', coverage: { head: head.totals }, gaps: ranked };
+  }
+  const isWanted = (file: string): boolean => paths.length === 0 || paths.some((path) => isWithin(path, file));
+  const ranked = await rankGaps(context, head, [...head.files.keys()].filter(isWanted));
+  const files = ranked.map(({ file }) => file);
+  await keepCoverage(context, head, files);
+  return { outcome: 'pass', coverage, gaps: ranked };
+}
+
+function existingPath(typed: string, { head, pathOf }: JobContext): string {
+  const path = pathOf(typed);
+  if ([...head.files.keys()].some((file) => isWithin(path, file))) return path;
+  throw new UserError('UNKNOWN_PATH', {
+    cause: `The repository has no file or folder ${typed}.`,
+    remedy: 'Check its spelling, and that git does not ignore it.',
+  });
 }

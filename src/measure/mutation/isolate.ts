@@ -20,20 +20,22 @@ async function confirm(
 ): Promise<MutantVerdict | undefined> {
   const [failure] = failuresIn(result, baseline);
   if (!failure) return undefined;
-  const failsIn = async (mutant: number | undefined): Promise<boolean> => {
+  const failsWith = async (mutant: number | undefined): Promise<boolean> => {
     const [again] = await mutantRunner.run({ ...request, files: [baseline.file], mutant }, baseline.seconds);
     return again?.end === 'timeout' || failuresIn(again, baseline).some(({ name }) => name === failure.name);
   };
   const hangs = result.end === 'timeout' || failure.message?.includes(ENDLESS) === true;
-  const repeats = hangs || (await failsIn(request.mutant));
+  const repeats = hangs || (await failsWith(request.mutant));
   // A test that runs by name may lack what an earlier one sets up, and a hang may be the machine's doing.
   const needsControl = hangs || request.testNames !== undefined || !baseline.steady.has(failure.name);
-  if (repeats && !(needsControl && (await failsIn(undefined)))) {
-    baseline.steady.add(failure.name);
-    return hangs ? { kind: 'timeout' } : { kind: 'killed', by: { file: baseline.file, name: failure.name } };
+  const isUnreliable = !repeats || (needsControl && (await failsWith(undefined)));
+  if (isUnreliable) {
+    baseline.unreliable.add(failure.name);
+    return undefined;
   }
-  baseline.unreliable.add(failure.name);
-  return undefined;
+  baseline.steady.add(failure.name);
+  if (hangs) return { kind: 'timeout' };
+  return { kind: 'killed', by: { file: baseline.file, name: failure.name } };
 }
 
 async function tryFiles(

@@ -27,61 +27,98 @@ export async function judgeInSuite(
   filesOf: ReadonlyMap<Mutant, string[]>,
   alone: boolean,
 ): Promise<Verdicts> {
-  const verdicts: Verdicts = new Map();
-  const seen = new Set<string>();
-  /** For each mutant, the files that have run without it and that must still run with it. */
-  const owed = new Map([...filesOf.keys()].map((mutant): [Mutant, Baseline[]] => [mutant, []]));
-  const unseen = (mutant: Mutant): string[] => (filesOf.get(mutant) ?? []).filter((file) => !seen.has(file));
-  const record = (mutant: Mutant, verdict: MutantVerdict): void => {
-    verdicts.set(mutant.id, combine(verdicts.get(mutant.id), verdict));
-    if (isCaught(verdict)) owed.delete(mutant);
-  };
-  const workOf = (mutants: readonly Mutant[], only?: readonly Baseline[]): MutantsByTestFile => {
-    const work: MutantsByTestFile = new Map();
-    for (const mutant of mutants) {
-      for (const baseline of owed.get(mutant) ?? [])
-        if (only?.includes(baseline) ?? true) work.set(baseline, [...(work.get(baseline) ?? []), mutant.id]);
-    }
-    return work;
-  };
-  const settle = (settled: readonly Settled[]): void => {
-    for (const [mutant, due] of owed) {
-      const own = settled.filter(({ id }) => id === mutant.id);
-      owed.set(
-        mutant,
-        due.filter((each) => !own.some(({ baseline }) => baseline === each)),
-      );
-      for (const { verdict } of own) record(mutant, verdict);
-    }
-  };
+  const queue = new MutantQueue(filesOf);
   const report = (): void =>
-    context.emit({ step: 'Running mutants', done: filesOf.size - owed.size, total: filesOf.size });
+    context.emit({ step: 'Running mutants', done: filesOf.size - queue.open.length, total: filesOf.size });
 
   // Files come in growing batches, so that a file that only dead mutants need never runs.
-  for (let size = FIRST_BATCH; owed.size > 0 && mutantRunner.hasTime(); size *= 3) {
+  for (let size = FIRST_BATCH; queue.open.length > 0 && mutantRunner.hasTime(); size *= 3) {
     report();
-    const open = [...owed.keys()];
-    const baselines = await mutantRunner.baselines(
-      likeliestFirst([...new Set(open.flatMap(unseen))], open).slice(0, size),
-    );
+    const baselines = await mutantRunner.baselines(queue.nextFiles(size));
     if (baselines.length === 0 || !mutantRunner.hasTime()) break;
-    for (const baseline of baselines) {
-      seen.add(baseline.file);
-      for (const mutant of open) if (filesOf.get(mutant)?.includes(baseline.file)) owed.get(mutant)?.push(baseline);
-    }
-    if (!alone) settle(await screen(mutantRunner, workOf(open, baselines)));
-    // What runs at import cannot be screened, and every file reaches it: try it before loading more files.
-    const ready = [...owed]
-      .filter(([mutant, due]) => unseen(mutant).length === 0 || due.some((each) => each.runsOutsideTests(mutant.id)))
-      .map(([mutant]) => mutant);
-    if (!alone) settle(await judgeReloaded(mutantRunner, workOf(ready)));
+    queue.add(baselines);
+    if (!alone) queue.settle(await screen(mutantRunner, queue.workOf(queue.open, baselines)));
+
+    const ready = queue.open.filter((mutant) => queue.isReady(mutant));
+    if (!alone) queue.settle(await judgeReloaded(mutantRunner, queue.workOf(ready)));
     for (const mutant of ready) {
-      const due = owed.get(mutant)?.splice(0);
-      if (due) record(mutant, await judgeAlone(mutantRunner, due, mutant.id));
-      if (unseen(mutant).length === 0) owed.delete(mutant);
+      await queue.judgeRest(mutant, (files) => judgeAlone(mutantRunner, files, mutant.id));
       report();
     }
   }
-  for (const mutant of owed.keys()) record(mutant, OUT_OF_TIME);
-  return verdicts;
+  for (const mutant of queue.open) queue.record(mutant, OUT_OF_TIME);
+  return queue.verdicts;
+}
+
+/** Which test files each mutant must still face. */
+class MutantQueue {
+  readonly verdicts: Verdicts = new Map();
+  /** The files that have run with every mutant off. */
+  readonly #seen = new Set<string>();
+  /** For each open mutant, those of them that must still run with it. */
+  readonly #pending = new Map<Mutant, Baseline[]>();
+
+  constructor(private readonly filesOf: ReadonlyMap<Mutant, string[]>) {
+    for (const mutant of filesOf.keys()) this.#pending.set(mutant, []);
+  }
+
+  get open(): Mutant[] {
+    return [...this.#pending.keys()];
+  }
+
+  nextFiles(count: number): string[] {
+    const unseen = new Set(this.open.flatMap((mutant) => this.#unseenFilesOf(mutant)));
+    return likeliestFirst([...unseen], this.open).slice(0, count);
+  }
+
+  add(baselines: readonly Baseline[]): void {
+    for (const baseline of baselines) {
+      this.#seen.add(baseline.file);
+      for (const [mutant, pending] of this.#pending) {
+        if (this.filesOf.get(mutant)?.includes(baseline.file)) pending.push(baseline);
+      }
+    }
+  }
+
+  /** What runs at import cannot be screened, and every file reaches it, so it is tried before more files are loaded. */
+  isReady(mutant: Mutant): boolean {
+    const runsAtImport = this.#pending.get(mutant)?.some((baseline) => baseline.runsOutsideTests(mutant.id));
+    return runsAtImport || this.#unseenFilesOf(mutant).length === 0;
+  }
+
+  workOf(mutants: readonly Mutant[], only?: readonly Baseline[]): MutantsByTestFile {
+    const work: MutantsByTestFile = new Map();
+    for (const mutant of mutants) {
+      for (const baseline of this.#pending.get(mutant) ?? []) {
+        if (only && !only.includes(baseline)) continue;
+        work.set(baseline, [...(work.get(baseline) ?? []), mutant.id]);
+      }
+    }
+    return work;
+  }
+
+  settle(settled: readonly Settled[]): void {
+    for (const [mutant, pending] of this.#pending) {
+      const answers = settled.filter(({ id }) => id === mutant.id);
+      const left = pending.filter((each) => !answers.some(({ baseline }) => baseline === each));
+      this.#pending.set(mutant, left);
+      for (const { verdict } of answers) this.record(mutant, verdict);
+    }
+  }
+
+  /** Hands `judge` all the files that are pending for a mutant, unless it is dead already. */
+  async judgeRest(mutant: Mutant, judge: (files: Baseline[]) => Promise<MutantVerdict>): Promise<void> {
+    const files = this.#pending.get(mutant)?.splice(0);
+    if (files) this.record(mutant, await judge(files));
+    if (this.#unseenFilesOf(mutant).length === 0) this.#pending.delete(mutant);
+  }
+
+  record(mutant: Mutant, verdict: MutantVerdict): void {
+    this.verdicts.set(mutant.id, combine(this.verdicts.get(mutant.id), verdict));
+    if (isCaught(verdict)) this.#pending.delete(mutant);
+  }
+
+  #unseenFilesOf(mutant: Mutant): string[] {
+    return this.filesOf.get(mutant)?.filter((file) => !this.#seen.has(file)) ?? [];
+  }
 }

@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text as readAll } from 'node:stream/consumers';
+import { isDeepStrictEqual } from 'node:util';
 import { type App, couldNotRun, runSpecs } from '../../browser/app.js';
 import { messageOf, UserError } from '../../domain/errors.js';
 import type { RedSide } from '../../domain/reports/browser.js';
@@ -32,25 +33,19 @@ export interface SideResult extends SideOutput {
 }
 
 function whyInvalid(output: SideOutput, { side, file, criteria }: SideOrder): string | undefined {
-  const source = parseSource(file, output.text);
-  const same = (a: unknown[], b: unknown[]): boolean => JSON.stringify(a) === JSON.stringify(b);
   if (output.side !== side) return 'it is for the other side';
+  const source = parseSource(file, output.text);
   if (source.error !== undefined) return `its file does not compile: ${source.error}`;
-  if (
-    !same(
-      output.tests.map(({ criterion }) => criterion),
-      criteria.map(({ number }) => number),
-    )
-  )
-    return 'it does not have one test for each criterion';
+
+  const tested = output.tests.map(({ criterion }) => criterion);
+  const ordered = criteria.map(({ number }) => number);
+  if (!isDeepStrictEqual(tested, ordered)) return 'it does not have one test for each criterion';
+
   const skipped = skippedTests(source);
-  if (
-    !same(
-      skipped.map(({ name }) => name),
-      output.tests.map(({ name }) => name),
-    )
-  )
+  const namesOf = (tests: readonly { name: string }[]): string[] => tests.map(({ name }) => name);
+  if (!isDeepStrictEqual(namesOf(skipped), namesOf(output.tests)))
     return 'its file does not hold those tests, each skipped';
+
   const idle = skipped.find(({ call }) => !/\bexpect\(/.test(source.text.slice(call.start, call.end)));
   return idle && `"${idle.name}" asserts nothing`;
 }

@@ -23,19 +23,19 @@ function phrasesFor(before: readonly BrowserStep[]): Phrase[] {
   return [...REQUESTS, ...(last?.do === 'request' ? RESPONSE_CHECKS : []), ...PAGE_CHECKS, ...PAGE_ACTIONS];
 }
 
-function firstMatch(
-  text: string,
-  phrases: readonly Phrase[],
-  masked: Masked,
-): { steps: BrowserStep[]; rest: string; again?: string } | undefined {
+interface PhraseMatch {
+  steps: BrowserStep[];
+  rest: string;
+  /** The words that a following clause may leave out, as "the body has" in "the body has a, and b". */
+  again?: string;
+}
+
+function firstMatch(text: string, phrases: readonly Phrase[], masked: Masked): PhraseMatch | undefined {
   for (const { pattern, read, again } of phrases) {
-    const [whole, ...parts] = pattern.exec(text) ?? [];
-    const steps =
-      whole &&
-      read(
-        Array.from(parts, (part) => part ?? ''),
-        masked,
-      );
+    const [whole, ...groups] = pattern.exec(text) ?? [];
+    if (!whole) continue;
+    const parts = groups.map((group) => group ?? '');
+    const steps = read(parts, masked);
     if (steps) return { steps: [steps].flat(), rest: text.slice(whole.length), again };
   }
   return undefined;
@@ -54,42 +54,53 @@ export function readSentence(sentence: string, before: readonly BrowserStep[] = 
   if (sentence.length > LONGEST_SENTENCE) return { problem: `It is longer than ${LONGEST_SENTENCE} characters.` };
   const masked = new Masked(sentence);
   const steps: BrowserStep[] = [];
-  let [rest, again, isOutcome]: [string, string | undefined, boolean] = [
-    inOrderOfEvents(masked.text),
-    undefined,
-    false,
-  ];
+  let rest = inOrderOfEvents(masked.text);
+  let again: string | undefined;
+  let isOutcome = false;
   let isJoined = false;
   while (rest !== '') {
     const phrases = phrasesFor([...before, ...steps]);
-    const match = firstMatch(rest, phrases, masked);
-    const filler = match ? undefined : (FILLER.exec(rest) ?? NOTHING_TO_DO.exec(rest))?.[0];
-    if (filler !== undefined) {
+    let match = firstMatch(rest, phrases, masked);
+    const filler = (FILLER.exec(rest) ?? NOTHING_TO_DO.exec(rest))?.[0];
+    if (!match && filler !== undefined) {
       if (/^(given|when|then)$/i.test(filler)) isOutcome = /then/i.test(filler);
       isJoined ||= /^(and|,)$/i.test(filler);
       rest = rest.slice(filler.length);
       continue;
     }
-    const found: ReturnType<typeof firstMatch> =
-      match ?? (again && isJoined ? firstMatch(`${again} ${rest}`, phrases, masked) : undefined);
-    if (!found) {
+    if (again && isJoined) match ??= firstMatch(`${again} ${rest}`, phrases, masked);
+    if (!match) {
       const clause = masked.restore(rest.split(/[,;] | then /i)[0] ?? rest).replace(/\.$/, '');
       return { problem: `"${clause.slice(0, 120)}" names no concrete request, label or value.` };
     }
-    const [says, locates] = [/^(am|is|are|'m|'re)\b/i.test(rest), /^(on|at)\b/i.test(rest)];
-    for (const step of found.steps) {
-      const sofar = [...before, ...steps];
-      const hasStarted = sofar.some((each) => isAction(each) && each.do === 'open');
-      if (!((says || locates) && isAction(step) && step.do === 'open')) steps.push(step);
-      // "Then I am on /home" is a result, and "click Add on /notes" says where to start.
-      else if (locates && !hasStarted)
-        steps.splice(steps.some(usesPage) ? steps.findIndex(usesPage) : steps.length, 0, step);
-      else steps.push(isOutcome || (locates && hasStarted) ? { expect: 'address', path: step.path } : step);
-    }
-    ({ rest, again } = found);
+    for (const step of match.steps) addStep(steps, step, { clause: rest, isOutcome, before });
+    ({ rest, again } = match);
     isJoined = false;
   }
   return { steps };
+}
+
+/** Words about a page may ask to open it, or say that it is open. */
+function addStep(
+  steps: BrowserStep[],
+  step: BrowserStep,
+  { clause, isOutcome, before }: { clause: string; isOutcome: boolean; before: readonly BrowserStep[] },
+): void {
+  const saysWhere = /^(on|at)\b/i.test(clause);
+  const saysState = /^(am|is|are|'m|'re)\b/i.test(clause);
+  if (!isAction(step) || step.do !== 'open' || !(saysWhere || saysState)) {
+    steps.push(step);
+    return;
+  }
+  const hasOpenedPage = [...before, ...steps].some((each) => isAction(each) && each.do === 'open');
+  if (saysWhere && !hasOpenedPage) {
+    // "Click Add on /notes" says where to start.
+    const firstOnPage = steps.findIndex(usesPage);
+    steps.splice(firstOnPage === -1 ? steps.length : firstOnPage, 0, step);
+    return;
+  }
+  // "Then I am on /home" is a result.
+  steps.push(isOutcome || saysWhere ? { expect: 'address', path: step.path } : step);
 }
 
 /** The steps as a test can run them, or why they make no test. */

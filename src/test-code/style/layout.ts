@@ -10,36 +10,53 @@ function firstAnswer<T>(sources: readonly ParsedSource[], ask: (source: ParsedSo
   return undefined;
 }
 
+/** One choice of layout. Of the nodes of these types, those that match `shows` vote for it if they match `favors`. */
+interface LayoutHabit {
+  types: RegExp;
+  shows?: RegExp;
+  favors: RegExp;
+}
+
+const SINGLE_QUOTES: LayoutHabit = { types: /^Literal$/, shows: /^['"]/, favors: /^'/ };
+
+const SEMICOLONS: LayoutHabit = {
+  types: /^(ExpressionStatement|ImportDeclaration|ReturnStatement|VariableDeclaration)$/,
+  favors: /;$/,
+};
+
+const BRACKET_SPACING: LayoutHabit = {
+  types: /^(Object(Expression|Pattern)|ImportDeclaration)$/,
+  shows: /\{ ?\w/,
+  favors: /\{ \w/,
+};
+
+const TRAILING_COMMAS: LayoutHabit = { types: /^(Object|Array)Expression$/, shows: /\n\s*.$/, favors: /,\s*.$/ };
+
+/** Undefined on a tie. */
+function hasHabit({ program, text }: ParsedSource, { types, shows, favors }: LayoutHabit): boolean | undefined {
+  let balance = 0;
+  walk(program, (node, parent) => {
+    if (!types.test(node.type) || /^(For|JSXAttribute)/.test(parent?.type ?? '')) return;
+    const code = text.slice(node.start, node.end);
+    if (!shows || shows.test(code)) balance += favors.test(code) ? 1 : -1;
+  });
+  return balance === 0 ? undefined : balance > 0;
+}
+
 /** Reads quotes, semicolons and the like from code, the most telling source first. */
 export function layoutOf(sources: readonly ParsedSource[]): Layout {
-  const vote = (type: RegExp, holds: (code: string) => boolean | undefined): boolean | undefined =>
-    firstAnswer(sources, ({ program, text }) => {
-      let balance = 0;
-      walk(program, (node, parent) => {
-        if (!type.test(node.type) || /^(For|JSXAttribute)/.test(parent?.type ?? '')) return;
-        const answer = holds(text.slice(node.start, node.end));
-        if (answer !== undefined) balance += answer ? 1 : -1;
-      });
-      return balance === 0 ? undefined : balance > 0;
-    });
+  const prefers = (habit: LayoutHabit): boolean => firstAnswer(sources, (source) => hasHabit(source, habit)) ?? true;
   const indent = firstAnswer(sources, ({ text }) => /^\S.*[{[(]\r?\n(\t| {2,8})\S/m.exec(text)?.[1]);
-  const widest = Math.max(0, ...(sources[0]?.text.split('\n').slice(0, 2000) ?? []).map((line) => line.length));
-  const lists = /^(Object|Array)Expression$/;
+  const sample = sources[0]?.text ?? '';
+  const hasWideLines = sample.split('\n', 2000).some((line) => line.length > DEFAULT_LAYOUT.printWidth);
   return {
-    singleQuote: vote(/^Literal$/, (code) => (/^['"]/.test(code) ? code.startsWith("'") : undefined)) ?? true,
-    semi:
-      vote(/^(ExpressionStatement|ImportDeclaration|ReturnStatement|VariableDeclaration)$/, (code) =>
-        code.endsWith(';'),
-      ) ?? true,
-    bracketSpacing:
-      vote(/^(Object(Expression|Pattern)|ImportDeclaration)$/, (code) =>
-        /\{ ?\w/.test(code) ? /\{ \w/.test(code) : undefined,
-      ) ?? true,
-    trailingComma:
-      vote(lists, (code) => (/\n\s*.$/.test(code) ? /,\s*.$/.test(code) : undefined)) === false ? 'none' : 'all',
+    singleQuote: prefers(SINGLE_QUOTES),
+    semi: prefers(SEMICOLONS),
+    bracketSpacing: prefers(BRACKET_SPACING),
+    trailingComma: prefers(TRAILING_COMMAS) ? 'all' : 'none',
     useTabs: indent === '\t',
     tabWidth: indent?.startsWith(' ') ? indent.length : DEFAULT_LAYOUT.tabWidth,
-    printWidth: widest > DEFAULT_LAYOUT.printWidth ? 120 : DEFAULT_LAYOUT.printWidth,
-    endOfLine: sources[0]?.text.includes('\r\n') ? 'crlf' : 'lf',
+    printWidth: hasWideLines ? 120 : DEFAULT_LAYOUT.printWidth,
+    endOfLine: sample.includes('\r\n') ? 'crlf' : 'lf',
   };
 }

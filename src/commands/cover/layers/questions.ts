@@ -26,36 +26,36 @@ const CARRIED = [
 /** The same request, with one more answer. */
 function answer(label: string, request: Cover, more: Partial<Cover>, needs?: Choice['needs']): Choice {
   const next = { ...request, ...more };
-  const options = CARRIED.flatMap((name) =>
-    next[name] === undefined ? [] : [[name, next[name] === true || String(next[name])]],
-  );
-  return { label, command: 'cover', options: Object.fromEntries(options), needs };
+  const options: Choice['options'] = {};
+  for (const name of CARRIED) {
+    const value = next[name];
+    if (value !== undefined) options[name] = value === true ? true : String(value);
+  }
+  return { label, command: 'cover', options, needs };
 }
 
 /** What a person must still say before the layer can be measured. */
 export function openQuestion(request: Cover, fitting: readonly Layer[]): Choices | undefined {
   const part = openPart(fitting);
   if (part) {
-    return {
-      question: `Which ${part}?`,
-      answers: namesOf(fitting, part).map((name) => answer(name, request, { [part]: name })),
-    };
+    const answers = namesOf(fitting, part).map((name) => answer(name, request, { [part]: name }));
+    return { question: `Which ${part}?`, answers };
   }
   if (request.playbook !== undefined || request.target !== undefined) return undefined;
-  const custom = answer('Custom: your own target and skips', request, { strategy: 'custom' }, 'custom');
+
   const question = 'Which strategy?';
-  if (request.strategy !== undefined)
-    return templateOf(request.strategy) === 'custom' ? { question, answers: [custom] } : undefined;
+  const answers = [answer('Custom: your own target and skips', request, { strategy: 'custom' }, 'custom')];
+  if (templateOf(request.strategy) === 'custom') return { question, answers };
+  if (request.strategy !== undefined) return undefined;
+
+  answers.push(answer('A playbook file', request, {}, 'playbook'));
   const layer = fitting[0]?.layer ?? '';
   const strategy = templateNaming(layer);
-  const template = strategy
-    ? [
-        answer(`The ${strategy} template: ${rangeIn(strategy, layer)?.join(' to ')}% for ${layer}`, request, {
-          strategy,
-        }),
-      ]
-    : [];
-  return { question, answers: [...template, custom, answer('A playbook file', request, {}, 'playbook')] };
+  if (strategy) {
+    const range = rangeIn(strategy, layer)?.join(' to ');
+    answers.unshift(answer(`The ${strategy} template: ${range}% for ${layer}`, request, { strategy }));
+  }
+  return { question, answers };
 }
 
 export function whenFullyCovered(request: Cover): Choices {

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { UserError } from '../../../domain/errors.js';
+import type { Models } from '../../../llm/models.js';
 import { modelsOf } from '../../../llm/models.js';
 import type { Goal, Target } from '../../../measure/goal.js';
 import type { Measurement } from '../../../measure/selection/measurement.js';
@@ -15,55 +16,62 @@ const flowSchema = z.object({
   steps: z.array(z.object({ file: z.string(), function: z.string(), does: z.string(), branches: z.array(z.string()) })),
 });
 
+type Flow = Pick<Goal, 'targets' | 'steps'>;
+
 /** Finds the code behind a flow that the user described, and maps its steps. Without a model, it goes by names. */
 export async function flowTargets(
   behavior: string,
   within: readonly Target[] | undefined,
   measurement: Measurement,
   context: JobContext,
-): Promise<Pick<Goal, 'targets' | 'steps'>> {
+): Promise<Flow> {
   const files = within?.map(({ file }) => file) ?? [...measurement.files.keys()];
   const ranked = rankByWords(behavior, await context.repository.readTexts(context.head, files));
   const models = modelsOf(context);
-  const sources = models?.has('coordinator')
-    ? await readShareable(
-        context,
-        ranked.slice(0, MOST_FILES_SHOWN).map(({ file }) => file),
-      )
-    : [];
-  if (sources.length > 0) context.emit({ step: 'Mapping the flow' });
-  const material = { flow: behavior, files: sources.map((source) => overviewOf(source)).join('\n\n') };
-  const reply = await models?.ask({ role: 'coordinator', prompt: 'flow', material, schema: flowSchema });
-  const steps = reply?.steps.filter((step) => sources.some(({ path }) => path === step.file)) ?? [];
-  if (steps.length > 0) {
-    const targets = sources.flatMap((source) => {
-      const names = steps.filter(({ file }) => file === source.path).map((step) => step.function);
-      const lines = linesIn(definitionsNamed(source, names));
-      return names.length === 0 ? [] : [{ file: source.path, lines: lines.length > 0 ? lines : undefined }];
+  const likeliest = ranked.slice(0, MOST_FILES_SHOWN).map(({ file }) => file);
+  const mapped = models?.has('coordinator') && (await mapWithModel(behavior, likeliest, models, context));
+  if (mapped) return mapped;
+
+  const byName = ranked.filter(({ named }) => named).slice(0, MOST_FILES_BY_NAME);
+  const targets = within ?? byName.map(({ file }) => ({ file }));
+  if (targets.length === 0) {
+    throw new UserError('UNKNOWN_FLOW', {
+      cause: `No file or export has a name like "${behavior}".`,
+      remedy: models
+        ? 'Name its files or folders too.'
+        : 'Name its files or folders, or set ASSAYER_MODEL so that a model can look for it.',
     });
-    return {
-      targets,
-      steps: steps.map((step) => `${step.file}, ${step.function}: ${[step.does, ...step.branches].join('; ')}`),
-    };
   }
-  const targets =
-    within ??
-    ranked
-      .filter(({ named }) => named)
-      .slice(0, MOST_FILES_BY_NAME)
-      .map(({ file }) => ({ file }));
-  if (targets.length > 0) {
-    context.note(
-      `No model mapped the flow's steps, so these files stand for it: ${targets.map(({ file }) => file).join(', ')}.`,
-    );
-    return { targets: [...targets] };
+  const names = targets.map(({ file }) => file).join(', ');
+  context.note(`No model mapped the flow's steps, so these files stand for it: ${names}.`);
+  return { targets: [...targets] };
+}
+
+async function mapWithModel(
+  behavior: string,
+  files: string[],
+  models: Models,
+  context: JobContext,
+): Promise<Flow | undefined> {
+  const sources = await readShareable(context, files);
+  if (sources.length === 0) return undefined;
+  context.emit({ step: 'Mapping the flow' });
+  const material = { flow: behavior, files: sources.map((source) => overviewOf(source)).join('\n\n') };
+  const reply = await models.ask({ role: 'coordinator', prompt: 'flow', material, schema: flowSchema });
+  const steps = reply?.steps.filter((step) => sources.some(({ path }) => path === step.file)) ?? [];
+  if (steps.length === 0) return undefined;
+
+  const targets: Target[] = [];
+  for (const source of sources) {
+    const functions = steps.filter(({ file }) => file === source.path).map((step) => step.function);
+    if (functions.length === 0) continue;
+    const lines = linesIn(definitionsNamed(source, functions));
+    targets.push({ file: source.path, lines: lines.length > 0 ? lines : undefined });
   }
-  throw new UserError('UNKNOWN_FLOW', {
-    cause: `No file or export has a name like "${behavior}".`,
-    remedy: models
-      ? 'Name its files or folders too.'
-      : 'Name its files or folders, or set ASSAYER_MODEL so that a model can look for it.',
-  });
+  return {
+    targets,
+    steps: steps.map((step) => `${step.file}, ${step.function}: ${[step.does, ...step.branches].join('; ')}`),
+  };
 }
 
 /** `named`: the file's path or one of its exports has a word of the description. */

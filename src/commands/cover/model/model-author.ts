@@ -37,28 +37,33 @@ async function implement(
   if (!source) return { candidates, rejected };
   const style = styleOf(task.file);
   const briefing = { ...(await briefingFor(task, source, style, context)), playbook };
+
   const seen = new Set<string>();
   let failures: Rejection[] = [];
-  for (let attempt = 0; attempt <= MOST_REPAIRS && (attempt === 0 || failures.length > 0); attempt++) {
-    const failed = failures.map(
-      ({ candidate, reason }) => `${[...candidate.preamble, candidate.code].join('\n')}\nFailed: ${reason}`,
-    );
-    const material = { ...briefing, 'your earlier tests that failed': failed.join('\n\n') };
+  for (let repairs = 0; repairs <= MOST_REPAIRS; repairs++) {
+    const material = { ...briefing, 'your earlier tests that failed': failures.map(describeFailure).join('\n\n') };
     const reply = await models.ask({ role: 'implementor', prompt: 'write-tests', material, schema: testsSchema });
-    const isNew = ({ code, preamble, imports }: Candidate): boolean => {
-      const key = JSON.stringify([code, preamble, imports]);
-      return !seen.has(key) && Boolean(seen.add(key));
-    };
-    const written = reply ? candidatesIn(reply, { source, style, context }).filter(isNew) : [];
-    failures = written.flatMap((candidate): Rejection[] => {
+    if (!reply) break;
+
+    failures = [];
+    const inBounds: Candidate[] = [];
+    for (const candidate of candidatesIn(reply, { source, style, context })) {
+      const key = JSON.stringify([candidate.code, candidate.preamble, candidate.imports]);
+      if (seen.has(key)) continue;
+      seen.add(key);
       const reason = whyOutOfBounds(candidate, source, style);
-      return reason ? [{ candidate, gate: 'builds', reason }] : [];
-    });
-    const standing = (): Candidate[] =>
-      written.filter((candidate) => !failures.some((failure) => failure.candidate === candidate));
-    failures.push(...((await tryOut?.(standing())) ?? []));
-    candidates.push(...standing());
+      if (reason) failures.push({ candidate, gate: 'builds', reason });
+      else inBounds.push(candidate);
+    }
+    failures.push(...((await tryOut?.(inBounds)) ?? []));
+    const failed = new Set(failures.map(({ candidate }) => candidate));
+    candidates.push(...inBounds.filter((candidate) => !failed.has(candidate)));
     rejected.push(...failures);
+    if (failures.length === 0) break;
   }
   return { candidates, rejected };
+}
+
+function describeFailure({ candidate, reason }: Rejection): string {
+  return [...candidate.preamble, candidate.code, `Failed: ${reason}`].join('\n');
 }
