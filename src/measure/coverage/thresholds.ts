@@ -4,7 +4,7 @@ import type { Count } from '../../domain/reports/measurement.js';
 import { COVERAGE_METRICS, type CoverageMetric, type ThresholdRule, type Thresholds } from '../../domain/thresholds.js';
 import { formatPercent, percentOf } from '../../domain/words.js';
 import { coverageOfHits, totalsOf } from '../../source/file-coverage.js';
-import { type Shape, unitsWithOffsets } from '../../source/shape.js';
+import { type FileShape, unitsWithOffsets } from '../../source/shape.js';
 
 /** Two tools that count alike can still differ on a statement or two. A figure this near its threshold settles nothing. */
 const MARGIN_POINTS = 1;
@@ -12,14 +12,14 @@ const MARGIN_POINTS = 1;
 /** A file that the coverage tool counts. With no shape, Assayer does not count it. */
 export interface ToolFile {
   path: string;
-  shape: Shape | undefined;
+  shape: FileShape | undefined;
   hits: string;
 }
 
 /** `unsure`: only the tool itself can tell. */
 export type ThresholdVerdict = { kind: 'met' } | { kind: 'unsure' } | { kind: 'missed'; messages: string[] };
 
-type Counter = (shape: Shape, hits: string) => Count;
+type Counter = (shape: FileShape, hits: string) => Count;
 
 /** How near Assayer can come to a tool's figure. Where it is not exact, it is never higher. */
 interface Estimate {
