@@ -27,7 +27,7 @@ test.each([
   ['node test/mocha.js', 'node test/mocha.js', /no runner/],
   ['tape "test/*.js" | tap-spec', 'tape "test/*.js" | tap-spec', /through tape/],
   ['c8 uvu test', 'c8 uvu test', /under c8/],
-  ...['tap', 'ava', 'borp --coverage', 'bun test'].map((command) => [command, command, /cannot choose test files/]),
+  ...['tap', 'ava', 'borp --coverage', 'deno test'].map((command) => [command, command, /cannot choose test files/]),
 ])('%s runs whole, and says why', (script, command, why) => {
   expect(expand(script).suites).toMatchObject([{ runner: 'command', command, whyWhole: expect.stringMatching(why) }]);
 });
@@ -60,6 +60,7 @@ test.each([
   ['react-scripts test --env=jsdom', { runner: 'jest', wrapper: 'react-scripts', args: ['--env=jsdom'] }],
   ['craco test', { runner: 'jest', wrapper: 'craco' }],
   ['vue-cli-service test:unit', { runner: 'jest', wrapper: 'vue-cli-service' }],
+  ['bun build a.ts && bun test src', { runner: 'bun', args: ['src'], build: [{ command: 'bun build a.ts' }] }],
   ['bunx vitest run', { runner: 'vitest', args: [] }],
   ['node --test --env-file-if-exists test.env', { args: [], nodeArgs: ['--env-file-if-exists=test.env'] }],
   [

@@ -43,8 +43,11 @@ async function examineSuite(suite: Suite, workspace: Workspace | undefined): Pro
     const { testFiles } = await runner.list();
     return { name, state: 'ok', detail: describe(suite, testFiles.length) };
   } catch (error) {
-    if (error instanceof UserError) return problem(name, error);
-    throw error;
+    if (!(error instanceof UserError)) throw error;
+    const checkup = problem(name, error);
+    if (error.code !== 'RUNNER_FAILED') return checkup;
+    // Only running the tests could tell a broken config from a release that does not take the probe.
+    return { ...checkup, remedy: `${checkup.remedy} If it works already, a check runs it whole.` };
   } finally {
     await workspace.closeRunners();
   }
