@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { testLocator } from '../../src/runners/locate-test.js';
 import { parseCoverageReport } from '../../src/runners/reports/read-report.js';
-import { createProject } from '../support/project.js';
+import { installedOnce } from '../support/packages.js';
+import { createProject, MANIFESTS } from '../support/project.js';
 import { FEE, feeProject } from '../support/samples.js';
 
 test("an unknown command's own LCOV and JUnit reports are read", async () => {
@@ -59,14 +60,17 @@ test('a command that fails only because of the counters passes, and is counted',
   });
 });
 
-test('a runner that does not start with the probe is run whole, and its own verdict stands', async () => {
+test('a runner that cannot be started with the probe is run whole, and its own verdict stands', async () => {
   const project = await createProject(
-    { scripts: { test: 'mocha' }, devDependencies: { mocha: '3.5.3' } },
+    { scripts: { test: 'mocha' } },
     {
       'fee.js': 'exports.fee = (amount) => {\n  return amount * 2;\n};\n',
       'test/fee.js': "it('doubles', () => require('assert').equal(require('../fee').fee(2), 4));\n",
     },
   );
+  // As a global install is, it is on PATH and not among the project's packages.
+  const global = installedOnce({ devDependencies: MANIFESTS.mocha.devDependencies });
+  project.env.PATH = `${global}/node_modules/.bin:${process.env.PATH}`;
   project.change({ 'fee.js': ['* 2', '+ amount'] });
   expect((await project.assayer('check')).report).toMatchObject({
     outcome: 'pass',

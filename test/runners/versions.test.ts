@@ -21,6 +21,7 @@ test.each([
     { ...MANIFESTS.jest, type: 'module', scripts: { test: 'NODE_OPTIONS=--experimental-vm-modules jest' } },
     'globals-esm',
   ],
+  ['Mocha 3', { ...MANIFESTS.mocha, devDependencies: { mocha: '3.5.3' } }, 'globals-cjs'],
   ['Mocha', MANIFESTS.mocha, 'globals-cjs'],
   ['Mocha with ES modules', { ...MANIFESTS.mocha, type: 'module' }, 'globals-esm'],
   ['node:test', MANIFESTS.node, 'node'],

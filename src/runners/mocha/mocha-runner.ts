@@ -12,10 +12,12 @@ const NO_TESTS = /No test files found.*|No test file\(s\) found.*/;
 export class MochaRunner extends ProbedRunner {
   protected attempt(): Attempt {
     const { suite } = this.setting;
-    const { folder } = installedRunner(this.setting);
+    const { folder, version } = installedRunner(this.setting);
     const firstOf = (...names: string[]): string => names.map((name) => join(folder, name)).find(existsSync) ?? folder;
     const args = suite.args.filter((word) => word !== '-w' && word !== '--watch');
-    const ours = ['--require', ownScript('runners/mocha/probe/driver.cjs'), '--no-watch'];
+    // Mocha has had options with `no-` since release 6.
+    const noWatch = Number.parseInt(version, 10) >= 6 ? ['--no-watch'] : [];
+    const ours = ['--require', ownScript('runners/mocha/probe/driver.cjs'), ...noWatch];
     const running = this.link.start(
       [process.execPath, ...suite.nodeArgs, firstOf('bin/mocha.js', 'bin/mocha'), ...args, ...ours],
       { env: { ASSAYER_MOCHA: firstOf('lib/mocha.cjs', 'lib/mocha.js') } },

@@ -14,7 +14,6 @@ interface Runnable {
   file?: string;
   parent?: Runnable;
   duration?: number;
-  titlePath(): string[];
 }
 interface Suite extends Runnable {
   tests: Runnable[];
@@ -23,7 +22,9 @@ interface Suite extends Runnable {
 interface Mocha {
   files: string[];
   suite: Suite & Record<`_${'before' | 'after'}${'All' | 'Each'}`, unknown[]>;
-  loadFilesAsync(): Promise<void>;
+  loadFiles(): void;
+  /** Since Mocha 7.1. */
+  loadFilesAsync?(): Promise<void>;
   options: { parallel?: boolean };
   run(done: Done): unknown;
   parallelMode(enabled: boolean): Mocha;
@@ -43,9 +44,12 @@ function log(file: string | undefined, tests: TestResult[], more: object = { par
   recorder.log({ type: 'result', file: recorder.relative(file ?? '') ?? '', tests, ...more });
 }
 
-/** Loads the files one at a time, so that one which throws fails alone, and the work of each is known. */
-prototype.loadFilesAsync = async function (this: Mocha): Promise<void> {
-  const files = this.files.map((file) => path.resolve(file));
+/**
+ * Hands Mocha its files one at a time, so that one which throws fails alone, and the work of each is known.
+ * At each step the caller loads, and calls what it was given if that throws.
+ */
+function* oneFileAtATime(mocha: Mocha): Generator<(error: unknown) => void> {
+  const files = mocha.files.map((file) => path.resolve(file));
   if (!recorder.control.files) {
     const listing = { testFiles: relativeAll(files), supportFiles: [], coverage: { exclude: [] }, sharesProcess: true };
     const checksTypes = Object.keys(require.cache).some((file) =>
@@ -54,7 +58,7 @@ prototype.loadFilesAsync = async function (this: Mocha): Promise<void> {
     recorder.log({ type: 'listing', listing: { ...listing, checksTypes } });
     process.exit(0);
   }
-  const { suite } = this;
+  const { suite } = mocha;
   const hookCount = (): number =>
     [suite._beforeAll, suite._beforeEach, suite._afterEach, suite._afterAll].flat().length;
   const testCount = (): number => suite.tests.length + suite.suites.length;
@@ -63,20 +67,39 @@ prototype.loadFilesAsync = async function (this: Mocha): Promise<void> {
     const [hooks, tests] = [hookCount(), testCount()];
     recorder.flush();
     recorder.begin(file);
-    this.files = [file];
-    try {
-      await loadFilesAsync.call(this);
-      if (hookCount() > hooks || testCount() === tests) recorder.useForAll(file);
-    } catch (error) {
-      if (wanted.delete(file))
-        log(file, [failure('(the whole file)', file, describe(error), String((error as Error)?.stack))], {
-          broken: true,
-        });
-    }
+    mocha.files = [file];
+    let hasLoaded = true;
+    yield (error) => {
+      hasLoaded = false;
+      const result = failure('(the whole file)', file, describe(error), String((error as Error)?.stack));
+      if (wanted.delete(file)) log(file, [result], { broken: true });
+    };
+    if (hasLoaded && (hookCount() > hooks || testCount() === tests)) recorder.useForAll(file);
     recorder.end({ importing: true });
   }
-  this.files = files;
-};
+  mocha.files = files;
+}
+
+async function load(this: Mocha): Promise<void> {
+  for (const onError of oneFileAtATime(this)) await loadFilesAsync?.call(this).catch(onError);
+}
+
+/** Before 7.1, Mocha loads its files as a run starts. */
+function loadSync(mocha: Mocha): void {
+  for (const onError of oneFileAtATime(mocha)) {
+    try {
+      mocha.loadFiles();
+    } catch (error) {
+      onError(error);
+    }
+  }
+  mocha.files = [];
+}
+
+/** Mocha's own `titlePath`, which it has had only since release 4. */
+function titlesOf(runnable: Runnable | undefined): string[] {
+  return !runnable || runnable.root ? [] : [...titlesOf(runnable.parent), runnable.title];
+}
 
 /** Logs each result. Returns a function that counts the failures so far. */
 function listen(runner: Runner): () => number {
@@ -84,7 +107,7 @@ function listen(runner: Runner): () => number {
   const seconds = new Map<string | undefined, number>();
   const fileOf = (runnable?: Runnable): string | undefined => runnable && (topLevel(runnable).file ?? runnable.file);
   const topLevel = (runnable: Runnable): Runnable => (runnable.parent?.parent ? topLevel(runnable.parent) : runnable);
-  const nameOf = (runnable: Runnable): string => runnable.titlePath().join(' > ');
+  const nameOf = (runnable: Runnable): string => titlesOf(runnable).join(' > ');
   let current: string | undefined;
   const enter = (file: string | undefined): void => {
     if (file === current) return;
@@ -152,9 +175,12 @@ function runWanted(mocha: Mocha, exitWith: Done): void {
   const countFailures = listen(runner as Runner);
 }
 
+if (loadFilesAsync) prototype.loadFilesAsync = load;
+
 prototype.run = function (this: Mocha, exitWith: Done): unknown {
+  if (!loadFilesAsync) loadSync(this);
   if (!this.options.parallel) return runWanted(this, exitWith);
   // The probe needs the files in one process. Like Mocha's workers, that one refuses `.only`.
   this.parallelMode(false).forbidOnly(true);
-  return this.loadFilesAsync().then(() => runWanted(this, exitWith));
+  return load.call(this).then(() => runWanted(this, exitWith));
 };
