@@ -93,7 +93,7 @@ A broken copy on the base gives the defaults, so it cannot block the fix.
 
 [Teams](teams.md) explains services, and serial and external suites.
 
-Caches, worktrees and artifacts go to \`ASSAYER_HOME\`, by default the platform's data folder. The operator's other variables
+Caches and artifacts go to \`ASSAYER_HOME\`, by default the platform's data folder. [Copies](checks.md#the-copy) may lie elsewhere. The operator's other variables
 are in [the App](app.md), [security](security.md) and [models](models.md).
 `;
 }

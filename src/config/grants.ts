@@ -23,16 +23,19 @@ const hostName = z
         'expected a host, as "example.com", "*.example.com" or "example.com:8443"',
       ),
   );
-const hostList = z.preprocess(
-  (value) => (typeof value === 'string' ? value.split(/[\s,]+/).filter(Boolean) : value),
-  z.array(hostName),
-);
+const asList = (value: unknown): unknown => (typeof value === 'string' ? value.split(/[\s,]+/).filter(Boolean) : value);
+const hostList = z.preprocess(asList, z.array(hostName));
+const repositoryName = z
+  .string()
+  .trim()
+  .regex(/^(\*|[\w.-]+)$/, 'expected the name of a repository, without its owner');
 const orNothing = <Schema extends z.ZodType>(schema: Schema): z.ZodType<z.output<Schema> | undefined> =>
   z.preprocess((value) => value || undefined, schema.optional());
 
 const grantSchema = z.strictObject({
   allowedHosts: orNothing(hostList),
   npmrc: orNothing(z.string()),
+  submodules: orNothing(z.preprocess(asList, z.array(repositoryName))),
   testVariables: orNothing(z.record(z.string().regex(/^[A-Za-z_]\w*$/), z.string().regex(/^[^\0]*$/))),
 });
 const grantsSchema = z.record(z.string().regex(/^(\*|[\w.-]+\/(\*|[\w.-]+))$/), orNothing(grantSchema));
@@ -71,13 +74,16 @@ export function readGrants(file: string): Grants {
     throw new UserError('BAD_ENVIRONMENT', {
       cause: `${file}, which ASSAYER_REPOSITORIES names, cannot be used: ${messageOf(error)}.`,
       remedy:
-        'Make it a YAML map from "owner/name", "owner/*" or "*" (in quotes) to allowedHosts, npmrc and testVariables. See docs/security.md.',
+        'Make it a YAML map from "owner/name", "owner/*" or "*" (in quotes) to allowedHosts, npmrc, submodules and testVariables. See docs/security.md.',
     });
   }
 }
 
 /** All that applies to one repository. The narrower entry has the last word. */
-export function grantsFor(grants: Grants, repository: string): Pick<Host, 'allowedHosts' | 'npmrc' | 'testVariables'> {
+export function grantsFor(
+  grants: Grants,
+  repository: string,
+): Pick<Host, 'allowedHosts' | 'npmrc' | 'submodules' | 'testVariables'> {
   const name = repository.toLowerCase();
   const entries = ['*', `${name.split('/')[0]}/*`, name].flatMap((pattern) =>
     Object.entries(grants).flatMap(([key, grant]) => (grant && key.toLowerCase() === pattern ? [grant] : [])),
@@ -85,6 +91,7 @@ export function grantsFor(grants: Grants, repository: string): Pick<Host, 'allow
   return {
     allowedHosts: entries.flatMap((grant) => grant.allowedHosts ?? []),
     npmrc: entries.flatMap((grant) => grant.npmrc ?? []).join('\n') || undefined,
+    submodules: entries.flatMap((grant) => grant.submodules ?? []),
     testVariables: Object.assign({}, ...entries.map((grant) => grant.testVariables)),
   };
 }

@@ -25,6 +25,8 @@ export const hostSchema = z.object({
   installVariables: z.record(z.string(), z.string()).default({}),
   /** Environment variables for the repository's tests. */
   testVariables: z.record(z.string(), z.string()).default({}),
+  /** The names of the owner's other private repositories that may be fetched as submodules, or `*`. */
+  submodules: z.array(z.string()).default([]),
   /** Hosts that installs may reach besides the registry. */
   allowedHosts: z.array(z.string()).default([]),
   /** `.npmrc` text with private registries and their credentials. Only the download step sees it. */

@@ -13,6 +13,8 @@ export interface ProbeControl {
   /** The runner loads tests itself, so what Node loads is the runner's own need. */
   hasOwnModuleSystem?: boolean;
   traced: boolean;
+  /** The source of `SESSION_VARIABLES`. */
+  sessionVariables: string;
   /** Throw on effects outside the worktree, where no sandbox would stop them. */
   refuse: boolean;
   /** Absolute paths of the test files to run, in order. Unset: only list them. */
@@ -32,6 +34,21 @@ export interface ProbeControl {
 
 /** In place of a test file, for an app that serves them all: what it runs is credited to whichever are running. */
 export const WHICHEVER_RUNS = '*';
+
+/** Stands among a trace's variables when the repository's code listed or copied them all. */
+export const ALL_VARIABLES = '*';
+
+/**
+ * Variables that differ between shells or CI runs. Tools read them to lay out their output or to find programs, so they
+ * count only where the repository's own code asks for one by name.
+ */
+export const SESSION_VARIABLES = new RegExp(
+  [
+    '^(ASSAYER|GITHUB|RUNNER|ACTIONS|npm|TERM|ITERM|KITTY|SSH|TMUX|VSCODE|XDG|DBUS|WT)(_|$)',
+    '^(PATH|PWD|OLDPWD|INIT_CWD|SHLVL|_|COLORTERM|COLUMNS|LINES|WINDOWID|GPG_TTY|ImageOS|ImageVersion)$',
+    '_(PID|SESSION_ID|SESSION_KEY)$',
+  ].join('|'),
+);
 
 /** The key in `Trace.reached` for mutants that a round reached in a module which it had not loaded for itself. */
 export type StalePlace = '(a module of an earlier round)';

@@ -24,6 +24,19 @@ const effectSchema = z.object({
 /** Something that code did to the world outside its process. */
 export type Effect = z.infer<typeof effectSchema>;
 
+export const leftoverSchema = z.object({
+  /** The repository's module whose exports hold it, or '' if the whole process shares it. */
+  module: z.string(),
+  /** Such as `globalThis.fetch`. */
+  name: z.string(),
+  /** A short digest of what was left. */
+  value: z.string(),
+  /** Loading the test file leaves it, with no test run. */
+  atImport: z.boolean(),
+});
+/** Something that a test file changed and did not put back, which other files in its process then see. */
+export type Leftover = z.infer<typeof leftoverSchema>;
+
 /** What the probe saw while one test file ran. Paths are relative to the repository's root. */
 export const traceSchema = z.object({
   /** For each instrumented file, one character for each counter: 1 if it was reached, else 0. */
@@ -34,6 +47,9 @@ export const traceSchema = z.object({
   read: z.array(z.string()),
   /** Folders that it listed. */
   listed: z.array(z.string()),
+  /** The names of the environment variables that it read, set or not. */
+  variables: z.array(z.string()).optional(),
+  leftovers: z.array(leftoverSchema).optional(),
   /** Why the trace may lack something. */
   incomplete: z.string().optional(),
   /** The ids passed to `globalThis.__assayer.reach`, by test name. Under '' are those from imports and shared hooks. */

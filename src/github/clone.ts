@@ -1,8 +1,9 @@
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
+import { devNull } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { lock } from 'proper-lockfile';
-import { simpleGit } from 'simple-git';
+import { type SimpleGit, simpleGit } from 'simple-git';
 import { digest } from '../domain/digest.js';
 import { messageOf } from '../domain/errors.js';
 import { Repository } from '../git/repository.js';
@@ -39,11 +40,16 @@ async function missingOf(clone: Repository, wanted: readonly Wanted[]): Promise<
 }
 
 /** The token travels in the environment, and so is in no address, argument or file. */
-function fetchEnvironment(url: string, token: string): Record<string, string | undefined> {
-  return {
+function fetchEnvironment(url: string, token: string | undefined): Record<string, string | undefined> {
+  const env = {
     ...Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))),
     GIT_TERMINAL_PROMPT: '0',
     GIT_ALLOW_PROTOCOL: 'http:https',
+  };
+  // The operator's own login, in a helper or in `.netrc`, must not stand in for a token.
+  if (token === undefined) return { ...env, HOME: devNull, GIT_CONFIG_NOSYSTEM: '1' };
+  return {
+    ...env,
     GIT_CONFIG_COUNT: '1',
     GIT_CONFIG_KEY_0: `http.${url}.extraHeader`,
     GIT_CONFIG_VALUE_0: `Authorization: Basic ${Buffer.from(`x-access-token:${token}`).toString('base64')}`,
@@ -51,7 +57,7 @@ function fetchEnvironment(url: string, token: string): Record<string, string | u
 }
 
 /** GitHub's git servers can take some seconds to learn of a token. Another attempt would bring a new one, so this waits. */
-async function whileTokenIsNew(fetch: () => Promise<unknown>, signal: AbortSignal): Promise<unknown> {
+export async function whileTokenIsNew(fetch: () => Promise<unknown>, signal: AbortSignal): Promise<unknown> {
   for (const seconds of NEW_TOKEN_WAITS) {
     try {
       return await fetch();
@@ -63,6 +69,17 @@ async function whileTokenIsNew(fetch: () => Promise<unknown>, signal: AbortSigna
   return fetch();
 }
 
+/** Git in a bare repository, able to fetch from `url`: with a token, or as a stranger. */
+export function fetchingGit(clone: Repository, url: string, token: string | undefined, signal: AbortSignal): SimpleGit {
+  const env = fetchEnvironment(url, token);
+  const options = { baseDir: clone.root, abort: signal, timeout: { block: FETCH_SILENCE } };
+  return simpleGit({
+    ...options,
+    allowEnvironment: Object.keys(env),
+    allowConfig: ['http.followRedirects', 'lfs.url'],
+  }).env(env);
+}
+
 async function fetchMissing(
   remote: Remote,
   clone: Repository,
@@ -72,13 +89,7 @@ async function fetchMissing(
   if (await hasCommits(clone, ...wanted.map(({ commit }) => commit))) return;
   const { repository, identity } = remote;
   await identity.withGitToken(repository, async (token) => {
-    const env = fetchEnvironment(repository.cloneUrl, token);
-    const git = simpleGit({
-      baseDir: clone.root,
-      abort: signal,
-      timeout: { block: FETCH_SILENCE },
-      allowEnvironment: Object.keys(env),
-    }).env(env);
+    const git = fetchingGit(clone, repository.cloneUrl, token, signal);
     const fetch = async (sources: readonly Wanted[], by: keyof Wanted): Promise<void> => {
       const refspecs = new Map(sources.map((source) => [localRef(source.ref), source[by]]));
       // Only a fetch that was killed can have left these, since we hold the clone's lock.
@@ -94,21 +105,27 @@ async function fetchMissing(
 }
 
 /** The repository's bare clone in `folder`, made if need be, with the wanted commits and their whole history. */
-export async function openClone(
+export function openClone(
   remote: Remote,
   folder: string,
   wanted: readonly Wanted[],
   signal: AbortSignal,
 ): Promise<Repository> {
+  return withClone(folder, async (clone) => {
+    await fetchMissing(remote, clone, wanted, signal);
+    return clone;
+  });
+}
+
+/** Does the work on the bare repository in `folder`, made if need be, while no other job fetches into it. */
+export async function withClone<Result>(folder: string, work: (clone: Repository) => Promise<Result>): Promise<Result> {
   mkdirSync(folder, { recursive: true });
   const retries = { retries: (2 * FETCH_SILENCE) / 1000, factor: 1, minTimeout: 500 };
   // Losing the lock on a stalled machine is harmless: git guards its own files.
   const release = await lock(folder, { retries, stale: 5000, onCompromised: () => undefined });
   try {
     if (!existsSync(join(folder, 'objects'))) await simpleGit(folder).init(true);
-    const clone = await Repository.open(folder);
-    await fetchMissing(remote, clone, wanted, signal);
-    return clone;
+    return await work(await Repository.open(folder));
   } finally {
     await release().catch(() => undefined);
   }

@@ -29,11 +29,14 @@ export function toRepositoryRef(data: RepositoryData, installation: number | und
   return { id: Number(data.id), owner, name, url, cloneUrl, defaultBranch, installation };
 }
 
+/** A repository of an installation. Without an id, its name counts. */
+type Readable = Pick<RepositoryRef, 'name' | 'installation'> & { id?: number };
+
 /** Who we are on GitHub, and how we get to read a repository with git. */
 export interface Identity {
   /** The author of our comments, such as `assayer[bot]`. */
   login(): Promise<string>;
-  withGitToken<T>(repository: RepositoryRef, use: (token: string) => Promise<T>): Promise<T>;
+  withGitToken<T>(repository: Readable, use: (token: string) => Promise<T>): Promise<T>;
 }
 
 /** One repository on GitHub, and the means to call it. */
@@ -58,13 +61,13 @@ export function appIdentity(probot: Probot): Identity {
       slug ??= (await app.rest.apps.getAuthenticated()).data?.slug;
       return `${slug}[bot]`;
     },
-    async withGitToken({ id, installation }, use) {
+    async withGitToken({ id, name, installation }, use) {
       if (installation === undefined) throw new Error('The event names no installation of the App.');
       // `octokit.auth()` would send the App's JWT to api.github.com, whatever the base address is.
       const app = await probot.auth();
       const { data } = await app.rest.apps.createInstallationAccessToken({
         installation_id: installation,
-        repository_ids: [id],
+        ...(id === undefined ? { repositories: [name] } : { repository_ids: [id] }),
         permissions: { contents: 'read' },
       });
       try {

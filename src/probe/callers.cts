@@ -3,6 +3,7 @@ import url = require('node:url');
 import type Recorder = require('./recorder.cjs');
 
 const PLAIN_FILE_ACCESS = /^node:(?!internal\/modules)|node_modules\/(graceful-fs|fs-extra|universalify|jsonfile)\//;
+const MODULE_LOADER = /^node:internal\/modules|\/jest-runtime\//;
 
 interface Callers {
   /** The repository's code made the call itself. */
@@ -12,26 +13,29 @@ interface Callers {
   files: string[];
 }
 
-/** Who is calling the function that the probe has wrapped. */
-function callersOf(recorder: Recorder): Callers {
+/** The file of each frame on the stack, innermost first. */
+function filesOnStack(): string[] {
   const { prepareStackTrace, stackTraceLimit } = Error;
   const holder: { stack?: string[] } = {};
-  let files: string[] = [];
   try {
     Error.stackTraceLimit = 24;
     Error.prepareStackTrace = (_, sites) => sites.map((site) => site.getFileName() ?? '');
     Error.captureStackTrace(holder);
-    files = Array.isArray(holder.stack) ? holder.stack : [];
+    return Array.isArray(holder.stack) ? holder.stack : [];
   } finally {
     Error.prepareStackTrace = prepareStackTrace;
     Error.stackTraceLimit = stackTraceLimit;
   }
-  files = files
+}
+
+/** Who is calling the function that the probe has wrapped. */
+function callersOf(recorder: Recorder): Callers {
+  const files = filesOnStack()
     .map((file) => (file.startsWith('file:') ? url.fileURLToPath(file) : file))
     .filter((file) => file !== '' && !file.startsWith(__dirname) && !PLAIN_FILE_ACCESS.test(file));
-  const first = files.findIndex((file) => recorder.relative(file)?.includes('node_modules/') === false);
-  const importing = files.slice(0, first).some((file) => /^node:internal\/modules|\/jest-runtime\//.test(file));
-  return { direct: first === 0, involved: first >= 0 && !importing, files };
+  const firstOwn = files.findIndex((file) => recorder.relative(file)?.includes('node_modules/') === false);
+  const isImporting = files.slice(0, firstOwn).some((file) => MODULE_LOADER.test(file));
+  return { direct: firstOwn === 0, involved: firstOwn >= 0 && !isImporting, files };
 }
 
 export = callersOf;

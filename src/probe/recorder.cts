@@ -5,7 +5,7 @@ import path = require('node:path');
 import type { ProbeControl, ProbeEvent, StalePlace } from '../domain/probe-protocol.js' with {
   'resolution-mode': 'import',
 };
-import type { Effect, Trace } from '../domain/test-results.js' with { 'resolution-mode': 'import' };
+import type { Effect, Leftover, Trace } from '../domain/test-results.js' with { 'resolution-mode': 'import' };
 
 // Taken now, since both the probe and the tests replace these later.
 const { openSync, readFileSync, writeSync } = fs;
@@ -13,6 +13,14 @@ const { parse, stringify } = JSON;
 const { env } = process;
 
 type Use = 'loaded' | 'read' | 'listed' | 'consulted';
+
+interface FlushOptions {
+  /** It all came of loading the test file, before any test ran. */
+  importing?: boolean;
+  /** It is the last word of this child process. */
+  child?: string;
+  leftovers?: Leftover[];
+}
 
 const STALE: StalePlace = '(a module of an earlier round)';
 
@@ -24,11 +32,15 @@ class Recorder {
   file: string = env.ASSAYER_TEST_FILE ?? '';
   test = '';
   incomplete: string | undefined;
+  /** Tells what a test file left behind between its `begin` and its `end`. */
+  leftovers: { begin(): void; end(atImport: boolean): Leftover[] } | undefined;
 
   readonly #counters = new Map<string, Uint8Array>();
   /** Those with a hit since the last flush. */
   readonly #touched = new Map<string, Uint8Array>();
   #uses = Recorder.#noUses();
+  #variables = new Set<string>();
+  #beforeFlush: (() => void)[] = [];
   #reached = new Map<string, Set<number>>();
   /** How often each id was reached since the last flush or switch. */
   #counts: number[] = [];
@@ -101,7 +113,18 @@ class Recorder {
 
   use(use: Use, absolute: string): void {
     const file = this.relative(absolute);
-    if (file !== undefined && !/(^|\/)node_modules(\/|$)/.test(file)) this.#uses[use].add(file);
+    if (file === undefined || /(^|\/)node_modules(\/|$)/.test(file)) return;
+    // The history is in no snapshot, so a change to it would go unseen.
+    if (use === 'read' && file.startsWith('.git/') && this.file !== '') this.incomplete = 'it reads files of git';
+    this.#uses[use].add(file);
+  }
+
+  useVariable(name: string): void {
+    this.#variables.add(name);
+  }
+
+  beforeNextFlush(finish: () => void): void {
+    this.#beforeFlush.push(finish);
   }
 
   /** Notes a file that matters to every test, whichever is running. */
@@ -122,43 +145,51 @@ class Recorder {
     this.file = this.relative(absolute) ?? absolute;
     this.test = '';
     env.ASSAYER_TEST_FILE = this.file;
+    this.leftovers?.begin();
     this.log({ type: 'start', file: this.file });
   }
 
-  end(options: { importing?: boolean } = {}): void {
-    this.flush(options);
+  end({ importing = false }: { importing?: boolean } = {}): void {
+    this.flush({ importing, leftovers: this.leftovers?.end(importing) });
     this.log({ type: 'end', file: this.file });
     this.file = '';
     this.test = '';
     delete env.ASSAYER_TEST_FILE;
   }
 
-  flush({ importing = false, child }: { importing?: boolean; child?: string } = {}): void {
-    const hits: Record<string, string> = {};
+  /** Reports all that happened since the last flush. */
+  flush({ importing = false, child, leftovers }: FlushOptions = {}): void {
+    for (const finish of this.#beforeFlush.splice(0)) finish();
+    const { loaded, read, listed, consulted } = this.#uses;
+    const trace: Trace = {
+      hits: this.#takeHits(),
+      loaded: [...loaded],
+      read: [...read],
+      listed: [...listed],
+      variables: [...this.#variables],
+      leftovers,
+      reached: Object.fromEntries([...this.#reached].map(([test, ids]) => [test, [...ids]])),
+      mostReached: this.#counts.reduce((most, count) => Math.max(most, count), 0),
+      effects: this.#effects,
+      incomplete: this.incomplete,
+    };
+    this.#uses = Recorder.#noUses();
+    this.#variables = new Set();
+    this.#reached = new Map();
+    this.#counts = [];
+    this.#effects = [];
+    this.incomplete = undefined;
+    this.log({ type: 'trace', file: this.file, trace, consulted: [...consulted], importing, child });
+  }
+
+  #takeHits(): Trace['hits'] {
+    const hits: Trace['hits'] = {};
     for (const [file, counters] of this.#touched) {
       hits[file] = counters.join('');
       counters.fill(0);
     }
     this.#touched.clear();
-    const { loaded, read, listed, consulted } = this.#uses;
-    const reached = Object.fromEntries([...this.#reached].map(([test, ids]) => [test, [...ids]]));
-    const { file, incomplete } = this;
-    const trace: Trace = {
-      hits,
-      loaded: [...loaded],
-      read: [...read],
-      listed: [...listed],
-      reached,
-      mostReached: this.#counts.reduce((most, count) => Math.max(most, count), 0),
-      effects: this.#effects,
-      incomplete,
-    };
-    this.#uses = Recorder.#noUses();
-    this.#reached = new Map();
-    this.#counts = [];
-    this.#effects = [];
-    this.incomplete = undefined;
-    this.log({ type: 'trace', file, trace, consulted: [...consulted], importing, child });
+    return hits;
   }
 
   /** One write to a file opened for appending, so lines from several processes never mix, and survive a crash. */

@@ -13,7 +13,7 @@ import { join } from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
 import { tryJson } from '../config/typed-text.js';
 import { LIMITS } from '../domain/limits.js';
-import { type ProbeControl, type ProbeEvent, probeEventSchema } from '../domain/probe-protocol.js';
+import { type ProbeControl, type ProbeEvent, probeEventSchema, SESSION_VARIABLES } from '../domain/probe-protocol.js';
 import type { Suite } from '../domain/suite.js';
 import { ownScript } from '../sandbox/own-files.js';
 import type { Running } from '../sandbox/sandbox.js';
@@ -64,6 +64,7 @@ export class ProbeLink {
       workerVariable: framework.workerVariable,
       hasOwnModuleSystem: framework.abilities.hasOwnModuleSystem,
       traced: options.traced ?? true,
+      sessionVariables: SESSION_VARIABLES.source,
       refuse: worktree.sandboxFor(options.confined).kind === 'permissions',
       files: request?.files.map((file) => join(worktree.root, file)),
       alsoLoad: request?.alsoLoad?.map((file) => join(worktree.root, file)),

@@ -19,14 +19,16 @@ export function mergeTraces(traces: readonly Trace[]): Trace {
     for (const [test, ids] of Object.entries(trace.reached))
       reached.set(test, [...new Set([...(reached.get(test) ?? []), ...ids])]);
   }
-  const union = (field: 'loaded' | 'read' | 'listed'): string[] => [
-    ...new Set(traces.flatMap((trace) => trace[field])),
+  const union = (field: 'loaded' | 'read' | 'listed' | 'variables'): string[] => [
+    ...new Set(traces.flatMap((trace) => trace[field] ?? [])),
   ];
   return {
     hits: Object.fromEntries(hits),
     loaded: union('loaded'),
     read: union('read'),
     listed: union('listed'),
+    variables: union('variables'),
+    leftovers: traces.flatMap((trace) => trace.leftovers ?? []),
     incomplete: traces.find((trace) => trace.incomplete)?.incomplete,
     reached: Object.fromEntries(reached),
     mostReached: traces.reduce((sum, { mostReached = 0 }) => sum + mostReached, 0),

@@ -2,11 +2,11 @@ const CODE = /\.[cm]?[jt]sx?$/;
 const DECLARATION = /\.d\.[cm]?ts$/;
 const TEST_NAME = /(^|[./_-])(tests?|specs?|e2e|cy|tst)(-d)?\.([cm]?[jt]sx?|vue|svelte)$/;
 const TEST_FOLDER =
-  /(^|\/)(tests?|specs?|e2e|cypress|fixtures?|test-?(utils|helpers)|__(tests?|mocks|fixtures|snapshots)__)\//;
+  /(^|\/)(tests?|specs?|e2e|cypress|fixtures?|mocks|src\/testing|test-?(utils|helpers)|__(tests?|mocks|fixtures|snapshots)__)\//;
 const TEST_SUPPORT =
-  /(^|\/)(setup-?tests?|tests?[.-]?(setup|utils|helpers?)|(jest|vitest|mocha)[.-]setup)\.[cm]?[jt]sx?$/i;
+  /(^|\/)(setup-?tests?|tests?[.-]?(setup|utils|helpers?)|(jest|vitest|mocha)[.-]setup|mock-?(server|ServiceWorker)|[^/]+\.(mocks?|fixtures?|test-?utils))\.[cm]?[jt]sx?$/i;
 const TOOL_CONFIG =
-  /(^|\/)(\.[^/]*|[\w-]+\.(config|conf|workspace)(\.[\w-]+)?|gulpfile(\.babel)?|gruntfile)\.[cm]?[jt]s$/i;
+  /(^|\/)(\.[^/]*|[\w-]+\.(config|conf|preset|workspace)(\.[\w-]+)?|gulpfile(\.babel)?|gruntfile)\.[cm]?[jt]s$/i;
 const GENERATED = /(^|\/)(node_modules|vendor|\.[^/]+)\/|\.(min|stories|story|bench)\.([cm]?[jt]sx?|vue|svelte)$/;
 const BESIDE_SOURCE = /(^|\/)(dist|build|out|coverage|examples?|demos?|docs?|bench(marks?)?|scripts)\//;
 const PROSE = /\.(md|mdx|markdown|rst|adoc)$|(^|\/)(LICEN[CS]E|NOTICE|AUTHORS|CODEOWNERS)[^/]*$|^\.github\//i;

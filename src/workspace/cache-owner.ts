@@ -1,9 +1,13 @@
 // Code that is not merged could poison a cache. So what it builds or writes belongs to its pull request or branch.
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { digest } from '../domain/digest.js';
 import type { Snapshot } from '../git/snapshot.js';
 import { removeLinkedFolder } from '../store/worktree-links.js';
 import { type JobContext, oncePerJob } from './job-context.js';
+
+export const ownerOfPull = (number: number): string => `pr-${number}`;
+export const ownerOfBranch = (ref: string): string => `branch-${digest(ref)}`;
 
 /** The name of a worktree or an install. With no owner, it is shared. */
 export function ownedName(owner: string | undefined, name: string): string {

@@ -7,6 +7,8 @@ import { EXECUTABLE_MODE, FILE_MODE, LINK_MODE, type Snapshot, SUBMODULE_MODE } 
 import { openSubmoduleStores, SUBMODULE_DEPTH, submodulesOf } from '../git/submodules.js';
 import { type JobContext, oncePerJob, worksOnCheckout } from './job-context.js';
 
+const ASK_OPERATOR = "A private one, or one on another host, needs the operator's permission.";
+
 type FileSink = (path: string, content: Buffer, mode: string) => void;
 
 /** Files that are read in the same way. */
@@ -49,6 +51,13 @@ export function checkoutFiles(context: JobContext, snapshot: Snapshot): Promise<
   return files;
 }
 
+/** In a bare clone, the files of a snapshot's submodules, each with a key that changes when its content does. */
+export async function submoduleFiles(context: JobContext, snapshot: Snapshot): Promise<[path: string, key: string][]> {
+  if (!context.repository.bare || submodulesOf(snapshot).length === 0) return [];
+  const { keys } = await checkoutFiles(context, snapshot);
+  return [...keys].filter(([path]) => !snapshot.files.has(path));
+}
+
 /** `prefix` is the path of the submodule that the snapshot is of, for notes. */
 async function filesOf(
   context: JobContext,
@@ -70,7 +79,7 @@ async function filesOf(
   for (const { path, commit } of submodules) {
     const store = depth < SUBMODULE_DEPTH ? await storeWith(context, commit) : undefined;
     if (!store) {
-      context.note(`The submodule ${prefix}${path} could not be fetched, so the tests ran without it.`);
+      context.note(`The submodule ${prefix}${path} could not be fetched, so the tests ran without it. ${ASK_OPERATOR}`);
       continue;
     }
     const files = await filesOf(context, store, await store.snapshotOf(commit), `${prefix}${path}/`, depth + 1);

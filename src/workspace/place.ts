@@ -29,7 +29,7 @@ const FOUND_FROM_BELOW = [
 const SHORT_PATH = { besideCheckout: 40, withoutCheckout: 56 };
 
 /** Where worktrees may go, in order of preference. */
-export function candidatePlaces(home: string): string[] {
+function candidatePlaces(home: string): string[] {
   const own = `assayer-${process.getuid?.()}`;
   return [join(home, 'work'), join(tmpdir(), own), join(homedir(), 'assayer-work'), join('/var/tmp', own)];
 }

@@ -8,7 +8,8 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { StandIn } from '../github/stand-in/index.mjs';
 import { skipWithout } from '../support/programs.js';
-import { buildProject } from '../support/project.js';
+import { buildProject, MANIFESTS } from '../support/project.js';
+import { startRegistry } from '../workspace/install/registry.js';
 import { startProxy } from './server/support/proxy.js';
 import { until } from './support.js';
 
@@ -114,6 +115,30 @@ describe.concurrent('the Action', () => {
       .with.path.replace(/\$\{\{.*\}\}/, temp)
       .replace('*', `github-${repository.id}`);
     expect(existsSync(cached)).toBe(true);
+  });
+
+  test("installs with the job's registry token, which no test sees, and keeps its records on a new runner image", async (context) => {
+    const registry = await startRegistry(
+      [{ manifest: { name: '@shop/tax', version: '1.0.0' } }],
+      'npm-token-of-the-job',
+      context,
+    );
+    const { repository, workflow } = hosted(context);
+    await repository.push('main', {
+      '.npmrc': registry.npmrc.replace('npm-token-of-the-job', () => `$\{NODE_AUTH_TOKEN}`),
+      'package.json': JSON.stringify({ ...MANIFESTS.node, dependencies: { '@shop/tax': '1.0.0' } }),
+      'tax.test.js': `import '@shop/tax';\nif (process.env.NODE_AUTH_TOKEN) throw new Error('A test has the token.');\n`,
+    });
+    const variables = { NODE_AUTH_TOKEN: 'npm-token-of-the-job', ImageVersion: '1', BUILD_NUMBER: '1' };
+    const first = await workflow('push', WRITE, variables);
+    expect(first.exitCode, first.log).toBe(0);
+
+    // The cache brings the first run's records.
+    const pull = await repository.openPull({ draft: true, files: { 'notes.txt': '' } });
+    const cached = { ASSAYER_HOME: join(first.temp, 'assayer'), ImageVersion: '2', BUILD_NUMBER: '2' };
+    const second = await workflow('pull_request', WRITE, { ...variables, ...cached });
+    expect(repository.check('tests', pull.head).output.title).toBe('No test is affected');
+    expect(second.log).not.toContain('Recording the base');
   });
 
   test("fails with its check, through a proxy, and knows its comment under any App's token", async (context) => {

@@ -27,7 +27,12 @@ export function testFile(flavor: Flavor, imports: Record<string, string>, body: 
 
 export function asCommonJs(source: string): string {
   const names = [...source.matchAll(/export (?:function|const) (\w+)/g)].map((match) => match[1]);
-  const body = source.replace(/import (\{.*\}) from ('.*');/g, 'const $1 = require($2);').replaceAll('export ', '');
+  const body = source
+    .replace(
+      /import (\{.*\}) from ('.*');/g,
+      (_, names, from) => `const ${names.replaceAll(' as ', ': ')} = require(${from});`,
+    )
+    .replaceAll('export ', '');
   return `${body}module.exports = { ${names.join(', ')} };\n`;
 }
 

@@ -37,6 +37,8 @@ function servicesFor(env: NodeJS.ProcessEnv, workflow: Workflow, probot: Probot,
       ...hostFromEnvironment(env),
       repositoryKey: key,
       repositoryName: name.split('/')[1],
+      // The workflow's token decides which of them can be read.
+      submodules: ['*'],
       installVariables: installVariablesOf(env),
       testVariables: testVariablesOf(env),
     }),

@@ -1,3 +1,5 @@
+import { join } from 'node:path';
+import { ownerOfPull, removeCachesOf } from '../../workspace/cache-owner.js';
 import { readConversation } from '../conversation.js';
 import { addRunToLog } from '../log-fields.js';
 import { closeProposal } from '../proposals.js';
@@ -13,10 +15,17 @@ export async function dropJobs(scope: Scope, tag: string): Promise<void> {
   await scope.services.queue.cancel({ repository: scope.key, tag });
 }
 
+/** Removes what unmerged code wrote on this machine. Another worker's sweep removes its own, which no job uses again. */
+export async function dropCaches({ services, key, repository }: Scope, owner: string): Promise<void> {
+  const { home } = services.hostFor({ key, name: `${repository.owner}/${repository.name}`, untrusted: false });
+  await removeCachesOf(join(home, 'repositories', key), owner);
+}
+
 export async function cleanUpPull(scope: Scope, pull: number): Promise<void> {
   await dropJobs(scope, `pull/${pull}`);
   await scope.forget(`latest/pull/${pull}`);
   await scope.forget(`parent/${pull}`);
+  await dropCaches(scope, ownerOfPull(pull));
   for (const note of (await readConversation(scope, pull)).proposals) {
     if (note.marker.state === 'open')
       await closeProposal(scope, pull, note, 'dismissed', 'Dropped when the pull request closed.');

@@ -1,11 +1,12 @@
 import { parseRequest } from '../../commands/requests.js';
 import { tipOf } from '../../github/branches.js';
 import { openPulls } from '../../github/pulls.js';
+import { ownerOfBranch } from '../../workspace/cache-owner.js';
 import { runIdOf, schedule } from '../runs/schedule.js';
 import { targetOfPush } from '../runs/targets.js';
 import type { Scope } from '../scope.js';
 import type { EventOf } from '../work.js';
-import { dropJobs } from './clean-up.js';
+import { dropCaches, dropJobs } from './clean-up.js';
 import { latestSchema } from './reconcile-pull.js';
 
 /** Checks belong to a commit, so a branch's check would also show on any pull request with that head, and hide its own. */
@@ -27,6 +28,7 @@ export async function reconcileBranch(
   const tip = await tipOf(scope, branch);
   if (!tip) {
     await dropJobs(scope, tag);
+    await dropCaches(scope, ownerOfBranch(`refs/heads/${branch}`));
     return scope.forget(`latest/${tag}`);
   }
   // An Action remembers no other run, and the later push has a workflow run of its own.

@@ -1,13 +1,14 @@
 import { join } from 'node:path';
-import { digest } from '../../domain/digest.js';
 import type { Job } from '../../domain/job.js';
 import type { Repository } from '../../git/repository.js';
 import type { FileChange } from '../../git/snapshot.js';
 import { refOf } from '../../github/branches.js';
 import { isAncestor, openClone, type Wanted } from '../../github/clone.js';
 import { changesBetween } from '../../github/diff-lines.js';
+import { LinkedContent } from '../../github/linked-content.js';
 import { linkedIssues, type PullRequest } from '../../github/pulls.js';
 import type { Origin } from '../../render/markdown/common.js';
+import { ownerOfBranch, ownerOfPull } from '../../workspace/cache-owner.js';
 import type { Scope } from '../scope.js';
 import type { Run } from '../work.js';
 
@@ -46,15 +47,14 @@ async function recordsOf({ repository }: Scope, clone: Repository, run: Run, bas
     settingsSource.ref === defaultRef &&
     mergeBase !== undefined &&
     (await isAncestor(clone, mergeBase, settingsSource.commit));
-  const ofBranch = (ref: string): string => `branch-${digest(ref)}`;
   if (subject.kind !== 'pull')
-    return { own: subject.kind === 'branch' ? ofBranch(head.ref) : 'merge-queue', borrowed: [], sharesBase };
+    return { own: subject.kind === 'branch' ? ownerOfBranch(head.ref) : 'merge-queue', borrowed: [], sharesBase };
   const borrowed = [
-    ...(parent === undefined ? [] : [`pr-${parent}`]),
-    ...(subject.isFork ? [] : [ofBranch(`refs/heads/${subject.branch}`)]),
-    ofBranch(run.base.ref),
+    ...(parent === undefined ? [] : [ownerOfPull(parent)]),
+    ...(subject.isFork ? [] : [ownerOfBranch(`refs/heads/${subject.branch}`)]),
+    ownerOfBranch(run.base.ref),
   ];
-  return { own: `pr-${subject.number}`, borrowed, sharesBase };
+  return { own: ownerOfPull(subject.number), borrowed, sharesBase };
 }
 
 function proposalOf({ request, proposal }: Run): Wanted | undefined {
@@ -79,6 +79,9 @@ export async function prepareStage(
 
   const head = run.head.commit;
   const base = await baseOf(clone, run);
+  const linked = new LinkedContent(scope, clone, host, signal);
+  const mergeBase = await clone.tryGit(['merge-base', base, head]);
+  for (const commit of new Set([head, mergeBase ?? head])) await linked.fetchFor(commit);
   const { request } = run;
   const takesBase =
     request.command === 'check' ||

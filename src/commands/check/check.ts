@@ -2,6 +2,8 @@ import { UserError } from '../../domain/errors.js';
 import type { Outcome } from '../../domain/report.js';
 import { percentOf } from '../../domain/words.js';
 import { lostCoverage, patchCoverage } from '../../measure/coverage/delta.js';
+import { totalsByPackage } from '../../measure/coverage/packages.js';
+import { unmeasuredFiles } from '../../measure/coverage/unmeasured.js';
 import { keepCoverage } from '../../measure/selection/artifacts.js';
 import { externalRuns, suitesWithoutReports } from '../../measure/selection/external.js';
 import { measureChange } from '../../measure/selection/measure-change.js';
@@ -55,11 +57,17 @@ export async function check(request: CheckRequest, context: JobContext): Promise
 
   const missed = await missedThresholds(context, head);
   const target = context.settings.patchTarget;
-  const patch = { ...patchCoverage(head.files, withoutIgnored(context, change).files), target };
+  const judged = withoutIgnored(context, change).files;
+  const unmeasured = await unmeasuredFiles(
+    context,
+    head,
+    judged.map(({ path }) => path),
+  );
+  for (const [file, why] of unmeasured)
+    context.note(`${file} was not measured, so its changed lines count as untested: ${why}.`);
+  const patch = { ...patchCoverage(head.files, judged, unmeasured), target };
   const lost = base ? lostCoverage(base.files, head.files, change.files) : [];
   const touched = [...change.files.map(({ path }) => path), ...lost.map(({ file }) => file)];
-  for (const file of touched)
-    if (head.shapes.get(file) === null) context.note(`${file} does not parse, so its lines are not counted.`);
   const [suggestions] = await Promise.all([
     suggestTests(context, head, [...patch.uncovered, ...lost]),
     keepCoverage(context, head, request.all ? [...touched, ...head.files.keys()] : touched),
@@ -72,6 +80,7 @@ export async function check(request: CheckRequest, context: JobContext): Promise
     coverage: {
       base: base?.totals,
       head: compared.totals,
+      packages: totalsByPackage(compared, base),
       patch,
       lost,
       ...(missed.length > 0 && { missedThresholds: missed }),

@@ -6,6 +6,10 @@ export type Count = z.infer<typeof countSchema>;
 export const totalsSchema = z.object({ lines: countSchema, branches: countSchema });
 export type Totals = z.infer<typeof totalsSchema>;
 
+/** `folder` is '' for the repository's root. */
+const packageTotalsSchema = z.object({ folder: z.string(), base: totalsSchema.optional(), head: totalsSchema });
+export type PackageTotals = z.infer<typeof packageTotalsSchema>;
+
 export const placeSchema = z.object({ file: z.string(), line: z.number() });
 export type Place = z.infer<typeof placeSchema>;
 
@@ -63,6 +67,8 @@ export const measurementFields = {
     .object({
       base: totalsSchema.optional(),
       head: totalsSchema,
+      /** Each package's own figures, where the counted files lie in several. */
+      packages: z.array(packageTotalsSchema).optional(),
       /** `target` is the `patchTarget` setting, in percent. */
       patch: countSchema.extend({ uncovered: z.array(placeSchema), target: z.number().optional() }).optional(),
       /** Unchanged lines that the base's tests reach and the head's do not. */

@@ -4,18 +4,25 @@ import type { FileCoverage } from '../../source/file-coverage.js';
 
 type Files = ReadonlyMap<string, FileCoverage>;
 
-/** The coverage of the lines that a change added or rewrote. */
-export function patchCoverage(head: Files, changes: readonly FileChange[]): Count & { uncovered: Place[] } {
+/** The coverage of the lines that a change added or rewrote. In a file that was not measured, none is covered. */
+export function patchCoverage(
+  head: Files,
+  changes: readonly FileChange[],
+  unmeasured: ReadonlyMap<string, unknown> = new Map(),
+): Count & { uncovered: Place[] } {
   const uncovered: Place[] = [];
+  let covered = 0;
   let total = 0;
   for (const change of changes) {
+    if (unmeasured.has(change.path)) total += changedLines(change).length;
     const lines = head.get(change.path)?.lines;
     for (const line of changedLines(change)) {
       if (lines?.has(line)) total++;
+      if (lines?.get(line) === true) covered++;
       if (lines?.get(line) === false) uncovered.push({ file: change.path, line });
     }
   }
-  return { covered: total - uncovered.length, total, uncovered };
+  return { covered, total, uncovered };
 }
 
 /** Lines that the change left alone, and that tests reached before it and no longer do. */

@@ -1,10 +1,10 @@
 import picomatch from 'picomatch';
-import { LIMITS } from '../../domain/limits.js';
 import type { Suite } from '../../domain/suite.js';
 import type { SuiteListing } from '../../domain/test-results.js';
 import type { Snapshot } from '../../git/snapshot.js';
 import { isCountable, isProduction, isToolConfig, isWithin } from '../../source/file-kind.js';
 import type { JobContext } from '../../workspace/job-context.js';
+import { withInSourceTests } from './in-source-tests.js';
 
 /** The paths that the user named, from the repository's root. */
 export function namedPaths({ job: { request }, pathOf }: JobContext): string[] {
@@ -39,18 +39,29 @@ export function coverageListOf(listing: SuiteListing | undefined, isUsual = isPr
   return (file) => isIncluded(file) && !isExcluded(file) && !patterns.some((pattern) => pattern.test(`/${file}`));
 }
 
+/** The test files and their set-up. A production file with in-source tests is listed as a test, and is none. */
+async function filesOfTests(
+  context: JobContext,
+  snapshot: Snapshot,
+  listings: readonly SuiteListing[],
+): Promise<Set<string>> {
+  const tests = listings.flatMap(({ testFiles }) => testFiles);
+  const files = new Set([...tests, ...listings.flatMap(({ supportFiles }) => supportFiles)]);
+  for (const file of await withInSourceTests(context, snapshot, tests)) files.delete(file);
+  return files;
+}
+
 /** The files that totals cover: each runner's coverage list, else all production files, and those that the user named. */
-export function countedFiles(
+export async function countedFiles(
+  context: JobContext,
   snapshot: Snapshot,
   suites: readonly Suite[],
   listings: ReadonlyMap<string, SuiteListing>,
   named: readonly string[],
-  packageFolder = '',
-): Set<string> {
+): Promise<Set<string>> {
+  const { packageFolder = '' } = context;
   const rules = new Map(suites.map((suite) => [suite, coverageListOf(listings.get(suite.name))]));
-  const ofTests = new Set(
-    [...listings.values()].flatMap(({ testFiles, supportFiles }) => [...testFiles, ...supportFiles]),
-  );
+  const ofTests = await filesOfTests(context, snapshot, [...listings.values()]);
   const isNamed = (file: string): boolean =>
     named.some(
       (path) =>
@@ -61,8 +72,8 @@ export function countedFiles(
           isProduction(file.slice(path.length + 1))),
     );
   const counted = new Set<string>();
-  for (const [file, { size, mode }] of snapshot.files) {
-    if (!isCountable(file) || mode === '120000' || size > LIMITS.sourceBytes || ofTests.has(file)) continue;
+  for (const [file, { mode }] of snapshot.files) {
+    if (!isCountable(file) || mode === '120000' || ofTests.has(file)) continue;
     if (!isWithin(packageFolder, file)) continue;
     const owners = ownersOf(suites, file);
     const isListed = owners.length === 0 ? isProduction(file) : owners.some((suite) => rules.get(suite)?.(file));

@@ -29,6 +29,7 @@ export class Difference {
     readonly previous: Recording,
     files: ReadonlyMap<string, string>,
     private readonly shapes: ReadonlyMap<string, FileShape | null>,
+    private readonly changedVariables: ReadonlySet<string>,
   ) {
     const oldFiles = new Map(previous.files);
     this.#oldShapes = new Map(previous.shapes);
@@ -66,6 +67,10 @@ export class Difference {
     }
     const file = listed.map((folder) => this.#folders.cameOrWent.get(folder)).find(Boolean);
     return file ? { file, how: 'lists' } : undefined;
+  }
+
+  changedVariableOf({ variables }: Footprint): string | undefined {
+    return variables.find((name) => this.changedVariables.has(name));
   }
 
   /** Whether a file's top level differs, and not just the bodies of its functions. */

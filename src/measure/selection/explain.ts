@@ -9,7 +9,7 @@ export interface Chosen {
   distance: number;
 }
 
-const FAR = 99;
+export const FAR = 99;
 // Routes are found for each changed file in turn, so a sweeping change gets them only for the first few.
 const MAX_ROUTED_FILES = 50;
 

@@ -43,19 +43,25 @@ export class ImportGraph {
     const known = this.#imports.get(file);
     if (known) return known;
     const found: Imports = { files: [], opaque: false };
-    const { root } = this.worktree;
     for (const specifier of this.shapes.get(file)?.imports ?? this.#specifiersIn(file)) {
-      const name = specifier.replace(/\?.*/, '');
-      const first = specifier === COMPUTED_IMPORT ? {} : this.#resolver.resolveFileSync(join(root, file), name);
-      // A tsconfig that cannot be read fails every lookup, even a relative one.
-      const { path, builtin } =
-        first.path || first.builtin ? first : this.#plainResolver.sync(join(root, file, '..'), name);
-      if (path?.startsWith(`${root}/`) && !path.includes('/node_modules/', root.length))
-        found.files.push(relative(root, path));
-      else if (!path && !builtin) found.opaque = true;
+      const { file: imported, isKnown } = this.resolve(file, specifier);
+      if (imported) found.files.push(imported);
+      if (!isKnown) found.opaque = true;
     }
     this.#imports.set(file, found);
     return found;
+  }
+
+  /** The repository's file that an import leads to. A package or a built-in module is known, and is no such file. */
+  resolve(importer: string, specifier: string): { file?: string; isKnown: boolean } {
+    const { root } = this.worktree;
+    const name = specifier.replace(/\?.*/, '');
+    let result = specifier === COMPUTED_IMPORT ? {} : this.#resolver.resolveFileSync(join(root, importer), name);
+    // A tsconfig that cannot be read fails every lookup, even a relative one.
+    if (!result.path && !result.builtin) result = this.#plainResolver.sync(join(root, importer, '..'), name);
+    const { path, builtin } = result;
+    const isOwn = path?.startsWith(`${root}/`) && !path.includes('/node_modules/', root.length);
+    return { file: path && isOwn ? relative(root, path) : undefined, isKnown: Boolean(path || builtin) };
   }
 
   /** The file itself and all that it imports, at any depth. */

@@ -1,11 +1,13 @@
 import type { Suite } from '../../domain/suite.js';
 import type { Snapshot } from '../../git/snapshot.js';
+import { submoduleFiles } from '../../workspace/checkout-files.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import { localFiles } from '../../workspace/local-files.js';
 import { BuildError } from '../../workspace/worktree.js';
 import { keepScreenshots } from './artifacts.js';
 import { namedPaths } from './counted-files.js';
 import { withWholeFallback } from './fallback.js';
+import { widenByRun } from './leftovers.js';
 import { Measurement } from './measurement.js';
 import { mergeRecord } from './merge.js';
 import { type Planning, planRun } from './plan.js';
@@ -14,6 +16,7 @@ import { GENERATED, PatternTable, RECORDING_VERSION, type Recording } from './re
 import { type RunOptions, runPlans } from './run-plans.js';
 import { FAILS_WITH_COUNTERS, type Stages, TYPE_ERROR } from './run-suite.js';
 import { Stage } from './stage.js';
+import { changedVariables, digestVariables } from './variables.js';
 import { keyOfSuite } from './whole-suite.js';
 
 export interface MeasureOptions extends RunOptions {
@@ -47,7 +50,7 @@ async function measureSuites(
   const side = options.isBase ? 'base' : 'head';
   const store = new RecordStore(context);
   const local = await localFiles(context);
-  const files = new Map(local);
+  const files = new Map([...local, ...(await submoduleFiles(context, snapshot))]);
   for (const [path, { blob, mode }] of snapshot.files) files.set(path, mode === '100644' ? blob : `${blob}:${mode}`);
   const previous = options.all ? undefined : (options.from?.recording ?? store.nearest(snapshot.tree, side));
   if (previous && !options.from && isCurrent(context, previous, files, suites))
@@ -88,6 +91,7 @@ function isCurrent(
   const given = recording.files.filter(([path, key]) => files.has(path) || !key.startsWith(GENERATED));
   return (
     recording.named === named.join('\0') &&
+    changedVariables(context, recording).size === 0 &&
     given.length === files.size &&
     given.every(([path, key]) => files.get(path) === key || key.startsWith(GENERATED)) &&
     Object.keys(recording.suites).length === suites.length &&
@@ -97,8 +101,12 @@ function isCurrent(
 
 async function record(planning: Planning, stages: Stages, options: MeasureOptions): Promise<Measurement> {
   const { context, snapshot, suites, stage } = planning;
-  const { plans, difference, named, files } = await planRun(planning);
-  const runs = await runPlans(planning, plans, stages, options);
+  const { plans: firstPlans, difference, named, files } = await planRun(planning);
+  const firstRuns = await runPlans(planning, firstPlans, stages, options);
+  // What the files left behind can call for more files, and those must run in one process with them.
+  const plans = firstPlans.map((plan) => widenByRun(plan, firstRuns.get(plan), difference));
+  const widened = plans.filter((plan) => !firstPlans.includes(plan));
+  const runs = new Map([...firstRuns, ...(await runPlans(planning, widened, stages, options))]);
 
   const table = new PatternTable();
   const recording: Recording = {
@@ -107,10 +115,12 @@ async function record(planning: Planning, stages: Stages, options: MeasureOption
     files: [...files],
     shapes: [...stage.shapes],
     patterns: table.patterns,
+    variables: [],
     suites: {},
   };
   for (const plan of plans)
     recording.suites[plan.suite.name] = await mergeRecord(plan, runs.get(plan), difference, stage, table);
+  recording.variables = digestVariables(context, Object.values(recording.suites));
 
   const results = plans.flatMap((plan) => runs.get(plan)?.results ?? []);
   const finished = new Set(results.map(({ file }) => file));

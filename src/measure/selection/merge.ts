@@ -8,6 +8,7 @@ import type { Footprint, PatternTable, SuiteRecord, TestRecord } from './recordi
 import type { SuiteRun } from './run-suite.js';
 import { importCreditor } from './shared-imports.js';
 import type { Stage } from './stage.js';
+import { untracedVariablesOf } from './variables.js';
 import { keyOfSuite } from './whole-suite.js';
 
 export function failuresOf({ file, tests, end }: FileResult): Failure[] {
@@ -19,7 +20,12 @@ export function failuresOf({ file, tests, end }: FileResult): Failure[] {
 
 function join(a: Footprint, b: Footprint | undefined): Footprint {
   const union = <Item>(first: Item[], second: Item[] = []): Item[] => [...new Set([...first, ...second])];
-  return { hits: union(a.hits, b?.hits), files: union(a.files, b?.files), listed: union(a.listed, b?.listed) };
+  return {
+    hits: union(a.hits, b?.hits),
+    files: union(a.files, b?.files),
+    listed: union(a.listed, b?.listed),
+    variables: union(a.variables, b?.variables),
+  };
 }
 
 /** A suite's new record: fresh results for the files that ran, and the earlier ones for the rest. */
@@ -45,12 +51,22 @@ export async function mergeRecord(
     const own = credit?.(result) ?? result.trace;
     const trace = hasRootHooks ? mergeTraces([own, { ...emptyTrace(), hits: setUp.hits }]) : own;
     const passed = result.tests.filter(({ status }) => status === 'passed').length;
-    tests[result.file] = { ...table.footprintOf(trace), seconds: result.seconds, passed, failures: failuresOf(result) };
+    const leftovers = listing.sharesProcess ? result.trace.leftovers : undefined;
+    tests[result.file] = {
+      ...table.footprintOf(trace),
+      seconds: result.seconds,
+      passed,
+      failures: failuresOf(result),
+      leftovers,
+    };
   }
 
   const isTest = new Set(listing.testFiles);
   const shared = run?.shared ?? emptyTrace();
   const fresh = table.footprintOf({ ...shared, loaded: shared.loaded.filter((file) => !isTest.has(file)) });
+  // A module reads a variable once as it loads, and every file in its process then has the result.
+  const readAtImport = [...(lent?.values() ?? [])].flatMap(({ variables = [] }) => variables);
+  fresh.variables = [...fresh.variables, ...readAtImport, ...untracedVariablesOf(suite)];
   const reported =
     run?.reported && [...run.reported].map(([file, { lines, branches }]) => [file, [...lines], branches]);
   return {

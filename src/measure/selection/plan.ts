@@ -3,16 +3,19 @@ import PQueue from 'p-queue';
 import type { Suite } from '../../domain/suite.js';
 import type { SuiteListing } from '../../domain/test-results.js';
 import type { Snapshot } from '../../git/snapshot.js';
-import { isProse } from '../../source/file-kind.js';
+import { isProduction, isProse } from '../../source/file-kind.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import { countedFiles, namedPaths } from './counted-files.js';
 import { Difference } from './difference.js';
 import { type Chosen, explain } from './explain.js';
 import { listTests } from './fallback.js';
+import { withInSourceTests } from './in-source-tests.js';
+import { widenByRecord } from './leftovers.js';
 import type { Recording, SuiteRecord } from './recording.js';
 import { resolutionChanges } from './resolution-changes.js';
 import { type Reason, selectTests } from './select.js';
 import type { Stage } from './stage.js';
+import { changedVariables } from './variables.js';
 import { isBuildInput, reasonForWholeSuite } from './whole-suite.js';
 
 export interface SuitePlan {
@@ -40,6 +43,13 @@ export function workersFor(suiteCount: number): number | undefined {
   return suiteCount > 1 ? Math.max(1, Math.floor(availableParallelism() / suiteCount)) : undefined;
 }
 
+function mayListOtherFiles(suite: Suite, record: SuiteRecord | undefined, difference: Difference | undefined): boolean {
+  if (!record || !difference || reasonForWholeSuite(suite, record, difference)) return true;
+  if (difference.cameOrWent.some((file) => !isProse(file))) return true;
+  const hadInSourceTests = (file: string): boolean => isProduction(file) && file in record.tests;
+  return [...difference.changed].some((file) => isBuildInput(suite, file) || hadInSourceTests(file));
+}
+
 /** Decides which test files must run to bring an earlier recording up to date with a snapshot. */
 export async function planRun(
   planning: Planning,
@@ -50,22 +60,19 @@ export async function planRun(
   const oldFiles = new Map(previous?.files);
   const knownShapes = new Map(previous?.shapes.filter(([file]) => oldFiles.get(file) === files.get(file)));
   const listings = new Map(Object.entries(previous?.suites ?? {}).map(([name, { listing }]) => [name, listing]));
-  const count = (): Promise<boolean> =>
-    stage.count(countedFiles(snapshot, suites, listings, named, context.packageFolder), knownShapes);
-  const compare = (): Difference | undefined => previous && new Difference(previous, files, stage.shapes);
+  const count = async (): Promise<boolean> =>
+    stage.count(await countedFiles(context, snapshot, suites, listings, named), knownShapes);
+  const compare = (): Difference | undefined =>
+    previous && new Difference(previous, files, stage.shapes, changedVariables(context, previous));
 
   // Listing starts the runner, so it is done only when the list can have changed. The list in turn says what counts.
   await count();
   for (const [path, key] of await stage.generate(suites)) files.set(path, key);
   let difference = compare();
-  const outdated = suites.filter((suite) => {
-    const record = previous?.suites[suite.name];
-    if (!record || !difference || reasonForWholeSuite(suite, record, difference)) return true;
-    return (
-      difference.cameOrWent.some((file) => !isProse(file)) ||
-      [...difference.changed].some((file) => isBuildInput(suite, file))
-    );
-  });
+  const withTests = await withInSourceTests(context, snapshot, difference?.changed ?? []);
+  const outdated = suites.filter(
+    (suite) => withTests.length > 0 || mayListOtherFiles(suite, previous?.suites[suite.name], difference),
+  );
   if (outdated.length > 0) {
     context.emit({ step: 'Finding the tests' });
     const list = async (suite: Suite): Promise<void> => {
@@ -102,7 +109,7 @@ export async function planRun(
           })
         : new Map<string, Reason>(listing.testFiles.map((file) => [file, wholeReason ?? '']));
     const chosen = selected.size > 0 ? explain(selected, await stage.graph()) : [];
-    plans.push({ suite, listing, kept: wholeReason ? undefined : record, chosen });
+    plans.push(widenByRecord({ suite, listing, kept: wholeReason ? undefined : record, chosen }, difference));
   }
   return { plans, difference, named, files };
 }

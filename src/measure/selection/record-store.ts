@@ -29,16 +29,7 @@ export class RecordStore {
     const head = { written: join(this.#shared, own), read };
     // A shared recording is derived from shared ones alone.
     this.#folders = { head, base: sharesBase ? { written: this.#shared, read: [this.#shared] } : head };
-    const environment = [
-      RECORDING_VERSION,
-      INSTRUMENTER_VERSION,
-      process.version,
-      process.platform,
-      host.confine,
-      context.packageFolder,
-      context.job.request.suite,
-      host.testVariables,
-    ];
+    const environment = [RECORDING_VERSION, INSTRUMENTER_VERSION, process.version, process.platform, host.confine];
     this.#prefix = digest(JSON.stringify(environment), 8);
   }
 

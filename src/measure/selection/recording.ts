@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { failureSchema } from '../../domain/reports/measurement.js';
-import { suiteListingSchema, type Trace } from '../../domain/test-results.js';
+import { leftoverSchema, suiteListingSchema, type Trace } from '../../domain/test-results.js';
 import { shapeSchema } from '../../source/shape.js';
 
 /** Checked without copying, since a large repository has millions of these. */
@@ -13,6 +13,8 @@ const footprintSchema = z.object({
   /** Paths whose every change matters. One that ends in `/` stands for all below it. */
   files: z.array(z.string()),
   listed: z.array(z.string()),
+  /** The names of the environment variables that it read. */
+  variables: z.array(z.string()),
   incomplete: z.string().optional(),
 });
 export type Footprint = z.infer<typeof footprintSchema>;
@@ -22,6 +24,8 @@ const testRecordSchema = footprintSchema.extend({
   /** How many of its tests passed. */
   passed: z.number(),
   failures: z.array(failureSchema),
+  /** Only where test files share a process. */
+  leftovers: z.array(leftoverSchema).optional(),
 });
 export type TestRecord = z.infer<typeof testRecordSchema>;
 
@@ -47,7 +51,7 @@ const suiteRecordSchema = z.object({
 });
 export type SuiteRecord = z.infer<typeof suiteRecordSchema>;
 
-export const RECORDING_VERSION = 2;
+export const RECORDING_VERSION = 3;
 /** Starts the content key of a file that a generator wrote. */
 export const GENERATED = 'generated:';
 
@@ -62,6 +66,8 @@ export const recordingSchema = z.object({
   shapes: z.array(z.tuple([z.string(), shapeSchema.nullable()])),
   /** A file and the counters that were reached in it. Most tests reach most files alike, so they share these. */
   patterns: z.array(z.tuple([z.string(), z.string()])),
+  /** Each variable that a footprint names, with a digest of its value. */
+  variables: z.array(z.tuple([z.string(), z.string()])),
   suites: z.record(z.string(), suiteRecordSchema),
 });
 export type Recording = z.infer<typeof recordingSchema>;
@@ -79,11 +85,12 @@ export class PatternTable {
     return id;
   }
 
-  footprintOf({ hits, loaded, read, listed, incomplete }: Trace): Footprint {
+  footprintOf({ hits, loaded, read, listed, variables = [], incomplete }: Trace): Footprint {
     return {
       hits: Object.entries(hits).map(([file, counters]) => this.idOf(file, counters)),
       files: [...new Set([...loaded.filter((file) => !Object.hasOwn(hits, file)), ...read])],
       listed,
+      variables,
       incomplete,
     };
   }

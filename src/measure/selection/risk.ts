@@ -5,8 +5,8 @@ import { parseSource, walk } from '../../source/ast.js';
 import { type FileCoverage, totalsOf, uncoveredLines } from '../../source/file-coverage.js';
 import type { Unit } from '../../source/shape.js';
 import type { JobContext } from '../../workspace/job-context.js';
+import { countImporters } from './importers.js';
 import type { Measurement } from './measurement.js';
-import { stemOf } from './resolution-changes.js';
 
 const CHURN_DAYS = 90;
 
@@ -19,18 +19,14 @@ interface Exposure {
 
 /** What makes a gap in each file dangerous, besides its size. */
 async function exposureOf(
-  { repository }: JobContext,
-  { shapes, snapshot }: Measurement,
+  context: JobContext,
+  measurement: Measurement,
   files: readonly string[],
 ): Promise<Map<string, Exposure>> {
-  const tally = (counts: Map<string, number>, key: string): void => void counts.set(key, (counts.get(key) ?? 0) + 1);
-  const [importers, commits] = [new Map<string, number>(), new Map<string, number>()];
-  for (const [file, shape] of shapes) {
-    // An alias is taken to stand for the end of a path.
-    for (const name of shape?.imports ?? [])
-      tally(importers, stemOf(name.startsWith('.') ? posix.join(file, '..', name) : name.replace(/^[^/]*/, '')));
-  }
-  const [log, texts] = await Promise.all([
+  const { repository } = context;
+  const { snapshot } = measurement;
+  const [importers, log, texts] = await Promise.all([
+    countImporters(context, measurement, files),
     repository.git([
       'log',
       `--since=${CHURN_DAYS} days ago`,
@@ -45,7 +41,8 @@ async function exposureOf(
     ]),
     repository.readTexts(snapshot, files),
   ]);
-  for (const file of log.split('\0')) tally(commits, file.trim());
+  const commits = new Map<string, number>();
+  for (const file of log.split('\0').map((row) => row.trim())) commits.set(file, (commits.get(file) ?? 0) + 1);
 
   return new Map(
     [...texts].map(([file, text]) => {
@@ -57,11 +54,7 @@ async function exposureOf(
           for (const statement of handlers) errorLines.add(source.lineAt(statement.start));
         });
       }
-      const stem = stemOf(file);
-      const count =
-        (importers.get(stem) ?? 0) +
-        (importers.get(stem.replace(/^(.*\/)?src(?=\/)/, '')) ?? 0) * Number(/(^|\/)src\//.test(stem));
-      return [file, { importers: count, commits: commits.get(file) ?? 0, errorLines }];
+      return [file, { importers: importers.get(file) ?? 0, commits: commits.get(file) ?? 0, errorLines }];
     }),
   );
 }

@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { type FileResult, hasFailure } from '../../domain/test-results.js';
 import { abilitiesOf } from '../../runners/frameworks.js';
+import { filesThatLeaveAtImport } from './leftovers.js';
 import { type Planning, type SuitePlan, workersFor } from './plan.js';
 import type { TestRecord } from './recording.js';
 import { runSuite, type Stages, type SuiteRun } from './run-suite.js';
@@ -23,10 +24,11 @@ export function hangLimit(
   return Math.ceil(Math.min(timeout, Math.max(120, timeout / 10, known.seconds * 20)));
 }
 
-/** Under Mocha, the test files that every run needs: those with root hooks, or with no tests. Unset where that is not known. */
-function hookFilesOf({ suite, kept, listing, chosen }: SuitePlan): string[] | undefined {
+/** Under Mocha, the test files that every run needs: those with root hooks, no tests or leftovers. Unset if not known. */
+function hookFilesOf(plan: SuitePlan): string[] | undefined {
+  const { suite, kept, listing, chosen } = plan;
   if (!abilitiesOf(suite).hasRootHooks || chosen.length === listing.testFiles.length) return undefined;
-  return kept?.shared.files.filter((file) => file in kept.tests);
+  return kept && [...kept.shared.files.filter((file) => file in kept.tests), ...filesThatLeaveAtImport(plan)];
 }
 
 /** Runs the suites side by side, within the machine's cores, and then the serial ones. */

@@ -5,6 +5,7 @@ import type { FileShape } from '../../source/shape.js';
 import type { Cause, Difference } from './difference.js';
 import type { ImportGraph } from './import-graph.js';
 import type { SuiteRecord, TestRecord } from './recording.js';
+import { describeVariable } from './variables.js';
 import { isBuildInput } from './whole-suite.js';
 
 /** Why a test file runs: in words, or by a change that it depends on. */
@@ -31,6 +32,8 @@ export async function selectTests(selecting: Selecting): Promise<Map<string, Rea
     const moved = difference.reresolved.get(file);
     const cause = difference.causeOf(known) ?? (moved ? ({ file: moved, how: 'resolves' } as const) : undefined);
     if (cause) return cause;
+    const variable = difference.changedVariableOf(known);
+    if (variable) return `it ${describeVariable(variable)}`;
     if (known.failures.length > 0) return 'it failed last time';
     if (known.incomplete) return `it always runs, because ${known.incomplete}`;
     return rebuilt && !files.has(file) ? 'it is made by the build' : undefined;

@@ -1,3 +1,4 @@
+import { LIMITS } from '../../domain/limits.js';
 import type { Suite } from '../../domain/suite.js';
 import type { Snapshot } from '../../git/snapshot.js';
 import type { RunnerOptions, TestRunner } from '../../runners/test-runner.js';
@@ -39,9 +40,10 @@ export class Stage {
     if (gone.length + added.length > 0) this.#synced = undefined;
     for (const file of gone) this.shapes.delete(file);
     for (const file of added) this.shapes.set(file, known.get(file) ?? null);
+    const isTooLarge = (file: string): boolean => (this.snapshot.files.get(file)?.size ?? 0) > LIMITS.sourceBytes;
     for await (const [file, content] of this.context.repository.readFiles(
       this.snapshot,
-      added.filter((file) => !known.has(file)),
+      added.filter((file) => !known.has(file) && !isTooLarge(file)),
     )) {
       this.context.signal.throwIfAborted();
       const made = instrument(file, content.toString());

@@ -6,6 +6,7 @@ import { parentOf } from '../../source/folders.js';
 import { TOOL_INPUT } from '../../source/tool-input.js';
 import type { Difference } from './difference.js';
 import type { SuiteRecord } from './recording.js';
+import { describeVariable } from './variables.js';
 
 // Tools look these up natively, cache them, or are changed by their mere presence, so records cannot be relied on.
 
@@ -24,6 +25,8 @@ export function reasonForWholeSuite(suite: Suite, record: SuiteRecord, differenc
   const shared = difference.causeOf(record.shared);
   if (shared)
     return `the runner ${suite.backing ? 'or the set-up' : 'itself'} depends on ${shared.file}, which changed`;
+  const variable = difference.changedVariableOf(record.shared);
+  if (variable) return `the test command ${describeVariable(variable)}`;
 
   // Modules are recorded by their real paths, so no record names a link on the way to one.
   const link = difference.links.find((file) => !isProse(file));
@@ -42,6 +45,8 @@ export function reasonForWholeSuite(suite: Suite, record: SuiteRecord, differenc
     const folder = parentOf(file);
     if ((TOOL_INPUT.test(file) && reaches(folder)) || /^patches\/.*\.patch$|\.prisma$/.test(file))
       return `${file} changed`;
+    // It changes the bytes of files whose content in git is the same.
+    if (file.endsWith('.gitattributes')) return `${file} changed`;
     const { testFiles, supportFiles } = record.listing;
     const isOutside = (OUTSIDE_ANY_APP.test(file) || isPlan(file)) && !supportFiles.includes(file);
     if (abilitiesOf(suite).drivesApp && !isOutside && !testFiles.includes(file))

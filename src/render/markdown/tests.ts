@@ -1,5 +1,5 @@
 import type { Report } from '../../domain/report.js';
-import type { Failure } from '../../domain/reports/measurement.js';
+import type { Count, Failure, PackageTotals } from '../../domain/reports/measurement.js';
 import { percentOf, plural } from '../../domain/words.js';
 import { gistOf } from '../failure-gist.js';
 import {
@@ -79,6 +79,18 @@ function selectionBlock({ selection }: Report): Block {
   return folded(`Ran ${selection.ran.length} of ${plural(selection.total, 'test file')}`, table(['File', 'Why'], rows));
 }
 
+function packagesBlock(packages: readonly PackageTotals[] | undefined): Block {
+  if (!packages) return undefined;
+  const cell = (before: Count | undefined, after: Count): string =>
+    before && percent(before) !== percent(after) ? `${percent(before)} → ${percent(after)}` : percent(after);
+  const rows = packages.map(({ folder, base, head }) => [
+    code(folder || '.'),
+    cell(base?.lines, head.lines),
+    cell(base?.branches, head.branches),
+  ]);
+  return folded(`Coverage of ${plural(packages.length, 'package')}`, table(['Package', 'Lines', 'Branches'], rows));
+}
+
 /** Everything but the verdict, which a check shows as its title. */
 function testsBlocks(report: Report, verdict: TestsVerdict, origin: Origin, takesCommands: boolean): Block[] {
   const { coverage } = report;
@@ -95,6 +107,7 @@ function testsBlocks(report: Report, verdict: TestsVerdict, origin: Origin, take
       `Comment ${command('triage')} to have the causes found, and outdated tests mended.`,
     coverage?.missedThresholds && list(coverage.missedThresholds.map((sentence) => text(sentence, 300))),
     coverage && coverageTable(coverage.base, coverage.head),
+    packagesBlock(coverage?.packages),
     offersTests &&
       `Comment ${command()} to have tests written for the untested ${untested.length === 1 ? 'line' : 'lines'}.`,
     untested.length > 0 && folded(plural(untested.length, 'untested changed line'), placesByFile(origin, untested)),
@@ -112,7 +125,8 @@ export function testsDetails(report: Report, verdict: TestsVerdict, origin: Orig
 
 function iconOf({ coverage }: Report, { outcome, unproven }: TestsVerdict): string {
   if (outcome !== 'pass') return '❌';
-  return unproven || coverage?.patch?.uncovered.length ? '⚠️' : '✅';
+  const hasUntested = coverage?.patch && coverage.patch.covered < coverage.patch.total;
+  return unproven || hasUntested ? '⚠️' : '✅';
 }
 
 export function testsSummary(report: Report, verdict: TestsVerdict, origin: Origin, takesCommands = true): string {

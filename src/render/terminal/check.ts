@@ -1,6 +1,7 @@
 import type { Report } from '../../domain/report.js';
 import type { Count, Failure, Place } from '../../domain/reports/measurement.js';
 import { formatPercent, formatRanges, percentOf, plural, pointsBetween } from '../../domain/words.js';
+import { renderPackages } from './packages.js';
 import { capped, indent, type Style } from './style.js';
 
 const MOST = 10;
@@ -33,6 +34,7 @@ export function renderCheck({ selection, tests, coverage, suggestions = [] }: Re
       'Coverage thresholds that the test command fails',
       (coverage?.missedThresholds ?? []).map((sentence) => [style.red(`  ✗ ${sentence}`)]),
     ),
+    ...renderPackages(coverage?.packages, style),
     ...section('Changed lines that no test runs', byFile(coverage?.patch?.uncovered)),
     ...section('Unchanged lines that lost their coverage', byFile(coverage?.lost)),
     ...section(

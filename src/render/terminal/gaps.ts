@@ -1,5 +1,6 @@
 import type { Report } from '../../domain/report.js';
 import { formatPercent, formatRanges, plural } from '../../domain/words.js';
+import { renderPackages } from './packages.js';
 import { capped, type Style } from './style.js';
 
 const MOST = 20;
@@ -22,5 +23,5 @@ export function renderGaps({ gaps = [], coverage }: Report, style: Style): strin
     open.length > 0
       ? `${open.length} of ${plural(gaps.length, 'file')} ${open.length === 1 ? 'has' : 'have'} untested lines, riskiest first.`
       : 'No untested lines here.';
-  return [style.bold(title) + whole, ...capped(rows, MOST, style)];
+  return [style.bold(title) + whole, ...capped(rows, MOST, style), ...renderPackages(coverage?.packages, style)];
 }

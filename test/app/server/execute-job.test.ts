@@ -45,7 +45,8 @@ test("even unconfined tests do not see the App's secrets, and the changed source
   const { job, noted } = await jobThat('');
   const watching = controls();
   const env = { ...process.env, PRIVATE_KEY: 'app-secret', WEBHOOK_SECRET: 'app-secret', DATABASE_URL: 'app-secret' };
-  const report = await executeJob(job, watching, { env });
+  const report = await executeJob(job, watching, { env: { ...env, PLAYWRIGHT_BROWSERS_PATH: '/browsers' } });
+  expect(noted().env.PLAYWRIGHT_BROWSERS_PATH).toBe('/browsers');
   expect(report).toMatchObject({ outcome: 'pass', tests: { passed: 1 } });
   expect(watching.emit).toHaveBeenCalledWith(expect.objectContaining({ step: expect.any(String) }));
   expect(Object.values(noted().env)).not.toContain('app-secret');

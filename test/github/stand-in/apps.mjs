@@ -1,5 +1,11 @@
 import { APP } from './auth.mjs';
-import { found, insist } from './refusal.mjs';
+import { found, insist, Refusal } from './refusal.mjs';
+
+function idOf(github, installation, name) {
+  const repository = github.repositories.find((each) => each.name === name && each.installation === installation);
+  if (!repository) throw new Refusal(422, 'There is at least one repository that does not exist or is not accessible');
+  return repository.id;
+}
 
 /** These name no permission: they take the App's JWT, or the token that is to be revoked. */
 export const APP_OPERATIONS = {
@@ -12,7 +18,7 @@ export const APP_OPERATIONS = {
       );
       return github.credentials.issue({
         installation,
-        repositories: body?.repository_ids,
+        repositories: body?.repository_ids ?? body?.repositories?.map((name) => idOf(github, installation, name)),
         permissions: body?.permissions,
       });
     },

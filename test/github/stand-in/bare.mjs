@@ -71,12 +71,14 @@ export class Bare {
     return this.tryGit('merge-base', '--is-ancestor', commit, head) !== undefined;
   }
 
-  /** A commit on no branch. `files` has the new content of each path, or null to delete it. */
+  /** A commit on no branch. `files` has the new content of each path, null to delete it, or `{ commit }` for a submodule. */
   commit(parent, files, message = 'Change') {
     const data = (content) => [`data ${Buffer.byteLength(content)}\n`, content, '\n'];
-    const edits = Object.entries(files).flatMap(([path, content]) =>
-      content === null ? [`D ${JSON.stringify(path)}\n`] : [`M 644 inline ${JSON.stringify(path)}\n`, ...data(content)],
-    );
+    const edits = Object.entries(files).flatMap(([path, content]) => {
+      if (content === null) return [`D ${JSON.stringify(path)}\n`];
+      if (content.commit) return [`M 160000 ${content.commit} ${JSON.stringify(path)}\n`];
+      return [`M 644 inline ${JSON.stringify(path)}\n`, ...data(content)];
+    });
     const start = 'commit refs/scratch\nmark :1\ncommitter Stand-in <stand-in@example.com> now\n';
     const stream = [
       start,

@@ -10,6 +10,7 @@ import { APP, Credentials } from './auth.mjs';
 import { CHECK_OPERATIONS } from './checks.mjs';
 import { CONTENT_OPERATIONS } from './contents.mjs';
 import { answerGraphql } from './graphql.mjs';
+import { serveLfsBatch } from './lfs.mjs';
 import { OBJECT_OPERATIONS } from './objects.mjs';
 import { PULL_OPERATIONS } from './pulls.mjs';
 import { found, insist, Refusal, Violation } from './refusal.mjs';
@@ -167,6 +168,10 @@ export class StandIn {
 
   #serveGit(request, response, repository, call) {
     insist(!request.url.includes('receive-pack'), 'The App commits through the API, and never pushes');
+    if (!request.headers.authorization && repository.strangers) {
+      if (repository.strangers === 'refused') throw new Refusal(401, 'Authentication failed');
+      return repository.bare.serve(request, response, call);
+    }
     const grant = this.credentials.requireToken(request.headers.authorization, repository, 'contents:read');
     grant.gitRequests = (grant.gitRequests ?? 0) + 1;
     if (grant.gitRequests <= repository.gitLag)
@@ -176,6 +181,7 @@ export class StandIn {
       isNarrow || !grant.login.startsWith(APP.slug),
       'Git was given a token that can do more than read one repository',
     );
+    if (call.path === '/info/lfs/objects/batch') return serveLfsBatch(this, repository, call.body, response);
     return repository.bare.serve(request, response, call);
   }
 

@@ -11,6 +11,10 @@ export class Repository {
   isInstalled = true;
   /** Unset it to keep the App's sweeps away, by leaving the installation out of its list. */
   isListed = true;
+  /** Whether git with no token is 'served' or 'refused'. Unset, it is a violation. */
+  strangers;
+  /** The content of its files in Git LFS, by id. */
+  lfs = new Map();
   isPrivate = false;
   /** While set, every API call about it gets 503. */
   isDown = false;

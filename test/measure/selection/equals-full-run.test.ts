@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { createProject, MANIFESTS } from '../../support/project.js';
-import { failingIn, ranIn, testFile } from '../../support/samples.js';
+import { asCommonJs, failingIn, ranIn, testFile } from '../../support/samples.js';
 
 const MODULES = 3;
 const small = fc.nat(3);
@@ -73,7 +73,8 @@ function resultOf(state, { module, name, input }) {
 
 function save(project, state, flavor) {
   project.git('rm', '-rq', '--ignore-unmatch', 'src', 'test');
-  const sources = state.modules.map((_, index) => [`src/${nameOf(state, index)}`, sourceOf(state, index)]);
+  const inFlavor = (source) => (flavor === 'globals-cjs' ? asCommonJs(source) : source);
+  const sources = state.modules.map((_, index) => [`src/${nameOf(state, index)}`, inFlavor(sourceOf(state, index))]);
   const tests = state.tests.map(({ id, module, name, input, expected }) => [
     `test/t${id}.test.js`,
     testFile(flavor, { [`../src/${nameOf(state, module)}`]: name }, `strictEqual(${name}(${input}), ${expected});`),
@@ -94,6 +95,8 @@ const numRuns = Number(process.env.ASSAYER_TEST_RUNS ?? 1);
 test.each([
   ['node:test', MANIFESTS.node, 'node', 11],
   ['Mocha', { ...MANIFESTS.mocha, type: 'module' }, 'globals-esm', 12],
+  ['Vitest', MANIFESTS.vitest, 'vitest', 13],
+  ['Jest', MANIFESTS.jest, 'globals-cjs', 14],
 ])(
   'under %s, random edits give the failures and totals of a full run',
   { timeout: 120_000 * (numRuns + 1) },

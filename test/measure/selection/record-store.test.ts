@@ -8,7 +8,15 @@ test('records of another environment do not make a check warm', () => {
   onTestFinished(() => project.remove());
   const storeFor = (testVariables) =>
     new RecordStore({ cacheFolder: project.home, job: { id: 'one', host: { testVariables } } });
-  const recording = { version: RECORDING_VERSION, named: '', files: [], shapes: [], patterns: [], suites: {} };
+  const recording = {
+    version: RECORDING_VERSION,
+    named: '',
+    files: [],
+    shapes: [],
+    patterns: [],
+    variables: [],
+    suites: {},
+  };
   const [used, other] = [storeFor({ MODE: 'a' }), storeFor({ MODE: 'b' })];
   used.save('tree', 'base', recording);
   expect([used.isEmpty(), used.nearest('later', 'base')]).toEqual([false, recording]);

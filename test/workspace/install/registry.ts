@@ -29,7 +29,7 @@ function pack({ manifest, files }: Release): Buffer {
 }
 
 /** An npm registry on loopback, for one test. With a token, it refuses requests that lack it. */
-export async function startRegistry(releases: Release[], token?: string) {
+export async function startRegistry(releases: Release[], token?: string, test = { onTestFinished }) {
   const packed = releases.map((release, index) => ({
     ...release,
     tarball: pack(release),
@@ -56,7 +56,7 @@ export async function startRegistry(releases: Release[], token?: string) {
     );
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close().closeAllConnections());
+  test.onTestFinished(() => void server.close().closeAllConnections());
   const host = `127.0.0.1:${(server.address() as AddressInfo).port}`;
   const credentials = token ? `//${host}/:_authToken=${token}\n` : '';
   return { host, requests, npmrc: `@shop:registry=http://${host}/\n${credentials}` };
