@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { EndingTrial, sampleEndings } from '../support/run-endings.js';
+import { EndingTrial, endingsOf, sampleEndings } from '../support/run-endings.js';
 
 // test/whole/endings.whole.ts tries every ending, more mixtures, and the oldest and newest releases.
 test.each(['vitest', 'jest', 'mocha', 'node'] as const)(
@@ -7,7 +7,7 @@ test.each(['vitest', 'jest', 'mocha', 'node'] as const)(
   async (runner) => {
     const trial = new EndingTrial(runner);
     onTestFinished(() => trial.project.remove());
-    for (const names of sampleEndings(runner, 2, 26)) {
+    for (const names of sampleEndings(endingsOf(runner), 2, 26)) {
       const { commandPasses, checkPasses, both } = await trial.verdicts(names);
       expect(checkPasses, `${names.join(' and ')}\n${both}`).toBe(commandPasses);
     }

@@ -1,7 +1,8 @@
 // The ways in which a test run can end, to hold Assayer's verdict against that of the test command.
+import { delimiter, dirname } from 'node:path';
 import { execa } from 'execa';
 import fc from 'fast-check';
-import { buildProject, type Files, type Project } from './project.js';
+import { buildProject, CLI, type Files, type Project } from './project.js';
 
 export type Runner = 'vitest' | 'jest' | 'mocha' | 'node';
 
@@ -161,18 +162,24 @@ export const globalTeardown = async () => fs.rmSync('lock');\n`,
   'a met threshold': { code: UNTESTED, flags: '--experimental-test-coverage --test-coverage-lines=10' },
 };
 
-export function endingsOf(runner: Runner): Record<string, Ending> {
-  const hasNewNode = runner === 'node' && Number.parseInt(process.versions.node, 10) >= 24;
-  return { ...EVERYWHERE, ...PARTICULAR[runner], ...(hasNewNode && OF_NEW_NODE) };
+const everyEnding = (runner: Runner): Record<string, Ending> => ({
+  ...EVERYWHERE,
+  ...PARTICULAR[runner],
+  ...(runner === 'node' && OF_NEW_NODE),
+});
+
+/** The names of a runner's endings on a major release of Node. */
+export function endingsOf(runner: Runner, nodeMajor = 20): string[] {
+  const names = Object.keys(everyEnding(runner));
+  return runner === 'node' && nodeMajor < 24 ? names.filter((name) => !(name in OF_NEW_NODE)) : names;
 }
 
-/** A seeded sample of runs, each with the names of one to three endings. */
-export function sampleEndings(runner: Runner, count: number, seed: number): string[][] {
-  const names = fc.uniqueArray(fc.constantFrom(...Object.keys(endingsOf(runner))), { minLength: 1, maxLength: 3 });
-  return fc.sample(names, { numRuns: count, seed });
+/** A seeded sample of runs, each with one to three of the endings. */
+export function sampleEndings(names: readonly string[], count: number, seed: number): string[][] {
+  return fc.sample(fc.uniqueArray(fc.constantFrom(...names), { minLength: 1, maxLength: 3 }), { numRuns: count, seed });
 }
 
-export const USUAL_PACKAGES: Record<Runner, Record<string, string>> = {
+const USUAL_PACKAGES: Record<Runner, Record<string, string>> = {
   vitest: { vitest: '4.1.12', '@vitest/coverage-v8': '4.1.12' },
   jest: { jest: '30.5.2' },
   mocha: { mocha: '11.8.0', c8: '10.1.3', nyc: '17.1.0' },
@@ -227,6 +234,7 @@ export class EndingTrial {
   constructor(
     private readonly runner: Runner,
     private readonly packages = USUAL_PACKAGES[runner],
+    private readonly node = process.execPath,
   ) {
     this.project = buildProject({ devDependencies: packages }, filesWith(runner, packages, []));
     this.project.git('tag', 'start');
@@ -235,17 +243,19 @@ export class EndingTrial {
   /** The settings are on the base, and the change brings the code, so that only one of the test files has to run. */
   async verdicts(names: readonly string[]) {
     const { project, runner, packages } = this;
-    const endings = names.map((name) => endingsOf(runner)[name]);
+    const endings = names.map((name) => everyEnding(runner)[name]);
     const settings = endings.map(({ code, inTest, ...rest }) => (rest.files === NO_TESTS ? {} : rest));
     project.git('checkout', '-qf', '-B', 'main', 'start');
     project.git('clean', '-fdq');
     project.commit(filesWith(runner, packages, settings));
     project.change(filesWith(runner, packages, endings));
-    const { exitCode, report } = await project.assayer('check');
     const { test } = JSON.parse(project.read('package.json')).scripts;
-    const options = { cwd: project.dir, env: project.env, reject: false, stdin: 'ignore', preferLocal: true } as const;
+    const PATH = [`${project.dir}/node_modules/.bin`, dirname(this.node), process.env.PATH].join(delimiter);
+    const options = { cwd: project.dir, env: { ...project.env, PATH }, reject: false, stdin: 'ignore' } as const;
+    const { exitCode, stdout } = await execa(this.node, [CLI, 'check', '--json'], options);
+    const report = JSON.parse(stdout);
     const own = await execa('sh', ['-c', test], { ...options, all: true });
-    const said = JSON.stringify(report.error ?? report.tests.failures, null, 1);
-    return { commandPasses: own.exitCode === 0, checkPasses: exitCode === 0, report, both: `${said}\n${own.all}` };
+    const said = JSON.stringify(report.error ?? [report.tests, report.coverage, report.notes]);
+    return { commandPasses: own.exitCode === 0, checkPasses: exitCode === 0, both: `${said}\n${own.all}` };
   }
 }
