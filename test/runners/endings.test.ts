@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { EndingTrial, endingsOf, sampleEndings } from '../support/run-endings.js';
 
-// test/whole/endings.whole.ts tries every ending, more mixtures, and the oldest and newest releases.
+// test/whole/endings.whole.ts tries more of them, on the oldest and newest releases.
 test.each(['vitest', 'jest', 'mocha', 'node'] as const)(
   "under %s, check has the test command's verdict however the run ends",
   async (runner) => {

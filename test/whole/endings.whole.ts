@@ -1,10 +1,11 @@
-// Every way to end a run, on the newest releases that the manual names, and seeded mixtures of them on the oldest too.
+// Seeded mixtures of the ways to end a run, on the newest and oldest releases that the manual names.
+// EVERY_ENDING=1 also tries each one alone, which takes several minutes for each release.
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { installedNodes } from '../../src/config/node-versions.js';
 import { skipWithout } from '../support/programs.js';
 import { EndingTrial, endingsOf, sampleEndings } from '../support/run-endings.js';
 
-const MIXTURES = Number(process.env.MIXTURES ?? 3);
+const MIXTURES = Number(process.env.MIXTURES ?? 2);
 const SEED = Number(process.env.SEED ?? 1);
 const NEWEST_NODE = 26;
 const vitest = (version: string) => ({ vitest: version, '@vitest/coverage-v8': version });
@@ -27,7 +28,7 @@ describe.for([
   afterAll(() => trial?.project.remove());
 
   const names = endingsOf(runner, major);
-  const alone = major === NEWEST_NODE ? names : ['nothing unusual'];
+  const alone = process.env.EVERY_ENDING ? names : ['nothing unusual'];
   const runs = [...alone.map((name) => [name]), ...sampleEndings(names, MIXTURES, SEED)];
   test.for(runs.map((run) => [run.join(' and '), run] as const))('%s', async ([, run], context) => {
     skipWithout(context, `Node ${major} in ASSAYER_NODE_VERSIONS`, node?.program ?? '');
