@@ -74,7 +74,13 @@ export class SearchSites {
       conventions,
       async runTestFile(env, signal, timeoutSeconds) {
         const runner = workspace.runner(suite, { confined: true, traced: false, workers: 1, env });
-        const results = await runner.run({ files: [conventions.testFile], alsoLoad, signal, timeoutSeconds });
+        const results = await runner.run({
+          files: [conventions.testFile],
+          alsoLoad,
+          signal,
+          timeoutSeconds,
+          waitSeconds: 0,
+        });
         return results.flatMap(({ tests }) => tests).find(({ status }) => status === 'failed')?.message;
       },
     };

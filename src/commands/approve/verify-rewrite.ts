@@ -29,6 +29,7 @@ export async function verifyRewrite(
     (before?.failures.some((old) => old.file === file && (old.name === name || old.name.startsWith('('))) ?? false);
   const failures = [
     ...after.failures.filter((failure) => !isOld(failure)),
+    ...after.runFailures.filter(({ file }) => !before?.runFailures.some((old) => old.file === file)),
     ...results.flatMap(({ name, problems }) => problems.map((problem): Failure => ({ ...problem, name }))),
   ];
   const count = (status: string): number => tests.filter((test) => test.status === status).length;

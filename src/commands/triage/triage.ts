@@ -42,7 +42,7 @@ export async function triage(request: TriageRequest, context: JobContext): Promi
 
   investigation.allow(seconds);
   const found = await survey(investigation, headRun);
-  const failures = [...found.steady, ...found.unsteady, ...found.crowded];
+  const failures = [...found.steady, ...found.unsteady, ...found.crowded, ...(head?.runFailures ?? [])];
 
   investigation.allow(seconds);
   const sessions = await tryRepairs(investigation, found.steady, requirements);

@@ -13,11 +13,20 @@ export function testsPass(before: Measurement): Gate {
     async check(trial) {
       const faults: Fault[] = [];
       for (const file of trial.testFiles) faults.push(...(await faultsIn(file, trial)));
+      if (faults.length === 0) faults.push(...(await faultsOfRun(trial, before)));
       // Screening has seen each of them pass, so one that fails now is unstable.
       const unstable = faults.map((fault) => ({ ...fault, gate: 'stable' }));
       return { faults: unstable, detail: describe(trial.draft.tests.length, before.failures.length) };
     },
   };
+}
+
+/** New tests can pass and still fail the test command, as with an error after their end. */
+async function faultsOfRun(trial: Trial, before: Measurement): Promise<Fault[]> {
+  const { runFailures } = await trial.measure();
+  const added = runFailures.find(({ file }) => !before.runFailures.some((old) => old.file === file));
+  if (!added) return [];
+  return [...trial.testFiles].map((file) => ({ file, reason: `The test command fails with it. ${added.message}` }));
 }
 
 async function faultsIn(file: string, trial: Trial): Promise<Fault[]> {

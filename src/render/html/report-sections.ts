@@ -52,7 +52,7 @@ export function figures({ tests, selection, coverage, findings, proposal }: Repo
   return tiles.some(Boolean) && html`<dl class="tiles">${tiles}</dl>`;
 }
 
-export function problemSections({ tests, findings, checkups }: Report, link: PlaceLink): Content {
+export function problemSections({ tests, coverage, findings, checkups }: Report, link: PlaceLink): Content {
   return [
     section(
       'failures',
@@ -63,6 +63,11 @@ export function problemSections({ tests, findings, checkups }: Report, link: Pla
           ${failure.alsoOnBase && badge('warn', 'also fails on the base')}${block(failure.message)}</article>`,
         50,
       ),
+    ),
+    section(
+      'thresholds',
+      'Missed coverage thresholds',
+      some(coverage?.missedThresholds, (sentence) => html`<p>${sentence}</p>`, 50),
     ),
     section(
       'findings',
