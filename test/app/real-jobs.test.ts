@@ -137,6 +137,22 @@ describe.concurrent('with real jobs', () => {
     expect(readdirSync(join(records, 'pr-2'))).toHaveLength(1);
   });
 
+  test('a test that fails only after another file is no flake', async (context) => {
+    const mochaTest = (body: string) =>
+      `import assert from 'node:assert/strict';\nit('works', () => {\n  ${body}\n});\n`;
+    const { repository, settled } = hosted(context, 'mocha', { 'test/old.test.js': mochaTest('assert.ok(1);') });
+    const head = await settled(
+      repository.push('topic', {
+        'test/a.test.js': mochaTest('process.chdir("test");'),
+        'test/b.test.js': mochaTest('assert.ok(!process.cwd().endsWith("/test"));'),
+      }),
+    );
+    expect(repository.check('tests', head)).toMatchObject({
+      conclusion: 'failure',
+      annotations: [{ path: 'test/b.test.js' }],
+    });
+  });
+
   test('a red check points to triage, whose fix is committed, and tidy answers too', async (context) => {
     const source = 'export function fee(cents) {\n  return 499;\n}\n';
     const { repository, settled } = hosted(context, 'node', {

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { GithubSettings } from '../../config/sections/github.js';
+import type { Job } from '../../domain/job.js';
 import type { JobControls } from '../../domain/progress.js';
 import type { Report } from '../../domain/report.js';
 import type { Failure } from '../../domain/reports/measurement.js';
@@ -46,18 +47,24 @@ function isWorthRetrying(report: Report, settings: GithubSettings): boolean {
   return judgeTests({ ...report, tests: { ...tests, flaky: [] } }, settings).blocking.length > 0;
 }
 
+/** A test that passes alone may have failed for what another file did. That is no flake, so then all run again. */
+async function runAgain({ scope, job }: Stage, report: Report, controls: JobControls): Promise<Report | undefined> {
+  const { request } = job;
+  if (request.command !== 'check') return undefined;
+  const failedFiles: Job = { ...job, id: `${job.id}-retry`, isRetry: true, request: { ...request, all: false } };
+  const alone = await scope.services.executeJob(failedFiles, controls);
+  const hadCompany = (report.selection?.ran.length ?? 0) > (alone.selection?.ran.length ?? 0);
+  const looksFlaky = passedOnRetry(report.tests?.failures ?? [], alone).length > 0;
+  if (!hadCompany || !looksFlaky || controls.signal.aborted) return alone;
+  return scope.services.executeJob({ ...job, id: `${job.id}-together` }, controls);
+}
+
 /** Retries the test files that would fail a check. Sets the stage's `flakes`, and returns the report to publish. */
 export async function retryFailures(stage: Stage, report: Report, controls: JobControls): Promise<Report> {
-  const { scope, run, job } = stage;
-  const { request } = job;
+  const { request, settings } = stage.run;
   if (request.command !== 'check' || controls.signal.aborted) return report;
   const { failures = [], flaky = [] } = report.tests ?? {};
-  const retry = isWorthRetrying(report, run.settings)
-    ? await scope.services.executeJob(
-        { ...job, id: `${job.id}-retry`, isRetry: true, request: { ...request, all: false } },
-        controls,
-      )
-    : undefined;
+  const retry = isWorthRetrying(report, settings) ? await runAgain(stage, report, controls) : undefined;
   const passed = retry ? passedOnRetry(failures, retry) : [];
   stage.flakes = await countFlakes(stage, [...flaky, ...passed]);
   // A test that failed did not reach its later lines, which are no gap.
