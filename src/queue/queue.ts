@@ -44,7 +44,7 @@ export interface JobQueue {
   pending(which: Tagged): Promise<QueueItem[]>;
 }
 
-export interface Attempt {
+interface Attempt {
   /** See `stopReasonOf`. An item that was stopped while it waited is still handled, with the signal already aborted. */
   signal: AbortSignal;
   /** From 1. */

@@ -17,7 +17,7 @@ import {
 import { type Block, code, folded, list, oneLine, output, page, prose, table, text } from './text.js';
 
 /** A failure that this change is not blamed for. */
-export interface ExcusedFailure extends Failure {
+interface ExcusedFailure extends Failure {
   excuse: string;
 }
 

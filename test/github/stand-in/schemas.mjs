@@ -98,7 +98,7 @@ class Description {
 }
 
 export const rest = new Description('@octokit/openapi');
-export const hooks = new Description('@octokit/openapi-webhooks');
+const hooks = new Description('@octokit/openapi-webhooks');
 
 export const jsonSchemaOf = (part) => part?.content?.['application/json']?.schema;
 

@@ -38,7 +38,7 @@ export async function prepareEmbedded(home: string) {
   return home;
 }
 
-export function open(home: string, url?: string) {
+function open(home: string, url?: string) {
   return openDatabase({ url, home, onError: () => {} });
 }
 
@@ -54,7 +54,7 @@ export function usePostgres() {
 }
 
 /** Opens one database for the enclosing group, and empties it before each test. */
-export function useDatabase(kind: 'embedded' | 'postgresql'): () => Database {
+function useDatabase(kind: 'embedded' | 'postgresql'): () => Database {
   const postgres = usePostgres();
   let database: Database;
   let home: string | undefined;
