@@ -13,7 +13,8 @@ export function triageTitle(failed: number, diagnoses: readonly Diagnosis[]): st
   if (diagnoses.length === 0) return 'No test fails';
   const mended = diagnoses.filter((diagnosis) => diagnosis.mended).length;
   const all = diagnoses.length === 1 ? 'it' : 'all';
-  const fix = mended === 0 ? '' : `; a fix for ${mended === diagnoses.length ? all : mended} is proposed`;
+  const which = mended === diagnoses.length ? all : mended;
+  const fix = mended === 0 ? '' : `; a fix for ${which} is proposed`;
   return `${plural(failed, 'failure')} with ${plural(diagnoses.length, 'cause')}${fix}`;
 }
 

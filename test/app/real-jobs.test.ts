@@ -137,6 +137,20 @@ describe.concurrent('with real jobs', () => {
     expect(readdirSync(join(records, 'pr-2'))).toHaveLength(1);
   });
 
+  test("records from before the base's newest test do not excuse a change from it", async (context) => {
+    const { repository, settled } = hosted(context, 'node', {
+      'fee.js': 'export function fee() {\n  return 499;\n}\n',
+      'fee.test.js': nodeTest('assert.equal(typeof fee, "function");'),
+    });
+    const { bare } = repository;
+    await settled(repository.push('main', { 'README.md': 'A shop.\n' }));
+    // The App never hears of this push.
+    const stricter = { 'fee.test.js': nodeTest('assert.equal(fee(), 499);') };
+    bare.setRef('refs/heads/main', bare.commit(bare.tip('main'), stricter));
+    const head = await settled(repository.push('topic', { 'fee.js': 'export function fee() {\n  return 0;\n}\n' }));
+    expect(repository.check('tests', head).conclusion).toBe('failure');
+  });
+
   test('a test that fails only after another file is no flake', async (context) => {
     const mochaTest = (body: string) =>
       `import assert from 'node:assert/strict';\nit('works', () => {\n  ${body}\n});\n`;

@@ -47,9 +47,9 @@ async function settingsAt(
     break;
   }
   const { suites = [], ...settings } = read;
-  const externalSuites = suites.flatMap(({ name, external }) =>
-    external ? { name, artifact: external === true ? name : external } : [],
-  );
+  const externalSuites = suites
+    .filter(({ external }) => external)
+    .map(({ name, external }) => ({ name, artifact: typeof external === 'string' ? external : name }));
   return { settings, settingsSource: source, externalSuites };
 }
 

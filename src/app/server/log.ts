@@ -60,14 +60,6 @@ export function logAttempt(log: Logger, end: AttemptEnd): void {
   log[levelOf(end)](error === undefined ? fields : { ...fields, err: error }, 'An attempt ended');
 }
 
-/** "Not found" is how GitHub says that a file or a branch is absent, which is no failure. */
-export function isFailedCall(route: string, reply: Response | undefined): boolean {
-  if (!reply) return true;
-  const isAbsence =
-    reply.status === 404 && /^GET \/repos\/[^/]+\/[^/]+(\/(contents|git|collaborators)\/|$)/.test(route);
-  return reply.status >= 400 && !isAbsence;
-}
-
 /** Octokit's errors carry their whole request and reply, and the webhook's payload. */
 function describe(error: unknown): object {
   if (!(error instanceof Error)) return { message: String(error) };

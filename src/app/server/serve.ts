@@ -4,8 +4,7 @@ import type { DestinationStream } from 'pino';
 import { checkHostEnvironment, hostFromEnvironment, trustsAllRepositories } from '../../config/host.js';
 import { messageOf, UserError } from '../../domain/errors.js';
 import { githubAddresses } from '../../github/addresses.js';
-import { githubFetch, type ReplyListener } from '../../github/http.js';
-import { acceptsAppKey } from '../../github/installations.js';
+import { githubFetch } from '../../github/http.js';
 import { createProbot } from '../../github/probot.js';
 import { DurableQueue } from '../../queue/durable-queue.js';
 import { QueueWorker } from '../../queue/queue-worker.js';
@@ -16,16 +15,17 @@ import * as handlers from '../index.js';
 import { Chore } from './chore.js';
 import { type Role, readConfig } from './config.js';
 import { withEnvFile } from './environment.js';
+import { GithubHealth } from './github-health.js';
 import { tidyUp } from './housekeeping.js';
 import { listen, within } from './http/listen.js';
-import { KEY_REFUSED, operationsRoute } from './http/operations.js';
+import { operationsRoute } from './http/operations.js';
 import { queueRoute } from './http/queue.js';
 import { runPageRoute } from './http/run-page.js';
 import { NO_SIGN_IN, RepositoryReaders } from './http/sign-in.js';
 import { webhookRoute } from './http/webhooks.js';
 import { executeJob } from './job/execute-job.js';
 import { recording } from './job/recording.js';
-import { createLog, isFailedCall, logAttempt } from './log.js';
+import { createLog, logAttempt } from './log.js';
 import { Metrics } from './metrics.js';
 import type { Services } from './services.js';
 
@@ -99,13 +99,8 @@ async function assemble(
   onClose(() => queue.close());
   const store = sqlStore(database, { runDays: config.ASSAYER_RUN_DAYS });
   const metrics = new Metrics(queue.backlog, store.state);
-  const onReply: ReplyListener = (route, reply) => {
-    if (reply) metrics.rateLimit(reply.headers);
-    if (!isFailedCall(route, reply)) return;
-    metrics.githubError(reply?.status);
-    log.warn({ route, status: reply?.status ?? 'none' }, 'A call to GitHub failed');
-  };
-  const fetch = githubFetch(env, onReply);
+  const health = new GithubHealth(metrics, log);
+  const fetch = githubFetch(env, health.noteReply);
 
   const github = githubAddresses(config.GHE_HOST, config.GHE_PROTOCOL);
   const probot = await createProbot({
@@ -141,21 +136,12 @@ async function assemble(
     pageUrl: (run) => config.ASSAYER_PUBLIC_URL && `${config.ASSAYER_PUBLIC_URL}/runs/${run.token}/`,
   };
 
-  let isKeyRefused = false;
-  const tryKey = async (): Promise<void> => {
-    // An outage says nothing of the key, and must not stop us taking webhooks.
-    const isAccepted = await acceptsAppKey(probot);
-    if (isAccepted !== undefined) isKeyRefused = !isAccepted;
-    if (isAccepted === false) log.error(KEY_REFUSED);
-  };
-  const keyCheck = new Chore(KEY_CHECK_MINUTES, tryKey, logError("The App's key could not be tried"));
+  const keyCheck = new Chore(KEY_CHECK_MINUTES, () => health.tryKey(probot), logError('The key was not tried'));
   onClose(() => void keyCheck.stop());
 
   const stopping = new AbortController();
   const metricsToken = config.ASSAYER_METRICS_TOKEN;
-  const routes = [
-    operationsRoute({ database, metrics, metricsToken, stopping: stopping.signal, isKeyRefused: () => isKeyRefused }),
-  ];
+  const routes = [operationsRoute({ database, metrics, metricsToken, stopping: stopping.signal, health })];
   if (role === 'serve') {
     app.registerHandlers(services);
     const readers = new RepositoryReaders({ probot, github, fetch, config });

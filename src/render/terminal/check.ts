@@ -60,11 +60,17 @@ function renderFailure({ file, line, name, message, alsoOnBase }: Failure, style
   return ['', title, ...indent(message, 2).filter(Boolean).slice(0, MESSAGE_LINES)];
 }
 
+function renderDelta(points: number, style: Style): string {
+  if (points === 0) return '';
+  return points > 0 ? style.green(`  +${points}`) : style.yellow(`  ${points}`);
+}
+
 function renderCoverage({ base, head, patch }: NonNullable<Report['coverage']>, style: Style): string[] {
   const row = (label: string, before: Count | undefined, after: Count): string => {
-    const change = before ? pointsBetween(before, after) : 0;
-    const delta = change === 0 ? '' : change > 0 ? style.green(`  +${change}`) : style.yellow(`  ${change}`);
-    return `${label.padEnd(15)}${before ? `${formatPercent(before)} → ` : ''}${formatPercent(after)}${delta}  ${style.dim(`${after.covered}/${after.total}`)}`;
+    const from = before ? `${formatPercent(before)} → ` : '';
+    const delta = renderDelta(before ? pointsBetween(before, after) : 0, style);
+    const counts = style.dim(`${after.covered}/${after.total}`);
+    return `${label.padEnd(15)}${from}${formatPercent(after)}${delta}  ${counts}`;
   };
   const missed = patch?.target !== undefined && percentOf(patch) < patch.target;
   const changed = patch?.total

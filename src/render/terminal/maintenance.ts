@@ -10,7 +10,8 @@ const MOST_FILES = 3;
 
 function renderDiagnosis(diagnosis: Diagnosis, style: Style): string[] {
   const { cause, message, hunks = [], files, example, mended } = diagnosis;
-  const paint = mended ? style.green : /regression|unknown/.test(cause) ? style.red : style.yellow;
+  const paintOpen = cause === 'regression' || cause === 'unknown' ? style.red : style.yellow;
+  const paint = mended ? style.green : paintOpen;
   const others = files.filter((file) => file !== example.file);
   const more = others.length > MOST_FILES ? ` and ${others.length - MOST_FILES} more` : '';
   return [

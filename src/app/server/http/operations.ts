@@ -1,11 +1,11 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
 import type { Database } from '../../../store/database.js';
+import { type GithubHealth, KEY_REFUSED } from '../github-health.js';
 import type { Metrics } from '../metrics.js';
 import { type Route, within } from './listen.js';
 import { text } from './reply.js';
 
 const PROMETHEUS = 'text/plain; version=0.0.4; charset=utf-8';
-export const KEY_REFUSED = "GitHub refuses the App's key. Check APP_ID, PRIVATE_KEY, GHE_HOST and the clock.";
 
 /** Health, readiness and metrics. */
 export function operationsRoute(parts: {
@@ -13,7 +13,7 @@ export function operationsRoute(parts: {
   metrics: Metrics;
   metricsToken: string | undefined;
   stopping: AbortSignal;
-  isKeyRefused(): boolean;
+  health: GithubHealth;
 }): Route {
   return async (request, url) => {
     switch (url.pathname) {
@@ -23,7 +23,7 @@ export function operationsRoute(parts: {
         return text(200, 'Alive.');
       case '/readyz':
         if (parts.stopping.aborted) return text(503, 'Shutting down.');
-        if (parts.isKeyRefused()) return text(503, KEY_REFUSED);
+        if (parts.health.isKeyRefused) return text(503, KEY_REFUSED);
         return within(3, 'The database', parts.database.rows('SELECT 1')).then(
           () => text(200, 'Ready.'),
           () => text(503, 'The database does not answer.'),
