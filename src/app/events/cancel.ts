@@ -1,9 +1,9 @@
 // `cancel` stops the runs that there were when it was written, however late it is delivered.
 import { z } from 'zod';
 import type { PullRequest } from '../../github/pulls.js';
-import { headAsOf } from '../../github/pushes.js';
 import type { Scope } from '../scope.js';
 import { type Run, workSchema } from '../work.js';
+import { pastHeadOf } from './past-head.js';
 
 const writtenSchema = z.object({ comment: z.number(), writtenAt: z.number() });
 /** A comment's id, and its time on GitHub in milliseconds. */
@@ -21,7 +21,7 @@ async function cameBefore(scope: Scope, pull: PullRequest, run: Run, cancel: Wri
   // The press of a button carries no time, so ours has to do.
   if (run.askedBy !== undefined) return (run.scheduledAt ?? 0) < cancel.writtenAt + SECOND;
   if (run.head.commit !== pull.head) return true;
-  const { hasMoved } = await headAsOf(scope, pull, cancel.writtenAt);
+  const { hasMoved } = await pastHeadOf(scope, pull, cancel.writtenAt);
   return !hasMoved;
 }
 
@@ -44,7 +44,7 @@ export async function isCancelledByWriter(scope: Scope, pull: PullRequest, run: 
   const cancel = await lastCancelOf(scope, pull.number);
   if (!cancel || !(await cameBefore(scope, pull, run, cancel))) return false;
   // A later push wants a verdict, even if it leads back to the same commit.
-  const { hasMoved } = await headAsOf(scope, pull, cancel.writtenAt);
+  const { hasMoved } = await pastHeadOf(scope, pull, cancel.writtenAt);
   return !hasMoved;
 }
 

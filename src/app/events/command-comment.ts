@@ -1,11 +1,11 @@
 // A command binds to the commit that its author saw, however late it is delivered.
 import { UserError } from '../../domain/errors.js';
 import type { PullRequest, Role } from '../../github/pulls.js';
-import { headAsOf } from '../../github/pushes.js';
 import { shortSha } from '../../render/markdown/common.js';
 import { addLogFields } from '../log-fields.js';
 import type { Scope } from '../scope.js';
 import type { EventOf } from '../work.js';
+import { pastHeadOf } from './past-head.js';
 
 /** A writer's comment that holds a command. */
 export interface CommandComment extends Pick<EventOf<'commented'>, 'comment' | 'writtenAt' | 'wasOpen' | 'sender'> {
@@ -34,7 +34,7 @@ export async function commitSeenBy(
 ): Promise<string | undefined> {
   // A closed pull request does not show what is pushed to its branch.
   if (!wasOpen) throw closedError();
-  const { commit } = await headAsOf(scope, pull, writtenAt);
+  const { commit } = await pastHeadOf(scope, pull, writtenAt);
   if (commit) addLogFields({ commit });
   return commit;
 }

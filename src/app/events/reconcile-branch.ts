@@ -2,12 +2,12 @@ import { parseRequest } from '../../commands/requests.js';
 import { tipOf } from '../../github/branches.js';
 import { openPulls } from '../../github/pulls.js';
 import { ownerOfBranch } from '../../workspace/cache-owner.js';
+import { latestSchema } from '../runs/known-runs.js';
 import { runIdOf, schedule } from '../runs/schedule.js';
 import { targetOfPush } from '../runs/targets.js';
 import type { Scope } from '../scope.js';
 import type { EventOf } from '../work.js';
 import { dropCaches, dropJobs } from './clean-up.js';
-import { latestSchema } from './reconcile-pull.js';
 
 /** Checks belong to a commit, so a branch's check would also show on any pull request with that head, and hide its own. */
 async function isLeftToPull(scope: Scope, branch: string, tip: string): Promise<boolean> {

@@ -1,6 +1,5 @@
 // Events come late, twice and out of order, so an event only says which pull request to look at.
 // What its head should show follows from the pull request as it is now, and from the checks that are there.
-import { z } from 'zod';
 import { parseRequest } from '../../commands/requests.js';
 import { CHECK_NAMES } from '../../github/checks.js';
 import { findPull, type PullRequest, roleOf } from '../../github/pulls.js';
@@ -9,7 +8,14 @@ import { addLogFields } from '../log-fields.js';
 import { leaveUnverified, showInSummary } from '../publishers/tests.js';
 import { concludeRunCheck, hasOpenCheck } from '../runs/check-run.js';
 import { type RunCheck, runChecksOn, showStrictestVerdict } from '../runs/commit-checks.js';
-import { isUnfinished, recallRun, registerRepository, rememberRun } from '../runs/known-runs.js';
+import {
+  isUnfinished,
+  type LatestRun,
+  latestRunOf,
+  recallRun,
+  registerRepository,
+  rememberRun,
+} from '../runs/known-runs.js';
 import { overrideAmong } from '../runs/override.js';
 import { enqueue, runIdOf, schedule } from '../runs/schedule.js';
 import { targetOfPull } from '../runs/targets.js';
@@ -18,18 +24,11 @@ import type { EventOf, Run } from '../work.js';
 import { isCancelledByWriter } from './cancel.js';
 import { cleanUpPull, dropJobs } from './clean-up.js';
 
-/** The last run that was started for a pull request or a branch, and the state of things that it was for. */
-export const latestSchema = z.object({ state: z.string(), runId: z.string() });
 type KnownCheck = RunCheck & { run: Run };
-type LatestRun = z.infer<typeof latestSchema>;
 
 /** All of a pull request that decides what its head should show. */
 export function stateOf(pull: PullRequest): string {
   return `${pull.head} ${pull.baseBranch} ${pull.isDraft}`;
-}
-
-export function latestRunOf(scope: Scope, pull: number): Promise<LatestRun | undefined> {
-  return scope.recall(`latest/pull/${pull}`, latestSchema);
 }
 
 /** Another pull request may be at the commit that this one has left, and have been held back by this one's verdict. */

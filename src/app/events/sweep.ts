@@ -2,11 +2,11 @@ import { z } from 'zod';
 import { CHECK_NAMES } from '../../github/checks.js';
 import { openPulls, type PullRequest } from '../../github/pulls.js';
 import { runChecksOn } from '../runs/commit-checks.js';
-import { registerRepository, tagOf } from '../runs/known-runs.js';
+import { latestRunOf, registerRepository, tagOf } from '../runs/known-runs.js';
 import { addEvent } from '../runs/schedule.js';
 import type { Scope } from '../scope.js';
 import { isCancelledByWriter } from './cancel.js';
-import { latestRunOf, stateOf } from './reconcile-pull.js';
+import { stateOf } from './reconcile-pull.js';
 
 /** A new installation can have hundreds of open pull requests, which would else time out in the queue. */
 const MOST_AT_ONCE = 10;

@@ -3,6 +3,14 @@ import { z } from 'zod';
 import type { Scope } from '../scope.js';
 import { type Run, runSchema, type Target } from '../work.js';
 
+/** The last run that was started for a pull request or a branch, and the state of things that it was for. */
+export const latestSchema = z.object({ state: z.string(), runId: z.string() });
+export type LatestRun = z.infer<typeof latestSchema>;
+
+export function latestRunOf(scope: Scope, pull: number): Promise<LatestRun | undefined> {
+  return scope.recall(`latest/pull/${pull}`, latestSchema);
+}
+
 /** Names a run's subject, and labels its items in the queue. */
 export function tagOf({ subject, head }: Pick<Target, 'subject' | 'head'>): string {
   if (subject.kind === 'pull') return `pull/${subject.number}`;

@@ -65,12 +65,17 @@ export function order({ app, scene }) {
     repository.hasPrivateForks = isPrivate;
     const pull = await open({ isFork: true, author: 'stranger', association: 'FIRST_TIME_CONTRIBUTOR' });
     const { events, deliver } = hold();
-    await repository.comment(pull, '/test-coverage check');
+    const { created_at } = await repository.comment(pull, '/test-coverage check');
     await deliver([]);
+    await until(() => Date.now() > Date.parse(created_at));
     await settled(repository.pushToFork(pull, { 'b.ts': '' }));
     await deliver(events);
     expect([jobsOf('check'), said(pull)]).toEqual([[], [expect.stringContaining('comment again')]]);
 
+    // A push to another of the fork's branches leaves this one as it was.
+    const pushedAt = Date.now();
+    await until(() => Date.now() > pushedAt + 1000);
+    repository.pushes.push({ owner: pull.author, ref: 'refs/heads/other', timestamp: '2100-01-01T00:00:00Z' });
     await settled(repository.comment(pull, '/test-coverage check'));
     expect(repository.check('tests', pull.head).conclusion).toBe('success');
   });
