@@ -1,4 +1,5 @@
 // A verdict belongs to its commit, in whatever order events come.
+import { setTimeout } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { CHANGE, checked, endless, failing } from '../scripted.js';
 import { until } from '../support.js';
@@ -98,7 +99,12 @@ export function order({ app, scene }) {
     const { events, deliver } = hold();
     await repository.comment(pull, '/test-coverage cancel');
     await deliver([]);
-    script.check = () => until(() => said(pull).length > 0).then(() => checked());
+    script.check = async () => {
+      await until(() => said(pull).length > 0);
+      // A worker learns of a stop within a quarter of a second.
+      await setTimeout(1000);
+      return checked();
+    };
     await repository.push(pull.branch, { 'b.ts': '' });
     await until(() => jobsOf('check').length === 2);
     await settled(app.github.webhooks.deliver(events[0]));
