@@ -42,7 +42,7 @@ describe('what turns a check red', () => {
   const flakes = new Map([[failureKey(failure), 1]]);
   const outcomeOf = (settings: object, fields = {}, report = {}, known = undefined) =>
     judgeTests(
-      { outcome: 'fail', coverage, tests: { failures: [{ ...failure, ...fields }] }, ...report },
+      { outcome: 'fail', coverage, tests: { passed: 1, failures: [{ ...failure, ...fields }] }, ...report },
       githubSettingsSchema.parse(settings),
       known,
     ).outcome;
