@@ -11,14 +11,17 @@ const lenient = <Schema extends z.ZodType>(schema: Schema): z.ZodCatch<z.ZodOpti
   schema.optional().catch(undefined);
 const text = lenient(z.string());
 
+function inTurboWords(project: unknown, target: string): string {
+  if (project === 'self') return target;
+  return project === 'dependencies' ? `^${target}` : `${project}#${target}`;
+}
+
 const dependencySchema = z.union([
   z.string(),
   z
     .object({ target: z.string(), dependencies: z.boolean().optional(), projects: z.unknown().optional() })
     .transform(({ target, dependencies, projects = 'self' }) =>
-      [dependencies ? 'dependencies' : projects]
-        .flat()
-        .map((name) => (name === 'self' ? target : name === 'dependencies' ? `^${target}` : `${name}#${target}`)),
+      [dependencies ? 'dependencies' : projects].flat().map((project) => inTurboWords(project, target)),
     ),
 ]);
 const targetSchema = z

@@ -19,17 +19,23 @@ function untracedInputs({ services, setUp }: Backing, files: readonly string[]):
       .split(/[\s"'=<>;&|]+/)
       .filter((word) => /[./]/.test(word) && !word.startsWith('/'))
       .map((word) => posix.join(folder, word.replace(/[^/]*\*.*/, '')).replace(/\/$/, ''))
-      .flatMap((path) => (files.includes(path) ? path : files.some((file) => isWithin(path, file)) ? `${path}/` : []));
+      .filter((path) => files.some((file) => file === path || isWithin(path, file)))
+      .map((path) => (files.includes(path) ? path : `${path}/`));
   // Node's scripts are traced, function by function.
   const ofSetUp = setUp.flatMap(namedBy).filter((path) => !/\.[cm]?[jt]s$/.test(path));
   const ofServices = services.flatMap(({ command = '' }) =>
     /\b(npm|pnpm|yarn)\b/.test(command) ? '/' : namedBy({ folder: '', command }).map((path) => `${parentOf(path)}/`),
   );
-  const ofDatabase = files.flatMap(
-    (file) =>
-      MIGRATIONS.exec(file)?.[0] ?? (file.endsWith('.sql') ? (parentOf(file) ? `${parentOf(file)}/` : file) : []),
-  );
+  const ofDatabase = files.flatMap(databaseInputOf);
   return [...new Set([...ofSetUp, ...ofServices, ...ofDatabase])];
+}
+
+/** A folder of migrations or of SQL counts whole, since a new file in it runs too. */
+function databaseInputOf(file: string): string[] {
+  const migrations = MIGRATIONS.exec(file)?.[0];
+  if (migrations) return [migrations];
+  if (!file.endsWith('.sql')) return [];
+  return [parentOf(file) ? `${parentOf(file)}/` : file];
 }
 
 /** Fills fresh services, and returns what their state depends on. */

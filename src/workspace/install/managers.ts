@@ -32,6 +32,9 @@ export function managerMismatch(field: string): string | undefined {
   return `"packageManager" asks for ${release}, and Assayer installs with Yarn 3.`;
 }
 
+/** The last release that writes each older lockfile format. */
+const PNPM_OF_FORMAT: Readonly<Record<string, string>> = { 5: '7', 6: '8' };
+
 function pnpm(version: string): Manager {
   const usable = outgrowsNode(`pnpm@${version}`) ? '10' : version;
   return {
@@ -104,7 +107,7 @@ export function managerOf(project: Project, directory: string): Manager {
   const text = lockfile && !lockfile.endsWith('.json') ? decodeText(readFileSync(join(directory, lockfile))) : '';
   if (lockfile === 'pnpm-lock.yaml' || project.usesPnpmWorkspaces) {
     const format = /^lockfileVersion: ['"]?(\d+)/m.exec(text)?.[1];
-    return pnpm(format === '5' ? '7' : format === '6' ? '8' : '10');
+    return pnpm(PNPM_OF_FORMAT[format ?? ''] ?? '10');
   }
   const berryFormat = /^__metadata:\s+version: (\d+)/m.exec(text)?.[1];
   if (berryFormat) return yarn(Number(berryFormat) < 7 ? '3' : '4');
