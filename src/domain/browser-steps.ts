@@ -38,7 +38,7 @@ export type RequestAction = {
 
 export type ElementState = 'enabled' | 'disabled' | 'checked' | 'unchecked' | 'rejected';
 
-export type PageCheck =
+type PageCheck =
   | { expect: 'shown'; target: ElementTarget; times?: number }
   | { expect: 'gone'; target: ElementTarget }
   /** `*` stands for any one part, and `**` at the end for anything more. */

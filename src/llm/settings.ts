@@ -9,7 +9,7 @@ const PROVIDERS = {
   openai: { key: 'OPENAI_API_KEY', url: 'OPENAI_BASE_URL' },
   'openai-compatible': { key: 'ASSAYER_MODEL_KEY', url: 'ASSAYER_MODEL_URL' },
 } as const;
-export type Provider = keyof typeof PROVIDERS;
+type Provider = keyof typeof PROVIDERS;
 
 export interface ModelChoice {
   /** As typed: `provider:model`. */

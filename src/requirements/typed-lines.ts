@@ -1,4 +1,5 @@
 // What people type, and what pasting adds, beyond what Markdown and Gherkin know of.
+import { stripVTControlCharacters } from 'node:util';
 import stripBom from 'strip-bom';
 import { withLineFeeds } from '../source/text.js';
 
@@ -6,9 +7,9 @@ import { withLineFeeds } from '../source/text.js';
 export const BULLET =
   /^(?:[-*+•◦–]\s+|[-*+](?=\[|`)|\d+[.)]\s+|AC\s?\d+[.:)]\s*|(?=\[[ xX]?\]\s))(?:\[[ xX]?\](?!\()\s*)?/;
 
-/** Lines with ordinary spaces, and none at their ends. */
+/** Lines with ordinary spaces, none at their ends, and none of a terminal's colors. */
 export function plainLines(text: string): string[] {
-  return withLineFeeds(stripBom(text))
+  return withLineFeeds(stripVTControlCharacters(stripBom(text)))
     .replace(/[\u00A0\u202F]/g, ' ')
     .replace(/\u200B/g, '')
     .split('\n')

@@ -43,7 +43,7 @@ export interface Abilities {
 }
 
 /** How tests are written for a framework, where the repository shows nothing else. */
-export interface Dialect {
+interface Dialect {
   /** The module that exports `describe` and the like. */
   module: string;
   /** Whether those names are there without an import. */
@@ -81,7 +81,7 @@ export interface Dialect {
   groupAliases?: string;
 }
 
-export interface TestWords {
+interface TestWords {
   test: string;
   group: string;
   afterEach: string;

@@ -108,3 +108,12 @@ describe('Gherkin that does not parse', () => {
     ]);
   });
 });
+
+test("a terminal's colors, pasted along with the text, change nothing", () => {
+  const green = (text: string) => `\u001b[32m${text}\u001b[0m`;
+  const texts = (text: string, name: string) => readCriteria(text, name).map((criterion) => criterion.text);
+  expect(texts(`Scenario: Free\n${green('Given a cart')}\nThen it is free\n`, 'a.feature')).toEqual([
+    'Given a cart, then it is free',
+  ]);
+  expect(texts(`## Acceptance criteria\n- Adds\n${green('## Out of scope')}\n- Shares\n`, 'a.md')).toEqual(['Adds']);
+});

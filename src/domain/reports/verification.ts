@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { placeSchema } from './measurement.js';
 
-export const findingSchema = z.object({
+const findingSchema = z.object({
   kind: z.enum(['surviving-mutant', 'requirement-mismatch', 'behavior-change', 'weak-test']),
   ...placeSchema.shape,
   message: z.string(),

@@ -42,7 +42,7 @@ const ASSIGNMENT = new Map(
 );
 const UNARY = new Map(Object.entries({ '+': '-', '-': '+', '~': '', '!': '' }));
 
-export function isText(node: Node): boolean {
+function isText(node: Node): boolean {
   return node.type === 'TemplateLiteral' || (node.type === 'Literal' && typeof node.value === 'string');
 }
 

@@ -4,7 +4,7 @@ import type { ScenarioStep } from '../sentences.js';
 import { BULLET, withoutEmphasis } from '../typed-lines.js';
 
 export type HeaderKind = 'feature' | 'rule' | 'background' | 'scenario' | 'examples';
-export type StepKeyword = ScenarioStep['keyword'] | 'and' | '*';
+type StepKeyword = ScenarioStep['keyword'] | 'and' | '*';
 
 /** `text` is the line in plain Gherkin. */
 export type GherkinLine =

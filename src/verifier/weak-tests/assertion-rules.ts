@@ -17,7 +17,7 @@ const slice = (text: string, node: Node | null | undefined): string => (node ? t
 const cannotFail = (why: string): Flaw => ({ rule: 'cannot-fail', message: `This assertion cannot fail: ${why}.` });
 
 /** The test states how many assertions must run, or ends only when it says so. */
-export function countsItsAssertions(test: TestCall, text: string): boolean {
+function countsItsAssertions(test: TestCall, text: string): boolean {
   const body = slice(text, test.body);
   const parameter = firstParameterOf(test.body);
   const waitsForCallback = /^(?:done|cb|callback|next)$/.test(parameter ?? '') || (test.body?.params.length ?? 0) > 1;

@@ -9,7 +9,7 @@ import { meaningOf, plainTests, type TestSource, wordsInTitle } from './test-sou
 const ON_PURPOSE = /\b(again|twice|second|still|repeat\w*|idempotent|cached?|after|subsequent)\b/i;
 const SURROUNDINGS = /\b((before|after)(Each|All)?|(vi|jest)\.\w+)\(|@(jest|vitest)-environment/;
 
-export interface PlacedCall {
+interface PlacedCall {
   source: TestSource;
   test: TestCall;
   statement: Node;

@@ -34,7 +34,7 @@ export const isFreeName = (name: string, taken: ReadonlySet<string>): boolean =>
   isVariableName(name) && !taken.has(name);
 
 /** Plain data that a variable could stand in for. */
-export function isValue(node: Node, parent: Node | undefined): boolean {
+function isValue(node: Node, parent: Node | undefined): boolean {
   if (!parent || literalOf(node) === undefined) return false;
   const isKey = 'key' in parent && parent.key === node;
   const isProperty = parent.type === 'MemberExpression' && parent.property === node && !parent.computed;

@@ -10,7 +10,7 @@ import { unfit } from './unfit.js';
 type Step = Typing & { move: number; delay?: number };
 
 /** The search fills this in. Each part is optional, so that it can shrink the script by leaving one out. */
-export interface Script {
+interface Script {
   /** Values for a form's fields, by name. The form is then submitted. */
   form?: Record<string, unknown>;
   first?: Step;

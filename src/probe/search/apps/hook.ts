@@ -4,8 +4,7 @@ import type { Library } from './library.js';
 import { unfit } from './unfit.js';
 
 /** `call` is a path in the hook's result, or empty where the result is itself the function. */
-export type HookStep =
-  { call: string; args: unknown[] } | { rerender: unknown[] } | { wait: number } | { unmount: true };
+type HookStep = { call: string; args: unknown[] } | { rerender: unknown[] } | { wait: number } | { unmount: true };
 
 interface Rendered {
   result: { current: unknown };

@@ -1,14 +1,14 @@
 // Plays one test of an HTTP route: sends its request, perhaps after another, and reports the answer.
 import { unfit } from './unfit.js';
 
-export interface Endpoint {
+interface Endpoint {
   method: string;
   /** With `:name` for each parameter. */
   path: string;
 }
 
 /** The search fills this in. */
-export interface Parts {
+interface Parts {
   params?: Record<string, unknown>;
   query?: Record<string, unknown>;
   headers?: Record<string, unknown>;
@@ -26,7 +26,7 @@ interface Answer {
   text: string;
 }
 
-export type Client = (request: Outgoing) => Promise<Answer>;
+type Client = (request: Outgoing) => Promise<Answer>;
 
 type Chain = Record<'query' | 'set' | 'send', (value: unknown) => Chain> &
   PromiseLike<Answer> & { abort(): void; _server?: { close(): void } };

@@ -38,7 +38,7 @@ export interface JestConfigs {
   globalConfig: GlobalConfig;
 }
 
-export interface JestResults {
+interface JestResults {
   success: boolean;
 }
 

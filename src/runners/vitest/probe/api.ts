@@ -27,7 +27,7 @@ interface ViteServer {
   environments?: Record<string, { moduleGraph: ViteServer['moduleGraph'] }>;
 }
 
-export interface CoverageConfig {
+interface CoverageConfig {
   enabled?: boolean;
   provider?: string;
   all?: boolean;
