@@ -44,6 +44,8 @@ export interface Candidate {
   subject: string;
   /** The function or class under test. Candidates that share one are grouped under it. */
   group: string;
+  /** The title of the existing group whose hooks and variables it relies on. It goes inside that group. */
+  within?: string;
   scenario: Scenario;
   name: string;
   /** One whole test statement in the house style, such as `test('…', () => { … });`. */

@@ -1,6 +1,17 @@
 import type { Node } from 'oxc-parser';
-import { childrenOf, type FunctionNode, isFunction, type ParsedSource, walk } from '../source/ast.js';
+import {
+  childrenOf,
+  type FunctionNode,
+  isFunction,
+  nodesIn,
+  type ParsedSource,
+  parseSource,
+  walk,
+} from '../source/ast.js';
+import { lastName } from '../source/syntax.js';
+import { lookUpAt } from './look-ups.js';
 import { SourceEditor, type Wrapper } from './source-editor.js';
+import { templateExpressionsOf } from './template.js';
 
 /** A statement, a branch or a function's entry. */
 export interface Goal {
@@ -49,6 +60,14 @@ function throwsNewError(node: Node): node is Extract<Node, { type: 'ThrowStateme
   return node.type === 'ThrowStatement' && node.argument.type === 'NewExpression';
 }
 
+/** Vue moves the arguments of these out of the component, where no probe is in scope. */
+function isCompilerMacro(node: Node): boolean {
+  return (
+    node.type === 'CallExpression' &&
+    /^(define(Props|Emits|Options|Model|Slots)|withDefaults)$/.test(lastName(node.callee) ?? '')
+  );
+}
+
 /** In `onChange?.(value)`, the argument is evaluated only if the call is made. */
 function isOptionalCall(node: Node): node is Extract<Node, { type: 'CallExpression' }> & { optional: true } {
   return (
@@ -92,7 +111,7 @@ export function withProbes(source: ParsedSource, probes: Probes, wrappers: reado
   const returned = new Set<Node>();
 
   function visit(node: Node, outer: number): void {
-    if (isTypeOnly(node)) return;
+    if (isTypeOnly(node) || isCompilerMacro(node)) return;
     editor.enter(node);
     const parent = ancestors.at(-1);
     let owner = outer;
@@ -161,11 +180,38 @@ export function withProbes(source: ParsedSource, probes: Probes, wrappers: reado
       wrap(node, ` __probe().${COMPARERS.get(node.operator)}(${id}, `, ')');
     }
 
+    const lookUp = lookUpAt(node, parent, source, probes.functions[outer]?.node);
+    if (lookUp) {
+      const id = probes.comparisons.push({ file, line: lineAt(node.start), owner, ordered: false }) - 1;
+      wrap(lookUp.key, ` __probe().key(${id}, ${lookUp.table}, `, ')');
+    }
+
     ancestors.push(node);
     for (const child of childrenOf(node)) visit(child, owner);
     ancestors.pop();
   }
 
-  visit(source.program, -1);
+  if (!file.endsWith('.vue')) {
+    visit(source.program, -1);
+    return editor.finish();
+  }
+
+  // A component's script and template run for each instance, as if they were one function.
+  const [whole] = nodesIn(parseSource('component.js', '() => {}').program, 'ArrowFunctionExpression');
+  const node = { ...(whole as FunctionNode), start: 0, end: text.length };
+  const owner = probes.functions.push({ source, node, ancestors: [], parent: undefined }) - 1;
+  visit(source.program, owner);
+  for (const { node: expression, role } of templateExpressionsOf(source)) {
+    const hit = (when?: Goal['when']): string => {
+      const goal = { file, line: lineAt(expression.start), owner, kind: 'branch', when, inLoop: false } as const;
+      return `__probe().hit(${probes.goals.push(goal) - 1})`;
+    };
+    const isInlineHandler = role === 'handler' && /^(Call|Assignment|Update)Expression$/.test(expression.type);
+    if (role === 'condition') {
+      const [holds, fails] = [true, false].map((side) => hit({ test: expression, holds: side }));
+      wrap(expression, '((', `) ? (${holds}, true) : (${fails}, false))`);
+    } else if (role !== 'handler' || isInlineHandler) wrap(expression, `(${hit()}, `, ')');
+    if (!nodesIn(expression, 'ArrowFunctionExpression').length) visit(expression, owner);
+  }
   return editor.finish();
 }

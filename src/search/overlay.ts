@@ -1,7 +1,9 @@
 // The files as a search needs them on disk: probes in the code under test, and fuel in all that it imports.
 import { isBuiltin } from 'node:module';
+import MagicString from 'magic-string';
 import type { ParsedSource } from '../source/ast.js';
-import { isTestSide } from '../source/file-kind.js';
+import { componentScripts } from '../source/component-scripts.js';
+import { isComponent, isTestSide } from '../source/file-kind.js';
 import { specifiersOf } from '../source/imports.js';
 import type { Sources } from './sources.js';
 
@@ -19,7 +21,7 @@ function __probe() {
   return __probes = globalThis.__assayerProbes || (globalThis.__assayerProbes = {
     hit: idle, enter: idle, burn: idle, caught: idle, isOn: idle, pattern: same, thrown: same,
     files: [], loaded: function (file) { this.files.push(file); },
-    stub: function (index, original) { return original; },
+    stub: function (index, original) { return original; }, key: function (id, table, key) { return key; },
     lt: function (id, a, b) { return a < b; }, le: function (id, a, b) { return a <= b; },
     gt: function (id, a, b) { return a > b; }, ge: function (id, a, b) { return a >= b; },
     is: function (id, a, b) { return a === b; }, isnt: function (id, a, b) { return a !== b; },
@@ -27,8 +29,21 @@ function __probe() {
   });
 }`;
 
+/** A template sees only a few globals, `Symbol` among them, so the search puts its probes there too. */
+function asComponent(file: string, code: string): string {
+  const scripts = componentScripts(file, code);
+  const home = scripts.find(({ isModuleLevel }) => isModuleLevel) ?? scripts[0];
+  const text = new MagicString(code);
+  if (home) text.appendLeft(home.end, `\n;${PROBE_FUNCTION}\n`);
+  for (const { index } of code.matchAll(/__probe\(\)/g)) {
+    if (!scripts.some(({ start, end }) => start <= index && index < end)) text.appendRight(index, 'Symbol.');
+  }
+  return text.toString();
+}
+
 /** Makes instrumented code a whole file. Probes break types, which a runner such as ts-jest would check. */
 export function asFile(file: string, code: string): string {
+  if (isComponent(file)) return asComponent(file, code);
   const body = code.replace(/^#!/, '//');
   // A compiler looks for its pragmas in the file's first comment.
   const firstComment = /^\s*\/\*[\s\S]*?\*\//.exec(body)?.[0] ?? '';
@@ -37,7 +52,7 @@ export function asFile(file: string, code: string): string {
 }
 
 export function isCommonJs(source: ParsedSource | undefined): boolean {
-  if (!source || source.path.endsWith('.mjs')) return false;
+  if (!source || source.path.endsWith('.mjs') || isComponent(source.path)) return false;
   return !source.program.body.some(({ type }) => /^(Import|Export\w+)Declaration$/.test(type));
 }
 

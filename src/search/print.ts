@@ -3,9 +3,11 @@ import { inspect } from 'node:util';
 import type { Entry, Reply, Step, Value, ValueOf } from '../domain/search/program.js';
 import type { ExportPath, Primitive, TypeName } from '../domain/search/shape.js';
 import { LAMBDAS } from '../probe/search/lambdas.js';
+import { READER } from '../probe/search/platform.js';
 import { isFiller } from '../probe/search/typical.js';
 import { childrenOf, isEventSource } from '../probe/search/values.js';
 import { isIdentifier } from '../source/identifiers.js';
+import { httpHelper, type Printer, printFormData, printLookUp, printMade, printRequest } from './print-platform.js';
 
 /** How the parts of a program that stand for something else are written. */
 export interface Naming {
@@ -18,6 +20,10 @@ export interface Naming {
   use?(name: string, from: string): void;
   /** Gives an emitter a name, so that its events can be sent later. Each of `events` is a list of arguments. */
   emitter?(code: string, events: string[], value: Value): string;
+  /** Gives an object a name, and makes these calls on it. */
+  filled?(label: string, code: string, calls: string[]): string;
+  /** Declares a helper function in the test file. */
+  helper?(code: (isTyped: boolean) => string): void;
   localTime?: boolean;
 }
 
@@ -34,8 +40,15 @@ export function printPrimitive(value: Primitive): string {
   );
 }
 
+function printReading(owner: string, reader: string): string {
+  if (reader.startsWith('get:')) return `${owner}.get(${printPrimitive(reader.slice('get:'.length))})`;
+  if (reader === 'stream') return `await new Response(${owner.replace(/\?$/, '')}).text()`;
+  return `await ${owner}.${reader === 'json' ? 'json' : 'text'}()`;
+}
+
 export function printMember(owner: string, key: string, optional = false): string {
   const operand = /^(await|\{|\d)/.test(owner) && !/^await\w/.test(owner) ? `(${owner})` : owner;
+  if (key.startsWith(READER)) return printReading(`${operand}${optional ? '?' : ''}`, key.slice(1));
   if (isIdentifier(key)) return `${operand}${optional ? '?.' : '.'}${key}`;
   return `${operand}${optional ? '?.' : ''}[${/^(0|[1-9]\d*)$/.test(key) ? key : printPrimitive(key)}]`;
 }
@@ -77,7 +90,29 @@ function printEventSource(value: ValueOf<'built-in'>, naming: Naming): string {
   return own?.partOf && naming.part ? naming.part(code, own.partOf) : code;
 }
 
+/** A naming that writes no casts. */
+export function withoutCasts(naming: Naming): Naming {
+  return {
+    export: (path) => naming.export(path),
+    result: (step) => naming.result(step),
+    fake: (fake) => naming.fake(fake),
+    localTime: naming.localTime,
+  };
+}
+
+function printerOf(naming: Naming): Printer {
+  return {
+    naming,
+    value: (value) => printValue(value, naming),
+    uncast: (value) => printValue(value, withoutCasts(naming)),
+    member: printMember,
+  };
+}
+
 function printBuiltIn({ type, items }: ValueOf<'built-in'>, naming: Naming): string {
+  if (type === 'Request') return printRequest(items, printerOf(naming));
+  if (type === 'FormData') return printFormData(items[0], printerOf(naming));
+  if (type === 'Headers' || type === 'URLSearchParams') return printLookUp(type, items[0], printerOf(naming));
   const [first = '', second = '', third] = items.map((item) => printValue(item, naming));
   const [raw, flags] = items.map((item) => (item.kind === 'literal' ? item.value : undefined));
   switch (type) {
@@ -89,6 +124,10 @@ function printBuiltIn({ type, items }: ValueOf<'built-in'>, naming: Naming): str
       return second === '' || second === '{}' ? `new Error(${first})` : `Object.assign(new Error(${first}), ${second})`;
     case 'Buffer':
       return `Buffer.from(${first})`;
+    case 'AbortSignal':
+      return raw ? 'AbortSignal.abort()' : 'new AbortController().signal';
+    case 'ReadableStream':
+      return `new Blob([${first}]).stream()`;
     case 'Promise':
       return `Promise.resolve(${first})`;
     case 'Response': {
@@ -128,6 +167,8 @@ export function printValue(value: Value, naming: Naming): string {
       return naming.fake(value);
     case 'export':
       return naming.export(value);
+    case 'made':
+      return printMade(value, printerOf(naming));
     case 'result':
       return naming.result(value.step);
     // These two are for reading only. A test asserts their parts one by one.
@@ -152,6 +193,10 @@ export function printReply(reply: Reply | undefined, naming: Naming): string {
       return `() => Promise.reject(${code})`;
     case 'throws':
       return `() => { throw ${code}; }`;
+    case 'responds':
+      for (const name of ['PassThrough', 'Readable']) naming.use?.(name, 'node:stream');
+      naming.helper?.(httpHelper);
+      return `respondWith(${code})`;
     case 'calls':
       return printCallingBack(reply, code.slice(1, -1));
   }

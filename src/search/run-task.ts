@@ -17,7 +17,10 @@ const RESTART_MILLISECONDS = 4000;
 const SPARE_SECONDS = 240;
 const OUT_OF_MEMORY = /heap|memory|allocation|invalid (array|table|size)/i;
 
-type SearchReport = Extract<Message, { kind: 'finding' | 'difference' | 'evaluation' | 'obstacle' | 'done' }>;
+type SearchReport = Extract<
+  Message,
+  { kind: 'finding' | 'difference' | 'evaluation' | 'obstacle' | 'mock-found' | 'done' }
+>;
 export type VersionMessage = Extract<Message, { kind: 'run-earlier' | 'ran' }>;
 
 export interface TaskOptions {

@@ -64,35 +64,51 @@ function relativesOf(subject: Subject, files: ReadonlySet<string>): string[] {
   return subject.files.filter((file) => related.has(file));
 }
 
+/** Says what the user can do, for the obstacles that a change of theirs would remove. */
+const REMEDIES: readonly [RegExp, string][] = [
+  [
+    /Cannot find (module|package)|Failed to (resolve|load)|MODULE_NOT_FOUND/,
+    "Install it, or map it in the runner's config.",
+  ],
+  [
+    /(window|document|localStorage|navigator) is not defined|no DOM/,
+    "Give the tests a DOM, with the runner's `environment` setting.",
+  ],
+  [/while it loads$/, 'Mock what it needs in a test file or a set-up file, and the search will use that too.'],
+  [/^(uses the network|(reads|writes) files|starts a process)/, 'Pass in, or mock, what it reaches outside with.'],
+  [/^cannot be searched/, 'Make sure that a new test file in that folder runs.'],
+];
+
+function reasonFor(obstacle: string): string {
+  const remedy = REMEDIES.find(([pattern]) => pattern.test(obstacle))?.[1];
+  return remedy ? `It ${obstacle}. ${remedy}` : `It ${obstacle}.`;
+}
+
 function untestableIn(
   { reports, casualties, failure }: TaskResult,
   subject: Subject,
   files: ReadonlySet<string>,
 ): Untestable[] {
-  const ofFile = (file: string, reason: string): Untestable => ({ file, line: 1, name: file, reason: `It ${reason}.` });
-  const ofFunction = (callee: number, reason: string): Untestable[] => {
-    const signature = subject.functions[callee];
-    return signature
-      ? [{ file: signature.file, line: signature.line, name: signature.name, reason: `It ${reason}.` }]
-      : [];
+  const untestable: Untestable[] = [];
+  const addFile = (file: string, obstacle: string): void => {
+    untestable.push({ file, line: 1, name: file, reason: reasonFor(obstacle) });
   };
-  return [
-    ...reports.flatMap((report) => {
-      if (report.kind !== 'obstacle') return [];
-      return report.callee === undefined
-        ? [ofFile(report.file, report.reason)]
-        : ofFunction(report.callee, report.reason);
-    }),
-    ...[...casualties].flatMap(([culprit, death]) => {
-      const [kind, name] = [culprit.slice(0, culprit.indexOf(':')), culprit.slice(culprit.indexOf(':') + 1)];
-      return kind === 'file'
-        ? [ofFile(name, `${death} while it loads`)]
-        : kind === 'function'
-          ? ofFunction(Number(name), death)
-          : [];
-    }),
-    ...(failure === undefined ? [] : [...files].map((file) => ofFile(file, failure))),
-  ];
+  const addFunction = (callee: number, obstacle: string): void => {
+    const { file, line, name } = subject.functions[callee] ?? {};
+    if (file && line && name !== undefined) untestable.push({ file, line, name, reason: reasonFor(obstacle) });
+  };
+
+  for (const report of reports.filter((each) => each.kind === 'obstacle')) {
+    if (report.callee === undefined) addFile(report.file, report.reason);
+    else addFunction(report.callee, report.reason);
+  }
+  for (const [culprit, death] of casualties) {
+    const name = culprit.slice(culprit.indexOf(':') + 1);
+    if (culprit.startsWith('file:')) addFile(name, `${death} while it loads`);
+    if (culprit.startsWith('function:')) addFunction(Number(name), death);
+  }
+  if (failure !== undefined) for (const file of files) addFile(file, failure);
+  return untestable;
 }
 
 const findingsIn = ({ reports }: TaskResult): FoundTest[] =>
@@ -158,6 +174,14 @@ async function inAnyOrder(
   return ordered.failure === undefined ? findingsIn(ordered) : findings;
 }
 
+/** A test knows a mock of its file's set-up by another name than the code does. */
+function noteMocks({ stubs }: Subject, results: readonly TaskResult[]): void {
+  for (const report of results.flatMap(({ reports }) => reports)) {
+    const stub = report.kind === 'mock-found' ? stubs[report.stub] : undefined;
+    if (stub && report.kind === 'mock-found') stub.path = report.path;
+  }
+}
+
 /** One entry for each place that got no test, in the order of the source. */
 function withoutTested(
   untestable: readonly Untestable[],
@@ -180,6 +204,7 @@ export async function explore(options: ExploreOptions): Promise<Exploration> {
     const shares = await searchShares(subject, options);
     const results = shares.map(({ result }) => result);
     const findings = await inAnyOrder(subject, results, options);
+    noteMocks(subject, results);
     const obstacles = shares.flatMap(({ result, files }) => untestableIn(result, subject, files));
     return { subject, findings, untestable: withoutTested([...unparsed, ...obstacles], findings, subject) };
   });

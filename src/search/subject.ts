@@ -1,5 +1,6 @@
+import { isBuiltin } from 'node:module';
 import type { SearchTask, Setup, Signature } from '../domain/search/protocol.js';
-import type { Field, StubTarget } from '../domain/search/shape.js';
+import type { ExportPath, Field, StubTarget } from '../domain/search/shape.js';
 import { listMutants } from '../measure/mutation/list-mutants.js';
 import type { Mutant } from '../measure/mutation/mutant.js';
 import { switchOf } from '../measure/mutation/switch-mutants.js';
@@ -7,6 +8,9 @@ import { type ParsedSource, textOf } from '../source/ast.js';
 import { keyOfStub, stubsOf } from './analysis/outside.js';
 import { Analysis } from './analysis/signatures.js';
 import { environmentOf, listenerParametersOf } from './analysis/surroundings.js';
+import { mockServerStub, setUpStubs } from './analysis/team-stubs.js';
+import { Recipes } from './existing/recipes.js';
+import type { FileSetUp } from './existing/set-up.js';
 import { type Probes, withFuel, withProbes } from './instrument.js';
 import { asFile, importedFrom, isCommonJs } from './overlay.js';
 import type { SearchSite } from './site.js';
@@ -49,6 +53,10 @@ export interface SubjectOptions {
   harness?: Harness;
   /** Repository files that may show how the code is called. */
   examples?: readonly string[];
+  /** That of the test file which will hold the tests. */
+  setUp?: FileSetUp;
+  /** The team's MSW server. */
+  mockServer?: ExportPath;
   /** Earlier versions of files, whose numbers are worth trying too. */
   earlier?: ReadonlyMap<string, string>;
   /** No inputs will be made, so types need not be read. */
@@ -95,7 +103,12 @@ export class Subject {
     this.sources = sources;
     const parses = (file: string): boolean => sources.parsed(file) !== undefined && !sources.parsed(file)?.error;
     this.files = options.files.map(({ file }) => file).filter(parses);
-    this.analysis = new Analysis(sources, this.files, options.untyped);
+    this.analysis = new Analysis(
+      sources,
+      this.files,
+      options.untyped,
+      new Recipes(sources, options.examples ?? [], options.setUp),
+    );
     this.stubs = this.#findStubs();
     const loading = this.#instrument();
     this.functions = this.#readSignatures();
@@ -110,10 +123,20 @@ export class Subject {
     this.preparation = Date.now() - began;
   }
 
+  get setUp(): FileSetUp | undefined {
+    return this.options.setUp;
+  }
+
   #findStubs(): StubTarget[] {
-    const { knownStubs = [], canMock = () => true } = this.options;
+    const { analysis } = this;
+    const { knownStubs = [], canMock = () => true, setUp, mockServer } = this.options;
     const stubs = [...knownStubs];
-    for (const { target, calls } of stubsOf(this.analysis, canMock)) {
+    if (mockServer) stubs.push(mockServerStub(analysis, mockServer));
+    const doubles = { mocked: setUp?.mocked, hasMockServer: mockServer !== undefined };
+    for (const { target, calls } of [
+      ...stubsOf(analysis, canMock, doubles),
+      ...(setUp ? setUpStubs(analysis, setUp) : []),
+    ]) {
       const known = stubs.findIndex((other) => keyOfStub(other) === keyOfStub(target));
       const stub = known === -1 ? stubs.push(target) - 1 : known;
       // The search replaces a global or a method by itself, on the object that holds it.
@@ -144,14 +167,21 @@ export class Subject {
 
   /** Fills the overlay, and gives what the search must know to load it. */
   #instrument(): Pick<Setup, 'harness' | 'packages' | 'commonJsFiles'> {
-    const { site, harness, omissions } = this.options;
+    const { site, harness, omissions, setUp } = this.options;
     for (const { file, lines } of this.options.files.filter(({ file }) => this.files.includes(file))) {
       const source = this.#parsed(file);
-      this.mutants.push(...listMutants(source, { lines, omissions, firstId: this.mutants.length + 1 }));
+      this.mutants.push(
+        ...listMutants(source, { inComponents: true, lines, omissions, firstId: this.mutants.length + 1 }),
+      );
       this.#overlay.set(file, asFile(file, withProbes(source, this.probes, this.#wrappersFor(file))));
     }
 
-    const imports = [...this.stubs, ...(harness?.imports ?? [])];
+    const helpers = this.analysis.recipes?.made().flatMap(({ from }) => from ?? []) ?? [];
+    const imports = [
+      ...this.stubs.filter(({ standsOn }) => standsOn !== 'mock-server'),
+      ...(harness?.imports ?? []),
+      ...helpers.map(({ file, isPackage }) => ({ from: file, local: !isPackage })),
+    ];
     const roots = [...this.files, ...imports.filter(({ local }) => local).map(({ from }) => from)];
     const imported = importedFrom(this.sources, roots);
     for (const file of imported.files.filter((file) => !this.#overlay.has(file)))
@@ -159,9 +189,12 @@ export class Subject {
 
     const { testFile } = site.conventions;
     this.#overlay.set(testFile, searchTestFile(site.conventions, harness?.header ?? this.sources.text(testFile) ?? ''));
-    const ofHarness = harness?.imports.filter(({ local }) => !local).map(({ from }) => from) ?? [];
+    if (setUp) this.#overlay.set(setUp.file, setUp.code);
+    const packages = imports
+      .filter(({ from, local }) => !local && from !== 'globalThis' && !isBuiltin(from))
+      .map(({ from }) => from);
     return {
-      packages: [...new Set([...imported.packages, ...ofHarness])],
+      packages: [...new Set([...imported.packages, ...packages])].filter((name) => !setUp?.mocked.has(name)),
       commonJsFiles: [...roots, ...this.sources.virtual.keys()].filter((file) => isCommonJs(this.sources.parsed(file))),
       harness: harness && {
         file: harness.file,
@@ -173,9 +206,9 @@ export class Subject {
 
   #readSignatures(): Signature[] {
     const { sources, analysis } = this;
-    const { harness, examples = [] } = this.options;
+    const { harness } = this.options;
     const readmes = ['README.md', 'readme.md'].flatMap((name) => sources.nearest(name, this.files[0]) ?? []);
-    const texts = [...readmes, ...examples].flatMap((file) => sources.text(file) ?? []);
+    const texts = readmes.flatMap((file) => sources.text(file) ?? []);
     const driven = typeof harness?.parameters === 'function' ? harness.parameters(analysis) : harness?.parameters;
     return analysis.signatures(this.probes.functions, texts).map((signature) => {
       if (signature.file !== harness?.file) return signature;
@@ -233,6 +266,7 @@ export class Subject {
       root: this.sources.root,
       entries: harness ? [harness.file] : this.files,
       only: Object.fromEntries(files.flatMap(({ file, exports }) => (exports ? [[file, [...exports]]] : []))),
+      setUpFile: this.setUp?.file,
       loopback: harness?.loopback ?? false,
       effort: harness?.effort ?? 1,
       goals: goals.map(({ owner, kind, file }, goal) => ({

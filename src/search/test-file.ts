@@ -15,7 +15,7 @@ export function environmentCommentIn(text: string): string {
   return ENVIRONMENT_COMMENT.exec(text)?.[0] ?? '';
 }
 
-function importLine(names: readonly string[], from: string, modules: Conventions['modules']): string {
+export function importLine(names: readonly string[], from: string, modules: Conventions['modules']): string {
   if (names.length === 0) return '';
   if (modules === 'esm') return `import { ${names.join(', ')} } from ${quote(from)};`;
   return `const { ${names.map((name) => name.replace(' as ', ': ')).join(', ')} } = require(${quote(from)});`;

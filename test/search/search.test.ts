@@ -334,3 +334,18 @@ describe('code that misbehaves', () => {
     expect(tests.untestable[0].reason).toContain(reason);
   });
 });
+
+test('gives a method another instance of its class, and finds the keys of a large table that is built at load', async () => {
+  const tests = await testsFor({
+    'units.js': `const UNITS = new Map(require('./units.json').map((name, rank) => [name, rank]));
+exports.rankOf = (unit) => (UNITS.has(unit) ? 'known' : 'unknown');
+exports.Span = class Span {
+  constructor(length) { this._length = length; }
+  isLongerThan(span) { return this._length > span._length; }
+};`,
+    'units.json': JSON.stringify(Array.from({ length: 900 }, (_, index) => `unit${index.toString(36)}`)),
+  });
+  expect(tests.missedLines).toEqual([]);
+  expect(tests.code).toMatch(/isLongerThan\(new Span\(/);
+  expect(tests.pass(["'known'", "'other'"])).toBe(false);
+});

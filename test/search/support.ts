@@ -6,8 +6,11 @@ import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { onTestFinished } from 'vitest';
 import { candidatesOf } from '../../src/commands/cover/search/candidates.js';
-import { canMockWith } from '../../src/commands/cover/search/search-author.js';
+import { canMockWith } from '../../src/commands/cover/searching.js';
+import { addedSetUp } from '../../src/search/existing/added-set-up.js';
+import { readSetUp } from '../../src/search/existing/set-up.js';
 import { explore } from '../../src/search/search.js';
+import { Sources } from '../../src/search/sources.js';
 import { defaultConventions } from '../../src/test-code/style/conventions.js';
 import { houseStyleFor } from '../../src/test-code/style/dialect.js';
 
@@ -52,7 +55,12 @@ export async function testsFor(files: Record<string, string>, target = {}) {
   const site = siteWith(files);
   const { worktree } = site;
   const style = houseStyleFor(site.conventions);
+  const sources = new Sources(worktree);
+  const examples = Object.keys(files).filter((each) => each.includes('.test.'));
+  const added = addedSetUp(file, { sources, style, testFiles: examples });
   const exploration = await explore({
+    examples,
+    setUp: readSetUp(sources, style.testFile, added),
     site,
     files: [{ file, ...target }],
     canMock: canMockWith(style),
@@ -91,6 +99,7 @@ export async function testsFor(files: Record<string, string>, target = {}) {
   return {
     names: candidates.map(({ name }) => name),
     code: candidates.map(({ code }) => code).join('\n'),
+    preamble: [...new Set(candidates.flatMap(({ preamble }) => preamble))].join('\n'),
     missedLines: [...new Set(missed.map(({ line }) => line))],
     untestable,
     worktree,

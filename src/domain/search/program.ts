@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import type { BuiltIn, ExportPath, Field, Primitive, TypeName } from './shape.js';
+import { BUILT_INS, type BuiltIn, type ExportPath, type Field, type Primitive, type TypeName } from './shape.js';
 
 export type LambdaName =
   'identity' | 'double' | 'isEven' | 'isSmall' | 'always' | 'never' | 'ascending' | 'descending' | 'sum' | 'same';
 
 /** What a fake does on one call. With `calls`, `value` lists the arguments for the callback at position `at`. */
 export interface Reply {
-  how: 'returns' | 'resolves' | 'rejects' | 'throws' | 'calls';
+  how: 'returns' | 'resolves' | 'rejects' | 'throws' | 'calls' | 'responds';
   value: Value;
   at?: number;
 }
@@ -24,6 +24,18 @@ export type Value = { field?: Field } & (
   | { kind: 'fake'; id: number; replies: Reply[] }
   | ({ kind: 'export' } & ExportPath)
   | { kind: 'result'; step: number }
+  /** What a helper or a fixture gives, with `items` as its arguments. `join` makes a text of them, and `merge` an object. */
+  | {
+      kind: 'made';
+      action: 'get' | 'call' | 'new' | 'join' | 'merge';
+      from?: ExportPath;
+      items: Value[];
+      awaited?: boolean;
+      /** Read from the result, one after the other. */
+      members?: string[];
+      /** The helper's own. They stay in the confined process. */
+      parameters?: Field[];
+    }
   /** Observed only: some of an object's properties, or some of an array's items and its length. */
   | { kind: 'partial'; entries: Entry[]; className?: string }
   /** Observed only: a value that differs between runs or cannot be written down. `type` is its `typeof`. */
@@ -44,7 +56,7 @@ export interface Step {
   observes?: boolean;
 }
 
-/** The keys of `world` are `clock`, `random`, `env:NAME` and `stub:INDEX`. */
+/** The keys of `world` are `clock`, `random`, `env:NAME`, `load:NAME` and `stub:INDEX`. */
 export interface Program {
   steps: Step[];
   world: Entry[];
@@ -80,6 +92,15 @@ export interface Outcome {
   className?: string;
 }
 
+const sentRequestSchema = z.object({
+  method: z.string(),
+  url: z.string(),
+  isAnswered: z.boolean(),
+  hasBody: z.boolean(),
+});
+/** A request that reached the team's mock server. One that the program did not answer went to their handlers. */
+export type SentRequest = z.infer<typeof sentRequestSchema>;
+
 export interface Observation {
   /** One for each step. */
   outcomes: Outcome[];
@@ -95,6 +116,7 @@ export interface Observation {
   /** Arguments that the code changed, as they were at the end. */
   changed: { step: number; index: number; value: Value }[];
   usesTimers: boolean;
+  requests?: SentRequest[];
 }
 
 /** A test worth keeping. */
@@ -130,26 +152,30 @@ const primitiveSchema = z.union([
   z.null(),
   z.undefined(),
 ]);
-const builtIns = [
-  ...['Date', 'RegExp', 'Error', 'Map', 'Set', 'Buffer', 'Uint8Array'],
-  ...['URL', 'URLSearchParams', 'Headers', 'Promise', 'Response', 'Readable', 'EventEmitter'],
-] as BuiltIn[];
 const lambdas = 'identity double isEven isSmall always never ascending descending sum same'.split(' ') as LambdaName[];
 const identifier = z.string().regex(/^[\p{ID_Start}_$][\p{ID_Continue}$]*$/u);
 
 export const valueSchema: z.ZodType<Value> = z.lazy(() => {
   const [items, entries] = [z.array(valueSchema), z.array(entrySchema)];
   const partOf = z.object({ name: z.string(), from: z.string().optional(), local: z.boolean().optional() });
-  const how = z.enum(['returns', 'resolves', 'rejects', 'throws', 'calls']);
+  const how = z.enum(['returns', 'resolves', 'rejects', 'throws', 'calls', 'responds']);
   const replies = z.array(z.object({ how, value: valueSchema, at: z.int().max(9).optional() }));
   return z.discriminatedUnion('kind', [
     z.object({ kind: z.literal('literal'), value: primitiveSchema }),
     z.object({ kind: z.literal('array'), items }),
     z.object({ kind: z.literal('object'), entries, partOf: partOf.optional() }),
-    z.object({ kind: z.literal('built-in'), type: z.enum(builtIns), items }),
+    z.object({ kind: z.literal('built-in'), type: z.enum(BUILT_INS), items }),
     z.object({ kind: z.literal('lambda'), name: z.enum(lambdas) }),
     z.object({ kind: z.literal('fake'), id: z.int(), replies }),
     z.object({ kind: z.literal('export'), file: z.string(), path: z.array(z.string()) }),
+    z.object({
+      kind: z.literal('made'),
+      action: z.enum(['get', 'call', 'new', 'join', 'merge']),
+      from: z.object({ file: z.string(), path: z.array(z.string()), isPackage: z.boolean().optional() }).optional(),
+      items,
+      awaited: z.boolean().optional(),
+      members: z.array(z.string()).optional(),
+    }),
     z.object({ kind: z.literal('result'), step: z.int() }),
     z.object({ kind: z.literal('partial'), entries, className: z.string().optional() }),
     z.object({ kind: z.literal('opaque'), type: z.string().optional() }),
@@ -203,6 +229,7 @@ export const observationSchema: z.ZodType<Observation> = z.object({
   ),
   changed: z.array(z.object({ step: z.int(), index: z.int(), value: valueSchema })),
   usesTimers: z.boolean(),
+  requests: z.array(sentRequestSchema).optional(),
 });
 
 export const findingSchema: z.ZodType<FoundTest> = z.object({

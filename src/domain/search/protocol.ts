@@ -76,6 +76,8 @@ export interface Setup {
   loopback: boolean;
   /** The one entry, if the code is driven through a harness. What that returns is reported whole. */
   harness?: { file: string; code: string; imports: { from: string; local: boolean }[] };
+  /** The module with the hooks and variables of the test file that will hold the new tests. */
+  setUpFile?: string;
   /** Scales how many programs are tried, for code that is slow to run. */
   effort: number;
   functions: Signature[];
@@ -137,6 +139,8 @@ export const messageSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('difference'), difference: differenceSchema }),
   z.object({ kind: z.literal('evaluation'), index: z.int(), evaluation: evaluationSchema }),
   z.object({ kind: z.literal('obstacle'), file: z.string(), callee: z.int().optional(), reason: z.string() }),
+  /** Where the set-up's variables hold the mock that a stub stands on. */
+  z.object({ kind: z.literal('mock-found'), stub: z.int(), path: z.array(z.string()) }),
   z.object({ kind: z.literal('done'), stateful: z.boolean(), runs: z.int() }),
 ]);
 export type Message = z.infer<typeof messageSchema>;

@@ -1,9 +1,13 @@
+import type { Value } from './program.js';
+
 export type Primitive = string | number | boolean | bigint | null | undefined;
 
 /** An export of a repository file, or something reached from it. `path` starts with its name, or `*` for the module. */
 export interface ExportPath {
   file: string;
   path: string[];
+  /** `file` is the name of a package. */
+  isPackage?: boolean;
 }
 
 /** A type that a test can name. Without `from` it is global. */
@@ -13,21 +17,31 @@ export interface TypeName {
   local?: boolean;
 }
 
-export type BuiltIn =
-  | 'Date'
-  | 'RegExp'
-  | 'Error'
-  | 'Map'
-  | 'Set'
-  | 'Buffer'
-  | 'Uint8Array'
-  | 'URL'
-  | 'URLSearchParams'
-  | 'Headers'
-  | 'Promise'
-  | 'Response'
-  | 'Readable'
-  | 'EventEmitter';
+export const BUILT_INS = [
+  ...([
+    'Date',
+    'RegExp',
+    'Error',
+    'Map',
+    'Set',
+    'Buffer',
+    'Uint8Array',
+    'Promise',
+    'Readable',
+    'EventEmitter',
+  ] as const),
+  ...([
+    'URL',
+    'URLSearchParams',
+    'Headers',
+    'Request',
+    'Response',
+    'FormData',
+    'AbortSignal',
+    'ReadableStream',
+  ] as const),
+];
+export type BuiltIn = (typeof BUILT_INS)[number];
 
 /** What values a place accepts, from its type or from how the code uses it. */
 export type Shape =
@@ -39,10 +53,21 @@ export type Shape =
   /** With `partOf`, the fields are only those of that type which the code uses. */
   | { kind: 'object'; fields: Field[]; partOf?: TypeName }
   /** `callback` is the position of a function that it is expected to call, or -1 for the last argument. */
-  | { kind: 'function'; parameters: Field[]; returns: Field; async: boolean; callback?: number; neverFails?: boolean }
+  | {
+      kind: 'function';
+      parameters: Field[];
+      returns: Field;
+      async: boolean;
+      callback?: number;
+      neverFails?: boolean;
+      /** It is `http.request` or the like, and `returns` is the response that it leads to. */
+      responds?: boolean;
+    }
   /** `of` is what it holds: a map's key and value, a set's item, a promise's value, a response's body, a stream's chunks. */
   | { kind: 'built-in'; type: BuiltIn; of: Field[] }
   | { kind: 'instance'; className: string; create?: ExportPath & { parameters: Field[] } }
+  /** What a package's export is, or gives when it is called. */
+  | { kind: 'made'; action: 'get' | 'call'; from: ExportPath; parameters: Field[] }
   | ({ kind: 'export' } & ExportPath);
 
 /** A parameter, property or item. */
@@ -54,6 +79,8 @@ export interface Field {
   rest?: boolean;
   /** Values that the code compares it with. */
   samples?: Primitive[];
+  /** What the existing tests put here. */
+  recipes?: Value[];
   /** The code changes its case or trims it, which only an untidy value shows. */
   untidy?: 'case' | 'space';
   /** The name of a parameter's type, for a variable that holds its argument. */
@@ -73,5 +100,7 @@ export interface StubTarget {
   path: string[];
   /** The files under test that use it. */
   usedBy: string[];
+  /** The team's own double, which answers once the program's replies are used up. */
+  standsOn?: 'set-up' | 'mocked-module' | 'mock-server';
   callee: Field;
 }

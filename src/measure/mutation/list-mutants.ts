@@ -15,6 +15,8 @@ export interface ListOptions {
   firstId?: number;
   /** Adds the faults in `omission-mutations.ts`. */
   omissions?: boolean;
+  /** Lists those in the scripts of a Vue file too, for a caller that can switch them there. */
+  inComponents?: boolean;
 }
 
 type UnnumberedMutant = Pick<Mutant, 'kind' | 'replacement' | 'site'>;
@@ -95,7 +97,7 @@ export function liesOn(
 /** A file's mutants in source order. A file that does not compile has none. */
 export function listMutants(source: ParsedSource, options: ListOptions = {}): Mutant[] {
   // A mutant's switch has no place in a Vue or Svelte file.
-  if (isComponent(source.path)) return [];
+  if (isComponent(source.path) && !options.inComponents) return [];
   if (source.error !== undefined) return [];
   const { text, lineAt } = source;
   const wanted = options.lines && new Set(options.lines);

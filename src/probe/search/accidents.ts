@@ -24,6 +24,8 @@ export function isAccident(error: unknown): error is Error {
 export function isPassedOn(error: unknown): boolean {
   if (!isError(error) || deliberate.has(error) || /Valid|Zod/.test(`${error.name} ${error.constructor.name}`))
     return false;
+  // Next.js redirects, and answers "not found", by throwing an error with a digest.
+  if ('digest' in error) return false;
   return /\n\s+at [^\n]*(node_modules|<anonymous>\)|node:)/.test(String(error.stack));
 }
 

@@ -4,10 +4,12 @@ import { RealDate } from './clock.js';
 import { Emitters, streamOf } from './event-sources.js';
 import { follow } from './exports.js';
 import { refuse } from './guards.js';
+import { respond } from './http-reply.js';
 import { LAMBDAS, type Lambda } from './lambdas.js';
-import type { Modules } from './modules.js';
+import { type Modules, moduleIdOf } from './modules.js';
+import { formDataOf, pairsOf, type RequestParts, requestOf, responseOf } from './platform.js';
 import { burn, trace } from './trace.js';
-import { childrenOf } from './values.js';
+import { childrenOf, visit } from './values.js';
 
 /** A key that the code read from a generated object which lacks it. */
 export interface Miss {
@@ -16,13 +18,15 @@ export interface Miss {
 }
 
 const isData = (value: Value): boolean =>
-  /^(literal|array|object)$/.test(value.kind) && childrenOf(value).every(isData);
+  /^(literal|array|object|made)$/.test(value.kind) && childrenOf(value).every(isData);
 
-function responseOf(status: unknown, body: unknown, headers: unknown): Response {
-  const init = { status: Number(status), headers: headers as Record<string, string> | undefined };
-  if (body === undefined) return new Response(null, init);
-  // As the test writes it, which gives JSON no content type of its own.
-  return new Response(typeof body === 'string' ? body : JSON.stringify(body), init);
+/** A stand-in for a function, which keeps its calls. */
+export interface Fake {
+  (...args: unknown[]): unknown;
+  /** For a fake in front of the team's own double, which answers each reply once. */
+  hasReplyLeft(): boolean;
+  /** Notes a call that the double will answer. */
+  record(args: unknown[]): void;
 }
 
 /** Arithmetic on anything but a number shows that the lambda does not belong there. */
@@ -39,6 +43,7 @@ export class Builder {
   readonly results = new Map<number, unknown>();
   readonly calls = new Map<number, unknown[][]>();
   readonly emitters = new Emitters();
+  readonly #awaited = new Map<Value, unknown>();
 
   constructor(
     private readonly modules: Modules,
@@ -46,6 +51,17 @@ export class Builder {
     /** When given, objects report the keys that they lack. */
     private readonly misses?: Miss[],
   ) {}
+
+  /** Runs the helpers that must be waited for, innermost first. Undefined if there are none. */
+  prepare(values: readonly Value[]): Promise<void> | undefined {
+    const awaited: ValueOf<'made'>[] = [];
+    for (const value of values) visit(value, (part) => part.kind === 'made' && part.awaited && awaited.unshift(part));
+    if (awaited.length === 0) return undefined;
+    const runAll = async (): Promise<void> => {
+      for (const part of awaited) this.#awaited.set(part, await this.#helperResult(part));
+    };
+    return runAll();
+  }
 
   build(value: Value): unknown {
     switch (value.kind) {
@@ -67,12 +83,27 @@ export class Builder {
         return this.#fake(value);
       case 'export':
         return follow(this.modules.file(value.file), value.path);
+      case 'made': {
+        const result = value.awaited ? this.#awaited.get(value) : this.#helperResult(value);
+        return (value.members ?? []).reduce((owner, key) => Reflect.get(owner as object, key), result);
+      }
       case 'result':
         return this.results.get(value.step);
       case 'partial':
       case 'opaque':
         return undefined;
     }
+  }
+
+  #helperResult({ action, from, items }: ValueOf<'made'>): unknown {
+    const args = items.map((item) => this.build(item));
+    if (action === 'join') return args.map(String).join('');
+    if (action === 'merge' || !from) return Object.assign({}, ...args);
+    const exports = this.modules.file(moduleIdOf(from));
+    const helper = follow(exports, from.path);
+    if (action === 'get') return helper;
+    if (action === 'new') return Reflect.construct(helper as new () => unknown, args);
+    return Reflect.apply(helper as () => unknown, follow(exports, from.path.slice(0, -1)), args);
   }
 
   #object(value: ValueOf<'object'>): object {
@@ -111,9 +142,18 @@ export class Builder {
       case 'URL':
         return new URL(String(first));
       case 'URLSearchParams':
-        return new URLSearchParams(first as Record<string, string>);
+        return new URLSearchParams(pairsOf(first));
       case 'Headers':
-        return new Headers(first as Record<string, string>);
+        return new Headers(pairsOf(first));
+      case 'FormData':
+        return formDataOf(first);
+      case 'Request':
+        if (!items.slice(0, 1).every(isData)) refuse('needs a body that is no JSON');
+        return requestOf(first as RequestParts, second as typeof Request | undefined);
+      case 'AbortSignal':
+        return first ? AbortSignal.abort() : new AbortController().signal;
+      case 'ReadableStream':
+        return new Response(String(first)).body;
       case 'Promise':
         return Promise.resolve(first);
       case 'Readable':
@@ -125,7 +165,7 @@ export class Builder {
     }
   }
 
-  #fake(value: ValueOf<'fake'>): unknown {
+  #fake(value: ValueOf<'fake'>): Fake {
     const calls: unknown[][] = [];
     this.calls.set(value.id, calls);
     // Each answer is made once, as a spy's is, so a response that is read twice fails here as it would in the test.
@@ -138,6 +178,7 @@ export class Builder {
       if (!reply) return undefined;
       const answer = answers[index];
       if (reply.how === 'throws') throw answer;
+      if (reply.how === 'responds') return respond(answer, args);
       if (reply.how === 'calls')
         return (args.at(reply.at ?? 0) as (...all: unknown[]) => unknown)(...(answer as unknown[]));
       if (reply.how === 'returns') return answer;
@@ -145,6 +186,7 @@ export class Builder {
     }
     const last = value.replies.at(-1);
     if (last?.how === 'calls') Object.defineProperty(fake, 'length', { value: (last.at ?? 0) + 1 });
-    return fake;
+    const hasReplyLeft = (): boolean => calls.length < value.replies.length;
+    return Object.assign(fake, { hasReplyLeft, record: (args: unknown[]) => void calls.push(args) });
   }
 }

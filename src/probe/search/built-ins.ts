@@ -9,6 +9,7 @@ export function builtInOf(generator: Generator, { type, of }: ShapeOf<'built-in'
   const [first = UNKNOWN, second = UNKNOWN] = of;
   const text = (name: string): Value => generator.value(fieldOf(name, { kind: 'string' }), draft, depth);
   const pairs = (): Value => {
+    if (first.shape.kind === 'object') return generator.value(first, draft, 1);
     const names = generator.plain ? [] : [generator.scalars.text(first, draft)].filter((name) => /^[\w-]+$/.test(name));
     return { kind: 'object', entries: names.map((name): Entry => [name, text(name)]) };
   };
@@ -48,10 +49,17 @@ export function builtInOf(generator: Generator, { type, of }: ShapeOf<'built-in'
         arrayOf(generator.items({ ...fieldOf('byte', { kind: 'number' }), range: [0, 255] }, draft, depth)),
       );
     case 'URL':
-      return builtIn(type, text('url'));
+      return builtIn(type, of[0] ? generator.value(first, draft, depth) : text('url'));
     case 'URLSearchParams':
     case 'Headers':
+    case 'FormData':
       return builtIn(type, pairs());
+    case 'Request':
+      return builtIn(type, ...of.map((part) => generator.value(part, draft, 0)));
+    case 'AbortSignal':
+      return builtIn(type, { ...literal(generator.chance(0.5)), field: fieldOf('aborted', { kind: 'boolean' }) });
+    case 'ReadableStream':
+      return builtIn(type, text('text'));
     case 'Promise':
       return builtIn(type, generator.value(first, draft, DEEPEST - 2));
     case 'Readable':

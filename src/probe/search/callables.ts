@@ -53,6 +53,8 @@ export function fakeOf(generator: Generator, shape: ShapeOf<'function'>, draft: 
 export function replyOf(generator: Generator, shape: ShapeOf<'function'>, draft: Draft, depth: number): Reply {
   const fails = !shape.neverFails && generator.chance(shape.async || shape.callback !== undefined ? 0.15 : 0.05);
   const error = (): Value => builtInOf(generator, { kind: 'built-in', type: 'Error', of: [] }, draft, depth);
+  if (shape.responds)
+    return { how: 'responds', value: generator.chance(0.15) ? error() : generator.value(shape.returns, draft, 1) };
   const callback = shape.callback === undefined ? undefined : shape.parameters.at(shape.callback)?.shape;
   // Code that takes a function in both styles looks at its result where it passes no callback.
   const answersAtOnce = callback && shape.returns.shape.kind !== 'void' && generator.chance(0.3);

@@ -3,7 +3,7 @@
 import { EventEmitter } from 'node:events';
 import type { Step, Value } from '../../domain/search/program.js';
 import type { Signature } from '../../domain/search/protocol.js';
-import type { Field } from '../../domain/search/shape.js';
+import type { ExportPath, Field } from '../../domain/search/shape.js';
 import type { Lab } from './lab.js';
 import { isClassLike, lineageOf, propertiesOf, sourceOf, usesThis } from './reflection.js';
 import type { Maker, Route } from './route.js';
@@ -23,6 +23,8 @@ export class Catalog {
   readonly #constantTags = new Map<string, string>();
   readonly retired: Route[] = [];
   readonly membersOf = new Map<string, Route[]>();
+  /** The names of all the properties that results with a tag have, private ones too. */
+  readonly propertiesByTag = new Map<string, ReadonlySet<string>>();
   readonly makers = new Map<string, Maker[]>();
   readonly #ids = new Map<string, number | undefined>();
   readonly #tags = new WeakMap<object, string>();
@@ -63,6 +65,15 @@ export class Catalog {
         if (isMethod && !isClassLike(value)) this.#addMember({ kind: 'export', file, path: ['*'] }, name, { value });
         else this.#addExport(value, file, [name], 2);
       }
+    }
+  }
+
+  /** An object among the set-up's variables. One that all tests share may not be changed. */
+  addShared(place: ExportPath, value: unknown, isMadeAnew: boolean): void {
+    if (typeof value !== 'object' || value === null || Array.isArray(value)) return;
+    for (const [name, descriptor] of propertiesOf(value)) {
+      const mutates = this.#functions[this.functionOf(descriptor.value) ?? -1]?.mutates;
+      if (isMadeAnew || !mutates) this.#addMember({ kind: 'export', ...place }, name, descriptor);
     }
   }
 
@@ -117,6 +128,15 @@ export class Catalog {
     return index === -1 || source.startsWith('class') ? undefined : index;
   }
 
+  /** For a member that a package has wrapped, as Pinia does a store's actions: the one function of that name. */
+  #wrappedMember(name: string, callable: unknown): number | undefined {
+    if (typeof callable !== 'function' || '_isMockFunction' in callable || NATIVE.test(sourceOf(callable)))
+      return undefined;
+    if (!/\.(apply|call)\(/.test(sourceOf(callable)) || sourceOf(callable).includes('__probe')) return undefined;
+    const named = [...this.#functions.keys()].filter((index) => this.#functions[index]?.name === name);
+    return named.length === 1 ? named[0] : undefined;
+  }
+
   #addMember(on: Value | string, name: string, { value, get, set }: PropertyDescriptor): void {
     if (name.startsWith('_') || this.lab.setup.privateNames.includes(name)) return;
     const accesses = [
@@ -125,7 +145,7 @@ export class Catalog {
       ['set', set],
     ] as const;
     for (const [action, callable] of accesses) {
-      const callee = this.functionOf(callable);
+      const callee = this.functionOf(callable) ?? this.#wrappedMember(name, callable);
       if (callee !== undefined) this.#add(on, action, name, callee);
     }
   }
@@ -195,6 +215,7 @@ export class Catalog {
 
   #addTag(tag: string, value: object): void {
     this.membersOf.set(tag, []);
+    this.propertiesByTag.set(tag, new Set(propertiesOf(value).keys()));
     if (typeof value === 'function')
       this.#add(tag, isClassLike(value) ? 'new' : 'call', undefined, this.functionOf(value));
     const members = [...propertiesOf(value)].filter(([name]) => this.lab.isPublic(value, name));

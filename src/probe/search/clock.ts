@@ -20,6 +20,10 @@ export const clock = {
   start: (): number => RealDate.now(),
   elapsed: 0,
   usedTimers: false,
+  /** How many turns a promise gets to settle by itself, before the clock moves for it. */
+  turnsBeforeTimers: 0,
+  /** A harness is at work that moves the clock by itself. */
+  isHeld: false,
   timers: new Map<number, Timer>(),
 };
 let lastTimer = 0;
@@ -27,6 +31,7 @@ let lastTimer = 0;
 export function resetClock(): void {
   clock.elapsed = 0;
   clock.usedTimers = false;
+  clock.isHeld = false;
   if (clock.timers.size > 0) clock.timers.clear();
 }
 

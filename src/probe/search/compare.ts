@@ -1,5 +1,5 @@
 // Observations are compared exactly as the printed assertions would compare them.
-import type { Entry, Observation, Outcome, Value } from '../../domain/search/program.js';
+import type { Entry, Observation, Outcome, SentRequest, Value } from '../../domain/search/program.js';
 import { childrenOf, isExact, literal } from './values.js';
 
 const SIGNIFICANT_DIGITS = 6;
@@ -106,6 +106,10 @@ export function holds(expected: Observation, actual: Observation): boolean {
     const found = actual.changed.find((change) => change.step === step && change.index === index);
     return found !== undefined && fits(value, found.value);
   });
+  // A handler for another address would not have answered.
+  const isSent = ({ method, url }: SentRequest): boolean =>
+    actual.requests?.some((other) => other.method === method && other.url === url) ?? false;
+  if (!(expected.requests ?? []).filter(({ isAnswered }) => isAnswered).every(isSent)) return false;
   return callsFit && changesFit && expected.outcomes.every((outcome, at) => outcomeFits(outcome, actual.outcomes[at]));
 }
 

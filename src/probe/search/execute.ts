@@ -4,7 +4,9 @@ import { Builder, type Miss } from './build.js';
 import { advanceTo, clock, nextDue, resetClock, turn } from './clock.js';
 import { changeIn } from './compare.js';
 import { guard } from './guards.js';
+import { mockServer } from './mock-server.js';
 import type { Modules } from './modules.js';
+import { hasBody, readBody } from './platform.js';
 import { repairVitalPrototypes } from './prototypes.js';
 import { isError } from './realms.js';
 import { isIterator, isThenable, settle, take, takeAsync } from './settle.js';
@@ -15,6 +17,8 @@ import { isEventSource, isExact, literal } from './values.js';
 import { world } from './world.js';
 
 const MOST_CALLS = 4;
+/** A test's helper may do real work, such as hashing a password. In milliseconds. */
+const HELPER_PATIENCE = 1000;
 
 export interface RunOptions {
   modules: Modules;
@@ -106,6 +110,20 @@ function flawOf(error: unknown, pinsAccidents: boolean): string | undefined {
   return isAccident(error) && !pinsAccidents ? `fails on every input that was tried: ${error.message}` : undefined;
 }
 
+/** The mock server's own timers are no reason for a test to fake the clock. */
+function noteRequests(observation: Observation): void {
+  observation.requests = mockServer.requests;
+  if (clock.elapsed > 0) return;
+  observation.usesTimers = false;
+  for (const outcome of observation.outcomes) outcome.ticks = undefined;
+}
+
+/** The id of the fake that stands in front of the mock server. Only what it was sent is worth asserting. */
+function serverFake({ world: settings }: Program): number | undefined {
+  const fake = settings.find(([key]) => key === mockServer.key)?.[1];
+  return fake?.kind === 'fake' ? fake.id : undefined;
+}
+
 /** Runs a program as its test would run. It stops at the first step that throws. */
 export async function execute(program: Program, options: RunOptions): Promise<Run> {
   const { context } = options;
@@ -146,6 +164,7 @@ export async function execute(program: Program, options: RunOptions): Promise<Ru
   guard.leftStrayError = false;
   guard.isRunning = true;
   resetClock();
+  mockServer.prepare();
   startTrace(options.fuel);
 
   const countsBefore: Map<number, number>[] = [];
@@ -157,6 +176,8 @@ export async function execute(program: Program, options: RunOptions): Promise<Ru
     if (context) countsBefore.push(new Map([...builder.calls].map(([fake, calls]) => [fake, calls.length])));
     let isPrepared = false;
     try {
+      const preparing = builder.prepare(step.args);
+      if (preparing) await settle(preparing, {}, run, Math.max(options.patience, HELPER_PATIENCE));
       const [on, args] = [builder.build(step.on), step.args.map((argument) => builder.build(argument))];
       options.beforeStep?.(step, on);
       isPrepared = true;
@@ -179,6 +200,7 @@ export async function execute(program: Program, options: RunOptions): Promise<Ru
       }
       if (step.action !== 'new' && isThenable(result))
         result = (await settle(result, outcome, run, options.patience)).value;
+      if (context && hasBody(result)) await settle(readBody(result), {}, run, options.patience);
       if (context && step.action !== 'wait' && step.action !== 'set') outcome.value = look(result);
       if (Object(result) === result) {
         if (context) outcome.className = classNameOf(result as object);
@@ -204,8 +226,10 @@ export async function execute(program: Program, options: RunOptions): Promise<Ru
   for (const [first = []] of builder.calls.values()) run.told.push(...first.filter((each) => typeof each === 'string'));
   run.worldKeys = [...settings.keys()];
   observation.usesTimers = clock.usedTimers;
+  if (mockServer.requests.length > 0) noteRequests(observation);
   if (context && !run.flaw) {
     for (const [fake, calls] of builder.calls) {
+      if (fake === serverFake(program) && calls.flat().length === 0) continue;
       observation.calls.push({
         fake,
         count: calls.length,

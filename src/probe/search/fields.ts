@@ -20,6 +20,8 @@ export function isOfShape(value: Value, shape: Shape): boolean {
     case 'lambda':
     case 'fake':
       return shape.kind === 'function';
+    case 'made':
+      return shape.kind !== 'literal' && shape.kind !== 'void';
     case 'result':
       return shape.kind === 'instance' || shape.kind === 'function' || shape.kind === 'object';
     default:
@@ -46,6 +48,18 @@ export function isFree(value: Value): boolean {
   return !value.field || !!value.field.loose || (shape !== undefined && shape.kind !== 'literal');
 }
 
+/** For a part of a helper's call whose type is not known: it keeps its kind, and an object keeps its keys. */
+function fixedField(value: Value, name = 'value'): Field | undefined {
+  if (value.kind === 'object') {
+    const fields = value.entries.flatMap(([key, item]) => fixedField(item, key) ?? []);
+    return { name, shape: { kind: 'object', fields } };
+  }
+  if (value.kind !== 'literal') return undefined;
+  const kind = typeof value.value;
+  const isScalar = kind === 'string' || kind === 'number' || kind === 'boolean';
+  return { name, shape: isScalar ? { kind } : { kind: 'literal', value: value.value }, samples: [value.value] };
+}
+
 /** Gives a value from outside the search, and its parts, the fields that they stand in. */
 export function attach(value: Value, field: Field | undefined): void {
   value.field = field;
@@ -59,8 +73,16 @@ export function attach(value: Value, field: Field | undefined): void {
     for (const reply of value.replies)
       if (reply.how === 'returns' || reply.how === 'resolves') attach(reply.value, shape.returns);
   }
-  if (value.kind === 'built-in' && shape?.kind === 'built-in' && /Response|Promise|Readable|Emitter/.test(value.type)) {
+  if (
+    value.kind === 'built-in' &&
+    shape?.kind === 'built-in' &&
+    /Request|Response|Promise|Readable$|Emitter|Headers|FormData|URL/.test(value.type)
+  ) {
     for (const [index, item] of value.items.entries()) attach(item, shape.of[index]);
+  }
+  if (value.kind === 'made') {
+    const parameters = shape?.kind === 'made' ? shape.parameters : value.parameters;
+    for (const [index, item] of value.items.entries()) attach(item, parameters?.[index] ?? fixedField(item));
   }
   if (value.kind === 'array') for (const [index, item] of value.items.entries()) attach(item, inner(index));
   if (value.kind === 'object') for (const [key, item] of value.entries) attach(item, inner(key));

@@ -118,7 +118,8 @@ export async function findingOf(
   const tags = (await search.scout.run(new Draft({ program, tags: new Map() })))?.specimen.tags ?? new Map();
   const routes = program.steps.map((step) => search.catalog.routeOf(step, tags));
   const focus = focusOf(test, routes, chosen, functions[chosen.owner]?.parent);
-  const subject = originOf(program, program.steps[focus])?.file;
+  const origin = originOf(program, program.steps[focus])?.file;
+  const subject = origin === search.lab.setup.setUpFile ? search.lab.setup.entries[0] : origin;
   if (subject === undefined) return undefined;
   const mutated: (Observation | string)[] = [];
   for (const id of chosen.kills) mutated.push(await judge.underMutant(test, id));

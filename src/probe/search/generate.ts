@@ -8,10 +8,12 @@ import type { Draft } from './draft.js';
 import { placed } from './fields.js';
 import { ALL_KINDS, COMMON_KINDS, DEEPEST, fieldOf, GUESSED, type ShapeOf, UNKNOWN } from './guesses.js';
 import type { Random } from './random.js';
+import { fromRecipe } from './recipes.js';
 import type { Route } from './route.js';
 import { Scalars } from './scalars.js';
 import { kindSuggestedBy, TIMES, typicalNumbers, typicalTexts } from './typical.js';
-import { arrayOf, builtIn, byNumber, isUndefined, literal } from './values.js';
+import { arrayOf, builtIn, byNumber, isUndefined, literal, newId } from './values.js';
+import { usualValueOf } from './variables.js';
 
 const TIME: Field = { ...fieldOf('date', { kind: 'number' }), range: [1e12, 4e12] };
 const DRAW: Field = { ...fieldOf('rate', { kind: 'number' }), range: [0, 0.99] };
@@ -48,7 +50,7 @@ export class Generator {
     const example = examples[exampleIndex] ?? (this.chance(0.15) ? this.random.pick(examples) : undefined);
     const args =
       example?.map((value, index) => placed(value, parameters[index] ?? parameters.at(-1))) ??
-      this.arguments(parameters, draft, 0);
+      this.arguments(parameters, draft, 0, typeof route.on === 'string' ? route.on : undefined);
     draft.aim = aim;
     const arity = example ? 0 : parameters.filter(({ optional, rest }) => !optional && !rest).length;
     draft.insert(
@@ -58,7 +60,25 @@ export class Generator {
     return true;
   }
 
-  arguments(parameters: readonly Field[], draft: Draft, depth: number): Value[] {
+  /** Another object like the receiver, for an untyped method such as `point.distanceTo(other)`. */
+  #peer(field: Field, tag: string | undefined, draft: Draft): Value | undefined {
+    if (tag === undefined || !field.loose || !tag.startsWith('<')) return undefined;
+    const options = field.shape.kind === 'union' ? field.shape.options : [field.shape];
+    const read = options.flatMap((shape) => (shape.kind === 'object' ? shape.fields : []));
+    const members = this.catalog.propertiesByTag.get(tag);
+    const readsLikeReceiver = read.length > 0 && read.every(({ name, optional }) => optional || members?.has(name));
+    const isLikely =
+      (readsLikeReceiver && read.some(({ name }) => members?.has(name))) || /^(other|that|rhs)$/.test(field.name);
+    const isWanted = isLikely ? !this.chance(0.2) : field.shape.kind === 'unknown' && this.chance(0.2);
+    // Mostly a second one, since an object that is compared with itself takes only one path.
+    const peer = isWanted ? this.made((other) => other === tag, draft, this.plain ? 0 : 0.15) : undefined;
+    return (
+      peer && { ...peer, field: { ...field, shape: { kind: 'instance', className: tag.slice(1, tag.indexOf('>')) } } }
+    );
+  }
+
+  /** `receiver` is the tag of the object whose method gets them. */
+  arguments(parameters: readonly Field[], draft: Draft, depth: number, receiver?: string): Value[] {
     const args: Value[] = [];
     for (const field of parameters) {
       if (field.rest) {
@@ -66,7 +86,7 @@ export class Generator {
         for (let index = 0; index < count; index++) args.push(this.value(field, draft, depth));
       } else if (field.optional ? !this.chance(0.55) : field.loose && this.chance(0.04)) {
         args.push({ ...literal(undefined), field });
-      } else args.push(this.value(field, draft, depth));
+      } else args.push(this.#peer(field, receiver, draft) ?? this.value(field, draft, depth));
     }
     const isSpare = (value: Value | undefined): boolean =>
       !!value && isUndefined(value) && !!(value.field?.optional || value.field?.loose);
@@ -75,6 +95,8 @@ export class Generator {
   }
 
   value(field: Field, draft: Draft, depth: number): Value {
+    const known = fromRecipe(field, this, draft);
+    if (known) return known;
     const shape = field.loose && this.chance(0.06) ? GUESSED[this.random.pick(ALL_KINDS)] : field.shape;
     return { ...this.#ofShape(shape ?? field.shape, field, draft, depth), field };
   }
@@ -85,7 +107,9 @@ export class Generator {
     if (key === 'random')
       return arrayOf([{ ...literal(this.plain ? 0.5 : this.scalars.number(DRAW, draft)), field: DRAW }]);
     const field = this.fieldOfSetting(key);
-    if (!field) return literal(undefined);
+    if (!field) return usualValueOf(key.slice('env:'.length));
+    // A stub is optional where the team's own double answers without it.
+    if (field.optional && !this.chance(0.6)) return { kind: 'fake', id: newId(), replies: [], field };
     if (field.shape.kind === 'function') return { ...fakeOf(this, field.shape, draft, DEEPEST / 2), field };
     return this.chance(0.5) ? { ...literal(undefined), field } : this.value(field, draft, DEEPEST);
   }
@@ -102,7 +126,7 @@ export class Generator {
 
   fieldOfSetting(key: string): Field | undefined {
     const [kind, name = ''] = key.split(':');
-    if (kind !== 'env') return this.setup.stubs[Number(name)]?.callee;
+    if (kind === 'stub') return this.setup.stubs[Number(name)]?.callee;
     const field = this.setup.env.find((each) => each.name === name || each.name === '*');
     return field && { ...field, name };
   }
@@ -191,6 +215,8 @@ export class Generator {
         return builtInOf(this, shape, draft, depth);
       case 'export':
         return { kind: 'export', file: shape.file, path: shape.path };
+      case 'made':
+        return { kind: 'made', action: shape.action, from: shape.from, items: shape.parameters.map(inner) };
       case 'instance': {
         const { className, create } = shape;
         const offspring = !create && this.random.chance(0.8) ? this.#offspring(className, draft) : undefined;

@@ -25,12 +25,20 @@ const FETCH_DISPATCHERS = ['undici.globalDispatcher.1', 'undici.globalDispatcher
 /** Natives can fill the memory in one call, which no probe would see. Past this size they cost fuel. */
 const LARGE = 100_000;
 
+interface Allowances {
+  /** The code may read files, and talk to a server of its own. */
+  loopback: boolean;
+  hasMockServer: boolean;
+}
+
 export const guard = {
   isRunning: false,
   /** What the running program tried to do to the outside. */
   breach: undefined as string | undefined,
   /** It threw or rejected where no test would catch it. */
   leftStrayError: false,
+  /** The last server that the code tried to start outside any program, as it loaded. */
+  startedServer: undefined as net.Server | undefined,
 };
 
 export function refuse(what: string): never {
@@ -73,17 +81,20 @@ function guardProcess(loopback: boolean): void {
   }
 }
 
-function guardNetwork(loopback: boolean): void {
-  // A server that a module starts as it loads must not keep the runner from ending.
+function guardNetwork({ loopback, hasMockServer }: Allowances): void {
+  // A server that a module starts as it loads would hold its port against the next copy of that module.
   wrapFunction(net.Server.prototype, 'listen', (listen) => {
     return function (this: net.Server, ...args: unknown[]): unknown {
-      return listen.apply(this.unref(), args);
+      if (guard.isRunning) return listen.apply(this.unref(), args);
+      guard.startedServer = this;
+      return this;
     };
   });
   forbid(dgram, ['createSocket'], 'uses the network');
   // Not `fetch` itself, so that the team's mock server still answers.
   for (const key of FETCH_DISPATCHERS) setProperty(globalThis, key, { dispatch: () => refuse('uses the network') });
-  if (loopback) return;
+  // A mock server stands in at the level of sockets and agents.
+  if (loopback || hasMockServer) return;
   forbid(net.Socket.prototype, ['connect'], 'uses the network');
   forbid(net.Server.prototype, ['listen'], 'listens on a port');
   forbid(dns, ['lookup', 'resolve'], 'uses the network');
@@ -129,11 +140,10 @@ function catchStrayErrors(): void {
   }
 }
 
-/** With `loopback`, the code may read files, and talk to a server of its own. */
-export function installGuards(loopback: boolean): void {
-  guardFiles(loopback);
-  guardProcess(loopback);
-  guardNetwork(loopback);
+export function installGuards(allowances: Allowances): void {
+  guardFiles(allowances.loopback);
+  guardProcess(allowances.loopback);
+  guardNetwork(allowances);
   guardMemory();
   silenceOutput();
   catchStrayErrors();

@@ -6,17 +6,22 @@ import { resetClock } from './clock.js';
 import { execute, type Run } from './execute.js';
 import { guard } from './guards.js';
 import type { Importer } from './importer.js';
-import { Modules } from './modules.js';
+import { Modules, moduleIdOf } from './modules.js';
 import { repairOtherPrototypes } from './prototypes.js';
-import { startTrace, trace } from './trace.js';
+import { startTrace, suspendTrace, trace } from './trace.js';
 import { DEFAULT_TIME } from './typical.js';
 import { arrayOf, literal, visitProgram } from './values.js';
+import { isLoadKey, loadSettingsOf, usualValueOf, variables } from './variables.js';
 import { stubMethods, world } from './world.js';
 
 const LOADING_FUEL = 20_000_000;
 export const AMPLE_FUEL = 300_000;
 /** A runner takes about as long to evaluate a module again as the search takes for this many runs. */
 const RUNS_PER_MODULE = 8;
+/** The same for a hook that must be waited for, as one that builds an application. */
+const RUNS_PER_HOOK = 15;
+/** And for a request to the team's mock server. */
+const RUNS_PER_REQUEST = 25;
 /** Coordinates and color channels. Other one-letter names are a minifier's. */
 const SHORT_NAMES = /^[xyzwrgbahsl]$/;
 
@@ -37,7 +42,7 @@ export interface Trial {
 function defaultFor(key: string): Value {
   if (key === 'clock') return { kind: 'built-in', type: 'Date', items: [literal(DEFAULT_TIME)] };
   if (key === 'random') return arrayOf([literal(0.5)]);
-  if (key.startsWith('env:')) return literal(undefined);
+  if (key.startsWith('env:')) return usualValueOf(key.slice('env:'.length));
   return { kind: 'fake', id: -Number(key.slice('stub:'.length)) - 1, replies: [] };
 }
 
@@ -45,6 +50,7 @@ function filesOf(program: Program): Set<string> {
   const files = new Set<string>();
   visitProgram(program, (value) => {
     if (value.kind === 'export') files.add(value.file);
+    if (value.kind === 'made' && value.from) files.add(moduleIdOf(value.from));
   });
   return files;
 }
@@ -65,6 +71,8 @@ export class Lab {
   #modules: Modules | undefined;
   /** The modules were loaded under a mutant, and so serve no other run. */
   #isMutated = false;
+  /** The variables that they were loaded with, as text. */
+  #loadedWith = '';
   readonly #privateNames: ReadonlySet<string>;
 
   constructor(
@@ -87,14 +95,17 @@ export class Lab {
   };
 
   /** The modules, with these files loaded. Throws what loading throws. */
-  async load(files: readonly string[], fresh = false): Promise<Modules> {
-    const loaded = fresh || this.#isMutated ? undefined : this.#modules;
+  async load(files: readonly string[], fresh = false, settings = loadSettingsOf({ world: [] })): Promise<Modules> {
+    const loadsWith = [...settings].join();
+    const loaded = fresh || this.#isMutated || loadsWith !== this.#loadedWith ? undefined : this.#modules;
+    this.#loadedWith = loadsWith;
     guard.breach = undefined;
     if (loaded && files.every((file) => loaded.has(file))) return loaded;
 
     const loadsBefore = trace.loads;
     startTrace(LOADING_FUEL);
     trace.reachedMutants = this.loadTimeMutants;
+    variables.loading = settings;
     try {
       const modules = loaded ?? (await this.#newCopy());
       for (const file of files) await modules.load(file);
@@ -104,16 +115,41 @@ export class Lab {
       this.work += cost;
       this.reloadWork += cost;
       trace.reachedMutants = undefined;
+      variables.loading = undefined;
       resetClock();
     }
   }
 
   async #newCopy(): Promise<Modules> {
+    await this.close();
     if (this.#modules) await this.importer.forget();
     this.#modules = new Modules(this.setup, this.importer);
     this.#isMutated = false;
+    // Its mocks must be in place before anything else loads.
+    if (this.setup.setUpFile) await this.#modules.load(this.setup.setUpFile);
     await stubMethods(this.setup.stubs, this.#modules);
     return this.#modules;
+  }
+
+  /** Runs the last hooks of the test file's set-up. */
+  async close(): Promise<void> {
+    await this.#modules?.setUp?.close().catch(() => {});
+  }
+
+  /** Does the work between the hooks that the test file runs around each test. */
+  async asTest<Result>({ setUp }: Modules, work: () => Promise<Result>): Promise<Result> {
+    if (!setUp) return work();
+    startTrace(LOADING_FUEL);
+    await setUp.beforeTest();
+    try {
+      return await work();
+    } finally {
+      // The caller has yet to read the run's hit counts.
+      const restore = suspendTrace(LOADING_FUEL);
+      await setUp.afterTest().finally(restore);
+      this.work += setUp.waits * RUNS_PER_HOOK;
+      setUp.waits = 0;
+    }
   }
 
   /** Undefined if the program's modules do not load. */
@@ -125,10 +161,11 @@ export class Lab {
     if (fresh === 'all') repairOtherPrototypes();
     trace.mutant = mutant;
     try {
-      const modules = await this.load([...filesOf(program)], fresh !== 'no');
-      trace.reachedMutants = trial.reached;
-      const run = await this.#execute(program, modules, trial);
-      this.work += 1 + run.fuelUsed / 1000 + (run.waited ? 20 : 0);
+      const modules = await this.load([...filesOf(program)], fresh !== 'no', loadSettingsOf(program));
+      const run = await this.asTest(modules, () => this.#execute(program, modules, trial));
+      const requests = run.observation.requests?.length ?? 0;
+      this.work += 1 + run.fuelUsed / 1000 + (run.waited ? 20 : 0) + requests * RUNS_PER_REQUEST;
+      run.worldKeys.push(...program.world.map(([key]) => key).filter(isLoadKey));
       return run;
     } catch {
       return undefined;
@@ -143,6 +180,7 @@ export class Lab {
 
   #execute(program: Program, modules: Modules, trial: Trial): Promise<Run> {
     const { root, harness } = this.setup;
+    trace.reachedMutants = trial.reached;
     const context = { root, isPublic: this.isPublic, whole: harness !== undefined };
     return execute(program, {
       modules,

@@ -1,45 +1,25 @@
 // The body of the search's test file. It is bundled, so that no runner's transform touches it.
 import type { Setup } from '../../domain/search/protocol.js';
-import { announce, ask, now, openChannel, send } from './channel.js';
+import { ask, now, openChannel, send } from './channel.js';
 import { holds } from './compare.js';
-import { guard, installGuards } from './guards.js';
+import { loadEntries } from './entries.js';
+import { installGuards } from './guards.js';
 import { Hunter } from './hunt.js';
 import { importerFor, type TestFileTools } from './importer.js';
 import { Judge } from './judge.js';
 import { Lab } from './lab.js';
+import { connectMockServer } from './mock-server.js';
 import { separate } from './order.js';
 import { restoreAll, setProperty } from './patches.js';
 import { compareVersions, evaluateExamples, runForHost, tellMutants } from './questions.js';
 import { Search } from './search.js';
-import { connectProbes, OUT_OF_FUEL, trace } from './trace.js';
+import { connectProbes, trace } from './trace.js';
+import { installVariables } from './variables.js';
 import { installWorld, stubbed } from './world.js';
 import { writeTests } from './write-tests.js';
 
 /** The search gets this long even where reading types and loading the code have used up the budget. */
 const LEAST_MILLISECONDS = 6000;
-
-function describeLoadError(error: unknown): string {
-  if (guard.breach) return guard.breach;
-  if (error === OUT_OF_FUEL) return 'never finishes';
-  const [firstLine] = String(error).trim().split('\n');
-  return `throws ${firstLine}`;
-}
-
-async function loadEntries({ lab, catalog, archive }: Search): Promise<void> {
-  for (const file of lab.setup.entries) {
-    if (lab.setup.banned.includes(`file:${file}`)) continue;
-    announce(`file:${file}`, true);
-    try {
-      const modules = await lab.load([file]);
-      if (guard.breach) throw new Error(guard.breach);
-      for (const goal of trace.goals) archive.open.delete(goal);
-      catalog.addExports(file, modules.file(file));
-    } catch (error) {
-      const reason = `${describeLoadError(error)} while it loads`;
-      send({ kind: 'obstacle', file, reason: reason.replaceAll(`${lab.setup.root}/`, '') });
-    }
-  }
-}
 
 /** A module has state if a program's answers depend on what ran before it. */
 async function noteState({ lab, archive }: Search): Promise<void> {
@@ -85,13 +65,19 @@ export async function search(tools: TestFileTools): Promise<void> {
   try {
     const setup = ask<Setup>({ kind: 'ready' });
     connectProbes(stubbed);
-    const lab = new Lab(setup, importerFor(tools, setup));
-    installGuards(setup.loopback);
+    const importer = importerFor(tools, setup);
+    const lab = new Lab(setup, importer);
+    const serverStub = setup.stubs.findIndex(({ standsOn }) => standsOn === 'mock-server');
+    const server = setup.stubs[serverStub];
+    if (server) await connectMockServer(importer, serverStub, server.from, server.path);
+    installGuards({ loopback: setup.loopback, hasMockServer: server !== undefined });
     installWorld(setup);
+    installVariables(new Set(setup.env.map(({ name }) => name)));
     // Most of the cost of an error is its stack, which no test asserts.
     setProperty(Error, 'stackTraceLimit', 1);
     setProperty(Error, 'prepareStackTrace', undefined);
     await doTask(lab);
+    await lab.close();
     send({ kind: 'done', stateful: lab.stateful, runs: Math.round(lab.work) });
   } finally {
     // The runner's hooks may yet call the code.

@@ -1,12 +1,23 @@
 import type { Setup } from '../../domain/search/protocol.js';
+import type { ExportPath } from '../../domain/search/shape.js';
 import * as apps from './apps/index.js';
 import { announce } from './channel.js';
 import { asRequired } from './exports.js';
 import type { Importer } from './importer.js';
-import { probes, trace } from './trace.js';
+import { SetUp } from './set-up.js';
+import { probes } from './trace.js';
+
+const PACKAGE = 'package:';
+
+/** What `load` and `file` know a module by. */
+export const moduleIdOf = ({ file, isPackage }: ExportPath): string => (isPackage ? PACKAGE + file : file);
+
+const compiled = new Set<string>();
 
 /** One copy of the repository's modules. */
 export class Modules {
+  /** Set once the test file's set-up is loaded. */
+  setUp: SetUp | undefined;
   readonly #exports = new Map<string, unknown>();
 
   constructor(
@@ -18,7 +29,7 @@ export class Modules {
     return this.#exports.has(file);
   }
 
-  /** The exports of a file that was loaded, by its path in the repository. */
+  /** The exports of a file or a package that was loaded. */
   file(file: string): unknown {
     return this.#exports.get(file);
   }
@@ -27,8 +38,9 @@ export class Modules {
   async load(file: string): Promise<unknown> {
     if (this.has(file)) return this.file(file);
     // The first time, the runner must compile the file and all that it imports.
-    if (!trace.loadedFiles.has(file)) announce(undefined, true);
-    const exports = file === this.setup.harness?.file ? await this.#harness() : await this.#source(file);
+    if (!compiled.has(file)) announce(undefined, true);
+    compiled.add(file);
+    const exports = await this.#evaluate(file);
     this.#exports.set(file, exports);
     return exports;
   }
@@ -38,7 +50,15 @@ export class Modules {
     return local ? this.load(from) : this.importer.package(from);
   }
 
-  async #source(file: string): Promise<unknown> {
+  async #evaluate(file: string): Promise<unknown> {
+    const { harness, setUpFile, stubs } = this.setup;
+    if (file === harness?.file) return this.#harness();
+    if (file.startsWith(PACKAGE)) return this.importer.package(file.slice(PACKAGE.length));
+    if (file === setUpFile) {
+      this.setUp = new SetUp(stubs);
+      await this.setUp.open(() => this.importer.file(file));
+      return this.setUp.scope;
+    }
     const exports = await this.importer.file(file);
     return this.setup.commonJsFiles.includes(file) ? asRequired(exports) : exports;
   }

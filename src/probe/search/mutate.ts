@@ -124,7 +124,7 @@ export class Mutator {
     const { value, position } = slot;
     const { field } = value;
     draft.cursor = Math.max(position, 0);
-    const isSetting = draft.program.world.some(([key, setting]) => setting === value && !key.startsWith('env:'));
+    const isSetting = draft.program.world.some(([key, setting]) => setting === value && !/^(env|load):/.test(key));
     if (field && !isSetting && (random.chance(0.25) || !this.#vary(slot, draft))) {
       const isDropped = (field.optional || field.loose) && random.chance(0.12);
       slot.set(

@@ -1,10 +1,11 @@
 import type { FoundTest } from '../../domain/search/program.js';
 import { holds } from './compare.js';
 import type { Lab } from './lab.js';
+import { copyProgram } from './values.js';
 
 async function allHold(lab: Lab, findings: readonly FoundTest[]): Promise<boolean> {
   for (const [index, { program, observation }] of findings.entries()) {
-    const run = await lab.run(program, { observe: true, fresh: index === 0 ? 'all' : 'no' });
+    const run = await lab.run(copyProgram(program), { observe: true, fresh: index === 0 ? 'all' : 'no' });
     if (!run || run.flaw || !holds(observation, run.observation)) return false;
   }
   return true;
@@ -34,11 +35,11 @@ export async function separate(lab: Lab, findings: readonly FoundTest[]): Promis
       continue;
     }
     await allHold(lab, sharing);
-    const alone = await lab.run(finding.program, { observe: true, fresh: 'modules' });
-    await lab.run(finding.program, { fresh: 'all' });
+    const alone = await lab.run(copyProgram(finding.program), { observe: true, fresh: 'modules' });
+    await lab.run(copyProgram(finding.program), { fresh: 'all' });
     let isHarmless = !!alone && !alone.flaw && holds(finding.observation, alone.observation);
     for (const [index, { program, observation }] of isHarmless ? sharing.entries() : []) {
-      const run = await lab.run(program, { observe: true, fresh: index === 0 ? 'modules' : 'no' });
+      const run = await lab.run(copyProgram(program), { observe: true, fresh: index === 0 ? 'modules' : 'no' });
       isHarmless &&= !!run && holds(observation, run.observation);
     }
     if (isHarmless) kept.set(finding, { ...finding, isolated: true });

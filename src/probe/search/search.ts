@@ -13,8 +13,10 @@ import { Random } from './random.js';
 import type { Route } from './route.js';
 import { LEAN_FUEL, Scout } from './scout.js';
 import { solve } from './solve.js';
+import { tableKeys } from './tables.js';
 import { trace } from './trace.js';
 import { copyProgram, freshIds, slotsOf } from './values.js';
+import { loadKeyOf, variables } from './variables.js';
 
 /** What is found with less work than this is found again sooner than it is saved. */
 const WORTH_SAVING = 3000;
@@ -81,6 +83,8 @@ export class Search {
   }
 
   #samplePatterns(): void {
+    const { string: texts } = this.generator.scalars.constants;
+    texts.push(...[...tableKeys].filter((key) => !texts.includes(key)));
     for (const [source, { flags }] of trace.patterns) {
       if (this.#sampled.has(source) || source.length > 5000) continue;
       this.#sampled.add(source);
@@ -137,6 +141,7 @@ export class Search {
   async vary(parent: Pick<Specimen, 'program' | 'tags'>, aim: number): Promise<Draft> {
     const draft = new Draft(parent);
     draft.aim = aim;
+    if (this.#varyLoading(draft)) return draft;
     if (this.random.chance(0.12) && slotsOf(draft.program).some(({ value }) => value.kind === 'object')) {
       const misses: Miss[] = [];
       await this.lab.run(
@@ -147,6 +152,18 @@ export class Search {
     }
     this.mutator.mutate(draft);
     return draft;
+  }
+
+  /** Now and then, sets a variable that the code reads while it loads. Each time costs a new copy of the modules. */
+  #varyLoading(draft: Draft): boolean {
+    const { random, lab, generator } = this;
+    if (variables.readAtLoad.size === 0 || lab.reloadWork > 2000 + lab.work / 3 || !random.chance(0.03)) return false;
+    const key = loadKeyOf(random.pick([...variables.readAtLoad]));
+    const field = generator.fieldOfSetting(key);
+    if (!field) return false;
+    const others = draft.program.world.filter(([other]) => other !== key);
+    draft.program.world = [...others, [key, generator.value(field, draft, 0)]];
+    return true;
   }
 
   async #callAfresh(route: Route): Promise<void> {

@@ -5,6 +5,8 @@ import { guard } from './guards.js';
 import { OUT_OF_FUEL, trace } from './trace.js';
 
 const MOST_ITEMS = 70;
+const MOST_TIMERS = 60;
+const MOST_HELD_TURNS = 3000;
 
 export const isThenable = (value: unknown): value is PromiseLike<unknown> => typeof Object(value).then === 'function';
 
@@ -45,9 +47,14 @@ export async function settle(
     };
   promise.then(end(false), end(true));
   await turn();
+  for (let turns = 0; clock.isHeld && !settled && turns < MOST_HELD_TURNS; turns++) await turn();
   const start = clock.elapsed;
-  for (let round = 0, due = nextDue(); !settled && due !== undefined && round < 30; round++, due = nextDue()) {
-    if (!(await advanceTo(due))) break;
+  for (let round = 0; !settled && round < MOST_TIMERS; round++) {
+    // A mock server answers over several turns, and no timer that waits for it may fire before that.
+    for (let turns = 0; clock.turnsBeforeTimers > turns && !settled && nextDue() !== clock.elapsed; turns++)
+      await turn();
+    const due = settled ? undefined : nextDue();
+    if (due === undefined || !(await advanceTo(due))) break;
     outcome.ticks = [...(outcome.ticks ?? []), clock.elapsed - start - (outcome.elapsed ?? 0)];
     outcome.elapsed = clock.elapsed - start;
   }

@@ -70,9 +70,11 @@ function simplerValues(value: Value, generator: Generator): Value[] {
     );
     for (const gone of partsOf(spare))
       options.push({ ...value, entries: value.entries.filter((entry) => !gone.includes(entry)) });
+  } else if (value.kind === 'made' && value.action === 'merge') {
+    options.push(...value.items.slice(0, 1));
   } else if (value.kind === 'built-in' && value.type === 'Error') {
     options.push({ ...value, items: value.items.slice(0, 1) });
-  } else if (value.kind === 'fake' && (value.replies.length > 1 || field?.loose)) {
+  } else if (value.kind === 'fake' && (value.replies.length > 1 || field?.loose || field?.optional)) {
     options.push(...without(value.replies).map((replies) => ({ ...value, replies })));
   }
   return options.map((option) => ({ ...option, field }));

@@ -2,6 +2,7 @@
 import { types } from 'node:util';
 import type { Entry, Value } from '../../domain/search/program.js';
 import { isAccident } from './accidents.js';
+import { platformEntries } from './platform.js';
 import { isError, isObjectPrototype } from './realms.js';
 import { arrayOf, builtIn, literal } from './values.js';
 
@@ -24,9 +25,6 @@ export function classNameOf(value: object): string | undefined {
   const name: unknown = Object.getPrototypeOf(value)?.constructor?.name;
   return typeof name === 'string' && name !== '' && name !== 'Object' ? name : undefined;
 }
-
-/** A DOM environment may lack the class. */
-const isResponse = (value: object): value is Response => typeof Response === 'function' && value instanceof Response;
 
 const isBareEmitter = (value: object): boolean => /^(Readable|EventEmitter)$/.test(classNameOf(value) ?? '');
 
@@ -67,8 +65,11 @@ export function snapshot(start: unknown, context: SnapshotContext): Value {
     if (types.isSet(value)) return collection('Set', value);
     if (isAccident(value)) return opaque();
     if (isError(value)) return properties(value, [['message', describe(value.message)]]);
-    if (classNameOf(value) === 'URL') return { kind: 'partial', entries: [['href', describe(String(value))]] };
-    if (isResponse(value)) return { kind: 'partial', entries: [['status', literal(value.status)]] };
+    const ofPlatform = classNameOf(value) && platformEntries(value, describe);
+    if (ofPlatform) return { kind: 'partial', entries: ofPlatform, className: classNameOf(value) };
+    // One of Vue's refs.
+    if ('__v_isRef' in value && 'value' in value)
+      return { kind: 'partial', entries: [['value', describe(value.value)]] };
     if (types.isTypedArray(value)) {
       const text = Buffer.isBuffer(value) && value.length <= limits.text ? value.toString('latin1') : '';
       if (/^[ -~\n]+$/.test(text)) return builtIn('Buffer', literal(text));

@@ -1,5 +1,7 @@
 // What instrumented code calls. There is one trace, because one program runs at a time.
+import { types } from 'node:util';
 import { isAccident, markDeliberate } from './accidents.js';
+import { hasKey, someKeyOf } from './tables.js';
 
 const { abs, min } = Math;
 
@@ -46,6 +48,14 @@ export function startTrace(fuel: number): void {
   trace.comparisons = new Map();
   trace.fuel = fuel;
   trace.stumbled = false;
+}
+
+/** Keeps what runs from now on out of the trace, until the returned function is called. */
+export function suspendTrace(fuel: number): () => void {
+  const saved = { ...trace };
+  const counts = new Uint32Array(trace.counts.length);
+  Object.assign(trace, { fuel, counts, goals: [], comparisons: new Map(), reachedMutants: undefined });
+  return () => void Object.assign(trace, saved);
 }
 
 export function burn(amount = 1): void {
@@ -100,6 +110,13 @@ const comparers: Record<string, Compare> = {
   ne: (id, left, right) => compared(id, left, right, !looselyEqual(left, right), false),
 };
 
+function key(id: number, table: unknown, wanted: unknown): unknown {
+  if (typeof wanted !== 'string' || typeof table !== 'object' || table === null || types.isProxy(table)) return wanted;
+  const isFound = hasKey(table, wanted);
+  compared(id, wanted, (isFound ? undefined : someKeyOf(table)) ?? wanted, isFound, false);
+  return wanted;
+}
+
 function pattern(made: unknown): unknown {
   if (made instanceof RegExp && trace.patterns.size < 40) trace.patterns.set(made.source, made);
   return made;
@@ -120,11 +137,24 @@ function loaded(file: string): void {
 }
 
 /** What `__probe()` gives. The second argument of `enter` is there to be found in a function's source text. */
-export const probes = { hit, enter: hit, burn, pattern, caught, thrown: markDeliberate, isOn, loaded, ...comparers };
+export const probes = {
+  hit,
+  enter: hit,
+  burn,
+  key,
+  pattern,
+  caught,
+  thrown: markDeliberate,
+  isOn,
+  loaded,
+  ...comparers,
+};
 
 /** Files that the runner's set-up has loaded already hold idle probes. This brings that same object to life. */
 export function connectProbes(stub: (index: number, original: unknown) => unknown): void {
   const idle: { files?: string[] } = Reflect.get(globalThis, '__assayerProbes') ?? {};
   for (const file of idle.files ?? []) trace.loadedFiles.add(file);
   Reflect.set(globalThis, '__assayerProbes', Object.assign(idle, probes, { stub }));
+  // For Vue's templates.
+  Reflect.set(Symbol, '__probe', () => idle);
 }

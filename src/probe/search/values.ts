@@ -135,9 +135,15 @@ export function slotsOf(program: Program): Slot[] {
     slots.push({ value, position, set });
     if (value.kind === 'built-in' && (value.type === 'Error' || value.type === 'RegExp')) {
       if (value.items[1]?.kind === 'object') addEntries(value.items[1].entries, position);
+    } else if (value.kind === 'made' && value.action === 'join') {
+      // The text between a template's holes stays as the test wrote it.
+      for (const item of value.items) if (item.kind === 'made') addItems(item.items, position);
     } else if ('items' in value) {
       // The list inside a map or a set is no slot of its own, since nothing else may replace it.
-      const holder = value.kind === 'built-in' && /^(Map|Set|Headers|URLS)/.test(value.type) ? value.items[0] : value;
+      const holder =
+        value.kind === 'built-in' && /^(Map|Set|Headers|URLS|FormData|Request)/.test(value.type)
+          ? value.items[0]
+          : value;
       const inner = holder ? childrenOf(holder) : [];
       const lists = value.kind === 'built-in' && value.type === 'Map' ? inner.map(childrenOf) : [inner];
       if (holder?.kind === 'object') addEntries(holder.entries, position);

@@ -1,42 +1,26 @@
-// What a program sets of the world around the code: the clock, chance, environment variables and imported functions.
+// What a program sets of the world around the code: the clock, chance and imported functions.
 import type { Setup } from '../../domain/search/protocol.js';
 import type { StubTarget } from '../../domain/search/shape.js';
+import type { Fake } from './build.js';
 import { clock, installClock, RealDate } from './clock.js';
 import { asRequired, follow } from './exports.js';
-import { guard } from './guards.js';
 import type { Modules } from './modules.js';
 import { type Callable, setProperty } from './patches.js';
-
-/** Any name that `process.env[name]` could mean, and that no tool reads for itself. */
-const ANY_VARIABLE = /^(?!NODE_|TZ$|to[A-Z]|valueOf|then)\w+$/;
 
 /** Gives the running program's value for a key of its world. Unset between programs. */
 export const world = { read: undefined as ((key: string) => unknown) | undefined, draws: 0 };
 
+/** The stubs whose originals are the team's own doubles. */
+const onTeamDoubles = new Set<number>();
+
 /** The stub with this index while a program runs, and the original at other times. */
 export function stubbed(index: number, original: unknown): Callable {
   return function (this: unknown, ...args: unknown[]): unknown {
-    const callee = world.read ? world.read(`stub:${index}`) : original;
-    return (callee as Callable).apply(this, args);
+    const fake = world.read?.(`stub:${index}`) as Fake | undefined;
+    if (fake && (!onTeamDoubles.has(index) || fake.hasReplyLeft())) return fake.apply(this, args);
+    fake?.record(args);
+    return (original as Callable).apply(this, args);
   };
-}
-
-function installEnvironment(names: ReadonlySet<string>): void {
-  const changes = new Map<string, string>();
-  const variables = new Proxy(process.env, {
-    get(target, key) {
-      if (typeof key !== 'string') return undefined;
-      const isVaried = names.has(key) || (names.has('*') && ANY_VARIABLE.test(key));
-      if (world.read && isVaried) return world.read(`env:${key}`);
-      return changes.get(key) ?? target[key];
-    },
-    set(_, key, value) {
-      if (guard.isRunning) guard.breach ??= 'changes environment variables';
-      else changes.set(String(key), String(value));
-      return true;
-    },
-  });
-  setProperty(process, 'env', variables);
 }
 
 function installChance(): void {
@@ -54,7 +38,7 @@ export function installWorld(setup: Setup): void {
     clock.start = (): number => (world.read ? Number(world.read('clock')) : RealDate.now());
     installChance();
   }
-  installEnvironment(new Set(setup.env.map(({ name }) => name)));
+  for (const [index, { standsOn }] of setup.stubs.entries()) if (standsOn) onTeamDoubles.add(index);
   for (const [index, { from, path }] of setup.stubs.entries()) {
     if (from === 'globalThis') spyOn(globalThis, ['*', ...path], index);
   }
@@ -74,7 +58,7 @@ function spyOn(exports: unknown, path: readonly string[], index: number): void {
 /** Replaces the methods of imported objects, as a spy would. An imported function is replaced where it is called. */
 export async function stubMethods(stubs: readonly StubTarget[], modules: Modules): Promise<void> {
   for (const [index, stub] of stubs.entries()) {
-    if (stub.from === 'globalThis' || stub.path.length < 2) continue;
+    if (stub.from === 'globalThis' || stub.path.length < 2 || stub.standsOn === 'set-up') continue;
     try {
       const exports = await modules.imported(stub);
       spyOn(stub.path[0] === '*' ? asRequired(exports) : exports, stub.path, index);

@@ -3,6 +3,7 @@ import { send } from './channel.js';
 import { findingOf } from './finish.js';
 import type { Hunter } from './hunt.js';
 import type { Judge } from './judge.js';
+import { withItsVariables } from './needed-variables.js';
 import { interfere } from './order.js';
 import type { Search } from './search.js';
 import { Selection } from './select.js';
@@ -14,7 +15,7 @@ export async function writeTests(search: Search, judge: Judge, hunter: Hunter): 
   for (const chosen of await new Selection(search, judge, hunter).run()) {
     const finding = await findingOf(chosen, search, judge, findings);
     if (!finding) continue;
-    send({ kind: 'finding', finding });
+    send({ kind: 'finding', finding: await withItsVariables(finding, lab) });
     findings.push(finding);
   }
   lab.stateful ||= await interfere(lab, findings);

@@ -8,6 +8,9 @@ const COMMAND_NOT_FOUND = 127;
 /** With one of these anywhere, tsc checks no types. */
 const SYNTAX_ERROR = /^error TS(1002|1003|1005|1109|1128):/;
 
+/** Plain tsc cannot read a component. */
+const UNREAD_COMPONENT = /^error TS2307: Cannot find module '[^']*\.(vue|svelte)'/;
+
 export interface ToolRun extends Exit {
   diagnostics: Diagnostic[];
 }
@@ -41,7 +44,11 @@ export function judgeRun(tool: Tool, run: ToolRun | undefined, before: ToolRun |
 }
 
 function newProblems(tool: Tool, run: ToolRun, before: ToolRun | undefined): Diagnostic[] {
-  const fresh = newDiagnostics(before?.diagnostics ?? [], run.diagnostics);
+  const all = newDiagnostics(before?.diagnostics ?? [], run.diagnostics);
+  const fresh = all.filter(({ message }) => !UNREAD_COMPONENT.test(message));
+  // That matters only where it breaks a check of the team's own which passed.
+  const isOwnCheck = tool.label.startsWith('npm run') && before?.code === 0;
+  if (fresh.length < all.length && !isOwnCheck) return fresh;
   const errors = fresh.filter(({ message }) => !message.startsWith('warning '));
   if (errors.length > 0 || before?.code !== 0) return errors;
   // It passed before, so the proposal is the cause, even if only warnings or unreadable output show how.

@@ -1,18 +1,19 @@
 import type TypeScript from 'typescript';
 import type { BuiltIn, Field, Shape } from '../../domain/search/shape.js';
-import { isTypeScript, typescript } from '../../source/typescript.js';
+import { typescript } from '../../source/typescript.js';
 import { fieldsShape, instanceShape } from './declared-objects.js';
 import { eventSourceShape, streamShape } from './event-sources.js';
 import { Evidence, inferField } from './inferred-shapes.js';
+import { lookUpShape, placeOfRequest, refShape, requestShape, urlShape } from './platform-shapes.js';
 import { responseShape } from './response-shape.js';
 import { TypeNames } from './type-names.js';
-import type { Types } from './types.js';
+import { hasTypes, type Types } from './types.js';
 
 type Type = TypeScript.Type;
 const DEEPEST = 6;
 const MOST_OPTIONS = 16;
 const BUILT_INS =
-  /^(?:Readonly)?(Date|RegExp|Error|Map|Set|Buffer|Uint8Array|URL|URLSearchParams|Headers|Promise|Response)(?:Like)?$/;
+  /^(?:Readonly)?(Date|RegExp|Error|Map|Set|Buffer|Uint8Array|URL|URLSearchParams|Headers|Promise|Response|FormData|AbortSignal|ReadableStream)(?:Like)?$/;
 /** Stands in for a type parameter whose keys are named too, as in `<T, K extends keyof T>`. */
 const KEYED: Field[] = [
   { name: 'name', shape: { kind: 'string' } },
@@ -27,6 +28,8 @@ export class DeclaredShapes {
   readonly #open: Type[] = [];
   readonly loose: boolean;
   readonly names: TypeNames;
+  /** The name of the function whose parameters are being read. */
+  handler: string | undefined;
 
   constructor(
     readonly types: Types,
@@ -36,7 +39,7 @@ export class DeclaredShapes {
   ) {
     this.#checker = types.checker;
     this.names = new TypeNames(types, file);
-    this.loose = !isTypeScript(file);
+    this.loose = !hasTypes(types.sources, file);
   }
 
   parameter(
@@ -165,6 +168,10 @@ export class DeclaredShapes {
     const builtIn = isOutside ? (BUILT_INS.exec(typeName)?.[1] as BuiltIn | undefined) : undefined;
     const isServerResponse = builtIn === 'Response' && !type.getProperty('ok');
     if (builtIn === 'Response' && !isServerResponse) return responseShape(evidence, this);
+    const platform = isOutside ? this.#platformShape(typeName, type, evidence) : undefined;
+    if (platform) return platform;
+    const isRef = isOutside && /^(Shallow)?Ref$/.test(typeName) && parts[0] !== undefined;
+    if (isRef) return refShape(this.field(name, parts[0] as Type, evidence.field('value'), depth));
     if (builtIn && !isServerResponse) {
       const of = /Map|Set|Promise/.test(builtIn)
         ? parts.map((part, index) =>
@@ -190,6 +197,15 @@ export class DeclaredShapes {
     const indexed = type.getStringIndexType() ?? type.getNumberIndexType();
     if (indexed && type.getProperties().length === 0) return { kind: 'record', item: item(indexed) };
     return instanceShape(this, type, depth) ?? fieldsShape(this, type, evidence, depth, isOutside);
+  }
+
+  #platformShape(typeName: string, type: Type, evidence: Evidence): Shape | undefined {
+    if (/^(Readonly)?Headers$/.test(typeName)) return lookUpShape('Headers', evidence);
+    if (typeName === 'URLSearchParams' || typeName === 'FormData') return lookUpShape(typeName, evidence);
+    if (typeName === 'URL') return urlShape(evidence);
+    // Express has a `Request` too.
+    if (!/^(Next)?Request$/.test(typeName) || !type.getProperty('bodyUsed')) return undefined;
+    return requestShape(evidence, this, placeOfRequest(this.file, this.handler, typeName === 'NextRequest'));
   }
 
   #eventSource(type: Type, evidence: Evidence, depth: number): Shape | undefined {

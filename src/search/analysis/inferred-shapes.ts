@@ -1,10 +1,12 @@
 import type { BuiltIn, Field, Primitive, Shape } from '../../domain/search/shape.js';
 import { eventSourceShape } from './event-sources.js';
+import { inferPlatformShape } from './platform-shapes.js';
 import { closureOf, type ValueUse } from './use.js';
 
 const DEEPEST = 5;
 const MOST_FIELDS = 20;
 const MOST_SAMPLES = 40;
+const MOST_RECIPES = 8;
 
 const methodsOf = (prototype: object): Set<string> => new Set(Object.getOwnPropertyNames(prototype));
 const [OF_STRING, OF_ARRAY, OF_OBJECT] = [
@@ -34,7 +36,8 @@ const KIND_BY_METHOD: readonly [RegExp, string][] = [
   [/^(to(Fixed|Precision|Exponential))$/, 'number'],
   [/^([gs]et(UTC)?(Time|FullYear|Month|Date|Day|Hours|Minutes|Seconds)|toISOString|toLocaleDateString)$/, 'class:Date'],
 ];
-const BUILT_INS = /^(Date|RegExp|Error|Map|Set|Buffer|Uint8Array|URL|URLSearchParams|Headers|Promise)$/;
+const BUILT_INS =
+  /^(Date|RegExp|Error|Map|Set|Buffer|Uint8Array|URL|URLSearchParams|Headers|FormData|AbortSignal|Promise)$/;
 
 /** All the evidence about one value. */
 export class Evidence {
@@ -55,6 +58,14 @@ export class Evidence {
     );
   }
 
+  and(other: Evidence): Evidence {
+    return new Evidence([...this.uses, ...other.uses]);
+  }
+
+  asField(name: string, depth: number): Field {
+    return inferField(name, this, depth);
+  }
+
   get item(): Evidence {
     return new Evidence(
       this.uses.map((use) => use.item),
@@ -73,6 +84,17 @@ export class Evidence {
     return [...new Set(this.uses.flatMap((use) => [...use.fields.keys()]))].filter(
       (name) => !OF_OBJECT.has(name) && !name.startsWith('#'),
     );
+  }
+
+  /** What it gives for each name that the code looks up in it. */
+  get lookUps(): Map<string, Evidence> {
+    const names = new Set(this.uses.flatMap((use) => [...use.lookUps.keys()]));
+    const evidenceFor = (name: string): Evidence =>
+      new Evidence(
+        this.uses.map((use) => use.lookUps.get(name)),
+        this.allowance,
+      );
+    return new Map([...names].map((name) => [name, evidenceFor(name)]));
   }
 
   get eventNames(): string[] {
@@ -97,12 +119,17 @@ export class Evidence {
   }
 
   /** What a field learns from use even where its type is known. */
-  get hints(): Pick<Field, 'samples' | 'untidy'> {
+  get hints(): Pick<Field, 'samples' | 'untidy' | 'recipes'> {
     const { samples } = this;
+    const recipes = [...new Set(this.uses.flatMap((use) => use.recipes))].slice(0, MOST_RECIPES);
     const untidy = this.uses.some((use) => use.untidy === 'space')
       ? 'space'
       : this.uses.find((use) => use.untidy)?.untidy;
-    return { ...(samples.length > 0 && { samples }), ...(untidy && { untidy }) };
+    return {
+      ...(samples.length > 0 && { samples }),
+      ...(untidy && { untidy }),
+      ...(recipes.length > 0 && { recipes }),
+    };
   }
 }
 
@@ -226,6 +253,8 @@ function inferEventSource(name: string, evidence: Evidence, depth: number): Shap
 export function inferField(name: string, evidence: Evidence, depth = 0): Field {
   const schema = evidence.uses.find((use) => use.schema)?.schema;
   if (schema) return { ...schema, name, loose: true };
+  const platform = depth < 2 ? inferPlatformShape(name, evidence) : undefined;
+  if (platform) return { name, shape: platform, optional: evidence.uses[0]?.optional };
   const source = depth < DEEPEST ? inferEventSource(name, evidence, depth) : undefined;
   if (source) return { name, shape: source, loose: true };
   const kinds = depth >= DEEPEST || (evidence.allowance.left-- < 0 && depth > 1) ? [] : kindsIn(evidence);

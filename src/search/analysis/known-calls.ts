@@ -33,6 +33,8 @@ function noteGlobal(name: string, { args, result }: AnalyzedCall): boolean {
   const [first] = args;
   if (!first) return false;
   if (name === 'JSON.parse') Object.assign(first, { parsed: result }).kinds.add('string');
+  else if (name === 'URL') first.field('#url').flows.add(result);
+  else if (name === 'Object.fromEntries') first.field('#entries').flows.add(result);
   else if (name === 'Date') first.kinds.add('date?');
   else if (/^set(Timeout|Interval)$/.test(name)) args[1]?.kinds.add('number');
   else if (/^Object\.(assign|freeze)$|^Promise\.resolve$/.test(name)) for (const each of args) each.flows.add(result);
@@ -86,6 +88,7 @@ export function noteKnownCall(call: AnalyzedCall): boolean {
     receiver.flows.add(method === 'then' && parameters[0] ? parameters[0] : result);
     if (method === 'then') first?.definition?.returns.flows.add(result);
   }
+  if (method === 'entries') receiver.field('#entries').flows.add(result.field('#entries'));
   if (/^(call|apply)$/.test(method)) {
     receiver.kinds.add('function');
     receiver.fields.delete(method);

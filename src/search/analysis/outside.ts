@@ -2,16 +2,22 @@
 
 import { isBuiltin } from 'node:module';
 import type { Node } from 'oxc-parser';
-import type { Field, Shape, StubTarget } from '../../domain/search/shape.js';
-import { type ParsedSource, walk } from '../../source/ast.js';
+import type { BuiltIn, Field, Shape, StubTarget } from '../../domain/search/shape.js';
+import { nodesIn, type ParsedSource, walk } from '../../source/ast.js';
 import { type ImportBinding, importsOf } from '../../source/imports.js';
 import { chainOf, lastName } from '../../source/syntax.js';
 import type { Sources } from '../sources.js';
 import { Evidence, inferFunction } from './inferred-shapes.js';
+import { lookUpShape } from './platform-shapes.js';
 import { responseShape } from './response-shape.js';
 import type { Analysis } from './signatures.js';
-import { Taint } from './taint.js';
+import { Taint, type TeamDoubles } from './taint.js';
 
+const HTTP_MODULE = /^(node:)?https?$/;
+const NEXT_LOOK_UPS: ReadonlyMap<string, BuiltIn> = new Map([
+  ['next/headers headers', 'Headers'],
+  ['next/navigation useSearchParams', 'URLSearchParams'],
+]);
 const CHANCE = /^random(UUID|Int)$/;
 const RETURNS: readonly [RegExp, Shape][] = [
   [/^(randomUUID|v4)$/, { kind: 'literal', value: '123e4567-e89b-42d3-a456-426614174000' }],
@@ -72,8 +78,28 @@ function instancesIn(source: ParsedSource, bindings: ReadonlyMap<string, ImportB
   return instances;
 }
 
-function calleeField(analysis: Analysis, target: Omit<StubTarget, 'callee'>, calls: readonly OutsideCall[]): Field {
+/** The reply of a stub of `http.request`, which a helper of the test turns into a real stream. */
+function httpCallee(name: string, { usage }: Analysis): Field {
+  const read = (key: string): Evidence => new Evidence(usage.properties.get(key) ?? []);
+  const headers = read('headers').fieldNames.map((header): Field => {
+    return { name: header, shape: { kind: 'string' }, optional: true, ...read('headers').field(header).hints };
+  });
+  const fields: Field[] = [
+    { name: 'status', shape: { kind: 'number' }, range: [200, 599], ...read('statusCode').hints },
+    { name: 'body', shape: { kind: 'record', item: { name: 'value', shape: { kind: 'unknown' } } }, loose: true },
+    { name: 'headers', shape: { kind: 'object', fields: headers }, optional: true },
+  ];
+  const returns: Field = { name: 'response', shape: { kind: 'object', fields } };
+  return { name, shape: { kind: 'function', parameters: [], returns, async: false, responds: true } };
+}
+
+export function calleeField(
+  analysis: Analysis,
+  target: Omit<StubTarget, 'callee'>,
+  calls: readonly OutsideCall[],
+): Field {
   const name = target.path.findLast((part) => part !== 'default' && part !== '*') ?? target.from;
+  if (HTTP_MODULE.test(target.from) && /^(get|request)$/.test(name)) return httpCallee(name, analysis);
   const evidence = new Evidence(calls.map(({ callee }) => analysis.usage.of(callee)));
   const inferred = inferFunction(name, evidence, 0);
   if (/fetch$/.test(name) && !target.local) {
@@ -87,6 +113,11 @@ function calleeField(analysis: Analysis, target: Omit<StubTarget, 'callee'>, cal
     };
   }
   const [{ file, callee }] = calls as [OutsideCall];
+  const lookUp = NEXT_LOOK_UPS.get(`${target.from} ${name}`);
+  if (lookUp) {
+    const returns: Field = { name, shape: lookUpShape(lookUp, evidence.result) };
+    return { name, shape: { ...inferred, returns, neverFails: true } };
+  }
   const node = target.local
     ? analysis.types?.endingAt(file, callee.end).find((each) => each.getStart() === callee.start)
     : undefined;
@@ -130,8 +161,11 @@ function calleeField(analysis: Analysis, target: Omit<StubTarget, 'callee'>, cal
   const isPromised = /promises/.test(`${target.from} ${target.path}`) || /^(axios|got|ky)$/.test(target.from);
   const neverFails =
     !target.local &&
-    (target.from === 'globalThis' || /^(existsSync|random\w+|v4|nanoid|homedir|hostname|tmpdir)$/.test(name));
-  const async = (inferred.async || isPromised) && !name.endsWith('Sync') && !neverFails;
+    (target.from === 'globalThis' ||
+      target.from.startsWith('next/') ||
+      /^(existsSync|random\w+|v4|nanoid|homedir|hostname|tmpdir)$/.test(name));
+  const async =
+    (inferred.async || isPromised) && !name.endsWith('Sync') && (!neverFails || target.from.startsWith('next/'));
   return { name, shape: { ...inferred, returns, async, neverFails } };
 }
 
@@ -144,10 +178,36 @@ export function keyOfStub({ from, path }: Pick<StubTarget, 'from' | 'path'>): st
   return `${from.replace(/^node:/, '')} ${path}`;
 }
 
+function isStubbable({ local, path }: Omit<StubTarget, 'callee'>): boolean {
+  const name = path.at(-1) ?? '';
+  // A client's checks of its own errors reach nothing outside.
+  const isCheck = !local && /^is([A-Z]\w*)?(Error|Cancel)$/.test(name);
+  return !isCheck && !/^(bind|call|apply|then|on|once)$/.test(name);
+}
+
+/** The variables that hold one of two names. */
+function choicesIn({ program }: ParsedSource): Map<string, string[]> {
+  const choices = new Map<string, string[]>();
+  for (const { id, init } of nodesIn(program, 'VariableDeclarator')) {
+    if (id.type !== 'Identifier' || init?.type !== 'ConditionalExpression') continue;
+    const sides = [init.consequent, init.alternate];
+    if (sides.every(({ type }) => type === 'Identifier'))
+      choices.set(
+        id.name,
+        sides.map((side) => lastName(side) ?? ''),
+      );
+  }
+  return choices;
+}
+
 /** The outside functions that the files call. `canMock` says whether tests can replace an imported one. */
-export function stubsOf(analysis: Analysis, canMock: (target: Omit<StubTarget, 'callee'>) => boolean): FoundStub[] {
+export function stubsOf(
+  analysis: Analysis,
+  canMock: (target: Omit<StubTarget, 'callee'>) => boolean,
+  doubles: TeamDoubles,
+): FoundStub[] {
   const { sources } = analysis;
-  const taint = new Taint(sources);
+  const taint = new Taint(sources, doubles);
   const found = new Map<string, { target: Omit<StubTarget, 'callee'>; calls: OutsideCall[] }>();
   for (const source of analysis.read) {
     const file = source.path;
@@ -158,6 +218,7 @@ export function stubsOf(analysis: Analysis, canMock: (target: Omit<StubTarget, '
       const isGlobal = /^(fetch|console\.(log|info|warn|error)|process\.cwd|crypto\.randomUUID)$/.test(
         [root, ...members].join('.'),
       );
+      if (root === 'fetch' && doubles.hasMockServer) return undefined;
       if (isGlobal && !bindings.has(root))
         return { from: 'globalThis', local: false, path: [root, ...members], usedBy: [file] };
       const instance = instances.get(chain.slice(0, -1).join('.'));
@@ -168,24 +229,28 @@ export function stubsOf(analysis: Analysis, canMock: (target: Omit<StubTarget, '
       const path = [...binding.path, ...(instance ? chain.slice(-1) : members)];
       const isModuleMember = binding.path.length === 0 && path.length > 0 && !/^import /m.test(source.text);
       const whole = path.length === 0 || isModuleMember ? ['*', ...path] : path;
-      return { from: local ?? binding.specifier, local: local !== undefined, path: whole, usedBy: [file] };
+      const from = local ?? binding.specifier;
+      const standsOn = doubles.mocked?.has(from) && !instance ? 'mocked-module' : undefined;
+      return { from, local: local !== undefined, path: whole, usedBy: [file], standsOn };
     };
+    // In `const client = secure ? https : http`, the calls of `client` are those of both.
+    const choices = choicesIn(source);
+    const chainsOf = ([root = '', ...members]: string[]): string[][] =>
+      (choices.get(root) ?? [root]).map((name) => [name, ...members]);
     walk(source.program, (node, parent) => {
       const isCalled = parent?.type === 'CallExpression' && (parent.callee === node || isPromisified(parent));
       const chain = isCalled ? chainOf(node) : undefined;
-      const target = chain && targetOf(chain);
-      if (!target || /^(bind|call|apply|then|on|once)$/.test(target.path.at(-1) ?? '')) return;
-      // A client's checks of its own errors reach nothing outside.
-      if (!target.local && /^is([A-Z]\w*)?(Error|Cancel)$/.test(target.path.at(-1) ?? '')) return;
-      if (target.from !== 'globalThis' && !canMock(target)) return;
-      const key = keyOfStub(target);
-      const entry = found.get(key) ?? { target, calls: [] };
-      entry.calls.push({ file, callee: node, isCalled: parent?.type === 'CallExpression' && parent.callee === node });
-      found.set(key, entry);
+      const call = { file, callee: node, isCalled: parent?.type === 'CallExpression' && parent.callee === node };
+      for (const target of chain ? chainsOf(chain).map(targetOf) : []) {
+        if (!target || !isStubbable(target) || (target.from !== 'globalThis' && !canMock(target))) continue;
+        const entry = found.get(keyOfStub(target)) ?? { target, calls: [] };
+        entry.calls.push(call);
+        found.set(keyOfStub(target), entry);
+      }
     });
   }
   return [...found.values()].map(({ target, calls }) => ({
-    target: { ...target, callee: calleeField(analysis, target, calls) },
+    target: { ...target, callee: { ...calleeField(analysis, target, calls), optional: target.standsOn !== undefined } },
     calls,
   }));
 }

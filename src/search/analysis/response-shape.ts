@@ -5,7 +5,7 @@ import { type Evidence, inferField } from './inferred-shapes.js';
 export function responseShape(
   evidence: Evidence,
   declared: { cast(name: string, evidence: Evidence): Field | undefined } | undefined,
-): Shape {
+): Extract<Shape, { kind: 'built-in' }> {
   const [json, text] = [evidence.field('json').result, evidence.field('text').result];
   const inferred =
     text.uses.length > 0 && json.uses.length === 0
@@ -17,16 +17,12 @@ export function responseShape(
     : { kind: 'void' };
   const body =
     declared?.cast('body', json) ?? (inferred.shape.kind === 'unknown' ? { ...inferred, shape: unread } : inferred);
-  const lookUp = evidence.field('headers').field('get');
-  const names = lookUp.uses
-    .flatMap((use) => [...(use.args[0]?.holds ?? [])])
-    .filter((name) => typeof name === 'string');
-  const fields = names.map(
-    (name): Field => ({
+  const fields = [...evidence.field('headers').lookUps].map(
+    ([name, header]): Field => ({
       name,
       shape: { kind: 'string' },
       optional: true,
-      samples: [/^content-type$/i.test(name) ? 'application/json' : '3', ...lookUp.result.samples],
+      samples: [/^content-type$/i.test(name) ? 'application/json' : '3', ...header.samples],
     }),
   );
   const status: Field = {

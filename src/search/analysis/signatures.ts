@@ -2,11 +2,14 @@ import type { Node } from 'oxc-parser';
 import type TypeScript from 'typescript';
 import type { Signature } from '../../domain/search/protocol.js';
 import type { Field, Primitive } from '../../domain/search/shape.js';
-import { type ParsedSource, walk } from '../../source/ast.js';
+import { isFunction, type ParsedSource, walk } from '../../source/ast.js';
+import { exportsOf } from '../../source/exports.js';
+import { isTestSide } from '../../source/file-kind.js';
 import { moduleName } from '../../source/identifiers.js';
 import { importsOf } from '../../source/imports.js';
 import { keyName, lastName, nameOf } from '../../source/syntax.js';
 import { isTypeScript, typescript } from '../../source/typescript.js';
+import type { Recipes } from '../existing/recipes.js';
 import type { FunctionSite } from '../instrument.js';
 import type { Sources } from '../sources.js';
 import { Declarations, declarationFileOf } from './declarations.js';
@@ -16,11 +19,21 @@ import { type FunctionFacts, factsOf, isFrameworkClass } from './facts.js';
 import { followerIn } from './follow.js';
 import { Evidence, inferField } from './inferred-shapes.js';
 import { SchemaReader } from './schemas.js';
-import { Types } from './types.js';
+import { coreOf } from './top-level.js';
+import { hasTypes, Types } from './types.js';
 import { UsageAnalysis } from './usage.js';
 
 const MOST_CONSTANTS = 120;
 const MOST_NEIGHBORS = 40;
+const MOST_HELPER_FILES = 6;
+
+/** A recipe that held recipes could lead back to itself. */
+function withoutRecipes<Part>(part: Part): Part {
+  if (Array.isArray(part)) return part.map(withoutRecipes) as Part;
+  if (typeof part !== 'object' || part === null) return part;
+  const entries = Object.entries(part).filter(([key]) => key !== 'recipes');
+  return Object.fromEntries(entries.map(([key, inner]) => [key, withoutRecipes(inner)])) as Part;
+}
 
 /** What is known of some files without running them. */
 export class Analysis {
@@ -34,6 +47,7 @@ export class Analysis {
     readonly sources: Sources,
     readonly files: readonly string[],
     untyped = false,
+    readonly recipes?: Recipes,
   ) {
     const importsIn = (file: string): string[] =>
       importsOf(sources.parsed(file)).flatMap(({ specifier }) => sources.localFile(specifier, file) ?? []);
@@ -41,15 +55,42 @@ export class Analysis {
       .filter((file) => !files.includes(file))
       .slice(0, MOST_NEIGHBORS);
     this.read = [...files, ...neighbors].flatMap((file) => sources.parsed(file) ?? []).filter(({ error }) => !error);
-    this.usage = new UsageAnalysis(this.read, new SchemaReader(followerIn(sources)));
-    const typed = files.filter((file) => isTypeScript(file) || /@(param|type)\s+\{/.test(sources.text(file) ?? ''));
+    const helpers = this.#helperSources();
+    const analysed = [...new Set([...this.read, ...helpers])];
+    this.usage = new UsageAnalysis(analysed, new SchemaReader(followerIn(sources)), recipes);
+    const typed = files.filter(
+      (file) => hasTypes(sources, file) || /@(param|type)\s+\{/.test(sources.text(file) ?? ''),
+    );
     const published = new Map(
       files.flatMap((file) => (typed.includes(file) ? [] : [[file, declarationFileOf(sources, file)] as const])),
     );
     const roots = [...typed, ...[...published.values()].filter((file) => file !== undefined)];
-    this.types = roots.length > 0 && !untyped ? new Types(sources, roots) : undefined;
+    const typedHelpers = helpers.map(({ path }) => path).filter(isTypeScript);
+    this.types = roots.length > 0 && !untyped ? new Types(sources, [...roots, ...typedHelpers]) : undefined;
     for (const [file, declarations] of published) {
       if (declarations && this.types) this.#declarations.set(file, new Declarations(this.types, declarations));
+    }
+    this.#describeHelpers(helpers);
+  }
+
+  /** The test-side modules whose helpers build values for the existing tests. */
+  #helperSources(): ParsedSource[] {
+    const calls = this.recipes?.made().filter(({ from, items }) => !from?.isPackage && items.length > 0) ?? [];
+    const files = new Set(calls.flatMap(({ from }) => from?.file ?? []));
+    const helpers = [...files].filter(isTestSide).slice(0, MOST_HELPER_FILES);
+    return helpers.flatMap((file) => this.sources.parsed(file) ?? []).filter(({ error }) => !error);
+  }
+
+  /** A helper's arguments are varied within its own types. */
+  #describeHelpers(helpers: readonly ParsedSource[]): void {
+    const known = new Map<Node, Field[]>();
+    for (const call of this.recipes?.made() ?? []) {
+      const source = helpers.find(({ path }) => path === call.from?.file);
+      const exported = source && exportsOf(source).find(({ name }) => name === call.from?.path.join());
+      const node = source && exported && coreOf(source, exported.value);
+      if (!source || !node || !isFunction(node) || !isTypeScript(source.path) || !this.types) continue;
+      if (!known.has(node)) known.set(node, this.parametersOf(source, node).map(withoutRecipes));
+      call.parameters = known.get(node);
     }
   }
 
@@ -91,13 +132,15 @@ export class Analysis {
   ): Field[] {
     const use = this.usage.of(node);
     const declaration = overload ?? this.#declarationOf(path, node);
+    const shapes = this.shapesIn(path);
+    if (shapes) shapes.handler = use?.definition?.name;
     const fields = (use?.definition?.parameters ?? []).flatMap((parameter, index): Field[] => {
       if (parameter.name === 'this' || (overload && isTypeScript(path) && index >= overload.parameters.length))
         return [];
       const [evidence, declared] = [new Evidence([parameter]), declaration?.parameters[index]];
       const name =
         overload && declared && typescript().isIdentifier(declared.name) ? declared.name.text : parameter.name;
-      const field = declared && this.shapesIn(path)?.parameter(declared, name, evidence);
+      const field = declared && shapes?.parameter(declared, name, evidence);
       return [
         field ?? {
           ...inferField(parameter.name, evidence),
@@ -152,6 +195,8 @@ export class Analysis {
         nameOf(node, ancestors) ?? (parent === undefined && ancestors.length < 4 ? moduleName(source.path) : ''),
     );
     const examples = examplesIn([...texts, ...this.read.map(({ text }) => text)], new Set(names));
+    for (const [name, calls] of this.recipes?.calls ?? [])
+      examples.set(name, [...calls, ...(examples.get(name) ?? [])]);
     const facts = sites.map(({ node }) => factsOf(node));
     const changers = new Set(names.filter((_, index) => facts[index]?.changed.length));
     const isLocal = (name: string, index: number | undefined): boolean => {

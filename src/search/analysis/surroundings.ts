@@ -5,7 +5,12 @@ import type { Analysis } from './signatures.js';
 /** The environment variables that the files read. `*` stands for those whose names they compute. */
 export function environmentOf({ usage, read }: Analysis): Field[] {
   const env = new Evidence(usage.properties.get('env') ?? []);
-  const named = env.fieldNames.filter((name) => /^[A-Z][A-Z\d_]*$/.test(name) && name !== 'TZ');
+  // A schema that is given all of `process.env` names the variables as its keys.
+  const validating = read.filter(({ text }) => /process\.env\s*[,)]/.test(text));
+  const described = validating.flatMap(({ text }) => text.match(/\b[A-Z][A-Z\d_]+(?=:)/g) ?? []);
+  const named = [...new Set([...env.fieldNames, ...described])].filter(
+    (name) => /^[A-Z][A-Z\d_]*$/.test(name) && name !== 'TZ',
+  );
   return [...named, ...(read.some(({ text }) => /process\.env\[[^'"]/.test(text)) ? ['*'] : [])].map((name): Field => {
     const evidence = name === '*' ? env.item : env.field(name);
     const isNumeric =

@@ -1,8 +1,17 @@
 import { join } from 'node:path';
 import type TypeScript from 'typescript';
 import { parseSource, TOO_DEEP } from '../../source/ast.js';
-import { typescript } from '../../source/typescript.js';
+import { componentScripts, onlyScripts } from '../../source/component-scripts.js';
+import { isTypeScript, typescript } from '../../source/typescript.js';
 import type { Sources } from '../sources.js';
+
+/** The compiler knows a Vue file as a TypeScript file of its scripts. */
+const COMPONENT_ENDING = /(?<=\.vue)\.ts$/;
+
+/** Whether the compiler checks a file's types. */
+export function hasTypes(sources: Sources, file: string): boolean {
+  return isTypeScript(file) || (file.endsWith('.vue') && /<script[^>]*\slang=["']ts/.test(sources.text(file) ?? ''));
+}
 
 /** The compiler options that apply to a file. */
 function compilerOptionsOf(sources: Sources, file?: string): TypeScript.CompilerOptions {
@@ -28,7 +37,7 @@ export class Types {
     const text = files.map((file) => sources.text(file)).join('\n');
     // Reading the DOM's and Node's declarations takes longer than all else, and most code needs neither.
     const needsDom =
-      /\b(HTML\w*Element|Document|\w*Event|Request|Response|Headers|URL\w*|AbortSignal|Storage|File|Blob|FormData|fetch)\b/.test(
+      /\b(HTML\w*Element|Document|\w*Event|Request|Response|Headers|URL\w*|AbortSignal|Storage|File|Blob|FormData|fetch|NextRequest|ReadableStream)\b/.test(
         text,
       );
     const needsNode = /['"](node:[\w/]+|fs|path|http|stream|events|child_process)['"]|\b(Buffer|NodeJS)\b/.test(text);
@@ -54,16 +63,23 @@ export class Types {
     const read = host.readFile;
     host.readFile = (path): string | undefined => {
       const file = sources.fileOf(path);
+      const component = file?.replace(COMPONENT_ENDING, '');
+      const written = component && component !== file ? sources.text(component) : undefined;
+      if (component && written) return onlyScripts(written, componentScripts(component, written));
       const text = file === undefined ? read(path) : sources.text(file);
       // The compiler's stack would overflow too.
       return file !== undefined && text && parseSource(file, text).error === TOO_DEEP ? '' : text;
     };
     this.program = ts.createProgram(
-      files.map((file) => join(sources.root, file)),
+      files.map((file) => this.#pathOf(file)),
       options,
       host,
     );
     this.checker = this.program.getTypeChecker();
+  }
+
+  #pathOf(file: string): string {
+    return join(this.sources.root, file.endsWith('.vue') ? `${file}.ts` : file);
   }
 
   /** The compiler's nodes that end at an offset, from the outside in. */
@@ -75,7 +91,7 @@ export class Types {
         found.set(node.end, [...(found.get(node.end) ?? []), node]);
         node.forEachChild(visit);
       };
-      this.program.getSourceFile(join(this.sources.root, file))?.forEachChild(visit);
+      this.program.getSourceFile(this.#pathOf(file))?.forEachChild(visit);
       this.#nodes.set(file, found);
       nodes = found;
     }

@@ -2,12 +2,16 @@
 import type { Node } from 'oxc-parser';
 import type { Field } from '../../domain/search/shape.js';
 import { childrenOf, type FunctionNode, isFunction, type ParsedSource } from '../../source/ast.js';
-import { isFarewell, keyName, lastName, nameOf, unwrapped } from '../../source/syntax.js';
+import { constantOf, isFarewell, keyName, lastName, nameOf, unwrapped } from '../../source/syntax.js';
+import type { Recipes } from '../existing/recipes.js';
+import { templateExpressionsOf } from '../template.js';
 import { evaluate } from './expressions.js';
 import { noteKnownCall } from './known-calls.js';
 import type { SchemaReader } from './schemas.js';
 import { VariableUses } from './scope.js';
 import { suggest, ValueUse } from './use.js';
+
+const LOOKS_UP = /^(get|getAll|has|header|query|param|valid)$/;
 
 export class UsageAnalysis {
   /** The use of each expression and function. */
@@ -23,11 +27,13 @@ export class UsageAnalysis {
   self = new ValueUse('this');
   scope = new VariableUses();
   #source: ParsedSource | undefined;
+  #templateScope: VariableUses | undefined;
   readonly #ancestors: Node[] = [];
 
   constructor(
     sources: readonly ParsedSource[],
     private readonly schemas: SchemaReader,
+    private readonly recipes?: Pick<Recipes, 'forName' | 'forParameter'>,
   ) {
     for (const source of sources) {
       const { program } = source;
@@ -36,6 +42,7 @@ export class UsageAnalysis {
       this.scope = new VariableUses();
       this.scope.declare(source, program);
       this.visit(program);
+      this.#visitTemplate(source);
     }
     for (const { callee, name, args, result } of this.#calls) {
       const named = this.#definitions.get(name ?? '') ?? [];
@@ -45,6 +52,22 @@ export class UsageAnalysis {
       }
     }
     for (const [use, other] of this.#comparisons) for (const value of other.holds) use.samples.add(value);
+  }
+
+  /** A template reads a component's props by their bare names. */
+  #visitTemplate(source: ParsedSource): void {
+    for (const { node, role, item } of templateExpressionsOf(source)) {
+      this.#templateScope ??= this.scope;
+      const use = this.visit(node);
+      if (role === 'condition') this.tested(node);
+      if (role === 'list') use.kinds.add('array');
+      if (item) use.items().flows.add(this.scope.named(item));
+    }
+  }
+
+  /** The use of a name in the first template that was read. */
+  inTemplate(name: string): ValueUse | undefined {
+    return this.#templateScope?.named(name);
   }
 
   /** Of the node being visited. */
@@ -67,6 +90,7 @@ export class UsageAnalysis {
   property(owner: ValueUse, name: string): ValueUse {
     const isNew = !owner.fields.has(name);
     const use = owner.field(name);
+    if (isNew) use.recipes = this.recipes?.forName(name) ?? [];
     if (isNew && owner.name !== 'exports') this.properties.set(name, [...(this.properties.get(name) ?? []), use]);
     return use;
   }
@@ -107,19 +131,20 @@ export class UsageAnalysis {
     this.scope = new VariableUses(outer);
     if (node.type !== 'ArrowFunctionExpression') this.scope.names.set('arguments', new ValueUse('values'));
     if (this.#source) this.scope.declare(this.#source, node);
-    const parameters = node.params.map((parameter) => {
+    const parameters = node.params.map((parameter, index) => {
       const inner = parameter.type === 'TSParameterProperty' ? parameter.parameter : parameter;
       const bare =
         inner.type === 'AssignmentPattern' ? inner.left : inner.type === 'RestElement' ? inner.argument : inner;
       const value = new ValueUse(
         bare.type === 'Identifier' ? bare.name : bare.type === 'ArrayPattern' ? 'items' : 'options',
       );
+      value.recipes = this.recipes?.forParameter(name, index, value.name) ?? [];
       this.bind(parameter, value);
       if ('typeAnnotation' in bare && bare.typeAnnotation) this.noteType(value, bare.typeAnnotation.typeAnnotation);
       return value;
     });
     const { returns, names } = this.scope;
-    use.definition = { parameters, returns };
+    use.definition = { name, parameters, returns };
     const result = node.body && this.visit(node.body);
     if (node.body?.type !== 'BlockStatement') result?.flows.add(returns);
     if (node.async) returns.kinds.add('async');
@@ -135,8 +160,10 @@ export class UsageAnalysis {
     const args = node.arguments.map((argument) => this.visit(argument));
     const target = unwrapped(node.callee);
     const receiver = target.type === 'MemberExpression' ? this.of(target.object) : undefined;
-    const result = callee.returned();
+    const result = this.#lookedUp(node, receiver) ?? callee.returned();
     callee.kinds.add('function');
+    const [bodyType] = lastName(node.callee) === 'json' ? (node.typeArguments?.params ?? []) : [];
+    if (bodyType) this.noteType(result, bodyType);
     callee.optional ||= 'optional' in node && node.optional;
     const parent = this.parent;
     callee.needed ||=
@@ -147,6 +174,23 @@ export class UsageAnalysis {
     const isKnown = noteKnownCall({ node, callee, receiver, args, result, usage: this });
     if (!isKnown) this.#calls.push({ callee, name: lastName(node.callee), args, result });
     return result;
+  }
+
+  /** Each name that is looked up gives a value of its own, though the method is the same. */
+  #lookedUp(
+    node: Extract<Node, { type: 'CallExpression' | 'NewExpression' }>,
+    receiver: ValueUse | undefined,
+  ): ValueUse | undefined {
+    const [first, more] = node.arguments;
+    const key = first && !more ? constantOf(first)?.value : undefined;
+    const method = lastName(node.callee) ?? '';
+    if (!receiver || typeof key !== 'string' || !LOOKS_UP.test(method)) return undefined;
+    const callee = this.visit(node.callee);
+    const found = (/^(get|getAll|has)$/.test(method) ? receiver : callee).lookUp(key);
+    found.recipes = this.recipes?.forName(key) ?? [];
+    if (method === 'has') return undefined;
+    callee.returned().flows.add(found);
+    return found;
   }
 
   tested(node: Node | null): void {

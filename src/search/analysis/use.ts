@@ -1,3 +1,4 @@
+import type { Value } from '../../domain/search/program.js';
 import type { Field, Primitive } from '../../domain/search/shape.js';
 
 /** What the code does with one value: the evidence for its shape where no type says. */
@@ -13,7 +14,7 @@ export class ValueUse {
   readonly samples = new Set<Primitive>();
   readonly holds = new Set<Primitive>();
   /** For a function of the code: its parameters and what it returns. */
-  definition?: { parameters: ValueUse[]; returns: ValueUse };
+  definition?: { name?: string; parameters: ValueUse[]; returns: ValueUse };
   /** For a value that is called: the arguments. */
   readonly args: ValueUse[] = [];
   item?: ValueUse;
@@ -24,6 +25,10 @@ export class ValueUse {
   typedAt?: { file: string; start: number; end: number };
   /** What a validator that it is given to accepts. */
   schema?: Field;
+  /** What it gives for each name that the code asks it for, as `headers.get('accept')` does. */
+  readonly lookUps = new Map<string, ValueUse>();
+  /** What the existing tests put in its place. */
+  recipes: readonly Value[] = [];
   /** The listeners that are added to it, by event. */
   readonly listeners = new Map<string, ValueUse>();
   /** `for await` goes through it. */
@@ -40,6 +45,12 @@ export class ValueUse {
   field(name: string): ValueUse {
     const use = this.fields.get(name) ?? new ValueUse(name);
     this.fields.set(name, use);
+    return use;
+  }
+
+  lookUp(key: string): ValueUse {
+    const use = this.lookUps.get(key) ?? new ValueUse(key);
+    this.lookUps.set(key, use);
     return use;
   }
 

@@ -18,6 +18,8 @@ const isLiteralData = (value: Value): boolean =>
   value.kind === 'literal' ||
   (value.kind === 'array' && value.items.length > 0 && childrenOf(value).every(isLiteralData));
 
+const resultLabel = ({ className = '' }: Outcome): string => (className.endsWith('Response') ? 'response' : 'result');
+
 export class Body {
   /** For each step, how many later steps and assertions name its result. */
   readonly #uses = new Map<number, number>();
@@ -146,7 +148,7 @@ export class Body {
     }
     if (uses > 0 || (value && (mentionsOf(value) > 1 || code.length > LONGEST_CALL))) {
       if (!outcome.emitted || outcome.awaited)
-        code = script.declare(uses > 0 ? this.#labelOf(step.id) : 'result', code);
+        code = script.declare(uses > 0 ? this.#labelOf(step.id) : resultLabel(outcome), code);
       script.results.set(step.id, code);
     }
     const checks = value ? expectValue(script, code, value, mayBeMissing) : [];

@@ -2,13 +2,14 @@
 
 import type { Entry, Observation, Value } from '../../domain/search/program.js';
 import { decimalsFor, says } from '../../probe/search/compare.js';
+import { READER } from '../../probe/search/platform.js';
 import { isExact } from '../../probe/search/values.js';
 import { objectOf, operand } from '../../test-code/style/code.js';
 import { printMember, printPrimitive } from '../print.js';
 import type { Script } from './script.js';
 
 /** Accessors and indexes, which a match on own properties would miss. */
-const READ_ALONE = /^(length|size|message|href|status|\d+)$/;
+const READ_ALONE = new RegExp(`^(length|size|message|href|status|url|method|aborted|value|\\d+)$|^${READER}`);
 
 const isInexactNumber = (value: Value): boolean => value.kind === 'literal' && decimalsFor(value.value) !== undefined;
 
@@ -41,6 +42,9 @@ export function expectValue(script: Script, actual: string, value: Value, mayBeM
     return value.type ? [assert.same(`typeof ${operand(actual)}`, printPrimitive(value.type))] : [];
   if (isExact(value)) return [assert.equal(actual, script.print(value))];
   const parts = partsOf(value);
+  // A body can be read only once.
+  if (parts.length > 1 && /^await .*\.json\(\)$/.test(actual))
+    return expectValue(script, script.declare('body', actual), value, false);
   const simple = parts.filter(([key, part]) => isExact(part) && !isInexactNumber(part) && !READ_ALONE.test(key));
   const together = script.style.conventions.assertions === 'expect' && (simple.length > 1 || typescript) ? simple : [];
   const alone = parts.filter((part) => !together.includes(part));

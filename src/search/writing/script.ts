@@ -10,12 +10,13 @@ import type { Behavior, HouseStyle, Stub, StubAnswer } from '../../test-code/sty
 import { type Naming, printCallingBack, printDate, printMember, printReply, printValue } from '../print.js';
 import type { Subject } from '../subject.js';
 import { bindingName, Names } from './names.js';
+import { answerThroughMock, answerThroughServer } from './team-doubles.js';
 
 /** The test needs something that its runner cannot do. The message completes "It …". */
 export class Unwritable extends Error {}
 
 /** Statements that import from a new copy of a file that keeps state. */
-export function freshImport({ doubles }: HouseStyle, { from, name, as }: Omit<Import, 'local'>): string[] {
+function freshImport({ doubles }: HouseStyle, { from, name, as }: Omit<Import, 'local'>): string[] {
   const lines = doubles.freshImport(from, name === '*' ? as : objectOf([[name, as]]));
   if (!lines) throw new Unwritable('keeps state between calls, which this runner cannot reset');
   return lines;
@@ -40,6 +41,8 @@ export class Script implements Naming {
   /** Spies that the runner calls too, as Jest does those of `fs` to map an error's stack. */
   readonly sharedSpies = new Set<number>();
   readonly #freshImports = new Set<string>();
+  /** Where fresh imports go: after the lines that set the variables which they load with. */
+  #importsAt = 0;
 
   constructor(
     readonly finding: FoundTest,
@@ -47,7 +50,11 @@ export class Script implements Naming {
     readonly style: HouseStyle,
   ) {
     this.localTime = finding.program.localTime ?? false;
+    const { setUp } = subject;
+    this.preamble.push(...(setUp?.preamble ?? []));
+    this.imports.push(...(setUp?.imports ?? []));
     visitProgram(finding.program, (value) => {
+      if (value.kind === 'made' && value.from) this.names.reserve(this.#bindingOf(value.from));
       if (value.kind === 'export') this.names.reserve(this.#bindingOf(value));
       for (const [key, child] of 'entries' in value ? value.entries : []) {
         if (child.kind === 'fake') this.labels.set(child.id, key);
@@ -73,7 +80,10 @@ export class Script implements Naming {
     return name;
   }
 
-  #bindingOf({ file, path: [name = '*'] }: ExportPath): string {
+  #bindingOf({ file, path: [name = '*'], isPackage }: ExportPath): string {
+    if (file === this.subject.setUp?.file) return name;
+    if (isPackage)
+      return name === '*' || name === 'default' ? moduleName(file.replace(/^node:/, '')) : variableFor(name);
     return bindingName(this.subject, file, name);
   }
 
@@ -81,15 +91,34 @@ export class Script implements Naming {
     const [{ file, path }, as] = [target, this.#bindingOf(target)];
     const [exported = '*', ...members] = path;
     const name = exported === '*' && this.style.modules === 'esm' ? 'default' : exported;
-    if (!this.finding.isolated || file !== this.finding.subject)
-      this.imports.push({ from: file, local: true, name, as });
-    else if (!this.#freshImports.has(as)) {
-      const isFirst = this.#freshImports.size === 0;
-      const lines = freshImport(this.style, { from: file, name, as });
-      this.#freshImports.add(as);
-      this.lines.splice(isFirst ? 0 : lines.length, 0, ...(isFirst ? lines : lines.slice(-1)));
-    }
+    const wanted = { from: file, local: !target.isPackage, name, as };
+    // The set-up's variables are in scope already.
+    if (file !== this.subject.setUp?.file) this.bind(wanted);
     return members.reduce((owner, key) => printMember(owner, key), as);
+  }
+
+  /** Imports a name. It comes from a new copy of the file under test, where the test needs one. */
+  bind(wanted: Import): void {
+    if (!this.finding.isolated || wanted.from !== this.finding.subject) {
+      this.imports.push(wanted);
+      return;
+    }
+    if (this.#freshImports.has(wanted.as)) return;
+    const lines = freshImport(this.style, wanted);
+    const added = this.#freshImports.size === 0 ? lines : lines.slice(-1);
+    this.#freshImports.add(wanted.as);
+    this.lines.splice(this.#importsAt, 0, ...added);
+    this.#importsAt += added.length;
+  }
+
+  filled(label: string, code: string, calls: string[]): string {
+    const name = this.declare(label, code);
+    this.lines.push(...calls.map((call) => `${name}.${call};`));
+    return name;
+  }
+
+  helper(code: (isTyped: boolean) => string): void {
+    this.preamble.push(code(this.style.typescript));
   }
 
   result(step: number): string {
@@ -116,15 +145,15 @@ export class Script implements Naming {
     return type.name === 'never' ? `${code} as never` : `${code} as unknown as ${this.type(type)}`;
   }
 
-  #isAsserted({ id }: ValueOf<'fake'>): boolean {
+  isAsserted({ id }: ValueOf<'fake'>): boolean {
     return this.finding.observation.calls.some(({ fake }) => fake === id);
   }
 
   fake(fake: ValueOf<'fake'>): string {
     // Printing a reply declares the spies in it, so it is printed only once.
-    if (!this.#isAsserted(fake) && fake.replies.length < 2) return printReply(fake.replies[0], this);
+    if (!this.isAsserted(fake) && fake.replies.length < 2) return printReply(fake.replies[0], this);
     const behavior = this.#behaviorOf(fake.replies);
-    if (this.#isAsserted(fake)) {
+    if (this.isAsserted(fake)) {
       const name = this.declare(this.labels.get(fake.id) ?? 'callback', this.style.doubles.spy(behavior));
       this.spies.set(fake.id, name);
       return name;
@@ -149,32 +178,37 @@ export class Script implements Naming {
         implementation: printCallingBack(last, `...(${earlier}.shift() ?? ${this.print(last.value)})`),
       };
     }
-    const answerOf = (reply: Reply): StubAnswer => {
-      if (reply.how === 'calls')
-        return { implementation: cast ? `(${printReply(reply, this)}) as never` : printReply(reply, this) };
-      const code = this.print(reply.value);
-      const isPlain =
-        reply.value.kind === 'built-in' ||
-        (reply.value.kind === 'literal' && /^(string|boolean)$/.test(typeof reply.value.value));
-      const answer = cast && !isPlain ? `${code} as never` : code;
-      return {
-        returns: { returns: answer },
-        resolves: { resolves: answer },
-        rejects: { rejects: code },
-        throws: { throws: code },
-      }[reply.how];
-    };
-    const first = replies.slice(0, -1).map(answerOf);
-    return { ...answerOf(last), ...(first.length > 0 && { first }) };
+    const first = replies.slice(0, -1).map((reply) => this.#answerOf(reply, cast));
+    return { ...this.#answerOf(last, cast), ...(first.length > 0 && { first }) };
+  }
+
+  #answerOf(reply: Reply, cast: boolean): StubAnswer {
+    if (reply.how === 'calls' || reply.how === 'responds') {
+      const implementation = printReply(reply, this);
+      return { implementation: cast ? `(${implementation}) as never` : implementation };
+    }
+    const code = this.print(reply.value);
+    if (reply.how === 'rejects') return { rejects: code };
+    if (reply.how === 'throws') return { throws: code };
+    const isText = reply.value.kind === 'literal' && /^(string|boolean)$/.test(typeof reply.value.value);
+    const answer = cast && !isText && reply.value.kind !== 'built-in' ? `${code} as never` : code;
+    return reply.how === 'returns' ? { returns: answer } : { resolves: answer };
+  }
+
+  answerOf(reply: Reply, target: StubTarget): StubAnswer {
+    return this.#answerOf(reply, this.#needsCast(target));
+  }
+
+  #needsCast({ from, local, callee }: StubTarget): boolean {
+    const isTyped = callee.shape.kind === 'function' && local && !callee.shape.returns.loose;
+    const returnsNothing = !local && /^(write|append|unlink|rm|rename|copy|chmod|access)/.test(callee.name);
+    return this.style.typescript && !isTyped && !returnsNothing && from !== 'globalThis';
   }
 
   #stub(target: StubTarget, fake: ValueOf<'fake'>): void {
-    const { doubles, typescript, modules } = this.style;
+    const { doubles, modules } = this.style;
     const { from, local, path, callee } = target;
-    const isTyped = callee.shape.kind === 'function' && local && !callee.shape.returns.loose;
-    const returnsNothing =
-      from === 'globalThis' || (!local && /^(write|append|unlink|rm|rename|copy|chmod|access)/.test(callee.name));
-    const cast = typescript && !isTyped && !returnsNothing;
+    const cast = this.#needsCast(target);
     const behavior = this.#behaviorOf(fake.replies, cast) ?? (cast ? { returns: 'undefined as never' } : undefined);
     const [exported = '*', ...members] = from === 'globalThis' ? ['*', ...path] : path;
     const isWhole = exported === '*' || exported === 'default';
@@ -190,7 +224,7 @@ export class Script implements Naming {
     if (method === undefined) stub = doubles.mockExport(imported, behavior);
     else {
       const root = from === 'globalThis' ? (members.shift() ?? from) : as;
-      const variable = this.#isAsserted(fake) ? this.names.take(`${method}Spy`) : undefined;
+      const variable = this.isAsserted(fake) ? this.names.take(`${method}Spy`) : undefined;
       stub = doubles.spyOn(
         members.reduce((owner, key) => printMember(owner, key), root),
         method,
@@ -211,6 +245,8 @@ export class Script implements Naming {
   arrangeWorld(): void {
     const { doubles } = this.style;
     const { program, observation } = this.finding;
+    for (const [key, value] of program.world.filter(([key]) => key.startsWith('load:'))) this.#setVariable(key, value);
+    this.#importsAt = this.lines.length;
     const [time] = childrenOf(program.world.find(([key]) => key === 'clock')?.[1] ?? { kind: 'opaque' });
     if (time || observation.usesTimers) {
       this.add(
@@ -219,15 +255,23 @@ export class Script implements Naming {
     }
     for (const [key, value] of program.world) {
       const target = key.startsWith('stub:') ? this.subject.stubs[Number(key.slice('stub:'.length))] : undefined;
-      if (target && value.kind === 'fake') this.#stub(target, value);
+      if (target && value.kind === 'fake') this.#arrangeStub(target, value);
       else if (key === 'random') {
         const draws = childrenOf(value).map((draw): Reply => ({ how: 'returns', value: draw }));
         this.add(doubles.spyOn('Math', 'random', this.#behaviorOf(draws)));
-      } else if (key.startsWith('env:') && value.kind === 'literal') {
-        this.add(
-          doubles.stubEnv(key.slice('env:'.length), value.value === undefined ? undefined : String(value.value)),
-        );
-      }
+      } else if (key.startsWith('env:')) this.#setVariable(key, value);
     }
+  }
+
+  #arrangeStub(target: StubTarget, fake: ValueOf<'fake'>): void {
+    if (target.standsOn === 'mock-server') answerThroughServer(this, target, fake);
+    else if (target.standsOn) answerThroughMock(this, target, fake);
+    else this.#stub(target, fake);
+  }
+
+  #setVariable(key: string, value: Value): void {
+    const name = key.slice(key.indexOf(':') + 1);
+    const text = value.kind === 'literal' && value.value !== undefined ? String(value.value) : undefined;
+    this.add(this.style.doubles.stubEnv(name, text));
   }
 }

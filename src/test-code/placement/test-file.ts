@@ -62,19 +62,17 @@ export async function writeTestFile(
   for (const title of new Set(candidates.map(({ group }) => group))) {
     const members = prepared.filter(({ candidate }) => candidate.group === title);
     const hooks = hooksInGroups ? hooksOf(members) : [];
-    const home = hooks.length === 0 ? existing.find((entry) => canJoin(entry, title, source)) : undefined;
-    const body = arrange(members, style, (member, section) => {
-      const titled = withFreeTitle(member.code, [...(home?.titles ?? [title]), ...section], taken, style);
+    const { home, isNested } = homeOf(members, title, existing, source);
+    const above = [...(home?.titles ?? []), ...(isNested ? [title] : [])];
+    const tests = arrange(members, style, (member, section) => {
+      const titled = withFreeTitle(member.code, [...above, ...section], taken, style);
       names.set(member.candidate, titled.name);
       return titled.code;
     });
-    if (home) {
-      const closingLine = source.text.lastIndexOf('\n', home.body.end - 1) + 1;
-      text.appendLeft(closingLine, `\n${await print(body, conventions, home.titles.length)}`);
-    } else {
-      const newGroup = group(title, [...hooks, body].join('\n\n'), style);
-      text.append(`\n${await print(newGroup, conventions)}`);
-    }
+    const body = [...hooks, tests].join('\n\n');
+    const code = await print(isNested ? group(title, body, style) : body, conventions, home?.titles.length);
+    if (home) text.appendLeft(source.text.lastIndexOf('\n', home.body.end - 1) + 1, `\n${code}`);
+    else text.append(`\n${code}`);
   }
 
   const written = isNew ? withPragma(text.toString().trimStart(), candidates) : text.toString();
@@ -146,13 +144,28 @@ function hooksOf(prepared: readonly Prepared[]): string[] {
   return [...bodies].map(([word, statements]) => `${word}(() => ${block([...statements])});`);
 }
 
-/** An existing group takes new tests if it has no set-up or variables that they were not written for. */
-function canJoin(entry: OutlineEntry, title: string, source: ParsedSource): boolean {
-  const { kind, titles, body, statement } = entry;
-  if (kind !== 'group' || titles.length > 1 || titles[0]?.replace(/\(\)$/, '') !== title) return false;
-  if (body.type !== 'BlockStatement' || !/^\w+\(/.test(source.text.slice(statement.start, body.start))) return false;
-  const entries = new Set(outlineOf(source).map((inner) => inner.statement));
-  return /\n\s*\}$/.test(source.text.slice(body.start, body.end)) && body.body.every((inner) => entries.has(inner));
+/** The existing group that tests go into, and whether they get a group of their own there, or in the file. */
+function homeOf(
+  members: readonly Prepared[],
+  title: string,
+  existing: readonly OutlineEntry[],
+  source: ParsedSource,
+): { home: OutlineEntry | undefined; isNested: boolean } {
+  const within = members.find(({ candidate }) => candidate.within !== undefined)?.candidate.within;
+  const open = existing.filter((entry) => isOpenGroup(entry, source));
+  const outer = open.find(({ titles }) => titles.length === 1 && titles[0] === within);
+  const isTitled = ({ titles }: OutlineEntry): boolean => titles.at(-1)?.replace(/\(\)$/, '') === title;
+  // A second group of the same title reads badly, and linters refuse it.
+  const same = open.find((entry) => isTitled(entry) && (entry.titles.length === 1 || entry.titles[0] === within));
+  const isInside = !outer || same?.titles[0] === within;
+  return same && isInside ? { home: same, isNested: false } : { home: outer, isNested: true };
+}
+
+/** A plain group, whose closing brace has a line of its own. */
+function isOpenGroup({ kind, body, statement }: OutlineEntry, source: ParsedSource): boolean {
+  if (kind !== 'group' || body.type !== 'BlockStatement') return false;
+  const isPlain = /^\w+\(/.test(source.text.slice(statement.start, body.start));
+  return isPlain && /\n\s*\}$/.test(source.text.slice(body.start, body.end));
 }
 
 function arrange(

@@ -55,6 +55,8 @@ export interface Doubles {
   spyOn(object: string, method: string, behavior?: Behavior, as?: string): SpyStub;
   /** Replaces a function that the code under test imports. Undefined where the runner has no way to. */
   mockExport(target: Import, behavior?: Behavior): SpyStub | undefined;
+  /** Has a mock of the team's give these answers, once each. Unset where the library has no such mocks. */
+  answerOnce?(mock: string, answers: readonly StubAnswer[], forgetsCalls: boolean): string[];
   /** Stops the clock at the `Date` expression `now`, and takes over the timers. */
   fakeClock(now: string): Stub;
   /** Needs `fakeClock`. It awaits, so that the promises which timers settle go on. */

@@ -1,10 +1,15 @@
 // The imports that a test and its harness share.
+
+import type { Node } from 'oxc-parser';
 import type { Import } from '../../../domain/candidate.js';
 import type { ParsedSource } from '../../../source/ast.js';
-import type { ExportBinding } from '../../../source/exports.js';
+import { type ExportBinding, exportsOf } from '../../../source/exports.js';
 import { moduleName, variableFor } from '../../../source/identifiers.js';
+import { bindingsOf } from '../../../source/imports.js';
+import { freeIn } from '../../../source/scopes.js';
 import { member, quote } from '../../../test-code/style/code.js';
 import type { HouseStyle } from '../../../test-code/style/house-style.js';
+import type { AppFile } from './adapter.js';
 
 export const fromPackage = (from: string, name: string, as = name): Import => ({ from, local: false, name, as });
 
@@ -27,4 +32,25 @@ function codeOf({ from, name }: Import): string {
 export function requireLines(imports: readonly Import[]): string[] {
   const byName = new Map(imports.map((wanted) => [wanted.as, wanted]));
   return [...byName.values()].map((wanted) => `const ${wanted.as} = ${codeOf(wanted)};`);
+}
+
+/** What another file must import to repeat these expressions. With `isStrict`, undefined if they use a name that it cannot. */
+export function importsUsedBy(
+  nodes: readonly Node[],
+  source: ParsedSource,
+  { sources, style }: Pick<AppFile, 'sources' | 'style'>,
+  isStrict = true,
+): Import[] | undefined {
+  const bindings = bindingsOf(source);
+  const imports: Import[] = [];
+  for (const name of freeIn(source, nodes)) {
+    const binding = bindings.find(({ as }) => as === name);
+    const exported = exportsOf(source).find(({ local }) => local === name);
+    const file = binding && sources.localFile(binding.specifier, source.path);
+    if (binding)
+      imports.push({ from: file ?? binding.specifier, local: file !== undefined, name: binding.name, as: name });
+    else if (exported) imports.push(importOf(source, exported, style));
+    else if (isStrict && !(name in globalThis)) return undefined;
+  }
+  return imports;
 }

@@ -1,8 +1,12 @@
 // Makes the runner's DOM quick to query, and keeps the search's runs apart.
 import timers from 'node:timers';
+import { advanceTo, clock, nextDue } from '../clock.js';
+import { mockServer } from '../mock-server.js';
 import { setProperty } from '../patches.js';
 import { currentWindow, type Element, type Library, type Window } from './library.js';
 import { unfit } from './unfit.js';
+
+const MOST_ROUNDS = 60;
 
 let reported: unknown;
 let isInstalled = false;
@@ -39,13 +43,19 @@ export function installBrowser(): void {
   setProperty(timers, 'setImmediate', process.nextTick);
 }
 
-/** Lets promises settle, and React render what they changed. Returns whether the page changed. */
-export async function settle(library: Library, milliseconds?: number): Promise<boolean> {
+/** A request to the mock server is under way, or a library has put work off with a timer of no delay. */
+const isBusy = (): boolean => mockServer.open > 0 || nextDue() === clock.elapsed;
+
+/** Lets promises settle, and the framework render what they changed. Returns whether the page changed. */
+export async function settle(library: Library, milliseconds = 0): Promise<boolean> {
   const { body } = currentWindow().document;
   const before = body.innerHTML;
-  await library.act(
-    () => new Promise((resolve) => (milliseconds ? setTimeout(resolve, milliseconds) : process.nextTick(resolve))),
-  );
+  await library.act(() => advanceTo(clock.elapsed + milliseconds));
+  for (let round = 0; round < MOST_ROUNDS && isBusy(); round++) {
+    await library.act(() => advanceTo(clock.elapsed));
+    // The response's body is read after the server is done.
+    if (mockServer.requests.length > 0 && !isBusy()) await library.act(() => advanceTo(clock.elapsed));
+  }
   return body.innerHTML !== before;
 }
 
@@ -57,11 +67,13 @@ export async function onEmptyPage<Result>(library: Library, work: () => Promise<
   localStorage.clear();
   sessionStorage.clear();
   reported = undefined;
+  clock.isHeld = true;
   try {
     const result = await work();
     if (reported) throw unfit(`throws in an event handler: ${reported}`);
     return result;
   } finally {
+    clock.isHeld = false;
     library.cleanup();
   }
 }

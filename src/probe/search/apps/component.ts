@@ -1,33 +1,39 @@
 // Plays one test of a component: renders it, acts on it as a user, and reports what the page shows.
-import type { Deed, Stage } from '../../../domain/search/scene.js';
+import type { PageHints, UserAction } from '../../../domain/search/page.js';
+import { type PossibleAction, perform, possibleActions, submits, type Typing, takesText } from './actions.js';
 import { onEmptyPage, settle } from './browser.js';
 import { currentWindow, type Element, type Library } from './library.js';
-import { type Move, movesOn, perform, submits, type Typing, takesText } from './moves.js';
-import { type Facts, Page } from './page.js';
+import type { Facts, Page } from './page.js';
 import { unfit } from './unfit.js';
 
-/** `move` picks one of the things that can be done on the page at that time. */
-type Step = Typing & { move: number; delay?: number };
+/** `choice` picks one of the things that can be done on the page at that time. */
+type ScriptStep = Typing & { choice: number; delay?: number };
 
 /** The search fills this in. Each part is optional, so that it can shrink the script by leaving one out. */
-interface Script {
+interface PageScript {
   /** Values for a form's fields, by name. The form is then submitted. */
   form?: Record<string, unknown>;
-  first?: Step;
-  second?: Step;
-  third?: Step;
-  fourth?: Step;
+  first?: ScriptStep;
+  second?: ScriptStep;
+  third?: ScriptStep;
+  fourth?: ScriptStep;
   /** Look at the page before its promises settle. */
   pending?: boolean;
 }
 
+/** Picks the next action. It is asked only then, since every action may change the page. */
+type Chooser = (page: Page) => PossibleAction | undefined;
+
 /** The search writes down twenty properties of an object, so the facts come in sheets. */
 const SHEET = 20;
 const MOST_SHEETS = 3;
-const isDetail = (key: string): boolean => /"attribute":"(class|style|data-)/.test(key);
+const LONGEST_PAYLOAD = 200;
 
 function sheetsOf(facts: Facts, changed: readonly string[]): object[] {
-  const rank = (key: string): number => (isDetail(key) ? 2 : changed.includes(key) ? 0 : 1);
+  const rank = (key: string): number => {
+    if (/"attribute":"(class|style|data-)/.test(key)) return 2;
+    return changed.includes(key) ? 0 : 1;
+  };
   const entries = [...facts].sort(([one], [other]) => rank(one) - rank(other));
   const count = Math.min(Math.ceil(entries.length / SHEET), MOST_SHEETS);
   return Array.from({ length: count }, (_, sheet) =>
@@ -35,84 +41,107 @@ function sheetsOf(facts: Facts, changed: readonly string[]): object[] {
   );
 }
 
-/** What picks each next move. It is asked only then, since every move may change the page. */
-function choosersOf(script: Script, stage: Stage, start: Page): ((page: Page) => Move | undefined)[] {
-  const on = (page: Page, element: Element | undefined, deed: Deed): Move | undefined => {
-    const query = element && page.queryOf(element);
-    return element && query && { element, deed: { ...deed, query } };
-  };
-  const fields = start.elements.filter(takesText);
-  const filling = Object.entries(script.form ?? {}).map(([key, value]) => (page: Page) => {
-    if (typeof value !== 'string' && typeof value !== 'number') throw unfit('needs text that could not be found');
-    const [, position, name] = /^(\d+)_(.*)/.exec(key) ?? [];
-    const named = fields.find((field) => field.getAttribute('name') === name || field.getAttribute('id') === name);
-    return value === ''
-      ? undefined
-      : on(page, named ?? fields[Number(position)], { event: 'type', value: String(value) });
-  });
-  const submitting = (page: Page): Move | undefined =>
-    on(page, page.elements.find(submits) ?? page.elements.findLast(({ tagName }) => tagName === 'BUTTON'), {
-      event: 'click',
-    });
-  const steps = [script.first, script.second, script.third, script.fourth].flatMap((step) => step ?? []);
-  const stepping = steps.map((step) => (page: Page) => {
-    const wait: Move = { element: currentWindow().document.body, deed: { event: 'wait', value: String(step.delay) } };
-    const moves = [...movesOn(page, stage, step), ...(stage.usesTimers ? [wait] : [])];
-    return moves[step.move % moves.length];
-  });
-  return [...filling, ...(script.form ? [submitting] : []), ...stepping];
+function actionOn(page: Page, element: Element | undefined, action: UserAction): PossibleAction | undefined {
+  const query = element && page.queryOf(element);
+  return element && query && { element, action: { ...action, query } };
 }
 
-/** The search has no value for a React element, and gives its tag and text. */
-export function withElements(props: object, create: (tag: string, props: null, text: unknown) => unknown): object {
-  const made = (value: unknown): unknown => {
-    const { $element, text } = Object(value);
-    return typeof $element === 'string' ? create($element, null, text) : value;
+function fillers({ form = {} }: PageScript, start: Page): Chooser[] {
+  const fields = start.elements.filter(takesText);
+  return Object.entries(form).map(([key, value]) => (page) => {
+    if (typeof value !== 'string' && typeof value !== 'number') throw unfit('needs text that could not be found');
+    if (value === '') return undefined;
+    const [, position, name] = /^(\d+)_(.*)/.exec(key) ?? [];
+    const named = fields.find((field) => field.getAttribute('name') === name || field.getAttribute('id') === name);
+    return actionOn(page, named ?? fields[Number(position)], { event: 'type', value: String(value) });
+  });
+}
+
+function submitter({ isDetached }: Library): Chooser {
+  return (page) => {
+    const button = page.elements.find(submits);
+    if (button?.form && isDetached) return actionOn(page, button.form, { event: 'submit' });
+    return actionOn(page, button ?? page.elements.findLast(({ tagName }) => tagName === 'BUTTON'), { event: 'click' });
   };
-  return Object.fromEntries(Object.entries(props).map(([name, value]) => [name, made(value)]));
+}
+
+function steppers(script: PageScript, library: Library, hints: PageHints): Chooser[] {
+  const steps = [script.first, script.second, script.third, script.fourth].flatMap((step) => step ?? []);
+  return steps.map((step) => (page) => {
+    const actions = possibleActions(page, library, hints, step);
+    const { body } = currentWindow().document;
+    if (hints.usesTimers) actions.push({ element: body, action: { event: 'wait', value: String(step.delay) } });
+    return actions[step.choice % actions.length];
+  });
+}
+
+/** An event's arguments as JSON, or how often it came where they are no plain data. */
+function describeEmitted(calls: unknown[][]): string | number {
+  let isData = true;
+  const text = JSON.stringify(calls, function (this: Record<string, unknown>, key: string, value: unknown): unknown {
+    const given = this[key];
+    const isPlain = Array.isArray(given) || Object.prototype.toString.call(given) === '[object Object]';
+    isData &&= given !== undefined && (Object(given) !== given || (isPlain && !('preventDefault' in Object(given))));
+    return isData ? value : null;
+  });
+  return isData && text.length <= LONGEST_PAYLOAD ? text : calls.length;
+}
+
+function factsOn(page: Page, library: Library, { events = [] }: PageHints, touched: Element | undefined): Facts {
+  const facts = page.facts(touched);
+  for (const attribute of events) {
+    const calls = library.emitted?.(attribute);
+    if (calls) facts.set(JSON.stringify({ of: 'emitted', attribute }), describeEmitted(calls));
+  }
+  return facts;
 }
 
 /** Gives a list, since the search would pass an object on to other calls: nonsense, notes, then sheets of facts. */
 export function playComponent(
   library: Library,
-  stage: Stage,
-  render: (props: object) => void,
+  hints: PageHints,
+  render: (props: object) => unknown,
   props: object,
-  script: Script = {},
+  script: PageScript = {},
 ): Promise<object> {
+  let heard = 0;
+  const counted = (value: unknown): unknown => {
+    if (typeof value !== 'function') return value;
+    return new Proxy(value, { apply: (target, self, args) => ++heard && Reflect.apply(target, self, args) });
+  };
+
   return onEmptyPage(library, async () => {
-    let heard = 0;
-    const counted = (value: unknown): unknown =>
-      typeof value === 'function'
-        ? new Proxy(value, { apply: (target, self, args) => ++heard && Reflect.apply(target, self, args) })
-        : value;
-    render(Object.fromEntries(Object.entries(props).map(([name, value]) => [name, counted(value)])));
+    const rendering = render(Object.fromEntries(Object.entries(props).map(([name, value]) => [name, counted(value)])));
+    if (library.flush) await rendering;
     const isStill = Object.keys(script).every((key) => key === 'pending');
     let late = isStill && script.pending ? false : await settle(library);
-    let page = new Page(library);
+    let page = library.readPage();
     let before: Facts | undefined;
     let touched: Element | undefined;
-    const deeds: string[] = [];
-    const choosers = choosersOf(script, stage, page);
+    const actions: string[] = [];
+    const filling = fillers(script, page);
+    const choosers = [...filling, ...(script.form ? [submitter(library)] : []), ...steppers(script, library, hints)];
+
     for (const choose of choosers) {
-      const move = choose(page);
-      if (!move) continue;
-      const isFilling = choosers.indexOf(choose) < Object.keys(script.form ?? {}).length;
-      if (!isFilling) before = page.facts(touched);
-      if (move.deed.query) touched = move.element;
-      const waits = move.deed.event === 'wait';
-      deeds.push(
-        JSON.stringify({ ...(waits ? move.deed : perform(library, move, stage, () => heard)), ...(late && { late }) }),
-      );
-      const looksEarly = script.pending && !waits && !stage.likeUser && choose === choosers.at(-1);
-      late = looksEarly ? false : await settle(library, waits ? Number(move.deed.value) : undefined);
-      if (!isFilling || page.isStale()) page = new Page(library);
+      const chosen = choose(page);
+      if (!chosen) continue;
+      const isFilling = filling.includes(choose);
+      if (!isFilling) before = factsOn(page, library, hints, touched);
+      if (chosen.action.query) touched = chosen.element;
+      const waits = chosen.action.event === 'wait';
+      const done = waits ? chosen.action : perform(library, chosen, hints, () => heard);
+      actions.push(JSON.stringify({ ...done, ...(late && { late }) }));
+      if (library.flush) await library.flush();
+      const looksEarly = script.pending && !waits && !hints.likeUser && choose === choosers.at(-1);
+      late = looksEarly ? false : await settle(library, waits ? Number(done.value) : undefined);
+      if (!isFilling || page.isStale()) page = library.readPage();
     }
-    const facts = page.facts(touched);
+
+    const facts = factsOn(page, library, hints, touched);
     const keys = new Set([...facts.keys(), ...(before?.keys() ?? [])]);
     const changed = before ? [...keys].filter((key) => facts.get(key) !== before?.get(key)) : [];
     // The search avoids inputs whose result reads like this.
     const nonsense = /\bundefined\b|\bNaN\b|\[object /.exec(currentWindow().document.body.innerHTML)?.[0] ?? '';
-    return [nonsense, { late, deeds, changed: changed.slice(0, 6) }, ...sheetsOf(facts, changed)];
+    return [nonsense, { late, actions, changed: changed.slice(0, 6) }, ...sheetsOf(facts, changed)];
   });
 }

@@ -1,7 +1,8 @@
 // What a harness can use, as `apps`.
-
 export { defaultOf } from '../exports.js';
 export { installBrowser } from './browser.js';
-export { playComponent, withElements } from './component.js';
+export { playComponent } from './component.js';
 export { playHook } from './hook.js';
-export { playRoute, throughInject, throughSupertest } from './route.js';
+export { reactTestingLibrary, withElements } from './react.js';
+export { listeningServer, playRoute, throughFetch, throughInject, throughSupertest } from './route.js';
+export { vueTestingLibrary, vueTestUtils } from './vue.js';

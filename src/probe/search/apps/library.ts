@@ -1,4 +1,5 @@
 // The parts of the DOM and of Testing Library that the harness uses. Both come from the repository's own packages.
+import type { Page } from './page.js';
 
 export interface Element {
   tagName: string;
@@ -18,20 +19,37 @@ export interface Element {
   cloneNode(deep: boolean): Element;
   closest(selector: string): Element | null;
   focus(): void;
+  appendChild(child: Element): Element;
 }
 
 export interface Window {
-  document: { body: Element; title: string; activeElement: Element | null };
+  document: { body: Element; title: string; activeElement: Element | null; createElement(tag: string): Element };
   localStorage: { clear(): void };
   sessionStorage: { clear(): void };
   getComputedStyle(element: Element, pseudo?: string): unknown;
   addEventListener(type: string, listener: (event: { error?: unknown; preventDefault(): void }) => void): void;
 }
 
+/** What the harness drives a page with. */
 export interface Library {
+  /** Does the work, and renders what it changed. */
   act(work: () => unknown): PromiseLike<unknown>;
+  /** For a framework that renders a moment after an event. */
+  flush?(): Promise<void>;
   cleanup(): void;
-  fireEvent: Record<string, (element: Element, init?: object) => boolean>;
+  /** `event` is as Testing Library names it. */
+  fire(element: Element, event: string, init?: { key?: string; target?: { value: string } }): void;
+  /** The DOM's names for the events that the framework listens for on an element. */
+  listenersOf(element: Element): string[];
+  readPage(): Page;
+  emitted?(event: string): unknown[][] | undefined;
+  /** In a test, the component is not in the document. */
+  isDetached?: boolean;
+}
+
+export interface TestingLibrary {
+  cleanup(): void;
+  fireEvent: Record<string, (element: Element, init?: unknown) => unknown>;
   getRoles(container: Element, options: { hidden: boolean }): Record<string, Element[]>;
   queryAllByRole(
     container: Element,

@@ -1,26 +1,26 @@
 // Reads a page as Testing Library's queries see it.
-import type { Aspect, Query } from '../../../domain/search/scene.js';
-import { currentWindow, type Element, type Library } from './library.js';
+import type { Aspect, Query } from '../../../domain/search/page.js';
+import { currentWindow, type Element, type TestingLibrary } from './library.js';
 
 /** Keys are `Aspect`s as JSON. */
 export type Facts = Map<string, string | number | boolean>;
 
-const LONGEST_TEXT = 120;
+export const LONGEST_TEXT = 120;
 const NO_MEANING =
   /^(generic|none|presentation|paragraph|document|rowgroup|strong|emphasis|code|deletion|insertion|mark|time|term|definition)$/;
 /** Roles that come in rows, which are asserted together. */
 const LISTED = /^(listitem|option|cell|gridcell|columnheader)$/;
 const ANNOUNCING = /^(status|alert|tooltip|tabpanel|timer|log|note)$/;
-const ATTRIBUTES =
-  /^(href|src|target|class|style|required|readonly|open|max|data-(?!testid).*|aria-(?!label|describedby|controls|owns|activedesc).*)$/;
+export const ATTRIBUTES =
+  /^(href|src|target|class|style|required|readonly|open|max|data-(?!test|v-).*|aria-(?!label|describedby|controls|owns|activedesc).*)$/;
 
 const tidy = (text: string | null): string => (text ?? '').replace(/\s+/g, ' ').trim();
-const ownText = (element: Element): string =>
+export const ownText = (element: Element): string =>
   tidy([...element.childNodes].map((node) => (node.nodeType === 3 ? node.textContent : '')).join(''));
-const isField = (element: Element): boolean => /^(INPUT|TEXTAREA|SELECT)$/.test(element.tagName);
+export const isField = (element: Element): boolean => /^(INPUT|TEXTAREA|SELECT)$/.test(element.tagName);
 const knownRoles = new Map<string, string | undefined>();
 
-function roleOf(library: Library, element: Element): string | undefined {
+function roleOf(library: TestingLibrary, element: Element): string | undefined {
   const marks = ['href', 'list', 'multiple', 'size', 'scope', 'aria-label', 'aria-labelledby', 'name', 'alt'];
   const key = [
     element.tagName,
@@ -39,13 +39,21 @@ function roleOf(library: Library, element: Element): string | undefined {
 }
 
 /** The elements of a page at one moment, each with the best query that finds it. */
-export class Page {
+export interface Page {
+  readonly elements: Element[];
+  queryOf(element: Element): Query | undefined;
+  facts(touched?: Element): Facts;
+  /** Whether it has changed since it was read. */
+  isStale(): boolean;
+}
+
+export class RolePage implements Page {
   readonly elements: Element[];
   readonly #text = currentWindow().document.body.textContent;
   readonly #queries = new Map<Element, Query>();
   readonly #byRole = new Map<string, Element[]>();
 
-  constructor(library: Library) {
+  constructor(library: TestingLibrary) {
     const { body } = currentWindow().document;
     this.elements = [...body.querySelectorAll('*')]
       .filter(({ tagName }) => !/^(SCRIPT|STYLE)$/.test(tagName))
@@ -92,7 +100,6 @@ export class Page {
     }
   }
 
-  /** Whether its text has changed since it was read. */
   isStale(): boolean {
     return currentWindow().document.body.textContent !== this.#text;
   }

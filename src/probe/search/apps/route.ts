@@ -1,4 +1,6 @@
 // Plays one test of an HTTP route: sends its request, perhaps after another, and reports the answer.
+import { turn } from '../clock.js';
+import { guard } from '../guards.js';
 import { unfit } from './unfit.js';
 
 interface Endpoint {
@@ -58,6 +60,26 @@ export function throughInject(app: Injectable): Client {
   };
 }
 
+type Fetchable = { request(url: string, init: RequestInit): Response | Promise<Response> };
+
+export function throughFetch(app: Fetchable): Client {
+  return async ({ method, url, query, headers, body }) => {
+    const init: RequestInit = { method: method.toUpperCase(), headers: { ...headers } as Record<string, string> };
+    if (body !== undefined)
+      Object.assign(init, { body: JSON.stringify(body), headers: { 'content-type': 'application/json', ...headers } });
+    const search = query ? `?${new URLSearchParams(query as Record<string, string>)}` : '';
+    const response = await inTime(Promise.resolve(app.request(url + search, init)), () => {});
+    return { status: response.status, headers: Object.fromEntries(response.headers), text: await response.text() };
+  };
+}
+
+/** The server that a module tried to start as it loaded. */
+export async function listeningServer(): Promise<unknown> {
+  await turn();
+  if (!guard.startedServer) throw unfit('does not start its server as it loads');
+  return guard.startedServer;
+}
+
 /** Counts short sleeps rather than time, so that neither a first slow load nor a busy machine reads as a hang. */
 function inTime<Value>(answer: PromiseLike<Value>, giveUp: () => void): Promise<Value> {
   return new Promise((resolve, reject) => {
@@ -74,9 +96,9 @@ function inTime<Value>(answer: PromiseLike<Value>, giveUp: () => void): Promise<
   });
 }
 
-/** The last is all that Nest says of an error that nothing caught. */
+/** The last two are all that Nest and Hono say of an error that nothing caught. */
 const ACCIDENT =
-  /\b(TypeError|ReferenceError)\b|Cannot (read|set|destructure) prop|is not (a function|iterable)|"statusCode":500,"message":"Internal server error"/;
+  /\b(TypeError|ReferenceError)\b|Cannot (read|set|destructure) prop|is not (a function|iterable)|"statusCode":500,"message":"Internal server error"|^Internal Server Error$/;
 const USUAL_HEADERS =
   /^(date|etag|connection|keep-alive|content-(length|type)|transfer-encoding|vary|x-powered-by|x-content-type-options|content-security-policy)$/;
 const isText = (value: unknown): boolean => /^(string|number|boolean)$/.test(typeof value);

@@ -45,6 +45,10 @@ function shared(api: 'vi' | 'jest', kit: Kit, mockOptions: string): Omit<Doubles
       const made = stub([`${mocked}${answers(behavior)};`], `${mocked}.mockReset();`, declaration);
       return { ...made, imports: [target], spy: target.as };
     },
+    answerOnce(mock, first, forgetsCalls) {
+      const calls = (forgetsCalls ? '.mockClear()' : '') + first.map((answer) => chain(ONCE, answer)).join('');
+      return calls ? [`${maybe ? `${api}.mocked(${mock})` : mock}${calls};`] : [];
+    },
     fakeClock: (now) => stub([`${api}.useFakeTimers({ now: ${now} });`], `${api}.useRealTimers();`),
     advanceClock: (milliseconds) => `await ${api}.advanceTimersByTimeAsync(${milliseconds});`,
   };

@@ -1,13 +1,23 @@
 import { expect, test } from 'vitest';
+import { actionCode, claimCode } from '../../../../src/commands/cover/apps/page/page-code.js';
+import { actionWords, claimWords, unchangedWords } from '../../../../src/commands/cover/apps/page/page-words.js';
 import { subjectsOf } from '../../../../src/commands/cover/apps/react/find-subjects.js';
-import { claimCode, deedCode } from '../../../../src/commands/cover/apps/react/page-code.js';
-import { claimWords, deedWords, unchangedWords } from '../../../../src/commands/cover/apps/react/page-words.js';
 import { routesOf } from '../../../../src/commands/cover/apps/routes/find-routes.js';
-import { controllerMount, listensOnLoad, ownMount } from '../../../../src/commands/cover/apps/routes/mounts.js';
+import { EXPRESS } from '../../../../src/commands/cover/apps/routes/frameworks/express.js';
+import { FASTIFY } from '../../../../src/commands/cover/apps/routes/frameworks/fastify.js';
+import { NEST } from '../../../../src/commands/cover/apps/routes/frameworks/nest.js';
+import { listensOnLoad } from '../../../../src/commands/cover/apps/routes/mounts.js';
 import { SchemaReader } from '../../../../src/search/analysis/schemas.js';
 import { declarationsOf, resolved } from '../../../../src/search/analysis/top-level.js';
 import { parseSource } from '../../../../src/source/ast.js';
 import { expectAssertions } from '../../../../src/test-code/style/assertions.js';
+
+const appFile = (path: string, text: string, packages: string[] = []) => ({
+  source: parseSource(path, text),
+  sources: { localFile: () => undefined },
+  style: { modules: 'esm', dependsOn: (name) => packages.includes(name) },
+  files: [],
+});
 
 test.for([
   ['export const Card = memo(forwardRef((props) => <div />));', ['component Card']],
@@ -36,6 +46,7 @@ test.for([
     ['get /a/:id'],
   ],
   ["router.route('/a').get(list).post(create);", ['get /a', 'post /a']],
+  ["const app = new Hono().route('/b', inner).get('/a', list);", ['get /a']],
   ["app.route({ method: ['PUT'], url: '/a', handler });", ['put /a']],
   [
     "@Controller('cats') class Cats { @Delete(':id') remove() {} @Get() all() {} helper() {} }",
@@ -54,8 +65,9 @@ test.for([
     ['const app = express().use(express.json());', 'addRoutes(app, fake);'],
   ],
 ] as const)('makes an application of %s', ([text, expected]) => {
-  const style = { modules: 'esm', dependsOn: () => false };
-  expect(ownMount(parseSource('api.js', text), 'api', style).build(['fake'])).toEqual(expected);
+  const file = appFile('api.js', text, text.includes('Fastify') ? ['fastify'] : []);
+  const [mount] = [FASTIFY, EXPRESS].flatMap((framework) => framework.mountsOf(file, 'api'));
+  expect(mount.build(['fake'])).toEqual(expected);
 });
 
 test.for([
@@ -84,10 +96,10 @@ test.for([
 test('a name mentions an element once, and says that a state was left as it was', () => {
   const query = { by: 'Role', match: 'checkbox' };
   const effect = unchangedWords({ query, of: 'checked', value: false, exists: true });
-  expect(`${effect} after ${deedWords({ event: 'click', query }, effect)}`).toBe(
+  expect(`${effect} after ${actionWords({ event: 'click', query }, effect)}`).toBe(
     'leaves the checkbox unchecked after clicking it',
   );
-  expect(deedWords({ event: 'click', query }, 'calls onChange')).toBe('clicking the checkbox');
+  expect(actionWords({ event: 'click', query }, 'calls onChange')).toBe('clicking the checkbox');
 });
 
 test("a page's text stays text in the code", () => {
@@ -98,7 +110,7 @@ test("a page's text stays text in the code", () => {
     `expect(screen.getByRole('button', { name: "Don't\\n\`go\`" })).toBeDisabled();`,
   );
   expect(claimWords(claim)).toBe('disables "Don\'t `go`"');
-  expect(deedCode({ event: 'type', query: { by: 'LabelText', match: 'Name' }, value: '{a}' }, true, true)).toEqual([
+  expect(actionCode({ event: 'type', query: { by: 'LabelText', match: 'Name' }, value: '{a}' }, true, true)).toEqual([
     "await user.type(screen.getByLabelText('Name'), '{{a}');",
   ]);
 });
@@ -116,16 +128,16 @@ test.for([
 });
 
 test('a module named like a keyword is imported under another name', () => {
-  const source = parseSource('routes/delete.js', "export default (app) => app.delete('/a', remove);");
-  const mount = ownMount(source, 'app', { modules: 'esm', dependsOn: () => false });
+  const file = appFile('routes/delete.js', "export default (app) => app.delete('/a', remove);");
+  const [mount] = EXPRESS.mountsOf(file, 'app');
   expect(mount.build([]).at(-1)).toBe('deleteExport(app);');
 });
 
 test('a controller is provided with each of its tokens, however it is written', () => {
-  const source = parseSource(
+  const file = appFile(
     'a.ts',
     `import { tokenFor, User, Mail, Store, Unused } from 'parts';
-    export class A {
+    @Controller() export class A {
       constructor(
         @Inject(tokenFor(User)) private users: Unused,
         @Inject(forwardRef(() => Mail)) mail: Unused,
@@ -134,7 +146,7 @@ test('a controller is provided with each of its tokens, however it is written', 
       ) {}
     }`,
   );
-  const mount = controllerMount(source, 'A', { localFile: () => undefined }, { modules: 'esm' });
+  const [mount] = NEST.mountsOf(file, 'A');
   const tokens = [...mount.build([])[0].matchAll(/provide: (.+?), useValue/g)].map(([, token]) => token);
   expect(tokens).toEqual(['tokenFor(User)', 'Mail', "'a)b'", 'Store']);
   expect(mount.imports.map(({ as }) => as)).toEqual(['Test', 'tokenFor', 'User', 'Mail', 'Store']);

@@ -1,29 +1,24 @@
 // Writes a finding about a component as a test.
-import { frameworkOf } from '../../../../runners/frameworks.js';
 import { objectOf } from '../../../../test-code/style/code.js';
-import { entriesOf, itemsOf, literalOf, type Take, type Title } from '../take.js';
-import { chooseClaims, deedsOf, isOnlyTyping, notesOf } from './claims.js';
-import { titleOf } from './component-title.js';
-import { claimCode, deedCode } from './page-code.js';
-import { arrange, awaiting, type Plan, waitCode, writeThrow } from './plan.js';
+import { type AppTest, entriesOf, itemsOf, literalOf, type Title } from '../app-test.js';
+import { writeThrow } from '../page/arrange.js';
+import { actionsOf, chooseClaims, isOnlyTyping, notesOf } from '../page/claims.js';
+import { titleOf } from '../page/component-title.js';
+import { actionCode, claimCode } from '../page/page-code.js';
+import { arrange, declareWrapper, onceSettled, type Rendering, takesJsx, waitCode } from './rendering.js';
 
-function elementCode(take: Take, { entry, habits }: Plan): string {
-  const { script, setting } = take;
-  const props = [...entriesOf(take.args[0])].filter(
+function elementCode(test: AppTest, { entry, habits }: Rendering): string {
+  const { script } = test;
+  const props = [...entriesOf(test.args[0])].filter(
     ([, value]) => value.kind !== 'literal' || value.value !== undefined || !value.field?.optional,
   );
-  const { testFile, runner, neighbor } = script.style;
-  const takesJsx =
-    testFile.endsWith('x') ||
-    (frameworkOf(runner).dialect.jsxInJs &&
-      testFile.endsWith('.js') &&
-      /\/>|<\//.test(setting.sources.text(neighbor ?? entry.from) ?? ''));
+  const isJsx = takesJsx(test);
   const codes = props.map(([name, value]): [string, string] => {
     const [tag, text] = ['$element', 'text'].map((key) => literalOf(entriesOf(value).get(key)));
     if (tag !== 'button' || text !== 'Continue') return [name, script.print(value)];
-    return [name, takesJsx ? `<${tag}>${text}</${tag}>` : `createElement('${tag}', null, '${text}')`];
+    return [name, isJsx ? `<${tag}>${text}</${tag}>` : `createElement('${tag}', null, '${text}')`];
   });
-  if (!takesJsx) return `createElement(${entry.as}${codes.length > 0 ? `, ${objectOf(codes)}` : ''})`;
+  if (!isJsx) return `createElement(${entry.as}${codes.length > 0 ? `, ${objectOf(codes)}` : ''})`;
   // No statement names it, so it would be dropped from the imports as unused.
   if (habits.classicJsx)
     script.preamble.push(
@@ -44,34 +39,35 @@ function elementCode(take: Take, { entry, habits }: Plan): string {
     : `${opening}>${plainText(children) || (children.startsWith('<') ? children : `{${children}}`)}</${entry.as}>`;
 }
 
-export function writeComponentTest(take: Take, all: readonly Take[], plan: Plan): Title | undefined {
-  const { script, outcome } = take;
-  const { mounting, habits, stage } = plan;
-  const hasClock = arrange(take, plan);
-  const rendering = `${mounting.render.as}(${elementCode(take, plan)}${mounting.wrapper ? `, { wrapper: ${mounting.wrapper.as} }` : ''})`;
-  const scripted = entriesOf(take.args[1]);
-  if (outcome.error) return scripted.size === 0 ? writeThrow(take, rendering) : undefined;
+export function writeComponentTest(test: AppTest, all: readonly AppTest[], plan: Rendering): Title | undefined {
+  const { script, outcome } = test;
+  const { mounting, habits, hints } = plan;
+  const hasClock = arrange(test, plan);
+  const wrapper = declareWrapper(test, mounting);
+  const rendering = `${mounting.render.as}(${elementCode(test, plan)}${wrapper ? `, { wrapper: ${wrapper} }` : ''})`;
+  const scripted = entriesOf(test.args[1]);
+  if (outcome.error) return scripted.size === 0 ? writeThrow(test, rendering) : undefined;
   if (literalOf(itemsOf(outcome.value)[0])) return undefined;
 
-  const deeds = deedsOf(take);
-  const claims = chooseClaims(take, all, deeds.length > 0);
-  if (isOnlyTyping(take, all, claims)) return undefined;
-  const acts = deeds.flatMap((deed) => {
-    if (deed.event === 'wait') return [waitCode(take, Number(deed.value))];
-    return [...(deed.late && hasClock ? [waitCode(take, 0)] : []), ...deedCode(deed, stage.likeUser, !hasClock)];
+  const actions = actionsOf(test);
+  const claims = chooseClaims(test, all, actions.length > 0);
+  if (isOnlyTyping(test, all, claims)) return undefined;
+  const acts = actions.flatMap((action) => {
+    if (action.event === 'wait') return [waitCode(test, Number(action.value))];
+    return [...(action.late && hasClock ? [waitCode(test, 0)] : []), ...actionCode(action, hints.likeUser, !hasClock)];
   });
   if (habits.userEvent && acts.some((line) => line.startsWith('await user.'))) {
     script.imports.push(habits.userEvent);
     script.lines.push('const user = userEvent.setup();');
   }
-  const calls = scripted.has('pending') ? [] : take.callChecks();
+  const calls = scripted.has('pending') ? [] : test.callChecks();
   const checks = [...claims.map((claim) => claimCode(claim, script.style, habits.matchers)), ...calls];
   if (checks.length === 0) return undefined;
   const isAsync =
-    literalOf(notesOf(take).get('late')) === true ||
-    (calls.length > 0 && /\bawait\b|\.then\(/.test(take.setting.source.text));
+    literalOf(notesOf(test).get('late')) === true ||
+    (calls.length > 0 && /\bawait\b|\.then\(/.test(test.appFile.source.text));
   const hasWaited = acts.at(-1)?.startsWith('await');
   script.lines.push(`${claims.some(({ of }) => of === 'empty') ? 'const { container } = ' : ''}${rendering};`, ...acts);
-  script.lines.push(...(isAsync && !hasWaited ? awaiting(take, checks, hasClock) : checks));
-  return titleOf(take, all, claims, deeds);
+  script.lines.push(...(isAsync && !(hasWaited && hasClock) ? onceSettled(test, checks, hasClock) : checks));
+  return titleOf(test, all, claims, actions);
 }

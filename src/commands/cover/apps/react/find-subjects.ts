@@ -1,11 +1,10 @@
 // Finds the components and hooks that a module exports.
 import type { Node } from 'oxc-parser';
-import type { Stage } from '../../../../domain/search/scene.js';
 import { coreOf, loweredComponentIn } from '../../../../search/analysis/top-level.js';
 import { type FunctionNode, isFunction, nodesIn, type ParsedSource, walk } from '../../../../source/ast.js';
 import { type ExportBinding, exportsOf } from '../../../../source/exports.js';
 import { moduleName } from '../../../../source/identifiers.js';
-import { constantOf, lastName } from '../../../../source/syntax.js';
+import { lastName } from '../../../../source/syntax.js';
 
 export interface ReactSubject {
   kind: 'component' | 'hook';
@@ -14,8 +13,6 @@ export interface ReactSubject {
   exported: ExportBinding;
   node: FunctionNode | Extract<Node, { superClass: unknown }>;
 }
-
-const KEYS = /^(Enter|Escape|Tab|Home|End|Delete|Backspace|Arrow(Up|Down|Left|Right)|Page(Up|Down))$/;
 
 const callsOne = (root: Node, pattern: RegExp): boolean =>
   nodesIn(root, 'CallExpression').some(({ callee }) => pattern.test(lastName(callee) ?? ''));
@@ -49,17 +46,4 @@ export function subjectsOf(source: ParsedSource): ReactSubject[] {
 
 export function isClassComponent({ program }: ParsedSource, { node }: ReactSubject): boolean {
   return !isFunction(node) || nodesIn(program, 'CallExpression').some((call) => loweredComponentIn(call) === node);
-}
-
-export function stageOf({ program, text }: ParsedSource, likeUser: boolean): Stage {
-  const named = nodesIn(program, 'Literal')
-    .map((node) => constantOf(node)?.value)
-    .filter((value) => typeof value === 'string' && KEYS.test(value));
-  return {
-    // One key that the code does not name shows what it ignores.
-    keys: [...new Set(named.length > 0 ? named.map(String) : ['Enter']), 'a'].slice(0, 7),
-    hearsPage: /addEventListener\(\s*['"]keydown/.test(text),
-    usesTimers: /\bset(Timeout|Interval)\(/.test(text),
-    likeUser,
-  };
 }

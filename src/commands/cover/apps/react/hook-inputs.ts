@@ -1,12 +1,12 @@
 // What the search may give a hook, and do with it.
 import type { Node } from 'oxc-parser';
-import type { Stage } from '../../../../domain/search/scene.js';
+import type { PageHints } from '../../../../domain/search/page.js';
 import type { Field } from '../../../../domain/search/shape.js';
 import type { Analysis } from '../../../../search/analysis/signatures.js';
 import { type FunctionNode, isFunction, nodesIn, type ParsedSource, walk } from '../../../../source/ast.js';
 import { constantOf, lastName, propertiesOf, unwrapped } from '../../../../source/syntax.js';
 import { constantField, objectField, oneOfField, optional } from '../fields.js';
-import { delayField, pendingField } from './inputs.js';
+import { delayField, pendingField } from '../page/inputs.js';
 
 /** The value behind a name in a hook, looking through `useCallback` and `useMemo`. */
 function valueBehind(hook: Node, wrapped: Node, hops = 0): Node {
@@ -63,7 +63,12 @@ function setterParameter(hook: FunctionNode, node: Node, own: readonly Field[]):
 const tupleField = (name: string, items: Field[]): Field => ({ name, shape: { kind: 'tuple', items } });
 
 /** The script of `playHook`, and then the hook's own parameters. */
-export function hookParameters(analysis: Analysis, source: ParsedSource, hook: FunctionNode, stage: Stage): Field[] {
+export function hookParameters(
+  analysis: Analysis,
+  source: ParsedSource,
+  hook: FunctionNode,
+  hints: PageHints,
+): Field[] {
   const own = analysis.parametersOf(source, hook);
   const calls = [...returnedBy(hook)].flatMap(([key, node]) => {
     const [callee, value] = [valueBehind(hook, node), setterParameter(hook, node, own)];
@@ -82,7 +87,7 @@ export function hookParameters(analysis: Analysis, source: ParsedSource, hook: F
     ...(hasEffect && first && first.shape.kind !== 'function'
       ? [objectField('step', [tupleField('rerender', [first])])]
       : []),
-    ...(stage.usesTimers ? [objectField('step', [delayField(source, 'wait')])] : []),
+    ...(hints.usesTimers ? [objectField('step', [delayField(source, 'wait')])] : []),
     ...(/Effect\b/.test(source.text) ? [objectField('step', [constantField('unmount', true)])] : []),
   ];
   const steps =

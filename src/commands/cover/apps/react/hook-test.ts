@@ -6,9 +6,10 @@ import { expectValue } from '../../../../search/writing/expectations.js';
 import { isFunction } from '../../../../source/ast.js';
 import { objectOf } from '../../../../test-code/style/code.js';
 import { sentence } from '../../search/value-words.js';
-import { entriesOf, type Facts, inWords, itemsOf, literalOf, type Take, type Title } from '../take.js';
+import { type AppTest, entriesOf, type Facts, inWords, itemsOf, literalOf, type Title } from '../app-test.js';
+import { writeThrow } from '../page/arrange.js';
 import { returnedBy } from './hook-inputs.js';
-import { arrange, awaiting, type Plan, waitCode, writeThrow } from './plan.js';
+import { arrange, declareWrapper, onceSettled, type Rendering, waitCode } from './rendering.js';
 
 const MOST_SALIENT = 4;
 
@@ -24,12 +25,12 @@ function factsOf({ value }: Outcome): Facts {
 
 const placeOf = (key: string): string => (key === '' ? 'result.current' : printMember('result.current', key));
 
-function stepCode(take: Take, step: Map<string, Value>, awaited: boolean, parameter: string): string {
+function stepCode(test: AppTest, step: Map<string, Value>, awaited: boolean, parameter: string): string {
   const args = (key: string): string =>
     itemsOf(step.get(key))
-      .map((value) => take.script.print(value))
+      .map((value) => test.script.print(value))
       .join(', ');
-  if (step.has('wait')) return waitCode(take, Number(literalOf(step.get('wait'))));
+  if (step.has('wait')) return waitCode(test, Number(literalOf(step.get('wait'))));
   if (step.has('unmount')) return 'unmount();';
   if (step.has('rerender')) return `rerender(${objectOf([[parameter, args('rerender')]])});`;
   const path = String(literalOf(step.get('call')))
@@ -39,42 +40,43 @@ function stepCode(take: Take, step: Map<string, Value>, awaited: boolean, parame
   return awaited ? `await act(async () => { await ${call} });` : `act(() => { ${call} });`;
 }
 
-export function writeHookTest(take: Take, all: readonly Take[], plan: Plan): Title | undefined {
-  const { script, outcome, setting } = take;
+export function writeHookTest(test: AppTest, all: readonly AppTest[], plan: Rendering): Title | undefined {
+  const { script, outcome, appFile } = test;
   const { entry, mounting, subject } = plan;
   if (!isFunction(subject.node)) return undefined;
-  const hasClock = arrange(take, plan);
-  const scripted = entriesOf(take.args[0]);
+  const hasClock = arrange(test, plan);
+  const scripted = entriesOf(test.args[0]);
   const steps = ['first', 'second', 'third']
     .filter((key) => scripted.has(key))
     .map((key) => entriesOf(scripted.get(key)))
     .filter(({ size }) => size > 0);
   const does = (key: string): boolean => steps.some((step) => step.has(key));
   const names = subject.node.params.map(
-    ({ start, end }) => /^[A-Za-z]\w+/.exec(setting.source.text.slice(start, end))?.[0] ?? 'options',
+    ({ start, end }) => /^[A-Za-z]\w+/.exec(appFile.source.text.slice(start, end))?.[0] ?? 'options',
   );
   const [parameter = 'value'] = names;
   // An object that is made anew in each render would start the hook's effects again, without end.
-  const args = take.args.slice(1).map((value, index) => {
+  const args = test.args.slice(1).map((value, index) => {
     if (value.kind === 'fake') script.labels.set(value.id, names[index] ?? 'callback');
     const code = script.print(value);
     const isStable =
       value.kind === 'literal' ||
       /^[\w.]+$/.test(code) ||
-      !/Effect\b/.test(setting.source.text) ||
+      !/Effect\b/.test(appFile.source.text) ||
       (index === 0 && does('rerender'));
     const type = script.style.typescript ? `Parameters<typeof ${entry.as}>[${index}]` : undefined;
     return isStable ? code : script.declare(names[index] ?? 'input', code, type);
   });
+  const wrapper = declareWrapper(test, mounting);
   const options = new Map([
     ...(does('rerender') ? [['initialProps', objectOf([[parameter, args[0] ?? 'undefined']])] as const] : []),
-    ...(mounting.wrapper ? [['wrapper', mounting.wrapper.as] as const] : []),
+    ...(wrapper ? [['wrapper', wrapper] as const] : []),
   ]);
   const callback = does('rerender')
     ? `({ ${parameter} }) => ${entry.as}(${[parameter, ...args.slice(1)].join(', ')})`
     : `() => ${entry.as}(${args.join(', ')})`;
   const rendering = `renderHook(${callback}${options.size > 0 ? `, ${objectOf(options)}` : ''})`;
-  if (outcome.error) return steps.length === 0 ? writeThrow(take, rendering) : undefined;
+  if (outcome.error) return steps.length === 0 ? writeThrow(test, rendering) : undefined;
 
   const [facts, notes] = [factsOf(outcome), entriesOf(itemsOf(outcome.value)[1])];
   const changed = itemsOf(notes.get('changed'))
@@ -85,11 +87,11 @@ export function writeHookTest(take: Take, all: readonly Take[], plan: Plan): Tit
     facts.size === 0 ||
     (literalOf(facts.get('')) === undefined && facts.get('')?.kind === 'literal');
   const salient = isSilent ? [] : steps.length > 0 && changed.length > 0 ? changed : [...facts.keys()];
-  const keys = take.choose(factsOf, salient.slice(0, MOST_SALIENT), (key) => (facts.has(key) ? 0 : undefined));
+  const keys = test.choose(factsOf, salient.slice(0, MOST_SALIENT), (key) => (facts.has(key) ? 0 : undefined));
   const awaited = itemsOf(notes.get('awaited')).map(literalOf);
-  const acts = steps.map((step, index) => stepCode(take, step, awaited[index] === true, parameter));
+  const acts = steps.map((step, index) => stepCode(test, step, awaited[index] === true, parameter));
   const values = keys.flatMap((key) => expectValue(script, placeOf(key), facts.get(key) as Value, false));
-  const checks = [...values, ...(scripted.has('pending') && steps.length === 0 ? [] : take.callChecks())];
+  const checks = [...values, ...(scripted.has('pending') && steps.length === 0 ? [] : test.callChecks())];
   if (checks.length === 0) return undefined;
 
   const settles = literalOf(notes.get('late')) === true;
@@ -99,8 +101,8 @@ export function writeHookTest(take: Take, all: readonly Take[], plan: Plan): Tit
   );
   script.lines.push(`${handles.length > 0 ? `const { ${handles.join(', ')} } = ` : ''}${rendering};`);
   if (settles && steps.length > 0)
-    script.lines.push(hasClock ? waitCode(take, 0) : 'await act(() => Promise.resolve());');
-  script.lines.push(...acts, ...(endsLate ? awaiting(take, checks, hasClock) : checks));
+    script.lines.push(hasClock ? waitCode(test, 0) : 'await act(() => Promise.resolve());');
+  script.lines.push(...acts, ...(endsLate ? onceSettled(test, checks, hasClock) : checks));
 
   const returned = returnedBy(subject.node);
   const nameOf = (key: string): string => {
@@ -119,12 +121,12 @@ export function writeHookTest(take: Take, all: readonly Take[], plan: Plan): Tit
   const verb = steps.length > 0 ? (changed.length > 0 ? 'sets' : 'keeps') : settles ? 'ends with' : 'starts with';
   const effect =
     key === undefined
-      ? (take.callInWords(true) ?? take.callInWords(false))
+      ? (test.callInWords(true) ?? test.callInWords(false))
       : said
         ? `${verb} ${nameOf(key)} ${verb === 'sets' ? 'to' : 'as'} ${said}`
         : `${steps.length > 0 ? 'updates' : 'gives'} ${nameOf(key)}`;
   const after = steps.length > 0 && `after ${steps.map(stepWords).join(', then ')}`;
-  const when = take === all[0] ? undefined : take.when;
+  const when = test === all[0] ? undefined : test.when;
   return {
     name: sentence(effect, after || when),
     fuller: sentence(effect, after, when),

@@ -1,19 +1,16 @@
-// What the search may give a component, and do with it.
+// What the search may give a component.
 import type { Node } from 'oxc-parser';
-import type { Stage } from '../../../../domain/search/scene.js';
-import type { Field, Primitive, Shape } from '../../../../domain/search/shape.js';
+import type { Field, Shape } from '../../../../domain/search/shape.js';
 import { kindSuggestedBy } from '../../../../probe/search/typical.js';
 import { followerIn } from '../../../../search/analysis/follow.js';
 import { Evidence, inferField } from '../../../../search/analysis/inferred-shapes.js';
 import { SchemaReader } from '../../../../search/analysis/schemas.js';
 import type { Analysis } from '../../../../search/analysis/signatures.js';
-import { isFunction, nodesIn, type ParsedSource, walk } from '../../../../source/ast.js';
-import { chainOf, constantOf, lastName, propertiesOf } from '../../../../source/syntax.js';
-import { constantField, fieldsIn, objectField, oneOfField, optional, typeAt } from '../fields.js';
+import { isFunction, nodesIn, type ParsedSource } from '../../../../source/ast.js';
+import { chainOf, lastName, propertiesOf } from '../../../../source/syntax.js';
+import { constantField, fieldsIn, objectField, oneOfField, typeAt } from '../fields.js';
 import { isClassComponent, type ReactSubject } from './find-subjects.js';
 
-/** Twelve divides evenly among one, two, three, four or six things to do. */
-const MOVES = 12;
 const SPY: Shape = {
   kind: 'function',
   parameters: [],
@@ -23,18 +20,6 @@ const SPY: Shape = {
 
 /** Stands for `<button>Continue</button>`, which the harness and the test each make of it. */
 const ELEMENT = objectField('element', [constantField('$element', 'button'), constantField('text', 'Continue')]);
-
-function constantsOf<Type extends Primitive>(root: Node, type: 'string' | 'number'): Type[] {
-  const found = new Set<Primitive>();
-  walk(root, (node) => {
-    if (node.type === 'Literal') found.add(constantOf(node)?.value);
-    return (
-      !/^(ImportDeclaration|JSXAttribute)$/.test(node.type) ||
-      ('value' in node && Object(node.value).type !== 'Literal')
-    );
-  });
-  return [...found].filter((value) => typeof value === type) as Type[];
-}
 
 /** Text stands in for anything that can be rendered, and a plain spy for a listener. */
 function asProp(field: Field, { text }: ParsedSource): Field {
@@ -87,7 +72,7 @@ function classProps(analysis: Analysis, source: ParsedSource, node: Node): Field
   return (type && analysis.shapesIn(source.path)?.field('props', type, evidence, 0)) || inferField('props', evidence);
 }
 
-function propsField(analysis: Analysis, source: ParsedSource, subject: ReactSubject): Field {
+export function propsField(analysis: Analysis, source: ParsedSource, subject: ReactSubject): Field {
   const { node } = subject;
   const own =
     isFunction(node) && !isClassComponent(source, subject)
@@ -111,70 +96,4 @@ function propsField(analysis: Analysis, source: ParsedSource, subject: ReactSubj
     );
   });
   return options.length === 1 ? (options[0] as Field) : oneOfField('props', options);
-}
-
-function attributesOf(element: Extract<Node, { type: 'JSXOpeningElement' }>): Map<string, string> {
-  return new Map(
-    nodesIn(element, 'JSXAttribute').flatMap(({ name, value }) =>
-      name.type === 'JSXIdentifier' && value?.type === 'Literal' ? [[name.name, String(value.value)] as const] : [],
-    ),
-  );
-}
-
-/** One value for each field that is typed into. The harness reads the name and the position from the key. */
-function formField(source: ParsedSource, samples: string[]): Field[] {
-  const inputs = nodesIn(source.program, 'JSXOpeningElement')
-    .filter(({ name }) => /^(input|textarea|\w*(Input|Field|Textarea))$/.test(source.text.slice(name.start, name.end)))
-    .map(attributesOf)
-    .filter((attributes) => !/^(checkbox|radio|submit|button|reset|file|hidden)$/.test(attributes.get('type') ?? ''));
-  const fields = inputs.slice(0, 8).map((attributes, position): Field => {
-    const type = attributes.get('type') ?? '';
-    const name = /^(email|password|url|date)$/.test(type)
-      ? type
-      : ['name', 'id', 'label', 'aria-label', 'placeholder'].map((key) => attributes.get(key)).find(Boolean);
-    return {
-      name: `${position}_${name ?? 'text'}`,
-      shape: { kind: /^(number|range)$/.test(type) ? 'number' : 'string' },
-      samples: ['', ...samples],
-    };
-  });
-  return fields.length > 0 && /\bonSubmit\b|<button|<Button/.test(source.text)
-    ? [optional(objectField('form', fields))]
-    : [];
-}
-
-export function delayField({ program }: ParsedSource, name: string): Field {
-  const samples = constantsOf<number>(program, 'number').filter((value) => value >= 50);
-  return { name, shape: { kind: 'number' }, samples, range: [1, 600_000] };
-}
-
-export const pendingField = ({ text }: ParsedSource): Field[] =>
-  /\bawait\b|\.then\(/.test(text) ? [optional(constantField('pending', true))] : [];
-
-/** The parameters of `playComponent`'s caller: the props, and the script. */
-export function componentParameters(
-  analysis: Analysis,
-  source: ParsedSource,
-  subject: ReactSubject,
-  stage: Stage,
-): Field[] {
-  const samples = constantsOf<string>(source.program, 'string').filter((text) => text.length < 20);
-  const typing: Field[] = /input|textarea|Field/i.test(source.text)
-    ? [{ name: 'text', shape: { kind: 'string' }, samples }]
-    : [];
-  if (/["']email["']/.test(source.text)) typing.push({ name: 'email', shape: { kind: 'string' } });
-  if (/["'](number|range)["']/.test(source.text)) typing.push({ name: 'quantity', shape: { kind: 'number' } });
-  const move = oneOfField(
-    'move',
-    Array.from({ length: MOVES }, (_, index) => constantField('move', index)),
-  );
-  const parts = [move, ...typing, ...(stage.usesTimers ? [delayField(source, 'delay')] : [])];
-  const isInteractive = stage.hearsPage || stage.usesTimers || /\bon[A-Z]\w+/.test(source.text);
-  const steps = isInteractive
-    ? ['first', 'second', 'third', 'fourth'].map((name) => optional(objectField(name, parts)))
-    : [];
-  return [
-    propsField(analysis, source, subject),
-    objectField('script', [...formField(source, samples), ...steps, ...pendingField(source)]),
-  ];
 }

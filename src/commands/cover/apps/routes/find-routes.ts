@@ -15,7 +15,6 @@ export interface Route {
   node: Node;
   /** Its middleware, options and handler. For Nest, the method. */
   handlers: Node[];
-  nest?: true;
 }
 
 const METHODS = /^(get|post|put|patch|delete)$/i;
@@ -37,9 +36,16 @@ export const joinPaths = (...parts: string[]): string =>
 function startOf(source: ParsedSource, wrapped: Node): { owner: string; path?: string } | undefined {
   const node = unwrapped(wrapped);
   if (node.type === 'Identifier') return { owner: node.name };
+  if (node.type === 'NewExpression') {
+    // As in `const app = new Hono().get(…)`.
+    const holder = nodesIn(source.program, 'VariableDeclarator').find(({ init }) => init?.start === node.start);
+    return holder?.id.type === 'Identifier' ? { owner: holder.id.name } : undefined;
+  }
   if (node.type !== 'CallExpression' || node.callee.type !== 'MemberExpression') return undefined;
   const start = startOf(source, node.callee.object);
-  return start && lastName(node.callee) === 'route' ? { ...start, path: pathIn(source, node.arguments[0]) } : start;
+  return start && lastName(node.callee) === 'route' && node.arguments.length === 1
+    ? { ...start, path: pathIn(source, node.arguments[0]) }
+    : start;
 }
 
 function registeredRoutes(source: ParsedSource): Route[] {
@@ -77,9 +83,7 @@ function controllerRoutes(source: ParsedSource): Route[] {
       const path = verb?.args[0] ? pathIn(source, verb.args[0]) : '';
       if (!verb || path === undefined || node.type !== 'MethodDefinition' || !controller.id) return [];
       const method = verb.name.toLowerCase();
-      return [
-        { method, path: joinPaths(prefix, path), owner: controller.id.name, node, handlers: [node.value], nest: true },
-      ];
+      return [{ method, path: joinPaths(prefix, path), owner: controller.id.name, node, handlers: [node.value] }];
     });
   });
 }

@@ -3,6 +3,7 @@ import type { Node } from 'oxc-parser';
 import type { Field } from '../../../../domain/search/shape.js';
 import { followerIn } from '../../../../search/analysis/follow.js';
 import { Evidence, inferField } from '../../../../search/analysis/inferred-shapes.js';
+import { lookedUpIn } from '../../../../search/analysis/platform-shapes.js';
 import { type Follow, type Located, SchemaReader } from '../../../../search/analysis/schemas.js';
 import type { Analysis } from '../../../../search/analysis/signatures.js';
 import { type FunctionNode, isFunction, nodesIn, type ParsedSource } from '../../../../source/ast.js';
@@ -105,18 +106,32 @@ export class RequestReader {
     return places.find((field) => fieldsIn(field).length > 0);
   }
 
-  partsOf(source: ParsedSource, route: Route): Parts {
+  /** The route's own handlers, and the middleware that was added before it. */
+  #handlersOf(source: ParsedSource, route: Route): Handler[] {
     const shared = nodesIn(source.program, 'CallExpression').filter(
       ({ callee, start }) =>
         /^(use|addHook|param)$/.test(lastName(callee) ?? '') &&
         chainOf(callee)?.[0] === route.owner &&
         start < route.node.start,
     );
+    const nodes = [...route.handlers, ...shared.flatMap((call) => call.arguments)];
+    return nodes.flatMap((node) => this.#handlersIn({ source, node }));
+  }
+
+  /** How the handlers use their first parameter: the request, or what holds it. */
+  firstParameterOf(source: ParsedSource, route: Route): Evidence {
+    const handlers = this.#handlersOf(source, route);
+    return new Evidence(handlers.map(({ node }) => this.analysis.usage.of(node)?.definition?.parameters[0]));
+  }
+
+  schemaOf(name: string, schema: Located): Field | undefined {
+    return this.#schemas.fieldOf(name, schema);
+  }
+
+  partsOf(source: ParsedSource, route: Route): Parts {
     const own = route.handlers.map((node) => ({ source, node }));
-    const handlers = [...own, ...shared.flatMap((call) => call.arguments.map((node) => ({ source, node })))].flatMap(
-      (each) => this.#handlersIn(each),
-    );
-    const request = new Evidence(handlers.map(({ node }) => this.analysis.usage.of(node)?.definition?.parameters[0]));
+    const handlers = this.#handlersOf(source, route);
+    const request = this.firstParameterOf(source, route);
     const parts: Parts = {};
     for (const part of PARTS) {
       const evidence = request.field(part);
@@ -130,10 +145,7 @@ export class RequestReader {
           ? objectField(part, hinted)
           : (declared ?? (evidence.uses.length > 0 ? inferField(part, evidence, 1) : undefined));
     }
-    const asked = [request.field('get'), request.field('header')].flatMap((lookUp) => {
-      const names = lookUp.uses.flatMap((use) => [...(use.args[0]?.holds ?? [])]);
-      return names.map((name): Field => ({ name: String(name), shape: { kind: 'string' }, ...lookUp.result.hints }));
-    });
+    const asked = [...lookedUpIn(request), ...lookedUpIn(request.field('header'))];
     return { ...parts, headers: objectField('headers', [...fieldsIn(parts.headers), ...asked]) };
   }
 }

@@ -2,12 +2,12 @@
 import { STATUS_CODES } from 'node:http';
 import type { Outcome, Value } from '../../../../domain/search/program.js';
 import { says } from '../../../../probe/search/compare.js';
+import { textEntries } from '../../../../search/print-platform.js';
 import { expectValue } from '../../../../search/writing/expectations.js';
-import { member, objectOf, quote } from '../../../../test-code/style/code.js';
+import { member, operand, quote } from '../../../../test-code/style/code.js';
 import { sentence } from '../../search/value-words.js';
-import { mainExport } from '../imports.js';
-import { entriesOf, type Facts, inWords, itemsOf, literalOf, type Take, type Title } from '../take.js';
-import type { Mount } from './mounts.js';
+import { type AppTest, entriesOf, type Facts, inWords, itemsOf, literalOf, type Title } from '../app-test.js';
+import type { Client, Mount } from './server-framework.js';
 
 export interface Endpoint {
   method: string;
@@ -26,37 +26,35 @@ function factsOf({ value }: Outcome): Facts {
 }
 
 /** `linked` is code for the last parameter, where an earlier request gave it. */
-function urlOf(path: string, params: ReadonlyMap<string, Value>, linked: string | undefined): string {
+function urlOf(path: string, params: ReadonlyMap<string, Value>, linked: string | undefined, query = ''): string {
   const parts = path.split(/:(\w+)/).map((part, index, all) => {
     if (index % 2 === 0) return part;
     return linked && index === all.length - 2 ? '\0' : encodeURIComponent(String(literalOf(params.get(part))));
   });
-  const url = parts.join('');
+  const url = parts.join('') + query;
   return linked ? `\`${url.replace(/[`\\$]/g, '\\$&').replace('\0', () => `\${${linked}}`)}\`` : quote(url);
 }
 
 function requestCode(
-  { script }: Take,
-  mount: Mount,
+  { script }: AppTest,
+  client: Client,
   { method, path }: Endpoint,
   request: Value | undefined,
   linked?: string,
 ): string {
   const parts = entriesOf(request);
-  const url = urlOf(path, entriesOf(parts.get('params')), linked);
-  const [query, headers] = ['query', 'headers'].map((part) => {
-    const given = [...entriesOf(parts.get(part))].filter(([, value]) => literalOf(value) !== undefined);
-    return given.length > 0 ? objectOf(given.map(([key, value]) => [key, quote(String(literalOf(value)))])) : undefined;
-  });
+  const params = entriesOf(parts.get('params'));
+  const query = textEntries(parts.get('query'));
+  const search = new URLSearchParams(query.map(([name, value]): [string, string] => [name, String(literalOf(value))]));
   const sent = parts.get('body');
-  const body = sent && sent.kind !== 'literal' ? script.print(withoutCasts(sent)) : undefined;
-  const present = (options: Record<string, string | undefined>): [string, string][] =>
-    Object.entries(options).flatMap(([key, code]) => (code === undefined ? [] : [[key, code]]));
-  if (mount.framework === 'fastify') {
-    return `await app.inject(${objectOf(present({ method: quote(method.toUpperCase()), url, query, headers, payload: body }))})`;
-  }
-  const links = present({ query, set: headers, send: body }).map(([link, code]) => `.${link}(${code})`);
-  return `await request(${mount.framework === 'nest' ? 'app.getHttpServer()' : 'app'}).${method}(${url})${links.join('')}`;
+  return client.send({
+    method,
+    url: urlOf(path, params, linked),
+    urlWithQuery: urlOf(path, params, linked, query.length > 0 ? `?${search}` : ''),
+    query: query.length > 0 ? script.print({ kind: 'object', entries: query }) : undefined,
+    headers: textEntries(parts.get('headers')).map(([name, value]) => [name, script.print(value)]),
+    body: sent && sent.kind !== 'literal' ? script.print(withoutCasts(sent)) : undefined,
+  });
 }
 
 /** No type checks a request's body or a provider's value. */
@@ -67,21 +65,22 @@ function withoutCasts(value: Value): Value {
     : value;
 }
 
-function arrangeApp(take: Take, mount: Mount): void {
-  const { script } = take;
-  take.bind(mount.entry);
-  script.imports.push(
-    ...mount.imports,
-    ...(mount.framework === 'fastify' ? [] : [mainExport('supertest', 'request', script.style)]),
-  );
+function arrangeApp(test: AppTest, client: Client, mount: Mount): void {
+  const { script } = test;
+  script.imports.push(...mount.imports, ...client.imports(script.style));
+  if (mount.inTest) {
+    script.add(mount.inTest);
+    return;
+  }
+  test.bind(mount.entry);
   const parameters = mount.factory?.node.params.slice(mount.factory.skipped) ?? [];
-  const args = take.args.slice(1).map((value, index) => {
+  const args = test.args.slice(1).map((value, index) => {
     const parameter = parameters[index];
     if (value.kind === 'fake' && parameter?.type === 'Identifier') script.labels.set(value.id, parameter.name);
-    return script.print(mount.framework === 'nest' ? withoutCasts(value) : value);
+    return script.print(mount.isUntyped ? withoutCasts(value) : value);
   });
   const lines = mount.build(args);
-  const isShared = !mount.factory && mount.framework === 'express' && !script.finding.isolated;
+  const isShared = mount.isShared && !script.finding.isolated;
   (isShared ? script.preamble : script.lines).push(...lines);
 }
 
@@ -101,7 +100,7 @@ function givenOf(request: Value | undefined): string | undefined {
       : undefined;
 }
 
-function titleOf(take: Take, facts: Facts, request: Value | undefined, after: string | undefined): Title {
+function titleOf(test: AppTest, facts: Facts, request: Value | undefined, after: string | undefined): Title {
   const status = Number(literalOf(facts.get('status')));
   const answer = sentence('responds', String(status), STATUS_CODES[status]);
   const given = givenOf(request);
@@ -112,7 +111,7 @@ function titleOf(take: Take, facts: Facts, request: Value | undefined, after: st
   // The checks that a success passed say little, and neither does a condition that is code or has several arms.
   const isTelling = (condition: string): boolean =>
     !/[.(]| or /.test(condition) && (status >= 400 || !/ is (not|at least|at most|given|set)/.test(condition));
-  const when = take.when && isTelling(take.when) ? take.when : undefined;
+  const when = test.when && isTelling(test.when) ? test.when : undefined;
   const reason = status < 400 ? when : (when ?? (message ? `with "${message}"` : given));
   return {
     name: sentence(answer, reason, after),
@@ -122,22 +121,20 @@ function titleOf(take: Take, facts: Facts, request: Value | undefined, after: st
 }
 
 export function writeRouteTest(
-  take: Take,
-  { mount, endpoint, earlier }: { mount: Mount; endpoint: Endpoint; earlier?: Endpoint },
+  test: AppTest,
+  { client, mount, endpoint, earlier }: { client: Client; mount: Mount; endpoint: Endpoint; earlier?: Endpoint },
 ): Title | undefined {
-  const { script, outcome } = take;
+  const { script, outcome } = test;
   if (outcome.error) return undefined;
-  const steps = entriesOf(take.args[0]);
-  const isFastify = mount.framework === 'fastify';
-  const bodyOf = (response: string): string => `${response}.${isFastify ? 'json()' : 'body'}`;
+  const steps = entriesOf(test.args[0]);
   script.arrangeWorld();
-  arrangeApp(take, mount);
+  arrangeApp(test, client, mount);
 
   const link = literalOf(itemsOf(outcome.value)[4]);
-  const linked = typeof link === 'string' ? member(bodyOf('created'), link) : undefined;
-  const first = earlier && steps.has('earlier') ? requestCode(take, mount, earlier, steps.get('earlier')) : undefined;
+  const linked = typeof link === 'string' ? member(operand(client.json('created')), link) : undefined;
+  const first = earlier && steps.has('earlier') ? requestCode(test, client, earlier, steps.get('earlier')) : undefined;
   if (first) script.lines.push(`${linked ? 'const created = ' : ''}${first};`);
-  script.lines.push(`const response = ${requestCode(take, mount, endpoint, steps.get('request'), linked)};`);
+  script.lines.push(`const response = ${requestCode(test, client, endpoint, steps.get('request'), linked)};`);
 
   const facts = factsOf(outcome);
   const isStatusText = (key: string): boolean =>
@@ -145,15 +142,16 @@ export function writeRouteTest(
   const wanted = ['status', 'body', 'text', 'header location'].filter(
     (key) => says(facts.get(key)) && !isStatusText(key),
   );
-  const places = {
-    status: `response.${isFastify ? 'statusCode' : 'status'}`,
-    body: bodyOf('response'),
-    text: `response.${isFastify ? 'body' : 'text'}`,
+  const placeOf = (key: string): string => {
+    if (key.startsWith('header ')) return client.header('response', key.slice('header '.length));
+    if (key === 'status') return client.status('response');
+    return key === 'body' ? client.json('response') : client.text('response');
   };
-  for (const key of take.choose(factsOf, wanted, (each) => (each.startsWith('header ') ? 0 : undefined))) {
-    const place = places[key as keyof typeof places] ?? member('response.headers', key.slice('header '.length));
-    script.lines.push(...expectValue(script, place, facts.get(key) ?? { kind: 'literal', value: undefined }, false));
+  for (const key of test.choose(factsOf, wanted, (each) => (each.startsWith('header ') ? 0 : undefined))) {
+    script.lines.push(
+      ...expectValue(script, placeOf(key), facts.get(key) ?? { kind: 'literal', value: undefined }, false),
+    );
   }
-  script.lines.push(...take.callChecks());
-  return titleOf(take, facts, steps.get('request'), first && `after POST ${earlier?.path}`);
+  script.lines.push(...test.callChecks());
+  return titleOf(test, facts, steps.get('request'), first && `after POST ${earlier?.path}`);
 }

@@ -1,10 +1,10 @@
+import type { UserAction } from '../../../../domain/search/page.js';
 import type { Value } from '../../../../domain/search/program.js';
-import type { Deed } from '../../../../domain/search/scene.js';
 import { sentence } from '../../search/value-words.js';
-import { entriesOf, inWords, itemsOf, type Take, type Title } from '../take.js';
+import { type AppTest, entriesOf, inWords, itemsOf, type Title } from '../app-test.js';
 import { notesOf } from './claims.js';
 import type { Claim } from './page-code.js';
-import { allWords, claimWords, deedWords, unchangedWords } from './page-words.js';
+import { actionWords, allWords, claimWords, unchangedWords } from './page-words.js';
 
 function propWords(name: string, value: Value | undefined): string | undefined {
   if (value?.kind === 'array' && value.items.length > 0) return `${value.items.length} ${name}`;
@@ -14,33 +14,38 @@ function propWords(name: string, value: Value | undefined): string | undefined {
 }
 
 /** The props in which a test differs from the plainest one, as "with max 1". */
-function givenOf(take: Take, plainest: Take | undefined): string | undefined {
+function givenOf(test: AppTest, plainest: AppTest | undefined): string | undefined {
   const usual = entriesOf(plainest?.args[0]);
-  const words = [...entriesOf(take.args[0])].flatMap(([name, value]) => {
+  const words = [...entriesOf(test.args[0])].flatMap(([name, value]) => {
     const said = propWords(name, value);
     return said && said !== propWords(name, usual.get(name)) ? [said] : [];
   });
   return words.length > 0 ? `with ${words.slice(0, 2).join(' and ')}` : undefined;
 }
 
-function afterOf(deeds: readonly Deed[], effect: string | undefined): string | undefined {
-  const last = deeds.at(-1);
+function afterOf(actions: readonly UserAction[], effect: string | undefined): string | undefined {
+  const last = actions.at(-1);
   if (!last) return undefined;
-  const repeats = deeds.filter((deed) => deedWords(deed) === deedWords(last)).length;
-  return sentence('after', deedWords(last, effect), repeats === 2 && 'twice', repeats > 2 && `${repeats} times`);
+  const repeats = actions.filter((action) => actionWords(action) === actionWords(last)).length;
+  return sentence('after', actionWords(last, effect), repeats === 2 && 'twice', repeats > 2 && `${repeats} times`);
 }
 
 /** Call it once the checks are written, which gives the spies their names. */
-export function titleOf(take: Take, all: readonly Take[], claims: readonly Claim[], deeds: readonly Deed[]): Title {
-  const [[claim], acts] = [claims, deeds.length > 0];
-  const shown = claim && (!acts && take === all[0] ? allWords(claims) : claimWords(claim));
-  const called = take.callInWords(true) ?? take.callInWords(false);
-  const leavesPage = acts && itemsOf(notesOf(take).get('changed')).length === 0;
+export function titleOf(
+  test: AppTest,
+  all: readonly AppTest[],
+  claims: readonly Claim[],
+  actions: readonly UserAction[],
+): Title {
+  const [[claim], acts] = [claims, actions.length > 0];
+  const shown = claim && (!acts && test === all[0] ? allWords(claims) : claimWords(claim));
+  const called = test.callInWords(true) ?? test.callInWords(false);
+  const leavesPage = acts && itemsOf(notesOf(test).get('changed')).length === 0;
   const effect = leavesPage ? (called ?? (claim && unchangedWords(claim))) : (shown ?? called);
-  const after = afterOf(deeds, effect);
-  const isPending = entriesOf(take.args[1]).has('pending');
-  const given = givenOf(take, all[0]);
-  const when = isPending ? 'while it waits' : take === all[0] ? undefined : take.when;
+  const after = afterOf(actions, effect);
+  const isPending = entriesOf(test.args[1]).has('pending');
+  const given = givenOf(test, all[0]);
+  const when = isPending ? 'while it waits' : test === all[0] ? undefined : test.when;
   return {
     name: sentence(effect, after, after ? isPending && when : (when ?? given)),
     fuller: sentence(effect, after, (after ? when : undefined) ?? given ?? when),

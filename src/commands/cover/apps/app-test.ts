@@ -7,9 +7,9 @@ import { conditionOf } from '../../../search/conditions.js';
 import { printValue } from '../../../search/print.js';
 import type { Subject } from '../../../search/subject.js';
 import { expectCalls } from '../../../search/writing/expectations.js';
-import { freshImport, Script } from '../../../search/writing/script.js';
+import { Script } from '../../../search/writing/script.js';
 import { IN_WORDS } from '../search/value-words.js';
-import type { Setting } from './drive.js';
+import type { AppFile } from './adapter.js';
 
 export interface Title {
   name: string;
@@ -53,7 +53,7 @@ function withoutEvents(calls: Calls): Calls {
 }
 
 /** One finding on its way to being a test. It asserts only what is the test's point, or catches one of its mutants. */
-export class Take {
+export class AppTest {
   readonly script: Script;
   readonly args: Value[];
   readonly outcome: Outcome;
@@ -63,11 +63,11 @@ export class Take {
   constructor(
     private readonly finding: FoundTest,
     private readonly subject: Subject,
-    readonly setting: Setting,
+    readonly appFile: AppFile,
     node: Node,
   ) {
     const { program, observation, kills, mutated = [] } = finding;
-    const { text, path } = setting.source;
+    const { text, path } = appFile.source;
     this.args = program.steps[0]?.args ?? [];
     this.outcome = observation.outcomes[0] ?? {};
     // A mutant that makes the code throw or hang fails any test.
@@ -98,9 +98,20 @@ export class Take {
         },
       },
       subject,
-      setting.style,
+      appFile.style,
     );
-    for (const name of ['app', 'screen', 'user', 'result', 'response', 'request', 'render', 'created'])
+    for (const name of [
+      'app',
+      'screen',
+      'user',
+      'result',
+      'response',
+      'request',
+      'render',
+      'created',
+      'wrapper',
+      'server',
+    ])
       this.script.names.reserve(name);
   }
 
@@ -149,8 +160,7 @@ export class Take {
   bind(entry: Import): void {
     const { script } = this;
     script.names.reserve(entry.as);
-    if (this.finding.isolated) script.lines.unshift(...freshImport(script.style, entry));
-    else script.imports.push(entry);
+    script.bind(entry);
   }
 
   /** Call it once the arguments are printed, which declares their spies. */

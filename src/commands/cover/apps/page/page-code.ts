@@ -1,11 +1,11 @@
 // Testing Library's queries, events and assertions as code.
 
-import type { Aspect, Deed, Query } from '../../../../domain/search/scene.js';
+import type { Aspect, Query, UserAction } from '../../../../domain/search/page.js';
 import type { Primitive } from '../../../../domain/search/shape.js';
 import { quote } from '../../../../test-code/style/code.js';
 import type { HouseStyle } from '../../../../test-code/style/house-style.js';
 
-function queryCode(verb: string, { by, match, name, nth }: Query, type = ''): string {
+export function queryCode(verb: string, { by, match, name, nth }: Query, type = ''): string {
   const call = `screen.${verb}${nth === undefined ? '' : 'All'}By${by}${type}(${quote(match)}${name === undefined ? '' : `, { name: ${quote(name)} }`})`;
   const found = verb === 'find' ? `await ${call}` : call;
   return nth === undefined ? found : `${verb === 'find' ? `(${found})` : found}[${nth}]`;
@@ -13,8 +13,8 @@ function queryCode(verb: string, { by, match, name, nth }: Query, type = ''): st
 
 const allCode = (query: Query): string => queryCode('queryAll', { ...query, nth: undefined });
 
-export function deedCode(
-  { event, query, value = '', replaces, late }: Deed,
+export function actionCode(
+  { event, query, value = '', replaces, late }: UserAction,
   likeUser: boolean,
   canWait: boolean,
 ): string[] {
@@ -27,7 +27,7 @@ export function deedCode(
   }
   if (event === 'type' || event === 'select')
     return [`fireEvent.change(${element}, { target: { value: ${quote(value)} } });`];
-  return [`fireEvent.${event}(${element}${event === 'keyDown' ? `, { key: ${quote(value)} }` : ''});`];
+  return [`fireEvent.${event}(${element}${event.startsWith('key') ? `, { key: ${quote(value)} }` : ''});`];
 }
 
 /** An aspect with the value that it has. Undefined: the page lacks it, and `exists` says whether its element is there. */
@@ -36,7 +36,7 @@ export interface Claim extends Aspect {
   exists: boolean;
 }
 
-const textsOf = (value: Primitive): string =>
+export const textsOf = (value: Primitive): string =>
   `[${(JSON.parse(String(value)) as string[]).map((text) => quote(text)).join(', ')}]`;
 
 /** jest-dom reads a number field as a number. A spin button that holds anything else is a text field. */

@@ -1,15 +1,16 @@
 // Reads the harness's report on a component, and picks what its test asserts.
 import { z } from 'zod';
+import { aspectSchema, type UserAction, userActionSchema } from '../../../../domain/search/page.js';
 import type { Outcome, Value } from '../../../../domain/search/program.js';
-import { aspectSchema, type Deed, deedSchema } from '../../../../domain/search/scene.js';
 import { Unwritable } from '../../../../search/writing/script.js';
-import { entriesOf, type Facts, itemsOf, literalOf, type Take } from '../take.js';
+import { type AppTest, entriesOf, type Facts, itemsOf, literalOf } from '../app-test.js';
 import type { Claim } from './page-code.js';
 
 /** How many facts a test asserts beyond those that catch its mutants. */
-const SALIENT = { first: 4, afterDeeds: 2 };
+const SALIENT = { first: 4, afterActions: 3 };
 /** What a reader wants to see first. */
 const ORDER = [
+  'emitted',
   'empty',
   'text',
   'texts',
@@ -43,21 +44,21 @@ function factsOf({ value }: Outcome): Facts {
   );
 }
 
-export const notesOf = ({ outcome }: Take): Map<string, Value> => entriesOf(itemsOf(outcome.value)[1]);
+export const notesOf = ({ outcome }: AppTest): Map<string, Value> => entriesOf(itemsOf(outcome.value)[1]);
 
-export const deedsOf = (take: Take): Deed[] =>
-  itemsOf(notesOf(take).get('deeds')).map((deed) => parsed(deedSchema, literalOf(deed)));
+export const actionsOf = (test: AppTest): UserAction[] =>
+  itemsOf(notesOf(test).get('actions')).map((action) => parsed(userActionSchema, literalOf(action)));
 
 /** That a field takes what is typed needs no test of its own, where another test goes on to use it. */
-export function isOnlyTyping(take: Take, all: readonly Take[], claims: readonly Claim[]): boolean {
-  const [deed, ...more] = deedsOf(take);
-  const typesThere = ({ event, query }: Deed): boolean =>
-    event === 'type' && JSON.stringify(query) === JSON.stringify(deed?.query);
+export function isOnlyTyping(test: AppTest, all: readonly AppTest[], claims: readonly Claim[]): boolean {
+  const [action, ...more] = actionsOf(test);
+  const typesThere = ({ event, query }: UserAction): boolean =>
+    event === 'type' && JSON.stringify(query) === JSON.stringify(action?.query);
   const isBare =
     more.length === 0 &&
     claims.every(({ of }) => of === 'value') &&
-    take.script.finding.observation.calls.every(({ count }) => count === 0);
-  return deed?.event === 'type' && isBare && all.some((other) => deedsOf(other).slice(0, -1).some(typesThere));
+    test.script.finding.observation.calls.every(({ count }) => count === 0);
+  return action?.event === 'type' && isBare && all.some((other) => actionsOf(other).slice(0, -1).some(typesThere));
 }
 
 function claimOf(key: string, facts: Facts): Claim {
@@ -65,6 +66,7 @@ function claimOf(key: string, facts: Facts): Claim {
   const query = JSON.stringify(aspect.query);
   const value = literalOf(facts.get(key)) as Claim['value'];
   if (aspect.of === 'texts' && value !== undefined) parsed(z.array(z.string()), value);
+  if (aspect.of === 'emitted' && typeof value === 'string') parsed(z.array(z.array(z.json())), value);
   if (aspect.of === 'count' && value !== undefined) parsed(z.int(), value);
   const isOptional = /^(disabled|focus|attribute)$/.test(aspect.of);
   return {
@@ -74,9 +76,9 @@ function claimOf(key: string, facts: Facts): Claim {
   };
 }
 
-export function chooseClaims(take: Take, all: readonly Take[], hasDeeds: boolean): Claim[] {
-  const facts = factsOf(take.outcome);
-  const others = all.filter((other) => other !== take).map(({ outcome }) => factsOf(outcome));
+export function chooseClaims(test: AppTest, all: readonly AppTest[], hasActions: boolean): Claim[] {
+  const facts = factsOf(test.outcome);
+  const others = all.filter((other) => other !== test).map(({ outcome }) => factsOf(outcome));
   const differsIn = (other: Facts, key: string): boolean => literalOf(other.get(key)) !== literalOf(facts.get(key));
   const isDetail = ({ attribute = '' }: Claim): boolean => /^(class|style|data-)/.test(attribute);
   const rank = (key: string): number | undefined => {
@@ -88,10 +90,10 @@ export function chooseClaims(take: Take, all: readonly Take[], hasDeeds: boolean
     if (isDetail(claim) && !(claim.exists && varies)) return undefined;
     const said = claim.of === 'text' ? claim.value : (claim.query?.name ?? claim.query?.match);
     // What the component works out says more than what stands in its source.
-    const isFixed = typeof said === 'string' && take.setting.source.text.includes(said);
+    const isFixed = typeof said === 'string' && test.appFile.source.text.includes(said);
     return (
       ORDER.indexOf(claim.of) +
-      (isFixed && take === all[0] ? LATER.fixedText : 0) +
+      (isFixed && test === all[0] ? LATER.fixedText : 0) +
       (claim.exists ? 0 : LATER.absent) +
       (isDetail(claim) ? LATER.styling : 0)
     );
@@ -103,19 +105,19 @@ export function chooseClaims(take: Take, all: readonly Take[], hasDeeds: boolean
       .slice(0, count);
 
   const plainest = factsOf(all[0]?.outcome ?? {});
-  const changed = itemsOf(notesOf(take).get('changed')).flatMap((key) =>
+  const changed = itemsOf(notesOf(test).get('changed')).flatMap((key) =>
     key.kind === 'literal' ? [String(key.value)] : [],
   );
   const unlikePlainest = [...new Set([...facts.keys(), ...plainest.keys()])].filter((key) => differsIn(plainest, key));
-  const wanted = hasDeeds
-    ? best(changed, SALIENT.afterDeeds)
-    : take === all[0]
+  const wanted = hasActions
+    ? best(changed, SALIENT.afterActions)
+    : test === all[0]
       ? best(facts.keys(), SALIENT.first)
       : [];
-  const keys = take.choose(factsOf, wanted, (key) =>
+  const keys = test.choose(factsOf, wanted, (key) =>
     rank(key) === undefined ? undefined : (rank(key) ?? 0) + (unlikePlainest.includes(key) ? 0 : 0.5),
   );
-  const assertsCalls = take.script.finding.observation.calls.length > 0;
+  const assertsCalls = test.script.finding.observation.calls.length > 0;
   if (keys.length === 0 && !assertsCalls)
     keys.push(...[...best(unlikePlainest, 1), ...best(facts.keys(), 1)].slice(0, 1));
   return keys.map((key) => claimOf(key, facts));

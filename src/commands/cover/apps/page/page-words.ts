@@ -1,5 +1,5 @@
 // What a page shows and what a user does, in the words of a test's name.
-import type { Aspect, Deed, Query } from '../../../../domain/search/scene.js';
+import type { Aspect, Query, UserAction } from '../../../../domain/search/page.js';
 import type { Primitive } from '../../../../domain/search/shape.js';
 import type { Claim } from './page-code.js';
 
@@ -17,12 +17,33 @@ const NOUNS: Readonly<Record<string, string>> = {
   combobox: 'choice',
   progressbar: 'progress bar',
   columnheader: 'column',
+  a: 'link',
+  li: 'item',
+  p: 'text',
+  td: 'cell',
+  th: 'column',
+  input: 'field',
 };
+
+/** `input[name="email"]` is "email", and `.total-price` is "total price". */
+function selectorWords(selector: string): string {
+  const name = /"(.*)"/.exec(selector)?.[1] ?? selector;
+  return name
+    .replace(/^h\d$/, 'heading')
+    .replace(/[\W_]+/g, ' ')
+    .trim();
+}
 
 function elementWords(query: Query | undefined): string {
   if (!query) return 'the page';
-  const { by, match, name, nth } = query;
-  const noun = by !== 'Role' ? inQuotes(match) : name === undefined ? (NOUNS[match] ?? match) : inQuotes(name);
+  const { by, name, nth } = query;
+  const match = by === 'Selector' ? selectorWords(query.match) : query.match;
+  const noun =
+    by !== 'Role' && by !== 'Selector'
+      ? inQuotes(match)
+      : name === undefined
+        ? (NOUNS[match] ?? match)
+        : inQuotes(name);
   return nth === undefined
     ? noun.startsWith('"')
       ? noun
@@ -32,6 +53,7 @@ function elementWords(query: Query | undefined): string {
 
 export function claimWords({ query, of, attribute, value, exists }: Claim): string {
   const element = elementWords(query);
+  if (of === 'emitted') return `${value === undefined ? 'does not emit' : 'emits'} ${attribute}`;
   if (of === 'empty') return 'renders nothing';
   if (of === 'title') return `sets the title to ${inQuotes(value ?? '')}`;
   if (!exists)
@@ -54,7 +76,7 @@ export function claimWords({ query, of, attribute, value, exists }: Claim): stri
   return words[of] ?? `shows ${element}`;
 }
 
-/** For a claim that held before the last deed too. */
+/** For a claim that held before the last action too. */
 export function unchangedWords(claim: Claim): string {
   const { query, of, value, exists } = claim;
   if (exists && of === 'checked') return `leaves ${elementWords(query)} ${value ? 'checked' : 'unchecked'}`;
@@ -63,7 +85,7 @@ export function unchangedWords(claim: Claim): string {
 }
 
 /** An element that the words `before` end on is called "it". */
-export function deedWords({ event, query, value = '' }: Deed, before = ''): string {
+export function actionWords({ event, query, value = '' }: UserAction, before = ''): string {
   const named = elementWords(query);
   const element = before.replace(/ (un)?checked$| (dis|en)abled$/, '').endsWith(` ${named}`) ? 'it' : named;
   return {
@@ -72,6 +94,7 @@ export function deedWords({ event, query, value = '' }: Deed, before = ''): stri
     type: value ? `typing ${inQuotes(value)}` : `clearing ${element}`,
     select: `choosing ${inQuotes(value)}`,
     keyDown: `pressing ${value.length > 1 ? value : 'another key'}`,
+    keyUp: `pressing ${value.length > 1 ? value : 'another key'}`,
     submit: 'submitting',
     focus: `focusing ${element}`,
     blur: `leaving ${element}`,

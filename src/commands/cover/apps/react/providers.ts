@@ -1,0 +1,108 @@
+// The providers that a component needs around it, where the repository has no render helper that brings them.
+import type { Import } from '../../../../domain/candidate.js';
+import { importedFrom } from '../../../../search/overlay.js';
+import type { ParsedSource } from '../../../../source/ast.js';
+import { exportsOf } from '../../../../source/exports.js';
+import { isTestSide } from '../../../../source/file-kind.js';
+import { importsOf } from '../../../../source/imports.js';
+import { objectOf } from '../../../../test-code/style/code.js';
+import type { AppFile } from '../adapter.js';
+import { fromPackage, importOf } from '../imports.js';
+
+export interface Provider {
+  component: Import;
+  /** A value that is made once for each test, and passed as the prop of this name. */
+  prop?: { name: string; code: string; imports: Import[] };
+}
+
+type Finder = (appFile: AppFile, packages: readonly string[]) => Provider | undefined;
+
+const queryClient: Finder = (_, packages) => {
+  const from = packages.find((name) => /^(@tanstack\/)?react-query$/.test(name));
+  if (!from) return undefined;
+  // A query that fails would be tried again for seconds.
+  const code = 'new QueryClient({ defaultOptions: { queries: { retry: false } } })';
+  return {
+    component: fromPackage(from, 'QueryClientProvider'),
+    prop: { name: 'client', code, imports: [fromPackage(from, 'QueryClient')] },
+  };
+};
+
+/** A function that makes a store is better than the application's one store, which all tests would share. */
+const reduxStore: Finder = ({ sources, files, style }, packages) => {
+  if (!packages.includes('react-redux')) return undefined;
+  const likely = files.filter((file) => /store/i.test(file) && !isTestSide(file));
+  const modules = likely.filter((file) => /\b(configure|create)Store\(/.test(sources.text(file) ?? ''));
+  for (const source of modules.flatMap((file) => sources.parsed(file) ?? [])) {
+    const exports = exportsOf(source);
+    const maker = exports.find(({ name }) => /^(setup|make|create|configure)\w*Store$/.test(name));
+    const exported = maker ?? exports.find(({ name, local }) => /^store$/i.test(local ?? name));
+    if (!exported) continue;
+    const store = importOf(source, exported, style);
+    const imported = maker ? store : { ...store, as: 'appStore' };
+    const prop = { name: 'store', code: maker ? `${imported.as}()` : imported.as, imports: [imported] };
+    return { component: fromPackage('react-redux', 'Provider'), prop };
+  }
+  return undefined;
+};
+
+const router: Finder = (_, packages) => {
+  const from = packages.find((name) => /^react-router(-dom)?$/.test(name));
+  return from ? { component: fromPackage(from, 'MemoryRouter') } : undefined;
+};
+
+/** The providers that stand beside the contexts which the module uses. */
+function ownProviders({ source, sources, style }: AppFile): Provider[] {
+  const localImports = (module: ParsedSource): ParsedSource[] => {
+    const hooks = importsOf(module).filter(
+      ({ as, statement }) => /^use[A-Z]|Context$/.test(as ?? '') || statement.type.startsWith('Export'),
+    );
+    return hooks.flatMap(({ specifier }) => sources.parsed(sources.localFile(specifier, module.path) ?? '') ?? []);
+  };
+  const near = localImports(source);
+  const modules = new Set([source, ...near, ...near.flatMap(localImports)]);
+  return [...modules].flatMap((module): Provider[] => {
+    const exports = module.text.includes('createContext') ? exportsOf(module) : [];
+    const provider = exports.find(({ name, local }) => /Provider$/.test(local ?? name));
+    return provider ? [{ component: importOf(module, provider, style) }] : [];
+  });
+}
+
+/** From the outside in. */
+export function providersFor(appFile: AppFile): Provider[] {
+  const { packages } = importedFrom(appFile.sources, [appFile.source.path]);
+  const ofPackages = [reduxStore, queryClient, router].flatMap((find) => find(appFile, packages) ?? []);
+  return [...ofPackages, ...ownProviders(appFile)];
+}
+
+/** What to pass as Testing Library's `wrapper`. */
+export interface WrapperCode {
+  expression: string;
+  /** The function that the expression calls, if it calls one. */
+  declarations: string[];
+  imports: Import[];
+}
+
+export function wrapperCode(
+  providers: readonly Provider[],
+  { jsx, types }: { jsx: boolean; types: boolean },
+): WrapperCode {
+  const imports = providers.flatMap(({ component, prop }) => [component, ...(prop?.imports ?? [])]);
+  const [only, more] = providers;
+  if (only && !more && !only.prop) return { expression: only.component.as, declarations: [], imports };
+
+  const wrap = (inner: string, { component: { as }, prop }: Provider): string => {
+    if (!jsx)
+      return `createElement(${as}, ${objectOf([...(prop ? [[prop.name, prop.name] as const] : []), ['children', inner]])})`;
+    const content = inner === 'children' ? '{children}' : inner;
+    return `<${as}${prop ? ` ${prop.name}={${prop.name}}` : ''}>${content}</${as}>`;
+  };
+  const values = providers.flatMap(({ prop }) => (prop ? [`const ${prop.name} = ${prop.code};`] : []));
+  const parameter = `{ children }${types ? ': { children: ReactNode }' : ''}`;
+  const component = `return function Wrapper(${parameter}) { return ${providers.reduceRight(wrap, 'children')}; };`;
+  return {
+    expression: 'createWrapper()',
+    declarations: [`function createWrapper() {\n${[...values, component].join('\n')}\n}`],
+    imports: [...imports, ...(types ? [{ ...fromPackage('react', 'ReactNode'), typeOnly: true }] : [])],
+  };
+}

@@ -1,0 +1,83 @@
+// Writes a finding about a Vue component as a test.
+import type { Import } from '../../../../domain/candidate.js';
+import type { UserAction } from '../../../../domain/search/page.js';
+import { isUndefined } from '../../../../probe/search/values.js';
+import { quote } from '../../../../test-code/style/code.js';
+import type { HouseStyle } from '../../../../test-code/style/house-style.js';
+import { type AppTest, entriesOf, itemsOf, literalOf, type Title } from '../app-test.js';
+import { fromPackage } from '../imports.js';
+import { arrangePage, awaiting, writeThrow } from '../page/arrange.js';
+import { actionsOf, chooseClaims, isOnlyTyping, notesOf } from '../page/claims.js';
+import { titleOf } from '../page/component-title.js';
+import { type Claim, claimCode, queryCode } from '../page/page-code.js';
+import { mountCode, TEST_UTILS, type VueMounting } from './mounting.js';
+import { wrapperActionCode, wrapperClaimCode } from './wrapper-code.js';
+
+function fireCode({ event, query, value = '', late }: UserAction): string {
+  const element = query ? queryCode(late ? 'find' : 'get', query) : 'document.body';
+  if (event === 'type' || event === 'select') return `await fireEvent.update(${element}, ${quote(value)});`;
+  const name = event === 'doubleClick' ? 'dblClick' : event;
+  return `await fireEvent.${name}(${element}${event.startsWith('key') ? `, { key: ${quote(value)} }` : ''});`;
+}
+
+/** The harness reports an event's arguments as JSON, or only how often it came where they are no data. */
+function emittedCode({ attribute = '', value }: Claim, emitted: string, { assert }: HouseStyle): string {
+  const actual = `${emitted}(${quote(attribute)})`;
+  if (value === undefined) return assert.same(actual, 'undefined');
+  if (typeof value === 'number') return assert.same(`${actual}?.length`, String(value));
+  return assert.equal(actual, JSON.stringify(JSON.parse(String(value))));
+}
+
+function renderingOf({ script, args }: AppTest, entry: Import, mounting: VueMounting): string {
+  const entries = [...entriesOf(args[0])].filter(([, value]) => !isUndefined(value));
+  const props = entries.length > 0 ? [['props', script.print({ kind: 'object', entries })] as const] : [];
+  return mountCode(mounting, entry.as, props);
+}
+
+export function writeVueTest(
+  test: AppTest,
+  all: readonly AppTest[],
+  entry: Import,
+  mounting: VueMounting,
+): Title | undefined {
+  const { script, outcome } = test;
+  const { style } = script;
+  const isUtils = mounting.tool === TEST_UTILS;
+  const tools = isUtils ? ['flushPromises'] : ['screen', 'fireEvent', 'waitFor', 'cleanup'];
+  script.imports.push(...mounting.imports, ...tools.map((name) => fromPackage(mounting.tool, name)));
+  const hasClock = arrangePage(test, entry, mounting.habits);
+  const rendering = renderingOf(test, entry, mounting);
+  const scripted = entriesOf(test.args[1]);
+  if (outcome.error) return scripted.size === 0 ? writeThrow(test, rendering) : undefined;
+  if (literalOf(itemsOf(outcome.value)[0])) return undefined;
+
+  const actions = actionsOf(test);
+  const claims = chooseClaims(test, all, actions.length > 0);
+  if (isOnlyTyping(test, all, claims)) return undefined;
+  const settle = hasClock ? style.doubles.advanceClock(0) : 'await flushPromises();';
+  const acts = actions.flatMap((action) => {
+    if (action.event === 'wait') return [style.doubles.advanceClock(Number(action.value))];
+    const waiting = action.late && (isUtils || hasClock) ? [settle] : [];
+    return [
+      ...waiting,
+      isUtils ? wrapperActionCode(action, style) : fireCode({ ...action, late: action.late && !hasClock }),
+    ];
+  });
+  const checkOf = (claim: Claim): string => {
+    if (claim.of === 'emitted') return emittedCode(claim, isUtils ? 'wrapper.emitted' : 'emitted', style);
+    return isUtils ? wrapperClaimCode(claim, style) : claimCode(claim, style, mounting.habits.matchers);
+  };
+  const checks = [...claims.map(checkOf), ...(scripted.has('pending') ? [] : test.callChecks())];
+  if (checks.length === 0) return undefined;
+
+  const body = [...acts, ...checks].join('\n');
+  const handles = ['container', 'emitted'].filter((name) => new RegExp(`\\(${name}[.(]`).test(body));
+  const taken = isUtils && body.includes('wrapper') ? 'wrapper' : handles.length > 0 && `{ ${handles.join(', ')} }`;
+  script.lines.push(`${taken ? `const ${taken} = ` : ''}${rendering};`, ...acts);
+  const isLate =
+    literalOf(notesOf(test).get('late')) === true ||
+    (!scripted.has('pending') && /\bawait\b/.test(test.appFile.source.text));
+  if (isLate && (isUtils || hasClock)) script.lines.push(settle, ...checks);
+  else script.lines.push(...(isLate ? awaiting(checks) : checks));
+  return titleOf(test, all, claims, actions);
+}

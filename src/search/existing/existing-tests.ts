@@ -1,0 +1,47 @@
+// All that the search takes from the tests that a repository has.
+import type { ExportPath } from '../../domain/search/shape.js';
+import type { Measurement } from '../../measure/selection/measurement.js';
+import { isWithin } from '../../source/file-kind.js';
+import { importsOf } from '../../source/imports.js';
+import { closestFirst } from '../../test-code/placement/places.js';
+import type { HouseStyle } from '../../test-code/style/house-style.js';
+import { importedFrom } from '../overlay.js';
+import type { Sources } from '../sources.js';
+import { addedSetUp } from './added-set-up.js';
+import { findMockServer } from './mock-server.js';
+import { type FileSetUp, readSetUp } from './set-up.js';
+
+const SENDS_REQUESTS = /\bfetch\b|['"](axios|got|ky|superagent|ofetch|(node:)?https?)['"]/;
+const MOST_FILES = { examples: 20, withMocks: 60 };
+
+/** The tests that run these files come first, and then those that run what the files import. */
+export function examplesFor(files: readonly string[], sources: Sources, measurement: Measurement): string[] {
+  const imported = files.flatMap((file) => {
+    return importsOf(sources.parsed(file)).flatMap(({ specifier }) => sources.localFile(specifier, file) ?? []);
+  });
+  const reaching = (file: string): string[] => closestFirst(measurement.testsReaching(file), files[0] ?? file);
+  const tests = new Set([...files, ...new Set(imported)].slice(0, MOST_FILES.withMocks).flatMap(reaching));
+  return [...tests].slice(0, MOST_FILES.examples);
+}
+
+/** For the tests of one file. */
+export function setUpFor(
+  file: string,
+  sources: Sources,
+  style: HouseStyle,
+  measurement: Measurement,
+): FileSetUp | undefined {
+  const all = measurement.listingOf(measurement.suiteOf(file)).testFiles;
+  const testFiles = closestFirst(all, file).slice(0, MOST_FILES.withMocks);
+  return readSetUp(sources, style.testFile, addedSetUp(file, { sources, style, testFiles }));
+}
+
+export function mockServerFor(file: string, sources: Sources, measurement: Measurement): ExportPath | undefined {
+  const { folder } = measurement.suiteOf(file);
+  const files = [...measurement.snapshot.files.keys()].filter((each) => isWithin(folder, each));
+  // Only code that may send a request is slowed down by the server.
+  const loaded = importedFrom(sources, [file]).files;
+  return loaded.some((each) => SENDS_REQUESTS.test(sources.text(each) ?? ''))
+    ? findMockServer(sources, files)
+    : undefined;
+}

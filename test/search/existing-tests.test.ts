@@ -1,0 +1,83 @@
+import { expect, test } from 'vitest';
+import { Recipes } from '../../src/search/existing/recipes.js';
+import { printValue } from '../../src/search/print.js';
+import { Sources } from '../../src/search/sources.js';
+import { siteWith, testsFor } from './support.js';
+
+test('reads what tests pass: through variables, tables, helpers, fixtures and templates', () => {
+  const { worktree } = siteWith({
+    'helpers.js': 'export const ada = {}; export const sign = () => {};',
+    'a.test.js': `import { ada, sign } from './helpers.js';
+const local = () => 1;
+test.each([[1, 'a'], [2, 'b']])('rows', (count, name) => pad(name, count));
+for (const { text } of [{ text: 'x y' }]) test('loop', () => split(text));
+test('helpers', async () => {
+  const token = await sign({ role: 'guest' });
+  open(\`Bearer \${token}\`, { ...ada, age: 3 });
+  close(local());
+});`,
+  });
+  const { calls } = new Recipes(new Sources(worktree), ['a.test.js']);
+  const written = (name: string) =>
+    calls
+      .get(name)
+      ?.map((args) => args.map((value) => printValue(value, { export: ({ path }) => path.join('.') })).join(', '));
+  expect(written('pad')).toEqual(["'a', 1", "'b', 2"]);
+  expect(written('split')).toEqual(["'x y'"]);
+  expect(written('open')).toEqual([`\`Bearer \${await sign({ role: 'guest' })}\`, { ...ada, age: 3 }`]);
+  expect(written('close')).toBeUndefined();
+});
+
+test('reaches code behind a signed value with the helper that the tests sign it with', async () => {
+  const tests = await testsFor({
+    'fare.js': `const { open } = require('./ticket.js');
+exports.fare = (ticket) => (open(ticket).role === 'crew' ? 0 : 40);`,
+    'ticket.js': `const { createHash } = require('node:crypto');
+exports.seal = (body) => createHash('sha1').update(body).digest('hex');
+exports.open = function open(ticket) {
+  const [body, seal] = ticket.split('|');
+  if (seal !== exports.seal(body)) throw new Error('forged');
+  return JSON.parse(body);
+};`,
+    'test/tickets.js': `const { seal } = require('../ticket.js');
+exports.ticketFor = (claims) => JSON.stringify(claims) + '|' + seal(JSON.stringify(claims));`,
+    'ticket.test.js': `const { ticketFor } = require('./test/tickets.js');
+test('opens', () => open(ticketFor({ role: 'guest' })));`,
+  });
+  expect(tests.missedLines).toEqual([]);
+  expect(tests.code).toContain("fare(ticketFor({ role: 'crew' }))");
+  expect(tests.pass()).toBe(true);
+});
+
+test("calls the object that the file's set-up builds, and steers the mocks that it and the file have", async () => {
+  const tests = await testsFor({
+    'orders.ts': `import { charge } from './billing';
+export class Orders {
+  constructor(private readonly repository: { find(id: string): Promise<{ cents: number } | undefined> }) {}
+  async pay(id: string): Promise<string> {
+    const order = await this.repository.find(id);
+    if (!order) return 'unknown';
+    return charge(order.cents) ? 'paid' : 'declined';
+  }
+}`,
+    'billing.ts': "export function charge(cents: number): boolean { throw new Error('the real bank'); }",
+    'subject.test.ts': `import { beforeEach, describe, it, vi } from 'vitest';
+import { Orders } from './orders';
+vi.mock('./billing', () => ({ charge: vi.fn(() => true) }));
+describe('Orders', () => {
+  let store;
+  let orders: Orders;
+  beforeEach(() => {
+    store = { find: vi.fn() };
+    orders = new Orders(store);
+  });
+  it('is old', () => { throw new Error('must not run'); });
+});`,
+  });
+  expect(tests.missedLines).toEqual([]);
+  expect(tests.code).toContain('orders.pay(');
+  expect(tests.code).toMatch(/vi\.mocked\(store\.find\)\.mockResolvedValueOnce\(\{ cents: /);
+  expect(tests.code).toMatch(/vi\.mocked\(charge\).*\.mockReturnValueOnce\(false\)/);
+  expect(tests.code).not.toContain('new Orders');
+  expect(tests.preamble).not.toContain('vi.mock(');
+});
