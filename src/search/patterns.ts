@@ -34,7 +34,9 @@ function sample(pattern: AST.Pattern, flags: string, variant: number): string {
         return node.elements.map(write).join('');
       case 'Quantifier': {
         const isSingle = /^Character/.test(node.element.type);
-        const wanted = variant === 1 ? node.min : variant > 1 && choose(3) === 1 ? 0 : isSingle && node.min > 0 ? 2 : 1;
+        const isShortest = variant === 1 || (variant > 1 && choose(3) === 1);
+        const usual = isSingle && node.min > 0 ? 2 : 1;
+        const wanted = isShortest ? node.min : usual;
         const count = Math.min(Math.max(wanted, node.min), node.max, LONGEST);
         characters = 0;
         let text = '';

@@ -73,6 +73,9 @@ type SharedSetup = Pick<
   'env' | 'events' | 'properties' | 'privateNames' | 'constants' | 'harness' | 'packages' | 'commonJsFiles'
 >;
 
+/** Each program waits for its queries, so far fewer are tried. */
+const DATABASE_EFFORT = 0.1;
+
 function numbersIn(texts: Iterable<string>): Set<number> {
   const digits = [...texts].flatMap((text) => text.match(/\b\d+(\.\d+)?\b/g) ?? []);
   return new Set(digits.map(Number));
@@ -127,12 +130,16 @@ export class Subject {
     return this.options.setUp;
   }
 
+  get usesDatabase(): boolean {
+    return this.setUp?.usesDatabase ?? false;
+  }
+
   #findStubs(): StubTarget[] {
     const { analysis } = this;
     const { knownStubs = [], canMock = () => true, setUp, mockServer } = this.options;
     const stubs = [...knownStubs];
     if (mockServer) stubs.push(mockServerStub(analysis, mockServer));
-    const doubles = { mocked: setUp?.mocked, hasMockServer: mockServer !== undefined };
+    const doubles = { mocked: setUp?.mocked, hasMockServer: mockServer !== undefined, usesDatabase: this.usesDatabase };
     for (const { target, calls } of [
       ...stubsOf(analysis, canMock, doubles),
       ...(setUp ? setUpStubs(analysis, setUp) : []),
@@ -211,7 +218,9 @@ export class Subject {
     const texts = readmes.flatMap((file) => sources.text(file) ?? []);
     const driven = typeof harness?.parameters === 'function' ? harness.parameters(analysis) : harness?.parameters;
     return analysis.signatures(this.probes.functions, texts).map((signature) => {
-      if (signature.file !== harness?.file) return signature;
+      // What one function writes to the database, another reads.
+      const changesModule = signature.changesModule || this.usesDatabase;
+      if (signature.file !== harness?.file) return { ...signature, changesModule };
       const parameters = driven?.[signature.name];
       return { ...signature, parameters: parameters ?? [], hidden: !parameters, examples: [], constants: [] };
     });
@@ -267,8 +276,8 @@ export class Subject {
       entries: harness ? [harness.file] : this.files,
       only: Object.fromEntries(files.flatMap(({ file, exports }) => (exports ? [[file, [...exports]]] : []))),
       setUpFile: this.setUp?.file,
-      loopback: harness?.loopback ?? false,
-      effort: harness?.effort ?? 1,
+      loopback: harness?.loopback ?? this.usesDatabase,
+      effort: harness?.effort ?? (this.usesDatabase ? DATABASE_EFFORT : 1),
       goals: goals.map(({ owner, kind, file }, goal) => ({
         owner,
         entry: kind === 'entry',

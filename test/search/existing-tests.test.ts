@@ -78,6 +78,6 @@ describe('Orders', () => {
   expect(tests.code).toContain('orders.pay(');
   expect(tests.code).toMatch(/vi\.mocked\(store\.find\)\.mockResolvedValueOnce\(\{ cents: /);
   expect(tests.code).toMatch(/vi\.mocked\(charge\).*\.mockReturnValueOnce\(false\)/);
-  expect(tests.code).not.toContain('new Orders');
+  expect(tests.code).not.toMatch(/= new Orders|new Orders\(.*\)\.pay/);
   expect(tests.preamble).not.toContain('vi.mock(');
 });

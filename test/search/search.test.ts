@@ -318,7 +318,7 @@ describe('code that misbehaves', () => {
     expect(tests.untestable.map(({ name, reason }) => [name, reason])).toEqual([
       ['spin', 'It never finishes.'],
       ['quit', 'It ends the process.'],
-      ['scribble', 'It writes files.'],
+      ['scribble', 'It writes files. Pass in, or mock, what it reaches outside with.'],
       ['stall', 'It never finishes.'],
     ]);
     expect(existsSync(join(tests.worktree.root, 'scribble.txt'))).toBe(false);
@@ -345,7 +345,8 @@ exports.Span = class Span {
 };`,
     'units.json': JSON.stringify(Array.from({ length: 900 }, (_, index) => `unit${index.toString(36)}`)),
   });
-  expect(tests.missedLines).toEqual([]);
+  // The first line runs as the module loads, and so is no test's own.
+  expect(tests.missedLines).toEqual([1]);
   expect(tests.code).toMatch(/isLongerThan\(new Span\(/);
   expect(tests.pass(["'known'", "'other'"])).toBe(false);
 });

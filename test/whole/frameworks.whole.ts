@@ -212,3 +212,50 @@ export function useToggle() {
   expect(text).toContain("wrapper.emitted('bought')");
   expect(text).toContain('setActivePinia(createPinia())');
 });
+
+test('queries run against the declared database, between the hooks that the other tests use', async () => {
+  const emptied = (name) => `import { afterAll, beforeEach, expect, test } from 'vitest';
+import { pool } from '../src/db.js';
+beforeEach(() => pool.query('TRUNCATE stock'));
+afterAll(() => pool.end());
+test('${name}', async () => expect((await pool.query('SELECT * FROM stock')).rows).toEqual([]));
+`;
+  const project = await createProject(
+    {
+      type: 'module',
+      scripts: { test: 'vitest run --no-file-parallelism' },
+      devDependencies: { vitest: '4.1.12', pg: '8.16.3' },
+    },
+    {
+      '.github/assayer.yml':
+        'version: 1\nservices:\n  - postgres\nsetUp: psql -c "CREATE TABLE stock (sku text, units int)"\n',
+      'src/db.js': "import pg from 'pg';\nexport const pool = new pg.Pool();\n",
+      'test/one.test.js': emptied('starts empty'),
+      'test/two.test.js': emptied('starts empty again'),
+    },
+  );
+  project.change({
+    'src/stock.js': `import { pool } from './db.js';
+/** @param {string} sku @param {number} units */
+export async function receive(sku, units) {
+  await pool.query('INSERT INTO stock VALUES ($1, $2)', [sku, units]);
+}
+/** @param {string} sku */
+export async function unitsOf(sku) {
+  const { rows } = await pool.query('SELECT units FROM stock WHERE sku = $1', [sku]);
+  if (rows.length === 0) return 0;
+  return rows.reduce((sum, row) => sum + row.units, 0);
+}
+`,
+  });
+  const { report, stderr } = await project.assayer('cover', '--base', 'main', '--budget', '120');
+  expect(report.unreached, stderr + JSON.stringify(report)).toEqual([]);
+  project.git('checkout', '-q', report.proposal.branch);
+  const text = project.read(report.proposal.files[0]);
+  expect(text).toContain("beforeEach(() => pool.query('TRUNCATE stock'));");
+  expect(text).not.toContain('vi.');
+
+  // No stub would notice a fault in the SQL.
+  project.write({ 'src/stock.js': ['sku = $1', 'sku <> $1'] });
+  expect((await project.assayer('check')).report.tests.failed).toBeGreaterThan(0);
+});

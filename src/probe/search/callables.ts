@@ -42,7 +42,8 @@ export function functionOf(
 
 export function fakeOf(generator: Generator, shape: ShapeOf<'function'>, draft: Draft, depth: number): Value {
   const isSilent = shape.returns.shape.kind === 'void' && !shape.async && shape.callback === undefined;
-  const count = isSilent && (shape.neverFails || !generator.chance(0.05)) ? 0 : generator.chance(0.15) ? 2 : 1;
+  if (isSilent && (shape.neverFails || !generator.chance(0.05))) return { kind: 'fake', id: newId(), replies: [] };
+  const count = generator.chance(0.15) ? 2 : 1;
   return {
     kind: 'fake',
     id: newId(),
@@ -62,13 +63,10 @@ export function replyOf(generator: Generator, shape: ShapeOf<'function'>, draft:
     const [first, ...others] = callback.parameters;
     const isErrorFirst = !!first && /^(e|er|err|error|end|_+)$/i.test(first.name);
     const args = generator.arguments(isErrorFirst ? others : callback.parameters, draft, depth + 1);
-    const status = {
-      ...(fails
-        ? first?.loose && !/^e(rr?(or)?)?$/i.test(first.name) && generator.chance(0.4)
-          ? literal(true)
-          : error()
-        : literal(null)),
-    };
+    // Untyped code may take any true value for an error, as in `end`.
+    const mayBeFlag = first?.loose && !/^e(rr?(or)?)?$/i.test(first.name);
+    const failure = (): Value => (mayBeFlag && generator.chance(0.4) ? literal(true) : error());
+    const status = { ...(fails ? failure() : literal(null)) };
     return {
       how: 'calls',
       at: shape.callback,

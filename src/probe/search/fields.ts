@@ -32,7 +32,8 @@ export function isOfShape(value: Value, shape: Shape): boolean {
 /** The part of a field's shape that a value was made from. */
 export function shapeOf(value: Value): Shape | undefined {
   const shape = value.field?.shape;
-  const options = shape?.kind === 'union' ? shape.options : shape ? [shape] : [];
+  if (!shape) return undefined;
+  const options = shape.kind === 'union' ? shape.options : [shape];
   const fitting = options.filter((option) => isOfShape(value, option));
   if (value.kind !== 'object' || fitting.length < 2) return fitting[0];
   const agrees = ({ name, shape: own, optional }: Field): boolean => {

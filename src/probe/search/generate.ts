@@ -237,14 +237,25 @@ export class Generator {
     const made = depth < 2 && this.chance(0.15) ? this.made(() => true, draft, 0.6) : undefined;
     if (made) return made;
     let kind = kindSuggestedBy(field.name) ?? 'number';
-    if (this.chance(0.45))
-      kind = random.pick(depth > 2 ? ['number', 'string'] : random.chance(0.6) ? COMMON_KINDS : ALL_KINDS);
+    if (this.chance(0.45)) kind = this.#anyKind(depth);
     return this.#ofShape(GUESSED[kind] ?? { kind: 'number' }, field, draft, depth);
   }
 
+  #anyKind(depth: number): string {
+    if (depth > 2) return this.random.pick(['number', 'string']);
+    return this.random.pick(this.random.chance(0.6) ? COMMON_KINDS : ALL_KINDS);
+  }
+
+  /** The deeper a list lies, the shorter it is. */
+  #length(depth: number): number {
+    if (depth >= DEEPEST) return 0;
+    if (this.plain) return depth === 0 ? 3 : 2;
+    if (depth === 0) return this.random.pickEarly([2, 3, 1, 0, 4, 3, 5, 8, 12]);
+    return this.random.pickEarly(depth < 3 ? [2, 1, 0, 3, 2] : [1, 0]);
+  }
+
   items(item: Field, draft: Draft, depth: number): Value[] {
-    const lengths = depth === 0 ? [2, 3, 1, 0, 4, 3, 5, 8, 12] : depth < 3 ? [2, 1, 0, 3, 2] : [1, 0];
-    const length = depth >= DEEPEST ? 0 : this.plain ? (depth === 0 ? 3 : 2) : this.random.pickEarly(lengths);
+    const length = this.#length(depth);
     // Lists mostly hold one kind of thing.
     const kind =
       item.shape.kind === 'unknown' &&

@@ -66,9 +66,11 @@ export class Mutator {
     const routes = on ? this.#routesOn(on, draft) : [...this.catalog.routes.values()].filter(isNeighbor);
     if (routes.length === 0) return;
     const isLast = draft.cursor === draft.program.steps.length && times === 1;
-    const route = random.weighted(routes, ({ observes, callee }) =>
-      callee === undefined && observes ? 0.1 : observes && !isLast ? 0.3 : 1,
-    );
+    const route = random.weighted(routes, ({ observes, callee }) => {
+      if (!observes) return 1;
+      if (callee === undefined) return 0.1;
+      return isLast ? 1 : 0.3;
+    });
     for (let count = 0; count < times; count++) this.generator.call(route, draft, on);
   }
 

@@ -50,7 +50,8 @@ function setMeasure({ value, set }: Slot, measure: number, digits: boolean): voi
     set({ ...literal(value.value.replace(NUMBER, String(Math.round(measure)))), field });
   } else if (value.kind === 'literal' && typeof value.value === 'string') {
     const length = Math.min(Math.max(Math.round(measure), 0), LONGEST.text);
-    const filler = /\d$/.test(value.value) ? '1234567890' : /[a-z]/.test(value.value) ? 'abcdefgh' : 'ABCDEFGH';
+    const letters = /[a-z]/.test(value.value) ? 'abcdefgh' : 'ABCDEFGH';
+    const filler = /\d$/.test(value.value) ? '1234567890' : letters;
     set({ ...literal(value.value.padEnd(length, filler).slice(0, length)), field });
   } else set({ ...literal(withinRange(measure, field)), field });
 }
@@ -94,7 +95,9 @@ export async function solve(
     setMeasure(slotsOf(draft.program)[index] as Slot, measure, digits);
     return (await attempt(draft))?.comparisons.get(id)?.gap;
   };
-  const nudge = Math.abs(start) > 1e11 ? random.pick([HOUR, 24 * HOUR]) : start > 0 && start < 1 ? 0.1 : 1;
+  const isTime = Math.abs(start) > 1e11;
+  const unit = start > 0 && start < 1 ? 0.1 : 1;
+  const nudge = isTime ? random.pick([HOUR, 24 * HOUR]) : unit;
   let [previous, previousGap] = [start, known.gap];
   let measure = start + nudge * random.pick([1, 1, -1]);
   // The secant method lands on a linear condition in one step, and closes in on most others.

@@ -84,7 +84,8 @@ function gapBetween(left: unknown, right: unknown): number {
 function compared(id: number, left: unknown, right: unknown, result: boolean, ordered: boolean): boolean {
   const gap = gapBetween(left, right);
   const distance = Number.isNaN(gap) ? Infinity : abs(gap);
-  const edge = ordered && distance <= 1 ? (distance === 0 ? EQUAL : ADJACENT) : 0;
+  const nearness = distance === 0 ? EQUAL : ADJACENT;
+  const edge = ordered && distance <= 1 ? nearness : 0;
   const seen = (result ? TRUE : FALSE) | edge;
   const known = trace.comparisons.get(id);
   if (!known) trace.comparisons.set(id, { left, right, distance, gap, seen });

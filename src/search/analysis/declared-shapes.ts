@@ -96,9 +96,8 @@ export class DeclaredShapes {
     if (flags & TypeFlags.BooleanLiteral) return { kind: 'literal', value: checker.typeToString(type) === 'true' };
     if (flags & TypeFlags.TemplateLiteral) {
       const { texts, types } = type as TypeScript.TemplateLiteralType;
-      const parts = texts.map(
-        (text, index) => text + (types[index] ? (types[index].flags & TypeFlags.Number ? '3' : 'a') : ''),
-      );
+      const fillers = types.map(({ flags }) => (flags & TypeFlags.Number ? '3' : 'a'));
+      const parts = texts.map((text, index) => text + (fillers[index] ?? ''));
       return { kind: 'literal', value: parts.join('') };
     }
     if (flags & TypeFlags.Boolean) return { kind: 'boolean' };

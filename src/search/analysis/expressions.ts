@@ -95,10 +95,8 @@ export function evaluate(usage: UsageAnalysis, node: Node): ValueUse | undefined
         if (name !== undefined && !owner.fields.has(name)) owner.filled.add(name);
       }
       if (node.operator === '=' || /^[|?&]{2}/.test(node.operator)) usage.bind(node.left, value);
-      else
-        value.kinds.add(
-          node.operator === '+=' ? (usage.visit(node.left).holds.has('') ? 'string?' : 'number?') : 'number',
-        );
+      else if (node.operator !== '+=') value.kinds.add('number');
+      else value.kinds.add(usage.visit(node.left).holds.has('') ? 'string?' : 'number?');
       return value;
     }
     default:

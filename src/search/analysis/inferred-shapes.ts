@@ -145,7 +145,8 @@ function exampleOf({ shape, samples = [], name }: Field, variant: number): unkno
     return Object.fromEntries(fields.map((field) => [field.name, exampleOf(field, variant)]));
   }
   if (shape.kind === 'number') return 3 + variant;
-  return shape.kind === 'boolean' ? variant === 0 : name === 'data' ? { name: 'Ada' } : 'apple';
+  if (shape.kind === 'boolean') return variant === 0;
+  return name === 'data' ? { name: 'Ada' } : 'apple';
 }
 
 function kindsIn(evidence: Evidence): string[] {
@@ -178,11 +179,9 @@ function kindsIn(evidence: Evidence): string[] {
   // A check such as `typeof x === 'function'` names one kind that is allowed, and seldom the only one.
   const alsoLikely = strong.includes('function') || strong.some((kind) => kind.startsWith('class:')) ? weak : [];
   if (strong.length > 0) return [...new Set([...strong, ...alsoLikely])];
-  return weak.length > 0
-    ? all.includes('array?') && evidence.item.uses.length > 0
-      ? ['array', ...weak.filter((kind) => kind !== 'array')]
-      : weak
-    : atLevel('??');
+  if (weak.length === 0) return atLevel('??');
+  const usesItems = all.includes('array?') && evidence.item.uses.length > 0;
+  return usesItems ? ['array', ...weak.filter((kind) => kind !== 'array')] : weak;
 }
 
 export function inferFunction(name: string, evidence: Evidence, depth: number): Extract<Shape, { kind: 'function' }> {

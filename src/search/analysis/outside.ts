@@ -59,20 +59,20 @@ function bindingsIn(source: ParsedSource, sources: Sources): Map<string, ImportB
   return bindings;
 }
 
+/** The name under which a declaration or an assignment keeps its value. */
+function nameGivenBy(parent: Node | null | undefined): string | undefined {
+  if (parent?.type === 'PropertyDefinition') return `this.${lastName(parent.key)}`;
+  if (parent?.type === 'VariableDeclarator') return chainOf(parent.id)?.join('.');
+  return parent?.type === 'AssignmentExpression' ? chainOf(parent.left)?.join('.') : undefined;
+}
+
 /** Names that hold an instance of an imported class, whose methods can be replaced on its prototype. */
 function instancesIn(source: ParsedSource, bindings: ReadonlyMap<string, ImportBinding>): Map<string, ImportBinding> {
   const instances = new Map<string, ImportBinding>();
   walk(source.program, (node, parent) => {
     const [root = '', ...members] = (node.type === 'NewExpression' && chainOf(node.callee)) || [];
     const binding = bindings.get(root);
-    const target =
-      parent?.type === 'VariableDeclarator'
-        ? parent.id
-        : parent?.type === 'AssignmentExpression'
-          ? parent.left
-          : undefined;
-    const name =
-      parent?.type === 'PropertyDefinition' ? `this.${lastName(parent.key)}` : target && chainOf(target)?.join('.');
+    const name = nameGivenBy(parent);
     if (binding && name) instances.set(name, { ...binding, path: [...binding.path, ...members, 'prototype'] });
   });
   return instances;

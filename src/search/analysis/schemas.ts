@@ -35,11 +35,9 @@ const scalarFor = (word: string): Shape | undefined => SCALARS.find(([pattern]) 
 function constantsIn(nodes: readonly (Node | null)[]): Primitive[] {
   return nodes.flatMap((wrapped) => {
     const node = wrapped && unwrapped(wrapped);
-    return node?.type === 'ArrayExpression'
-      ? constantsIn(node.elements)
-      : node && constantOf(node)
-        ? [constantOf(node)?.value]
-        : [];
+    if (node?.type === 'ArrayExpression') return constantsIn(node.elements);
+    const constant = node && constantOf(node);
+    return constant ? [constant.value] : [];
   });
 }
 const oneOf = (values: readonly Primitive[]): Shape => ({
@@ -50,11 +48,8 @@ const oneOf = (values: readonly Primitive[]): Shape => ({
 /** Values on a limit, for a number or for the length of a text. */
 function samplesAt(limit: Primitive, shape: Shape): Primitive[] {
   if (typeof limit !== 'number') return [];
-  return shape.kind === 'string'
-    ? limit > 3 && limit <= 64
-      ? ['Example-Value-1'.padEnd(limit, 'x').slice(0, limit)]
-      : []
-    : [limit];
+  if (shape.kind !== 'string') return [limit];
+  return limit > 3 && limit <= 64 ? ['Example-Value-1'.padEnd(limit, 'x').slice(0, limit)] : [];
 }
 
 export class SchemaReader {
@@ -93,11 +88,8 @@ export class SchemaReader {
       };
     }
     const item = items && this.fieldOf('item', { source, node: items }, depth + 1);
-    const shape = keywords.has('enum')
-      ? oneOf(values('enum'))
-      : item
-        ? ({ kind: 'array', item } as const)
-        : scalarFor(String(type));
+    const ofType: Shape | undefined = item ? { kind: 'array', item } : scalarFor(String(type));
+    const shape = keywords.has('enum') ? oneOf(values('enum')) : ofType;
     const samples = [
       ...values('format').flatMap((format) => FORMATS[String(format)] ?? []),
       ...values('pattern').flatMap((pattern) => samplesOf(String(pattern), '')),
@@ -150,7 +142,8 @@ export class SchemaReader {
       return { ...withSamples(FORMATS[word] ? [FORMATS[word]] : []), shape: scalar ?? field.shape };
     if (!before) {
       const inner = word === 'optional' && first ? this.fieldOf(name, first, depth + 1) : undefined;
-      return inner ? { ...inner, optional: true } : field.optional ? field : undefined;
+      if (inner) return { ...inner, optional: true };
+      return field.optional ? field : undefined;
     }
     if (/^(optional|default|nullish)$/.test(word)) return { ...field, optional: true };
     if (/^(is)?required$/.test(word)) return { ...field, optional: false };

@@ -10,6 +10,9 @@ const OUTSIDE_BUILTINS = /^(node:)?(fs|child_process|https?|http2|net|tls|dns|os
 const OUTSIDE_PACKAGES =
   /^(axios|got|ky|undici|superagent|request|(node|cross)-fetch|pg|postgres|knex|mysql2?|mongodb|mongoose|sequelize|typeorm|(io)?redis|nodemailer|stripe|twilio|openai|execa|(graceful-)?fs(-extra)?|(fast-)?glob|globby|rimraf|mkdirp|amqplib|kafkajs|bull(mq)?|ws|uuid|nanoid|.*sqlite3?|firebase.*|@(aws-sdk|prisma|octokit|sendgrid|slack|google-cloud|azure|supabase|sentry)\/.*|.*-(client|sdk))(\/.*)?$/;
 
+export const DATABASE_CLIENTS =
+  /^(pg|pg-promise|postgres|knex|kysely|drizzle-orm|mysql2?|mongodb|mongoose|sequelize|typeorm|(io)?redis|@prisma\/client)(\/.*)?$/;
+
 /** They work only inside a request, or a running application. */
 const FRAMEWORK_CONTEXT = /^next\/(headers|cache)$|^next-auth(\/next)?$|^@clerk\/nextjs\/server$/;
 const HTTP_CLIENTS = /^((node:)?https?|axios|got|ky|superagent|request|(node|cross)-fetch|ofetch)$/;
@@ -19,6 +22,7 @@ export interface TeamDoubles {
   /** Repository files and packages. */
   mocked?: ReadonlySet<string>;
   hasMockServer?: boolean;
+  usesDatabase?: boolean;
 }
 
 const isOutsideModule = (from: string): boolean =>
@@ -55,6 +59,7 @@ export class Taint {
     // Calls of a mock are steered where they are made. What merely uses one runs as it is.
     if (this.doubles.mocked?.has(target ?? binding.specifier)) return depth === 0;
     if (this.doubles.hasMockServer && HTTP_CLIENTS.test(binding.specifier)) return false;
+    if (this.doubles.usesDatabase && DATABASE_CLIENTS.test(binding.specifier)) return false;
     // Its hooks need Next's router around them. `redirect` and `notFound` work anywhere.
     if (binding.specifier === 'next/navigation') return depth === 0 && /^use/.test(binding.path[0] ?? '');
     if (target === undefined)

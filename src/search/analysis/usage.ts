@@ -46,7 +46,9 @@ export class UsageAnalysis {
     }
     for (const { callee, name, args, result } of this.#calls) {
       const named = this.#definitions.get(name ?? '') ?? [];
-      for (const { definition } of callee.definition ? [callee] : named.length <= 3 ? named : []) {
+      // A name that many functions share says nothing of which one is called.
+      const namesakes = named.length <= 3 ? named : [];
+      for (const { definition } of callee.definition ? [callee] : namesakes) {
         for (const [index, parameter] of definition?.parameters.entries() ?? []) args[index]?.flows.add(parameter);
         definition?.returns.flows.add(result);
       }
@@ -133,11 +135,10 @@ export class UsageAnalysis {
     if (this.#source) this.scope.declare(this.#source, node);
     const parameters = node.params.map((parameter, index) => {
       const inner = parameter.type === 'TSParameterProperty' ? parameter.parameter : parameter;
-      const bare =
-        inner.type === 'AssignmentPattern' ? inner.left : inner.type === 'RestElement' ? inner.argument : inner;
-      const value = new ValueUse(
-        bare.type === 'Identifier' ? bare.name : bare.type === 'ArrayPattern' ? 'items' : 'options',
-      );
+      const defaulted = inner.type === 'AssignmentPattern' ? inner.left : inner;
+      const bare = inner.type === 'RestElement' ? inner.argument : defaulted;
+      const patternName = bare.type === 'ArrayPattern' ? 'items' : 'options';
+      const value = new ValueUse(bare.type === 'Identifier' ? bare.name : patternName);
       value.recipes = this.recipes?.forParameter(name, index, value.name) ?? [];
       this.bind(parameter, value);
       if ('typeAnnotation' in bare && bare.typeAnnotation) this.noteType(value, bare.typeAnnotation.typeAnnotation);

@@ -1,6 +1,7 @@
 // Set-up that code needs before it can run in a test, and that its test file does not have yet.
 import { posix } from 'node:path';
 import type { Import } from '../../domain/candidate.js';
+import type { Suite } from '../../domain/suite.js';
 import { type ParsedSource, textOf } from '../../source/ast.js';
 import { importsOf, specifiersOf } from '../../source/imports.js';
 import { freeIn } from '../../source/scopes.js';
@@ -10,6 +11,7 @@ import { Taint } from '../analysis/taint.js';
 import { importedFrom } from '../overlay.js';
 import type { Sources } from '../sources.js';
 import { importLine } from '../test-file.js';
+import { databaseHooks, reachesDatabase } from './database.js';
 import { type ModuleMock, moduleMocksIn } from './module-mocks.js';
 
 export interface AddedSetUp {
@@ -17,18 +19,21 @@ export interface AddedSetUp {
   imports: Import[];
   /** The imports as statements, with those of the framework's own names. */
   header: string;
+  /** The suite declares a database, and the code leads to it. */
+  mayUseDatabase: boolean;
 }
 
 interface Surroundings {
   sources: Sources;
   style: HouseStyle;
+  suite: Suite;
   /** The code under test, and all of the repository that it imports. */
   loaded: readonly ParsedSource[];
   /** The closest first. */
   testFiles: readonly string[];
 }
 
-type Addition = Omit<AddedSetUp, 'header'>;
+type Addition = Pick<AddedSetUp, 'preamble' | 'imports'>;
 
 const fromPackage = (from: string, name: string): Import => ({ from, local: false, name, as: name });
 
@@ -78,18 +83,25 @@ function activePinia({ loaded }: Surroundings): Addition {
 }
 
 /** A file that exists keeps its own mocks: more would change what its tests run against. */
-export function addedSetUp(file: string, { sources, style, testFiles }: Omit<Surroundings, 'loaded'>): AddedSetUp {
+export function addedSetUp(file: string, around: Omit<Surroundings, 'loaded'>): AddedSetUp {
+  const { sources, style, suite, testFiles } = around;
   const existing = sources.text(style.testFile);
   const loaded = importedFrom(sources, [file]).files.flatMap((each) => sources.parsed(each) ?? []);
-  const surroundings = { sources, style, loaded, testFiles };
-  const canMock = existing === undefined && /^(vi|jest)$/.test(style.conventions.doubles);
+  const surroundings = { ...around, loaded };
+  const mayUseDatabase = Boolean(suite.backing?.services.length) && reachesDatabase(file, sources);
+  const isNew = existing === undefined;
+  const hooks = isNew && mayUseDatabase ? databaseHooks(testFiles, sources, suite.serial ?? false) : undefined;
+  const canMock = isNew && !hooks && /^(vi|jest)$/.test(style.conventions.doubles);
   const additions = [
+    ...(hooks ? [hooks] : []),
     ...(canMock ? [borrowedMocks(surroundings)] : []),
     ...(existing?.includes('Pinia') ? [] : [activePinia(surroundings)]),
   ];
   const preamble = additions.flatMap((addition) => addition.preamble);
   const imports = additions.flatMap((addition) => addition.imports);
   const mocker = style.frameworkImports.filter(({ as }) => canMock && as === style.conventions.doubles);
-  const lines = [...imports, ...mocker].map(({ from, name }) => importLine([name], from, style.modules));
-  return { preamble, imports, header: lines.join('') };
+  const lines = [...imports, ...mocker].map(({ from, local, name, as }) => {
+    return importLine([name === as ? name : `${name} as ${as}`], local ? style.specifierOf(from) : from, style.modules);
+  });
+  return { preamble, imports, mayUseDatabase, header: lines.join('') };
 }

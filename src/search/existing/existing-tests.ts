@@ -31,9 +31,10 @@ export function setUpFor(
   style: HouseStyle,
   measurement: Measurement,
 ): FileSetUp | undefined {
-  const all = measurement.listingOf(measurement.suiteOf(file)).testFiles;
+  const suite = measurement.suiteOf(file);
+  const all = measurement.listingOf(suite).testFiles;
   const testFiles = closestFirst(all, file).slice(0, MOST_FILES.withMocks);
-  return readSetUp(sources, style.testFile, addedSetUp(file, { sources, style, testFiles }));
+  return readSetUp(sources, style.testFile, addedSetUp(file, { sources, style, suite, testFiles }));
 }
 
 export function mockServerFor(file: string, sources: Sources, measurement: Measurement): ExportPath | undefined {

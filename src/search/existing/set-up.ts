@@ -10,18 +10,12 @@ import { lastName } from '../../source/syntax.js';
 import { type TestCall, testCallsOf } from '../../source/test-calls.js';
 import type { Sources } from '../sources.js';
 import type { AddedSetUp } from './added-set-up.js';
+import { resetsDatabase } from './database.js';
+import { HOOKS, hookIn } from './hooks.js';
 import { moduleMocksIn } from './module-mocks.js';
 
 /** The search puts an object here that takes the hooks and the variables. */
 const COLLECTOR = 'globalThis.__assayerSetUp';
-const HOOKS: ReadonlyMap<string, string> = new Map([
-  ['beforeAll', 'beforeAll'],
-  ['before', 'beforeAll'],
-  ['beforeEach', 'beforeEach'],
-  ['afterEach', 'afterEach'],
-  ['afterAll', 'afterAll'],
-  ['after', 'afterAll'],
-]);
 
 export interface FileSetUp {
   testFile: string;
@@ -32,6 +26,8 @@ export interface FileSetUp {
   group: string | undefined;
   /** The repository files and packages that it mocks. */
   mocked: ReadonlySet<string>;
+  /** Its hooks give each test a known database, so the code runs against the real one. */
+  usesDatabase: boolean;
   /** What the new tests must bring along, because the file does not have it yet. */
   preamble: string[];
   imports: Import[];
@@ -40,11 +36,6 @@ export interface FileSetUp {
 }
 
 const holds = (outer: Node, inner: Node): boolean => outer.start <= inner.start && inner.end <= outer.end;
-
-function hookIn(statement: Node): CallExpression | undefined {
-  const call = statement.type === 'ExpressionStatement' ? statement.expression : undefined;
-  return call?.type === 'CallExpression' && HOOKS.has(lastName(call.callee) ?? '') ? call : undefined;
-}
 
 /** A hook that takes `done` or a context, or uses `this`, works only when the runner calls it. */
 function needsRunner({ arguments: [hook] }: CallExpression): boolean {
@@ -114,6 +105,7 @@ export function readSetUp(sources: Sources, testFile: string, added: AddedSetUp)
     code: `// @ts-nocheck\n${code}`,
     group: inGroup.length > 0 ? group?.title : undefined,
     mocked,
+    usesDatabase: added.mayUseDatabase && resetsDatabase(source, kept, sources),
     preamble: added.preamble,
     imports: added.imports,
     shares(name, at) {

@@ -30,11 +30,8 @@ export const literalOf = (value: Value | undefined): unknown => (value?.kind ===
 export function inWords(value: Value | undefined): string | undefined {
   if (!value || !isExact(value)) return undefined;
   const code = printValue(value, IN_WORDS);
-  return code === "''" || code === '[]' || code === '{}'
-    ? 'empty'
-    : code.length <= 28 && !code.includes('…')
-      ? code
-      : undefined;
+  if (["''", '[]', '{}'].includes(code)) return 'empty';
+  return code.length <= 28 && !code.includes('…') ? code : undefined;
 }
 
 type Calls = Observation['calls'][number];
@@ -43,13 +40,17 @@ const asValue = (calls: Calls | undefined): Value => ({
   items: [{ kind: 'literal', value: calls?.count ?? 0 }, ...(calls?.args.flat() ?? [])],
 });
 
-/** That a listener was called says enough. The event that it got is the framework's own. */
-function withoutEvents(calls: Calls): Calls {
-  const isEvent = (value: Value): boolean => value.kind === 'partial' && /Event$/.test(value.className ?? '');
-  return {
-    ...calls,
-    args: calls.args.map((call) => call.map((value) => (isEvent(value) ? { kind: 'opaque' } : value))),
-  };
+/** An event, or the context that a query client passes along. */
+function isFrameworksOwn(value: Value): boolean {
+  if (value.kind === 'partial' && /Event$/.test(value.className ?? '')) return true;
+  const members = entriesOf(value);
+  return members.has('meta') && ['client', 'queryKey', 'mutationKey'].some((key) => members.has(key));
+}
+
+/** That a listener was called says enough of what the framework passed to it. */
+function withOwnArguments(calls: Calls): Calls {
+  const own = (value: Value): Value => (isFrameworksOwn(value) ? { kind: 'opaque' } : value);
+  return { ...calls, args: calls.args.map((call) => call.map(own)) };
 }
 
 /** One finding on its way to being a test. It asserts only what is the test's point, or catches one of its mutants. */
@@ -75,7 +76,7 @@ export class AppTest {
     this.#uncaught = new Map(
       reports.flatMap(([id, seen]) => (typeof seen === 'object' && !seen.outcomes[0]?.error ? [[id, seen]] : [])),
     );
-    const calls = observation.calls.map(withoutEvents).filter((own) => {
+    const calls = observation.calls.map(withOwnArguments).filter((own) => {
       const catches = this.#settle(
         (seen) => !fits(asValue(own), asValue(seen.calls.find(({ fake }) => fake === own.fake))),
       );

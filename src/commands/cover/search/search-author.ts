@@ -18,8 +18,8 @@ const MOST_APART = 8;
 async function groupsOf({ context, tasks, styleOf }: Assignment): Promise<Task[][]> {
   const testFiles = new Set(tasks.map(({ file }) => styleOf(file).testFile));
   const texts = await context.repository.readTexts(context.head, testFiles);
-  const arranges = ({ file }: Task): boolean =>
-    /\.mock\(|\bbefore(Each|All)?\(/.test(texts.get(styleOf(file).testFile) ?? '');
+  const arranges = ({ file, suite }: Task): boolean =>
+    suite.backing !== undefined || /\.mock\(|\bbefore(Each|All)?\(/.test(texts.get(styleOf(file).testFile) ?? '');
   const apart = tasks.filter(arranges).slice(0, MOST_APART);
   const keyOf = (task: Task): string => {
     if (apart.includes(task)) return task.id;

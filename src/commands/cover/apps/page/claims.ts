@@ -109,11 +109,8 @@ export function chooseClaims(test: AppTest, all: readonly AppTest[], hasActions:
     key.kind === 'literal' ? [String(key.value)] : [],
   );
   const unlikePlainest = [...new Set([...facts.keys(), ...plainest.keys()])].filter((key) => differsIn(plainest, key));
-  const wanted = hasActions
-    ? best(changed, SALIENT.afterActions)
-    : test === all[0]
-      ? best(facts.keys(), SALIENT.first)
-      : [];
+  const atFirstSight = test === all[0] ? best(facts.keys(), SALIENT.first) : [];
+  const wanted = hasActions ? best(changed, SALIENT.afterActions) : atFirstSight;
   const keys = test.choose(factsOf, wanted, (key) =>
     rank(key) === undefined ? undefined : (rank(key) ?? 0) + (unlikePlainest.includes(key) ? 0 : 0.5),
   );

@@ -30,6 +30,11 @@ function afterOf(actions: readonly UserAction[], effect: string | undefined): st
   return sentence('after', actionWords(last, effect), repeats === 2 && 'twice', repeats > 2 && `${repeats} times`);
 }
 
+function scenarioOf(claim: Claim | undefined, when = ''): Title['scenario'] {
+  if (claim?.query?.match === 'alert' && claim.exists) return 'error';
+  return /exactly|equals|empty/.test(when) ? 'edge' : 'happy';
+}
+
 /** Call it once the checks are written, which gives the spies their names. */
 export function titleOf(
   test: AppTest,
@@ -45,15 +50,11 @@ export function titleOf(
   const after = afterOf(actions, effect);
   const isPending = entriesOf(test.args[1]).has('pending');
   const given = givenOf(test, all[0]);
-  const when = isPending ? 'while it waits' : test === all[0] ? undefined : test.when;
+  const condition = test === all[0] ? undefined : test.when;
+  const when = isPending ? 'while it waits' : condition;
   return {
     name: sentence(effect, after, after ? isPending && when : (when ?? given)),
     fuller: sentence(effect, after, (after ? when : undefined) ?? given ?? when),
-    scenario:
-      claim?.query?.match === 'alert' && claim.exists
-        ? 'error'
-        : /exactly|equals|empty/.test(when ?? '')
-          ? 'edge'
-          : 'happy',
+    scenario: scenarioOf(claim, when),
   };
 }

@@ -34,21 +34,18 @@ function selectorWords(selector: string): string {
     .trim();
 }
 
+function nounOf({ by, name, match }: Query): string {
+  if (by !== 'Role' && by !== 'Selector') return inQuotes(match);
+  if (name !== undefined) return inQuotes(name);
+  const kind = by === 'Selector' ? selectorWords(match) : match;
+  return NOUNS[kind] ?? kind;
+}
+
 function elementWords(query: Query | undefined): string {
   if (!query) return 'the page';
-  const { by, name, nth } = query;
-  const match = by === 'Selector' ? selectorWords(query.match) : query.match;
-  const noun =
-    by !== 'Role' && by !== 'Selector'
-      ? inQuotes(match)
-      : name === undefined
-        ? (NOUNS[match] ?? match)
-        : inQuotes(name);
-  return nth === undefined
-    ? noun.startsWith('"')
-      ? noun
-      : `the ${noun}`
-    : `the ${ORDINALS[nth] ?? `${nth + 1}th`} ${noun}`;
+  const noun = nounOf(query);
+  if (query.nth !== undefined) return `the ${ORDINALS[query.nth] ?? `${query.nth + 1}th`} ${noun}`;
+  return noun.startsWith('"') ? noun : `the ${noun}`;
 }
 
 export function claimWords({ query, of, attribute, value, exists }: Claim): string {

@@ -28,9 +28,8 @@ function elementCode(test: AppTest, { entry, habits }: Rendering): string {
   const attributes = codes.flatMap(([name, code]) => {
     if (name === 'children') return [];
     if (!/^[A-Za-z_][\w-]*$/.test(name)) return [`{...${objectOf([[name, code]])}}`];
-    return [
-      code === 'true' ? name : plainText(code) === undefined ? `${name}={${code}}` : `${name}="${plainText(code)}"`,
-    ];
+    if (code === 'true') return [name];
+    return [plainText(code) === undefined ? `${name}={${code}}` : `${name}="${plainText(code)}"`];
   });
   const children = codes.find(([name]) => name === 'children')?.[1];
   const opening = `<${[entry.as, ...attributes].join(' ')}`;

@@ -19,7 +19,8 @@ function factsOf({ value }: Outcome): Facts {
   const parts =
     current?.kind === 'array' ? new Map(current.items.map((item, index) => [String(index), item])) : entriesOf(current);
   const isBundle = current?.kind !== 'array' ? parts.size > 0 : current.items.some(({ kind }) => kind === 'opaque');
-  const facts = isBundle ? [...parts] : current ? [['', current] as const] : [];
+  const whole = current ? [['', current] as const] : [];
+  const facts = isBundle ? [...parts] : whole;
   return new Map(facts.filter(([, fact]) => says(fact)));
 }
 
@@ -86,7 +87,8 @@ export function writeHookTest(test: AppTest, all: readonly AppTest[], plan: Rend
     does('unmount') ||
     facts.size === 0 ||
     (literalOf(facts.get('')) === undefined && facts.get('')?.kind === 'literal');
-  const salient = isSilent ? [] : steps.length > 0 && changed.length > 0 ? changed : [...facts.keys()];
+  const noteworthy = steps.length > 0 && changed.length > 0 ? changed : [...facts.keys()];
+  const salient = isSilent ? [] : noteworthy;
   const keys = test.choose(factsOf, salient.slice(0, MOST_SALIENT), (key) => (facts.has(key) ? 0 : undefined));
   const awaited = itemsOf(notes.get('awaited')).map(literalOf);
   const acts = steps.map((step, index) => stepCode(test, step, awaited[index] === true, parameter));
@@ -107,7 +109,8 @@ export function writeHookTest(test: AppTest, all: readonly AppTest[], plan: Rend
   const returned = returnedBy(subject.node);
   const nameOf = (key: string): string => {
     const node = returned.get(key);
-    return !/^\d*$/.test(key) ? key.replace(/^\d+\./, '') : node?.type === 'Identifier' ? node.name : 'its result';
+    if (!/^\d*$/.test(key)) return key.replace(/^\d+\./, '');
+    return node?.type === 'Identifier' ? node.name : 'its result';
   };
   const stepWords = (step: Map<string, Value>): string => {
     if (step.has('wait')) return `${literalOf(step.get('wait'))} ms`;
@@ -116,15 +119,13 @@ export function writeHookTest(test: AppTest, all: readonly AppTest[], plan: Rend
       .map((value) => inWords(value) ?? '…')
       .join(', ')})`;
   };
-  const [key] = keys;
-  const said = key === undefined ? undefined : inWords(facts.get(key));
-  const verb = steps.length > 0 ? (changed.length > 0 ? 'sets' : 'keeps') : settles ? 'ends with' : 'starts with';
-  const effect =
-    key === undefined
-      ? (test.callInWords(true) ?? test.callInWords(false))
-      : said
-        ? `${verb} ${nameOf(key)} ${verb === 'sets' ? 'to' : 'as'} ${said}`
-        : `${steps.length > 0 ? 'updates' : 'gives'} ${nameOf(key)}`;
+  const effectOn = (key: string): string => {
+    const [name, said] = [nameOf(key), inWords(facts.get(key))];
+    if (!said) return steps.length > 0 ? `updates ${name}` : `gives ${name}`;
+    if (steps.length === 0) return `${settles ? 'ends' : 'starts'} with ${name} as ${said}`;
+    return changed.length > 0 ? `sets ${name} to ${said}` : `keeps ${name} as ${said}`;
+  };
+  const effect = keys[0] === undefined ? (test.callInWords(true) ?? test.callInWords(false)) : effectOn(keys[0]);
   const after = steps.length > 0 && `after ${steps.map(stepWords).join(', then ')}`;
   const when = test === all[0] ? undefined : test.when;
   return {

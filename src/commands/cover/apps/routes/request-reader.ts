@@ -36,6 +36,12 @@ export function declaredData(
   return objectField(name, fields);
 }
 
+function partsOf(node: Node): readonly (Node | null)[] {
+  if (node.type === 'ArrayExpression') return node.elements;
+  if (node.type === 'CallExpression') return [node.callee, ...node.arguments];
+  return [...propertiesOf(node).values()];
+}
+
 export class RequestReader {
   readonly #follow: Follow;
   readonly #schemas: SchemaReader;
@@ -54,15 +60,8 @@ export class RequestReader {
       );
       return [node, ...madeMiddleware].map((each) => ({ source, node: each }));
     }
-    const children =
-      node.type === 'ArrayExpression'
-        ? node.elements
-        : node.type === 'CallExpression'
-          ? [node.callee, ...node.arguments]
-          : [...propertiesOf(node).values()];
-    return depth > 2
-      ? []
-      : children.flatMap((child) => (child ? this.#handlersIn({ source, node: child }, depth + 1) : []));
+    if (depth > 2) return [];
+    return partsOf(node).flatMap((child) => (child ? this.#handlersIn({ source, node: child }, depth + 1) : []));
   }
 
   /** From a route's `schema` option, a `schema.parse(request.body)` in it, or a `validate(schema)` in front of it. */
@@ -86,7 +85,8 @@ export class RequestReader {
       const [schema] = node.type === 'CallExpression' ? node.arguments : [];
       const field = schema && this.#schemas.fieldOf(part, { source, node: schema });
       const wrapsParts = fieldsIn(field).some(({ name }) => PARTS.some((each) => each === name));
-      return wrapsParts ? fieldsIn(field).find(({ name }) => name === part) : part === 'body' ? field : undefined;
+      if (wrapsParts) return fieldsIn(field).find(({ name }) => name === part);
+      return part === 'body' ? field : undefined;
     });
     return [...[...options, ...parsers].map((each) => this.#schemas.fieldOf(part, each)), ...guarded].find(
       (field) => field !== undefined,

@@ -91,13 +91,8 @@ function givenOf(request: Value | undefined): string | undefined {
     inWords(value) === 'empty' ? `an empty ${key}` : sentence(key, inWords(value)),
   );
   const text = words.join(words.length === 2 ? ' and ' : ', ');
-  return fields.length === 0
-    ? entriesOf(request).has('body')
-      ? 'for an empty body'
-      : undefined
-    : text.length <= 56
-      ? `for ${text}`
-      : undefined;
+  if (fields.length === 0) return entriesOf(request).has('body') ? 'for an empty body' : undefined;
+  return text.length <= 56 ? `for ${text}` : undefined;
 }
 
 function titleOf(test: AppTest, facts: Facts, request: Value | undefined, after: string | undefined): Title {
@@ -113,10 +108,11 @@ function titleOf(test: AppTest, facts: Facts, request: Value | undefined, after:
     !/[.(]| or /.test(condition) && (status >= 400 || !/ is (not|at least|at most|given|set)/.test(condition));
   const when = test.when && isTelling(test.when) ? test.when : undefined;
   const reason = status < 400 ? when : (when ?? (message ? `with "${message}"` : given));
+  const success = when?.includes('exactly') ? 'edge' : 'happy';
   return {
     name: sentence(answer, reason, after),
     fuller: sentence(answer, given ?? when, after),
-    scenario: status >= 400 ? 'error' : when?.includes('exactly') ? 'edge' : 'happy',
+    scenario: status >= 400 ? 'error' : success,
   };
 }
 
