@@ -1,6 +1,6 @@
 // `cover` on published libraries with their tests removed, judged by nyc and StrykerJS.
-// Arguments: names of libraries, `--more` for the second set, `--no-stryker`, `--budget=SECONDS`.
-import { LIBRARIES, MORE_LIBRARIES } from './libraries/packages.mjs';
+// Arguments: names of libraries, `--more` or `--untouched` for those sets, `--no-stryker`, `--budget=SECONDS`.
+import { LIBRARIES, MORE_LIBRARIES, UNTOUCHED_LIBRARIES } from './libraries/packages.mjs';
 import { median } from './support/figures.mjs';
 import { BenchRepository, publishedRepository } from './support/repository.mjs';
 
@@ -72,9 +72,15 @@ function printRow(name, { statements, branches, score, tests, seconds }) {
   );
 }
 
+function librariesFor(args) {
+  const named = [...LIBRARIES, ...MORE_LIBRARIES, ...UNTOUCHED_LIBRARIES].filter(({ name }) => args.includes(name));
+  if (named.length > 0) return named;
+  if (args.includes('--untouched')) return UNTOUCHED_LIBRARIES;
+  return args.includes('--more') ? MORE_LIBRARIES : LIBRARIES;
+}
+
 export default async function libraries(args) {
-  const named = [...LIBRARIES, ...MORE_LIBRARIES].filter(({ name }) => args.includes(name));
-  const chosen = named.length > 0 ? named : args.includes('--more') ? MORE_LIBRARIES : LIBRARIES;
+  const chosen = librariesFor(args);
   const budget = args.find((arg) => arg.startsWith('--budget='))?.split('=')[1] ?? '60';
   console.log(
     '| library | statements | branches | mutation score | tests | time |\n| --- | --- | --- | --- | --- | --- |',

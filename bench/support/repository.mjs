@@ -4,7 +4,8 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-export const CLI = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
+/** ASSAYER_CLI names another build to measure, such as the last release's. */
+export const CLI = process.env.ASSAYER_CLI ?? fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
 
 /** A git repository for a benchmark. It stays in the temporary folder, so that the next run need not install it. */
 export class BenchRepository {
