@@ -1,13 +1,14 @@
 import type { Node, Program } from 'oxc-parser';
 import { digest } from '../domain/digest.js';
 import { inMebibytes, LIMITS } from '../domain/limits.js';
-import { type ParsedSource, parseSource, walk } from './ast.js';
+import { type ParsedSource, parseSource, TOO_DEEP, walk } from './ast.js';
 import { componentScripts, withoutScripts } from './component-scripts.js';
 import { countedCode } from './counted-code.js';
 import { type Counter, planCounters, type Region } from './counters.js';
 import { isComponent } from './file-kind.js';
 import { specifiersOf } from './imports.js';
 import type { FileShape, Unit } from './shape.js';
+import { isTemplateTooDeep } from './template-spots.js';
 
 /** Changes whenever counters are placed or numbered differently, which outdates stored records and worktrees. */
 export const INSTRUMENTER_VERSION = 3;
@@ -56,7 +57,8 @@ export function whyNotCounted(path: string, text: string): string | undefined {
 function parseToCount(path: string, text: string): ParsedSource | string {
   if (Buffer.byteLength(text) > LIMITS.sourceBytes) return `it is over ${inMebibytes(LIMITS.sourceBytes)}`;
   const source = parseSource(path, text);
-  return source.error === undefined ? source : `it cannot be parsed: ${source.error}`;
+  const error = isTemplateTooDeep(source) ? TOO_DEEP : source.error;
+  return error === undefined ? source : `it cannot be parsed: ${error}`;
 }
 
 /** A region's text without its functions' bodies, its comments, and the white space around those. */

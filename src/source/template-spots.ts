@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import type { DirectiveNode, ElementNode, TemplateChildNode } from '@vue/compiler-dom';
+import { LIMITS } from '../domain/limits.js';
 import type { ParsedSource } from './ast.js';
 import { componentScripts } from './component-scripts.js';
 
@@ -16,6 +17,20 @@ export function templateSpots(source: ParsedSource): TemplateSpot[] {
   return source.path.endsWith('.vue') ? vueSpots(source) : svelteSpots(source);
 }
 
+/** Few repositories need this parser, so it loads only when asked for. */
+const loadVueCompiler = (): typeof import('@vue/compiler-dom') => createRequire(import.meta.url)('@vue/compiler-dom');
+
+/** Whether a Vue file's elements nest deeper than a walk over them could go. */
+export function isTemplateTooDeep({ path, text }: ParsedSource): boolean {
+  if (!path.endsWith('.vue') || text.split('<').length <= LIMITS.sourceDepth) return false;
+  const vue = loadVueCompiler();
+  let level = vue.parse(text, { parseMode: 'sfc', onError: () => {} }).children;
+  for (let depth = 0; depth < LIMITS.sourceDepth; depth++) {
+    level = level.flatMap((node) => (node.type === vue.NodeTypes.ELEMENT ? node.children : []));
+  }
+  return level.length > 0;
+}
+
 const EVALUATED_AT_RENDER = /^(if|bind|show|text|html)$/;
 /** A handler that is a name or a function is passed on as it is. Any other becomes the body of a new function. */
 const PASSED_ON = /^\s*([\w$.?[\]'"]+\s*$|(async\s*)?(function\b|(\([^)]*\)|[\w$]+)\s*(:[^=]+)?=>))/;
@@ -23,8 +38,7 @@ const STARTS_WITH_STATEMENT = /^\s*(if|for|while|switch|try|const|let|var|return
 
 /** Vue compiles a function for the template, for each `v-for`, for each slot's content and for each inline handler. */
 function vueSpots({ text, lineAt }: ParsedSource): TemplateSpot[] {
-  // Few repositories need this parser, so it loads only now.
-  const vue: typeof import('@vue/compiler-dom') = createRequire(import.meta.url)('@vue/compiler-dom');
+  const vue = loadVueCompiler();
   const { ELEMENT, INTERPOLATION, DIRECTIVE } = vue.NodeTypes;
   const spots: TemplateSpot[] = [];
 
