@@ -39,6 +39,9 @@ function optionsOf(given: Record<string, unknown>): Record<string, unknown> {
 Object.assign(process.env, { TEST: 'true', VITEST: 'true', NODE_ENV: process.env.NODE_ENV ?? 'test' });
 const bridge = new Bridge(bridgeFolder, { major, minor });
 const api = await bridge.importVitest();
+// The host then runs the team's command whole. Going on would drop its options, and fail tests that need them.
+const hasOptions = args.some((arg) => !/^(run|--run|--watch=false)$/.test(arg));
+if (major < 1 || (hasOptions && !api.parseCLI)) throw new Error(`Vitest ${version} cannot be driven from outside.`);
 const parsed = api.parseCLI?.(['vitest', ...args], { allowUnknownOptions: true });
 const vitest = await api.createVitest('test', optionsOf(parsed?.options ?? {}));
 const everyProject = [vitest, ...vitest.projects];
