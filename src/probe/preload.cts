@@ -23,8 +23,9 @@ function install(controlFile: string): void {
   followChildren(recorder, __filename);
 
   flushAtExit(recorder);
-  if (recorder.file === '*') flushAfterEachHit(recorder);
-  else if (!threads.isMainThread && recorder.file !== '') flushAfterEachUse(recorder);
+  const isThreadOfTest = !threads.isMainThread && recorder.file !== '';
+  if (recorder.file === '*' || isThreadOfTest) flushAfterEachHit(recorder);
+  if (recorder.file !== '*' && isThreadOfTest) flushAfterEachUse(recorder);
 }
 
 function exposeToCounters(recorder: Recorder): void {
@@ -48,7 +49,7 @@ function flushAtExit(recorder: Recorder): void {
   process.once('beforeExit', () => process.once('exit', () => recorder.flush()));
 }
 
-/** An app under browser tests is killed without notice, and its hits belong to the test that is running now. */
+/** A worker thread, or an app under browser tests, is ended without notice. So it reports its hits as they come. */
 function flushAfterEachHit(recorder: Recorder): void {
   const hit = recorder.hit.bind(recorder);
   const { setImmediate } = globalThis;
