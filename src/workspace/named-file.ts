@@ -22,8 +22,8 @@ export async function readNamedFile(
   const refuse = (cause: string): UserError => new UserError(code, { cause, remedy: `Name ${wanted}.` });
   const onDisk = job.head === undefined ? resolve(job.directory, typed) : undefined;
   const stats = onDisk === undefined ? undefined : statSync(onDisk, { throwIfNoEntry: false });
-  const size =
-    onDisk === undefined ? head.files.get(context.pathOf(typed))?.size : stats?.isFile() ? stats.size : undefined;
+  const sizeOnDisk = stats?.isFile() ? stats.size : undefined;
+  const size = onDisk === undefined ? head.files.get(context.pathOf(typed))?.size : sizeOnDisk;
   if (size === undefined) throw refuse(`There is no file "${typed}".`);
   if (size > kibibytes * 1024) throw refuse(`"${typed}" is larger than the limit of ${kibibytes} KiB.`);
   let content: Buffer = onDisk ? readFileSync(onDisk) : Buffer.alloc(0);

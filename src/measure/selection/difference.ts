@@ -101,25 +101,33 @@ export class Difference {
   }
 
   #causeOfPattern(id: number): Cause | undefined {
-    const [file = '', hits = ''] = this.previous.patterns[id] ?? [];
-    const other = this.reresolved.get(file);
-    if (!this.changed.has(file)) return other ? { file: other, how: 'resolves' } : undefined;
     if (!this.#patternCauses.has(id)) {
-      const before = this.#oldShapes.get(file);
-      const kept = new Set(this.shapes.get(file)?.units.map((unit) => unit.key));
-      const lost =
-        before &&
-        unitsWithOffsets(before).find(
-          ([unit, offset]) => !kept.has(unit.key) && hits.slice(offset, offset + unit.size).includes('1'),
-        );
-      const inBody: Cause | undefined = lost
-        ? { file, how: 'runs', name: lost[0].name }
-        : other
-          ? { file: other, how: 'resolves' }
-          : undefined;
-      this.#patternCauses.set(id, this.changesTopLevel(file) ? { file, how: 'loads' } : inBody);
+      const [file = '', hits = ''] = this.previous.patterns[id] ?? [];
+      this.#patternCauses.set(id, this.#causeInFile(file, hits));
     }
     return this.#patternCauses.get(id);
+  }
+
+  #causeInFile(file: string, hits: string): Cause | undefined {
+    if (this.changed.has(file)) {
+      if (this.changesTopLevel(file)) return { file, how: 'loads' };
+      const name = this.#changedFunctionIn(file, hits);
+      if (name !== undefined) return { file, how: 'runs', name };
+    }
+    const other = this.reresolved.get(file);
+    return other ? { file: other, how: 'resolves' } : undefined;
+  }
+
+  /** The name of a function that these hits reach, and that is no longer as it was. */
+  #changedFunctionIn(file: string, hits: string): string | undefined {
+    const before = this.#oldShapes.get(file);
+    if (!before) return undefined;
+    const kept = new Set(this.shapes.get(file)?.units.map((unit) => unit.key));
+    for (const [unit, offset] of unitsWithOffsets(before)) {
+      const wasRun = hits.slice(offset, offset + unit.size).includes('1');
+      if (wasRun && !kept.has(unit.key)) return unit.name;
+    }
+    return undefined;
   }
 }
 

@@ -44,19 +44,23 @@ async function exposureOf(
   const commits = new Map<string, number>();
   for (const file of log.split('\0').map((row) => row.trim())) commits.set(file, (commits.get(file) ?? 0) + 1);
 
-  return new Map(
-    [...texts].map(([file, text]) => {
-      const errorLines = new Set<number>();
-      const source = /\b(catch|throw)\b/.test(text) ? parseSource(file, text) : undefined;
-      if (source) {
-        walk(source.program, (node) => {
-          const handlers = node.type === 'CatchClause' ? node.body.body : node.type === 'ThrowStatement' ? [node] : [];
-          for (const statement of handlers) errorLines.add(source.lineAt(statement.start));
-        });
-      }
-      return [file, { importers: importers.get(file) ?? 0, commits: commits.get(file) ?? 0, errorLines }];
-    }),
-  );
+  const exposures = new Map<string, Exposure>();
+  for (const [file, text] of texts) {
+    const errorLines = errorLinesOf(file, text);
+    exposures.set(file, { importers: importers.get(file) ?? 0, commits: commits.get(file) ?? 0, errorLines });
+  }
+  return exposures;
+}
+
+function errorLinesOf(file: string, text: string): Set<number> {
+  const lines = new Set<number>();
+  if (!/\b(catch|throw)\b/.test(text)) return lines;
+  const source = parseSource(file, text);
+  walk(source.program, (node) => {
+    if (node.type === 'ThrowStatement') lines.add(source.lineAt(node.start));
+    if (node.type === 'CatchClause') for (const { start } of node.body.body) lines.add(source.lineAt(start));
+  });
+  return lines;
 }
 
 function assess(
