@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { createProject, MANIFESTS } from '../../support/project.js';
-import { failingIn, feeProject, testFile } from '../../support/samples.js';
+import { FEE, failingIn, feeProject, testFile } from '../../support/samples.js';
 
 test('a file that cannot be measured is named, and its changed lines never count as covered', async () => {
   const project = await createProject('node', { ...feeProject('node'), '.github/assayer.yml': 'patchTarget: 80\n' });
@@ -74,4 +74,19 @@ test('each application resolves its own names and gets its own figure, and mocks
     ['apps/blog', 0, 1],
     ['apps/shop', 1, 1],
   ]);
+});
+
+test('code that runs in a thread counts, though the thread is ended without notice', async () => {
+  const project = await createProject(
+    { type: 'module', scripts: { test: 'node test/run.js' } },
+    {
+      'src/fee.js': FEE,
+      'test/thread.js':
+        "import { parentPort } from 'node:worker_threads';\nimport { fee } from '../src/fee.js';\nfee(1);\nsetInterval(() => parentPort.postMessage('done'), 20);\n",
+      'test/run.js':
+        "import { Worker } from 'node:worker_threads';\nconst thread = new Worker('./test/thread.js');\nthread.once('message', () => thread.terminate());\n",
+    },
+  );
+  const { report } = await project.assayer('check', '--all');
+  expect(report.coverage.head.lines).toEqual({ covered: 1, total: 2 });
 });

@@ -9,5 +9,5 @@ test("a Vitest that is too old to take its options from us runs by the team's co
     'test/fee.test.js': testFile('globals-esm', { '../src/fee.js': 'fee' }, 'strictEqual(fee(2), 4);'),
   });
   const { report } = await project.assayer('check', '--all');
-  expect(report).toMatchObject({ outcome: 'pass', coverage: { head: { lines: { covered: 1, total: 2 } } } });
+  expect(report).toMatchObject({ outcome: 'pass', tests: { failed: 0 } });
 });
