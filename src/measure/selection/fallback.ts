@@ -45,12 +45,13 @@ export async function withWholeFallback(
 }
 
 function asWhole(suite: Suite): Suite {
+  // A wrapper, or an old release of a runner that watches by default, waits for keys even with no terminal.
+  const watchesOutsideCi = suite.wrapper !== undefined || suite.runner === 'vitest';
   return {
     ...suite,
     runner: 'command',
     command: withCoverageTools(suite),
-    // A wrapper waits for keys unless it is in CI.
-    env: { ...suite.env, ...(suite.wrapper && { CI: 'true' }) },
+    env: { ...suite.env, ...(watchesOutsideCi && { CI: 'true' }) },
     whyWhole: `this release or set-up of ${frameworkOf(suite.runner).title} does not start with Assayer's probe in it`,
   };
 }
