@@ -41,7 +41,7 @@ function chosenPairs(repository, count) {
 }
 
 function linesCovered(repository, files) {
-  const { gaps = [] } = repository.assayer(['gaps', ...files, '--skip', 'none', '--scope', 'all']).report;
+  const { gaps = [] } = repository.assayer(['gaps', ...files]).report;
   return files.map((file) => {
     const lines = gaps.find((gap) => gap.file === file)?.lines;
     return lines?.total ? (100 * lines.covered) / lines.total : 0;
