@@ -25,8 +25,15 @@ export default {
   // "!" marks what a production install runs, which may import only from `dependencies`.
   entry: [...programs.map((file) => `${file}!`), 'bench/*.mjs', 'scripts/*.mjs', 'test/**/*.{test,whole,live}.ts'],
   project: ['src/**/*.{ts,cts}!', '{bench,scripts,test}/**/*.{ts,mjs}', '!test/browser/members/**'],
-  // The stand-in for GitHub reads their data files by path.
-  ignoreDependencies: ['@octokit/graphql-schema', '@octokit/openapi', '@octokit/openapi-webhooks'],
+  ignoreDependencies: [
+    // The stand-in for GitHub reads their data files by path.
+    '@octokit/graphql-schema',
+    '@octokit/openapi',
+    '@octokit/openapi-webhooks',
+    // They are slow to load, so `src/source/` requires them on first use, in a way that knip does not follow.
+    '@typescript-eslint/scope-manager',
+    '@vue/compiler-dom',
+  ],
   // Programs of the system.
   ignoreBinaries: ['actionlint', 'llama-server', 'script'],
 };
