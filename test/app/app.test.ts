@@ -26,7 +26,7 @@ describe.concurrent('the App', () => {
   describe('for a team', () => teams(world));
   describe('on what evidence it passes', () => evidence(world));
   describe('with events out of order', () => order(world));
-  test('a random history ends as it would in order', () => checkHistories(world, { seed: 27, count: 1 }));
+  test('a random history ends as it would in order', () => checkHistories(world, { seed: 1, count: 1 }));
 });
 describe('run pages', () => runPages(world));
 describe('for the operator', () => operator(world));

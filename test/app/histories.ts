@@ -46,11 +46,11 @@ function playground({ scene }) {
     return repository.setBranch(pull.branch, head);
   }
 
-  function act(done) {
+  async function act(done) {
     const pull = repository.pulls[done.which];
     switch (done.kind) {
       case 'open':
-        bare.setRef(`refs/heads/${done.branch}`, commit(main, 'red on main too'));
+        await repository.setBranch(done.branch, commit(main, 'red on main too'));
         return repository.openPull({ branch: done.branch, base: done.base });
       case 'push':
         return move(pull, commit(bare.tip(pull.branch), done.content));
@@ -115,8 +115,8 @@ async function playShuffled(world, steps) {
 export async function checkHistories(world, { seed, count }: { seed: number; count: number }) {
   const property = fc.asyncProperty(history, delays, async (later, [first, second]) => {
     const steps = [
-      { deed: { kind: 'open', branch: 'a', base: 'main' }, delays: [first] },
-      { deed: { kind: 'open', branch: 'b', base: 'release' }, delays: [second] },
+      { deed: { kind: 'open', branch: 'a', base: 'main' }, delays: [first, second] },
+      { deed: { kind: 'open', branch: 'b', base: 'release' }, delays: [second, first] },
       ...later,
     ];
     const [inTurn, shuffled] = await Promise.all([playInTurn(world, steps), playShuffled(world, steps)]);

@@ -74,7 +74,8 @@ async function writeSummary(scope: Scope, run: Speaker, parts: SummaryParts, isN
 
 /** For a head whose tests did not run: the summary must not go on showing an older commit's results. */
 export function showInSummary(scope: Scope, target: Target, result: CheckResult): Promise<void> {
-  return writeSummary(scope, target, { body: summaryWithoutTests(result, target.head.commit), status: '' }, false);
+  const body = summaryWithoutTests(result, target.head.commit);
+  return writeSummary(scope, target, { body, status: '' }, target.settings.comment === 'always');
 }
 
 /** Concludes the check and updates the summary. Says whether the commit is still the pull request's head. */
