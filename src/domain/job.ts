@@ -49,6 +49,8 @@ export const jobSchema = z.object({
     .optional(),
   /** Someone can answer the report's choices, so a workflow may return them in place of taking defaults. */
   interactive: z.boolean().optional(),
+  /** A schedule started it, so it writes no tests while others fail. */
+  isUnattended: z.boolean().optional(),
   host: hostSchema,
 });
 export type Job = z.infer<typeof jobSchema>;

@@ -1,4 +1,4 @@
-import type { Candidate, Judgement, Plan, Rejection, Untestable } from '../domain/candidate.js';
+import type { Candidate, Judgement, Plan, Rejection, Task, Untestable } from '../domain/candidate.js';
 import type { Finding, TraceRow } from '../domain/reports/verification.js';
 import { plural } from '../domain/words.js';
 import type { Measurement } from '../measure/selection/measurement.js';
@@ -31,6 +31,8 @@ interface CoordinatorOptions {
   before: Measurement;
   /** Every round's tasks must lie within these. */
   scope: Plan;
+  /** More tasks that a later round may take. The Verifier looks at their code only from then on. */
+  reserves?: readonly Task[];
   seed: number;
   /** The user's `--budget`, in seconds. */
   budget?: number;
@@ -54,15 +56,15 @@ export class Coordinator {
     private readonly bench: TestBench,
     readonly placer: Placer,
   ) {
-    const { before, scope, budget } = options;
+    const { before, budget } = options;
     const { ledger } = this;
     this.measurement = before;
-    this.#screening = new Screening({ context, before, tasks: scope.tasks, bench, placer, ledger, budget });
+    this.#screening = new Screening({ context, before, tasks: allTasks(options), bench, placer, ledger, budget });
   }
 
   static async open(context: JobContext, options: CoordinatorOptions): Promise<Coordinator> {
     const bench = new TestBench(context);
-    const subjects = [...new Set(options.scope.tasks.map(({ file }) => file))];
+    const subjects = [...new Set(allTasks(options).map(({ file }) => file))];
     const placer = await Placer.open(context, options.before, subjects, (suite, paths) => bench.picksUp(suite, paths));
     return new Coordinator(context, options, bench, placer);
   }
@@ -104,10 +106,12 @@ export class Coordinator {
 
   async #screenAndVerify(written: Candidate[], failed: Rejection[], { judge }: Round): Promise<Candidate[]> {
     const { context, placer, ledger } = this;
-    const { before, scope, seed } = this.options;
+    const { before, scope, reserves = [], seed } = this.options;
+    const planned = new Set(this.plans.flatMap((plan) => plan.tasks.map(({ file }) => file)));
+    const tasks = [...scope.tasks, ...reserves.filter(({ file }) => planned.has(file))];
     const styleOf = (file: string) => placer.styleOf(file);
     const [review, useful] = await Promise.all([
-      reviewCandidates(context, { candidates: written, tasks: scope.tasks, measurement: before, seed, styleOf }),
+      reviewCandidates(context, { candidates: written, tasks, measurement: before, seed, styleOf }),
       this.#screening.stable(written).then((stable) => this.#screening.useful(stable, this)),
     ]);
     this.#record(review);
@@ -150,6 +154,10 @@ export class Coordinator {
       else if (row.test && earlier.verdict !== 'fail') this.traceability[index] = row;
     }
   }
+}
+
+function allTasks({ scope, reserves = [] }: CoordinatorOptions): Task[] {
+  return [...scope.tasks, ...reserves];
 }
 
 /** A row that names no test stands for any test of its requirement. */

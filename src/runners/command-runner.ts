@@ -14,12 +14,11 @@ import { endingOf } from './endings.js';
 import { testLocator } from './locate-test.js';
 import { ProbeLink, type RunnerSetting } from './probe-link.js';
 import type { JunitTest } from './reports/junit.js';
-import { parseCoverageReport } from './reports/read-report.js';
 import { RunLog } from './run-log.js';
 import type { RunRequest, TestRunner } from './test-runner.js';
 import { emptyTrace } from './traces.js';
 
-const COVERAGE_REPORT = /(^|\/)(coverage-final\.json|lcov\.info|[^/]*\.lcov)$/;
+const COVERAGE_REPORT = /(^|\/)(coverage-final\.json|lcov\.info|[^/]*\.lcov|cobertura[^/]*\.xml)$/;
 const NOT_FOUND = 127;
 const OUTPUT_LENGTH = 1500;
 const WHOLE = 'its runner is run whole';
@@ -125,6 +124,9 @@ export class CommandRunner implements TestRunner {
   async #readReports(written: readonly string[], exit: Exit): Promise<JunitTest[]> {
     const { suite, worktree, context } = this.setting;
     const { coverage, junit } = suite.reports ?? {};
+    // Only this runner needs the XML parser, which is slow to load.
+    const { parseJunit } = await import('./reports/junit.js');
+    const { parseCoverageReport } = await import('./reports/read-report.js');
     // A command that failed may have left its reports half written, and its own output says more.
     const read = <Parsed>(file: string, parse: (text: string) => Parsed): Parsed | undefined => {
       try {
@@ -136,13 +138,13 @@ export class CommandRunner implements TestRunner {
     };
 
     const reports = written.filter((file) => (coverage ? file === coverage : COVERAGE_REPORT.test(file)));
-    const preferred = reports.find((file) => file.endsWith('.json')) ?? reports[0];
+    // Cobertura says the least about branches.
+    const isNotXml = (file: string): boolean => !file.endsWith('.xml');
+    const preferred = reports.find((file) => file.endsWith('.json')) ?? reports.find(isNotXml) ?? reports[0];
     this.#coverage = preferred
       ? read(preferred, (text) => parseCoverageReport(text, worktree.root, suite.folder))
       : undefined;
 
-    // Only this runner needs the XML parser, which is slow to load.
-    const { parseJunit } = await import('./reports/junit.js');
     if (junit) return (written.includes(junit) && read(junit, parseJunit)) || [];
     const tests = written
       .filter((file) => file.endsWith('.xml'))

@@ -1,3 +1,4 @@
+import { groupBy } from '../domain/group-by.js';
 import type { Count, Totals } from '../domain/reports/measurement.js';
 import type { FileShape } from './shape.js';
 
@@ -5,6 +6,8 @@ export interface FileCoverage {
   /** Each line on which a statement starts, and whether one of those ran. */
   lines: Map<number, boolean>;
   branches: { line: number; covered: boolean }[];
+  /** It knows how many of a line's branches were taken, and not which. */
+  countsBranchesOnly?: boolean;
 }
 
 export function coverageOfHits({ kinds, lines }: FileShape, hits = ''): FileCoverage {
@@ -20,14 +23,29 @@ export function coverageOfHits({ kinds, lines }: FileShape, hits = ''): FileCove
 /** Joins two measurements of one file. The first says which lines and branches there are. */
 export function joinCoverage(first: FileCoverage, second: FileCoverage | undefined): FileCoverage {
   if (!second) return first;
-  const comparable = first.branches.length === second.branches.length;
   return {
     lines: new Map([...first.lines].map(([line, covered]) => [line, covered || second.lines.get(line) === true])),
-    branches: first.branches.map(({ line, covered }, index) => ({
-      line,
-      covered: covered || (comparable && second.branches[index]?.covered === true),
-    })),
+    branches: joinBranches(first, second),
+    ...(first.countsBranchesOnly && { countsBranchesOnly: true }),
   };
+}
+
+function joinBranches(first: FileCoverage, second: FileCoverage): FileCoverage['branches'] {
+  if (first.countsBranchesOnly || second.countsBranchesOnly) {
+    // Both may have taken the same branches, so each line gets the better of the two, and never their sum.
+    const byLine = ({ branches }: FileCoverage) => groupBy(branches, ({ line }) => String(line));
+    const others = new Map(byLine(second).map((branches) => [branches[0].line, branches]));
+    const takenOf = (branches: FileCoverage['branches']): number => branches.filter(({ covered }) => covered).length;
+    return byLine(first).flatMap((own) => {
+      const other = others.get(own[0].line);
+      return other?.length === own.length && takenOf(other) > takenOf(own) ? other : own;
+    });
+  }
+  const comparable = first.branches.length === second.branches.length;
+  return first.branches.map(({ line, covered }, index) => ({
+    line,
+    covered: covered || (comparable && second.branches[index]?.covered === true),
+  }));
 }
 
 export function totalsOf(files: Iterable<FileCoverage>): Totals {

@@ -12,7 +12,7 @@ export const ARTIFACT_LIMITS = {
 };
 
 /** What the run page shows, most useful first. It draws coverage from `lcov.info`, and so needs no `coverage/`. */
-const KEPT = ['lcov.info', 'logs', 'screenshots', 'sources', 'traces'];
+const KEPT = ['lcov.info', 'logs', 'screenshots', 'sources', 'traces', 'cobertura.xml', 'mutation.json'];
 
 /** Reads a job's artifacts within the limits. Code under test may have written them, so links and devices are left out. */
 export async function* readArtifacts(folder: string): AsyncGenerator<{ path: string; content: Buffer }> {

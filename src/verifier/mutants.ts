@@ -1,9 +1,12 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Finding, MutationSummary } from '../domain/reports/verification.js';
 import { plural } from '../domain/words.js';
 import { changedLines } from '../git/snapshot.js';
 import { MutantTrial } from '../measure/mutation/judge.js';
 import { liesOn, listMutants } from '../measure/mutation/list-mutants.js';
 import type { Mutant } from '../measure/mutation/mutant.js';
+import { toStrykerReport } from '../measure/mutation/stryker-report.js';
 import { isCaught, type Verdicts } from '../measure/mutation/verdict.js';
 import { definitionAt } from '../requirements/definitions.js';
 import { shareOf } from './call-setup.js';
@@ -100,6 +103,8 @@ export async function mutantFindings(
   for (const [id, verdict] of await trial.judge({ mutants: shared, deadline, alone: true })) verdicts.set(id, verdict);
   await trial.close();
   noteUnjudged(verifierRun, mutants, verdicts);
+  const sources = verifierRun.subjects.map(({ source }) => source);
+  writeFileSync(join(context.artifacts, 'mutation.json'), JSON.stringify(toStrykerReport(sources, mutants, verdicts)));
   return {
     findings: explained
       .filter(({ mutant }) => verdicts.get(mutant.id)?.kind === 'survived')

@@ -4,6 +4,7 @@ import { percentOf } from '../../domain/words.js';
 import { lostCoverage, patchCoverage } from '../../measure/coverage/delta.js';
 import { totalsByPackage } from '../../measure/coverage/packages.js';
 import { unmeasuredFiles } from '../../measure/coverage/unmeasured.js';
+import { loadIstanbul } from '../../measure/coverage/write-reports.js';
 import { keepCoverage } from '../../measure/selection/artifacts.js';
 import { externalRuns, suitesWithoutReports } from '../../measure/selection/external.js';
 import { measureChange } from '../../measure/selection/measure-change.js';
@@ -13,10 +14,14 @@ import { changeOf, withoutIgnored } from '../../workspace/change.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import { BuildError } from '../../workspace/worktree.js';
 import { remarksOnSuites } from '../job-suites.js';
+import { loadJunitWriter, writeJunit } from './junit-report.js';
 import { missedThresholds } from './missed-thresholds.js';
 import type { CheckRequest } from './request.js';
 import { failedScriptChecks, failureOfStep } from './script-checks.js';
 import { summarizeTests } from './test-summary.js';
+
+/** By then the runners have usually started, and this process only waits. */
+const IDLE_AFTER_MS = 700;
 
 /** Runs the affected tests, and reports their failures and the coverage delta. */
 export async function check(request: CheckRequest, context: JobContext): Promise<Outcome> {
@@ -26,11 +31,12 @@ export async function check(request: CheckRequest, context: JobContext): Promise
       return { base: context.head, files: [] };
     throw error;
   });
+  loadWritersWhileTestsRun(context);
   const measured = await measureChange(context, change, request).catch((error: unknown) => {
     if (error instanceof BuildError) return error;
     throw error;
   });
-  if (measured instanceof BuildError) return failedBuild(measured);
+  if (measured instanceof BuildError) return failedBuild(measured, context);
   for (const remark of remarksOnSuites(context, measured.head.suites)) context.note(remark);
 
   const [ofHead, ofBase] = await Promise.all([
@@ -49,11 +55,13 @@ export async function check(request: CheckRequest, context: JobContext): Promise
   const tests = await summarizeTests(context, { head, base, change });
   if (head.stoppedEarly) {
     context.note('It stopped at the first failure, so coverage was not measured.');
+    writeJunit(context.artifacts, head.results, tests.failures);
     return { outcome: 'fail', selection, tests };
   }
 
   tests.failures.push(...(await failedScriptChecks(context, change, tests.failed === 0)));
   tests.failed = tests.failures.length;
+  writeJunit(context.artifacts, head.results, tests.failures);
 
   const missed = await missedThresholds(context, head);
   const target = context.settings.patchTarget;
@@ -91,6 +99,16 @@ export async function check(request: CheckRequest, context: JobContext): Promise
   };
 }
 
+function loadWritersWhileTestsRun(context: JobContext): void {
+  // A library that fails to load does so again where it is used, and is reported there.
+  const load = (): Promise<unknown> =>
+    loadIstanbul()
+      .then(loadJunitWriter)
+      .catch(() => undefined);
+  const timer = setTimeout(load, IDLE_AFTER_MS);
+  context.defer(() => clearTimeout(timer));
+}
+
 /** Only a repository with a checklist pays for this, and only where someone can take the offer. */
 async function skippedTestsThatPass(context: JobContext): Promise<Pick<Outcome, 'nowPassing' | 'proposal'>> {
   const { job, head } = context;
@@ -104,8 +122,9 @@ async function skippedTestsThatPass(context: JobContext): Promise<Pick<Outcome, 
 }
 
 /** A build that the tests need is part of them: the change broke it, and Assayer did its job by saying so. */
-function failedBuild({ step, output, setting }: BuildError): Outcome {
+function failedBuild({ step, output, setting }: BuildError, context: JobContext): Outcome {
   const failure = failureOfStep(step, setting === 'setUp' ? 'the set-up' : 'the build', output.trim().slice(-2000));
+  writeJunit(context.artifacts, [], [failure]);
   return {
     outcome: 'fail',
     selection: { ran: [], total: 0 },

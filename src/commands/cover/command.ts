@@ -9,6 +9,8 @@ export const COVER: JobCommand<CoverRequest> = {
   options: [
     BASE_OPTION,
     { name: 'target', value: 'N', description: 'the percentage of the lines to cover' },
+    { name: 'riskiest', value: 'N', description: 'take the N files that gaps ranks first' },
+    { name: 'except', value: 'PATH', description: 'with riskiest: leave this out; can repeat', repeats: true },
     { name: 'strengthen', description: 'write tests for surviving mutants, even where every line is covered' },
     { name: 'behavior', value: 'TEXT', description: 'a flow to test, such as "the checkout flow"' },
     ...SEARCH_OPTIONS,

@@ -1,4 +1,4 @@
-import type { Task } from '../../domain/candidate.js';
+import type { Plan, Task } from '../../domain/candidate.js';
 import type { Outcome } from '../../domain/report.js';
 import { plural } from '../../domain/words.js';
 import { modelsOf } from '../../llm/models.js';
@@ -34,21 +34,42 @@ export async function coverGoal(
   options: SearchOptions,
   context: JobContext,
 ): Promise<Outcome> {
-  const { budget, seed = 1, strengthen, authors = AUTHORS } = options;
+  const { budget, seed = 1 } = options;
   const plan = await planByFile(goal, before, context);
-  const counted = goal.counted ?? goal.targets;
-  const linesBefore = countOf(counted, before);
   if (plan.tasks.length === 0) {
     context.note(`There is no code to test in ${goal.title}.`);
-    return { outcome: coverageTarget(linesBefore, goal.percent).verdict, unreached: [], findings: [] };
+    const lines = countOf(goal.counted ?? goal.targets, before);
+    return { outcome: coverageTarget(lines, goal.percent).verdict, unreached: [], findings: [] };
   }
 
-  const models = modelsOf(context);
   const coordinator = await Coordinator.open(context, { before, scope: plan, seed, budget });
+  await writeTests(coordinator, { goal, plan }, options, context);
+  return offerTests(coordinator, goal, before, context);
+}
+
+/** Has the authors, and then any model, work on a plan. The coordinator keeps what survives. */
+export async function writeTests(
+  coordinator: Coordinator,
+  { goal, plan }: { goal: Goal; plan: Plan },
+  { budget, strengthen, authors = AUTHORS }: SearchOptions,
+  context: JobContext,
+): Promise<void> {
+  const models = modelsOf(context);
   const search: Round = { plan: async () => plan, authors, seconds: budget ?? searchSecondsFor(plan.tasks) };
   if (models) await runWithModels(coordinator, { context, models, goal: { ...goal, strengthen }, plan, search });
   else await coordinator.run(search);
+}
 
+/** Proposes what the coordinator has kept, and says how far that goes toward the goal. */
+export async function offerTests(
+  coordinator: Coordinator,
+  goal: Goal,
+  before: Measurement,
+  context: JobContext,
+): Promise<Outcome> {
+  const models = modelsOf(context);
+  const counted = goal.counted ?? goal.targets;
+  const linesBefore = countOf(counted, before);
   const { certified, measurement: after, kept, ledger, placer, untestable } = coordinator;
   const linesAfter = countOf(counted, after);
   const target = coverageTarget(linesAfter, goal.percent);

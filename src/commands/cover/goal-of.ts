@@ -17,9 +17,18 @@ export async function goalOf(
   before: Measurement,
   context: JobContext,
 ): Promise<Goal> {
-  const percent = request.target ?? context.settings.patchTarget ?? 100;
   const scope = change ? await scopeOfChange(change, before, context) : await scopeOfWords(request, before, context);
-  return { ...scope, percent };
+  return { ...scope, percent: targetPercent(request, context) };
+}
+
+/** For whole files that Assayer chose. */
+export function goalOfFiles(files: readonly string[], request: CoverRequest, context: JobContext): Goal {
+  const targets = files.map((file) => ({ file }));
+  return { targets, title: listed(files), topic: topicOf(targets), percent: targetPercent(request, context) };
+}
+
+function targetPercent(request: CoverRequest, context: JobContext): number {
+  return request.target ?? context.settings.patchTarget ?? 100;
 }
 
 type GoalScope = Omit<Goal, 'percent'>;

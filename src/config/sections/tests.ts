@@ -42,7 +42,9 @@ const suiteSchema = z.strictObject({
   build: z.string().min(1).optional().describe('A command that must run there first.'),
   coverage: pathSchema
     .optional()
-    .describe('The LCOV or Istanbul JSON file that an unknown runner or an external suite writes, from the folder.'),
+    .describe(
+      'The LCOV, Cobertura or Istanbul JSON file that an unknown runner or an external suite writes, from the folder.',
+    ),
   junit: pathSchema.optional().describe('The same for its JUnit XML file.'),
   serial: switchSchema.optional().describe('Run its files one at a time, and no other suite beside it.'),
   external: z

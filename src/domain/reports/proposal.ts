@@ -19,6 +19,10 @@ const proposedTestSchema = z.object({
   expected: z.enum(['requirement', 'observed']),
 });
 
+/** Of `total` mutants, how many the tests catch without the proposal and with it. */
+const mutationScoresSchema = z.object({ before: z.number(), after: z.number(), total: z.number() });
+export type MutationScores = z.infer<typeof mutationScoresSchema>;
+
 const proposalSchema = z.object({
   branch: z.string(),
   commit: z.string(),
@@ -30,6 +34,10 @@ const proposalSchema = z.object({
   coverage: z.object({ before: totalsSchema, after: totalsSchema }).optional(),
   /** Of the `total` lines asked for, how many are covered before and after, and the percentage wanted. */
   target: z.object({ percent: z.number(), before: z.number(), after: z.number(), total: z.number() }).optional(),
+  /** With `riskiest`: the files that got tests, riskiest first. */
+  subjects: z.array(z.string()).optional(),
+  /** With `riskiest`: the mutants of those files. */
+  mutation: mutationScoresSchema.optional(),
   /** Uncommitted files that the proposed tests need. */
   needs: z.array(z.string()),
 });

@@ -2,7 +2,7 @@ import { copyFileSync, lstatSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { JobContext } from '../../workspace/job-context.js';
 import type { Worktree } from '../../workspace/worktree.js';
-import { toLcov, writeHtml } from '../coverage/write-reports.js';
+import { toLcov, writeCobertura, writeHtml } from '../coverage/write-reports.js';
 import type { Measurement } from './measurement.js';
 
 const MAX_SCREENSHOTS = 50;
@@ -26,13 +26,14 @@ export function keepScreenshots({ head, artifacts }: JobContext, worktree: Workt
   }
 }
 
-/** Writes LCOV for every file, and HTML for the files of interest. */
+/** Writes LCOV and Cobertura for every file, and HTML for the files of interest. */
 export async function keepCoverage(
   { artifacts, repository }: JobContext,
   { files, snapshot }: Measurement,
   ofInterest: readonly string[],
 ): Promise<void> {
   writeFileSync(join(artifacts, 'lcov.info'), toLcov(files));
+  await writeCobertura(artifacts, files);
   const pages = [...new Set(ofInterest)].filter((file) => files.has(file)).slice(0, MAX_PAGES);
   if (pages.length > 0)
     await writeHtml(join(artifacts, 'coverage'), files, await repository.readTexts(snapshot, pages));

@@ -8,7 +8,6 @@ import type { FileResult } from '../../domain/test-results.js';
 import type { Snapshot } from '../../git/snapshot.js';
 import { withOwnPaths } from '../../runners/reports/foreign-paths.js';
 import type { JunitTest } from '../../runners/reports/junit.js';
-import { parseCoverageReport } from '../../runners/reports/read-report.js';
 import { emptyTrace } from '../../runners/traces.js';
 import { type FileCoverage, joinCoverage } from '../../source/file-coverage.js';
 import { isCode, isProduction, isWithin } from '../../source/file-kind.js';
@@ -82,12 +81,13 @@ async function readTests(suite: SuiteSettings, files: readonly ReportFile[]): Pr
   return tests;
 }
 
-function readCoverage(
+async function readCoverage(
   files: readonly ReportFile[],
   { name: suite, folder }: SuiteSettings,
   snapshot: Snapshot,
   note: JobContext['note'],
-): Map<string, FileCoverage> {
+): Promise<Map<string, FileCoverage>> {
+  const { parseCoverageReport } = await import('../../runners/reports/read-report.js');
   const coverage = new Map<string, FileCoverage>();
   for (const file of files) {
     try {
@@ -101,6 +101,12 @@ function readCoverage(
     }
   }
   return coverage;
+}
+
+/** One that cannot be read counts as JUnit, where that ends the check and hides no failure. */
+async function coberturaAmong(files: readonly ReportFile[]): Promise<ReportFile[]> {
+  const { isCobertura } = await import('../../runners/reports/cobertura.js');
+  return files.filter((file) => statSync(file.path).size <= LIMITS.reportBytes && isCobertura(readReport(file)));
 }
 
 function isXml({ name }: ReportFile, { junit, folder }: SuiteSettings): boolean {
@@ -117,12 +123,15 @@ async function readRun(
   const folder = suite.folder || (snapshot.files.has(`${suite.name}/package.json`) ? suite.name : '');
   const files = externalFiles(context, suite, snapshot);
   const xmlFiles = files.filter((file) => isXml(file, suite));
-  const tests = await readTests(suite, xmlFiles).catch((error: unknown) => {
+  const cobertura = await coberturaAmong(xmlFiles);
+  const junitFiles = xmlFiles.filter((file) => !cobertura.includes(file));
+  const tests = await readTests(suite, junitFiles).catch((error: unknown) => {
     if (needsVerdict) throw error;
     return [];
   });
-  const others = files.filter((file) => !xmlFiles.includes(file));
-  const coverage = readCoverage(others, { ...suite, folder }, snapshot, note);
+  // The last report of a file says which lines it has, and Cobertura says the least.
+  const others = [...cobertura, ...files.filter((file) => !xmlFiles.includes(file))];
+  const coverage = await readCoverage(others, { ...suite, folder }, snapshot, note);
   if (tests.length + coverage.size > 0)
     return [{ suite: suite.name, results: byFile(tests, folder, snapshot), coverage }];
   note(`The external suite "${suite.name}" has no report for this code, so its tests and coverage are left out.`);

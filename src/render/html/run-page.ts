@@ -59,7 +59,7 @@ export function renderRunPage(run: RunDetails, files: PageFiles): string {
     section('progress', 'Progress', steps(run)),
     section('logs', 'Logs', logs(run, files)),
     section('history', 'Coverage of the default branch', coverageChart(run.history)),
-    html`<footer class="muted">${files.lcov && html`<a href="files/lcov.info">Download lcov.info</a> · `}This page is kept until ${formatTime(run.expiresAt)}.</footer>`,
+    html`<footer class="muted">${downloads(run)}This page is kept until ${formatTime(run.expiresAt)}.</footer>`,
   ];
   return renderDocument(`${label}: ${run.command}, ${run.repositoryName}`, content, { live: isLive(run) });
 }
@@ -135,6 +135,11 @@ function subjectOf({ repositoryName, pullRequest, branch, head }: RunDetails): C
   const url = pullRequest?.url?.match(/^https?:\/\/.*/)?.[0];
   const place = url ? html`<a href="${url}">${title}</a>` : (title ?? branch);
   return html`<p class="muted">${repositoryName} · ${place && [place, ' · ']}${code(head.slice(0, 7))}</p>`;
+}
+
+function downloads({ artifacts }: RunDetails): Content {
+  const reports = artifacts.filter(({ path }) => !path.includes('/'));
+  return reports.map(({ path }) => html`<a href="${addressOf('files', path)}">Download ${path}</a> · `);
 }
 
 function timesOf({ command, startedAt, report }: RunDetails): Content {

@@ -1,6 +1,6 @@
 import type { Report } from '../../domain/report.js';
 import type { GateResult, Proposal } from '../../domain/reports/proposal.js';
-import { plural } from '../../domain/words.js';
+import { formatPercent, plural } from '../../domain/words.js';
 import { analysisBlocks, choicesBlock } from './analysis.js';
 import { browserBlocks } from './browser.js';
 import { command, coverageTable, footer, notesBlock, type Origin, placeLink, urlPath } from './common.js';
@@ -35,6 +35,13 @@ function gatesTable(gates: readonly GateResult[]): string {
   return table(['Gate', 'Verdict', 'Detail'], rows);
 }
 
+function mutationBlock({ mutation }: Proposal): Block {
+  if (!mutation?.total) return undefined;
+  const { before, after, total } = mutation;
+  const score = (covered: number): string => `${formatPercent({ covered, total })} (${covered}/${total})`;
+  return `Mutation score of these files: ${score(before)} → **${score(after)}**. That is the share of planted faults that the tests catch.`;
+}
+
 export function patchBlock(patch: string, origin: Origin): string {
   const block = fenced(patch, 'diff');
   if (Buffer.byteLength(block) <= LARGEST_PATCH) return folded('The diff', block);
@@ -63,6 +70,7 @@ export function proposalBlocks(report: Report, proposal: Proposal, origin: Origi
     target &&
       `Of the ${plural(target.total, 'line')} asked for, ${target.before} → **${target.after}** are tested. The target is ${target.percent}%.`,
     proposal.coverage && coverageTable(proposal.coverage.before, proposal.coverage.after),
+    mutationBlock(proposal),
     gatesTable(proposal.gates),
     patchBlock(proposal.patch, origin),
     unreachedBlock(report, origin),

@@ -49,7 +49,7 @@ function headline({ approval, tests, choices, outcome, command }: Report, style:
   ];
 }
 
-function proposed({ branch, commit, files, tests, coverage, target }: Proposal, style: Style): string[] {
+function proposed({ branch, commit, files, tests, coverage, target, mutation }: Proposal, style: Style): string[] {
   const rows = tests.map(({ number, file, name, expected }, index) => [
     ...(file === tests[index - 1]?.file ? [] : [`  ${file}`]),
     `  ${String(number).padStart(3)}. ${name} ${style.dim(`(${expected})`)}`,
@@ -62,6 +62,7 @@ function proposed({ branch, commit, files, tests, coverage, target }: Proposal, 
     ...capped(rows, MOST_TESTS, style),
     ...(target || coverage ? [''] : []),
     ...(target ? [`Lines asked for: ${share(target.before)} → ${share(target.after)}`] : []),
+    ...(mutation ? [`Mutants caught: ${mutation.before} → ${mutation.after} of ${mutation.total}`] : []),
     ...(coverage ? [`Whole repository: ${whole('lines')}, ${whole('branches')}`] : []),
   ];
 }

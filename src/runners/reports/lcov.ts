@@ -32,7 +32,8 @@ export function parseLcov(text: string, pathOf: (name: string) => string): Map<s
   }
   if (section) throw new Error('it is cut off');
   // A run that loaded no source file leaves at most a test name.
-  if (sections.size === 0 && !/^\s*(TN:.*\s*)?$/.test(text)) throw new Error('it is neither LCOV nor Istanbul JSON');
+  if (sections.size === 0 && !/^\s*(TN:.*\s*)?$/.test(text))
+    throw new Error('it is neither LCOV nor Istanbul JSON nor Cobertura');
   return new Map(
     [...sections].map(([path, { lines, branches }]) => [path, { lines, branches: [...branches.values()] }]),
   );

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { z } from 'zod';
 import type { FileCoverage } from '../../source/file-coverage.js';
+import { isCobertura, parseCobertura } from './cobertura.js';
 import { parseLcov } from './lcov.js';
 
 const located = z.object({ start: z.object({ line: z.number() }) });
@@ -15,13 +16,15 @@ const istanbulSchema = z.record(
   }),
 );
 
-/** Reads LCOV or Istanbul JSON. Its paths are absolute, or relative to `folder`. */
+/** Reads LCOV, Cobertura or Istanbul JSON. Its paths are absolute, or relative to `folder`. */
 export function parseCoverageReport(text: string, root: string, folder: string): Map<string, FileCoverage> {
   const pathOf = (name: string): string => {
     const path = name.startsWith('file:///') ? fileURLToPath(name) : name.trim();
     return posix.relative(root, posix.resolve(root, folder, path.replaceAll('\\', '/')));
   };
-  return text.trimStart().startsWith('{') ? parseIstanbul(text, pathOf) : parseLcov(text, pathOf);
+  const start = text.trimStart().charAt(0);
+  if (start === '<' && isCobertura(text)) return parseCobertura(text, pathOf);
+  return start === '{' ? parseIstanbul(text, pathOf) : parseLcov(text, pathOf);
 }
 
 function parseIstanbul(text: string, pathOf: (name: string) => string): Map<string, FileCoverage> {
