@@ -17,7 +17,7 @@ const QUICK = [
   'sandbox/{process-tree,proxy}',
   'search/parts',
   'test-code/placement',
-  'verifier/{judgement,weak-tests}',
+  'verifier/{intent,judgement,weak-tests}',
   'workspace/{builder,local-files}',
 ];
 

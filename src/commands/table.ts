@@ -4,13 +4,14 @@ import { COVER } from './cover/command.js';
 import { DOCTOR } from './doctor/command.js';
 import { GAPS } from './gaps/command.js';
 import { JOURNEY } from './journey/command.js';
+import { PIN } from './pin/command.js';
 import { RED } from './red/command.js';
 import { TIDY } from './tidy/command.js';
 import { TRIAGE } from './triage/command.js';
 import { VERIFY } from './verify/command.js';
 
 /** Every command that makes a job, in the order of `--help`. The terminal, comments and the reference all read this. */
-export const COMMANDS = [CHECK, COVER, APPROVE, GAPS, VERIFY, TRIAGE, TIDY, RED, JOURNEY, DOCTOR] as const;
+export const COMMANDS = [CHECK, COVER, APPROVE, GAPS, VERIFY, PIN, TRIAGE, TIDY, RED, JOURNEY, DOCTOR] as const;
 
 export function proposes(command: string): boolean {
   return COMMANDS.some((definition) => definition.name === command && definition.proposes);

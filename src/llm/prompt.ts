@@ -10,6 +10,7 @@ export type PromptName =
   | 'name-tests'
   | 'requirements'
   | 'judge'
+  | 'intent'
   | 'steps'
   | 'mend-tests'
   | 'restate-expected'

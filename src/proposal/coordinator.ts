@@ -2,6 +2,7 @@ import type { Candidate, Judgement, Plan, Rejection, Task, Untestable } from '..
 import type { Finding, TraceRow } from '../domain/reports/verification.js';
 import { plural } from '../domain/words.js';
 import type { Measurement } from '../measure/selection/measurement.js';
+import { TestBench } from '../runners/test-bench.js';
 import { Placer } from '../test-code/placement/placer.js';
 import { ranked } from '../verifier/finding.js';
 import { reviewCandidates } from '../verifier/review.js';
@@ -13,7 +14,6 @@ import { newTestGates } from './gates/new-test-gates.js';
 import { distinct, isSame, Ledger } from './ledger.js';
 import { type Certified, certify } from './loop.js';
 import { Screening } from './screening/screening.js';
-import { TestBench } from './test-bench.js';
 
 const REFUSED = 'The Verifier found it weak, or its value depends on code that breaks a requirement.';
 

@@ -4,11 +4,11 @@ import type { Draft, Polish } from '../domain/candidate.js';
 import type { GateResult } from '../domain/reports/proposal.js';
 import { plural } from '../domain/words.js';
 import type { Measurement } from '../measure/selection/measurement.js';
+import { TestBench } from '../runners/test-bench.js';
 import type { JobContext } from '../workspace/job-context.js';
 import { BuildError } from '../workspace/worktree.js';
 import { COSTS, type Gate, type GateAnswer, type GateFault, resultOf } from './gate.js';
 import { StaticChecks } from './static/static-checks.js';
-import { TestBench } from './test-bench.js';
 import { Trial } from './trial.js';
 
 const MAX_ROUNDS = 8;

@@ -6,10 +6,10 @@ import type { FileResult } from '../domain/test-results.js';
 import { ownersOf } from '../measure/selection/counted-files.js';
 import { measure } from '../measure/selection/measure.js';
 import type { Measurement } from '../measure/selection/measurement.js';
+import type { Experiment, TestBench } from '../runners/test-bench.js';
 import { joinCoverage } from '../source/file-coverage.js';
 import type { JobContext } from '../workspace/job-context.js';
 import { StaticChecks, type StaticResult } from './static/static-checks.js';
-import type { Experiment, TestBench } from './test-bench.js';
 
 export interface RunConditions extends Pick<Experiment, 'zone' | 'env'> {
   /** In this order. Default: the test files that the draft touches. */

@@ -130,6 +130,12 @@ export function differenceOf({ program, before, after, callee }: RawDifference, 
   const steps = first === -1 ? program.steps : program.steps.slice(0, first + 1);
   const used = [...new Set(steps.flatMap(usedSteps))];
   const naming = namingFor(subject, used);
+  const sharedCode = new Map<number, string>();
+  const sharedName = (id: number): string => `shared${[...sharedCode.keys()].indexOf(id) || ''}`;
+  naming.shared = (id, code) => {
+    if (!sharedCode.has(id)) sharedCode.set(id, code);
+    return sharedName(id);
+  };
   const [one, other] = [before, after].map((side) =>
     typeof side === 'string' ? undefined : side.outcomes[first]?.value,
   );
@@ -177,10 +183,12 @@ export function differenceOf({ program, before, after, callee }: RawDifference, 
       : describeOutcome(observation.outcomes[steps.length - 1], naming);
   const shown = part?.one ?? (inArguments ? undefined : before.outcomes[steps.length - 1]?.value);
   const signature = subject.functions[callee ?? -1];
+  const calls = print((argument) => printValue(argument, naming));
+  const declarations = [...sharedCode].map(([id, code]) => `const ${sharedName(id)} = ${code}; `);
   return {
     name: signature?.name || subject.functions[signature?.parent ?? -1]?.name || 'the module',
     line: signature?.line ?? 1,
-    call: describeWorld(program, subject, naming) + print((argument) => printValue(argument, naming)),
+    call: describeWorld(program, subject, naming) + declarations.join('') + calls,
     before: part ? printValue(part.one, naming) : side(before),
     after:
       typeof after === 'string'

@@ -24,6 +24,8 @@ export interface Naming {
   filled?(label: string, code: string, calls: string[]): string;
   /** Declares a helper function in the test file. */
   helper?(code: (isTyped: boolean) => string): void;
+  /** Gives a name to an object that stands in several places. */
+  shared?(id: number, code: string): string;
   localTime?: boolean;
 }
 
@@ -147,6 +149,8 @@ function printBuiltIn({ type, items }: ValueOf<'built-in'>, naming: Naming): str
 }
 
 export function printValue(value: Value, naming: Naming): string {
+  if ('shared' in value && value.shared !== undefined && naming.shared)
+    return naming.shared(value.shared, printValue({ ...value, shared: undefined }, naming));
   switch (value.kind) {
     case 'literal':
       if (typeof value.value === 'string' && isFiller(value.value)) return `'a'.repeat(${value.value.length})`;

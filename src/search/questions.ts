@@ -4,8 +4,7 @@ import type { Value } from '../domain/search/program.js';
 import type { Example, RawDifference, Setup } from '../domain/search/protocol.js';
 import { parseSource } from '../source/ast.js';
 import { type Difference, differenceOf } from './difference.js';
-import { EarlierVersion } from './earlier-version.js';
-import { runTask, type TaskOptions, type TaskResult } from './run-task.js';
+import { runTask, type TaskResult } from './run-task.js';
 import type { SearchSites } from './site.js';
 import { Subject, type SubjectOptions } from './subject.js';
 
@@ -16,8 +15,6 @@ export interface Asking {
   file: string;
   /** Test files that show how the code is called. */
   examples?: readonly string[];
-  /** For `compareVersions`: only functions that reach these lines are compared. */
-  lines?: readonly number[];
   seed: number;
   /** The time that reading the types takes is added to it. */
   deadline: number;
@@ -59,14 +56,9 @@ function setupFor(
   return { ...setup, mutants: setup.mutants.filter(({ id }) => mutantIds.includes(id)), effort: EFFORT };
 }
 
-async function ask(
-  asking: Asking,
-  subject: Subject,
-  setup: Setup,
-  options?: TaskOptions,
-): Promise<TaskResult['reports']> {
+async function ask(asking: Asking, subject: Subject, setup: Setup): Promise<TaskResult['reports']> {
   if (subject.files.length === 0) return [];
-  const { reports, failure } = await subject.whileInstalled(() => runTask(subject.options.site, setup, options));
+  const { reports, failure } = await subject.whileInstalled(() => runTask(subject.options.site, setup));
   const cannotLoad = reports.some((report) => report.kind === 'obstacle' && report.callee === undefined);
   if (failure !== undefined || cannotLoad) asking.onUnfinished?.('failure');
   else if (Date.now() > setup.deadline) asking.onUnfinished?.('time');
@@ -85,47 +77,6 @@ export async function distinguishMutants(
   return withSubject(asking, {}, async (subject) => {
     const reports = await ask(asking, subject, setupFor(asking, subject, { kind: 'tell-mutants' }, mutantIds));
     return new Map(differencesIn(reports).map((raw) => [raw.mutant ?? 0, differenceOf(raw, subject)]));
-  });
-}
-
-/** Does the work while the earlier texts run on a site of their own. */
-function withEarlierVersion<Result>(
-  asking: Asking,
-  overlay: ReadonlyMap<string, string>,
-  knownStubs: Subject['stubs'],
-  work: (options: TaskOptions) => Promise<Result>,
-): Promise<Result> {
-  const { sites, file } = asking;
-  return sites.use({ file, overlay }, (site) => {
-    const subject = new Subject({ site, files: [{ file, lines: [] }], untyped: true, knownStubs });
-    return subject.whileInstalled(async () => {
-      const version = new EarlierVersion(site, setupFor(asking, subject, { kind: 'run-programs' }));
-      try {
-        return await work({
-          answer: async (message) => message.kind === 'run-earlier' && version.run(message.program),
-        });
-      } finally {
-        const { failure } = await version.close();
-        if (failure !== undefined) asking.onUnfinished?.('failure');
-      }
-    });
-  });
-}
-
-/** For each function that behaves otherwise than before, the smallest input that shows it. */
-export async function compareVersions(
-  asking: Asking,
-  /** The earlier texts of all the files that changed. */
-  earlier: ReadonlyMap<string, string>,
-  { onlyNewThrows = false } = {},
-): Promise<Difference[]> {
-  const files = [{ file: asking.file, lines: asking.lines }];
-  return withSubject(asking, { files, earlier }, async (subject) => {
-    const setup = setupFor(asking, subject, { kind: 'compare-versions', onlyNewThrows });
-    const reports = await withEarlierVersion(asking, earlier, subject.stubs, (options) =>
-      ask(asking, subject, setup, options),
-    );
-    return differencesIn(reports).map((raw) => differenceOf(raw, subject));
   });
 }
 

@@ -19,7 +19,17 @@ const OUT_OF_MEMORY = /heap|memory|allocation|invalid (array|table|size)/i;
 
 type SearchReport = Extract<
   Message,
-  { kind: 'finding' | 'difference' | 'evaluation' | 'obstacle' | 'mock-found' | 'done' }
+  {
+    kind:
+      | 'finding'
+      | 'difference'
+      | 'version-difference'
+      | 'compared'
+      | 'evaluation'
+      | 'obstacle'
+      | 'mock-found'
+      | 'done';
+  }
 >;
 export type VersionMessage = Extract<Message, { kind: 'run-earlier' | 'ran' }>;
 

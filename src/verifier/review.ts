@@ -1,19 +1,18 @@
-import type { Candidate, Import, Task } from '../domain/candidate.js';
+import type { Candidate, Task } from '../domain/candidate.js';
 import type { Finding, TraceRow } from '../domain/reports/verification.js';
 import type { Measurement } from '../measure/selection/measurement.js';
 import { statedRequirements } from '../requirements/collect.js';
-import { calledNames, parseExpression } from '../requirements/expressions.js';
-import { describeSource, withoutReplays } from '../requirements/requirement.js';
 import { parseSource } from '../source/ast.js';
 import type { JobContext } from '../workspace/job-context.js';
 import { callSetupFor, type SearchBudget } from './call-setup.js';
 import { ranked } from './finding.js';
+import { candidateFor, citationOf } from './requirements/candidate.js';
 import { type CheckedRequirement, checkRequirements } from './requirements/check.js';
 import { gatherRequirements } from './requirements/gather.js';
 import type { JudgedFunction } from './requirements/locate.js';
-import { expectationWords, mismatchFindings, states, traceRow } from './requirements/mismatches.js';
+import { mismatchFindings, states, traceRow } from './requirements/mismatches.js';
 import { readSubjects, touches } from './subject.js';
-import { type WriterOf, writeTest } from './test-writer.js';
+import type { WriterOf } from './test-writer.js';
 import { readTestFile, weaknessesIn } from './weak-tests/test-file.js';
 
 /** Checking requirements is what keeps a bug from being pinned, so it gets this long even when the budget is spent. */
@@ -51,57 +50,18 @@ function isWeak({ code, preamble }: Candidate): boolean {
   return weaknessesIn(readTestFile(parseSource('candidate.test.tsx', [...preamble, code].join('\n')))).length > 0;
 }
 
-const citation = ({ requirement }: CheckedRequirement): string =>
-  `${requirement.quote} (${describeSource(requirement.source)})`;
+function isAskedFor({ requirement, target }: CheckedRequirement): boolean {
+  if (requirement.source.kind === 'criteria') return true;
+  return target !== undefined && touches(target.subject, target.definition.line, target.definition.endLine);
+}
 
-/** A test that states a requirement which holds exactly as written. */
-function candidateFor(checked: CheckedRequirement, writerOf: WriterOf): Candidate | undefined {
-  const {
-    requirement: { example },
-    target,
-    run,
-    evaluation,
-  } = checked;
-  if (!example || !target || !run || run.file !== target.subject.source.path) return undefined;
-  const { expectation } = example;
-  if (
-    !(expectation.kind === 'throws' || (expectation.kind === 'value' && evaluation?.matches)) ||
-    !example.call.includes('(')
-  )
-    return undefined;
-  const { source, definitions } = target.subject;
-  const setup = withoutReplays(run.setup);
-  const imports = [...new Set(calledNames([...setup, example.call].join('\n')))].flatMap((name): Import[] => {
-    const main = /\bexport\s+default\b/.test(source.text) ? 'default' : '*';
-    if (name === run.alias) return [{ from: source.path, local: true, name: main, as: name }];
-    return definitions.some((each) => each.name === name && each.isExported)
-      ? [{ from: source.path, local: true, name, as: name }]
-      : [];
-  });
-  const call =
-    target.definition.node?.async && !example.call.startsWith('await ') ? `await ${example.call}` : example.call;
-  const node = parseExpression(example.call);
-  const isDirect = node?.type === 'CallExpression' && node.callee.type === 'Identifier';
-  const inputs = isDirect
-    ? example.call.slice(example.call.indexOf('(') + 1, example.call.lastIndexOf(')'))
-    : example.call;
-  const name = `${expectationWords(expectation)} for ${inputs || 'no arguments'}`
-    .replaceAll('`', '')
-    .replace(/\s+/g, ' ')
-    .slice(0, 100);
-  return {
-    subject: source.path,
-    group:
-      target.definition.owner ??
-      (target.definition.name === 'default' ? (run.alias ?? 'default') : target.definition.name),
-    scenario: expectation.kind === 'throws' ? 'error' : 'happy',
-    name,
-    code: writeTest(writerOf(source.path), name, { setup, call, expectation }),
-    imports,
-    preamble: [],
-    reaches: (evaluation?.reaches ?? []).map(({ line }) => ({ file: source.path, line })),
-    requirement: citation(checked),
-  };
+/** The candidate's values come from a function that fails this requirement. */
+function restsOnFault({ verdict, target }: CheckedRequirement, candidate: Candidate): boolean {
+  return verdict === 'fail' && target !== undefined && dependsOn(candidate, target);
+}
+
+function backs({ requirement: { example } }: CheckedRequirement, { code }: Candidate): boolean {
+  return example !== undefined && states(code, example);
 }
 
 /** Judges proposed tests against the requirements. It sees their code, and nothing of how they were made. */
@@ -120,31 +80,24 @@ export async function reviewCandidates(context: JobContext, submission: Submissi
   });
   const all = await checkRequirements(context, callSetup, requirements, subjects);
 
-  const isAskedFor = ({ requirement, target }: CheckedRequirement): boolean =>
-    requirement.source.kind === 'criteria' ||
-    (target !== undefined && touches(target.subject, target.definition.line, target.definition.endLine));
-  const breaks = ({ verdict, target }: CheckedRequirement, candidate: Candidate): boolean =>
-    verdict === 'fail' && target !== undefined && dependsOn(candidate, target);
-  const checked = all.filter((each) => isAskedFor(each) || candidates.some((candidate) => breaks(each, candidate)));
+  const checked = all.filter(
+    (each) => isAskedFor(each) || candidates.some((candidate) => restsOnFault(each, candidate)),
+  );
   const holding = checked.filter(({ verdict }) => verdict === 'pass');
-  const backs = ({ requirement: { example } }: CheckedRequirement, { code }: Candidate): boolean =>
-    example !== undefined && states(code, example);
+  const pinsFault = (candidate: Candidate): boolean =>
+    candidate.requirement === undefined && checked.some((each) => restsOnFault(each, candidate));
+  const withCitation = (candidate: Candidate): Candidate => {
+    const backing = candidate.requirement === undefined && holding.find((each) => backs(each, candidate));
+    return backing ? { ...candidate, requirement: citationOf(backing) } : candidate;
+  };
+  const kept = candidates.filter((candidate) => !isWeak(candidate) && !pinsFault(candidate)).map(withCitation);
 
-  const kept = candidates
-    .filter(
-      (candidate) =>
-        !isWeak(candidate) && (candidate.requirement !== undefined || !checked.some((each) => breaks(each, candidate))),
-    )
-    .map((candidate) => {
-      const backing = candidate.requirement === undefined && holding.find((each) => backs(each, candidate));
-      return backing ? { ...candidate, requirement: citation(backing) } : candidate;
-    });
   const stated: Candidate[] = [];
   for (const each of holding) {
-    const isNeeded =
-      tasks.some(({ file }) => file === each.run?.file) &&
-      ![...kept, ...stated].some((candidate) => backs(each, candidate));
-    const candidate = styleOf && isNeeded ? candidateFor(each, styleOf) : undefined;
+    const isOfTask = tasks.some(({ file }) => file === each.run?.file);
+    const isStated = [...kept, ...stated].some((candidate) => backs(each, candidate));
+    if (!styleOf || !isOfTask || isStated) continue;
+    const candidate = candidateFor(each, styleOf);
     if (candidate) stated.push(candidate);
   }
   const accepted = [...stated, ...kept];

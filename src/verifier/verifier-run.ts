@@ -37,6 +37,12 @@ export interface VerifierRun extends VerifierRequest {
   unjudged: Set<string>;
 }
 
+/** The part of a run that comparing the head with the base needs. */
+export type ComparisonRun = Pick<
+  VerifierRun,
+  'context' | 'subjects' | 'tests' | 'change' | 'measurement' | 'seed' | 'deadline' | 'earlier' | 'unjudged'
+>;
+
 export function nameFiles(files: readonly string[]): string {
   return files.length > 3 ? plural(files.length, 'file') : files.join(', ');
 }
@@ -47,14 +53,12 @@ interface SearchPlan {
   deadline: number;
   /** Of the whole budget, at most. A search for a difference that is not there would take all that it is given. */
   sharePerFile: number;
-  /** The search has no end of its own, so it is complete once it has had that share. */
-  isOpenEnded?: boolean;
 }
 
 /** Searches each file in its part of the time until `deadline`, and says where that was not enough. */
 export async function searchEach<Result>(
   { context, unjudged, atHead, seconds }: VerifierRun,
-  { step, subjects, deadline, sharePerFile, isOpenEnded }: SearchPlan,
+  { step, subjects, deadline, sharePerFile }: SearchPlan,
   search: (subject: JudgedFile, asking: Asking) => Promise<Result[]>,
 ): Promise<Result[]> {
   const longest = Math.max(seconds * 1000 * sharePerFile, SHORTEST_SEARCH_MILLISECONDS);
@@ -65,11 +69,9 @@ export async function searchEach<Result>(
     const now = Date.now();
     const share = Math.max(shareOf(deadline, 1 / (subjects.length - index)), now + SHORTEST_SEARCH_MILLISECONDS);
     const end = Math.min(share, deadline, now + longest);
-    const onUnfinished = (cause: 'time' | 'failure'): void => {
-      if (cause === 'failure' || !isOpenEnded || end < now + longest) unfinished.add(path);
-    };
+    const onUnfinished = (): void => void unfinished.add(path);
     context.emit({ step, detail: path, done: index, total: subjects.length });
-    if (now >= deadline) onUnfinished('time');
+    if (now >= deadline) onUnfinished();
     else results.push(...(await search(subject, { ...atHead(path, end), onUnfinished })));
   }
   for (const path of unfinished) unjudged.add(path);

@@ -1,15 +1,20 @@
 import type { Outcome } from '../domain/report.js';
+import type { Change } from '../workspace/change.js';
 import type { JobContext } from '../workspace/job-context.js';
-import { behaviorFindings, earlierTexts } from './behavior.js';
+import { type BehaviorResult, judgeBehavior } from './behavior/behavior.js';
+import { earlierTexts } from './behavior/earlier-texts.js';
 import { callSetupFor, shareOf } from './call-setup.js';
 import { ranked } from './finding.js';
 import { mutantFindings } from './mutants.js';
 import { judgeRequirements, traceToTests } from './requirements/judge.js';
 import { mismatchFindings } from './requirements/mismatches.js';
-import type { VerifierRequest, VerifierRun } from './verifier-run.js';
+import type { ComparisonRun, VerifierRequest, VerifierRun } from './verifier-run.js';
 import { weakTestFindings } from './weak-tests/findings.js';
 
-export type Verification = Required<Pick<Outcome, 'findings' | 'traceability' | 'mutation' | 'unjudgedFiles'>>;
+export const DEFAULT_BUDGET_SECONDS = 180;
+
+export type Verification = Required<Pick<Outcome, 'findings' | 'traceability' | 'mutation' | 'unjudgedFiles'>> &
+  Pick<Outcome, 'comparison'>;
 
 /** Judges code and its tests. The cheapest and most serious checks go first, so that a short budget cuts the least. */
 export async function verifyCode(context: JobContext, request: VerifierRequest): Promise<Verification> {
@@ -30,12 +35,27 @@ export async function verifyCode(context: JobContext, request: VerifierRequest):
   const weak = await weakTestFindings(context, tests, { change, measurement, deadline: shareOf(deadline, 0.25) });
   if (Date.now() >= deadline)
     for (const { source } of [...tests, ...request.subjects]) verifierRun.unjudged.add(source.path);
-  const faults = [...mismatchFindings(checked), ...(await behaviorFindings(verifierRun))];
+  const { findings: changed, comparison } = await judgeBehavior(verifierRun);
+  const faults = [...mismatchFindings(checked), ...changed];
   const { findings, mutation } = await mutantFindings(verifierRun, faults);
   return {
     findings: ranked([...faults, ...weak, ...findings]),
     traceability: await traceToTests(verifierRun, checked),
+    comparison,
     mutation,
     unjudgedFiles: [...verifierRun.unjudged],
   };
+}
+
+/** Only compares a change's behavior with the base's. */
+export async function compareBehavior(
+  context: JobContext,
+  request: Omit<ComparisonRun, 'context' | 'earlier' | 'unjudged'> & { change: Change },
+): Promise<BehaviorResult> {
+  return judgeBehavior({
+    ...request,
+    context,
+    earlier: await earlierTexts(context, request.change),
+    unjudged: new Set(),
+  });
 }

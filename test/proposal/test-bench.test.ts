@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { TestBench } from '../../src/proposal/test-bench.js';
+import { TestBench } from '../../src/runners/test-bench.js';
 import { createProject } from '../support/project.js';
 import { openJob } from './scripted.js';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { listMutants } from '../../src/measure/mutation/list-mutants.js';
-import { compareVersions, distinguishMutants, evaluateExamples } from '../../src/search/questions.js';
+import { distinguishMutants, evaluateExamples } from '../../src/search/questions.js';
 import { parseSource } from '../../src/source/ast.js';
 import { limits, siteWith } from './support.js';
 
@@ -9,7 +9,6 @@ const asking = (text: string) => ({
   file: 'code.js',
   ...limits(),
 });
-const version = (text: string) => new Map([['code.js', text]]);
 
 test('finds the one input that tells a boundary mutant from the original', async () => {
   const text = 'exports.canVote = (age) => age >= 18;';
@@ -22,22 +21,6 @@ test('finds the one input that tells a boundary mutant from the original', async
     before: 'true',
     after: 'false',
   });
-});
-
-test('reports the function that a rewrite changed, and not the one that it kept', async () => {
-  const earlier = 'exports.limit = (count) => (count >= 0 ? count : 50);\nexports.twice = (count) => count * 2;';
-  const later = 'exports.limit = (count) => (count > 0 ? count : 50);\nexports.twice = (count) => 2 * count;';
-  expect(await compareVersions(asking(later), version(earlier))).toEqual([
-    { name: 'limit', line: 1, call: 'limit(0)', before: '0', after: '50' },
-  ]);
-});
-
-test('finds the input on which a removed guard now crashes', async () => {
-  const earlier = 'exports.size = (text) => text?.length ?? 0;';
-  const [difference] = await compareVersions(asking('exports.size = (text) => text.length;'), version(earlier), {
-    onlyNewThrows: true,
-  });
-  expect(difference).toMatchObject({ name: 'size', before: '0', after: expect.stringContaining('throws TypeError') });
 });
 
 test('evaluates examples, and tells a wrong answer from an example that cannot run', async () => {

@@ -6,11 +6,11 @@ import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { onTestFinished } from 'vitest';
 import { candidatesOf } from '../../src/commands/cover/search/candidates.js';
-import { canMockWith } from '../../src/commands/cover/searching.js';
 import { addedSetUp } from '../../src/search/existing/added-set-up.js';
 import { readSetUp } from '../../src/search/existing/set-up.js';
 import { explore } from '../../src/search/search.js';
 import { Sources } from '../../src/search/sources.js';
+import { canMockWith } from '../../src/search/writing/script.js';
 import { defaultConventions } from '../../src/test-code/style/conventions.js';
 import { houseStyleFor } from '../../src/test-code/style/dialect.js';
 

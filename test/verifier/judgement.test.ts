@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { parseSource } from '../../src/source/ast.js';
-import { expectsThrow, keepingClaim, usesNewCallback } from '../../src/verifier/behavior.js';
+import { expectsThrow } from '../../src/verifier/behavior/intent.js';
+import { keepingClaim } from '../../src/verifier/behavior/statement.js';
 import { changedCodeLines } from '../../src/verifier/code-changes.js';
 import { compare, firstDifference } from '../../src/verifier/requirements/compare.js';
 
@@ -25,15 +25,6 @@ test.each([
   ["expect(coalesce({}, 'a')).toBe(1)", false],
 ])('the new test %s announces the throw: %s', (code, announces) => {
   expect(expectsThrow(code, 'paths.coalesce', 'For security reasons, it cannot be set')).toBe(announces);
-});
-
-test.each([
-  ['merge({ isPlain: () => true })', true],
-  ['merge({ all: true, clone: (value) => value })', false],
-  ['merge({ isPlain: null })', false],
-])('%s passes a callback that the old code did not know: %s', (call, isNew) => {
-  const before = 'const { clone } = options; function isPlain() {} use({ isPlain })';
-  expect(usesNewCallback(call, before, parseSource('merge.js', 'options.clone ?? options.isPlain'))).toBe(isNew);
 });
 
 test.each([

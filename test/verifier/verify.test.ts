@@ -106,33 +106,6 @@ export const roll = () => Math.random();
   ]);
 });
 
-test('a behavior change is reported where the change claims to keep behavior, or a value became a throw', async () => {
-  const doc = '/** @param {number} wanted */\n';
-  const project = await createProject('node', {
-    ...START,
-    'src/page.js': `${doc}export function pageSize(wanted) {\n  return wanted ?? 20;\n}\n`,
-  });
-  project.change({ 'src/page.js': ['??', '||'] }, 'refactor: tidy pageSize');
-  expect((await verify(project)).findings).toMatchObject([
-    {
-      kind: 'behavior-change',
-      line: 3,
-      message: expect.stringContaining('`pageSize(0)` returned `0` before this change, and now returns `20`'),
-    },
-  ]);
-
-  project.change({ 'src/page.js': ['??', '||'] }, 'fix: treat 0 as unset');
-  expect((await verify(project, '--budget', '10')).findings).toEqual([]);
-
-  project.change(
-    { 'src/page.js': ['return', "if (wanted < 0) throw new RangeError('negative');\n  return"] },
-    'feat: check',
-  );
-  expect((await verify(project)).findings).toMatchObject([
-    { kind: 'behavior-change', message: expect.stringContaining('now throws `RangeError') },
-  ]);
-});
-
 test('weak tests are found among the changed tests only', async () => {
   const old = "test('old', () => { greet('A'); });";
   const project = await createProject('node', {

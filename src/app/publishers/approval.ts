@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Report } from '../../domain/report.js';
 import { withoutSkipCi } from '../../git/skip-ci.js';
-import { type CommitContent, commitOnBranch } from '../../github/branches.js';
+import { type CommitContent, type CommitResult, commitOnBranch } from '../../github/branches.js';
 import { contentOf } from '../../github/clone.js';
 import { getPull } from '../../github/pulls.js';
 import { WORKFLOW_LOGIN } from '../../github/remote.js';
@@ -54,12 +54,26 @@ function worded(content: CommitContent, { commitMessage, signOff }: Run['setting
   return { ...content, message: lines.join('\n') };
 }
 
-function patchOf({ clone }: Stage, commit: string): Promise<string> {
+export function patchOf({ clone }: Stage, commit: string): Promise<string> {
   return clone.git(['diff-tree', '-p', '--no-commit-id', '--no-ext-diff', '--no-textconv', commit]);
 }
 
+type PushResult = Exclude<CommitResult, { kind: 'refused' }> | { kind: 'refused'; reason: string; hint: string };
+
+/** Copies a commit of the clone onto the pull request's branch. */
+export async function commitOnPull(
+  { scope, run, clone }: Stage,
+  subject: PullSubject,
+  commit: string,
+): Promise<PushResult> {
+  const content = worded(await contentOf(clone, commit), run.settings);
+  const result = await commitOnBranch(scope, subject.branch, content);
+  if (result.kind !== 'refused') return result;
+  return { ...result, hint: await explainRefusal(clone, result.reason, content.parent, run.settingsSource.commit) };
+}
+
 async function settle(stage: Stage, subject: PullSubject, report: Report, note: ProposalNote): Promise<void> {
-  const { scope, run, clone, origin } = stage;
+  const { scope, run, origin } = stage;
   const { approval } = report;
   const tests = run.request.command === 'approve' ? run.request.tests : undefined;
   const say = (body: string): Promise<void> => reply(scope, subject.number, { id: run.id }, body);
@@ -85,12 +99,10 @@ async function settle(stage: Stage, subject: PullSubject, report: Report, note: 
     });
     return say(summary);
   }
-  const content = worded(await contentOf(clone, approval.commit), run.settings);
-  const result = await commitOnBranch(scope, subject.branch, content);
+  const result = await commitOnPull(stage, subject, approval.commit);
   if (result.kind === 'committed') return close(result.commit);
   if (result.kind === 'moved') return verifyAgain(stage, subject.number);
-  const hint = await explainRefusal(clone, result.reason, content.parent, run.settingsSource.commit);
-  await say(approvalRefused({ reason: result.reason, hint }, await patchOf(stage, approval.commit), origin));
+  await say(approvalRefused(result, await patchOf(stage, approval.commit), origin));
 }
 
 export async function publishApproval(stage: Stage, subject: PullSubject, report: Report): Promise<void> {

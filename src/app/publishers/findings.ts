@@ -1,6 +1,6 @@
 import { matcherOf } from '../../config/globs.js';
 import type { Report } from '../../domain/report.js';
-import type { Finding } from '../../domain/reports/verification.js';
+import { type Finding, findingId } from '../../domain/reports/verification.js';
 import type { Conclusion } from '../../github/checks.js';
 import { isInDiff } from '../../github/diff-lines.js';
 import { type MarkerOf, ofKind, type PostedNote } from '../../github/notes.js';
@@ -9,7 +9,6 @@ import { shortSha } from '../../render/markdown/common.js';
 import {
   dismissHint,
   findingComment,
-  findingId,
   findingsDetails,
   findingsList,
   findingsReview,

@@ -7,6 +7,7 @@ import type { Stage } from '../runs/stage.js';
 import { publishAnswer } from './answer.js';
 import { publishApproval } from './approval.js';
 import { publishFindings } from './findings.js';
+import { publishPin } from './pin.js';
 import { publishProposal } from './proposal.js';
 import { publishTests } from './tests.js';
 
@@ -19,6 +20,7 @@ function publishReport(stage: Stage, report: Report): Promise<void> {
   if (subject.kind !== 'pull') throw new Error(`${request.command} needs a pull request.`);
   if (proposes(request.command)) return publishProposal(stage, subject, report);
   if (request.command === 'approve') return publishApproval(stage, subject, report);
+  if (request.command === 'pin') return publishPin(stage, subject, report);
   return verifiesWholeChange(stage.run)
     ? publishFindings(stage, subject, report)
     : publishAnswer(stage, subject, report);

@@ -24,7 +24,7 @@ const AWAITING_CI = 'Waiting for the reports of your CI';
 async function earlierReport({ scope, run, clone }: Stage, sameCheck: string): Promise<Report | undefined> {
   const { runs } = scope.services.store;
   const own = (await runs.get(run.id))?.report;
-  const commit = own?.approval?.commit ?? own?.proposal?.commit;
+  const commit = own?.approval?.commit ?? own?.pinned?.commit ?? own?.proposal?.commit;
   // An attempt on another machine left its commit there.
   if (own) return commit === undefined || (await hasCommits(clone, commit)) ? own : undefined;
   if (run.request.command !== 'check' || run.askedBy !== undefined) return undefined;

@@ -85,6 +85,7 @@ export async function prepareStage(
   const { request } = run;
   const takesBase =
     request.command === 'check' ||
+    request.command === 'pin' ||
     request.command === 'cover' ||
     request.command === 'verify' ||
     request.command === 'triage';

@@ -1,8 +1,8 @@
 import type { Outcome } from '../../domain/report.js';
+import { assertCommitted, fastForward } from '../../proposal/checkout.js';
 import { appliedIn, commitEdits } from '../../proposal/commit.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import { carryOver, noNumbers } from './carry-over.js';
-import { assertCommitted, fastForward } from './checkout.js';
 import { findProposal } from './find.js';
 import type { ApproveRequest } from './request.js';
 import { retireBranch } from './retire.js';

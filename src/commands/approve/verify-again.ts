@@ -1,9 +1,9 @@
 import type { Outcome } from '../../domain/report.js';
 import type { Failure } from '../../domain/reports/measurement.js';
-import { attribute } from '../../proposal/attribute.js';
 import { StaticChecks } from '../../proposal/static/static-checks.js';
-import { TestBench } from '../../proposal/test-bench.js';
+import { attribute } from '../../runners/attribute.js';
 import { runsUnits } from '../../runners/frameworks.js';
+import { TestBench } from '../../runners/test-bench.js';
 import { isPlan, isWithin } from '../../source/file-kind.js';
 import type { JobContext } from '../../workspace/job-context.js';
 

@@ -1,10 +1,8 @@
 // What all the authors that search have in common.
 import type { Candidate, Task } from '../../domain/candidate.js';
-import type { StubTarget } from '../../domain/search/shape.js';
 import type { Assignment, Authored } from '../../proposal/author.js';
 import type { FileSetUp } from '../../search/existing/set-up.js';
 import type { Target } from '../../search/subject.js';
-import type { HouseStyle } from '../../test-code/style/house-style.js';
 
 /** How many searches of one author run at once. */
 export const SIDE_BY_SIDE = 2;
@@ -20,12 +18,6 @@ export function targetOf(task: Task, { measurement }: Pick<Assignment, 'measurem
   const branches = measurement.files.get(file)?.branches ?? [];
   const missed = branches.filter(({ covered, line }) => !covered && lines.includes(line));
   return { file, lines, exports, uncovered: [...uncovered, ...missed.map(({ line }) => line)] };
-}
-
-/** Whether this runner's tools can replace an imported function. */
-export function canMockWith(style: HouseStyle): (target: Omit<StubTarget, 'callee'>) => boolean {
-  return ({ from, local, path: [name = '*', member] }) =>
-    member !== undefined || style.doubles.mockExport({ from, local, name, as: 'target' }) !== undefined;
 }
 
 /** Tests of an object that the set-up builds go straight into its group, as the team's own do. */

@@ -1,8 +1,8 @@
 import { type App, couldNotRun, runSpecs } from '../../browser/app.js';
 import { plural } from '../../domain/words.js';
-import { attribute } from '../../proposal/attribute.js';
 import type { Gate } from '../../proposal/gate.js';
 import { lint, typecheck } from '../../proposal/gates/static-gates.js';
+import { attribute } from '../../runners/attribute.js';
 
 export function journeyGates(app: App): Gate[] {
   return [passesTwice(app), followsScenario, typecheck, lint];

@@ -7,7 +7,7 @@ import { measure } from '../../measure/selection/measure.js';
 import { slugOf } from '../../proposal/branch.js';
 import { certify } from '../../proposal/loop.js';
 import { proposeEdits } from '../../proposal/propose-edits.js';
-import { TestBench } from '../../proposal/test-bench.js';
+import { TestBench } from '../../runners/test-bench.js';
 import { filesNamed } from '../../verifier/scope.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import type { TidyDraft } from './draft.js';

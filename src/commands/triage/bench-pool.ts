@@ -1,8 +1,8 @@
 import { availableParallelism } from 'node:os';
 import { UserError } from '../../domain/errors.js';
 import type { FileResult } from '../../domain/test-results.js';
-import { type Experiment, TestBench } from '../../proposal/test-bench.js';
 import { abilitiesOf } from '../../runners/frameworks.js';
+import { type Experiment, TestBench } from '../../runners/test-bench.js';
 import type { JobContext } from '../../workspace/job-context.js';
 
 const MOST_BENCHES = 4;

@@ -1,6 +1,6 @@
 import type { Diagnosis } from '../../domain/reports/maintenance.js';
 import type { Failure } from '../../domain/reports/measurement.js';
-import { TIME_ZONES, type Zone } from '../../proposal/test-bench.js';
+import { TIME_ZONES, type Zone } from '../../runners/test-bench.js';
 import type { ParsedSource } from '../../source/ast.js';
 import { testStatementsOf, without } from '../../test-code/rearrange.js';
 import { minimized } from './culprit.js';

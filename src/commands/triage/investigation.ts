@@ -4,7 +4,7 @@ import type { Suite } from '../../domain/suite.js';
 import type { FileResult } from '../../domain/test-results.js';
 import { ownersOf } from '../../measure/selection/counted-files.js';
 import type { Measurement } from '../../measure/selection/measurement.js';
-import type { Experiment } from '../../proposal/test-bench.js';
+import type { Experiment } from '../../runners/test-bench.js';
 import type { Change } from '../../workspace/change.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import { BenchPool } from './bench-pool.js';

@@ -5,7 +5,7 @@ import { measure } from '../../measure/selection/measure.js';
 import type { Measurement } from '../../measure/selection/measurement.js';
 import { failuresOf } from '../../measure/selection/merge.js';
 import { FAILS_WITH_COUNTERS } from '../../measure/selection/run-suite.js';
-import { parseDiagnostics } from '../../proposal/static/diagnostics.js';
+import { parseDiagnostics } from '../../runners/diagnostics.js';
 import { runsUnits } from '../../runners/frameworks.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import { BuildError } from '../../workspace/worktree.js';

@@ -11,13 +11,11 @@ import { conventionsFor } from '../../test-code/style/gather.js';
 import { filesNamed, scopeOfChange, scopeOfFiles } from '../../verifier/scope.js';
 import { readSubjects } from '../../verifier/subject.js';
 import type { TestPrinter } from '../../verifier/test-writer.js';
-import { verifyCode } from '../../verifier/verify.js';
+import { DEFAULT_BUDGET_SECONDS, verifyCode } from '../../verifier/verify.js';
 import { readTests } from '../../verifier/weak-tests/findings.js';
 import { changeOf, withoutIgnored } from '../../workspace/change.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import type { VerifyRequest } from './request.js';
-
-const DEFAULT_BUDGET_SECONDS = 180;
 
 /** Suggested tests look like those that already run the file. */
 async function writerFor(context: JobContext, measurement: Measurement, subject: string): Promise<TestPrinter> {

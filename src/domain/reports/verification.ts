@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { digest } from '../digest.js';
 import { placeSchema } from './measurement.js';
 
 const findingSchema = z.object({
@@ -11,8 +12,15 @@ const findingSchema = z.object({
   reproduce: z.string().optional(),
   /** Text to put in place of `line`. */
   suggestion: z.string().optional(),
+  /** On a behavior change: a whole test file, which passed at the base and failed at the head. */
+  catchingTest: z.object({ file: z.string(), code: z.string() }).optional(),
 });
 export type Finding = z.infer<typeof findingSchema>;
+
+/** Short enough to type, and as stable as the fingerprint. */
+export function findingId(finding: Finding): string {
+  return digest(finding.fingerprint, 8);
+}
 
 const traceRowSchema = z.object({
   /** In the words of its source. */
@@ -50,11 +58,31 @@ const mutationSchema = z.object({
 });
 export type MutationSummary = z.infer<typeof mutationSchema>;
 
+const comparisonSchema = z.object({
+  /** `fail`: a behavior change is among the findings. `unknown`: some of the change could not be compared. */
+  verdict: z.enum(['pass', 'fail', 'unknown']),
+  /** How many calls ran in both versions. */
+  calls: z.number(),
+  /** The differences that are no finding, as code or as words such as "throws RangeError". `reason` explains one. */
+  changes: z.array(
+    placeSchema.extend({ call: z.string(), before: z.string(), after: z.string(), reason: z.string().optional() }),
+  ),
+});
+export type Comparison = z.infer<typeof comparisonSchema>;
+
+/** `passes` says whether the test does so on the head. */
+const pinnedSchema = z.object({ commit: z.string(), file: z.string(), name: z.string(), passes: z.boolean() });
+export type Pinned = z.infer<typeof pinnedSchema>;
+
 export const verificationFields = {
+  /** What `pin` did. `commit` holds the test, on top of the user's head. */
+  pinned: pinnedSchema.optional(),
   /** Most serious first. */
   findings: z.array(findingSchema).optional(),
   /** Requirement → test → verdict. */
   traceability: z.array(traceRowSchema).optional(),
+  /** Of the head's behavior with the base's. Absent if the change alters no code that was there. */
+  comparison: comparisonSchema.optional(),
   mutation: mutationSchema.optional(),
   /** A check of these was cut short, so a finding that is absent may still hold. */
   unjudgedFiles: z.array(z.string()).optional(),

@@ -16,8 +16,9 @@ export type Entry = [key: string, value: Value];
 /** An input or an observed value. `field` is where a generated one belongs, and stays in the confined process. */
 export type Value = { field?: Field } & (
   | { kind: 'literal'; value: Primitive }
-  | { kind: 'array'; items: Value[] }
-  | { kind: 'object'; entries: Entry[]; partOf?: TypeName }
+  /** Inputs with the same `shared` are one object, which stands in several places. */
+  | { kind: 'array'; items: Value[]; shared?: number }
+  | { kind: 'object'; entries: Entry[]; partOf?: TypeName; shared?: number }
   | { kind: 'built-in'; type: BuiltIn; items: Value[] }
   | { kind: 'lambda'; name: LambdaName }
   /** The last reply is repeated. */
@@ -162,8 +163,8 @@ export const valueSchema: z.ZodType<Value> = z.lazy(() => {
   const replies = z.array(z.object({ how, value: valueSchema, at: z.int().max(9).optional() }));
   return z.discriminatedUnion('kind', [
     z.object({ kind: z.literal('literal'), value: primitiveSchema }),
-    z.object({ kind: z.literal('array'), items }),
-    z.object({ kind: z.literal('object'), entries, partOf: partOf.optional() }),
+    z.object({ kind: z.literal('array'), items, shared: z.int().optional() }),
+    z.object({ kind: z.literal('object'), entries, partOf: partOf.optional(), shared: z.int().optional() }),
     z.object({ kind: z.literal('built-in'), type: z.enum(BUILT_INS), items }),
     z.object({ kind: z.literal('lambda'), name: z.enum(lambdas) }),
     z.object({ kind: z.literal('fake'), id: z.int(), replies }),

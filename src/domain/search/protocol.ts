@@ -9,6 +9,7 @@ import {
   valueSchema,
 } from './program.js';
 import type { Field, Primitive, StubTarget } from './shape.js';
+import { type ComparisonTask, versionDifferenceSchema } from './versions.js';
 
 export interface Signature {
   name: string;
@@ -54,7 +55,7 @@ export type SearchTask =
   | { kind: 'write-tests' }
   | { kind: 'order-tests'; findings: FoundTest[] }
   | { kind: 'tell-mutants' }
-  | { kind: 'compare-versions'; onlyNewThrows: boolean }
+  | ComparisonTask
   /** Runs the programs that the host sends, for another process that compares versions. */
   | { kind: 'run-programs' }
   /** `body` is that of an async function, and returns the value and the expected value. */
@@ -127,10 +128,13 @@ export type RawEvaluation = z.infer<typeof evaluationSchema>;
 export const messageSchema = z.discriminatedUnion('kind', [
   /** The answer is the `Setup`. */
   z.object({ kind: z.literal('ready') }),
-  /** The answer is what the program does in the earlier version, or null. */
-  z.object({ kind: z.literal('run-earlier'), program: programSchema }),
-  /** What the last program did, if it was fit to be a test. The answer is the next one, or null. */
-  z.object({ kind: z.literal('ran'), observation: observationSchema.optional() }),
+  /** The answer is what these programs do in the earlier version, or null if that cannot run. */
+  z.object({ kind: z.literal('run-earlier'), batch: z.string() }),
+  /** What the last batch of programs did. The answer is the next one, or null. */
+  z.object({ kind: z.literal('ran'), answers: z.string().optional() }),
+  z.object({ kind: z.literal('version-difference'), difference: versionDifferenceSchema }),
+  /** How many programs ran in both versions, and the changed goals that they reached. */
+  z.object({ kind: z.literal('compared'), calls: z.int(), reached: z.array(z.int()) }),
   z.object({ kind: z.literal('samples'), source: z.string().max(5000), flags: z.string() }),
   /** A sign of life. `culprit` is to blame if the process dies before the next one. */
   z.object({ kind: z.literal('alive'), culprit: z.string().optional(), patient: z.boolean().optional() }),

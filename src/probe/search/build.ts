@@ -44,6 +44,7 @@ export class Builder {
   readonly calls = new Map<number, unknown[][]>();
   readonly emitters = new Emitters();
   readonly #awaited = new Map<Value, unknown>();
+  readonly #shared = new Map<number, unknown>();
 
   constructor(
     private readonly modules: Modules,
@@ -64,6 +65,13 @@ export class Builder {
   }
 
   build(value: Value): unknown {
+    const id = 'shared' in value ? value.shared : undefined;
+    if (id === undefined) return this.#make(value);
+    if (!this.#shared.has(id)) this.#shared.set(id, this.#make(value));
+    return this.#shared.get(id);
+  }
+
+  #make(value: Value): unknown {
     switch (value.kind) {
       case 'literal':
         return value.value;

@@ -77,9 +77,9 @@ async function addSharedObjects({ lab, catalog }: Search, modules: Modules): Pro
   });
 }
 
-export async function loadEntries(search: Search): Promise<void> {
+export async function loadEntries(search: Search, files = search.lab.setup.entries): Promise<void> {
   const { lab, catalog, archive } = search;
-  for (const file of lab.setup.entries) {
+  for (const file of files) {
     if (lab.setup.banned.includes(`file:${file}`)) continue;
     announce(`file:${file}`, true);
     try {

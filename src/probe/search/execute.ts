@@ -44,6 +44,8 @@ export interface Run {
   told: unknown[];
   /** Whether the step after them threw. */
   threw: boolean;
+  /** What it threw is an error of the engine's, which no line of the code meant. */
+  crashed: boolean;
   /** The code caught an accidental error of its own, or a package refused what it was given. */
   stumbled: boolean;
   /** Work was left that only a wait would finish. */
@@ -79,7 +81,9 @@ function describeError(error: unknown, root: string): NonNullable<Outcome['error
     const message = typeof said === 'string' && said.length <= 200 && !said.includes(root) ? said : undefined;
     return { type: 'Error', isError: false, message, details: message ? [['message', literal(message)]] : [] };
   }
-  const line = String(error.message).split('\n')[0]?.slice(0, 200) ?? '';
+  // The engine quotes the code that failed, and our probes with it.
+  const withoutProbes = String(error.message).replace(/^.*__probe.*\)\.?(?=[^)]*$)/, '');
+  const line = withoutProbes.split('\n')[0]?.slice(0, 200) ?? '';
   // The engine's own wording changes between versions of Node.
   const isEngines = error.name === 'SyntaxError' && /JSON|^Invalid regular/.test(line);
   const message = line.includes(root) || isEngines ? undefined : line;
@@ -134,6 +138,7 @@ export async function execute(program: Program, options: RunOptions): Promise<Ru
     results: [],
     told: [],
     threw: false,
+    crashed: false,
     stumbled: false,
     unfinished: false,
     waited: undefined,
@@ -211,6 +216,7 @@ export async function execute(program: Program, options: RunOptions): Promise<Ru
       run.results.push(result);
     } catch (error) {
       run.threw = true;
+      run.crashed = isAccident(error);
       run.stumbled = isPassedOn(error);
       run.flaw ??=
         isPrepared && step.action !== 'wait' ? flawOf(error, options.pinsAccidents) : 'fails outside the call';

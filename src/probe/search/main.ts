@@ -11,10 +11,12 @@ import { Lab } from './lab.js';
 import { connectMockServer } from './mock-server.js';
 import { separate } from './order.js';
 import { restoreAll, setProperty } from './patches.js';
-import { compareVersions, evaluateExamples, runForHost, tellMutants } from './questions.js';
+import { evaluateExamples, tellMutants } from './questions.js';
 import { Search } from './search.js';
 import { connectProbes, trace } from './trace.js';
 import { installVariables } from './variables.js';
+import { Comparison } from './versions/comparison.js';
+import { serveBatches } from './versions/earlier.js';
 import { installWorld, stubbed } from './world.js';
 import { writeTests } from './write-tests.js';
 
@@ -40,7 +42,6 @@ async function noteState({ lab, archive }: Search): Promise<void> {
 async function doTask(lab: Lab): Promise<void> {
   const { task } = lab.setup;
   if (task.kind === 'evaluate') return evaluateExamples(lab, task.examples);
-  if (task.kind === 'run-programs') return runForHost(lab);
   if (task.kind === 'order-tests') {
     for (const finding of await separate(lab, task.findings)) send({ kind: 'finding', finding });
     return;
@@ -48,13 +49,14 @@ async function doTask(lab: Lab): Promise<void> {
   const search = new Search(lab);
   const judge = new Judge(lab);
   const hunter = new Hunter(search, judge);
-  lab.pinsAccidents = task.kind === 'compare-versions';
+  lab.pinsAccidents = task.kind === 'compare-versions' || task.kind === 'run-programs';
   await loadEntries(search);
+  if (task.kind === 'run-programs') return serveBatches(lab);
   lab.setup.deadline = Math.max(lab.setup.deadline, now() + LEAST_MILLISECONDS);
+  if (task.kind === 'compare-versions') return new Comparison(search, task).run();
   await search.explore(0.5);
   await noteState(search);
   if (task.kind === 'tell-mutants') return tellMutants(search, judge, hunter);
-  if (task.kind === 'compare-versions') return compareVersions(search, judge, hunter, task.onlyNewThrows);
   return writeTests(search, judge, hunter);
 }
 

@@ -2,10 +2,8 @@
 import { inspect, isDeepStrictEqual } from 'node:util';
 import type { Observation, Program } from '../../domain/search/program.js';
 import type { RawEvaluation, SearchTask } from '../../domain/search/protocol.js';
-import type { Specimen } from './archive.js';
-import { announce, ask, send } from './channel.js';
+import { announce, send } from './channel.js';
 import { real } from './clock.js';
-import { agreed, holds } from './compare.js';
 import { exportOf } from './exports.js';
 import { guard } from './guards.js';
 import type { Hunter, Quarry } from './hunt.js';
@@ -63,60 +61,6 @@ export async function tellMutants(search: Search, judge: Judge, hunter: Hunter):
     if (!witness) continue;
     const { program, observation: before, after } = witness;
     send({ kind: 'difference', difference: { program, before, after, callee: quarry.owner, mutant: quarry.id } });
-  }
-}
-
-/** The earlier version runs in another process, which has its own copy of the files. */
-function runEarlier(program: Program): Observation | undefined {
-  return ask<Observation | null>({ kind: 'run-earlier', program }) ?? undefined;
-}
-
-/** That other process: it runs the programs that the host sends, until there is none. */
-export async function runForHost(lab: Lab): Promise<void> {
-  await lab.load(lab.setup.entries);
-  let observation: Observation | undefined;
-  for (;;) {
-    const program = ask<Program | null>({ kind: 'ran', observation });
-    if (!program) return;
-    const run = await lab.run(program, { observe: true });
-    observation = run && !run.flaw ? run.observation : undefined;
-  }
-}
-
-export async function compareVersions(
-  search: Search,
-  judge: Judge,
-  hunter: Hunter,
-  onlyNewThrows: boolean,
-): Promise<void> {
-  const { lab, archive } = search;
-  type Differing = Examined & { before: Observation };
-  const differing = async (test: Examined | undefined): Promise<Differing | undefined> => {
-    if (!test || (onlyNewThrows && !test.run.threw)) return undefined;
-    const first = runEarlier(test.program);
-    if (onlyNewThrows && first?.outcomes.some(({ error }) => error)) return undefined;
-    if (!first || (holds(first, test.observation) && holds(test.observation, first))) return undefined;
-    const second = runEarlier(test.program);
-    const before = second && agreed(first, second);
-    return before && !holds(before, test.observation) ? { ...test, before } : undefined;
-  };
-  const check = async (program: Program): Promise<Differing | undefined> => differing(await judge.examine(program));
-  const changed = new Set(lab.setup.goals.flatMap(({ wanted, owner }) => (wanted ? [owner] : [])));
-  const reaching = changed.size > 0 ? [...changed].flatMap((owner) => archive.specimens(owner)) : archive.specimens();
-  const callees = new Set(reaching.map(({ callee }) => callee));
-  for (const callee of callees) {
-    if (lab.isLate()) return;
-    const near: Specimen[] = archive.specimens().filter((specimen) => specimen.callee === callee);
-    let found: Differing | undefined;
-    for (const specimen of near) found ??= await differing(await hunter.testOf(specimen));
-    for (let attempt = 0; !found && attempt < ATTEMPTS.perFunction && !lab.isLate(); attempt++) {
-      const tried = await search.scout.run(await search.vary(search.random.pickEarly(near), callee ?? -1));
-      const isFair = tried && !tried.run.flaw && tried.specimen.callee === callee;
-      if (isFair) found = await differing(await hunter.testOf(tried.specimen));
-    }
-    if (!found) continue;
-    const { program, before, observation } = await trim(await shrink(found, search.generator, check), check);
-    send({ kind: 'difference', difference: { program, before, after: observation, callee } });
   }
 }
 

@@ -20,6 +20,9 @@ const PATIENCE_MILLISECONDS = 150;
 
 /** Runs drafts, and tells the catalog what each run showed about its calls. */
 export class Scout {
+  /** Each run's results are written down. */
+  observes = false;
+
   constructor(
     private readonly lab: Lab,
     private readonly catalog: Catalog,
@@ -52,6 +55,7 @@ export class Scout {
     const run = await lab.run(program, {
       fresh,
       beforeStep,
+      observe: this.observes,
       provide: (key) => this.generator.setting(key, scratch),
       fuel: isNew ? AMPLE_FUEL : expected.reduce((sum, route) => Math.max(sum, route.fuel), LEAN_FUEL),
       patience: isPatient ? Math.max(lab.patience, PATIENCE_MILLISECONDS) : 0,

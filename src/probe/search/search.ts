@@ -33,6 +33,8 @@ export class Search {
   readonly mutator: Mutator;
   readonly scout: Scout;
   #lastGain = 0;
+  #rounds = 0;
+  #watcher: ((specimen: Specimen, run: Run) => void) | undefined;
   readonly #sampled = new Set<string>();
 
   constructor(readonly lab: Lab) {
@@ -50,16 +52,21 @@ export class Search {
     const { lab, archive } = this;
     const began = now();
     for (const seed of lab.setup.seeds) await this.#restore(seed);
-    for (let round = 0; !lab.isLate(timeShare, began) && this.catalog.routes.size > 0; round++) {
+    while (!lab.isLate(timeShare, began) && this.catalog.routes.size > 0) {
       const stale = lab.work - this.#lastGain;
       const limit =
         archive.open.size === 0
           ? 1500 + 60 * this.catalog.routes.size
           : STALE.least + STALE.perGoal * archive.open.size;
-      if (stale > Math.min(limit, STALE.most) * lab.setup.effort && !this.#untried()) break;
-      if (round % 50 === 0) this.#samplePatterns();
-      await this.#round();
+      if (stale > Math.min(limit, STALE.most) * lab.setup.effort && !this.untried()) break;
+      await this.round();
     }
+  }
+
+  /** Shows every run, with its results, to a watcher that itself deals with the state that runs leave behind. */
+  watch(watcher: (specimen: Specimen, run: Run) => void): void {
+    this.#watcher = watcher;
+    this.scout.observes = true;
   }
 
   /** Takes up a program that an earlier process found. */
@@ -74,7 +81,7 @@ export class Search {
     await this.attempt(new Draft({ program: copyProgram(draft.program, freshIds()), tags: new Map() }), true);
   }
 
-  #untried(): Route | undefined {
+  untried(): Route | undefined {
     for (const route of this.catalog.routes.values()) {
       const examples = route.relevant ? (this.lab.setup.functions[route.callee ?? -1]?.examples.length ?? 0) : 0;
       if (route.tries < 3 + examples) return route;
@@ -92,10 +99,12 @@ export class Search {
     }
   }
 
-  async #round(): Promise<void> {
+  /** Tries one or a few programs. */
+  async round(): Promise<void> {
+    if (this.#rounds++ % 50 === 0) this.#samplePatterns();
     const { random, archive, lab } = this;
     const roll = random.next();
-    const untried = this.#untried();
+    const untried = this.untried();
     if (untried || roll < 0.12) {
       const routes = [...this.catalog.routes.values()];
       return this.#callAfresh(
@@ -157,6 +166,7 @@ export class Search {
   /** Now and then, sets a variable that the code reads while it loads. Each time costs a new copy of the modules. */
   #varyLoading(draft: Draft): boolean {
     const { random, lab, generator } = this;
+    if (this.#watcher) return false;
     if (variables.readAtLoad.size === 0 || lab.reloadWork > 2000 + lab.work / 3 || !random.chance(0.03)) return false;
     const key = loadKeyOf(random.pick([...variables.readAtLoad]));
     const field = generator.fieldOfSetting(key);
@@ -182,7 +192,7 @@ export class Search {
     if (draft.program.steps.length > LONGEST_PROGRAM) return undefined;
     let found = await this.scout.run(draft);
     let worth = found && archive.worthOf(found.specimen, found.run);
-    if (found && worth === 'new' && !lab.stateful && lab.reloadWork < 2000 + lab.work / 3) {
+    if (found && worth === 'new' && !lab.stateful && !this.#watcher && lab.reloadWork < 2000 + lab.work / 3) {
       // What is new may be owed to state that earlier runs left behind.
       const again = await this.scout.run(draft, 'all');
       if (again && String(again.run.goals) !== String(found.run.goals) && lab.reloadWork < 2000 + lab.work / 3)
@@ -191,6 +201,7 @@ export class Search {
     }
     if (!found) return undefined;
     const { specimen, run } = found;
+    this.#watcher?.(specimen, run);
     if (worth && archive.add(specimen, run)) {
       this.#lastGain = lab.work;
       if (!isSeed && lab.work > WORTH_SAVING) send({ kind: 'progress', program: specimen.program });

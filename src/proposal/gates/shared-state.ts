@@ -1,9 +1,9 @@
 import type { Candidate, Placement, Rejection } from '../../domain/candidate.js';
 import type { Suite } from '../../domain/suite.js';
 import type { Measurement } from '../../measure/selection/measurement.js';
-import { attribute } from '../attribute.js';
+import { attribute } from '../../runners/attribute.js';
+import type { TestBench } from '../../runners/test-bench.js';
 import type { Fault, Gate } from '../gate.js';
-import type { TestBench } from '../test-bench.js';
 
 type Blame = Pick<Rejection, 'candidate' | 'reason'>;
 

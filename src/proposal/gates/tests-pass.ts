@@ -1,7 +1,7 @@
 import type { FileResult } from '../../domain/test-results.js';
 import { plural } from '../../domain/words.js';
 import type { Measurement } from '../../measure/selection/measurement.js';
-import { attribute } from '../attribute.js';
+import { attribute } from '../../runners/attribute.js';
 import type { Fault, Gate } from '../gate.js';
 import type { Trial } from '../trial.js';
 

@@ -1,10 +1,10 @@
 import type { Candidate, Rejection, Task } from '../../domain/candidate.js';
 import type { Measurement } from '../../measure/selection/measurement.js';
+import type { TestBench, Zone } from '../../runners/test-bench.js';
 import { whyUnbuildable } from '../../test-code/placement/builds.js';
 import type { Placer } from '../../test-code/placement/placer.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import type { Ledger } from '../ledger.js';
-import type { TestBench, Zone } from '../test-bench.js';
 import { Trial } from '../trial.js';
 import { tryOut } from './try-out.js';
 import { alreadyDone, withoutGain } from './useful.js';

@@ -1,8 +1,8 @@
 import type { Candidate, PlacedTest, Placement, Rejection } from '../../domain/candidate.js';
 import type { Suite } from '../../domain/suite.js';
 import type { FileResult } from '../../domain/test-results.js';
-import { attribute, type Stray } from '../attribute.js';
-import type { TestBench, Zone } from '../test-bench.js';
+import { attribute, type Stray } from '../../runners/attribute.js';
+import type { TestBench, Zone } from '../../runners/test-bench.js';
 
 /** Runs spent on finding which tests break a whole file. Past this, the suspects are withheld together. */
 const MAX_SEARCH_RUNS = 24;

@@ -1,6 +1,6 @@
 import type { Draft, PlacedTest } from '../../domain/candidate.js';
+import { type Diagnostic, describeDiagnostic } from '../../runners/diagnostics.js';
 import type { Fault } from '../gate.js';
-import { type Diagnostic, describeDiagnostic } from './diagnostics.js';
 
 /** What in a draft some type or lint errors are about: single new tests, or else edited files. */
 export function blame(draft: Draft, problems: readonly Diagnostic[]): Fault[] {

@@ -1,10 +1,10 @@
 import { text as readAll } from 'node:stream/consumers';
 import type { Texts } from '../../domain/candidate.js';
 import type { GateResult } from '../../domain/reports/proposal.js';
+import { type Diagnostic, parseDiagnostics } from '../../runners/diagnostics.js';
 import { Workspace } from '../../runners/workspace.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import type { Worktree } from '../../workspace/worktree.js';
-import { type Diagnostic, parseDiagnostics } from './diagnostics.js';
 import { judgeRun, type ToolRun, type ToolVerdict } from './tool-verdict.js';
 import { type Tool, toolsFor } from './tools.js';
 

@@ -1,7 +1,7 @@
 import type { GateResult } from '../../domain/reports/proposal.js';
 import { firstLines, plural } from '../../domain/words.js';
+import { type Diagnostic, describeDiagnostic, newDiagnostics } from '../../runners/diagnostics.js';
 import type { Exit } from '../../sandbox/sandbox.js';
-import { type Diagnostic, describeDiagnostic, newDiagnostics } from './diagnostics.js';
 import type { Tool } from './tools.js';
 
 const COMMAND_NOT_FOUND = 127;

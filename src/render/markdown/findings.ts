@@ -1,10 +1,9 @@
-import { digest } from '../../domain/digest.js';
 import type { Report } from '../../domain/report.js';
-import type { Finding } from '../../domain/reports/verification.js';
+import { type Finding, findingId } from '../../domain/reports/verification.js';
 import { plural } from '../../domain/words.js';
 import { command, errorBlocks, footer, notesBlock, type Origin, placeLink } from './common.js';
 import { traceabilityBlock } from './provenance.js';
-import { type Block, code, fenced, folded, list, output, page, prose } from './text.js';
+import { type Block, code, fenced, folded, list, output, page, prose, table, text } from './text.js';
 
 export const FINDING_KINDS: Readonly<Record<Finding['kind'], string>> = {
   'requirement-mismatch': 'The code contradicts a requirement',
@@ -13,21 +12,44 @@ export const FINDING_KINDS: Readonly<Record<Finding['kind'], string>> = {
   'weak-test': 'Weak test',
 };
 
-/** Short enough to type, and as stable as the fingerprint. */
-export function findingId(finding: Finding): string {
-  return digest(finding.fingerprint, 8);
-}
-
 function evidence({ reproduce }: Finding): Block {
   return reproduce && output(reproduce, 'ts', 3000);
+}
+
+/** The test of a behavior change, and how to commit it. */
+function catchingBlocks(finding: Finding): Block[] {
+  const { catchingTest } = finding;
+  if (!catchingTest) return [];
+  const id = findingId(finding);
+  return [
+    folded(
+      'A test that passes before this change, and fails with it',
+      code(catchingTest.file),
+      output(catchingTest.code, 'ts', 3000),
+    ),
+    `${command('pin', id)} commits that test. If the change is meant, ${command('pin', id, '--meant')} commits it with the new outcome.`,
+  ];
 }
 
 export function findingComment(finding: Finding): string {
   return page([
     `**${FINDING_KINDS[finding.kind]}.** ${prose(finding.message)}`,
-    evidence(finding),
+    // The message of a behavior change has its call and both outcomes.
+    ...(finding.catchingTest ? catchingBlocks(finding) : [evidence(finding)]),
     finding.suggestion !== undefined && fenced(finding.suggestion, 'suggestion'),
   ]);
+}
+
+/** The differences from the base that are no finding. */
+function changesBlock({ comparison }: Report, origin: Origin): Block {
+  if (!comparison?.changes.length) return undefined;
+  const rows = comparison.changes.map((change) => [
+    code(change.call),
+    code(change.before),
+    code(change.after),
+    `${placeLink(origin, change)} ${text(change.reason ?? '')}`,
+  ]);
+  return folded('What this change does', table(['Call', 'Before', 'Now', 'Why'], rows));
 }
 
 export function dismissHint(id: string): string {
@@ -76,11 +98,13 @@ export function findingsDetails(report: Report, open: readonly Finding[], origin
       `**${FINDING_KINDS[finding.kind]}** at ${placeLink(origin, finding)} (${findingId(finding)})`,
       prose(finding.message),
       finding.reproduce && folded('Reproduce', evidence(finding) || ''),
+      ...catchingBlocks(finding),
     ]);
   const hidden = (report.findings?.length ?? 0) - open.length;
   return page([
     ...(report.error ? errorBlocks(report.error.message) : []),
     ...open.map(entry),
+    changesBlock(report, origin),
     isCutShort(report) && folded('Not fully verified', list((report.unjudgedFiles ?? []).map((file) => code(file)))),
     mutationLine(report),
     traceabilityBlock(report),

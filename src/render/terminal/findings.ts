@@ -1,19 +1,41 @@
 import type { Report } from '../../domain/report.js';
-import type { Finding, MutationSummary, TraceRow } from '../../domain/reports/verification.js';
+import {
+  type Comparison,
+  type Finding,
+  findingId,
+  type MutationSummary,
+  type Pinned,
+  type TraceRow,
+} from '../../domain/reports/verification.js';
 import { plural } from '../../domain/words.js';
 import type { Style } from './style.js';
 
 const MAX_ROWS = 12;
 
-function findingLines({ kind, file, line, message, reproduce, suggestion }: Finding, style: Style): string[] {
+function findingLines(finding: Finding, style: Style): string[] {
+  const { kind, file, line, message, reproduce, suggestion, catchingTest } = finding;
+  const pinHint = `  "assayer pin ${findingId(finding)}" commits this test. With --meant, it expects the new outcome.`;
   const code = (text: string | undefined): string[] => text?.split('\n').map((each) => `    ${style.dim(each)}`) ?? [];
   return [
     `${style.bold(`${file}:${line}`)} ${style.yellow(kind.replace('-', ' '))}`,
     `  ${message}`,
-    ...code(reproduce),
+    ...(catchingTest ? [...code(catchingTest.code.trim()), pinHint] : code(reproduce)),
     ...(suggestion === undefined ? [] : ['  Suggested:', ...code(suggestion.trim())]),
     '',
   ];
+}
+
+function changeLines({ changes }: Comparison, style: Style): string[] {
+  const rows = changes.flatMap(({ file, line, call, before, after, reason = '' }) => [
+    `  ${call}: ${before} → ${after}`,
+    `    ${style.dim(`${file}:${line} ${reason}`.trim())}`,
+  ]);
+  return rows.length > 0 ? [style.bold('What this change does'), ...rows, ''] : [];
+}
+
+export function renderPinned({ commit, file, passes }: Pinned, style: Style): string[] {
+  const state = passes ? 'It passes.' : 'It fails until the earlier behavior is back.';
+  return [`${style.green('✓')} Committed ${file} as ${commit.slice(0, 7)}. ${state}`];
 }
 
 function traceLines(rows: readonly TraceRow[], style: Style): string[] {
@@ -39,9 +61,10 @@ function mutationLine({ mutants, killed, survived, uncovered, invalid, unjudged 
   return `${plural(mutants.length, 'mutant')}: ${parts.join(', ')}.`;
 }
 
-export function renderFindings({ findings, traceability, mutation }: Report, style: Style): string[] {
+export function renderFindings({ findings, comparison, traceability, mutation }: Report, style: Style): string[] {
   return [
     ...(findings ?? []).flatMap((finding) => findingLines(finding, style)),
+    ...(comparison ? changeLines(comparison, style) : []),
     ...(traceability?.length ? traceLines(traceability, style) : []),
     ...(mutation?.mutants.length ? [mutationLine(mutation)] : []),
     ...(mutation

@@ -2,7 +2,7 @@ import type { Report } from '../../domain/report.js';
 import type { Checkup } from '../../domain/reports/measurement.js';
 import { renderNowPassing, renderRed } from './browser.js';
 import { renderCheck } from './check.js';
-import { renderFindings } from './findings.js';
+import { renderFindings, renderPinned } from './findings.js';
 import { renderGaps } from './gaps.js';
 import { renderLayer } from './layer.js';
 import { renderMaintenance } from './maintenance.js';
@@ -24,6 +24,7 @@ export function renderReport(raw: Report, style: Style): string {
 function bodyOf(report: Report, style: Style): string[][] {
   if (report.error) return [[`${style.red('✗')} ${report.error.message}`]];
   if (report.command === 'check') return [renderCheck(report, style), renderNowPassing(report, style)];
+  if (report.pinned) return [renderPinned(report.pinned, style)];
   if (report.red) return [renderRed(report.red, style), renderProposal(report, style)];
   if (report.command === 'gaps') return [(report.layer ? renderLayer : renderGaps)(report, style)];
   if (report.command === 'verify') return [renderFindings(report, style)];

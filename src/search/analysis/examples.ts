@@ -18,12 +18,16 @@ function bracketed(text: string, start: number): string | undefined {
 }
 
 /** For each of the names, the calls in these texts whose arguments are all written out. Texts need not be code. */
-export function examplesIn(texts: readonly string[], names: ReadonlySet<string>): Map<string, Value[][]> {
+export function examplesIn(
+  texts: readonly string[],
+  names: ReadonlySet<string>,
+  most = MOST_EXAMPLES,
+): Map<string, Value[][]> {
   const found = new Map<string, Map<string, Value[]>>();
   for (const text of texts) {
     for (const { 1: name = '', index } of text.matchAll(/(?<![\w$])([\w$]+)\((?=\s*[-\d'"`[{/ntf])/g)) {
       const calls = found.get(name) ?? new Map<string, Value[]>();
-      const written = names.has(name) && calls.size < MOST_EXAMPLES && bracketed(text, index + name.length);
+      const written = names.has(name) && calls.size < most && bracketed(text, index + name.length);
       if (!written || calls.has(written)) continue;
       const { program, error } = parseSource('example.ts', `call${written.replace(/^\s*\* /gm, '')}`);
       const [statement] = program.body;

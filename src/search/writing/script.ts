@@ -22,6 +22,12 @@ function freshImport({ doubles }: HouseStyle, { from, name, as }: Omit<Import, '
   return lines;
 }
 
+/** Whether this runner's tools can replace an imported function. */
+export function canMockWith(style: HouseStyle): (target: Omit<StubTarget, 'callee'>) => boolean {
+  return ({ from, local, path: [name = '*', member] }) =>
+    member !== undefined || style.doubles.mockExport({ from, local, name, as: 'target' }) !== undefined;
+}
+
 /** The body of one test as it is being written, with all that it needs around it. */
 export class Script implements Naming {
   readonly lines: string[] = [];
@@ -43,6 +49,7 @@ export class Script implements Naming {
   readonly #freshImports = new Set<string>();
   /** Where fresh imports go: after the lines that set the variables which they load with. */
   #importsAt = 0;
+  readonly #sharedNames = new Map<number, string>();
 
   constructor(
     readonly finding: FoundTest,
@@ -137,6 +144,12 @@ export class Script implements Naming {
   emitter(code: string, events: string[], value: Value): string {
     const name = this.declare(this.emitterLabels.get(value) ?? 'emitter', code);
     this.emits.push(...events.map((args) => `${name}.emit(${args});`));
+    return name;
+  }
+
+  shared(id: number, code: string): string {
+    const name = this.#sharedNames.get(id) ?? this.declare('shared', code);
+    this.#sharedNames.set(id, name);
     return name;
   }
 

@@ -106,13 +106,9 @@ export async function checkRequirements(
         : judgement;
       // Documents also list examples that each start afresh from the declarations above them.
       const declarations = run.setup.filter((statement) => DECLARATION.test(statement));
-      if (
-        result.verdict === 'fail' &&
-        requirement.source.kind !== 'criteria' &&
-        declarations.length < run.setup.length
-      ) {
+      const mayStartAfresh = requirement.source.kind !== 'criteria' && declarations.length < run.setup.length;
+      if (result.verdict === 'fail' && mayStartAfresh)
         enqueue({ run: { ...run, setup: declarations }, example, index, requirement });
-      }
       if (result.verdict !== 'pass' && checked[index]?.verdict === 'fail') continue;
       checked[index] = { ...result, requirement, target, run, evaluation };
     }

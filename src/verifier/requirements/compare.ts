@@ -6,6 +6,8 @@ import { isCrash, thrownIn } from '../finding.js';
 
 export type ExampleVerdict = { verdict: 'pass' | 'fail' } | { verdict: 'unknown'; detail: string };
 
+const SPECIAL_ERROR = /^(?:Type|Range|Syntax|URI)Error$/;
+
 const unknown = (detail: string): ExampleVerdict => ({ verdict: 'unknown', detail });
 const holds = (condition: boolean): ExampleVerdict => ({ verdict: condition ? 'pass' : 'fail' });
 const isRecord = (value: unknown): value is Record<string, unknown> => typeof value === 'object' && value !== null;
@@ -39,6 +41,10 @@ export function firstDifference(
   return firstDifference(actual[key], written[key], path + step);
 }
 
+function hasHole(value: unknown): boolean {
+  return isRecord(value) && Object.values(value).some((part) => part === undefined || hasHole(part));
+}
+
 function compareValue(expression: string, { value, text, matches }: Evaluation, isPrinted: boolean): ExampleVerdict {
   if (matches) return holds(true);
   const written = literalOf(parseExpression(expression));
@@ -48,41 +54,40 @@ function compareValue(expression: string, { value, text, matches }: Evaluation, 
     return isObject ? unknown('the result is no plain data') : holds(false);
   }
   // Search leaves a hole where a value holds an instance of some class.
-  const hasHole =
-    isRecord(actual.value) &&
-    JSON.stringify(actual.value, (_key, item) =>
-      item === undefined ? '\0' : typeof item === 'bigint' ? 0 : item,
-    ).includes('\\u0000');
-  if (hasHole && !text.includes('undefined')) return unknown('the result is no plain data');
+  if (hasHole(actual.value) && !text.includes('undefined')) return unknown('the result is no plain data');
   // A comment may show a string without its quotes.
   const printsAlike =
     isPrinted && typeof actual.value === 'string' && actual.value.replace(/\s/g, '') === expression.replace(/\s/g, '');
   return holds(written !== undefined && (printsAlike || reads(actual.value, written.value)));
 }
 
-/** `isPrinted`: the expected value was copied from a console, and was not stated as a criterion. */
-export function compare(
+/** A class of the repository's own may extend the documented one, so only built-in classes can be told apart. */
+function isOtherClass(thrown: string, documented = 'Error'): boolean {
+  if (documented === 'Error' || documented === thrown) return false;
+  return SPECIAL_ERROR.test(thrown === 'Error' ? documented : thrown);
+}
+
+function compareThrow(
   { expectation, invented }: CodeExample,
-  evaluation: Evaluation,
+  { text, reaches }: Evaluation,
   isPrinted: boolean,
 ): ExampleVerdict {
-  const { kind, text, value, reaches } = evaluation;
-  if (kind === 'failed') return unknown(`it could not be run: ${text}`);
-  if (kind === 'threw') {
-    const thrown = thrownIn(text) ?? { type: '', message: text };
-    if (thrown.type === 'ReferenceError' || (isCrash(text) && reaches.length === 0))
-      return unknown(`it could not be run: ${thrown.message}`);
-    if (expectation.kind !== 'throws')
-      return invented || expectation.kind === 'text' ? unknown(`it ${text}`) : holds(false);
-    // A class of the repository's own may extend the documented one.
-    const isOtherType =
-      /^(?:Type|Range|Syntax|URI)?Error$/.test(thrown.type) &&
-      ![undefined, 'Error', thrown.type].includes(expectation.type);
-    const fits =
-      !(isOtherType && (thrown.type !== 'Error' || /^(?:Type|Range|Syntax|URI)Error$/.test(expectation.type ?? ''))) &&
-      (isPrinted || thrown.message.includes(expectation.message ?? ''));
-    return fits || !invented ? holds(fits) : unknown(`it ${text}`);
+  const thrown = thrownIn(text) ?? { type: '', message: text };
+  const isExamplesFault = thrown.type === 'ReferenceError' || (isCrash(text) && reaches.length === 0);
+  if (isExamplesFault) return unknown(`it could not be run: ${thrown.message}`);
+  if (expectation.kind === 'throws') {
+    const hasMessage = isPrinted || thrown.message.includes(expectation.message ?? '');
+    if (hasMessage && !isOtherClass(thrown.type, expectation.type)) return holds(true);
   }
+  return invented || expectation.kind === 'text' ? unknown(`it ${text}`) : holds(false);
+}
+
+/** `isPrinted`: the expected value was copied from a console, and was not stated as a criterion. */
+export function compare(example: CodeExample, evaluation: Evaluation, isPrinted: boolean): ExampleVerdict {
+  const { expectation } = example;
+  const { kind, text, value } = evaluation;
+  if (kind === 'failed') return unknown(`it could not be run: ${text}`);
+  if (kind === 'threw') return compareThrow(example, evaluation, isPrinted);
   switch (expectation.kind) {
     case 'throws':
       return holds(false);

@@ -2,7 +2,7 @@ import type { TraceRow } from '../../domain/reports/verification.js';
 import { changedLines } from '../../git/snapshot.js';
 import { calledNames } from '../../requirements/expressions.js';
 import type { Requirement } from '../../requirements/requirement.js';
-import { altersOldCode } from '../behavior.js';
+import { altersOldCode } from '../behavior/earlier-texts.js';
 import { type JudgedFile, readSubjects, touches } from '../subject.js';
 import type { VerifierRun } from '../verifier-run.js';
 import { readTests } from '../weak-tests/findings.js';

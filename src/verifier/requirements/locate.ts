@@ -38,14 +38,10 @@ export function targetOf(
   for (const called of [example.call, ...example.setup.toReversed()].flatMap(calledNames)) {
     const binding = example.bindings.find(({ as }) => as === called);
     const name = binding && binding.name !== 'default' ? binding.name : called;
-    const isNamed = ({
-      subject: {
-        source: { path },
-      },
-      definition,
-    }: JudgedFunction): boolean =>
-      definition.name === name ||
-      (definition.isDefault && (binding?.name === 'default' ? path === runFile : plain(path) === plain(name)));
+    const isMainOf = (path: string): boolean =>
+      binding?.name === 'default' ? path === runFile : plain(path) === plain(name);
+    const isNamed = ({ subject, definition }: JudgedFunction): boolean =>
+      definition.name === name || (definition.isDefault && isMainOf(subject.source.path));
     const named = all.filter(isNamed);
     const found =
       named.find(({ definition }) => definition.isExported) ?? named.find(({ definition }) => definition.owner);

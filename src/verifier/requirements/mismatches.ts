@@ -42,7 +42,9 @@ function mismatch({ requirement, target, evaluation }: CheckedRequirement, other
   const [found, wanted] = contrast(example, evaluation);
   const quoted = source.kind === 'criteria' ? `"${quote}"` : span(quote);
   const more =
-    others > 0 ? ` ${plural(others, 'more requirement')} of this function ${others === 1 ? 'fails' : 'fail'} too.` : '';
+    others > 0
+      ? ` ${plural(others, 'more requirement of this function fails', 'more requirements of this function fail')} too.`
+      : '';
   const message = `${found}, but ${describeSource(source)} says that it ${wanted}: ${quoted}.${more}`;
   const reproduce = [...withoutReplays(example.setup), `${example.call}; // ${actual}`.replaceAll('`', '')].join('\n');
   return [
@@ -77,19 +79,16 @@ export function states(code: string, { call, expectation }: CodeExample): boolea
   if (expectation.kind !== 'value') return false;
   const value = squeezed(expectation.expression);
   // Some values have a matcher of their own, as in `toBeNull()` and `to.be.true`.
-  const forms = [
-    `(${value})`,
-    ...(/^(?:null|undefined|NaN|true|false)$/.test(value)
-      ? [`be.${value}`, `Be${value.charAt(0).toUpperCase()}${value.slice(1)}`]
-      : []),
-  ];
-  return checks
-    .map((rest) => rest.split(/;|expect\(|assert\./)[0] ?? '')
-    .some(
-      (check) =>
-        check.startsWith(`,${value})`) ||
-        (check.startsWith(').') && !/\bnot\b/.test(check) && forms.some((form) => check.includes(form))),
-    );
+  const ownMatchers = [`be.${value}`, `Be${value.charAt(0).toUpperCase()}${value.slice(1)}`];
+  const hasOwnMatcher = /^(?:null|undefined|NaN|true|false)$/.test(value);
+  const forms = [`(${value})`, ...(hasOwnMatcher ? ownMatchers : [])];
+  const expectsValue = (rest: string): boolean => {
+    const [check = ''] = rest.split(/;|expect\(|assert\./);
+    if (check.startsWith(`,${value})`)) return true;
+    const isPositiveMatcher = check.startsWith(').') && !/\bnot\b/.test(check);
+    return isPositiveMatcher && forms.some((form) => check.includes(form));
+  };
+  return checks.some(expectsValue);
 }
 
 export function traceRow(checked: CheckedRequirement, tests: readonly { name: string; code: string }[]): TraceRow {

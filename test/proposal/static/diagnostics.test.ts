@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { productionUntouched } from '../../../src/proposal/gates/production-untouched.js';
-import { newDiagnostics, parseDiagnostics } from '../../../src/proposal/static/diagnostics.js';
+import { newDiagnostics, parseDiagnostics } from '../../../src/runners/diagnostics.js';
 
 test.each([
   ['tsc', "test/a b.test.ts(4,7): error TS2322: Type 'string' is not assignable.", 4],

@@ -10,9 +10,9 @@ import { type Exploration, type ExploreOptions, explore } from '../../../search/
 import { type SearchSite, SearchSites } from '../../../search/site.js';
 import { Sources } from '../../../search/sources.js';
 import type { Harness } from '../../../search/subject.js';
-import { Unwritable } from '../../../search/writing/script.js';
+import { canMockWith, Unwritable } from '../../../search/writing/script.js';
 import { isWithin } from '../../../source/file-kind.js';
-import { canMockWith, SIDE_BY_SIDE, shareOfTime, targetOf, withSetUp } from '../searching.js';
+import { SIDE_BY_SIDE, shareOfTime, targetOf, withSetUp } from '../searching.js';
 import type { Adapter, AppFile, Driver, Tested } from './adapter.js';
 import { AppTest } from './app-test.js';
 import { requireLines } from './imports.js';

@@ -7,8 +7,9 @@ import { explore } from '../../../search/search.js';
 import { type SearchSite, SearchSites } from '../../../search/site.js';
 import { Sources } from '../../../search/sources.js';
 import { environmentCommentIn } from '../../../search/test-file.js';
+import { canMockWith } from '../../../search/writing/script.js';
 import { isCode } from '../../../source/file-kind.js';
-import { canMockWith, SIDE_BY_SIDE, shareOfTime, targetOf, withSetUp } from '../searching.js';
+import { SIDE_BY_SIDE, shareOfTime, targetOf, withSetUp } from '../searching.js';
 import { candidatesOf } from './candidates.js';
 
 /** Up to this many files get a search each, under their own test file's set-up. More than that share their searches. */

@@ -1,12 +1,12 @@
 import type { Suite } from '../domain/suite.js';
 import type { FileResult } from '../domain/test-results.js';
 import type { Snapshot } from '../git/snapshot.js';
-import { runsUnits } from '../runners/frameworks.js';
-import type { TestRunner } from '../runners/test-runner.js';
-import { Workspace } from '../runners/workspace.js';
 import type { JobContext } from '../workspace/job-context.js';
 import type { Worktree } from '../workspace/worktree.js';
 import { type Attribution, attribute } from './attribute.js';
+import { runsUnits } from './frameworks.js';
+import type { TestRunner } from './test-runner.js';
+import { Workspace } from './workspace.js';
 
 /** East and west are as far apart as clocks get: at any moment the two are on different days. */
 export const TIME_ZONES = { east: 'Pacific/Kiritimati', west: 'Etc/GMT+12', utc: 'UTC' } as const;

@@ -1,5 +1,5 @@
-import { UserError } from '../../domain/errors.js';
-import { GitError, type Repository } from '../../git/repository.js';
+import { UserError } from '../domain/errors.js';
+import { GitError, type Repository } from '../git/repository.js';
 
 /** Refuses if any of these files has an edit that git does not hold, staged or not. */
 export async function assertCommitted(repository: Repository, files: readonly string[]): Promise<void> {

@@ -1,7 +1,7 @@
 import type { PlacedTest, Rejection } from '../domain/candidate.js';
 import type { Effect, FileResult } from '../domain/test-results.js';
 import { firstLines } from '../domain/words.js';
-import { parseDiagnostics } from './static/diagnostics.js';
+import { parseDiagnostics } from './diagnostics.js';
 
 const VERBS: Readonly<Record<Effect['kind'], string>> = { write: 'writes', spawn: 'starts', socket: 'connects to' };
 const TABLE_TEST = /^(for\b|\w+\.each\b)/;

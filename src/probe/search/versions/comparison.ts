@@ -1,0 +1,213 @@
+// Looks for calls that the change gives another outcome, with most of the work where the code changed.
+import type { ComparisonTask, Symptom, VersionDifference } from '../../../domain/search/versions.js';
+import { now, send } from '../channel.js';
+import { loadEntries } from '../entries.js';
+import type { Route } from '../route.js';
+import type { Search } from '../search.js';
+import { originOf } from '../values.js';
+import { encode } from '../wire.js';
+import { Corpus } from './corpus.js';
+import { type HeadRun, type Pair, Pairing } from './pairing.js';
+import { reduce } from './reduce.js';
+import { roundTripOf } from './round-trip.js';
+import { Seeds } from './seeds.js';
+import { type Contrast, cutDown } from './symptom.js';
+import { TextEditor } from './texts.js';
+import { Variations } from './variations.js';
+import { isAlarming, type Witness, Witnesses } from './witnesses.js';
+import { Written } from './written.js';
+
+const BATCH = 100;
+/** The rest of the time is for cutting down what was found. */
+const SEARCH_SHARE = 0.75;
+/** How many programs may pass with nothing new: at least, for each changed goal, and at most. */
+const STALE = { least: 2500, perGoal: 300, most: 20_000 };
+/** Files that no entry has led into after this many programs are called directly. */
+const RUNS_THROUGH_ENTRIES = 2000;
+/** A call that reaches no changed line may still read a changed table, so this share of them is compared too. */
+const UNTOUCHED_SHARE = 0.15;
+/** Added to a count of calls, so that a share of only a few counts for less. */
+const FEW_CALLS = 5;
+/** A changed goal is surely the cause where this share of the calls that reach it differ. */
+const SURE_CAUSE = 0.5;
+const REPORTED = { least: 6, most: 40 };
+const REDUCING_RUNS = { warm: 400, fresh: 60 };
+
+export class Comparison {
+  readonly #written: Written;
+  readonly #pairing: Pairing;
+  readonly #corpus: Corpus;
+  readonly #witnesses: Witnesses;
+  readonly #variations: Variations;
+  readonly #seeds: Seeds;
+  /** Runs of the head that the base has yet to repeat. */
+  #pending: (HeadRun & { isBlind: boolean })[] = [];
+  /** Set while programs are made with no regard to what differs. Only those say how common a difference is. */
+  #isBlind = false;
+  readonly #blindCalls = new Map<Route, { made: number; symptoms: Symptom[] }>();
+  readonly #innerFiles = new Set<string>();
+  readonly #changedGoals: number;
+  /** Some difference was owed to earlier programs. */
+  #hasState = false;
+  #runs = 0;
+  #lastNews = 0;
+  #compared = 0;
+
+  constructor(
+    private readonly search: Search,
+    private readonly task: ComparisonTask,
+  ) {
+    const { lab, catalog, random } = search;
+    this.#changedGoals = lab.setup.goals.filter(({ wanted }) => wanted).length;
+    this.#written = new Written(lab.setup, task);
+    this.#pairing = new Pairing(lab, catalog, this.#written, task);
+    this.#corpus = new Corpus(random);
+    this.#witnesses = new Witnesses(this.#corpus, this.#written, random);
+    this.#variations = new Variations(search, new TextEditor(random, task.fragments, task.texts), this.#written);
+    this.#seeds = new Seeds(search, this.#written, task);
+    search.generator.scalars.constants.string.push(...task.fragments);
+    search.watch(({ program, tags }, { goals, observation, crashed, flaw }) => {
+      this.#runs++;
+      const touchesChange = this.#changedGoals === 0 || goals.some((goal) => lab.setup.goals[goal]?.wanted);
+      if (flaw || !(touchesChange || random.chance(UNTOUCHED_SHARE))) return;
+      this.#pending.push({ program, tags, run: { goals, observation, crashed }, isBlind: this.#isBlind });
+    });
+  }
+
+  async run(): Promise<void> {
+    await this.#explore();
+    await this.#report();
+    const reached = this.search.lab.setup.goals.flatMap((_, goal) => (this.#corpus.hasReached(goal) ? goal : []));
+    send({ kind: 'compared', calls: this.#compared, reached });
+  }
+
+  async #explore(): Promise<void> {
+    const { lab, catalog } = this.search;
+    const began = now();
+    const patience = Math.min(STALE.least + STALE.perGoal * this.#changedGoals, STALE.most);
+    let hasLookedInside = false;
+    while (!lab.isLate(SEARCH_SHARE, began) && this.#runs - this.#lastNews < patience) {
+      const isOverdue = this.#runs > RUNS_THROUGH_ENTRIES || lab.isLate(SEARCH_SHARE / 2, began);
+      if (!hasLookedInside && (isOverdue || catalog.routes.size === 0)) {
+        hasLookedInside = true;
+        await this.#addInnerFiles();
+      }
+      if (catalog.routes.size === 0 || this.#pairing.isBaseGone) return;
+      this.#seeds.refill();
+      const end = this.#runs + BATCH;
+      // A draft that could not be made counts too, so that the loop ends.
+      for (let tries = 0; this.#runs < end && !lab.isLate(SEARCH_SHARE, began); tries++) {
+        if (tries > BATCH) this.#runs++;
+        await this.#tryOne();
+      }
+      await this.#settle();
+    }
+  }
+
+  async #addInnerFiles(): Promise<void> {
+    const unreached = this.task.innerFiles.filter(({ goals }) => !goals.some((goal) => this.#corpus.hasReached(goal)));
+    const files = unreached.map(({ file }) => file);
+    // An entry that exports no function is a program, and hides nothing.
+    if (this.search.catalog.routes.size > 0) for (const file of files) this.#innerFiles.add(file);
+    await loadEntries(this.search, files);
+  }
+
+  async #tryOne(): Promise<void> {
+    const { search } = this;
+    const { random, lab } = search;
+    const roll = random.next();
+    const seed = roll < 0.7 ? this.#seeds.next() : undefined;
+    this.#isBlind = !seed && (roll > 0.9 || search.untried() !== undefined);
+    if (seed) return void (await search.attempt(seed));
+    if (this.#isBlind || search.catalog.routes.size === 0) return search.round();
+
+    const chosen = roll < 0.65 ? this.#corpus.pick() : undefined;
+    const aim = lab.setup.goals[chosen?.mark ?? random.below(lab.setup.goals.length)]?.owner;
+    const witness = !chosen && roll < 0.75 ? this.#witnesses.pick() : undefined;
+    const parent = chosen?.pair ?? witness ?? search.archive.pickIn(aim ?? -1, (features) => random.pick(features));
+    if (!parent) return search.round();
+    await search.attempt(await this.#variations.of(parent, aim ?? chosen?.pair.route.callee ?? -1));
+  }
+
+  async #settle(): Promise<void> {
+    const heads = this.#pending;
+    this.#pending = [];
+    for (const [index, pair] of this.#pairing.complete(heads).entries()) {
+      if (!pair) continue;
+      this.#compared++;
+      if (heads[index]?.isBlind) this.#countBlind(pair);
+      if (this.#corpus.add(pair)) this.#lastNews = this.#runs;
+      if (!this.#witnesses.wants(pair)) continue;
+      const own = await this.#withoutHistory(pair);
+      if (own && this.#witnesses.add(own)) this.#lastNews = this.#runs;
+    }
+  }
+
+  #countBlind({ route, contrast, newWord, before }: Pair): void {
+    if (newWord !== undefined || before.observation.outcomes.at(-1)?.error) return;
+    const calls = this.#blindCalls.get(route) ?? { made: 0, symptoms: [] };
+    this.#blindCalls.set(route, calls);
+    calls.made++;
+    if (contrast && !contrast.isInInstance) calls.symptoms.push(contrast.symptom);
+  }
+
+  /** Earlier programs may have left the two versions in different states. Loading them anew is dear, so it is rationed. */
+  async #withoutHistory(pair: Pair): Promise<Pair | undefined> {
+    const { lab } = this.search;
+    if (lab.reloadWork > 100 + lab.work / (this.#hasState ? 8 : 50)) return pair;
+    const [fresh] = await this.#pairing.compare([pair], true);
+    this.#hasState ||= !fresh?.contrast;
+    return fresh;
+  }
+
+  async #report(): Promise<void> {
+    const reported = new Set<string>();
+    for (const [index, witness] of this.#witnesses.ranked().slice(0, REPORTED.most).entries()) {
+      if (index >= REPORTED.least && this.search.lab.isLate()) return;
+      const pair = (await this.#smallest(witness, false)) ?? (await this.#smallest(witness, true));
+      const key = encode([pair?.route.key, pair?.program.steps.map(({ args }) => args), witness.origin === 'shown']);
+      if (!pair?.contrast || reported.has(key)) continue;
+      reported.add(key);
+      send({ kind: 'version-difference', difference: await this.#describe(pair, pair.contrast, witness) });
+    }
+  }
+
+  async #smallest(witness: Witness, fresh: boolean): Promise<Pair | undefined> {
+    const { pair, symptom } = witness;
+    if (fresh && !(await this.#pairing.confirm(pair, true))) return undefined;
+    // An input that the change shows must not slide into another difference, which it would then seem to explain.
+    const causes = this.#witnesses.causesOf(pair);
+    const isSure = (mark: number): boolean => this.#corpus.shareAt(mark) >= SURE_CAUSE;
+    const needed = witness.origin === 'shown' ? causes.slice(0, 1) : causes.slice(0, 1).filter(isSure);
+    const mayReach = (mark: number): boolean => witness.origin !== 'shown' || causes.includes(mark);
+    const keeps = (other: Pair): boolean =>
+      other.contrast?.symptom === symptom &&
+      needed.every((mark) => other.marks.includes(mark)) &&
+      other.marks.every(mayReach) &&
+      (other.newWord === undefined || other.newWord === pair.newWord);
+    const mostRuns = fresh ? REDUCING_RUNS.fresh : REDUCING_RUNS.warm;
+    const smallest = await reduce(pair, { compare: (all) => this.#pairing.compare(all, fresh), keeps, mostRuns });
+    return this.#pairing.confirm(smallest, this.#hasState || isAlarming(witness));
+  }
+
+  async #describe(pair: Pair, contrast: Contrast, witness: Witness): Promise<VersionDifference> {
+    const { program, route, oddness, newWord } = pair;
+    const [before, after] = cutDown(contrast, [pair.before.observation, pair.after.observation]);
+    const { made = 0, symptoms = [] } = this.#blindCalls.get(route) ?? {};
+    const tools = { catalog: this.search.catalog, pairing: this.#pairing, written: this.#written };
+    return {
+      ...{ program, oddness, newWord },
+      before: before ?? pair.before.observation,
+      after: after ?? pair.after.observation,
+      symptom: contrast.symptom,
+      name: this.#written.nameOf(route),
+      callees: pair.routes.map((each) => each?.callee),
+      marks: this.#witnesses.causesOf(pair).map((mark) => ({ mark, share: this.#corpus.shareAt(mark) })),
+      share: symptoms.filter((each) => each === contrast.symptom).length / (made + FEW_CALLS),
+      // What a new option shows says nothing about the same input without it.
+      origin: witness.pair.newWord === newWord ? witness.origin : 'invented',
+      isInner: this.#innerFiles.has(originOf(program, program.steps.at(-1))?.file ?? ''),
+      roundTrip: await roundTripOf(pair, tools),
+    };
+  }
+}

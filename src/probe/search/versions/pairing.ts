@@ -1,0 +1,135 @@
+// Runs programs in both versions, and says how the two runs relate.
+import type { Program } from '../../../domain/search/program.js';
+import { type ComparisonTask, type Mark, ODD } from '../../../domain/search/versions.js';
+import type { Catalog } from '../catalog.js';
+import { agreed, holds } from '../compare.js';
+import type { Run } from '../execute.js';
+import type { Lab } from '../lab.js';
+import type { Route } from '../route.js';
+import { copyProgram } from '../values.js';
+import { type EarlierRun, runEarlier } from './earlier.js';
+import { oddnessOf, sizeOf } from './oddness.js';
+import { type Behavior, type Contrast, contrastOf, isNonsense } from './symptom.js';
+import type { Written } from './written.js';
+
+const IN_INSTANCE = 0.5;
+/** One sure sign of oddness weighs as much as this many more values to read. */
+const ODDNESS_WEIGHT = 20;
+
+export interface Tagged {
+  program: Program;
+  tags: ReadonlyMap<number, string>;
+}
+
+export interface HeadRun extends Tagged {
+  run: Pick<Run, 'goals' | 'observation' | 'crashed'>;
+}
+
+/** One program, as both versions ran it. */
+export interface Pair extends Tagged {
+  routes: (Route | undefined)[];
+  /** That of the last call. */
+  route: Route;
+  before: Behavior;
+  after: Behavior;
+  contrast: Contrast | undefined;
+  /** The head's goals. */
+  goals: readonly number[];
+  marks: Mark[];
+  /** Unchanged goals that the base reached and the head did not. */
+  missed: number[];
+  oddness: number;
+  newWord: string | undefined;
+  /** Of pairs that show the same, the one with the lowest is kept. */
+  cost: number;
+}
+
+export class Pairing {
+  isBaseGone = false;
+
+  constructor(
+    private readonly lab: Lab,
+    private readonly catalog: Catalog,
+    private readonly written: Written,
+    private readonly task: ComparisonTask,
+  ) {}
+
+  /** Has the base run what the head just did. */
+  complete(heads: readonly HeadRun[], fresh = false): (Pair | undefined)[] {
+    const asked = heads.map(({ program, run }) => ({ program, observation: run.observation }));
+    const bases = runEarlier(asked, fresh);
+    this.isBaseGone = bases === null;
+    return heads.map((head, index) => {
+      const base = bases?.[index];
+      return base && this.#pair(head, base);
+    });
+  }
+
+  async compare(programs: readonly Tagged[], fresh = false): Promise<Pair[]> {
+    const heads: HeadRun[] = [];
+    for (const { program: original, tags } of programs) {
+      const program = copyProgram(original);
+      const run = await this.lab.run(program, { observe: true, fresh: fresh ? 'all' : 'no' });
+      if (!run || run.flaw || run.observation.outcomes.length < program.steps.length) continue;
+      program.world = program.world.filter(([key]) => run.worldKeys.includes(key));
+      heads.push({ program, tags, run });
+    }
+    return this.complete(heads, fresh).filter((pair) => pair !== undefined);
+  }
+
+  /** The difference that two runs of each version agree on. With `fresh`, no earlier program has had any effect. */
+  async confirm(tagged: Tagged, fresh: boolean): Promise<Pair | undefined> {
+    const [first] = await this.compare([tagged], fresh);
+    if (!first?.contrast) return undefined;
+    const repeats = (other: Pair | undefined): boolean =>
+      !!other &&
+      holds(first.before.observation, other.before.observation) &&
+      holds(first.after.observation, other.after.observation);
+    let [second] = await this.compare([tagged]);
+    if (fresh && !repeats(second)) [second] = await this.compare([tagged], true);
+    const before = second && agreed(first.before.observation, second.before.observation);
+    const after = second && agreed(first.after.observation, second.after.observation);
+    if (!before || !after) return undefined;
+    const sides = { before: { ...first.before, observation: before }, after: { ...first.after, observation: after } };
+    const contrast = contrastOf(sides.before, sides.after);
+    return contrast && { ...first, ...sides, contrast };
+  }
+
+  #pair({ program, tags, run }: HeadRun, base: EarlierRun): Pair | undefined {
+    const routes = program.steps.map((step) => this.catalog.routeOf(step, tags));
+    const route = routes.findLast((each) => each !== undefined);
+    if (!route) return undefined;
+    const after = { observation: run.observation, crashed: run.crashed };
+    const before = { observation: base.observation ?? run.observation, crashed: base.crashed };
+    // Another use of the same draws gives another value, which is chance and no change.
+    const usesChance = program.world.some(([key]) => key === 'random');
+    const found = base.observation && contrastOf(before, after);
+    const contrast = usesChance && found?.symptom !== 'throws' ? undefined : found;
+
+    const calls = routes.map((each) => (each ? this.written.callsOf(each) : []));
+    const answer = before.observation.outcomes.at(-1)?.value;
+    const madeNoSense = base.stumbled || base.crashed || (answer !== undefined && isNonsense(answer));
+    const isExcused = contrast?.symptom === 'mends';
+    let oddness = oddnessOf(program, calls);
+    if (madeNoSense && !isExcused) oddness += ODD;
+    if (contrast?.isInInstance) oddness += IN_INSTANCE;
+    return {
+      ...{ program, tags, routes, route, before, after, contrast, oddness },
+      ...this.#paths(run.goals, base.goals),
+      newWord: this.written.newWordIn(program, routes),
+      cost: oddness * ODDNESS_WEIGHT + sizeOf(program),
+    };
+  }
+
+  #paths(goals: readonly number[], baseGoals: readonly number[]): Pick<Pair, 'goals' | 'marks' | 'missed'> {
+    const reached = new Set(goals);
+    const marks = [...reached].filter((goal) => this.lab.setup.goals[goal]?.wanted);
+    const missed: number[] = [];
+    for (const goal of new Set(baseGoals)) {
+      const counterpart = this.task.counterparts[goal] ?? -1;
+      if (counterpart === -1) marks.push(-1 - goal);
+      else if (!reached.has(counterpart)) missed.push(counterpart);
+    }
+    return { goals, marks, missed };
+  }
+}

@@ -1,0 +1,131 @@
+// Cuts a program down to what its difference needs. Texts lose whole words and signs, so they stay like real ones.
+import type { Program, Value } from '../../../domain/search/program.js';
+import { isFree, shapeOf } from '../fields.js';
+import { childrenOf, copy, copyProgram, literal, slotsOf, visitProgram, withoutSteps } from '../values.js';
+import { sizeOf } from './oddness.js';
+import type { Pair, Tagged } from './pairing.js';
+import { isWord, tokensOf } from './texts.js';
+import { isText } from './variations.js';
+
+const BATCH = 12;
+const LONGEST_KEPT_WORD = 8;
+
+const isSpare = ({ field }: Value): boolean => !field || !!field.optional || !!field.loose || !!field.rest;
+
+function shorterTexts(text: string): string[] {
+  const tokens = tokensOf(text);
+  const without = (start: number, count: number): string => tokens.toSpliced(start, count).join('');
+  const options: string[] = [];
+  for (const count of new Set([tokens.length >> 1, tokens.length >> 2, 4, 3, 2, 1])) {
+    const stride = count > 4 ? count : 1;
+    for (let start = 0; count > 0 && start + count <= tokens.length; start += stride)
+      options.push(without(start, count));
+  }
+  for (const [index, token] of tokens.entries()) {
+    const isMadeUp = isWord(token) && (token.length > LONGEST_KEPT_WORD || !/^([a-z]+|[A-Z]+|\d+)$/.test(token));
+    if (isMadeUp || !isWord(token)) options.push(tokens.with(index, 'a').join(''));
+  }
+  return [...new Set(['a', ...options])];
+}
+
+function smallerValues(value: Value): Value[] {
+  if (isText(value)) return isFree(value) ? shorterTexts(value.value).map(literal) : [];
+  const takesAnything = (value.field?.shape.kind ?? 'unknown') === 'unknown';
+  const options = takesAnything ? [literal(1), literal('a'), ...childrenOf(value)] : [];
+  if (value.kind === 'literal' && typeof value.value === 'number' && isFree(value) && !value.field?.range)
+    options.push(literal(1), literal(2), literal(-1), literal(10));
+  if (value.kind === 'array' && shapeOf(value)?.kind !== 'tuple')
+    options.push(...value.items.map((_, index) => ({ ...value, items: value.items.toSpliced(index, 1) })));
+  if (value.kind === 'fake' && value.replies.length > 1) options.push({ ...value, replies: value.replies.slice(-1) });
+  if (value.kind !== 'object') return options;
+  const isRecord = shapeOf(value)?.kind !== 'object';
+  for (const [index, [key, item]] of value.entries.entries()) {
+    if (isRecord || isSpare(item)) options.push({ ...value, entries: value.entries.toSpliced(index, 1) });
+    const keys = isRecord ? ['b', ...shorterTexts(key)] : [];
+    for (const other of keys.filter((each) => !value.entries.some(([name]) => name === each)))
+      options.push({ ...value, entries: value.entries.with(index, [other, item]) });
+  }
+  return options;
+}
+
+/** Makes the copies of a shared object equal to the first, and unmarks one that stands alone. */
+function tidyShared(program: Program): Program {
+  const copies = new Map<number, Extract<Value, { shared?: number }>[]>();
+  visitProgram(program, (value) => {
+    if ((value.kind === 'array' || value.kind === 'object') && value.shared !== undefined)
+      copies.set(value.shared, [...(copies.get(value.shared) ?? []), value]);
+  });
+  for (const [first, ...others] of copies.values()) {
+    if (first && others.length === 0) first.shared = undefined;
+    for (const other of others) Object.assign(other, copy(first as Value));
+  }
+  return program;
+}
+
+function smallerPrograms(program: Program): Program[] {
+  const { steps } = program;
+  const options: Program[] = [];
+  const edited = (edit: (variant: Program) => unknown): void => {
+    const variant = copyProgram(program);
+    edit(variant);
+    options.push(variant);
+  };
+  for (const [position, step] of steps.entries()) {
+    const rest = withoutSteps(steps, (each) => each === step);
+    if (rest.at(-1) === steps.at(-1)) options.push(copyProgram({ ...program, steps: rest }));
+    const last = step.args.at(-1);
+    if (last && isSpare(last)) edited((variant) => variant.steps[position]?.args.pop());
+  }
+  for (const [index, [key, value]] of program.world.entries()) {
+    if (key.startsWith('env:') && isText(value))
+      edited((variant) => variant.world.splice(index, 1, [key, literal(undefined)]));
+  }
+  const slots = slotsOf(program);
+  for (const [index, { value, position }] of slots.entries()) {
+    if (position < 0) continue;
+    const twins = [...slots.keys()].filter((at) => {
+      const other = slots[at]?.value;
+      return isText(value) && isText(other) && other.value === value.value;
+    });
+    for (const places of twins.length > 1 && twins[0] === index ? [twins, [index]] : [[index]]) {
+      for (const smaller of smallerValues(value)) {
+        edited((variant) => {
+          const targets = slotsOf(variant).filter((_, at) => places.includes(at));
+          for (const slot of targets) slot.set({ ...copy(smaller), field: slot.value.field });
+        });
+      }
+    }
+  }
+  return options.map(tidyShared);
+}
+
+export interface Reducer {
+  compare(programs: readonly Tagged[]): Promise<Pair[]>;
+  /** Whether a smaller program still shows what the first did. */
+  keeps(pair: Pair): boolean;
+  mostRuns: number;
+}
+
+export async function reduce(start: Pair, { compare, keeps, mostRuns }: Reducer): Promise<Pair> {
+  let best = { ...start, program: tidyShared(copyProgram(start.program)) };
+  let runsLeft = mostRuns;
+  let isSmaller = true;
+  while (isSmaller) {
+    const { tags, cost } = best;
+    const size = sizeOf(best.program);
+    const options = smallerPrograms(best.program)
+      .map((program) => ({ program, tags, size: sizeOf(program) }))
+      .filter((option) => option.size < size)
+      .sort((one, other) => one.size - other.size);
+    isSmaller = false;
+    while (!isSmaller && options.length > 0 && runsLeft > 0) {
+      runsLeft -= BATCH;
+      const pairs = await compare(options.splice(0, BATCH));
+      const [found] = pairs
+        .filter((pair) => pair.cost < cost && keeps(pair))
+        .sort((one, other) => one.cost - other.cost);
+      if (found) [best, isSmaller] = [found, true];
+    }
+  }
+  return best;
+}

@@ -1,0 +1,106 @@
+// Varies a string by its structure: its words, its separators, its brackets and its escapes.
+import type { Random } from '../random.js';
+
+const LONGEST_TEXT = 160;
+const SEPARATORS = [...'.,:;=&/-_+#?@ \n'];
+const SIGNS = [...SEPARATORS, ...'\t\\%*~!|^$<>"\'`()[]{}', '\r\n', '..', '//', '://', '[]', 'é', '😀'];
+const PAIRS = ['""', "''", '()', '[]', '{}', '<>', '**', '``', '  '].map((pair) => [...pair]);
+const LONG_PAIRS = [
+  ['/* ', ' */'],
+  ['<!-- ', ' -->'],
+  ['{{', '}}'],
+];
+const WORDS = ['a', 'b', 'x', 'A', '0', '1', '10', '01', '1a', 'a1', '-1', '8080', 'true', 'null', 'café'];
+
+/** One text in each of the formats that code most often reads, for a function that no document shows. */
+export const FORMATS = [
+  ...['https://user:pass@example.com:8080/a/b.html?c=1&d=2#e', 'example.com', 'ada@example.com', '192.0.2.1'],
+  ...['1.2.3', '1.2.3-beta.1+build.5', '2024-01-15T09:00:00Z', '-1,234.5', '10px', 'docs/a.b.txt', 'a.b[0].c'],
+  ...['a=1&b[c]=2', 'KEY="a b"\nB=2', 'a: 1', 'a,"b c",d', '{"a":[1,null]}', '--name=a -b', 'fooBar baz_qux'],
+  ...['a { color: red; top: 0 }', '<p class="a">b &amp; c</p>', '# a\n\n*b* [c](d) `e`', 'Hi {{name}}'],
+];
+
+/** Words, and each other character alone. */
+export const tokensOf = (text: string): string[] => text.match(/[\p{L}\p{N}]+|[\s\S]/gu) ?? [];
+
+export const isWord = (token: string): boolean => /^[\p{L}\p{N}]/u.test(token);
+
+/** A text that is cut at a token. */
+interface Cut {
+  head: string;
+  token: string;
+  tail: string;
+}
+
+function escaped(character: string, random: Random): string {
+  const code = character.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0');
+  const forms = [`%${code}`, `%${code}`, `%25${code}`, `\\${character}`, `&#x${code};`, `\\u${code.padStart(4, '0')}`];
+  return random.pick(forms);
+}
+
+export class TextEditor {
+  constructor(
+    private readonly random: Random,
+    /** Strings that the changed lines mention. */
+    private readonly fragments: readonly string[],
+    /** Whole inputs. */
+    private readonly samples: readonly string[],
+  ) {}
+
+  sample(): string {
+    const isOwn = this.samples.length > 0 && this.random.chance(0.7);
+    return this.random.pick(isOwn ? this.samples : FORMATS);
+  }
+
+  vary(text: string): string {
+    let varied = text;
+    for (let count = this.random.pick([1, 1, 1, 2, 2, 3]); count > 0; count--) varied = this.#edit(varied);
+    return [...varied].slice(0, LONGEST_TEXT).join('');
+  }
+
+  #piece(): string {
+    const { random, fragments } = this;
+    if (fragments.length > 0 && random.chance(0.35)) return random.pick(fragments);
+    return random.pick(random.chance(0.7) ? SIGNS : WORDS);
+  }
+
+  /** The token is now and then a few in a row. */
+  #cut(text: string): Cut {
+    const { random } = this;
+    const tokens = tokensOf(text);
+    const start = random.below(tokens.length);
+    const end = start + (random.chance(0.7) ? 1 : 2 + random.below(4));
+    const joined = (from: number, to?: number): string => tokens.slice(from, to).join('');
+    return { head: joined(0, start), token: joined(start, end), tail: joined(end) };
+  }
+
+  #edit(text: string): string {
+    const { random } = this;
+    const { head, token, tail } = this.#cut(text);
+    const put = (middle: string): string => head + middle + tail;
+    const word = (): string => random.pick(WORDS);
+    const ownSigns = tokensOf(text).filter((each) => !isWord(each));
+    const separator = (): string => random.pick(ownSigns.length > 0 && random.chance(0.5) ? ownSigns : SEPARATORS);
+    const [open, close] = random.pick(random.chance(0.7) ? PAIRS : LONG_PAIRS);
+    const edits = [
+      () => put(''),
+      () => put(''),
+      () => random.pick([head + token, token + tail, tail]),
+      () => put(token.repeat(random.pick([2, 2, 3, 4]))),
+      () => put(this.#piece()),
+      () => put(this.#piece() + token),
+      () => put(token + this.#piece()),
+      () => put(isWord(token) ? word() : random.pick(SIGNS)),
+      () => put(token + separator() + word()),
+      () => text + separator() + word(),
+      () => random.pick([this.#piece() + text, text + this.#piece(), text + separator() + text]),
+      () => put(open + token + close),
+      () => put(token + open + random.pick(['', word()]) + close),
+      () => put(token.replace(/^[\0-\xff]/, (first) => escaped(first, random))),
+      () => put(random.pick([token.toUpperCase(), token.toLowerCase()])),
+      () => put(token + this.#cut(this.sample()).token),
+      () => head + this.#cut(this.sample()).tail,
+    ];
+    return random.pick(edits)();
+  }
+}

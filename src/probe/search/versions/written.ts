@@ -1,0 +1,61 @@
+// What the documents, the tests and the two versions' words say about a program's input.
+import type { Program, Step, Value } from '../../../domain/search/program.js';
+import type { Setup } from '../../../domain/search/protocol.js';
+import type { ComparisonTask, VersionDifference, WrittenCall } from '../../../domain/search/versions.js';
+import type { Route } from '../route.js';
+import { isUndefined, visit } from '../values.js';
+import { encode } from '../wire.js';
+
+export class Written {
+  readonly #calls = new Map<string, WrittenCall[]>();
+  readonly #origins = new Map<string, VersionDifference['origin']>();
+  readonly #newWords: ReadonlySet<string>;
+  readonly #shownTexts: ReadonlySet<string>;
+
+  constructor(
+    private readonly setup: Setup,
+    private readonly task: ComparisonTask,
+  ) {
+    for (const call of task.calls) {
+      this.#calls.set(call.name, [...(this.#calls.get(call.name) ?? []), call]);
+      this.#origins.set(call.name + encode(call.args), call.isShown ? 'shown' : 'documented');
+    }
+    this.#newWords = new Set(task.newWords);
+    this.#shownTexts = new Set(task.shownTexts);
+  }
+
+  /** The name by which callers know a route. */
+  nameOf({ member, on, callee }: Route): string {
+    const exported = typeof on !== 'string' && on.kind === 'export' ? on.path.at(-1) : undefined;
+    const isNamed = exported !== undefined && exported !== '*' && exported !== 'default';
+    return member ?? (isNamed ? exported : (this.setup.functions[callee ?? -1]?.name ?? ''));
+  }
+
+  callsOf(route: Route): readonly WrittenCall[] {
+    return this.#calls.get(this.nameOf(route)) ?? [];
+  }
+
+  originOf({ args }: Step, route: Route): VersionDifference['origin'] {
+    const known = this.#origins.get(this.nameOf(route) + encode(args));
+    const [first] = args;
+    const isShown = first?.kind === 'literal' && typeof first.value === 'string' && this.#shownTexts.has(first.value);
+    return known ?? (isShown ? 'shown' : 'invented');
+  }
+
+  /** An option, a keyword or a parameter in the program that only one version knows. */
+  newWordIn({ steps }: Program, routes: readonly (Route | undefined)[]): string | undefined {
+    const words: unknown[] = [];
+    const collect = (value: Value): void => {
+      if (value.kind === 'literal') words.push(value.value);
+      if (value.kind === 'object') words.push(...value.entries.map(([key]) => key));
+    };
+    for (const [position, { args }] of steps.entries()) {
+      const route = routes[position];
+      const arity = this.task.oldArities[route?.callee ?? -1] ?? Infinity;
+      const extra = args.findIndex((argument, index) => index >= arity && !isUndefined(argument));
+      if (extra !== -1) return route?.parameters[extra]?.name ?? 'argument';
+      for (const argument of args) visit(argument, collect);
+    }
+    return words.find((word): word is string => typeof word === 'string' && this.#newWords.has(word));
+  }
+}

@@ -1,0 +1,130 @@
+// Finds the calls that a change gives another outcome, and posts the few that its author may not have meant.
+import { UserError } from '../../domain/errors.js';
+import { type Comparison, type Finding, findingId } from '../../domain/reports/verification.js';
+import { definitionAt } from '../../requirements/definitions.js';
+import type { BehaviorChange } from '../../search/versions/compare-versions.js';
+import { isLegible, makeFinding, outcomeWords, span } from '../finding.js';
+import type { ComparisonRun } from '../verifier-run.js';
+import { type Caught, catchSuspects, type Suspect } from './catching-test.js';
+import { compareWithBase, filesToCompare } from './compare.js';
+import { type Intent, intentOf, isCaseOf, suspicionOf } from './intent.js';
+import { keepTests } from './kept-tests.js';
+import { askIntent } from './model-intent.js';
+import { readStatement, type Statement } from './statement.js';
+
+const MOST_POSTED = 3;
+/** Some tests fail to show their suspect, so a few more than are posted may be tried. */
+const MOST_TRIED = 6;
+const MOST_LISTED = 10;
+
+export interface BehaviorResult {
+  findings: Finding[];
+  comparison: Comparison | undefined;
+}
+
+type Judged = Suspect & { intent: Intent };
+
+/** Whether the change wrote a `@throws` above the function that is called. */
+function documentsThrow({ subjects, earlier }: ComparisonRun, { change, subject }: Suspect): boolean {
+  const { file = '', line = 0 } = subject.functions[change.found.callees.at(-1) ?? -1] ?? {};
+  const judged = subjects.find(({ source }) => source.path === file);
+  if (!judged) return false;
+  const { text, comments } = judged.source;
+  const start = definitionAt(judged.definitions, line)?.start ?? 0;
+  const comment = comments.find(({ end }) => end <= start && text.slice(end, start).trim() === '');
+  const tags = comment?.value.match(/@throws.*/g) ?? [];
+  return tags.some((tag) => !earlier.get(file)?.includes(tag));
+}
+
+/** The most suspect come first. */
+async function judge(run: ComparisonRun, statement: Statement, found: readonly Suspect[]): Promise<Judged[]> {
+  const all = found.map(({ change }) => change);
+  const judged = found
+    .filter(({ change }) => isLegible(change.text))
+    .sort((one, other) => suspicionOf(other.change) - suspicionOf(one.change))
+    .map((each) => ({
+      ...each,
+      intent: intentOf({ change: each.change, statement, all, documentsThrow: documentsThrow(run, each) }),
+    }));
+  const unclear = oneForEachCause(judged.filter(({ intent }) => intent.kind === 'unclear')).map(({ change }) => change);
+  const byModel = await askIntent(run.context, statement, unclear.slice(0, MOST_LISTED));
+  return judged.map((each) => ({ ...each, intent: byModel.get(each.change) ?? each.intent }));
+}
+
+function oneForEachCause(judged: readonly Judged[]): Judged[] {
+  const kept: Judged[] = [];
+  const isAlike = (one: BehaviorChange, other: BehaviorChange): boolean =>
+    one.found.newWord === other.found.newWord && (isCaseOf(one, other) || one.text.call === other.text.call);
+  for (const each of judged) if (!kept.some(({ change }) => isAlike(each.change, change))) kept.push(each);
+  return kept;
+}
+
+function findingOf({ change, catchingTest, subject }: Caught, statement: Statement): Finding {
+  const { call, before, after } = change.text;
+  const { file, line, name } = change.cause;
+  const { roundTrip, symptom } = change.found;
+  const claim = statement.claims.get(file);
+  const sentences = [
+    `${span(call)} ${outcomeWords(before, 'past')} before this change, and now ${outcomeWords(after, 'present')}.`,
+    roundTrip && `${span(roundTrip.inverse)} no longer gives the input back.`,
+    claim && `The change says "${claim}".`,
+  ];
+  const finding = {
+    kind: 'behavior-change' as const,
+    ...{ file, line, catchingTest },
+    message: sentences.filter(Boolean).join(' '),
+    reproduce: `${call};\n// before: ${before}\n// now:    ${after}`,
+  };
+  // The input may differ from one run to the next, while the changed line stays.
+  const code = subject.sources.text(file)?.split('\n')[line - 1] ?? '';
+  return makeFinding(finding, [name, code, symptom]);
+}
+
+function listed({ change: { text, cause }, intent }: Judged): Comparison['changes'][number] {
+  const { call, before, after } = text;
+  return {
+    file: cause.file,
+    line: cause.line,
+    call,
+    before,
+    after,
+    reason: 'reason' in intent ? intent.reason : undefined,
+  };
+}
+
+export async function judgeBehavior(run: ComparisonRun): Promise<BehaviorResult> {
+  const { change } = run;
+  const files = change ? filesToCompare(run, change) : [];
+  if (!change || files.length === 0) return { findings: [], comparison: undefined };
+  const paths = files.map(({ path }) => path);
+  const { statement, ...inputs } = await readStatement(run, change, paths);
+  const { comparisons, isIncomplete } = await compareWithBase(run, change, files, inputs);
+  const found = comparisons.flatMap(({ subject, changes }) => changes.map((each) => ({ subject, change: each })));
+  const judged = await judge(run, statement, found);
+  const ofKind = (kind: Intent['kind']): Judged[] =>
+    oneForEachCause(judged.filter(({ intent }) => intent.kind === kind));
+
+  let verdict: Comparison['verdict'] = isIncomplete ? 'unknown' : 'pass';
+  const suspects = ofKind('suspect').slice(0, MOST_TRIED);
+  if (suspects.length > 0) run.context.emit({ step: 'Running the tests that show a behavior change' });
+  const caught = await catchSuspects(run, change.base, suspects, MOST_POSTED).catch((error: unknown) => {
+    if (!(error instanceof UserError)) throw error;
+    run.context.note(`No behavior change is reported, since its test could not run: ${error.message.split('\n')[0]}`);
+    verdict = 'unknown';
+    for (const path of paths) run.unjudged.add(path);
+    return [];
+  });
+  const findings = caught.map((each) => {
+    const finding = findingOf(each, statement);
+    keepTests(run.context, findingId(finding), each.candidates);
+    return finding;
+  });
+  return {
+    findings,
+    comparison: {
+      verdict: caught.length > 0 ? 'fail' : verdict,
+      calls: comparisons.reduce((sum, { calls }) => sum + calls, 0),
+      changes: [...ofKind('explained'), ...ofKind('unclear')].slice(0, MOST_LISTED).map(listed),
+    },
+  };
+}

@@ -1,0 +1,129 @@
+// What a change says about itself: in its title, its changelog, its documents and its tests.
+import { changedLines, type FileChange } from '../../git/snapshot.js';
+import type { Writings } from '../../search/versions/clues.js';
+import { isProse } from '../../source/file-kind.js';
+import { foldersAbove, parentOf } from '../../source/folders.js';
+import type { Change } from '../../workspace/change.js';
+import type { JobContext } from '../../workspace/job-context.js';
+import type { ComparisonRun } from '../verifier-run.js';
+
+const KEEPING_TITLE =
+  /^\W*(?:refactor\w*|perf|style|clean ?-?up|tidy|simplif\w+|renam\w+|extract|inline|reformat|moderni[sz]e|optimi[sz]e|speed up|dedup\w*)\b(?!(?:\([^)]*\))?!)|^chore(?:\([^)]*\))?: *(?:refactor|clean|tidy|simplif|renam)/i;
+const KEEPING_WORDS =
+  /\b(?:no|without(?: any)?) (?:functional|behaviou?r(?:al)?|logic|user-facing) changes?\b|\bno changes? (?:in|to) behaviou?r\b|\bbehaviou?r (?:is |stays |remains )?(?:unchanged|the same|preserved)\b|\bpure refactor|\bNFC\b/i;
+const DOES_MORE = /\b(?:and|&) (?:fix|add|support)/i;
+const BREAKING = /\bBREAKING[ -]CHANGE\b|^\w+(?:\([^)]*\))?!:/m;
+const CHANGELOG = /(?:^|\/)(?:change(?:s|log)|history|news|releases?(?:-notes)?)\b[^/]*$|^\.changeset\//i;
+const README = /(?:^|\/)readme(?:\.\w+)?$/i;
+/** An edited expectation may stand this far below the call that it is about. */
+const LINES_ABOVE = 3;
+const MOST_TEST_FILES = 12;
+
+export interface Statement {
+  /** The pull request's text, the commits' messages and the changelog's new lines. */
+  words: string;
+  /** The same, with the new lines of all other documents. */
+  prose: string;
+  isBreaking: boolean;
+  /** By file, the words that claim to keep its behavior. */
+  claims: ReadonlyMap<string, string>;
+  newTestCode: string;
+  /** The changed files that some changed test runs. */
+  retested: ReadonlySet<string>;
+}
+
+/** A template's comments and unticked boxes say nothing. */
+const withoutTemplate = (text: string): string => text.replace(/<!--[\s\S]*?-->|^\s*[-*] \[ \].*/gm, '');
+
+/** The words by which a title and its body claim to keep behavior. */
+export function keepingClaim(title: string, body: string): string | undefined {
+  if (BREAKING.test(body)) return undefined;
+  if (KEEPING_TITLE.test(title) && !DOES_MORE.test(title)) return title;
+  return KEEPING_WORDS.exec(withoutTemplate(`${title}\n${body}`))?.[0];
+}
+
+/** The messages of the commits that touch a file. None speaks for uncommitted edits. */
+async function messagesFor({ repository, head }: JobContext, { base }: Change, file: string): Promise<string[]> {
+  const committed = await repository.tryGit(['rev-parse', `${head.commit}:${file}`]);
+  if (committed?.trim() !== head.files.get(file)?.blob) return [];
+  const range = `${base.commit}..${head.commit}`;
+  const log = await repository.git([
+    'log',
+    '--no-merges',
+    '-z',
+    '--format=%s%n%b',
+    range,
+    '--',
+    `:(literal,top)${file}`,
+  ]);
+  return log.split('\0').filter((message) => message.trim() !== '');
+}
+
+/** The pull request's claim, or that of the commits, if they all make one. */
+function claimIn({ job: { pullRequest } }: JobContext, messages: readonly string[]): string | undefined {
+  const stated = pullRequest && keepingClaim(pullRequest.title, pullRequest.body);
+  const claims = messages.map((message) => keepingClaim(message.split('\n')[0] ?? '', message));
+  return stated ?? (claims.every(Boolean) ? claims[0] : undefined);
+}
+
+function newLinesOf(file: FileChange, text = '', above = 0): string {
+  const shown = new Set(changedLines(file).flatMap((line) => Array.from({ length: above + 1 }, (_, up) => line - up)));
+  return text
+    .split('\n')
+    .filter((_, index) => shown.has(index + 1))
+    .join('\n');
+}
+
+/** `paths` are the changed files that are compared. */
+export async function readStatement(
+  { context, measurement, tests }: ComparisonRun,
+  change: Change,
+  paths: readonly string[],
+): Promise<{ statement: Statement; writings: Writings; examples: string[] }> {
+  const { repository, head, job } = context;
+  const folders = new Set(paths.flatMap((path) => foldersAbove(path)));
+  const readmes = [...head.files.keys()].filter((file) => README.test(file) && folders.has(parentOf(file)));
+  const changedProse = change.files.filter(
+    ({ path, status }) => status !== 'deleted' && (isProse(path) || CHANGELOG.test(path)),
+  );
+  const documents = new Set([...readmes, ...changedProse.map(({ path }) => path)]);
+  const examples = [...new Set(paths.flatMap((path) => measurement.testsReaching(path)))].slice(0, MOST_TEST_FILES);
+  const now = await repository.readTexts(head, documents);
+  const before = await repository.readTexts(change.base, [...documents, ...examples]);
+
+  const changedTests = change.files.flatMap((file) => {
+    const text = tests.find(({ source }) => source.path === file.path)?.source.text;
+    return text === undefined ? [] : [{ file, text }];
+  });
+  const isRetested = (path: string): boolean =>
+    changedTests.some(({ file }) => measurement.testsReaching(path).includes(file.path));
+
+  const claims = new Map<string, string>();
+  const said = new Set(job.pullRequest ? [job.pullRequest.title, withoutTemplate(job.pullRequest.body)] : []);
+  for (const path of paths) {
+    const messages = await messagesFor(context, change, path);
+    const claim = claimIn(context, messages);
+    if (claim !== undefined) claims.set(path, claim);
+    for (const message of messages) said.add(message.trim());
+  }
+  const newProse = (files: readonly FileChange[]): string[] =>
+    files.map((file) => newLinesOf(file, now.get(file.path)));
+  const words = [...said, ...newProse(changedProse.filter(({ path }) => CHANGELOG.test(path)))].join('\n');
+
+  return {
+    examples,
+    statement: {
+      words,
+      prose: [...said, ...newProse(changedProse)].join('\n'),
+      isBreaking: BREAKING.test(words),
+      claims,
+      newTestCode: changedTests.map(({ file, text }) => newLinesOf(file, text)).join('\n'),
+      retested: new Set(paths.filter(isRetested)),
+    },
+    writings: {
+      known: [...before.values()],
+      documents: [...now.values()],
+      newTests: changedTests.map(({ file, text }) => newLinesOf(file, text, LINES_ABOVE)),
+    },
+  };
+}

@@ -1,0 +1,83 @@
+import { expect, test } from 'vitest';
+import { contrastOf } from '../../src/probe/search/versions/symptom.js';
+import { intentOf } from '../../src/verifier/behavior/intent.js';
+
+function asValue(data) {
+  if (Array.isArray(data)) return { kind: 'array', items: data.map(asValue) };
+  if (typeof data !== 'object' || data === null) return { kind: 'literal', value: data };
+  return { kind: 'object', entries: Object.entries(data).map(([key, item]) => [key, asValue(item)]) };
+}
+
+function behaviorOf(data) {
+  const outcome =
+    data instanceof Error ? { error: { type: data.name, message: data.message } } : { value: asValue(data) };
+  return { observation: { outcomes: [outcome], calls: [], changed: [] }, crashed: data instanceof TypeError };
+}
+
+test.each([
+  [1, new RangeError('no'), 'throws'],
+  [true, false, 'rejects'],
+  ['%0A', '%0', 'loses'],
+  [{ a: 1, b: 2 }, { a: 1 }, 'loses'],
+  [2, Number.NaN, 'loses'],
+  [{ a: 1 }, { b: 1 }, 'changes'],
+  [[1, 2], [2, 1], 'reorders'],
+  [null, 'a', 'accepts'],
+  [{ a: 1 }, { a: 1, b: 2 }, 'adds'],
+  [new TypeError('x is not iterable'), [], 'mends'],
+  [new RangeError('one'), new RangeError('other'), undefined],
+  [{ a: 1, b: 2 }, { b: 2, a: 1 }, undefined],
+])('from %j to %j, the symptom is %s', (before, after, symptom) => {
+  expect(contrastOf(behaviorOf(before), behaviorOf(after))?.symptom).toBe(symptom);
+});
+
+function changeWith({ input = 'a:1', after = "'b'", branch = undefined, ...found }) {
+  const program = { steps: [{ on: asValue(undefined), args: [asValue(input)] }], world: [] };
+  return {
+    found: {
+      program,
+      symptom: 'changes',
+      name: 'split',
+      oddness: 0,
+      share: 0,
+      origin: 'invented',
+      marks: [],
+      ...found,
+    },
+    text: { call: 'split()', before: "'a'", after },
+    cause: { file: 'a.js', line: 1, name: 'split' },
+    branch,
+  };
+}
+
+test.each([
+  ['another result', {}, {}, [], 'suspect'],
+  ['an input of the wrong type', { oddness: 1 }, {}, [], 'contrived'],
+  ['a doubtful input', { oddness: 0.6 }, {}, [], 'unclear'],
+  ['a new option', { newWord: 'strict' }, {}, [], 'explained'],
+  ['a case like one in the new tests', {}, {}, [{ origin: 'shown' }], 'explained'],
+  ['a change to most calls', { share: 0.9 }, {}, [], 'explained'],
+  ['the same in a refactor', { share: 0.9 }, { claims: new Map([['a.js', 'refactor']]) }, [], 'suspect'],
+  ['an input that the title names', { input: 0 }, { words: 'fix: treat 0 as unset' }, [], 'explained'],
+  ['a function that the title names', {}, { words: 'fix: list.split' }, [], 'explained'],
+  ['the side effect of a fix', { symptom: 'loses' }, { words: 'fix: list.split' }, [{ symptom: 'mends' }], 'suspect'],
+  [
+    'a dropped guard',
+    { input: null, oddness: 0.6, symptom: 'accepts', branch: 'removed' },
+    { words: 'feat' },
+    [],
+    'suspect',
+  ],
+  ['a breaking change', {}, { isBreaking: true }, [], 'explained'],
+  [
+    'a crash in one',
+    { symptom: 'throws', after: 'throws TypeError: Cannot read' },
+    { isBreaking: true },
+    [],
+    'suspect',
+  ],
+])('%s', (_, found, said, others, kind) => {
+  const statement = { words: '', prose: '', claims: new Map(), newTestCode: '', retested: new Set(), ...said };
+  const change = changeWith(found);
+  expect(intentOf({ change, statement, all: [change, ...others.map(changeWith)] }).kind).toBe(kind);
+});
