@@ -6,10 +6,13 @@ import { isFunction, type ParsedSource, parseSource, walk } from '../source/ast.
 import type { JobContext } from '../workspace/job-context.js';
 
 const NOT_FOUND = 'No input was found that reaches it.';
+const OUT_OF_TIME = 'No input was found before the time for search ran out. A longer `--budget` may find one.';
 
 interface Leads {
   untestable: readonly Untestable[];
   rejections: readonly Rejection[];
+  /** The authors used all their time. */
+  ranOutOfTime?: boolean;
 }
 
 /** The lines asked for that are still uncovered, each with the most exact reason known. */
@@ -27,12 +30,13 @@ export async function unreachedOf(
     const spans = spansOf(parseSource(file, texts.get(file) ?? ''));
     const hasRun = [...(after.files.get(file)?.lines.values() ?? [])].includes(true);
     // Where nothing of the file ran, what stopped one function stopped them all.
-    const fallback = hasRun ? undefined : reasonForFile(file, leads);
+    const ofFile = obstacleOfFile(file, leads) ?? (hasRun ? undefined : anyReasonIn(file, leads));
+    const fallback = ofFile ?? (leads.ranOutOfTime ? OUT_OF_TIME : NOT_FOUND);
     return uncoveredOf(target, after).map((line) => {
       const enclosing = spans.filter(([first, last]) => first <= line && line <= last).map(([first]) => first);
       const innermostFirst = [line, ...enclosing.reverse()];
       const reason = innermostFirst.map((start) => reasonAt(file, start, leads)).find(Boolean);
-      return { file, line, reason: reason ?? fallback ?? NOT_FOUND };
+      return { file, line, reason: reason ?? fallback };
     });
   });
 }
@@ -44,7 +48,12 @@ function reasonAt(file: string, line: number, { untestable, rejections }: Leads)
   return untestable.find(isThere)?.reason ?? describeFirst(ofFunction);
 }
 
-function reasonForFile(file: string, { untestable, rejections }: Leads): string | undefined {
+/** What kept an author from the whole file, such as an error while it loads. Older tests may run parts of it even so. */
+function obstacleOfFile(file: string, { untestable }: Leads): string | undefined {
+  return untestable.find((lead) => lead.file === file && lead.name === file)?.reason;
+}
+
+function anyReasonIn(file: string, { untestable, rejections }: Leads): string | undefined {
   const ofFile = rejections.filter(({ candidate }) => candidate.subject === file);
   return untestable.find((lead) => lead.file === file)?.reason ?? describeFirst(ofFile);
 }

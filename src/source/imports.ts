@@ -1,7 +1,7 @@
 // The one reader of what a file imports, in ESM and in CommonJS.
 import type { ImportDeclaration, Node } from 'oxc-parser';
 import { isFunction, type ParsedSource, walk } from './ast.js';
-import { constantOf, keyName } from './syntax.js';
+import { constantOf, keyName, unwrapped } from './syntax.js';
 
 /** Something that a file takes from another module. */
 export interface ImportBinding {
@@ -149,6 +149,22 @@ export function bindingsOf(source: ParsedSource): TopLevelImport[] {
     if (!isTopLevel || as === undefined || path.length > 1) return [];
     return { ...binding, as, name: path[0] ?? '*' };
   });
+}
+
+/** The names that a file takes with a top-level `await import(…)`, as it must to load a module after its mocks. */
+export function awaitedBindingsOf({ program }: ParsedSource): TopLevelImport[] {
+  const bindings = program.body.flatMap((statement) => {
+    if (statement.type !== 'VariableDeclaration') return [];
+    return statement.declarations.flatMap(({ id, init }) => {
+      const value = init && unwrapped(init);
+      if (value?.type !== 'AwaitExpression' || value.argument.type !== 'ImportExpression') return [];
+      const specifier = stringIn(value.argument.source);
+      if (specifier === undefined) return [];
+      const whole = { specifier, path: [], as: undefined, typeOnly: false, node: id, statement, isTopLevel: true };
+      return assignedTo(id, whole);
+    });
+  });
+  return bindings.flatMap(({ as, ...binding }) => (as ? { ...binding, as, name: binding.path[0] ?? '*' } : []));
 }
 
 /** The file's names for what it takes from some modules. */

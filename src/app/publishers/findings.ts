@@ -13,9 +13,9 @@ import {
   findingsList,
   findingsReview,
   findingsTitle,
-  isCutShort,
   isUnverified,
 } from '../../render/markdown/findings.js';
+import { holdsLittle, isCutShort } from '../../render/strength.js';
 import { maySpeak, readConversation, updateSummary } from '../conversation.js';
 import { concludeRunCheck } from '../runs/check-run.js';
 import type { Stage } from '../runs/stage.js';
@@ -97,7 +97,8 @@ function conclusionOf(report: Report, open: readonly Finding[], blocks: boolean)
   if (isUnverified(report)) return blocks ? 'action_required' : 'neutral';
   if (open.length > 0) return blocks ? 'failure' : 'neutral';
   if (isCutShort(report)) return blocks ? 'action_required' : 'neutral';
-  return 'success';
+  // Weak tests are no finding, so they block nothing. Nor do they earn a green mark.
+  return holdsLittle(report) ? 'neutral' : 'success';
 }
 
 export async function publishFindings(stage: Stage, subject: PullSubject, report: Report): Promise<void> {

@@ -6,6 +6,7 @@ import { withExternalCoverage } from '../../measure/selection/external.js';
 import { measure } from '../../measure/selection/measure.js';
 import { changeOf, withoutIgnored } from '../../workspace/change.js';
 import type { JobContext } from '../../workspace/job-context.js';
+import { timed, timingsOf } from '../../workspace/timings.js';
 import { coverGoal } from './cover-goal.js';
 import { coverRiskiest } from './cover-riskiest.js';
 import { goalOf } from './goal-of.js';
@@ -14,6 +15,11 @@ import type { CoverRequest } from './request.js';
 
 /** Proposes tests on a branch: for the riskiest files, for a layer, for what the user named, or else for the changed lines. */
 export async function cover(request: CoverRequest, context: JobContext): Promise<Outcome> {
+  const outcome = await proposeTests(request, context);
+  return { ...outcome, timings: timingsOf(context) };
+}
+
+async function proposeTests(request: CoverRequest, context: JobContext): Promise<Outcome> {
   // A wrong model or base is reported before any test runs.
   modelsOf(context);
   checkRiskiest(request);
@@ -21,7 +27,8 @@ export async function cover(request: CoverRequest, context: JobContext): Promise
   if (asksForLayer(request)) return coverLayer(request, context);
   const named = request.paths.length > 0 || request.behavior !== undefined;
   const change = named ? undefined : withoutIgnored(context, await changeOf(context, request.base));
-  const before = await withExternalCoverage(context, await measure(context, context.head));
+  const measured = await timed(context, 'existing tests', () => measure(context, context.head));
+  const before = await withExternalCoverage(context, measured);
   return coverGoal(await goalOf(request, change, before, context), before, request, context);
 }
 

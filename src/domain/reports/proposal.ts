@@ -75,7 +75,12 @@ const modelUseSchema = z.object({
 });
 export type ModelUse = z.infer<typeof modelUseSchema>;
 
+const timingSchema = z.object({ phase: z.string(), seconds: z.number() });
+export type Timing = z.infer<typeof timingSchema>;
+
 export const proposalFields = {
+  /** Where the time of `cover` went. */
+  timings: z.array(timingSchema).optional(),
   ...layerFields,
   plan: z.array(taskSchema).optional(),
   funnel: z.array(funnelSchema).optional(),

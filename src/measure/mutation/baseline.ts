@@ -1,4 +1,5 @@
-import type { FileResult } from '../../domain/test-results.js';
+import type { FileResult, TestResult } from '../../domain/test-results.js';
+import { firstLines } from '../../domain/words.js';
 
 /** The key under which the probe reports what ran at import, or in a hook that tests share. */
 export const OUTSIDE_TESTS = '';
@@ -18,6 +19,7 @@ export class Baseline {
   /** Its tests write files, start processes or open sockets. */
   readonly hasEffects: boolean;
   readonly #passed: string[];
+  readonly #failed: TestResult[];
   readonly #reachedBy = new Map<number, string[]>();
   /** It starts processes or threads. A mutant is on in them too, but they may not say which ones they reach. */
   readonly #isPartial: boolean;
@@ -29,7 +31,8 @@ export class Baseline {
     this.file = file;
     this.seconds = seconds;
     this.secondsPerTest = seconds / Math.max(1, tests.length);
-    this.unreliable = new Set(tests.filter((test) => test.status === 'failed').map((test) => test.name));
+    this.#failed = tests.filter((test) => test.status === 'failed');
+    this.unreliable = new Set(this.#failed.map((test) => test.name));
     this.#passed = tests.filter((test) => test.status === 'passed').map((test) => test.name);
     this.hasEffects = trace.effects.length > 0 || trace.incomplete !== undefined;
     this.#finished = end === 'finished';
@@ -62,6 +65,19 @@ export class Baseline {
   /** The tests that must all pass before a mutant has survived this file. */
   witnessesOf(id: number): string[] {
     return this.runsWhole(id) ? this.#passed.filter((name) => !this.unreliable.has(name)) : this.testsFor(id);
+  }
+
+  /** Why the file may hide a mutant. `failures` are those of the same code as the team runs it, with no sandbox. */
+  doubtAbout(id: number, failures: readonly { file: string; name: string }[]): string {
+    const reaching = this.#reachedBy.get(id) ?? [];
+    const name = reaching.find((each) => this.unreliable.has(each)) ?? [...this.unreliable][0];
+    if (name === undefined) return `${this.file} runs the code in a process that reports nothing`;
+    const test = `"${name}" in ${this.file}`;
+    const failure = this.#failed.find((each) => each.name === name);
+    if (!failure) return `${test} is flaky, or needs the tests before it`;
+    const failsAnyway = failures.some((each) => each.file === this.file && each.name === name);
+    const cause = firstLines(failure.message, 1).replace(/\.$/, '');
+    return `${test} ${failsAnyway ? 'fails on the code as it is' : 'fails in the sandbox'} (${cause})`;
   }
 
   /** Whether a test of this file might catch the mutant without a run showing it. */

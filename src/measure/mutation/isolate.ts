@@ -84,6 +84,6 @@ export async function judgeAlone(
     ));
   if (verdict) return verdict;
   const doubtful = baselines.find((baseline) => baseline.mayHide(id));
-  if (doubtful) return { kind: 'unjudged', reason: `${doubtful.file} is flaky, or cannot pass in the sandbox` };
+  if (doubtful) return { kind: 'unjudged', reason: doubtful.doubtAbout(id, mutantRunner.setting.failures) };
   return reaching.length > 0 ? { kind: 'survived', alone: true } : { kind: 'uncovered' };
 }

@@ -17,7 +17,8 @@ const IN_BAND_SECONDS = 10;
 
 export interface MutationRequest {
   /** Says which test files reach which lines of its snapshot, so that no first full run is needed. */
-  measurement: Pick<Measurement, 'snapshot' | 'testsReaching' | 'suiteOf' | 'listingOf' | 'secondsOf'>;
+  measurement: Pick<Measurement, 'snapshot' | 'testsReaching' | 'suiteOf' | 'listingOf' | 'secondsOf'> &
+    Partial<Pick<Measurement, 'failures'>>;
   /** Their ids differ from one another. */
   mutants: readonly Mutant[];
   /** As `Date.now()` counts. */
@@ -145,6 +146,7 @@ export class MutantTrial {
       runner: workspace.runner(suite, { confined: true, traced: false, ...inBand }),
       lasting: lastingMutants(texts, mutants, suite.runner),
       sharesProcess: measurement.listingOf(suite).sharesProcess,
+      failures: measurement.failures ?? [],
     });
   }
 }

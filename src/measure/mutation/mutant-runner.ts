@@ -1,3 +1,4 @@
+import type { Failure } from '../../domain/reports/measurement.js';
 import type { Suite } from '../../domain/suite.js';
 import type { FileResult } from '../../domain/test-results.js';
 import type { RunRequest, TestRunner } from '../../runners/test-runner.js';
@@ -15,6 +16,8 @@ export interface MutantRunnerOptions {
   suite: Suite;
   runner: TestRunner;
   sharesProcess: boolean;
+  /** The tests that fail with no mutant and no sandbox. */
+  failures: readonly Failure[];
   /** Mutants whose functions may keep state where loading the repository's modules again does not reset it. */
   lasting: ReadonlySet<number>;
 }

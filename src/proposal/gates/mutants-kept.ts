@@ -168,6 +168,7 @@ export class MutantsKept {
       deadline,
       measurement: {
         snapshot: measurement.snapshot,
+        failures: measurement.failures,
         testsReaching: (file, line) => measurement.testsReaching(file, line).filter((test) => tests.includes(test)),
         suiteOf: (file) => measurement.suiteOf(file),
         secondsOf: (test) => measurement.secondsOf(test),

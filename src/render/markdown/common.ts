@@ -1,3 +1,4 @@
+import { timingsLine } from '../timings.js';
 import type { Report } from '../../domain/report.js';
 import type { Count, Place, Totals } from '../../domain/reports/measurement.js';
 import { formatPercent, pointsBetween } from '../../domain/words.js';
@@ -112,9 +113,11 @@ export function notesBlock(report: Report): Block {
 }
 
 export function footer(origin: Origin, report: Report): string {
+  const total = report.seconds !== undefined && `${report.seconds.toFixed(report.seconds < 10 ? 1 : 0)} s`;
+  const timings = timingsLine(report);
   const parts = [
     `Assayer on ${shortSha(origin.head)}`,
-    report.seconds !== undefined && `${report.seconds.toFixed(report.seconds < 10 ? 1 : 0)} s`,
+    timings ? prose(timings) : total,
     origin.pageUrl && `[Full report](${origin.pageUrl})`,
   ];
   return `<sub>${parts.filter(Boolean).join(' · ')}</sub>`;

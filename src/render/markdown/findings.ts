@@ -1,9 +1,12 @@
 import type { Report } from '../../domain/report.js';
 import { type Finding, findingId } from '../../domain/reports/verification.js';
 import { plural } from '../../domain/words.js';
+import { briefCode, isCutShort, linesNeverRun, unexplainedSurvivors, verdictLine } from '../strength.js';
 import { command, errorBlocks, footer, notesBlock, type Origin, placeLink } from './common.js';
 import { traceabilityBlock } from './provenance.js';
 import { type Block, code, fenced, folded, list, output, page, prose, table, text } from './text.js';
+
+const MOST_LISTED = 50;
 
 export const FINDING_KINDS: Readonly<Record<Finding['kind'], string>> = {
   'requirement-mismatch': 'The code contradicts a requirement',
@@ -74,22 +77,34 @@ export function isUnverified(report: Report): boolean {
   return report.outcome === 'error' || (report.outcome === 'fail' && !report.findings?.length && !report.mutation);
 }
 
-/** Some file was not judged to the end, so a lack of findings there shows nothing. */
-export function isCutShort({ unjudgedFiles = [] }: Report): boolean {
-  return unjudgedFiles.length > 0;
-}
-
 export function findingsTitle(report: Report, open: readonly Finding[]): string {
   if (isUnverified(report)) return 'The change could not be verified';
-  const found = open.length === 0 ? 'No findings' : plural(open.length, 'finding');
-  if (!isCutShort(report)) return found;
-  return `${found} so far, with ${plural(report.unjudgedFiles?.length ?? 0, 'file')} not fully verified`;
+  return verdictLine(report, open.length);
 }
 
 function mutationLine({ mutation }: Report): Block {
   if (!mutation?.mutants.length) return undefined;
   const { killed, survived, uncovered, unjudged } = mutation;
   return `Of the faults that were planted, the tests caught ${killed} and missed ${survived}. ${uncovered} were on untested lines, and ${unjudged} were left unjudged.`;
+}
+
+function cappedList(items: readonly string[]): string {
+  const rest = items.length - MOST_LISTED;
+  return list(rest > 0 ? [...items.slice(0, MOST_LISTED), `and ${rest} more`] : items);
+}
+
+function survivorsBlock(report: Report, origin: Origin): Block {
+  const items = unexplainedSurvivors(report).map((mutant) => {
+    const change = `${code(briefCode(mutant.original))} becomes ${code(briefCode(mutant.replacement))}`;
+    return `${placeLink(origin, mutant)} ${change}`;
+  });
+  if (items.length === 0) return undefined;
+  return folded(`${plural(items.length, 'missed fault')} with no input to show`, cappedList(items));
+}
+
+function neverRunBlock(report: Report): Block {
+  const places = linesNeverRun(report).map((place) => code(place));
+  return places.length > 0 && folded('Code that no test runs', cappedList(places));
 }
 
 export function findingsDetails(report: Report, open: readonly Finding[], origin: Origin): string {
@@ -107,6 +122,8 @@ export function findingsDetails(report: Report, open: readonly Finding[], origin
     changesBlock(report, origin),
     isCutShort(report) && folded('Not fully verified', list((report.unjudgedFiles ?? []).map((file) => code(file)))),
     mutationLine(report),
+    survivorsBlock(report, origin),
+    neverRunBlock(report),
     traceabilityBlock(report),
     notesBlock(report),
     hidden > 0 && `${plural(hidden, 'finding')} dismissed or in ignored paths.`,

@@ -8,7 +8,8 @@ import {
   type TraceRow,
 } from '../../domain/reports/verification.js';
 import { plural } from '../../domain/words.js';
-import type { Style } from './style.js';
+import { briefCode, holdsLittle, isCutShort, linesNeverRun, unexplainedSurvivors, verdictLine } from '../strength.js';
+import { capped, type Style } from './style.js';
 
 const MAX_ROWS = 12;
 
@@ -61,14 +62,35 @@ function mutationLine({ mutants, killed, survived, uncovered, invalid, unjudged 
   return `${plural(mutants.length, 'mutant')}: ${parts.join(', ')}.`;
 }
 
-export function renderFindings({ findings, comparison, traceability, mutation }: Report, style: Style): string[] {
+function section(title: string, rows: readonly string[], style: Style): string[] {
+  if (rows.length === 0) return [];
+  const lines = rows.map((row) => [`  ${row}`]);
+  return [style.bold(title), ...capped(lines, MAX_ROWS, style), ''];
+}
+
+function notShownLines(report: Report, style: Style): string[] {
+  const survivors = unexplainedSurvivors(report).map(({ file, line, original, replacement }) => {
+    return `${file}:${line}  ${style.dim(`${briefCode(original)} → ${briefCode(replacement)}`)}`;
+  });
   return [
-    ...(findings ?? []).flatMap((finding) => findingLines(finding, style)),
-    ...(comparison ? changeLines(comparison, style) : []),
-    ...(traceability?.length ? traceLines(traceability, style) : []),
-    ...(mutation?.mutants.length ? [mutationLine(mutation)] : []),
-    ...(mutation
-      ? [findings?.length ? style.yellow(`${plural(findings.length, 'finding')}.`) : style.green('No findings.')]
-      : []),
+    ...section(`${plural(survivors.length, 'missed fault')} with no input to show`, survivors, style),
+    ...section('Code that no test runs', linesNeverRun(report), style),
   ];
+}
+
+function verdictOf(report: Report, style: Style): string {
+  const findings = report.findings?.length ?? 0;
+  const isClean = findings === 0 && !holdsLittle(report) && !isCutShort(report);
+  const paint = isClean ? style.green : style.yellow;
+  return paint(`${verdictLine(report, findings)}.`);
+}
+
+export function renderFindings(report: Report, style: Style): string[] {
+  const { findings = [], comparison, traceability = [], mutation } = report;
+  const lines = findings.flatMap((finding) => findingLines(finding, style));
+  if (comparison) lines.push(...changeLines(comparison, style));
+  if (traceability.length > 0) lines.push(...traceLines(traceability, style));
+  if (!mutation) return lines;
+  if (mutation.mutants.length > 0) lines.push(...notShownLines(report, style), mutationLine(mutation));
+  return [...lines, verdictOf(report, style)];
 }

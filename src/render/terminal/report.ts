@@ -1,5 +1,6 @@
 import type { Report } from '../../domain/report.js';
 import type { Checkup } from '../../domain/reports/measurement.js';
+import { timingsLine } from '../timings.js';
 import { renderNowPassing, renderRed } from './browser.js';
 import { renderCheck } from './check.js';
 import { renderFindings, renderPinned } from './findings.js';
@@ -13,8 +14,10 @@ export function renderReport(raw: Report, style: Style): string {
   const report: Report = JSON.parse(JSON.stringify(raw), (_, value) =>
     typeof value === 'string' ? inert(value) : value,
   );
+  const timings = timingsLine(report);
   const footer = [
     ...(report.notes ?? []).map((note) => `Note: ${note}`),
+    ...(timings ? [`Took ${timings}`] : []),
     ...(report.artifacts ? [`Logs and reports: ${report.artifacts}`] : []),
   ];
   const blocks = [...bodyOf(report, style), footer.map(style.dim)].filter((lines) => lines.length > 0);

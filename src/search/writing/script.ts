@@ -6,6 +6,7 @@ import { childrenOf, isEventSource, visitProgram } from '../../probe/search/valu
 import { abilitiesOf } from '../../runners/frameworks.js';
 import { moduleName, variableFor } from '../../source/identifiers.js';
 import { objectOf } from '../../test-code/style/code.js';
+import { appendLine } from '../../test-code/style/doubles/kit.js';
 import type { Behavior, HouseStyle, Stub, StubAnswer } from '../../test-code/style/house-style.js';
 import { type Naming, printCallingBack, printDate, printMember, printReply, printValue } from '../print.js';
 import type { Subject } from '../subject.js';
@@ -71,7 +72,9 @@ export class Script implements Naming {
   }
 
   add({ lines, preamble, imports }: Stub): void {
-    this.lines.push(...lines);
+    const followsImports = this.#importsAt > 0 && this.#importsAt === this.lines.length;
+    if (followsImports) this.lines.push(...lines);
+    else for (const line of lines) appendLine(this.lines, line);
     this.preamble.push(...preamble);
     this.imports.push(...imports);
   }

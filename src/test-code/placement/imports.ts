@@ -2,14 +2,17 @@ import { isBuiltin } from 'node:module';
 import type MagicString from 'magic-string';
 import type { Node } from 'oxc-parser';
 import type { Import } from '../../domain/candidate.js';
-import type { ParsedSource } from '../../source/ast.js';
+import { type ParsedSource, textOf } from '../../source/ast.js';
 import { isIdentifier } from '../../source/identifiers.js';
-import { bindingsOf, requiredSpecifier, type TopLevelImport } from '../../source/imports.js';
+import { awaitedBindingsOf, bindingsOf, requiredSpecifier, type TopLevelImport } from '../../source/imports.js';
 import { topLevelNames } from '../../source/scopes.js';
 import { member, quote } from '../style/code.js';
 import type { HouseStyle } from '../style/house-style.js';
 import { localKey, moduleKey } from '../style/specifier.js';
 import { print } from './print.js';
+
+/** Mocks that the runner does not move above the imports. They hold only for what is loaded after them. */
+const MOCK_IN_PLACE = /^\s*(?:await )?(?:(?:vi|jest)\.(?:doMock|unstable_mockModule)|mock\.module)\(/;
 
 const isNamed = ({ name }: { name: string }): boolean => name !== '*' && name !== 'default';
 const withoutScheme = (specifier: string): string => specifier.replace(/^node:/, '');
@@ -18,6 +21,8 @@ const alphabetically = (a: string, b: string): number => a.localeCompare(b, 'en'
 /** The names that one test file imports: those it had, and those that new tests need. */
 export class ImportList {
   private readonly existing: TopLevelImport[];
+  /** The last top-level mock or `await import`, if the file has one. A static import would load before it. */
+  private readonly lastMock: Node | undefined;
   private readonly taken: Set<string>;
   private readonly added: Import[] = [];
 
@@ -25,7 +30,11 @@ export class ImportList {
     private readonly source: ParsedSource,
     private readonly style: HouseStyle,
   ) {
-    this.existing = bindingsOf(source);
+    const awaited = awaitedBindingsOf(source);
+    this.existing = [...bindingsOf(source), ...awaited];
+    const isLate = (statement: Node): boolean =>
+      MOCK_IN_PLACE.test(textOf(source, statement)) || awaited.some((binding) => binding.statement === statement);
+    this.lastMock = source.program.body.findLast(isLate);
     this.taken = topLevelNames(source);
   }
 
@@ -81,25 +90,47 @@ export class ImportList {
     const fresh = this.added
       .toSorted((a, b) => alphabetically(a.name, b.name))
       .filter((wanted) => !this.joinStatement(text, wanted));
-    const statements = headOf(this.source);
-    const lineEnd = (node: Node): number => this.source.text.indexOf('\n', node.end) + 1;
-    const last = statements.at(-1) ?? this.source.program.hashbang;
-    const end = last
-      ? lineEnd(last)
-      : (/^(\s*(\/\/.*|\/\*[\s\S]*?\*\/))*\s*?\n/.exec(this.source.text)?.[0].length ?? 0);
-    const specifier = (wanted: Import): string => (wanted.local ? this.style.specifierOf(wanted.from) : wanted.from);
-    const sorted = [...new Set(fresh.map(specifier))].sort(compareSpecifiers);
-    for (const from of sorted) {
-      const lines = this.declare(
-        from,
-        fresh.filter((wanted) => specifier(wanted) === from),
-      );
+    const head = headOf(this.source);
+    const headEnd = this.endOf(head);
+    const end = Math.max(headEnd, this.lastMock ? this.lineEnd(this.lastMock) : 0);
+    const late = fresh.filter((wanted) => this.loadsAfterMocks(wanted));
+    const early = fresh.filter((wanted) => !late.includes(wanted));
+
+    for (const [from, imports] of this.bySpecifier(early)) {
       const next = this.existing.find(
-        (binding) => statements.includes(binding.statement) && compareSpecifiers(binding.specifier, from) > 0,
+        (binding) => head.includes(binding.statement) && compareSpecifiers(binding.specifier, from) > 0,
       );
-      text.appendLeft(next?.statement.start ?? end, await print(lines.join('\n'), this.style.conventions));
+      const code = await print(this.declare(from, imports).join('\n'), this.style.conventions);
+      text.appendLeft(next?.statement.start ?? headEnd, code);
+    }
+    for (const [from, imports] of this.bySpecifier(late)) {
+      text.appendLeft(end, await print(this.loadStatements(from, imports).join('\n'), this.style.conventions));
     }
     return end;
+  }
+
+  private lineEnd(node: Node): number {
+    return this.source.text.indexOf('\n', node.end) + 1;
+  }
+
+  private endOf(head: readonly Node[]): number {
+    const last = head.at(-1) ?? this.source.program.hashbang;
+    if (last) return this.lineEnd(last);
+    const leadingComments = /^(\s*(\/\/.*|\/\*[\s\S]*?\*\/))*\s*?\n/.exec(this.source.text);
+    return leadingComments?.[0].length ?? 0;
+  }
+
+  private bySpecifier(imports: readonly Import[]): [specifier: string, imports: Import[]][] {
+    const specifierOf = ({ from, local }: Import): string => (local ? this.style.specifierOf(from) : from);
+    const specifiers = [...new Set(imports.map(specifierOf))].sort(compareSpecifiers);
+    return specifiers.map((from) => [from, imports.filter((wanted) => specifierOf(wanted) === from)]);
+  }
+
+  /** The repository's files may import anything that is mocked. A package waits only if the mocks name it. */
+  private loadsAfterMocks({ from, local, typeOnly }: Import): boolean {
+    if (!this.lastMock || typeOnly) return false;
+    const mocks = this.source.program.body.map((node) => textOf(this.source, node)).filter((code) => MOCK_IN_PLACE.test(code));
+    return local || mocks.some((code) => code.replaceAll('"', "'").includes(`('${from}'`));
   }
 
   /** Adds a name to the braces of a statement that imports from the same module. */
@@ -116,37 +147,35 @@ export class ImportList {
     const before = this.source.text.slice(0, last.node.start);
     const separator = `,${/\n[ \t]*$/.exec(before)?.[0] ?? ' '}`;
     const marksType = this.source.text.startsWith('type ', last.node.start);
-    const entry = (marksType ? 'type ' : '') + this.entryOf(wanted);
+    const entry = (marksType ? 'type ' : '') + entryOf(wanted, statement?.type === 'ImportDeclaration' ? ' as' : ':');
     const next = siblings.find(({ name }) => alphabetically(name, wanted.name) > 0);
     if (next) text.appendLeft(next.node.start, entry + separator);
     else text.appendLeft(last.node.end, separator + entry);
     return true;
   }
 
-  private entryOf({ name, as }: Import): string {
-    if (name === as) return name;
-    return `${isIdentifier(name) ? name : quote(name)}${this.style.modules === 'esm' ? ' as' : ':'} ${as}`;
-  }
-
   private declare(specifier: string, imports: Import[]): string[] {
-    const from = quote(specifier);
-    const named = imports.filter(isNamed).sort((a, b) => alphabetically(a.name, b.name));
+    if (this.style.modules === 'commonjs') return this.loadStatements(specifier, imports);
     const whole = imports.filter((wanted) => !isNamed(wanted));
-    if (this.style.modules === 'commonjs') return this.requireStatements(from, whole, named);
-    return this.importStatements(from, whole, named);
+    return this.importStatements(quote(specifier), whole, imports.filter(isNamed));
   }
 
-  private requireStatements(from: string, whole: Import[], named: Import[]): string[] {
-    const module = `require(${from})`;
+  /** Statements that load the module where they stand, with `require` or `await import`. */
+  private loadStatements(specifier: string, imports: Import[]): string[] {
+    const isCommonJs = this.style.modules === 'commonjs';
+    const module = `${isCommonJs ? 'require' : 'await import'}(${quote(specifier)})`;
+    const isInBraces = (wanted: Import): boolean => isNamed(wanted) || (!isCommonJs && wanted.name === 'default');
+    const whole = imports.filter((wanted) => !isInBraces(wanted));
     const statements = whole.map(({ name, as }) => `const ${as} = ${name === '*' ? module : member(module, name)};`);
-    const entries = named.filter(({ typeOnly }) => !typeOnly).map((wanted) => this.entryOf(wanted));
+    const values = imports.filter((wanted) => isInBraces(wanted) && !wanted.typeOnly);
+    const entries = values.map((wanted) => entryOf(wanted, ':'));
     if (entries.length > 0) statements.push(`const { ${entries.join(', ')} } = ${module};`);
     return statements;
   }
 
   private importStatements(from: string, whole: Import[], named: Import[]): string[] {
     const onlyTypes = [...whole, ...named].every(({ typeOnly }) => typeOnly);
-    const entries = named.map((wanted) => (wanted.typeOnly && !onlyTypes ? 'type ' : '') + this.entryOf(wanted));
+    const entries = named.map((wanted) => (wanted.typeOnly && !onlyTypes ? 'type ' : '') + entryOf(wanted, ' as'));
     const clauses = whole.map(({ name, as }) => (name === '*' ? `* as ${as}` : as));
     if (entries.length > 0) {
       const braces = `{ ${entries.join(', ')} }`;
@@ -158,6 +187,12 @@ export class ImportList {
     const keyword = onlyTypes ? 'import type' : 'import';
     return clauses.map((clause) => `${keyword} ${clause} from ${from};`);
   }
+}
+
+/** One name in braces. An import renames with `as`, and a pattern with a colon. */
+function entryOf({ name, as }: Import, renaming: ' as' | ':'): string {
+  if (name === as) return name;
+  return `${isIdentifier(name) ? name : quote(name)}${renaming} ${as}`;
 }
 
 /** Built-ins, then packages, then the repository's files. */

@@ -6,6 +6,7 @@ import type { LayerSelection } from '../../../measure/layers/select.js';
 import { layersFor, selectLayer } from '../../../measure/layers/select.js';
 import { measure } from '../../../measure/selection/measure.js';
 import type { JobContext } from '../../../workspace/job-context.js';
+import { timed } from '../../../workspace/timings.js';
 import { coverGoal } from '../cover-goal.js';
 import type { CoverRequest } from '../request.js';
 import { openQuestion, whenFullyCovered, whichFiles } from './questions.js';
@@ -19,7 +20,7 @@ export async function coverLayer(typed: CoverRequest, context: JobContext): Prom
   const selection = await selectLayer(context, typed);
   if (!selection) throw new Error('The request names no layer');
   const request = { ...typed, module: selection.module, layer: selection.layer };
-  const before = await measure(context, context.head);
+  const before = await timed(context, 'existing tests', () => measure(context, context.head));
   const analysis = analyseLayer(selection, before);
   const { covered, total } = analysis.layer.lines;
   if (total === 0) {

@@ -22,7 +22,7 @@ export async function runWithModels(
     return;
   }
 
-  context.emit({ step: 'ModelPlanning' });
+  context.emit({ step: 'Planning' });
   const planned = await planWithModel(plan, coordinator.measurement, planning);
   const authors = search.authors.map((author) => withBetterNames(author, models));
   await models.within(SEARCH_SHARE, () => coordinator.run({ ...search, judge, authors }));

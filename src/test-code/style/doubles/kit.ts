@@ -53,11 +53,22 @@ export function chain(names: readonly string[], answer: StubAnswer): string {
   return `.${names[3]}(${implementationOf(answer)})`;
 }
 
+const SETS_VARIABLES = { start: 'process.env = { ...process.env, ', end: ' };' };
+
+/** Adds a statement to a test. Variables that are set one after another share one copy of `process.env`. */
+export function appendLine(lines: string[], line: string): void {
+  const { start, end } = SETS_VARIABLES;
+  const last = lines.at(-1);
+  if (last?.startsWith(start) && line.startsWith(start)) {
+    lines[lines.length - 1] = `${last.slice(0, -end.length)}, ${line.slice(start.length)}`;
+  } else lines.push(line);
+}
+
 /** For the libraries that cannot stub a variable themselves. */
 export function plainEnvStub({ stub }: Kit): Doubles['stubEnv'] {
   return (name, value) => {
     const property = objectOf([[name, value === undefined ? 'undefined' : quote(value)]]).slice(2, -2);
     const saved = 'const originalEnv = process.env;';
-    return stub([`process.env = { ...process.env, ${property} };`], 'process.env = originalEnv;', saved);
+    return stub([SETS_VARIABLES.start + property + SETS_VARIABLES.end], 'process.env = originalEnv;', saved);
   };
 }
