@@ -49,6 +49,8 @@ export const traceSchema = z.object({
   listed: z.array(z.string()),
   /** The names of the environment variables that it read, set or not. */
   variables: z.array(z.string()).optional(),
+  /** In a run of invented code, those that were read and not set. `test` is '' outside the tests. */
+  unsetVariables: z.array(z.object({ name: z.string(), test: z.string() })).optional(),
   leftovers: z.array(leftoverSchema).optional(),
   /** Why the trace may lack something. */
   incomplete: z.string().optional(),

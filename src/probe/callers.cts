@@ -10,6 +10,8 @@ interface Callers {
   direct: boolean;
   /** It is somewhere on the stack, and is not just importing the library that made the call. */
   involved: boolean;
+  /** A module is being loaded, by Node or by Jest. */
+  isLoading: boolean;
   files: string[];
 }
 
@@ -35,7 +37,8 @@ function callersOf(recorder: Recorder): Callers {
     .filter((file) => file !== '' && !file.startsWith(__dirname) && !PLAIN_FILE_ACCESS.test(file));
   const firstOwn = files.findIndex((file) => recorder.relative(file)?.includes('node_modules/') === false);
   const isImporting = files.slice(0, firstOwn).some((file) => MODULE_LOADER.test(file));
-  return { direct: firstOwn === 0, involved: firstOwn >= 0 && !isImporting, files };
+  const isLoading = files.some((file) => MODULE_LOADER.test(file));
+  return { direct: firstOwn === 0, involved: firstOwn >= 0 && !isImporting, isLoading, files };
 }
 
 export = callersOf;

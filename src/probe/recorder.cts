@@ -40,6 +40,7 @@ class Recorder {
   readonly #touched = new Map<string, Uint8Array>();
   #uses = Recorder.#noUses();
   #variables = new Set<string>();
+  #unsetVariables = new Map<string, { name: string; test: string }>();
   #beforeFlush: (() => void)[] = [];
   #reached = new Map<string, Set<number>>();
   /** How often each id was reached since the last flush or switch. */
@@ -123,6 +124,10 @@ class Recorder {
     this.#variables.add(name);
   }
 
+  missVariable(name: string, test: string): void {
+    this.#unsetVariables.set(`${name} ${test}`, { name, test });
+  }
+
   beforeNextFlush(finish: () => void): void {
     this.#beforeFlush.push(finish);
   }
@@ -167,6 +172,7 @@ class Recorder {
       read: [...read],
       listed: [...listed],
       variables: [...this.#variables],
+      unsetVariables: [...this.#unsetVariables.values()],
       leftovers,
       reached: Object.fromEntries([...this.#reached].map(([test, ids]) => [test, [...ids]])),
       mostReached: this.#counts.reduce((most, count) => Math.max(most, count), 0),
@@ -175,6 +181,7 @@ class Recorder {
     };
     this.#uses = Recorder.#noUses();
     this.#variables = new Set();
+    this.#unsetVariables = new Map();
     this.#reached = new Map();
     this.#counts = [];
     this.#effects = [];

@@ -6,6 +6,10 @@ import type Recorder = require('./recorder.cjs');
 
 const LISTED: typeof ALL_VARIABLES = '*';
 const OURS = /^ASSAYER_/;
+/** Node reads its own very often, and looking at the stack is slow. */
+const OF_TOOLS = /^(ASSAYER|NODE)_/;
+/** `node:test` does not tell the probe which test is running. */
+const SOME_TEST = '(a test)';
 
 /** Records the names of the environment variables that are read. It never records a value. */
 function watchVariables(recorder: Recorder): void {
@@ -18,6 +22,15 @@ function watchVariables(recorder: Recorder): void {
       Object.defineProperty(this, 'env', { value, writable: true, enumerable: true, configurable: true });
     },
   });
+}
+
+/** A test that reads a variable and finds it unset may fail on a machine that has it. */
+function noteUnset(name: string, variables: NodeJS.ProcessEnv, recorder: Recorder): void {
+  const { involved, isLoading } = callersOf(recorder);
+  const isInNodeTest = variables.NODE_TEST_CONTEXT !== undefined && !isLoading;
+  const test = recorder.test || (isInNodeTest ? SOME_TEST : '');
+  // A package that reads one as it loads would see the other value too.
+  if (involved || test === '') recorder.missVariable(name, test);
 }
 
 function watched(variables: NodeJS.ProcessEnv, recorder: Recorder): NodeJS.ProcessEnv {
@@ -60,7 +73,10 @@ function watched(variables: NodeJS.ProcessEnv, recorder: Recorder): NodeJS.Proce
     },
     get(target, name) {
       read(name);
-      return Reflect.get(target, name);
+      const value: unknown = Reflect.get(target, name);
+      const isMissed = value === undefined && typeof name === 'string' && !OF_TOOLS.test(name);
+      if (isMissed && recorder.control.trial) noteUnset(name, target, recorder);
+      return value;
     },
     has(target, name) {
       note(name);

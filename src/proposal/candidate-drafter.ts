@@ -13,7 +13,7 @@ export class CandidateDrafter implements Drafter {
 
   /** `proven` have passed every gate before, without the `candidates`. */
   constructor(
-    private readonly placement: Pick<Placement, 'place'>,
+    private readonly placement: Pick<Placement, 'place'> & Partial<Pick<Placement, 'moveApart'>>,
     private readonly ledger: Ledger,
     candidates: readonly Candidate[],
     private readonly proven: readonly Candidate[] = [],
@@ -28,7 +28,8 @@ export class CandidateDrafter implements Drafter {
   }
 
   withhold(faults: readonly GateFault[], draft: Draft): void {
-    const rejections = faults.flatMap((fault) =>
+    const standing = faults.filter((fault) => !this.#mend(fault));
+    const rejections = standing.flatMap((fault) =>
       this.#blamedFor(fault, draft).map((candidate) => ({ candidate, gate: fault.gate, reason: fault.reason })),
     );
     this.#left = this.ledger.drop(this.#left, this.#sparingProven(rejections));
@@ -37,6 +38,13 @@ export class CandidateDrafter implements Drafter {
   giveUp(reason: string): void {
     this.ledger.record(this.#left.map((candidate) => ({ candidate, gate: 'verified', reason })));
     this.#left = [];
+  }
+
+  #mend({ file, candidate, mended, needsOwnFile }: GateFault): boolean {
+    if (needsOwnFile) return this.placement.moveApart?.(file) ?? false;
+    if (!candidate || !mended) return false;
+    this.#left = this.#left.map((other) => (isSame(other, candidate) ? mended : other));
+    return true;
   }
 
   #blamedFor({ file, candidate }: GateFault, { tests }: Draft): Candidate[] {

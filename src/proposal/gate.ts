@@ -10,6 +10,10 @@ export interface Fault {
   reason: string;
   /** The name under which it is withheld, if that is not its gate's own. */
   gate?: string;
+  /** The candidate with the fault put right. It takes the other's place, and nothing is withheld. */
+  mended?: Candidate;
+  /** The new tests would do no harm in a file of their own. They are withheld only if they cannot have one. */
+  needsOwnFile?: boolean;
 }
 
 /** A fault, with the name under which it is withheld. */
@@ -24,8 +28,11 @@ export interface GateAnswer {
   hasNoTool?: GateResult['hasNoTool'];
 }
 
-/** From the cheapest up: a gate `reads` the draft, `runs` tests or tools on it, or `mutates` the code under it. */
-export const COSTS = ['reads', 'runs', 'mutates'] as const;
+/**
+ * From the cheapest up: a gate `reads` the draft, `tries` versions of its test files in a warm runner, `runs` all the tests
+ * and tools that it affects, or `mutates` the code under it.
+ */
+export const COSTS = ['reads', 'tries', 'runs', 'mutates'] as const;
 
 /** One thing that must be true of a draft before it is proposed. */
 export interface Gate<Drafted extends Draft = Draft> {

@@ -6,12 +6,20 @@ import { plural } from '../domain/words.js';
 import type { Measurement } from '../measure/selection/measurement.js';
 import { TestBench } from '../runners/test-bench.js';
 import type { JobContext } from '../workspace/job-context.js';
+import { timed } from '../workspace/timings.js';
 import { BuildError } from '../workspace/worktree.js';
 import { COSTS, type Gate, type GateAnswer, type GateFault, resultOf } from './gate.js';
 import { StaticChecks } from './static/static-checks.js';
 import { Trial } from './trial.js';
 
 const MAX_ROUNDS = 8;
+/** What the report calls the time that the gates of each cost take. */
+const PHASES: Readonly<Record<Gate['cost'], string>> = {
+  reads: 'reading the tests',
+  tries: 'stubs and older tests',
+  runs: 'final run, types and lint',
+  mutates: 'mutants',
+};
 
 /** A command's side of the loop: it writes what its authors made into files, and knows what to leave out for a fault. */
 export interface Drafter<Drafted extends Draft = Draft> {
@@ -61,7 +69,7 @@ export async function certify<Drafted extends Draft>(
   for (let round = 0; round < maxRounds; round++) {
     const fix: boolean = letsLinterFix;
     const polish: Polish = (files, originals) => staticChecks.polish(files, originals, { fix });
-    const draft = await drafter.draft(polish);
+    const draft = await timed(context, 'formatting', () => drafter.draft(polish));
     if (!draft) return undefined;
 
     context.emit({ step: 'Running the gates', detail: plural(draft.files.size, 'file') });
@@ -91,7 +99,8 @@ async function askGates<Drafted extends Draft>(
   for (const cost of COSTS) {
     const asked = gates.filter((gate) => gate.cost === cost);
     // All must end before the next round, which uses the same worktrees.
-    const settled = await Promise.allSettled(asked.map(async (gate) => answers.set(gate, await gate.check(trial))));
+    const askAll = () => Promise.allSettled(asked.map(async (gate) => answers.set(gate, await gate.check(trial))));
+    const settled = await timed(trial.context, PHASES[cost], askAll);
     for (const each of settled) if (each.status === 'rejected') throw each.reason;
     if ([...answers.values()].some(({ faults }) => faults.length > 0)) break;
   }

@@ -1,5 +1,5 @@
 import PQueue from 'p-queue';
-import type { Draft, PlacedTest } from '../domain/candidate.js';
+import type { Draft, PlacedTest, Texts } from '../domain/candidate.js';
 import { groupBy } from '../domain/group-by.js';
 import type { Suite } from '../domain/suite.js';
 import type { FileResult } from '../domain/test-results.js';
@@ -57,6 +57,11 @@ export class Trial<Drafted extends Draft = Draft> {
     return this.#measurement;
   }
 
+  /** The same for other texts in place of the draft's, with nothing of the earlier measurement joined in. */
+  measureOther(files: Texts): Promise<Measurement> {
+    return this.#inTurn(() => this.#measureFiles(files));
+  }
+
   /** Runs the test files that the draft touches, or a variant of them, in a warm runner. */
   run(conditions: RunConditions = {}): Promise<FileResult[]> {
     const { testFiles = this.testFiles, overlay = this.draft.files, zone, env } = conditions;
@@ -76,14 +81,26 @@ export class Trial<Drafted extends Draft = Draft> {
     return this.#testRuns.add(work) as Promise<Result>;
   }
 
-  async #measureDraft(): Promise<Measurement> {
-    const { context, draft, before } = this;
+  async #measureFiles(files: Texts): Promise<Measurement> {
+    const { context, draft, before, bench } = this;
     const confined = !draft.trusted;
-    const snapshot = await context.repository.withEdits(context.head, draft.files);
-    // A new test that fails once is withheld. An old one that does may be flaky, whatever was done to its file.
-    const examinesFlakes = draft.tests.length === 0;
-    const after = await measure(context, snapshot, { from: before, all: !before, confined, examinesFlakes });
-    if (!confined) return after;
+    const addsTests = draft.tests.length > 0;
+    return measure(context, await context.repository.withEdits(context.head, files), {
+      from: before,
+      all: !before,
+      confined,
+      workspace: confined ? bench.measuring : undefined,
+      // A new test changes no code, so it can do nothing for a file that failed before.
+      affectedOnly: addsTests,
+      // A new test that fails once is withheld. An old one that does may be flaky, whatever was done to its file.
+      examinesFlakes: !addsTests,
+    });
+  }
+
+  async #measureDraft(): Promise<Measurement> {
+    const { draft, before } = this;
+    const after = await this.#measureFiles(draft.files);
+    if (draft.trusted) return after;
     // An old test may not get as far in the sandbox. The code is the same, so what it reached before still counts.
     for (const [file, coverage] of after.files) after.files.set(file, joinCoverage(coverage, before?.files.get(file)));
     return after;

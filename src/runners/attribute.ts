@@ -57,7 +57,7 @@ function typeErrorsIn(result: FileResult, tests: readonly PlacedTest[]): Map<Pla
 }
 
 /** Finds the placed test that a result's name belongs to. */
-function ownerFinder(tests: readonly PlacedTest[]): (name: string) => PlacedTest | undefined {
+export function ownerFinder(tests: readonly PlacedTest[]): (name: string) => PlacedTest | undefined {
   const byName = new Map(tests.map((test) => [test.name, test]));
   const tables = tests
     .filter(({ candidate }) => TABLE_TEST.test(candidate.code))

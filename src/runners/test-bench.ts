@@ -34,11 +34,14 @@ export interface Experiment {
 
 /** A worktree with warm runners, in which drafts are tried. It does one thing at a time. */
 export class TestBench {
+  /** Where drafts are measured. Its code has counters, and its runners stay warm from one draft to the next. */
+  readonly measuring: Workspace;
   readonly #workspace: Workspace;
   readonly #strays = new Map<string, Attribution['strays']>();
 
   constructor(private readonly context: JobContext) {
     this.#workspace = new Workspace(context, 'gates');
+    this.measuring = new Workspace(context, 'measure-confined');
   }
 
   /** Of these paths, the ones that the runner would run if they existed. */
@@ -66,12 +69,14 @@ export class TestBench {
   }
 
   /** What goes wrong in a test file without any new test. */
-  async straysOf(suite: Suite, file: string, zone: Zone): Promise<Attribution['strays']> {
-    const known = this.#strays.get(`${zone} ${file}`);
+  async straysOf(suite: Suite, file: string, zone: Zone, env?: Experiment['env']): Promise<Attribution['strays']> {
+    const key = JSON.stringify([file, zone, env]);
+    const known = this.#strays.get(key);
     if (known) return known;
-    const [result] = this.context.head.files.has(file) ? await this.run(suite, new Map(), [file], zone) : [];
+    const exists = this.context.head.files.has(file);
+    const [result] = exists ? await this.conduct({ suite, files: [file], zone, env, confined: true }) : [];
     const strays = result ? attribute(result, []).strays : new Map();
-    this.#strays.set(`${zone} ${file}`, strays);
+    this.#strays.set(key, strays);
     return strays;
   }
 
@@ -83,7 +88,8 @@ export class TestBench {
   }
 
   #runner({ suite, zone, env, confined }: Pick<Experiment, 'suite' | 'zone' | 'env' | 'confined'>): TestRunner {
-    const variables = zone ? { ...env, TZ: TIME_ZONES[zone] } : env;
+    // Where the test command sets a zone, no machine's own ever applies.
+    const variables = zone && suite.env.TZ === undefined ? { ...env, TZ: TIME_ZONES[zone] } : env;
     return this.#workspace.runner(suite, { confined, env: variables });
   }
 }

@@ -28,6 +28,7 @@ export function mergeTraces(traces: readonly Trace[]): Trace {
     read: union('read'),
     listed: union('listed'),
     variables: union('variables'),
+    unsetVariables: traces.flatMap((trace) => trace.unsetVariables ?? []),
     leftovers: traces.flatMap((trace) => trace.leftovers ?? []),
     incomplete: traces.find((trace) => trace.incomplete)?.incomplete,
     reached: Object.fromEntries(reached),

@@ -2,6 +2,7 @@ import type { Suite } from '../../domain/suite.js';
 import { abilitiesOf, runsUnits } from '../../runners/frameworks.js';
 import { Workspace } from '../../runners/workspace.js';
 import { parseSource } from '../../source/ast.js';
+import { withoutTypeChecks } from '../../source/typescript.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import { BuildError, type Worktree } from '../../workspace/worktree.js';
 import type { Measurement } from '../selection/measurement.js';
@@ -46,11 +47,6 @@ function switchFiles(
       return [file, switchMutants(text, [...valid])];
     }),
   );
-}
-
-/** A mutant is judged by the tests and not by the compiler. */
-export function withoutTypeChecks(text: string): string {
-  return text.replace(/^(\uFEFF?(?:#!.*\n)?)/, '$1// @ts-nocheck\n');
 }
 
 async function builds(worktree: Worktree, suite: Suite): Promise<boolean> {

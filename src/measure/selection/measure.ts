@@ -1,5 +1,6 @@
 import type { Suite } from '../../domain/suite.js';
 import type { Snapshot } from '../../git/snapshot.js';
+import type { Workspace } from '../../runners/workspace.js';
 import { submoduleFiles } from '../../workspace/checkout-files.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import { localFiles } from '../../workspace/local-files.js';
@@ -24,6 +25,10 @@ export interface MeasureOptions extends RunOptions {
   from?: Pick<Measurement, 'recording'>;
   /** The snapshot holds invented code. Its results are not stored. */
   confined?: boolean;
+  /** Where to run, if the caller measures one snapshot after another and wants the runners kept warm. */
+  workspace?: Workspace;
+  /** A test file runs only if the difference from `from` reaches it, even if it failed or its record is incomplete. */
+  affectedOnly?: boolean;
   /** Run every test, whatever is known. */
   all?: boolean;
   /** The caller looks into tests that fail and then pass, so they need no note. */
@@ -59,12 +64,13 @@ async function measureSuites(
   const runnerOptions = { confined: options.confined ?? false };
   const purpose = options.confined ? 'measure-confined' : 'measure';
   const stages = {
-    counted: new Stage(context, snapshot, purpose, runnerOptions),
+    counted: new Stage(context, snapshot, options.workspace ?? purpose, runnerOptions),
     plain: new Stage(context, snapshot, `${purpose}-plain`, { ...runnerOptions, traced: false }),
     untyped: new Stage(context, snapshot, `${purpose}-untyped`, runnerOptions, true),
   };
   const firstReason = options.all ? 'every test was asked for' : 'its suite has no record yet';
-  const planning = { context, snapshot, suites, files, stage: stages.counted, previous, firstReason };
+  const { affectedOnly } = options;
+  const planning = { context, snapshot, suites, files, stage: stages.counted, previous, firstReason, affectedOnly };
   try {
     const measurement = await record(planning, stages, options).catch(async (error: unknown) => {
       if (!(error instanceof BuildError) || (error.setting === 'setUp' && !TYPE_ERROR.test(error.output))) throw error;

@@ -5,7 +5,7 @@ import { type FileResult, RUN_FAILURE, type SuiteListing } from '../../domain/te
 import type { Snapshot } from '../../git/snapshot.js';
 import { unionOfHits } from '../../runners/traces.js';
 import { coverageOfHits, type FileCoverage, joinCoverage, totalsOf } from '../../source/file-coverage.js';
-import type { FileShape } from '../../source/shape.js';
+import { type FileShape, unitsWithOffsets } from '../../source/shape.js';
 import { ownersOf } from './counted-files.js';
 import { failuresOf } from './merge.js';
 import type { Recording, TestRecord } from './recording.js';
@@ -99,6 +99,21 @@ export class Measurement implements RunSummary {
       ([, { hits, files }]) => hits.some(reaches) || (!this.shapes.get(file) && files.includes(file)),
     );
     return [...new Set([...recorded.map(([test]) => test), ...runWhole])];
+  }
+
+  /** The functions that a test file enters, each as "`name` at file:line". */
+  functionsRunBy(test: string): Set<string> {
+    const patterns = this.#tests.flatMap(([file, { hits }]) => (file === test ? hits : []));
+    const functions = new Set<string>();
+    for (const id of patterns) {
+      const [file = '', hits = ''] = this.recording.patterns[id] ?? [];
+      const shape = this.shapes.get(file);
+      // The first unit is the file's top level.
+      for (const [{ name, line }, offset] of shape ? unitsWithOffsets(shape).slice(1) : []) {
+        if (hits[offset] === '1') functions.add(`\`${name}\` at ${file}:${line}`);
+      }
+    }
+    return functions;
   }
 
   /** The suite that runs a test file, or that should get the tests of a production file. */

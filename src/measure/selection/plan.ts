@@ -36,6 +36,7 @@ export interface Planning {
   previous: Recording | undefined;
   /** Why everything runs, where there is no earlier recording. */
   firstReason: string;
+  affectedOnly?: boolean;
 }
 
 /** Suites that run side by side share the cores. */
@@ -106,6 +107,7 @@ export async function planRun(
             files,
             shapes: stage.shapes,
             graph: () => stage.graph(),
+            affectedOnly: planning.affectedOnly,
           })
         : new Map<string, Reason>(listing.testFiles.map((file) => [file, wholeReason ?? '']));
     const chosen = selected.size > 0 ? explain(selected, await stage.graph()) : [];

@@ -19,11 +19,12 @@ interface Selecting {
   files: ReadonlyMap<string, string>;
   shapes: ReadonlyMap<string, FileShape | null>;
   graph: () => Promise<ImportGraph>;
+  affectedOnly?: boolean;
 }
 
 /** The test files whose records no longer hold. A needless run costs seconds, and a wrong skip ships a bug. */
 export async function selectTests(selecting: Selecting): Promise<Map<string, Reason>> {
-  const { suite, listing, record, difference, files } = selecting;
+  const { suite, listing, record, difference, files, affectedOnly } = selecting;
   const selected = new Map<string, Reason>();
   const rebuilt = [...difference.changed].some((file) => isBuildInput(suite, file));
   const reasonFor = (file: string, known: TestRecord | undefined): Reason | undefined => {
@@ -34,8 +35,8 @@ export async function selectTests(selecting: Selecting): Promise<Map<string, Rea
     if (cause) return cause;
     const variable = difference.changedVariableOf(known);
     if (variable) return `it ${describeVariable(variable)}`;
-    if (known.failures.length > 0) return 'it failed last time';
-    if (known.incomplete) return `it always runs, because ${known.incomplete}`;
+    if (known.failures.length > 0 && !affectedOnly) return 'it failed last time';
+    if (known.incomplete && !affectedOnly) return `it always runs, because ${known.incomplete}`;
     return rebuilt && !files.has(file) ? 'it is made by the build' : undefined;
   };
   for (const file of listing.testFiles) {

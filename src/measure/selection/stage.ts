@@ -25,12 +25,13 @@ export class Stage {
   constructor(
     private readonly context: JobContext,
     private readonly snapshot: Snapshot,
-    purpose: string,
+    /** The purpose of a workspace of its own, or one that it borrows and leaves warm. */
+    private readonly place: string | Workspace,
     private readonly options: RunnerOptions,
     /** Has TypeScript pass over the instrumented files, for the rare code whose types the counters break. */
     private readonly skipsTypes = false,
   ) {
-    this.#workspace = new Workspace(context, purpose, snapshot);
+    this.#workspace = typeof place === 'string' ? new Workspace(context, place, snapshot) : place;
   }
 
   /** Chooses the files that get counters, and says whether that changed. `known` has shapes that need no parsing. */
@@ -83,8 +84,8 @@ export class Stage {
     return this.#workspace.runner(suite, { ...this.options, workers });
   }
 
-  close(): Promise<void> {
-    return this.#workspace.close();
+  async close(): Promise<void> {
+    if (this.#workspace !== this.place) await this.#workspace.close();
   }
 
   #transform(): Transform {

@@ -1,26 +1,60 @@
 // A test sets each environment variable that it depends on, and no other.
-import type { Entry, FoundTest } from '../../domain/search/program.js';
+import type { Entry, FoundTest, Value } from '../../domain/search/program.js';
 import { holds } from './compare.js';
 import type { Lab } from './lab.js';
+import { SET_VALUE } from './other-machine.js';
 import { isUndefined, literal } from './values.js';
 import { isLoadKey, variables } from './variables.js';
 
-/** Whether a variable that only a package reads makes a difference to the test. */
-async function matters([key, value]: Entry, { program, observation }: FoundTest, lab: Lab): Promise<boolean> {
-  const flipped: Entry = [key, literal(isUndefined(value) ? 'true' : undefined)];
-  const world = program.world.map((entry) => (entry[0] === key ? flipped : entry));
-  const run = await lab.run({ ...program, world }, { observe: true });
-  return !run || run.flaw !== undefined || !holds(observation, run.observation);
+const PREFIX = 'env:';
+const MOST_SAMPLES = 4;
+/** For a variable whose name the code computes, nothing is known of the values that it looks for. */
+const ANY_VALUES = ['*', '1', 'http://example.com'];
+
+/** What another machine may have in a variable: nothing, anything, or a value that the code looks for. */
+function valuesFor(key: string, { setup }: Lab): Value[] {
+  const field = setup.env.find(({ name }) => PREFIX + name === key);
+  const isComputed = !field && setup.env.some(({ name }) => name === '*');
+  const samples = isComputed ? ANY_VALUES : (field?.samples ?? []).slice(0, MOST_SAMPLES);
+  return [undefined, SET_VALUE, ...samples.map(String)].map((value) => literal(value));
 }
 
-export async function withItsVariables(finding: FoundTest, lab: Lab): Promise<FoundTest> {
-  const isOwn = (key: string): boolean => lab.setup.env.some(({ name }) => key === `env:${name}` || name === '*');
-  const world: Entry[] = [];
-  for (const entry of finding.program.world) {
-    const [key, value] = entry;
-    if (isLoadKey(key) && isUndefined(value)) continue;
-    if (!key.startsWith('env:') || isOwn(key) || (await matters(entry, finding, lab))) world.push(entry);
+/** The goals that a run reaches with these variables changed. Undefined if the test then fails. */
+async function pathWith(changes: ReadonlyMap<string, Value>, test: FoundTest, lab: Lab): Promise<string | undefined> {
+  const world = test.program.world.map(([key, value]): Entry => [key, changes.get(key) ?? value]);
+  const run = await lab.run({ ...test.program, world }, { observe: true });
+  if (!run || run.flaw !== undefined || !holds(test.observation, run.observation)) return undefined;
+  return String([...new Set(run.goals)].sort());
+}
+
+/** Whether the test holds whatever the variable is. Two may matter only together, so those dropped before are set too. */
+async function isIndifferent(key: string, dropped: readonly string[], test: FoundTest, lab: Lab): Promise<boolean> {
+  for (const value of valuesFor(key, lab)) {
+    const changes = new Map([...dropped, key].map((each) => [each, value]));
+    if ((await pathWith(changes, test, lab)) === undefined) return false;
   }
+  return true;
+}
+
+/** The test without the variables that make no difference to it. */
+async function withNeededVariables(found: FoundTest, lab: Lab): Promise<FoundTest> {
+  const entries = found.program.world.filter(([key]) => key.startsWith(PREFIX));
+  if (entries.length === 0) return found;
+  const path = await pathWith(new Map(), found, lab);
+  const dropped: string[] = [];
+  for (const [key, value] of entries) {
+    // A test may be there for the branch that a value leads to, or for a mutant that only this value shows.
+    const unset = new Map([...dropped, key].map((each) => [each, literal(undefined)]));
+    const hasPurpose = !isUndefined(value) && (found.gains.length === 0 || (await pathWith(unset, found, lab)) !== path);
+    if (!hasPurpose && (await isIndifferent(key, dropped, found, lab))) dropped.push(key);
+  }
+  const world = found.program.world.filter(([key]) => !dropped.includes(key));
+  return { ...found, program: { ...found.program, world } };
+}
+
+export async function withItsVariables(found: FoundTest, lab: Lab): Promise<FoundTest> {
+  const finding = await withNeededVariables(found, lab);
+  const world = finding.program.world.filter(([key, value]) => !isLoadKey(key) || !isUndefined(value));
   world.push(...variables.required.filter(([key]) => !world.some(([other]) => other === key)));
   const needsOwnModules = world.some(([key]) => isLoadKey(key));
   return { ...finding, program: { ...finding.program, world }, ...(needsOwnModules && { isolated: true }) };

@@ -2,6 +2,7 @@
 import type { Entry, Program, Value } from '../../domain/search/program.js';
 import type { Field } from '../../domain/search/shape.js';
 import { guard } from './guards.js';
+import { PACKAGE_VARIABLE } from './other-machine.js';
 import { setProperty } from './patches.js';
 import { typicalTexts } from './typical.js';
 import { literal } from './values.js';
@@ -9,9 +10,6 @@ import { world } from './world.js';
 
 /** Any name that `process.env[name]` could mean, and that no tool reads for itself. */
 const ANY_VARIABLE = /^(?!NODE_|TZ$|to[A-Z]|valueOf|then)\w+$/;
-/** What a package may read, but for what only Node, the runner or a terminal cares about. */
-const PACKAGE_VARIABLE =
-  /^(?!NODE_|VITE|JEST|ASSAYER|TZ$|PATH$|HOME$|PWD$|TMP|TERM|DEBUG|\w*COLOR|\w*_PROXY$|(DEV|PROD|SSR|MODE|TEST)$)[A-Z][A-Z\d_]+$/;
 /** Packages for CI refuse to work without these. */
 const USUAL_VALUES: ReadonlyMap<string, string> = new Map([
   ['GITHUB_REPOSITORY', 'acme/shop'],

@@ -1,6 +1,9 @@
 import type { Placement } from '../../domain/candidate.js';
 import type { Measurement } from '../../measure/selection/measurement.js';
 import type { Gate } from '../gate.js';
+import { arrangementCausesResult } from './arrangement.js';
+import { assertsValues } from './asserts-values.js';
+import { olderTestsAsTheyWere } from './older-tests.js';
 import { productionUntouchedGate } from './production-untouched.js';
 import { noSharedState } from './shared-state.js';
 import { lint, typecheck } from './static-gates.js';
@@ -12,6 +15,9 @@ export function newTestGates(before: Measurement, placement: Placement): Gate[] 
     // The report lists them in this order.
     testsPass(before),
     noSharedState(before, placement),
+    assertsValues,
+    arrangementCausesResult(placement),
+    olderTestsAsTheyWere(before),
     productionUntouchedGate(before),
     typecheck,
     lint,

@@ -49,7 +49,7 @@ async function resultOf(file: string, trial: Trial): Promise<FileResult | undefi
 }
 
 function describe(newTests: number, failedBefore: number): string {
-  const passes = `${plural(newTests, 'new test passes', 'new tests pass')}, in two time zones and both orders.`;
+  const passes = `${plural(newTests, 'new test passes', 'new tests pass')}, in two time zones, two locales and both orders, with and without CI's variables.`;
   if (failedBefore === 0) return passes;
   return `${passes} ${plural(failedBefore, 'test fails', 'tests fail')} without the proposal too.`;
 }

@@ -1,13 +1,19 @@
-import type { Candidate, Rejection, Task } from '../../domain/candidate.js';
+import type { Candidate, PlacedTest, Rejection, Task } from '../../domain/candidate.js';
+import type { Suite } from '../../domain/suite.js';
+import type { FileResult } from '../../domain/test-results.js';
+import { leftUnset, otherMachine } from '../../runners/other-machine.js';
+import { ownerFinder } from '../../runners/attribute.js';
 import type { Measurement } from '../../measure/selection/measurement.js';
-import type { TestBench, Zone } from '../../runners/test-bench.js';
+import type { TestBench } from '../../runners/test-bench.js';
 import { whyUnbuildable } from '../../test-code/placement/builds.js';
 import type { Placer } from '../../test-code/placement/placer.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import type { Ledger } from '../ledger.js';
 import { Trial } from '../trial.js';
-import { tryOut } from './try-out.js';
+import { type TryOutOptions, tryOut } from './try-out.js';
 import { alreadyDone, withoutGain } from './useful.js';
+
+const MOST_NAMED_VARIABLES = 3;
 
 export interface ScreeningOptions {
   context: JobContext;
@@ -28,29 +34,37 @@ export interface KeptTests {
 
 /** Thins out what the authors wrote, each candidate on its own merit, before the Verifier and the gates see the rest. */
 export class Screening {
+  /** The variables that candidates read and did not set. */
+  readonly #unset = new Set<string>();
+
   constructor(private readonly options: ScreeningOptions) {}
 
   /** Finds the candidates that do not build, pass or stay contained. Nothing is recorded. */
   async tryOut(candidates: readonly Candidate[]): Promise<Rejection[]> {
+    const { placer } = this.options;
     const unbuilt: Rejection[] = [];
     const built: Candidate[] = [];
     for (const candidate of candidates) {
-      const reason = await whyUnbuildable(candidate, this.options.placer.styleOf(candidate.subject));
+      const reason = await whyUnbuildable(candidate, placer.styleOf(candidate.subject));
       if (reason) unbuilt.push({ candidate, gate: 'builds', reason });
       else built.push(candidate);
     }
-    return [...unbuilt, ...(await this.#run(built, 'east'))];
+    const onRun: TryOutOptions['onRun'] = (results, tests) => this.#noteUnset(results, tests);
+    return [...unbuilt, ...(await this.#run(built, { placement: placer, zone: 'east', onRun }))];
   }
 
-  /** The candidates that pass, and pass again on another day in the opposite order. */
+  /** The candidates that pass, and pass again in the opposite order on a machine that differs in every way that it may. */
   async stable(candidates: readonly Candidate[]): Promise<Candidate[]> {
-    const { ledger } = this.options;
+    const { ledger, placer } = this.options;
     const passing = ledger.drop(candidates, await this.tryOut(candidates));
-    const failures = await this.#run(passing, 'west');
+    const unset = [...this.#unset];
+    const variablesFor = (suite: Suite): Record<string, string> => otherMachine(suite, unset);
+    const failures = await this.#run(passing, { placement: placer.backwards(), zone: 'west', variablesFor });
+    const variables = ["CI's variables", ...unset.slice(0, MOST_NAMED_VARIABLES)].join(' or ');
     const unstable = failures.map(({ candidate, reason }) => ({
       candidate,
       gate: 'stable',
-      reason: `It fails in another time zone, order or run: ${reason}`,
+      reason: `It fails in another time zone, locale, order or run, or with ${variables} set: ${reason}`,
     }));
     return ledger.drop(passing, unstable);
   }
@@ -74,10 +88,17 @@ export class Screening {
     return ledger.drop(left, useless);
   }
 
-  #run(candidates: readonly Candidate[], zone: Zone): Promise<Rejection[]> {
-    const { bench, placer, before } = this.options;
-    const placement = zone === 'east' ? placer : placer.backwards();
-    return tryOut(candidates, { bench, placement, zone, suiteOf: (subject) => before.suiteOf(subject) });
+  #run(candidates: readonly Candidate[], conditions: Omit<TryOutOptions, 'bench' | 'suiteOf'>): Promise<Rejection[]> {
+    const { bench, before } = this.options;
+    return tryOut(candidates, { ...conditions, bench, suiteOf: (subject) => before.suiteOf(subject) });
+  }
+
+  #noteUnset(results: readonly FileResult[], tests: readonly PlacedTest[]): void {
+    const isOlder = (file: string, name: string): boolean => {
+      const isNamed = results.some((result) => result.file === file && result.tests.some((test) => test.name === name));
+      return isNamed && !ownerFinder(tests.filter((test) => test.file === file))(name);
+    };
+    for (const name of leftUnset(results, isOlder)) this.#unset.add(name);
   }
 
   async #measure(candidates: readonly Candidate[]): Promise<Measurement> {

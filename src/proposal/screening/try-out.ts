@@ -2,7 +2,7 @@ import type { Candidate, PlacedTest, Placement, Rejection } from '../../domain/c
 import type { Suite } from '../../domain/suite.js';
 import type { FileResult } from '../../domain/test-results.js';
 import { attribute, type Stray } from '../../runners/attribute.js';
-import type { TestBench, Zone } from '../../runners/test-bench.js';
+import type { Experiment, TestBench, Zone } from '../../runners/test-bench.js';
 
 /** Runs spent on finding which tests break a whole file. Past this, the suspects are withheld together. */
 const MAX_SEARCH_RUNS = 24;
@@ -12,11 +12,14 @@ const FEW_SUSPECTS = 4;
 /** What a file's old tests arrange for themselves, and new ones were not written for. */
 const SET_UP = /^((vi|jest)\.(mock|spyOn|useFakeTimers|stub\w+)|before(Each|All)?)\(/m;
 
-interface TryOutOptions {
+export interface TryOutOptions {
   bench: TestBench;
   placement: Placement;
   suiteOf(subject: string): Suite;
   zone: Zone;
+  variablesFor?(suite: Suite): Experiment['env'];
+  /** Is given what each run saw. */
+  onRun?(results: readonly FileResult[], tests: readonly PlacedTest[]): void;
 }
 
 /** Runs candidates confined, and returns those that fail or touch the outside world. Each is judged alone. */
@@ -42,13 +45,15 @@ class TryOut {
 
   /** `inherited` is why the set that these candidates came from failed. */
   async run(candidates: readonly Candidate[], inherited?: string): Promise<Rejection[]> {
-    const { bench, placement, suiteOf, zone } = this.options;
+    const { bench, placement, suiteOf, zone, variablesFor, onRun } = this.options;
     const draft = await placement.place(candidates);
     const rejections: Rejection[] = [];
     for (const suite of new Set(candidates.map(({ subject }) => suiteOf(subject)))) {
       const tests = draft.tests.filter(({ candidate }) => suiteOf(candidate.subject) === suite);
       const files = [...new Set(tests.map(({ file }) => file))];
-      const results = await bench.run(suite, draft.files, files, zone);
+      const env = variablesFor?.(suite);
+      const results = await bench.conduct({ suite, overlay: draft.files, files, zone, env, confined: true });
+      onRun?.(results, tests);
       for (const file of files) {
         const result = results.find((each) => each.file === file) ?? missingResult(file);
         const inFile = tests.filter((test) => test.file === file);
@@ -62,10 +67,10 @@ class TryOut {
   }
 
   async #judge(suite: Suite, result: FileResult, tests: PlacedTest[], inherited?: string): Promise<Rejection[]> {
-    const { bench, placement, zone } = this.options;
+    const { bench, placement, zone, variablesFor } = this.options;
     const { rejections, strays } = attribute(result, tests);
     if (strays.size === 0) return rejections;
-    const oldStrays = await bench.straysOf(suite, result.file, zone);
+    const oldStrays = await bench.straysOf(suite, result.file, zone, variablesFor?.(suite));
     const [, stray] = [...strays].find(([key]) => !oldStrays.has(key)) ?? [];
     if (!stray) return rejections;
 
