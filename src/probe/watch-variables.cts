@@ -6,8 +6,10 @@ import type Recorder = require('./recorder.cjs');
 
 const LISTED: typeof ALL_VARIABLES = '*';
 const OURS = /^ASSAYER_/;
-/** Node reads its own very often, and looking at the stack is slow. */
 const OF_TOOLS = /^(ASSAYER|NODE)_/;
+/** Looking at the stack is slow, and a compiler may read one variable for every node. */
+const MOST_LOOKS = 50;
+const looksAt = new Map<string, number>();
 /** `node:test` does not tell the probe which test is running. */
 const SOME_TEST = '(a test)';
 
@@ -26,6 +28,10 @@ function watchVariables(recorder: Recorder): void {
 
 /** A test that reads a variable and finds it unset may fail on a machine that has it. */
 function noteUnset(name: string, variables: NodeJS.ProcessEnv, recorder: Recorder): void {
+  const key = `${recorder.file} ${recorder.test} ${name}`;
+  const looks = (looksAt.get(key) ?? 0) + 1;
+  looksAt.set(key, looks);
+  if (looks > MOST_LOOKS) return;
   const { involved, isLoading } = callersOf(recorder);
   const isInNodeTest = variables.NODE_TEST_CONTEXT !== undefined && !isLoading;
   const test = recorder.test || (isInNodeTest ? SOME_TEST : '');

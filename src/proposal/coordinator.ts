@@ -7,6 +7,7 @@ import { Placer } from '../test-code/placement/placer.js';
 import { ranked } from '../verifier/finding.js';
 import { reviewCandidates } from '../verifier/review.js';
 import type { JobContext } from '../workspace/job-context.js';
+import { timed } from '../workspace/timings.js';
 import type { Author } from './author.js';
 import { CandidateDrafter } from './candidate-drafter.js';
 import { dispatch } from './dispatch.js';
@@ -65,7 +66,9 @@ export class Coordinator {
   static async open(context: JobContext, options: CoordinatorOptions): Promise<Coordinator> {
     const bench = new TestBench(context);
     const subjects = [...new Set(allTasks(options).map(({ file }) => file))];
-    const placer = await Placer.open(context, options.before, subjects, (suite, paths) => bench.picksUp(suite, paths));
+    const placer = await timed(context, 'placing', () =>
+      Placer.open(context, options.before, subjects, (suite, paths) => bench.picksUp(suite, paths)),
+    );
     return new Coordinator(context, options, bench, placer);
   }
 
@@ -112,7 +115,7 @@ export class Coordinator {
     const styleOf = (file: string) => placer.styleOf(file);
     const [review, useful] = await Promise.all([
       reviewCandidates(context, { candidates: written, tasks, measurement: before, seed, styleOf }),
-      this.#screening.stable(written).then((stable) => this.#screening.useful(stable, this)),
+      this.#screen(written),
     ]);
     this.#record(review);
 
@@ -135,6 +138,11 @@ export class Coordinator {
     this.#record(judgement);
     ledger.record(judgement.rejections);
     return [...added, ...judgement.accepted];
+  }
+
+  async #screen(written: readonly Candidate[]): Promise<Candidate[]> {
+    const stable = await timed(this.context, 'first runs', () => this.#screening.stable(written));
+    return timed(this.context, 'mutants', () => this.#screening.useful(stable, this));
   }
 
   async #certify(candidates: readonly Candidate[]): Promise<void> {

@@ -1,5 +1,6 @@
 import type { Plan } from '../domain/candidate.js';
 import { messageOf, UserError } from '../domain/errors.js';
+import { timed } from '../workspace/timings.js';
 import { type Assignment, type Author, type Authored, mergeAuthored } from './author.js';
 import { wavesOf } from './plan.js';
 
@@ -16,7 +17,7 @@ export async function dispatch(
     const written = authors.map((author) =>
       assign(author, { ...brief, tasks: wave.filter((task) => author.takes(task, texts.get(task.file) ?? '')) }),
     );
-    results.push(...(await Promise.all(written)));
+    results.push(...(await timed(brief.context, 'writing', () => Promise.all(written))));
   }
   return mergeAuthored(results);
 }

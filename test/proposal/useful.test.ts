@@ -51,7 +51,9 @@ test.for([
   ['states its gain', true],
   ['has its gain measured', false],
 ])('a test that %s gets no credit for a mutant without a verdict', async ([, statesGain]) => {
-  const reason = expect.stringMatching(/is unknown: "costs less in bulk" in test\/price.test.js fails on the code as it is/);
+  const reason = expect.stringMatching(
+    /is unknown: "costs less in bulk" in test\/price.test.js fails on the code as it is/,
+  );
   expect(await cover(oldTest('\n  assert.fail();'), statesGain)).toMatchObject({
     proposed: [],
     withheld: [

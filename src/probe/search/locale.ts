@@ -3,7 +3,14 @@ import { RealDate } from './clock.js';
 import { OTHER_LOCALE } from './other-machine.js';
 import { wrapFunction } from './patches.js';
 
-const FORMATTERS = ['DateTimeFormat', 'NumberFormat', 'RelativeTimeFormat', 'ListFormat', 'PluralRules', 'DisplayNames'];
+const FORMATTERS = [
+  'DateTimeFormat',
+  'NumberFormat',
+  'RelativeTimeFormat',
+  'ListFormat',
+  'PluralRules',
+  'DisplayNames',
+];
 
 let isElsewhere = false;
 let isInstalled = false;

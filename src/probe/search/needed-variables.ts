@@ -45,7 +45,8 @@ async function withNeededVariables(found: FoundTest, lab: Lab): Promise<FoundTes
   for (const [key, value] of entries) {
     // A test may be there for the branch that a value leads to, or for a mutant that only this value shows.
     const unset = new Map([...dropped, key].map((each) => [each, literal(undefined)]));
-    const hasPurpose = !isUndefined(value) && (found.gains.length === 0 || (await pathWith(unset, found, lab)) !== path);
+    const hasPurpose =
+      !isUndefined(value) && (found.gains.length === 0 || (await pathWith(unset, found, lab)) !== path);
     if (!hasPurpose && (await isIndifferent(key, dropped, found, lab))) dropped.push(key);
   }
   const world = found.program.world.filter(([key]) => !dropped.includes(key));

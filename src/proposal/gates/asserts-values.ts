@@ -5,7 +5,8 @@ import type { Assertion } from '../../verifier/weak-tests/assertions.js';
 import { readTestFile } from '../../verifier/weak-tests/test-file.js';
 import type { Gate } from '../gate.js';
 
-const TYPE_MATCHER = /^(toBeTypeOf|toBeDefined|exist|exists|a|an|typeOf|is(Defined|String|Number|Boolean|Object|Function|Array))$/;
+const TYPE_MATCHER =
+  /^(toBeTypeOf|toBeDefined|exist|exists|a|an|typeOf|is(Defined|String|Number|Boolean|Object|Function|Array))$/;
 const CLASS_MATCHER = /^(toBeInstanceOf|instanceOf|instanceof)$/;
 /** Which of the repository's own classes a function returns can be wrong. That it returns some `Object` hardly can. */
 const BUILT_IN_CLASS = /^(Object|Function|Array|String|Number|Boolean|Date|Map|Set|Promise|RegExp|Buffer|Uint8Array)$/;

@@ -66,7 +66,9 @@ const missingFrom = (others: ReadonlySet<string>, names: ReadonlySet<string>): s
 async function compare(files: string[], originals: Texts, before: Measurement, trial: Trial): Promise<Fault[]> {
   const measureWith = (textOfFile: (file: string, drafted: string) => string): Promise<Measurement> =>
     trial.measureOther(new Map(files.map((file) => [file, textOfFile(file, trial.draft.files.get(file) ?? '')])));
-  const older = await measureWith((file, text) => idling(file, text, (line) => isWithinAny(trial.newTestsIn(file), line)));
+  const older = await measureWith((file, text) =>
+    idling(file, text, (line) => isWithinAny(trial.newTestsIn(file), line)),
+  );
   const differ = (one: Measurement, file: string): boolean => {
     const [was, is] = [one.functionsRunBy(file), older.functionsRunBy(file)];
     return was.size !== is.size || missingFrom(was, is).length > 0;

@@ -30,7 +30,8 @@ const SINON_MANNER = /^(returns|resolves|rejects|throws)$/;
 /** The functions that these take are the test's own steps, and stand in for nothing. */
 const TAKES_STEPS =
   /^(expect|assert|throws|rejects|doesNot\w+|act|waitFor\w*|waitUntil|renderHook|Promise|then|catch|finally|set(Timeout|Immediate))$/;
-const SETS_UP_STUB = /^(mock(Implementation|ReturnValue|ResolvedValue|RejectedValue)(Once)?|callsFake|returns|resolves|rejects|throws|method)$/;
+const SETS_UP_STUB =
+  /^(mock(Implementation|ReturnValue|ResolvedValue|RejectedValue)(Once)?|callsFake|returns|resolves|rejects|throws|method)$/;
 const NAMES_METHOD = /^(spyOn|stub|method)$/;
 const FAILING_BODY = /\bthrow\b|\bPromise\.reject\(|\b(Http)?Response\.error\(/;
 

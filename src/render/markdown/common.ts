@@ -1,7 +1,7 @@
-import { timingsLine } from '../timings.js';
 import type { Report } from '../../domain/report.js';
 import type { Count, Place, Totals } from '../../domain/reports/measurement.js';
 import { formatPercent, pointsBetween } from '../../domain/words.js';
+import { timingsLine } from '../timings.js';
 import { type Block, code, list, output, prose, table } from './text.js';
 
 /** What a report is about, for its links and its last line. */

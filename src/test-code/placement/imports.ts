@@ -129,7 +129,9 @@ export class ImportList {
   /** The repository's files may import anything that is mocked. A package waits only if the mocks name it. */
   private loadsAfterMocks({ from, local, typeOnly }: Import): boolean {
     if (!this.lastMock || typeOnly) return false;
-    const mocks = this.source.program.body.map((node) => textOf(this.source, node)).filter((code) => MOCK_IN_PLACE.test(code));
+    const mocks = this.source.program.body
+      .map((node) => textOf(this.source, node))
+      .filter((code) => MOCK_IN_PLACE.test(code));
     return local || mocks.some((code) => code.replaceAll('"', "'").includes(`('${from}'`));
   }
 

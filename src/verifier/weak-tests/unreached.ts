@@ -1,10 +1,10 @@
 import MagicString from 'magic-string';
-import { withoutTypeChecks } from '../../measure/mutation/judge.js';
 import type { Measurement } from '../../measure/selection/measurement.js';
 import { runsUnits } from '../../runners/frameworks.js';
 import { Workspace } from '../../runners/workspace.js';
 import { isFunction } from '../../source/ast.js';
 import type { TestCall } from '../../source/test-calls.js';
+import { withoutTypeChecks } from '../../source/typescript.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import { type Assertion, isFailMarker } from './assertions.js';
 import type { TestFile } from './test-file.js';
