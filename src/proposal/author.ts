@@ -14,6 +14,8 @@ export interface Assignment {
   seed: number;
   /** When to hand in what there is, as `Date.now()` counts. Stop sooner when nothing is left. */
   deadline: number;
+  /** The user set the time, so a task that has not begun by the deadline is left undone. */
+  keepsDeadline?: boolean;
   /** Runs candidates through the first gates, for an author that cannot run them itself. */
   tryOut?(candidates: readonly Candidate[]): Promise<Rejection[]>;
 }

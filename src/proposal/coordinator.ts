@@ -9,6 +9,7 @@ import { reviewCandidates } from '../verifier/review.js';
 import type { JobContext } from '../workspace/job-context.js';
 import { timed } from '../workspace/timings.js';
 import type { Author } from './author.js';
+import { Budget } from './budget.js';
 import { CandidateDrafter } from './candidate-drafter.js';
 import { dispatch } from './dispatch.js';
 import { newTestGates } from './gates/new-test-gates.js';
@@ -49,6 +50,7 @@ export class Coordinator {
   certified: Certified | undefined;
   /** What the suite reaches with the certified tests. */
   measurement: Measurement;
+  readonly budget: Budget;
   readonly #screening: Screening;
 
   private constructor(
@@ -57,8 +59,9 @@ export class Coordinator {
     private readonly bench: TestBench,
     readonly placer: Placer,
   ) {
-    const { before, budget } = options;
-    const { ledger } = this;
+    const { before } = options;
+    this.budget = new Budget(options.budget);
+    const { ledger, budget } = this;
     this.measurement = before;
     this.#screening = new Screening({ context, before, tasks: allTasks(options), bench, placer, ledger, budget });
   }
@@ -89,10 +92,12 @@ export class Coordinator {
       context,
       measurement,
       seed: this.options.seed,
-      deadline: Date.now() + round.seconds * 1000,
+      deadline: this.budget.startWriting(round.seconds, plan, measurement),
+      keepsDeadline: this.options.budget !== undefined,
       styleOf: (file) => placer.styleOf(file),
       tryOut: (attempts) => this.#screening.tryOut(attempts),
     });
+    this.budget.endWriting();
     this.untestable.push(...untestable);
     this.ledger.record(rejected);
     const written = distinct(candidates, kept).filter(({ subject }) => placer.has(subject));

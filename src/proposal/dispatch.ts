@@ -1,8 +1,10 @@
-import type { Plan } from '../domain/candidate.js';
+import type { Plan, Task } from '../domain/candidate.js';
 import { messageOf, UserError } from '../domain/errors.js';
 import { timed } from '../workspace/timings.js';
 import { type Assignment, type Author, type Authored, mergeAuthored } from './author.js';
 import { wavesOf } from './plan.js';
+
+const NO_AUTHOR = 'No author writes tests for this kind of file.';
 
 /** Hands each wave of ready tasks to the authors that take them, side by side. */
 export async function dispatch(
@@ -19,7 +21,10 @@ export async function dispatch(
     );
     results.push(...(await timed(brief.context, 'writing', () => Promise.all(written))));
   }
-  return mergeAuthored(results);
+  const isTaken = (task: Task): boolean => authors.some((author) => author.takes(task, texts.get(task.file) ?? ''));
+  const untaken = plan.tasks.filter((task) => !isTaken(task));
+  const untestable = untaken.map(({ file }) => ({ file, line: 1, name: file, reason: NO_AUTHOR }));
+  return mergeAuthored([...results, { candidates: [], untestable }]);
 }
 
 /** An author's own fault costs its tasks, and not what the others wrote. */

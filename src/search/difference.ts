@@ -130,6 +130,7 @@ export function differenceOf({ program, before, after, callee }: RawDifference, 
   const steps = first === -1 ? program.steps : program.steps.slice(0, first + 1);
   const used = [...new Set(steps.flatMap(usedSteps))];
   const naming = namingFor(subject, used);
+  naming.localTime = program.localTime;
   const sharedCode = new Map<number, string>();
   const sharedName = (id: number): string => `shared${[...sharedCode.keys()].indexOf(id) || ''}`;
   naming.shared = (id, code) => {

@@ -73,7 +73,8 @@ export async function offerTests(
   const { certified, measurement: after, kept, ledger, placer, untestable } = coordinator;
   const linesAfter = countOf(counted, after);
   const target = coverageTarget(linesAfter, goal.percent);
-  const unreached = await unreachedOf(goal.targets, after, { untestable, rejections: ledger.rejections }, context);
+  const leads = { untestable, rejections: ledger.rejections, ranOutOfTime: coordinator.budget.ranOut };
+  const unreached = await unreachedOf(goal.targets, after, leads, context);
   if (!models && (certified || unreached.length > 0)) context.note(whatAModelAdds(unreached.length));
   const outcome: Outcome = {
     outcome: target.verdict,

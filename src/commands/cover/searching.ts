@@ -1,15 +1,31 @@
 // What all the authors that search have in common.
+import PQueue from 'p-queue';
 import type { Candidate, Task } from '../../domain/candidate.js';
-import type { Assignment, Authored } from '../../proposal/author.js';
+import { type Assignment, type Authored, mergeAuthored } from '../../proposal/author.js';
 import type { FileSetUp } from '../../search/existing/set-up.js';
 import type { Target } from '../../search/subject.js';
 
 /** How many searches of one author run at once. */
-export const SIDE_BY_SIDE = 2;
+const SIDE_BY_SIDE = 2;
+const NOT_SEARCHED = 'The budget ran out before this file was searched. Raise `--budget`, or name fewer files.';
 
-/** The deadline for the next of the searches that are left. */
-export function shareOfTime(deadline: number, searchesLeft: number): number {
-  return Date.now() + (deadline - Date.now()) / Math.ceil(searchesLeft / SIDE_BY_SIDE);
+function unsearched(tasks: readonly Task[]): Authored {
+  return { candidates: [], untestable: tasks.map(({ file }) => ({ file, line: 1, name: file, reason: NOT_SEARCHED })) };
+}
+
+/** Searches each group of tasks, in an equal share of the time that is left when its turn comes. */
+export async function searchInTurn(
+  groups: readonly (readonly Task[])[],
+  { deadline, keepsDeadline }: Assignment,
+  search: (tasks: readonly Task[], deadline: number) => Promise<Authored>,
+): Promise<Authored> {
+  const jobs = groups.map((tasks, index) => async (): Promise<Authored> => {
+    const left = deadline - Date.now();
+    if (keepsDeadline && left <= 0) return unsearched(tasks);
+    const turnsLeft = Math.ceil((groups.length - index) / SIDE_BY_SIDE);
+    return search(tasks, Date.now() + left / turnsLeft);
+  });
+  return mergeAuthored(await new PQueue({ concurrency: SIDE_BY_SIDE }).addAll(jobs));
 }
 
 /** A line with a branch that no test takes is worth a test, even if its statement is covered. */

@@ -59,7 +59,11 @@ export async function tellMutants(search: Search, judge: Judge, hunter: Hunter):
     if (lab.isLate() || lab.setup.banned.includes(`mutant:${quarry.id}`)) continue;
     const witness = await witnessFor(quarry, search, judge, hunter);
     if (!witness) continue;
-    const { program, observation: before, after } = witness;
+    // The test that is suggested must pass in any time zone and locale, and still catch the mutant.
+    const steady = await judge.inEveryZone(witness);
+    if (!steady || !isCaught(steady.observation, witness.after)) continue;
+    const { program, observation: before } = steady;
+    const { after } = witness;
     send({ kind: 'difference', difference: { program, before, after, callee: quarry.owner, mutant: quarry.id } });
   }
 }

@@ -8,6 +8,7 @@ import type { TestBench } from '../../runners/test-bench.js';
 import { whyUnbuildable } from '../../test-code/placement/builds.js';
 import type { Placer } from '../../test-code/placement/placer.js';
 import type { JobContext } from '../../workspace/job-context.js';
+import type { Budget } from '../budget.js';
 import type { Ledger } from '../ledger.js';
 import { Trial } from '../trial.js';
 import { type TryOutOptions, tryOut } from './try-out.js';
@@ -22,8 +23,7 @@ export interface ScreeningOptions {
   bench: TestBench;
   placer: Placer;
   ledger: Ledger;
-  /** The user's `--budget`, in seconds. */
-  budget?: number;
+  budget: Budget;
 }
 
 /** The tests that earlier rounds kept, and what the suite reaches with them. */
@@ -72,7 +72,8 @@ export class Screening {
   /** The candidates that add something to the existing tests and to those kept so far. */
   async useful(candidates: readonly Candidate[], { kept, measurement }: KeptTests): Promise<Candidate[]> {
     const { context, ledger, budget, tasks } = this.options;
-    const left = ledger.drop(candidates, await alreadyDone(candidates, { context, measurement, budget }));
+    const deadline = (): number => budget.deadlineForMutants();
+    const left = ledger.drop(candidates, await alreadyDone(candidates, { context, measurement, deadline }));
     const withGain = left.filter(({ gain }) => gain);
     const toMeasure = left.filter(({ gain }) => !gain);
     if (toMeasure.length === 0) return left;
@@ -80,7 +81,7 @@ export class Screening {
     const measureWith = (more: readonly Candidate[]) => this.#measure([...kept, ...withGain, ...more]);
     const useless = await withoutGain(toMeasure, {
       context,
-      budget,
+      deadline,
       measurement: withGain.length > 0 ? await measureWith([]) : measurement,
       measureWith,
       lines: new Map(tasks.map(({ file, lines }) => [file, lines])),

@@ -9,7 +9,6 @@ import { parseSource } from '../../source/ast.js';
 import { totalsOf } from '../../source/file-coverage.js';
 import type { JobContext } from '../../workspace/job-context.js';
 
-const SECONDS_FOR_MUTANTS = 45;
 const MOST_MUTANTS_PER_TEST = 40;
 const UNCOVERED: MutantVerdict = { kind: 'uncovered' };
 
@@ -33,24 +32,23 @@ export interface GainSetting {
   context: JobContext;
   /** What the tests so far reach. */
   measurement: Measurement;
-  /** The user's `--budget`. It can only lengthen the time for mutants. */
-  budget?: number;
+  /** When mutants that start now must end, as `Date.now()` counts. */
+  deadline(): number;
 }
 
 /** By the mutant's key. */
 async function verdictsOn(
   mutants: readonly Mutant[],
-  { context, measurement, budget = 0 }: GainSetting,
+  { context, measurement, deadline }: GainSetting,
 ): Promise<Map<string, MutantVerdict | undefined>> {
-  const deadline = Date.now() + Math.max(SECONDS_FOR_MUTANTS, budget) * 1000;
-  const verdicts = await judgeMutants(context, { measurement, mutants, deadline });
+  const verdicts = await judgeMutants(context, { measurement, mutants, deadline: deadline() });
   return new Map(mutants.map((mutant) => [keyOf(mutant), verdicts.get(mutant.id)]));
 }
 
 /** A mutant without a verdict earns a test no place, and the reason does not claim that it was caught. */
 function idle(candidate: Candidate, verdicts: readonly (MutantVerdict | undefined)[]): Rejection {
   const doubt = verdicts.find((verdict) => verdict?.kind === 'unjudged');
-  const remedy = doubt === OUT_OF_TIME ? ` A \`--budget\` above ${SECONDS_FOR_MUTANTS} gives it more seconds.` : '';
+  const remedy = doubt === OUT_OF_TIME ? ' A longer `--budget` gives it more time.' : '';
   const reason = doubt
     ? `It adds no coverage, and whether it catches more than the other tests is unknown: ${doubt.reason}.${remedy}`
     : 'It adds no coverage, and kills no mutant that the other tests miss.';

@@ -5,6 +5,7 @@ import type { Observation } from '../../domain/search/program.js';
 import { type FileResult, isOutsideTests } from '../../domain/test-results.js';
 import type { Snapshot } from '../../git/snapshot.js';
 import { originOf } from '../../probe/search/values.js';
+import { otherMachine } from '../../runners/other-machine.js';
 import { TestBench } from '../../runners/test-bench.js';
 import type { Subject } from '../../search/subject.js';
 import type { BehaviorChange } from '../../search/versions/compare-versions.js';
@@ -107,7 +108,10 @@ export async function catchSuspects(
     for (const test of tests) {
       const { file, code } = test.catchingTest;
       const suite = measurement.suiteOf(fileOf(test));
+      // A test that passes must do so on any machine of the team's.
+      const elsewhere = { zone: 'west' as const, env: otherMachine(suite) };
       const results = await bench.conduct({
+        ...(status === 'passed' && elsewhere),
         suite,
         snapshot,
         files: [file],

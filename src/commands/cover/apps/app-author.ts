@@ -1,7 +1,6 @@
 // Makes an author of an adapter: the search drives the adapter's harness, and each finding becomes a test.
 import { isBuiltin } from 'node:module';
 import { posix } from 'node:path';
-import PQueue from 'p-queue';
 import type { Candidate, Task, Untestable } from '../../../domain/candidate.js';
 import type { FoundTest } from '../../../domain/search/program.js';
 import { type Assignment, type Author, type Authored, mergeAuthored } from '../../../proposal/author.js';
@@ -12,7 +11,7 @@ import { Sources } from '../../../search/sources.js';
 import type { Harness } from '../../../search/subject.js';
 import { canMockWith, Unwritable } from '../../../search/writing/script.js';
 import { isWithin } from '../../../source/file-kind.js';
-import { SIDE_BY_SIDE, shareOfTime, targetOf, withSetUp } from '../searching.js';
+import { searchInTurn, targetOf, withSetUp } from '../searching.js';
 import type { Adapter, AppFile, Driver, Tested } from './adapter.js';
 import { AppTest } from './app-test.js';
 import { requireLines } from './imports.js';
@@ -123,17 +122,17 @@ async function writeFor(task: Task, adapter: Adapter, site: SearchSite, assignme
   );
 }
 
-async function write(adapter: Adapter, assignment: Assignment): Promise<Authored> {
+function write(adapter: Adapter, assignment: Assignment): Promise<Authored> {
   const { context, tasks, measurement } = assignment;
   const sites = SearchSites.of(context, context.head, measurement);
-  const jobs = tasks.map((task, index) => (): Promise<Authored> => {
-    const deadline = shareOfTime(assignment.deadline, tasks.length - index);
+  const apart = tasks.map((task) => [task]);
+  return searchInTurn(apart, assignment, (group, deadline) => {
+    const [task] = group as [Task];
     const { conventions } = assignment.styleOf(task.file);
     return sites.use({ file: task.file, conventions }, (site) =>
       writeFor(task, adapter, site, { ...assignment, deadline }),
     );
   });
-  return mergeAuthored(await new PQueue({ concurrency: SIDE_BY_SIDE }).addAll(jobs));
 }
 
 export function authorOf(adapter: Adapter): Author {

@@ -1,7 +1,6 @@
-import PQueue from 'p-queue';
 import type { Task } from '../../../domain/candidate.js';
 import { groupBy } from '../../../domain/group-by.js';
-import { type Assignment, type Author, type Authored, mergeAuthored } from '../../../proposal/author.js';
+import type { Assignment, Author, Authored } from '../../../proposal/author.js';
 import { examplesFor, mockServerFor, setUpFor } from '../../../search/existing/existing-tests.js';
 import { explore } from '../../../search/search.js';
 import { type SearchSite, SearchSites } from '../../../search/site.js';
@@ -9,7 +8,7 @@ import { Sources } from '../../../search/sources.js';
 import { environmentCommentIn } from '../../../search/test-file.js';
 import { canMockWith } from '../../../search/writing/script.js';
 import { isCode } from '../../../source/file-kind.js';
-import { SIDE_BY_SIDE, shareOfTime, targetOf, withSetUp } from '../searching.js';
+import { searchInTurn, targetOf, withSetUp } from '../searching.js';
 import { candidatesOf } from './candidates.js';
 
 /** Up to this many files get a search each, under their own test file's set-up. More than that share their searches. */
@@ -56,16 +55,13 @@ function searchOn(
 }
 
 async function write(assignment: Assignment): Promise<Authored> {
-  const { context, measurement, deadline } = assignment;
+  const { context, measurement } = assignment;
   const sites = SearchSites.of(context, context.head, measurement);
-  const groups = await groupsOf(assignment);
-  const jobs = groups.map((tasks, index) => (): Promise<Authored> => {
+  return searchInTurn(await groupsOf(assignment), assignment, (tasks, end) => {
     const [{ file }] = tasks as [Task];
-    const end = shareOfTime(deadline, groups.length - index);
     const { conventions } = assignment.styleOf(file);
     return sites.use({ file, conventions }, (site) => searchOn(site, tasks, assignment, end));
   });
-  return mergeAuthored(await new PQueue({ concurrency: SIDE_BY_SIDE }).addAll(jobs));
 }
 
 /** Writes tests by search and execution, with no model. */
