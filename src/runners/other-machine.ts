@@ -47,5 +47,6 @@ export function leftUnset(results: readonly FileResult[], isOlder: (file: string
       readers.add(name);
     }
   }
-  return [...ofNewTests].filter((name) => !ofSuite.has(name) && PACKAGE_VARIABLE.test(name)).sort();
+  const isFree = (name: string): boolean => !ofSuite.has(name) && !(name in OF_CI) && PACKAGE_VARIABLE.test(name);
+  return [...ofNewTests].filter(isFree).sort();
 }

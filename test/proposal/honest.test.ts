@@ -41,7 +41,13 @@ test('a test is proposed only if its arrangement causes its result, on any machi
       test('count', 'has a comma', "expect(count(1000)).toBe('1,000');"),
       test('isQuiet', 'is true', 'expect(isQuiet()).toBe(true);'),
       test('host', 'is local', "expect(host()).toBe('localhost');"),
-      test('host', 'is local by default', "vi.stubEnv('SHOP_HOST', undefined);", "expect(host()).toBe('localhost');"),
+      test(
+        'host',
+        'is local by default',
+        "vi.stubEnv('SHOP_HOST', undefined);",
+        "expect(host()).toBe('localhost');",
+        'vi.unstubAllEnvs();',
+      ),
     ];
   });
 
