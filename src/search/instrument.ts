@@ -161,7 +161,10 @@ export function withProbes(source: ParsedSource, probes: Probes, wrappers: reado
     } else if (node.type === 'AssignmentPattern' && !isFunction(node.right)) arm(node.right);
     else if (isOptionalCall(node)) arm(node.arguments[0] as Node, { test: node.callee, holds: true });
     else if (node.type === 'CatchClause' && parent) {
-      const note = node.param?.type === 'Identifier' ? `__probe().caught(${node.param.name});` : '';
+      // The probe must see the error even where the code does not name it.
+      if (!node.param) code.appendLeft(node.body.start, '(__caught) ');
+      const error = node.param ?? { type: 'Identifier', name: '__caught' };
+      const note = error.type === 'Identifier' ? `__probe().caught(${error.name});` : '';
       begin(node.body, `${hit(node, { caught: parent })};${note}`);
     } else if (throwsNewError(node)) wrap(node.argument, ' __probe().thrown(', ')');
     else if (node.type === 'SwitchCase' && parent?.type === 'SwitchStatement') {

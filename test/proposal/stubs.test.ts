@@ -43,6 +43,7 @@ test.for([
   ['{ load: vi.fn().mockResolvedValue({ ok: false }) }', undefined],
   ['{ load: vi.fn().mockRejectedValue(new Error()) }', undefined],
   ['{ save: () => 1 }', undefined],
+  ['{ load: () => 1, save: () => Promise.reject(new Error()) }', 'load'],
 ])('knows whether "when load fails" is false of %s', ([api, name]) => {
   expect(read(`run(${api});`, 'gives -1 when load fails').succeedingStub?.name).toBe(name);
 });

@@ -11,6 +11,8 @@ const WORDINGS = [
   /^(Right-hand side of|Spread syntax|CreateListFrom|Iterator (value|result)|The comparison function must)/,
 ];
 
+const MISSING_VARIABLE = /\benv(ironment)? var|\b[A-Z]+_[A-Z_]+\b.*\b(missing|not set|required|not defined)/;
+
 /** An error that shows the input to be nonsense, and is no behavior worth pinning. */
 export function isAccident(error: unknown): error is Error {
   if (isError(error) && String(error.message).includes('[object ') && isPassedOn(error)) return true;
@@ -18,6 +20,11 @@ export function isAccident(error: unknown): error is Error {
   return (
     /^ERR_(?!INVALID_URL$)/.test(Reflect.get(error, 'code')) || WORDINGS.some((wording) => wording.test(error.message))
   );
+}
+
+/** A package's complaint about a variable that the machine lacks. A `catch` that it leads to is no test of that `catch`. */
+export function lacksVariable(error: unknown): boolean {
+  return isError(error) && isPassedOn(error) && MISSING_VARIABLE.test(error.message);
 }
 
 /** An error that a package or the engine raised because of what the code passed on. A validator's verdict is meant. */

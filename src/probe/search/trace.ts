@@ -1,6 +1,6 @@
 // What instrumented code calls. There is one trace, because one program runs at a time.
 import { types } from 'node:util';
-import { isAccident, markDeliberate } from './accidents.js';
+import { isAccident, lacksVariable, markDeliberate } from './accidents.js';
 import { hasKey, someKeyOf } from './tables.js';
 
 const { abs, min } = Math;
@@ -124,7 +124,7 @@ function pattern(made: unknown): unknown {
 }
 
 function caught(error: unknown): void {
-  trace.stumbled ||= isAccident(error);
+  trace.stumbled ||= isAccident(error) || lacksVariable(error);
 }
 
 function isOn(mutant: number): boolean {

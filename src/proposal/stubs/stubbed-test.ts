@@ -8,6 +8,8 @@ import { type Answer, stubsIn, type TestStub } from './find-stubs.js';
 /** What a title says of its arrangement, as "load fails" in "gives -1 when load fails". */
 const CONDITION = /\b(?:when|if|after|once)\b(.+)$/;
 const FAILURE = /\b(fail(s|ed|ing|ure)?|rejects|throws|errors|is (down|unavailable)|times out)\b/;
+const FAILS = 'fails|rejects|throws';
+const ANSWERS = 'returns|resolves|gives|answers|responds|finds|succeeds';
 /** The title says already that the failure makes no difference. */
 const TOLERANCE = /\b(even|still|despite|ignores?|swallows?|continues?|survives?|not (throw|reject|fail|crash))\b/;
 /** An answer can stand for a failure without throwing. */
@@ -51,22 +53,24 @@ export class StubbedTest {
   }
 
   /** Whether the title's condition is about this stub, as in "when load fails" and "when findUser returns nothing". */
-  names({ name }: TestStub): boolean {
+  names(stub: TestStub): boolean {
+    return this.#says(stub, `${FAILS}|${ANSWERS}`);
+  }
+
+  #says({ name }: TestStub, verbs: string): boolean {
     if (name === '') return false;
     const escaped = wordsOf(name).replace(/[^\w ]/g, '\\$&');
-    const doesSomething = 'fails|rejects|throws|returns|resolves|gives|answers|responds|finds|succeeds';
-    return new RegExp(`\\b${escaped}(\\(\\))? (${doesSomething})\\b`).test(wordsOf(this.#condition));
+    return new RegExp(`\\b${escaped}(\\(\\))? (${verbs})\\b`).test(wordsOf(this.#condition));
   }
 
   /** A stub that the title says fails, and that nothing in the test makes fail. */
   get succeedingStub(): TestStub | undefined {
-    if (!this.namesFailure || this.failures.length > 0) return undefined;
-    const named = this.stubs.filter((stub) => this.names(stub));
-    const hasFailureAsData = ({ answers }: TestStub): boolean =>
-      answers.some(({ node }) => FAILURE_AS_DATA.test(textOf(this.source, node)));
+    const named = this.stubs.filter((stub) => this.#says(stub, FAILS));
+    const mayFail = ({ answers }: TestStub): boolean =>
+      answers.some(({ node, fails }) => fails || FAILURE_AS_DATA.test(textOf(this.source, node)));
     // A stub that hands out an emitter or a stream fails later, by an event.
     const failsLater = /['"]error['"]|\.destroy\(/.test(this.candidate.code);
-    return failsLater || named.some(hasFailureAsData) ? undefined : named[0];
+    return failsLater || named.some(mayFail) ? undefined : named[0];
   }
 
   /** Whether the rest of the test speaks of the stub, as an assertion that it was not called does. */
