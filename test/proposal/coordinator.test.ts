@@ -80,10 +80,10 @@ test('finds the one test that breaks a whole file, and says why its lines are no
 
 test("uses a second file when the first one's set-up would fail a sound test", async () => {
   const project = await createProject('node', {
-    'src/zone.js': "export const zone = () => process.env.ZONE ?? 'eu';\n",
+    'src/zone.js': "export const zone = () => globalThis.ZONE ?? 'eu';\n",
     'test/zone.test.js': `import { before, test } from 'node:test';
 import { zone } from '../src/zone.js';
-before(() => Object.assign(process.env, { ZONE: 'us' }));
+before(() => Object.assign(globalThis, { ZONE: 'us' }));
 test('loads', zone);
 `,
   });
