@@ -1,6 +1,6 @@
 import type { Candidate, Placement } from '../../domain/candidate.js';
-import { withoutTypeChecks } from '../../source/typescript.js';
 import { attribute } from '../../runners/attribute.js';
+import { withoutTypeChecks } from '../../source/typescript.js';
 import type { Fault, Gate } from '../gate.js';
 import type { Answer, TestStub } from '../stubs/find-stubs.js';
 import { StubbedTest } from '../stubs/stubbed-test.js';

@@ -1,9 +1,9 @@
 import type { Candidate, PlacedTest, Rejection, Task } from '../../domain/candidate.js';
 import type { Suite } from '../../domain/suite.js';
 import type { FileResult } from '../../domain/test-results.js';
-import { leftUnset, otherMachine } from '../../runners/other-machine.js';
-import { ownerFinder } from '../../runners/attribute.js';
 import type { Measurement } from '../../measure/selection/measurement.js';
+import { ownerFinder } from '../../runners/attribute.js';
+import { leftUnset, otherMachine } from '../../runners/other-machine.js';
 import type { TestBench } from '../../runners/test-bench.js';
 import { whyUnbuildable } from '../../test-code/placement/builds.js';
 import type { Placer } from '../../test-code/placement/placer.js';
