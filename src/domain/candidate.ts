@@ -63,6 +63,8 @@ export interface Candidate {
   gain?: {
     /** It reaches a line or branch that the existing tests do not. */
     coverage: boolean;
+    /** How many such statements and branches, if its author counted. */
+    goals?: number;
     /** The mutants that it was kept for. It is dropped if the existing tests kill them all and it adds no coverage. */
     kills: { file: string; start: number; end: number; replacement: string }[];
   };

@@ -1,4 +1,5 @@
 import type { Candidate, Rejection, Task, Untestable } from '../domain/candidate.js';
+import type { Finding } from '../domain/reports/verification.js';
 import type { Measurement } from '../measure/selection/measurement.js';
 import type { HouseStyle } from '../test-code/style/house-style.js';
 import type { JobContext } from '../workspace/job-context.js';
@@ -26,6 +27,8 @@ export interface Authored {
   untestable: Untestable[];
   /** Attempts that `tryOut` turned down. */
   rejected?: Rejection[];
+  /** Results that look like bugs, and that no candidate pins. */
+  findings?: Finding[];
 }
 
 export function mergeAuthored(results: readonly Authored[]): Required<Authored> {
@@ -33,6 +36,7 @@ export function mergeAuthored(results: readonly Authored[]): Required<Authored> 
     candidates: results.flatMap(({ candidates }) => candidates),
     untestable: results.flatMap(({ untestable }) => untestable),
     rejected: results.flatMap(({ rejected = [] }) => rejected),
+    findings: results.flatMap(({ findings = [] }) => findings),
   };
 }
 

@@ -1,4 +1,5 @@
 import type { Candidate, Judgement, Plan, Rejection, Task, Untestable } from '../domain/candidate.js';
+import { HELD_BACK_GATE } from '../domain/reports/proposal.js';
 import type { Finding, TraceRow } from '../domain/reports/verification.js';
 import { plural } from '../domain/words.js';
 import type { Measurement } from '../measure/selection/measurement.js';
@@ -15,9 +16,11 @@ import { dispatch } from './dispatch.js';
 import { newTestGates } from './gates/new-test-gates.js';
 import { distinct, isSame, Ledger } from './ledger.js';
 import { type Certified, certify } from './loop.js';
+import { mostValuable } from './most-valuable.js';
 import { Screening } from './screening/screening.js';
 
 const REFUSED = 'The Verifier found it weak, or its value depends on code that breaks a requirement.';
+const HELD_BACK = 'It is sound, and was left out to keep the proposal short. `--all` includes it.';
 
 /** One pass of plan, write and judge. Each starts from what those before it certified. */
 export interface Round {
@@ -38,6 +41,8 @@ interface CoordinatorOptions {
   seed: number;
   /** The user's `--budget`, in seconds. */
   budget?: number;
+  /** About how many tests to propose at most. Unset: all that are worth keeping. */
+  mostTests?: number;
 }
 
 /** Gets new tests of code written: the authors write, screening and the Verifier thin out, and the loop certifies. */
@@ -82,13 +87,15 @@ export class Coordinator {
   /** Returns how many tests the round added. */
   async run(round: Round): Promise<number> {
     const { context, placer, measurement, kept } = this;
+    const room = (this.options.mostTests ?? Number.POSITIVE_INFINITY) - kept.length;
+    if (room <= 0) return 0;
     const planned = await round.plan(measurement);
     const plan = { tasks: planned.tasks.filter(({ file }) => placer.has(file)) };
     if (plan.tasks.length === 0) return 0;
     this.plans.push(plan);
 
     context.emit({ step: 'Writing tests', detail: plural(plan.tasks.length, 'task') });
-    const { candidates, untestable, rejected } = await dispatch(plan, round.authors, {
+    const { candidates, untestable, rejected, findings } = await dispatch(plan, round.authors, {
       context,
       measurement,
       seed: this.options.seed,
@@ -100,6 +107,7 @@ export class Coordinator {
     this.budget.endWriting();
     this.untestable.push(...untestable);
     this.ledger.record(rejected);
+    this.#record({ findings, traceability: [] });
     const written = distinct(candidates, kept).filter(({ subject }) => placer.has(subject));
     // The first round goes on even so, since the Verifier checks the code against its requirements.
     const isFirstRound = this.plans.length === 1;
@@ -108,7 +116,10 @@ export class Coordinator {
     context.emit({ step: 'Trying the tests', detail: plural(written.length, 'candidate') });
     const accepted = await this.#screenAndVerify(written, rejected, round);
     if (accepted.length === 0) return 0;
-    await this.#certify(accepted);
+    const best = mostValuable(accepted, room);
+    const heldBack = accepted.filter((candidate) => !best.includes(candidate));
+    this.ledger.record(heldBack.map((candidate) => ({ candidate, gate: HELD_BACK_GATE, reason: HELD_BACK })));
+    await this.#certify(best);
     return this.kept.length - kept.length;
   }
 

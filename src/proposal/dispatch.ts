@@ -32,10 +32,11 @@ async function assign(author: Author, assignment: Assignment): Promise<Authored>
   const { context, tasks } = assignment;
   if (tasks.length === 0) return { candidates: [], untestable: [] };
   try {
-    const { candidates, untestable, rejected = [] } = await author.write(assignment);
+    const { candidates, untestable, rejected = [], findings } = await author.write(assignment);
     return {
       candidates: candidates.map((candidate) => ({ ...candidate, author: author.name })),
       untestable,
+      findings,
       rejected: rejected.map((rejection) => ({
         ...rejection,
         candidate: { ...rejection.candidate, author: author.name },

@@ -7,6 +7,7 @@ import type { Placer } from '../test-code/placement/placer.js';
 import type { JobContext } from '../workspace/job-context.js';
 import { publishBranch, slugOf } from './branch.js';
 import { commitEdits } from './commit.js';
+import { faultCaughtBy } from './fault-caught.js';
 import type { Certified } from './loop.js';
 import { uncommittedIn } from './uncommitted.js';
 
@@ -43,16 +44,19 @@ export async function propose(
     name: `${slugOf(topic)}-coverage`,
   });
   const needs = usedBy(trial.draft, await trial.measure(), head).filter(isUncommitted);
-  return { ...proposed, gates, tests: listTests(draft), needs };
+  const mutated = candidates.flatMap(({ gain }) => gain?.kills ?? []).map(({ file }) => file);
+  const texts = await repository.readTexts(head, new Set(mutated));
+  return { ...proposed, gates, tests: listTests(draft, texts), needs };
 }
 
-function listTests({ files, tests }: Draft): Proposal['tests'] {
+function listTests({ files, tests }: Draft, sources: ReadonlyMap<string, string>): Proposal['tests'] {
   const byFile = [...files.keys()].sort().flatMap((file) => tests.filter((test) => test.file === file));
   return byFile.map(({ file, name, candidate }, index) => ({
     number: index + 1,
     file,
     name,
     expected: candidate.requirement ? 'requirement' : 'observed',
+    catches: faultCaughtBy(candidate, sources),
   }));
 }
 

@@ -1,79 +1,143 @@
 // Says in words why a test takes the path that it does.
+import type { Node } from 'oxc-parser';
 import type { FoundTest } from '../domain/search/program.js';
-import { constantOf } from '../source/syntax.js';
+import { nodesIn } from '../source/ast.js';
+import { isVerb, thirdPerson } from '../test-code/titles/verbs.js';
+import type { Goal } from './instrument.js';
 import type { Subject } from './subject.js';
-import { spaced, Wording } from './wording.js';
+import { branchInWords, conditionInWords, formulaInWords } from './wording.js';
 
-const LONGEST = 72;
+const LONGEST_CONDITION = 64;
 const STATEMENTS_BEFORE_THROW = 4;
-const LONGEST_FORMULA = 32;
-const VAGUE_NAME = /^(\w\w?|_.*|re[st]|results?|out(put)?|val(ue)?|tmp|temp|num|str|arr|obj|ans|acc|data|this)$/;
+const COMMENT = /^[a-z]+( [a-z'-]+){1,7}$/i;
+/** A comment that starts so describes the code, and not its rule. */
+const DESCRIBES_CODE = /^(check|get|set|call|create|make|build|look|find|run|read|parse|start|end|list|map|default)$/;
 
-/** One-letter names and long formulas tell a reader nothing. */
-function isReadable(phrase: string | undefined): phrase is string {
-  const words = phrase?.replace(/'[^']*'|"[^"]*"|\/.+\/|\b(is|not) a\b/g, '');
+type Branch = Goal & { index: number; when: NonNullable<Goal['when']> };
+
+/** A condition that the caller can see, unlike the check of an error or a lookup that came before it. */
+function readable(phrase: string | undefined): string | undefined {
+  const isPlumbing = /^the error is (set|missing|given)$|\bindex is -1$/.test(phrase ?? '');
+  return phrase && phrase.length <= LONGEST_CONDITION && !isPlumbing ? phrase : undefined;
+}
+
+const phraseOf = ({ when }: Branch): string | undefined => readable(branchInWords(when));
+const isTaken = ({ when }: Branch): boolean => !('holds' in when) || when.holds;
+const isFallback = ({ when }: Branch): boolean => 'missing' in when;
+const isDefaultCase = ({ when }: Branch): boolean => 'equals' in when && when.equals === null;
+
+/** The latest first. */
+function branchesOn({ path }: FoundTest, { probes }: Subject): Branch[] {
+  return path.toReversed().flatMap((index) => {
+    const goal = probes.goals[index];
+    return goal?.when ? [{ ...goal, index, when: goal.when }] : [];
+  });
+}
+
+function isWithin(owner: number | undefined, callee: number | undefined, subject: Subject): boolean {
+  if (owner === undefined || owner < 0) return false;
+  return owner === callee || isWithin(subject.functions[owner]?.parent, callee, subject);
+}
+
+/** A helper's condition speaks of the helper's variables, unless the function under test has the same ones. */
+function isInSight({ owner, when }: Branch, { callee }: FoundTest, subject: Subject): boolean {
+  if (isWithin(owner, callee, subject) || !('test' in when)) return true;
+  const { parameters = [], reads = [] } = subject.functions[callee ?? -1] ?? {};
+  const known = new Set([...parameters.map(({ name }) => name), ...reads]);
+  const isMember = nodesIn(when.test, 'MemberExpression').some(({ computed }) => !computed);
   return (
-    !!phrase &&
-    phrase.length <= LONGEST &&
-    !/(^|[^\w])[b-mo-wA-Z](?!\w)|[[\]]|=>|arguments|hasOwnProperty|^err(or)? is (set|missing)$|\b_\w+ is missing/.test(
-      words ?? '',
-    )
+    (isMember && when.test.type !== 'CallExpression') ||
+    nodesIn(when.test, 'Identifier').some(({ name }) => known.has(name))
   );
 }
 
-/** The comparison whose boundary a test sits on, as "units is exactly 100". */
-function boundaryOf({ kills }: FoundTest, subject: Subject): string | undefined {
-  for (const id of kills) {
-    const mutant = subject.mutants[id - 1];
-    const movesBoundary =
-      mutant?.kind === 'EqualityOperator' &&
-      /[<>]/.test(mutant.original) &&
-      mutant.original.replaceAll('=', '') === mutant.replacement.replaceAll('=', '');
-    const [left, right, more] = movesBoundary
-      ? mutant.original.replace(/\bthis\.[#_]?/g, '').split(/\s*[<>]=?\s*/)
-      : [];
-    if (left && right && more === undefined)
-      return `${left} ${/^[-\d]/.test(right) ? 'is exactly' : 'equals'} ${right.replace('Date.now()', 'now')}`;
+/** The comparison whose threshold a test sits on, as "units is exactly 100". */
+function thresholdOf({ kills }: FoundTest, { mutants, probes }: Subject): string | undefined {
+  for (const mutant of kills.flatMap((id) => mutants[id - 1] ?? [])) {
+    const movesIt = mutant.original.replaceAll('=', '') === mutant.replacement.replaceAll('=', '');
+    const { node } =
+      probes.comparisons.find(({ file, node, ordered }) => {
+        return ordered && file === mutant.file && node.start === mutant.start && node.end === mutant.end;
+      }) ?? {};
+    if (!movesIt || node?.type !== 'BinaryExpression') continue;
+    const phrase = conditionInWords({ ...node, operator: '===' } as Node, true);
+    if (phrase) return phrase.replace(/ (is|length of) (?=-?\d)/, ' $1 exactly ');
   }
   return undefined;
 }
 
-function branchInWords(index: number, { probes, sources }: Subject): string | undefined {
-  const goal = probes.goals[index];
-  return goal?.when && new Wording(sources.parsed(goal.file)?.text ?? '').of(goal.when);
+function causeOfError(finding: FoundTest, subject: Subject): string | undefined {
+  const { type } = finding.observation.outcomes[finding.focus]?.error ?? {};
+  const lastGoals = finding.path.slice(-STATEMENTS_BEFORE_THROW);
+  const [nearest] = branchesOn(finding, subject);
+  // An error that no branch led straight to, such as a failed `assert`, is best told by its message.
+  const ledStraightThere = nearest && lastGoals.includes(nearest.index) && isTaken(nearest);
+  return ledStraightThere && type !== 'AssertionError' ? phraseOf(nearest) : undefined;
+}
+
+/** The branches that set a test apart from the others of its function, the most telling first. */
+function decidingBranches(finding: FoundTest, subject: Subject, usual: ReadonlySet<number>): Branch[] {
+  const branches = branchesOn(finding, subject).filter(
+    (branch) => !usual.has(branch.index) && isInSight(branch, finding, subject),
+  );
+  const gained = branches.filter(({ index }) => finding.gains.includes(index));
+  const isRule = (branch: Branch): boolean => isTaken(branch) && !isFallback(branch) && !isDefaultCase(branch);
+  const isOwn = ({ owner }: Branch): boolean => owner === finding.callee;
+  const returns = (branch: Branch): boolean => branch === branches[0] && isOwn(branch) && !branch.inLoop;
+  return [
+    ...gained.filter((branch) => isRule(branch) && !branch.inLoop),
+    ...branches.filter((branch) => isRule(branch) && returns(branch)),
+    ...gained.filter(isRule),
+    ...gained.filter((branch) => isFallback(branch) && isOwn(branch)),
+  ];
+}
+
+/**
+ * The condition that sets a test apart, such as "amount is negative".
+ * `usual` holds the goals that most tests of the function reach, which therefore explain nothing.
+ */
+export function conditionOf(
+  finding: FoundTest,
+  subject: Subject,
+  usual: ReadonlySet<number> = new Set(),
+): string | undefined {
+  if (finding.observation.outcomes[finding.focus]?.error) return causeOfError(finding, subject);
+  const threshold = finding.gains.length === 0 && !finding.boundary ? thresholdOf(finding, subject) : undefined;
+  return readable(threshold) ?? decidingBranches(finding, subject, usual).map(phraseOf).find(Boolean);
+}
+
+/** For a test on one side of a threshold, what holds there. */
+export function sideOfBoundary({ boundary }: FoundTest, { probes }: Subject): string | undefined {
+  const comparison = probes.comparisons[boundary?.comparison ?? -1];
+  return boundary && comparison && readable(conditionInWords(comparison.node, boundary.holds));
 }
 
 /** The last check that let a test through, for one that nothing else sets apart. Checks of bad input say little. */
-export function lastCheckOf({ path }: FoundTest, subject: Subject): string | undefined {
-  const last = path.findLast((goal) => 'test' in (subject.probes.goals[goal]?.when ?? {}));
-  const phrase = last === undefined ? undefined : branchInWords(last, subject);
-  return isReadable(phrase) && !/ (is set|is not empty|is an? \w+|and|or)\b/.test(phrase) ? phrase : undefined;
+export function lastCheckOf(finding: FoundTest, subject: Subject): string | undefined {
+  const last = branchesOn(finding, subject).find(({ owner, when }) => owner === finding.callee && 'test' in when);
+  const phrase = last && !last.inLoop ? phraseOf(last) : undefined;
+  const saysLittle = / (is set|is given|is not (empty|null|0|negative)|is an? \w+|and|or)\b/.test(phrase ?? '');
+  return saysLittle ? undefined : phrase;
 }
 
-/** The condition that sets a test apart, such as "amount is negative". Those in loops mostly speak of counters. */
-export function conditionOf(finding: FoundTest, subject: Subject, withLoops = true): string | undefined {
-  const { goals } = subject.probes;
-  const phraseOf = (index: number): string | undefined => branchInWords(index, subject);
-  const branches = finding.path.filter((goal) => goals[goal]?.when && (withLoops || !goals[goal].inLoop)).reverse();
-  const isOwn = (goal: number): boolean => goals[goal]?.owner === finding.callee;
-  const isTaken = (goal: number): boolean => Reflect.get(goals[goal]?.when ?? {}, 'holds') !== false;
-  const isFallback = (goal: number): boolean => 'missing' in (goals[goal]?.when ?? {});
-  const gained = branches.filter((goal) => finding.gains.includes(goal));
-  const threw = finding.observation.outcomes[finding.focus]?.error;
-  // An error that no branch led straight to, such as a failed `assert`, is best told by its message.
-  const followsBranch = finding.path.slice(-STATEMENTS_BEFORE_THROW).some((goal) => goals[goal]?.when);
-  if (threw && (!followsBranch || threw.type === 'AssertionError')) return undefined;
-  const phrases = [
-    ...(threw ? branches.slice(0, 1) : []).map(phraseOf),
-    ...gained.filter((goal) => isTaken(goal) && !isFallback(goal)).map(phraseOf),
-    gained.length === 0 ? boundaryOf(finding, subject) : undefined,
-    ...gained.filter(isOwn).slice(0, 1).map(phraseOf),
-    ...branches
-      .filter((goal) => isOwn(goal) && isTaken(goal) && !isFallback(goal))
-      .slice(0, 1)
-      .map(phraseOf),
-  ];
-  return phrases.find(isReadable);
+/** The rule as a comment at the deciding branch puts it: "// ignore empty lines" gives "ignores empty lines". */
+export function commentedRuleOf(finding: FoundTest, subject: Subject, usual: ReadonlySet<number>): string | undefined {
+  const [branch] = decidingBranches(finding, subject, usual);
+  const source = branch && subject.sources.parsed(branch.file);
+  if (!branch || !source || !finding.gains.includes(branch.index)) return undefined;
+  const beside = source.comments.filter(({ start, type }) => {
+    const line = source.lineAt(start);
+    const standsAlone = source.text.slice(source.text.lastIndexOf('\n', start) + 1, start).trim() === '';
+    return type === 'Line' && standsAlone && line >= branch.line - 2 && line < branch.line;
+  });
+  const [comment, more] = beside;
+  const text = comment?.value.trim().replace(/\.$/, '') ?? '';
+  const [first = '', ...rest] = text.split(' ');
+  const verb = first.toLowerCase();
+  const isRule = !more && COMMENT.test(text) && isVerb(verb) && !DESCRIBES_CODE.test(verb);
+  return isRule && comment && source.lineAt(comment.start) === branch.line - 1
+    ? [thirdPerson(verb), ...rest].join(' ')
+    : undefined;
 }
 
 /** The variables that the branches which a test was kept for assign, the latest first. */
@@ -88,13 +152,24 @@ export function assignedBy({ path, gains }: FoundTest, { probes, sources }: Subj
   });
 }
 
-/** What the function under test returned, as its source puts it, such as "sum * 0.9". */
-export function formulaOf({ path, callee }: FoundTest, subject: Subject): string | undefined {
-  const own = path.flatMap((goal) => subject.probes.goals[goal] ?? []).filter(({ owner }) => owner === callee);
-  const [exit, ...others] = own.filter(({ returns }) => returns && returns.type !== 'ConditionalExpression');
+/** The expression that the function under test returned. */
+export function returnedBy({ path, callee }: FoundTest, { probes }: Subject): Node | undefined {
+  const own = path.flatMap((goal) => probes.goals[goal] ?? []).filter(({ owner }) => owner === callee);
+  const [exit, other] = own.filter(({ returns }) => returns && returns.type !== 'ConditionalExpression');
   // A function that called itself has returned more than once.
-  if (!exit?.returns || others.length > 0 || constantOf(exit.returns)) return undefined;
-  const formula = new Wording(subject.sources.parsed(exit.file)?.text ?? '').term(exit.returns);
-  const isTelling = formula.length <= LONGEST_FORMULA && !VAGUE_NAME.test(formula) && !/[`{]|^new /.test(formula);
-  return isTelling && isReadable(formula) ? formula.replace(/^[a-z]\w+$/, (name) => `the ${spaced(name)}`) : undefined;
+  return other ? undefined : exit?.returns;
+}
+
+/** What the function under test did to get its figure, such as "takes 10% off". */
+export function formulaOf(finding: FoundTest, subject: Subject): string | undefined {
+  const returned = returnedBy(finding, subject);
+  return returned && readable(formulaInWords(returned));
+}
+
+/** For a function that returns a condition, why it gave this answer. */
+export function reasonForAnswer(finding: FoundTest, subject: Subject, answer: boolean): string | undefined {
+  const returned = returnedBy(finding, subject);
+  const isCondition = returned && /^(Binary|Logical|Unary)Expression$/.test(returned.type);
+  const phrase = isCondition ? readable(conditionInWords(returned, answer)) : undefined;
+  return phrase?.includes(' or ') ? undefined : phrase;
 }

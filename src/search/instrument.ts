@@ -38,7 +38,7 @@ export interface FunctionSite {
 /** The probes of all the files under test, which are numbered together. */
 export interface Probes {
   goals: Goal[];
-  comparisons: { file: string; line: number; owner: number; ordered: boolean }[];
+  comparisons: { file: string; line: number; owner: number; ordered: boolean; node: Node }[];
   functions: FunctionSite[];
 }
 
@@ -178,14 +178,15 @@ export function withProbes(source: ParsedSource, probes: Probes, wrappers: reado
         .replace(/\/\*[\s\S]*?\*\/|\/\/.*/g, (comment) => ' '.repeat(comment.length));
       const at = node.left.end + between.indexOf(node.operator);
       const id =
-        probes.comparisons.push({ file, line: lineAt(node.start), owner, ordered: /[<>]/.test(node.operator) }) - 1;
+        probes.comparisons.push({ file, line: lineAt(node.start), owner, ordered: /[<>]/.test(node.operator), node }) -
+        1;
       code.update(at, at + node.operator.length, ',');
       wrap(node, ` __probe().${COMPARERS.get(node.operator)}(${id}, `, ')');
     }
 
     const lookUp = lookUpAt(node, parent, source, probes.functions[outer]?.node);
     if (lookUp) {
-      const id = probes.comparisons.push({ file, line: lineAt(node.start), owner, ordered: false }) - 1;
+      const id = probes.comparisons.push({ file, line: lineAt(node.start), owner, ordered: false, node }) - 1;
       wrap(lookUp.key, ` __probe().key(${id}, ${lookUp.table}, `, ')');
     }
 

@@ -30,7 +30,7 @@ export interface Naming {
 }
 
 /** Whole seconds between 2017 and 2033 are more likely a time than any other number. */
-const isTime = (value: Primitive): value is number =>
+export const isTime = (value: Primitive): value is number =>
   typeof value === 'number' && value > 1.5e12 && value < 2e12 && value % 1000 === 0;
 
 export function printPrimitive(value: Primitive): string {

@@ -22,6 +22,8 @@ type SearchReport = Extract<
   {
     kind:
       | 'finding'
+      | 'suspicion'
+      | 'junk'
       | 'difference'
       | 'version-difference'
       | 'compared'

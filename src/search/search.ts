@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import PQueue from 'p-queue';
 import type { Untestable } from '../domain/candidate.js';
-import type { FoundTest } from '../domain/search/program.js';
+import type { FoundTest, Suspicion } from '../domain/search/program.js';
 import { importsOf } from '../source/imports.js';
 import { runTask, type TaskResult } from './run-task.js';
 import { Subject, type SubjectOptions } from './subject.js';
@@ -15,8 +15,12 @@ export interface ExploreOptions extends SubjectOptions {
 export interface Exploration {
   subject: Subject;
   findings: FoundTest[];
+  suspicions: Suspicion[];
   untestable: Untestable[];
 }
+
+const JUNK =
+  'Only input that no caller would give was found to reach it, or input for which the result makes no sense.';
 
 /** The work is cut by its size and never by the number of cores, so that every machine gives the same tests. */
 const SHARES_FROM_GOALS = [
@@ -195,17 +199,31 @@ function withoutTested(
   return [...remaining.values()].sort((one, other) => one.file.localeCompare(other.file) || one.line - other.line);
 }
 
+function junkLines(goals: readonly number[], { probes, functions }: Subject): Untestable[] {
+  const statements = goals.flatMap((goal) => probes.goals[goal] ?? []).filter(({ kind }) => kind === 'statement');
+  return statements.map(({ file, line, owner }) => ({
+    file,
+    line,
+    name: functions[owner]?.name ?? file,
+    reason: JUNK,
+  }));
+}
+
 /** Searches for few, small tests that cover the files and kill their mutants. The code runs confined. */
 export async function explore(options: ExploreOptions): Promise<Exploration> {
   const subject = new Subject({ ...options, omissions: true });
   const unparsed = unparsedIn(subject);
-  if (subject.files.length === 0) return { subject, findings: [], untestable: unparsed };
+  if (subject.files.length === 0) return { subject, findings: [], suspicions: [], untestable: unparsed };
   return subject.whileInstalled(async () => {
     const shares = await searchShares(subject, options);
     const results = shares.map(({ result }) => result);
     const findings = await inAnyOrder(subject, results, options);
     noteMocks(subject, results);
     const obstacles = shares.flatMap(({ result, files }) => untestableIn(result, subject, files));
-    return { subject, findings, untestable: withoutTested([...unparsed, ...obstacles], findings, subject) };
+    const reports = results.flatMap((result) => result.reports);
+    const suspicions = reports.flatMap((report) => (report.kind === 'suspicion' ? [report.suspicion] : []));
+    const junkGoals = reports.flatMap((report) => (report.kind === 'junk' ? report.goals : []));
+    const untestable = withoutTested([...unparsed, ...obstacles], findings, subject);
+    return { subject, findings, suspicions, untestable: [...untestable, ...junkLines(junkGoals, subject)] };
   });
 }

@@ -1,10 +1,12 @@
 import { isBuiltin } from 'node:module';
+import { posix } from 'node:path';
 import type { SearchTask, Setup, Signature } from '../domain/search/protocol.js';
 import type { ExportPath, Field, StubTarget } from '../domain/search/shape.js';
 import { listMutants } from '../measure/mutation/list-mutants.js';
 import type { Mutant } from '../measure/mutation/mutant.js';
 import { switchOf } from '../measure/mutation/switch-mutants.js';
 import { type ParsedSource, textOf } from '../source/ast.js';
+import { withMainNamed } from './analysis/examples.js';
 import { keyOfStub, stubsOf } from './analysis/outside.js';
 import { Analysis } from './analysis/signatures.js';
 import { environmentOf, listenerParametersOf } from './analysis/surroundings.js';
@@ -211,11 +213,22 @@ export class Subject {
     };
   }
 
+  #readme(file: string): string {
+    const { sources, files } = this;
+    const text = sources.text(file) ?? '';
+    const manifest = sources.text(posix.join(posix.dirname(file), 'package.json')) ?? '';
+    const packageName = /"name"\s*:\s*"([^"]+)"/.exec(manifest)?.[1];
+    const entry = files.length === 1 ? files[0] : files.find((each) => /(^|\/)index\.\w+$/.test(each));
+    const exported = /(?:module\.exports\s*=|export default)\s*(?:function |class )?([a-zA-Z\d]+)/;
+    const main = entry && exported.exec(sources.text(entry) ?? '')?.[1];
+    return packageName && main ? withMainNamed(text, packageName, main) : text;
+  }
+
   #readSignatures(): Signature[] {
     const { sources, analysis } = this;
     const { harness } = this.options;
     const readmes = ['README.md', 'readme.md'].flatMap((name) => sources.nearest(name, this.files[0]) ?? []);
-    const texts = readmes.flatMap((file) => sources.text(file) ?? []);
+    const texts = readmes.map((file) => this.#readme(file));
     const driven = typeof harness?.parameters === 'function' ? harness.parameters(analysis) : harness?.parameters;
     return analysis.signatures(this.probes.functions, texts).map((signature) => {
       // What one function writes to the database, another reads.

@@ -1,119 +1,310 @@
-// A condition of the source in plain words.
+// A condition or a formula of the source in plain words. Where only code could say it, there are no words.
 import type { Node } from 'oxc-parser';
+import { wordsOf } from '../probe/search/typical.js';
 import { walk } from '../source/ast.js';
 import { chainOf, constantOf, lastName, unwrapped } from '../source/syntax.js';
 import type { Goal } from './instrument.js';
+import { printPrimitive } from './print.js';
 
-const RELATIONS: Readonly<Record<string, readonly [string, string]>> = {
+type NodeOf<Type extends Node['type']> = Extract<Node, { type: Type }>;
+type Sides = readonly [holds: string, fails: string];
+
+const RELATIONS: Readonly<Record<string, Sides>> = {
   '<': ['is below', 'is at least'],
   '<=': ['is at most', 'is above'],
   '>': ['is above', 'is at most'],
   '>=': ['is at least', 'is below'],
   '==': ['is', 'is not'],
   '!=': ['is not', 'is'],
-  instanceof: ['is a', 'is not a'],
   in: ['is in', 'is not in'],
 };
-const VERBS: Readonly<Record<string, readonly [string, string]>> = {
-  startsWith: ['starts with', 'does not start with'],
-  endsWith: ['ends with', 'does not end with'],
-  includes: ['includes', 'does not include'],
-  has: ['has', 'does not have'],
-  match: ['matches', 'does not match'],
+const MIRRORED: Readonly<Record<string, string>> = { '<': '>', '<=': '>=', '>': '<', '>=': '<=' };
+const SIGNS: Readonly<Record<string, string>> = {
+  'is below': 'is negative',
+  'is above': 'is positive',
+  'is at most': 'is not positive',
+  'is at least': 'is not negative',
 };
-const FLAG =
-  /^(is|has|can|should|was)(?=[A-Z])|([^e]ed|ctive|[ai]ble)$|^(ok|valid|pending|running|loading|urgent|empty|open|done|frozen|ready|strict|force)$/;
+const TIMES: Readonly<Record<string, string>> = {
+  'is below': 'is in the past',
+  'is above': 'is in the future',
+  'is at most': 'is not in the future',
+  'is at least': 'is not in the past',
+};
+const LENGTHS: Readonly<Record<string, string>> = {
+  'is below': 'is shorter than',
+  'is above': 'is longer than',
+  'is at most': 'is no longer than',
+  'is at least': 'has a length of at least',
+  is: 'has a length of',
+  'is not': 'does not have a length of',
+};
+const FRACTIONS: Readonly<Record<number, string>> = {
+  2: 'half',
+  3: 'a third',
+  4: 'a quarter',
+  5: 'a fifth',
+  10: 'a tenth',
+};
+const METHODS = new Map<string, Sides>([
+  ['startsWith', ['starts with', 'does not start with']],
+  ['endsWith', ['ends with', 'does not end with']],
+  ['includes', ['includes', 'does not include']],
+  ['has', ['has', 'does not have']],
+]);
+const ABBREVIATIONS = new Map(
+  Object.entries({
+    ...{ str: 'string', val: 'value', arr: 'array', obj: 'object', num: 'number', fn: 'function', cb: 'callback' },
+    ...{ opts: 'options', err: 'error', req: 'request', res: 'response', msg: 'message', ctx: 'context' },
+  }),
+);
+/** The names of a function's own workings, which mean nothing to someone who reads only its tests. */
+const VAGUE_NAME =
+  /^(?!id$|ip$|ms$|ok$)(\w\w?|_.*|.*\$.*|ret|results?|out(put)?|te?mp|ans|acc|len|idx|pos|cur(rent)?|prev|arguments|match(es|ed)?)$/;
+const FLAG = /([^e]ed|ctive|[ai]ble)$|^(ok|valid|pending|running|loading|urgent|empty|open|done|frozen|ready)$/;
+/** What merely holds the options or the props goes without saying. */
+const HOLDER = /^(this|self|_?opts?|_?options|config|settings|props|state|params|process|env|query|body|data|args)$/;
+const KEEPS_MEANING = /^(trim|toLowerCase|toUpperCase|getTime|valueOf|toString)$/;
+const LONGEST_CONSTANT = 28;
 
-export const spaced = (name: string): string => name.replace(/([a-z\d])([A-Z])/g, '$1 $2').toLowerCase();
+export const article = (noun: string): string => `${/^(?!us|uni|ur)[aeiou]/i.test(noun) ? 'an' : 'a'} ${noun}`;
+const sideOf = (sides: Sides | undefined, holds: boolean): string | undefined => sides?.[holds ? 0 : 1];
+const is = (holds: boolean): string => (holds ? 'is' : 'is not');
 
-export class Wording {
-  constructor(private readonly text: string) {}
+/** "the string is not a string" would be a riddle. */
+const apartFrom = (type: string, term: string): string => (term.replace(/^the /, '') === type ? 'the argument' : term);
 
-  term(wrapped: Node): string {
-    const node = unwrapped(wrapped);
-    if (node.type === 'UnaryExpression' && node.operator === 'typeof') return this.term(node.argument);
-    if (node.type === 'AwaitExpression') return this.term(node.argument);
-    const code = this.text
-      .slice(node.start, node.end)
-      .replace(/\s+/g, ' ')
-      .replace(/\bthis\.[#_]?|process\.env\.|\?(?=\.)/g, '');
-    return code
-      .replace(/^Date\.now\(\)$/, 'now')
-      .replace(/^new Date\(\)\.get(\w+?)s?\(\)$/, (_, unit) => `the ${spaced(unit)}`);
+function nameInWords(name: string): string | undefined {
+  const bare = name.replace(/^[#_](?=[a-z]{3})/, '');
+  if (ABBREVIATIONS.has(bare)) return `the ${ABBREVIATIONS.get(bare)}`;
+  return VAGUE_NAME.test(bare) ? undefined : bare;
+}
+
+function chainInWords(chain: readonly string[]): string | undefined {
+  const [name = '', owner] = chain.toReversed();
+  if (name === 'this' || /^(Object|Symbol|Array|Number|window|globalThis)$/.test(chain[0] ?? '')) return undefined;
+  const isConstant = /^[A-Z][A-Z_\d]+$/.test(name) && owner !== 'env';
+  if (isConstant) return name;
+  const own = nameInWords(name);
+  const whose = owner === undefined || HOLDER.test(owner) || /^[A-Z]/.test(owner) ? undefined : nameInWords(owner);
+  return own && whose ? `the ${wordsOf(whose).replace(/^the /, '')}'s ${own.replace(/^the /, '')}` : own;
+}
+
+function callInWords({ callee, arguments: args }: NodeOf<'CallExpression'>): string | undefined {
+  const method = unwrapped(callee);
+  const name = lastName(callee) ?? '';
+  if (chainOf(callee)?.join('.') === 'Date.now') return 'now';
+  if (/^(Number|String|parseInt|parseFloat)$/.test(name) && args[0]) return termOf(args[0]);
+  if (method.type !== 'MemberExpression' || args.length > 0) return undefined;
+  if (KEEPS_MEANING.test(name)) return termOf(method.object);
+  const unit = /^get(?:UTC)?(Hour|Minute|Day|Month|FullYear)s?$/.exec(name)?.[1];
+  return unit && `the ${wordsOf(unit.replace('Full', ''))}`;
+}
+
+/** A value as a title names it: `amount`, `the customer's tier`, `'gold'`. */
+export function termOf(wrapped: Node): string | undefined {
+  const node = unwrapped(wrapped);
+  const constant = constantOf(node);
+  if (constant) {
+    const code = printPrimitive(constant.value);
+    return code.length <= LONGEST_CONSTANT ? code : undefined;
   }
+  if (node.type === 'AwaitExpression') return termOf(node.argument);
+  if (node.type === 'CallExpression') return callInWords(node);
+  if (node.type === 'NewExpression') return lastName(node.callee) === 'Date' && !node.arguments[0] ? 'now' : undefined;
+  const chain = chainOf(node);
+  return chain && chainInWords(chain);
+}
 
-  condition(wrapped: Node, holds: boolean): string | undefined {
-    const node = unwrapped(wrapped);
-    const side = holds ? 0 : 1;
-    if (node.type === 'UnaryExpression' && node.operator === '!') return this.condition(node.argument, !holds);
-    if (node.type === 'AwaitExpression') return this.condition(node.argument, holds);
-    if (node.type === 'LogicalExpression') {
-      const parts = [this.condition(node.left, holds), this.condition(node.right, holds)];
-      // In `options && options.debug`, the first part is only a guard.
-      if (node.operator === '&&' && this.term(node.right).startsWith(`${this.term(node.left)}.`)) return parts[1];
-      return parts.every(Boolean) ? parts.join((node.operator === '&&') === holds ? ' and ' : ' or ') : undefined;
-    }
-    if (node.type === 'BinaryExpression')
-      return this.#comparison(node as Extract<Node, { type: 'BinaryExpression' }>, side);
-    if (node.type === 'CallExpression') {
-      const [name = '', callee, [argument]] = [lastName(node.callee), unwrapped(node.callee), node.arguments];
-      const owner = callee.type === 'MemberExpression' ? this.term(callee.object) : '';
-      if (name === 'test' && argument) return `${this.term(argument)} ${VERBS.match?.[side]} ${owner}`;
-      if (Object.hasOwn(VERBS, name) && argument) return `${owner} ${VERBS[name]?.[side]} ${this.term(argument)}`;
-      if (!/^is[A-Z]/.test(name)) return `${this.term(node)} is ${holds}`;
-      const quality = spaced(name.slice(2))
-        .replace(/^(array|integer|object)$/, 'an $1')
-        .replace(/^(string|number|function|buffer|date|promise)$/, 'a $1')
-        .replace('na n', 'NaN');
-      return `${argument ? this.term(argument) : owner.replace(/^this$|^$/, 'it')} is ${holds ? '' : 'not '}${quality}`;
-    }
-    const chain = chainOf(node)?.filter((name) => name !== 'this');
-    const name = chain?.at(-1)?.replace(/^[#_]/, '');
-    if (!chain || !name) return undefined;
-    const owner = chain.slice(0, -1).join('.');
-    if (name === 'length' || name === 'size') return `${owner} is ${holds ? 'not ' : ''}empty`;
-    if (!owner && /^match(es|ed)?$/.test(name)) return holds ? 'the input matches' : 'the input does not match';
-    if (/^(success|enabled|exists)$/.test(name)) return `${this.term(node)} is ${holds}`;
-    if (!FLAG.test(name)) return `${this.term(node)} is ${holds ? 'set' : 'missing'}`;
-    if (/^(has|can|should|was)[A-Z]|^(opt|config|setting|props)/.test(`${owner}${owner ? '' : name}`))
-      return `${name} is ${holds ? 'set' : 'not set'}`;
-    return `${owner.replace(/^state$/, '') || 'it'} is ${holds ? '' : 'not '}${spaced(name.replace(/^is(?=[A-Z])/, ''))}`;
-  }
+/** What `items.length` or `this.size` is the length of. */
+function measuredIn(wrapped: Node): string | undefined {
+  const node = unwrapped(wrapped);
+  if (node.type !== 'MemberExpression' || !/^(length|size)$/.test(lastName(node) ?? '')) return undefined;
+  return node.object.type === 'ThisExpression' ? 'it' : termOf(node.object);
+}
 
-  #comparison({ left, right, operator }: Extract<Node, { type: 'BinaryExpression' }>, side: 0 | 1): string | undefined {
-    const relation = RELATIONS[operator.replace(/^([=!]=)=$/, '$1')]?.[side];
-    if (!relation) return undefined;
-    const [subject, other] = constantOf(left) && /^[=!]=/.test(operator) ? [right, left] : [left, right];
-    const [term, constant] = [this.term(subject), constantOf(other)];
-    if (subject.type === 'UnaryExpression' && subject.operator === 'typeof' && constant) {
-      return `${term} ${relation} ${constant.value === 'undefined' ? '' : constant.value === 'object' ? 'an ' : 'a '}${constant.value}`;
-    }
-    if (constant?.value === 0 && /\.(length|size)$/.test(term)) {
-      return `${term.replace(/\.\w+$/, '')} is ${/^is( at most)?$/.test(relation) ? '' : 'not '}empty`;
-    }
-    const sign =
-      constant?.value === 0 &&
-      {
-        'is below': 'is negative',
-        'is above': 'is positive',
-        'is at most': 'is not positive',
-        'is at least': 'is not negative',
-      }[relation];
-    return sign ? `${term} ${sign}` : `${term} ${relation} ${this.term(other)}`;
-  }
+function lengthInWords(measured: string, relation: string, other: Node): string | undefined {
+  const limit = constantOf(other)?.value;
+  const isEmpty = (limit === 0 && /^is( at most)?$/.test(relation)) || (limit === 1 && relation === 'is below');
+  const isFilled = (limit === 0 && /^is (not|above)$/.test(relation)) || (limit === 1 && relation === 'is at least');
+  if (isEmpty || isFilled) return `${measured} ${is(isEmpty)} empty`;
+  const otherMeasured = measuredIn(other);
+  if (otherMeasured && /^is( not)?$/.test(relation))
+    return `${measured} and ${otherMeasured} ${relation === 'is' ? 'have the same' : 'differ in'} length`;
+  const bound = otherMeasured ?? termOf(other);
+  return bound && LENGTHS[relation] && `${measured} ${LENGTHS[relation]} ${bound}`;
+}
 
-  of(when: NonNullable<Goal['when']>): string | undefined {
-    if ('missing' in when) return `${this.term(when.missing)} is missing`;
-    if ('caught' in when) {
-      let call: string | undefined;
-      walk(when.caught, (node) => {
-        if (node.type === 'CallExpression' && !/^(trim|toString|slice|push|log)$/.test(lastName(node.callee) ?? ''))
-          call ??= lastName(node.callee);
-      });
-      return call && `${call} fails`;
-    }
-    if (when.equals === undefined) return this.condition(when.test, when.holds);
-    if (constantOf(when.test) && when.equals) return this.condition(when.equals, true);
-    return `${this.term(when.test)} is ${when.equals ? this.term(when.equals) : 'anything else'}`;
+function comparisonInWords({ left, right, operator }: NodeOf<'BinaryExpression'>, holds: boolean): string | undefined {
+  if (operator === 'instanceof') {
+    const [term, type] = [termOf(left), lastName(right)];
+    return term && type && `${term} ${is(holds)} ${article(type)}`;
   }
+  const isBackwards = operator !== 'in' && (constantOf(left) !== undefined || termOf(left) === 'now');
+  const [subject, other] = isBackwards ? [right, left] : [left, right];
+  const forwards = isBackwards ? (MIRRORED[operator] ?? operator) : operator;
+  const relation = sideOf(RELATIONS[forwards.replace(/^([=!]=)=$/, '$1')], holds);
+  if (!relation) return undefined;
+  const measured = measuredIn(subject);
+  if (measured) return lengthInWords(measured, relation, other);
+
+  const constant = constantOf(other);
+  const isTypeCheck = subject.type === 'UnaryExpression' && subject.operator === 'typeof';
+  const term = termOf(isTypeCheck ? subject.argument : subject);
+  const otherTerm = termOf(other);
+  if (!term || !otherTerm) return undefined;
+  const isAbsence = isTypeCheck ? constant?.value === 'undefined' : otherTerm === 'undefined';
+  if (isAbsence || (otherTerm === 'null' && operator.length === 2))
+    return `${term} is ${relation === 'is' ? 'missing' : 'given'}`;
+  if (isTypeCheck) return `${apartFrom(String(constant?.value), term)} ${relation} ${article(String(constant?.value))}`;
+  if (constant?.value === '') return `${term} ${relation} empty`;
+  if (constant?.value === 0 && SIGNS[relation]) return `${term} ${SIGNS[relation]}`;
+  if (otherTerm === 'now' && TIMES[relation]) return `${term} ${TIMES[relation]}`;
+  if (constant || !/^is( not)?$/.test(relation)) return `${term} ${relation} ${otherTerm}`;
+  const isNamedValue = /^[A-Z]/.test(lastName(other) ?? '');
+  if (isNamedValue) return `${term} ${relation} ${otherTerm}`;
+  return `${term} ${relation === 'is' ? 'equals' : 'differs from'} ${otherTerm}`;
+}
+
+/** "a string", "a valid email": what `isString` and `isValidEmail` ask. */
+function qualityOf(name: string): string {
+  const words = wordsOf(name.slice(2));
+  const isNoun = /^(array|integer|string|number|function|buffer|date|promise|error)$|object$|^valid ./.test(words);
+  return isNoun ? article(words) : words;
+}
+
+function checkInWords(node: NodeOf<'CallExpression'>, holds: boolean): string | undefined {
+  const callee = unwrapped(node.callee);
+  const name = lastName(callee) ?? '';
+  const [argument, second] = node.arguments;
+  const term = argument && termOf(argument);
+  const receiver = callee.type === 'MemberExpression' ? callee.object : undefined;
+  if (name === 'test' && receiver) {
+    const pattern = wordsOf(lastName(receiver) ?? '').replace(/\b(re|regexp?|reg exp|pattern)\b/g, '');
+    const matches = holds ? 'matches' : 'does not match';
+    return term && pattern.trim() ? `${term} ${matches} the ${pattern.trim()} pattern` : undefined;
+  }
+  const verb = sideOf(METHODS.get(name), holds);
+  const owner = receiver && (receiver.type === 'ThisExpression' ? 'it' : termOf(receiver));
+  if (verb) return owner && term && `${owner} ${verb} ${term}`;
+  if (!/^is[A-Z]/.test(name) || second) return undefined;
+  const subject = argument ? term : (owner ?? 'it');
+  if (name === 'isNaN') return subject && `${subject} ${is(!holds)} a number`;
+  return subject && `${apartFrom(wordsOf(name.slice(2)), subject)} ${is(holds)} ${qualityOf(name)}`;
+}
+
+function truthInWords(node: Node, holds: boolean): string | undefined {
+  const measured = measuredIn(node);
+  if (measured) return `${measured} ${is(!holds)} empty`;
+  const chain = chainOf(node) ?? [];
+  const [name = '', owner] = chain.map((part) => part.replace(/^[#_]/, '')).toReversed();
+  const [, thing, quality] = /^([a-z]+)Is([A-Z]\w+)$/.exec(name) ?? [];
+  if (thing) return `the ${thing} ${is(holds)} ${qualityOf(`is${quality}`)}`;
+  const isHeld = owner === undefined || HOLDER.test(owner);
+  const isState = /^is[A-Z]/.test(name) || FLAG.test(name);
+  if (isState && (!isHeld || owner === 'this' || owner === 'state')) {
+    const whose = isHeld ? 'it' : nameInWords(owner)?.replace(/^(?!the )(.*)/, (all) => `the ${wordsOf(all)}`);
+    return whose && `${whose} ${is(holds)} ${wordsOf(name.replace(/^is(?=[A-Z])/, ''))}`;
+  }
+  const term = termOf(node);
+  if (isState || /^(has|can|should|was)[A-Z]|^(success|exists)$/.test(name)) return term && `${term} is ${holds}`;
+  return term && `${term} is ${holds ? 'set' : 'missing'}`;
+}
+
+/** "name is missing or name is empty" says its subject once. */
+function joinedBy(word: 'and' | 'or', first: string, second: string): string {
+  if (first === second) return first;
+  const subject = /^.+? is /.exec(first)?.[0];
+  return `${first} ${word} ${subject && second.startsWith(subject) ? second.slice(subject.length) : second}`;
+}
+
+function bothInWords({ left, right, operator }: NodeOf<'LogicalExpression'>, holds: boolean): string | undefined {
+  const [first, second] = [conditionInWords(left, holds), conditionInWords(right, holds)];
+  // In `options && options.debug`, the first part is only a guard.
+  const guarded = chainOf(left)?.join('.');
+  let guardsRight = false;
+  walk(right, (node) => {
+    guardsRight ||= node.type === 'MemberExpression' && chainOf(node.object)?.join('.') === guarded;
+  });
+  if (operator === '&&' && guarded && guardsRight) return second;
+  const isBoth = (operator === '&&') === holds;
+  if (first && second) return joinedBy(isBoth ? 'and' : 'or', first, second);
+  // One part of "and" is still true. One part of "or" may not be.
+  return isBoth ? (second ?? first) : undefined;
+}
+
+export function conditionInWords(wrapped: Node, holds: boolean): string | undefined {
+  const node = unwrapped(wrapped);
+  switch (node.type) {
+    case 'UnaryExpression':
+      return node.operator === '!' ? conditionInWords(node.argument, !holds) : undefined;
+    case 'AwaitExpression':
+      return conditionInWords(node.argument, holds);
+    case 'LogicalExpression':
+      return bothInWords(node, holds);
+    case 'BinaryExpression':
+      return comparisonInWords(node as NodeOf<'BinaryExpression'>, holds);
+    case 'CallExpression':
+      return checkInWords(node, holds);
+    default:
+      return truthInWords(node, holds);
+  }
+}
+
+function failureInWords(statement: Node): string | undefined {
+  let call: string | undefined;
+  walk(statement, (node) => {
+    const name = node.type === 'CallExpression' ? lastName(node.callee) : undefined;
+    if (name && !/^(trim|toString|slice|push|log)$/.test(name)) call ??= name;
+  });
+  return call && `${call} fails`;
+}
+
+/** Why a branch is taken. */
+export function branchInWords(when: NonNullable<Goal['when']>): string | undefined {
+  if ('missing' in when) {
+    const term = termOf(when.missing);
+    return term && `${term} is missing`;
+  }
+  if ('caught' in when) return failureInWords(when.caught);
+  if (when.equals === undefined) return conditionInWords(when.test, when.holds);
+  if (constantOf(when.test) && when.equals) return conditionInWords(when.equals, true);
+  const [term, label] = [termOf(when.test), when.equals ? termOf(when.equals) : 'none of the known values'];
+  return term && label && `${term} is ${label}`;
+}
+
+function factorInWords(factor: number): string {
+  if (factor === 2) return 'doubles the result';
+  if (factor === 0.5) return 'halves the result';
+  const percent = Number((Math.abs(factor - 1) * 100).toFixed(2));
+  if (factor > 0.5 && factor < 1) return `takes ${percent}% off`;
+  if (factor > 1 && factor < 2) return `adds ${percent}%`;
+  return factor > 0 && factor < 1 ? `takes ${Number((factor * 100).toFixed(2))}%` : `multiplies by ${factor}`;
+}
+
+/** What the last operation of a formula does: "takes 10% off", "divides principal by months". */
+export function formulaInWords(wrapped: Node): string | undefined {
+  const node = unwrapped(wrapped);
+  const isRounding =
+    node.type === 'CallExpression' && /^Math\.(round|floor|ceil)$/.test(chainOf(node.callee)?.join('.') ?? '');
+  if (isRounding && node.arguments[0]) return formulaInWords(node.arguments[0]);
+  if (node.type !== 'BinaryExpression') return undefined;
+  const { operator } = node;
+  const amount = constantOf(node.right)?.value;
+  if (typeof amount === 'number') {
+    if (operator === '*') return factorInWords(amount);
+    const whole = operator === '/' && FRACTIONS[amount] && termOf(node.left);
+    if (whole) return `returns ${FRACTIONS[amount]} of ${whole}`;
+    if (operator === '+') return `adds ${amount}`;
+    return operator === '-' ? `takes ${amount} off` : undefined;
+  }
+  const [left, right] = [termOf(node.left), termOf(node.right)];
+  const phrases: Readonly<Record<string, string>> = {
+    '+': `adds ${right} to ${left}`,
+    '-': `subtracts ${right} from ${left}`,
+    '*': `multiplies ${left} by ${right}`,
+    '/': `divides ${left} by ${right}`,
+    '%': `returns the remainder of ${left} by ${right}`,
+  };
+  return left && right ? phrases[operator] : undefined;
 }

@@ -34,7 +34,7 @@ describe('inputs', () => {
     });
     expect(tests.code).toMatch(/\.set\('\w+', '/);
     expect(tests.code).not.toMatch(/\.set\('\w+', \d/);
-    expect(tests.names).toContainEqual(expect.stringMatching(/^set does not call put( again)? when options.ttl is 0/));
+    expect(tests.names).toContainEqual(expect.stringMatching(/^set does not call put( again)? when ttl is 0/));
   });
 
   test('answers a promise of a type parameter with its default', async () => {
@@ -157,14 +157,14 @@ describe('inputs', () => {
     expect(tests.names).not.toContainEqual(expect.stringContaining("scope is 'all'"));
   });
 
-  test('names a figure by its formula, and puts the steps of a ladder in a table', async () => {
+  test('says a figure’s formula in words, and puts the steps of a ladder in a table', async () => {
     const tests = await testsFor({
       'rates.js': `exports.rest = (total, step) => { if (step === 0) throw new Error('no step'); return total % step; };
       exports.net = (price) => (price > 900 ? price * 0.8 : price - 2);
       exports.size = (grams) => (grams > 900 ? 'XL' : grams > 400 ? 'L' : grams > 100 ? 'M' : 'S');`,
     });
-    expect(tests.names).toContain('returns price * 0.8 when price is above 900');
-    expect(tests.names).toContain('returns total % step when step is not 0');
+    expect(tests.names).toContain('takes 20% off when price is above 900');
+    expect(tests.names).toContain('throws when step is 0');
     expect(tests.names).toContain('returns $expected for $grams');
     expect(tests.pass()).toBe(true);
     expect(tests.pass(['> 400', '>= 400'])).toBe(false);

@@ -57,7 +57,7 @@ export async function testsFor(files: Record<string, string>, target = {}) {
   const style = houseStyleFor(site.conventions);
   const sources = new Sources(worktree);
   const examples = Object.keys(files).filter((each) => each.includes('.test.'));
-  const added = addedSetUp(file, { sources, style, testFiles: examples });
+  const added = addedSetUp(file, { sources, style, suite: {}, testFiles: examples });
   const exploration = await explore({
     examples,
     setUp: readSetUp(sources, style.testFile, added),
@@ -66,7 +66,7 @@ export async function testsFor(files: Record<string, string>, target = {}) {
     canMock: canMockWith(style),
     ...limits(),
   });
-  const { candidates, untestable } = candidatesOf(exploration, () => style);
+  const { candidates, untestable, findings } = candidatesOf(exploration, () => style);
   const reached = new Set(exploration.findings.flatMap(({ gains }) => gains));
   const missed = exploration.subject.probes.goals.filter(
     (_, goal) => exploration.subject.isWanted(goal) && !reached.has(goal),
@@ -102,6 +102,7 @@ export async function testsFor(files: Record<string, string>, target = {}) {
     preamble: [...new Set(candidates.flatMap(({ preamble }) => preamble))].join('\n'),
     missedLines: [...new Set(missed.map(({ line }) => line))],
     untestable,
+    findings,
     worktree,
     pass,
   };

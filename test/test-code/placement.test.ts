@@ -60,7 +60,10 @@ describe("tax", () => {
     expect(await extended('vitest', 'test/tax.test.ts', existing)).toBe(
       existing
         .replace('    vat,', '    tax,\n    vat,')
-        .replace(/\}\)\n$/, '\n    it("adds a fifth (2)", () => {\n        expect(tax(10)).toBe(2)\n    })\n})\n'),
+        .replace(
+          /\}\)\n$/,
+          '\n    it("adds a fifth, given 10", () => {\n        expect(tax(10)).toBe(2)\n    })\n})\n',
+        ),
     );
   });
 

@@ -1,5 +1,6 @@
 import { digest } from '../../domain/digest.js';
 import type { Report } from '../../domain/report.js';
+import { HELD_BACK_GATE } from '../../domain/reports/proposal.js';
 import { isInDiff } from '../../github/diff-lines.js';
 import { ofKind } from '../../github/notes.js';
 import { type LineNote, listLineNotes, postReview } from '../../github/reviews.js';
@@ -17,7 +18,9 @@ function idOf({ file, start, end }: Span, source = ''): string {
 }
 
 /** One comment for each stretch of changed lines that no proposed test reaches, and only once for the same code. */
-export async function reviewUnreached(stage: Stage, pull: number, { unreached = [] }: Report): Promise<void> {
+export async function reviewUnreached(stage: Stage, pull: number, report: Report): Promise<void> {
+  // These lines have a test, which the proposal says how to get.
+  const unreached = (report.unreached ?? []).filter(({ reason }) => !reason.includes(`(${HELD_BACK_GATE})`));
   const { scope, run, clone } = stage;
   const changes = unreached.length > 0 ? await stage.changes() : [];
   const shown = unreached.filter(({ file, line }) => isInDiff(changes, { file, start: line, end: line }));

@@ -7,6 +7,7 @@ import type { Measurement } from '../../measure/selection/measurement.js';
 import type { Author } from '../../proposal/author.js';
 import { Coordinator, type Round } from '../../proposal/coordinator.js';
 import { coverageTarget } from '../../proposal/gates/coverage-target.js';
+import { REVIEWABLE_TESTS } from '../../proposal/most-valuable.js';
 import { planByFile } from '../../proposal/plan.js';
 import { propose } from '../../proposal/propose.js';
 import { unreachedOf } from '../../proposal/unreached.js';
@@ -23,6 +24,8 @@ export interface SearchOptions {
   budget?: number;
   seed?: number;
   strengthen?: boolean;
+  /** On a pull request too, propose every test that is worth keeping. */
+  all?: boolean;
   /** Those that go before any model. */
   authors?: readonly Author[];
 }
@@ -42,7 +45,8 @@ export async function coverGoal(
     return { outcome: coverageTarget(lines, goal.percent).verdict, unreached: [], findings: [] };
   }
 
-  const coordinator = await Coordinator.open(context, { before, scope: plan, seed, budget });
+  const mostTests = context.job.pullRequest && !options.all ? REVIEWABLE_TESTS : undefined;
+  const coordinator = await Coordinator.open(context, { before, scope: plan, seed, budget, mostTests });
   await writeTests(coordinator, { goal, plan }, options, context);
   return offerTests(coordinator, goal, before, context);
 }

@@ -11,12 +11,17 @@ const gateResultSchema = z.object({
 });
 export type GateResult = z.infer<typeof gateResultSchema>;
 
+/** Stands as the gate of a sound test that was left out only to keep a proposal short. */
+export const HELD_BACK_GATE = 'proposal-size';
+
 const proposedTestSchema = z.object({
   number: z.number(),
   file: z.string(),
   name: z.string(),
   /** Where its expected value comes from: a quoted requirement, or today's behavior. */
   expected: z.enum(['requirement', 'observed']),
+  /** A fault that it would catch, in one sentence. */
+  catches: z.string().optional(),
 });
 
 /** Of `total` mutants, how many the tests catch without the proposal and with it. */

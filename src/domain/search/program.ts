@@ -40,7 +40,12 @@ export type Value = { field?: Field } & (
   /** Observed only: some of an object's properties, or some of an array's items and its length. */
   | { kind: 'partial'; entries: Entry[]; className?: string }
   /** Observed only: a value that differs between runs or cannot be written down. `type` is its `typeof`. */
-  | { kind: 'opaque'; type?: string }
+  | {
+      kind: 'opaque';
+      type?: string;
+      /** The source of a regular expression for the part of a text that stays the same. */
+      pattern?: string;
+    }
 );
 export type ValueOf<Kind extends Value['kind']> = Extract<Value, { kind: Kind }>;
 
@@ -139,6 +144,8 @@ export interface FoundTest {
   functions: number[];
   /** The fakes that were called. */
   called: number[];
+  /** It is one of two tests on either side of a threshold, and `holds` is what the comparison gives on its side. */
+  boundary?: { comparison: number; holds: boolean };
   /** It shares a module's state with other tests, and so needs a fresh copy of the module. */
   isolated?: boolean;
   /** For a harness, which picks its own assertions: what the program did under each of `kills`, or why it failed. */
@@ -179,7 +186,7 @@ export const valueSchema: z.ZodType<Value> = z.lazy(() => {
     }),
     z.object({ kind: z.literal('result'), step: z.int() }),
     z.object({ kind: z.literal('partial'), entries, className: z.string().optional() }),
-    z.object({ kind: z.literal('opaque'), type: z.string().optional() }),
+    z.object({ kind: z.literal('opaque'), type: z.string().optional(), pattern: z.string().optional() }),
   ]);
 });
 const entrySchema: z.ZodType<Entry> = z.tuple([z.string(), valueSchema]);
@@ -245,6 +252,21 @@ export const findingSchema: z.ZodType<FoundTest> = z.object({
   kills: z.array(z.int()),
   functions: z.array(z.int()),
   called: z.array(z.int()),
+  boundary: z.object({ comparison: z.int(), holds: z.boolean() }).optional(),
   isolated: z.boolean().optional(),
   mutated: z.array(z.union([observationSchema, z.string()])).optional(),
 });
+
+/** A call whose result looks like a bug, and the law that it breaks. */
+export const suspicionSchema = z.object({
+  law: z.enum([
+    ...(['nonsense', 'declared-type', 'changes-argument'] as const),
+    ...(['distance-to-itself', 'equal-to-itself', 'keeps-items', 'round-trip'] as const),
+  ]),
+  callee: z.int(),
+  /** The functions that get no test because of it. */
+  distrusted: z.array(z.int()),
+  program: programSchema,
+  observation: observationSchema,
+});
+export type Suspicion = z.infer<typeof suspicionSchema>;

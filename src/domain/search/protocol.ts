@@ -5,6 +5,7 @@ import {
   observationSchema,
   type Program,
   programSchema,
+  suspicionSchema,
   type Value,
   valueSchema,
 } from './program.js';
@@ -28,6 +29,12 @@ export interface Signature {
   answers: boolean;
   /** Its declared result may be null or undefined. */
   nullable?: boolean;
+  /** The `typeof` of its declared result, if that is one primitive and the code never returns nothing on purpose. */
+  resultType?: string;
+  /** It takes texts apart or looks them up, so that not any text will do as an input. */
+  readsTexts?: boolean;
+  /** Its comment says that it changes an argument. */
+  saysItMutates?: boolean;
   /** It changes something besides its own variables. */
   mutates: boolean;
   /** What it changes belongs to the module, and so outlasts a test. */
@@ -140,6 +147,9 @@ export const messageSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('alive'), culprit: z.string().optional(), patient: z.boolean().optional() }),
   z.object({ kind: z.literal('progress'), program: programSchema }),
   z.object({ kind: z.literal('finding'), finding: findingSchema }),
+  z.object({ kind: z.literal('suspicion'), suspicion: suspicionSchema }),
+  /** Goals that only unrealistic inputs reach. */
+  z.object({ kind: z.literal('junk'), goals: z.array(z.int()) }),
   z.object({ kind: z.literal('difference'), difference: differenceSchema }),
   z.object({ kind: z.literal('evaluation'), index: z.int(), evaluation: evaluationSchema }),
   z.object({ kind: z.literal('obstacle'), file: z.string(), callee: z.int().optional(), reason: z.string() }),

@@ -15,6 +15,8 @@ export interface TypeName {
   name: string;
   from?: string;
   local?: boolean;
+  /** How a part of it is cast: `as Type`, or through `Partial<Type>`. Unset: through `unknown`. */
+  cast?: 'plain' | 'partial';
 }
 
 export const BUILT_INS = [

@@ -1,5 +1,6 @@
 import type { Program } from '../../domain/search/program.js';
 import type { Setup } from '../../domain/search/protocol.js';
+import { comparedNaN, madeNoSense } from './cost.js';
 import type { Run } from './execute.js';
 import { ADJACENT, type Comparison, EQUAL, FALSE, TRUE, trace } from './trace.js';
 
@@ -74,7 +75,10 @@ export class Archive {
       if (!held || score < held.score) this.#holders.set(feature, { specimen, score });
     });
     const before = this.open.size;
-    if (!run.flaw) for (const goal of run.goals) this.open.delete(goal);
+    // No test is made of nonsense, so the search for one goes on.
+    const isUseless =
+      this.setup.task.kind === 'write-tests' && !this.setup.harness && (madeNoSense(run) || comparedNaN(run));
+    if (!run.flaw && !isUseless) for (const goal of run.goals) this.open.delete(goal);
     return this.open.size < before;
   }
 

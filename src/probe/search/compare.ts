@@ -2,14 +2,15 @@
 import type { Entry, Observation, Outcome, SentRequest, Value } from '../../domain/search/program.js';
 import { childrenOf, isExact, literal } from './values.js';
 
-const SIGNIFICANT_DIGITS = 6;
+const SIGNIFICANT_DIGITS = 5;
+const MOST_DECIMALS = 7;
 
 /** For a number with a long fraction, the decimals to assert. Its last ones depend on the order of operations. */
 export function decimalsFor(value: unknown): number | undefined {
   if (typeof value !== 'number' || !Number.isFinite(value) || Number.isInteger(value)) return undefined;
-  if (Number(value.toPrecision(10)) === value) return undefined;
+  if (Number(value.toFixed(MOST_DECIMALS)) === value) return undefined;
   const magnitude = Math.floor(Math.log10(Math.abs(value)));
-  return Math.min(Math.max(SIGNIFICANT_DIGITS - 1 - magnitude, 2), 12);
+  return Math.min(Math.max(SIGNIFICANT_DIGITS - 1 - magnitude, 2), MOST_DECIMALS);
 }
 
 function entriesOf(value: Value): Entry[] {
@@ -24,8 +25,14 @@ function typeOf(value: Value): string | undefined {
   return value.kind === 'literal' ? typeof value.value : 'object';
 }
 
+function hasPattern(value: Value | undefined, pattern: string): boolean {
+  if (value?.kind === 'opaque') return value.pattern === pattern;
+  return value?.kind === 'literal' && typeof value.value === 'string' && new RegExp(pattern).test(value.value);
+}
+
 /** Whether assertions written for `expected` hold for `actual`. */
 export function fits(expected: Value, actual: Value | undefined): boolean {
+  if (expected.kind === 'opaque' && expected.pattern !== undefined) return hasPattern(actual, expected.pattern);
   if (expected.kind === 'opaque') return expected.type === undefined || (!!actual && typeOf(actual) === expected.type);
   if (!actual) return expected.kind === 'literal' && expected.value === undefined;
   if (expected.kind === 'literal') {
@@ -49,13 +56,19 @@ export function fits(expected: Value, actual: Value | undefined): boolean {
   return wanted.length === found.length && wanted.every((item, index) => fits(item, found[index]));
 }
 
+type PatternOf = (one: string, other: string) => string | undefined;
+
 /** What two observations of one value agree on. */
-function common(first: Value, second: Value | undefined): Value {
+function common(first: Value, second: Value | undefined, patternOf?: PatternOf): Value {
   if (!second) return { kind: 'opaque' };
   if (fits(first, second) && fits(second, first)) return first;
+  if (first.kind === 'opaque' && first.pattern !== undefined && fits(first, second)) return first;
+  const [one, other] = [first, second].map((value) => (value.kind === 'literal' ? value.value : undefined));
+  if (typeof one === 'string' && typeof other === 'string')
+    return { kind: 'opaque', type: 'string', pattern: patternOf?.(one, other) };
   const found = new Map(entriesOf(second));
   const shared = entriesOf(first).flatMap(([key, value]): Entry[] =>
-    found.has(key) ? [[key, common(value, found.get(key))]] : [],
+    found.has(key) ? [[key, common(value, found.get(key), patternOf)]] : [],
   );
   if (first.kind === 'array' && second.kind === 'array' && first.items.length === second.items.length) {
     return { kind: 'array', items: shared.slice(1).map(([, item]) => item) };
@@ -114,7 +127,7 @@ export function holds(expected: Observation, actual: Observation): boolean {
 }
 
 /** What two runs of one program agree on. Undefined if they took different courses. */
-export function agreed(first: Observation, second: Observation): Observation | undefined {
+export function agreed(first: Observation, second: Observation, patternOf?: PatternOf): Observation | undefined {
   const sameCourse = first.outcomes.every(({ error, awaited }, index) => {
     const other = second.outcomes[index];
     return other !== undefined && other.error?.type === error?.type && other.awaited === awaited;
@@ -128,23 +141,26 @@ export function agreed(first: Observation, second: Observation): Observation | u
       const isSteady = error.message === other?.error?.message;
       return { ...outcome, error: { ...error, details, ...(!isSteady && { message: undefined, isBare: false }) } };
     }
-    return { ...outcome, value: value && common(value, other?.value) };
+    return { ...outcome, value: value && common(value, other?.value, patternOf) };
   });
   const calls = first.calls.flatMap((entry) => {
     const other = second.calls.find(({ fake, count }) => fake === entry.fake && count === entry.count);
-    const args = entry.args.map((call, index) => call.map((value, at) => common(value, other?.args[index]?.[at])));
+    const args = entry.args.map((call, index) =>
+      call.map((value, at) => common(value, other?.args[index]?.[at], patternOf)),
+    );
     return other ? [{ ...entry, args }] : [];
   });
   const changed = first.changed.flatMap((change) => {
     const other = second.changed.find(({ step, index }) => step === change.step && index === change.index);
-    return other ? [{ ...change, value: common(change.value, other.value) }] : [];
+    return other ? [{ ...change, value: common(change.value, other.value, patternOf) }] : [];
   });
   return { ...first, outcomes, calls, changed };
 }
 
 /** Whether it pins down anything more than a type. */
 export function says(value: Value | undefined): boolean {
-  if (!value || value.kind === 'opaque') return false;
+  if (!value) return false;
+  if (value.kind === 'opaque') return value.pattern !== undefined;
   const isByParts = value.kind === 'partial' || (value.kind === 'object' && value.entries.length > 0);
   return !isByParts || childrenOf(value).some(says);
 }

@@ -1,32 +1,41 @@
 // How hard a program is to read and to believe. Of the programs that do one job, the cheapest becomes the test.
-import type { Program, Value } from '../../domain/search/program.js';
+import type { Entry, Observation, Program, Value, ValueOf } from '../../domain/search/program.js';
 import type { Field } from '../../domain/search/shape.js';
 import type { Run } from './execute.js';
 import { isOfShape, shapeOf } from './fields.js';
-import { isCallback, isCount, isFiller, typicalNumbers, typicalTexts } from './typical.js';
-import { childrenOf, isAscending, usedSteps, visitProgram } from './values.js';
+import { isCallback, isCount, isFiller, PLAIN_KEYS, typicalNumbers, typicalTexts } from './typical.js';
+import { childrenOf, isAscending, usedSteps, visit, visitProgram } from './values.js';
+import { isExample, isKnownText, strangePartsOf } from './vocabulary.js';
 
+// An ordinary value costs 1.
+const BLANK = 2;
+const EXAMPLE = 2.5;
 const STEP = 3;
-const MISFIT = 6;
 const MISSING = 3;
-const NONSENSE = 8;
+const STRANGE = 4;
+const MISFIT = 6;
+const NONSENSE = 16;
 const THROWS = 12;
 const UNUSED = 24;
+const MOST_BLANKS = 6;
+
+/** Keys that generic code looks for on any object, and that no caller writes. */
+const ENGINE_KEY = /^(\$\$|__proto__$|propertyIsEnumerable$|hasOwnProperty$|constructor$|prototype$)/;
+
+type RunFacts = Partial<Pick<Run, 'results' | 'told' | 'stumbled' | 'threw' | 'comparisons'>>;
 
 function numberCost(value: number, field: Field | undefined): number {
   if (typicalNumbers(field).includes(value)) return 1;
   if (!Number.isFinite(value)) return STEP * 4;
   const digits = String(Math.abs(value)).replace(/\.|0+$/g, '').length;
+  let cost = 1.1 + digits * 0.2;
   // Zero and one hide faults in arithmetic. Zero and below cost more than a step that would make them needless.
-  const plain = value <= 0 ? STEP * 2 : value === 1 ? 0.4 : 0;
-  return (
-    1.1 +
-    plain +
-    digits * 0.2 +
-    (value < 0 ? 0.6 : 0) +
-    (Number.isInteger(value) ? 0 : isCount(field) ? MISFIT - 1 : 0.3) +
-    (Math.abs(value) > 99 ? 0.2 : 0)
-  );
+  if (value <= 0) cost += STEP * 2;
+  if (value === 1) cost += 0.4;
+  if (value < 0) cost += 0.6;
+  if (!Number.isInteger(value)) cost += isCount(field) ? MISFIT - 1 : 0.3;
+  if (Math.abs(value) > 99) cost += 0.2;
+  return cost;
 }
 
 function textCost(text: string, field: Field | undefined): number {
@@ -34,76 +43,131 @@ function textCost(text: string, field: Field | undefined): number {
   if (rank !== -1) return 1 + rank * 0.01;
   if (text === '') return STEP + 1.5;
   if (isFiller(text)) return 2 + text.length * 0.01;
-  const unusual = text.replace(/[\w ]/g, '').length;
   // Text that is cut down to its punctuation is short, but like nothing that a user would pass.
-  const isStump = /^[^\w/#<{[$.-]|[=:,;&@]$/.test(text) || !/[a-z\d]/i.test(text);
-  return field?.samples?.includes(text) && !isStump
-    ? 1.3
-    : 1.6 + text.length * 0.06 + unusual * 0.1 + (isStump ? 1 : 0);
+  const isStump = /^[^\w/#<{[$.-]|[=:,;&@ ]$/.test(text) || !/[a-z\d]/i.test(text);
+  // Of a pattern's samples, those with a sign or a leading zero are the least natural.
+  if (field?.samples?.includes(text) && !isStump) return /^[-+0]/.test(text) ? 1.7 : 1.3;
+  const punctuation = text.replace(/[\w ]/g, '').length;
+  const loneLetters = text.match(/\b[a-z]\b/gi)?.length ?? 0;
+  const cost = 1.6 + text.length * 0.06 + punctuation * 0.1 + loneLetters * 0.4;
+  return cost + strangePartsOf(text).length * STRANGE + (isStump ? 1 : 0);
+}
+
+function isFlag(field: Field | undefined): boolean {
+  const options = field?.shape.kind === 'union' ? field.shape.options : [];
+  return options.some(({ kind }) => kind === 'boolean') && !options.some(({ kind }) => kind === 'number');
+}
+
+function lambdaCost({ name, field }: ValueOf<'lambda'>): number {
+  const compares = name === 'ascending' || name === 'descending' || name === 'same';
+  if (/compar|cmp|sort/i.test(field?.name ?? '') && !compares) return MISFIT;
+  if (isCallback(field)) return MISFIT;
+  return name === 'always' || name === 'never' || name === 'identity' ? 2.2 : 1.8;
+}
+
+function literalCost({ value, field }: ValueOf<'literal'>): number {
+  // Any number would do for a flag, and none reads like one.
+  if (typeof value === 'number') return numberCost(value, field) + (isFlag(field) ? 1 : 0);
+  if (typeof value === 'string') return textCost(value, field);
+  if (typeof value === 'boolean') return 1.4;
+  return field?.shape.kind === 'void' ? 0 : 2;
 }
 
 function ownCost(value: Value): number {
   switch (value.kind) {
     case 'literal':
-      if (typeof value.value === 'number') return numberCost(value.value, value.field);
-      if (typeof value.value === 'string') return textCost(value.value, value.field);
-      return typeof value.value === 'boolean' ? 1.4 : value.field?.shape.kind === 'void' ? 0 : 2;
+      return literalCost(value);
     case 'array':
       // With fewer than two items, a loop's faults do not show.
-      return value.items.length < 2 ? 3 * (2 - value.items.length) + 0.5 : 0.5;
+      return 0.5 + 3 * Math.max(2 - value.items.length, 0);
     case 'fake':
       return value.replies.reduce((sum, { how }) => sum + (how === 'throws' || how === 'rejects' ? 3 : 1), 1);
     case 'result':
       return value.field?.shape.kind === 'unknown' || isCallback(value.field) ? STEP : 1.2;
     case 'lambda':
-      return value.name === 'always' || value.name === 'never' || value.name === 'identity' ? 2.2 : 1.8;
+      return lambdaCost(value);
     default:
       return 1.2;
   }
 }
 
-function isMisfit(value: Value): boolean {
+/** Whether a value goes against the type of its place, or against how the code uses it. */
+export function isMisfit(value: Value): boolean {
   const { field } = value;
-  if (field?.sorted && !isAscending(value)) return true;
-  const isExpected =
-    value.kind === 'literal' && (value.value === undefined ? field?.optional : field?.samples?.includes(value.value));
-  return !!field && !isExpected && !isOfShape(value, field.shape);
+  if (!field) return false;
+  if (field.sorted && !isAscending(value)) return true;
+  if (value.kind === 'literal') {
+    const isExpected = value.value === undefined ? field.optional : field.samples?.includes(value.value);
+    if (isExpected) return false;
+  }
+  return !isOfShape(value, field.shape);
 }
 
-function valueCost(value: Value, numbers: Set<unknown>): number {
-  let cost = ownCost(value) + (isMisfit(value) ? MISFIT : 0);
-  if (value.kind === 'literal' && typeof value.value !== 'boolean') {
-    // Equal values hide a mix-up between them.
-    if (numbers.has(value.value)) cost += 0.25;
-    numbers.add(value.value);
-  }
-  const shape = value.kind === 'object' ? shapeOf(value) : undefined;
-  for (const { name, optional } of shape?.kind === 'object' && 'entries' in value ? shape.fields : []) {
-    if (!optional && 'entries' in value && !value.entries.some(([key]) => key === name)) cost += MISSING;
-  }
-  for (const [key, { kind, field }] of 'entries' in value ? value.entries : []) {
+/** A key that the search made up, and that reads like none that a person would. */
+export function isStrangeKey([key, { field }]: Entry): boolean {
+  if (ENGINE_KEY.test(key)) return true;
+  if (field?.name === key) return false;
+  if (/^[\w$-]+$/.test(key)) return strangePartsOf(key).length > 0;
+  return !isKnownText(key) || !/^\S*\w\S*$/.test(key);
+}
+
+function propertiesCost(object: ValueOf<'object'>): number {
+  const shape = shapeOf(object);
+  const required =
+    shape?.kind === 'object' ? shape.fields.filter(({ optional, name }) => !optional && !ENGINE_KEY.test(name)) : [];
+  const missing = required.filter(({ name }) => !object.entries.some(([key]) => key === name));
+  let cost = missing.length * MISSING + object.entries.filter(isStrangeKey).length * STRANGE;
+  const isFreeForm = shape?.kind === 'record' && !object.field?.optional;
+  // An empty one shows little of what is done with the entries, and the code's own names make odd data.
+  if (isFreeForm && object.entries.length === 0) cost += MISSING;
+  if (isFreeForm) cost += object.entries.filter(([key]) => !PLAIN_KEYS.includes(key)).length * 0.3;
+  for (const [key, { kind, field }] of object.entries) {
     // A function that the code made is short to write, but no stand-in for a collaborator's method.
     if (kind === 'result' && field?.shape.kind === 'function' && !field.optional) cost += UNUSED;
     if (kind === 'lambda' && !/compar|cmp|sort|filter|map|predicate|transform/i.test(key)) cost += MISSING;
   }
-  const children = childrenOf(value);
-  for (const child of children) cost += valueCost(child, numbers);
-  if (value.kind === 'array' && children.some((child) => sortOf(child) !== sortOf(children[0]))) cost += 3;
   return cost;
 }
 
 const sortOf = (value: Value | undefined): unknown => (value?.kind === 'literal' ? typeof value.value : value?.kind);
 
-function isNonsense(result: unknown, depth: number): boolean {
-  if (typeof result === 'string') return /undefined|null\b|NaN|\[object |=>|function ?\w*\(/.test(result);
+/** `seen` holds the literals so far. */
+function valueCost(value: Value, seen: Set<unknown>): number {
+  if (value.kind !== 'literal' && isExample(value)) return EXAMPLE;
+  let cost = ownCost(value) + (isMisfit(value) ? MISFIT : 0);
+  if (value.kind === 'literal' && typeof value.value !== 'boolean') {
+    // Equal values hide a mix-up between them.
+    if (seen.has(value.value)) cost += 0.25;
+    seen.add(value.value);
+  }
+  if (value.kind === 'object') cost += propertiesCost(value);
+  const children = childrenOf(value);
+  for (const child of children) cost += valueCost(child, seen);
+  const isMixed = value.kind === 'array' && children.some((child) => sortOf(child) !== sortOf(children[0]));
+  return isMixed ? cost + 3 : cost;
+}
+
+function firstKeysOf(result: object): string[] {
+  if (Array.isArray(result)) return ['0', '1', '2'];
+  return ArrayBuffer.isView(result) ? [] : Object.keys(result).slice(0, 8);
+}
+
+function isNonsense(result: unknown, depth = 2): boolean {
+  if (typeof result === 'string')
+    return /undefined|null\b|NaN|\[object |=>|function ?\w*\(|\d\.\d{12}|\ufffd/.test(result);
   if (typeof result !== 'object' || result === null || depth === 0) return Number.isNaN(result);
   if (Array.isArray(result) && result.length > 0 && result[0] === undefined) return true;
-  const keys = Array.isArray(result)
-    ? ['0', '1', '2']
-    : ArrayBuffer.isView(result)
-      ? []
-      : Object.keys(result).slice(0, 8);
-  return keys.some((key) => isNonsense(Object.getOwnPropertyDescriptor(result, key)?.value, depth - 1));
+  return firstKeysOf(result).some((key) => isNonsense(Object.getOwnPropertyDescriptor(result, key)?.value, depth - 1));
+}
+
+export function comparedNaN({ comparisons }: RunFacts): boolean {
+  for (const { left, right } of comparisons?.values() ?? []) if (Number.isNaN(left) || Number.isNaN(right)) return true;
+  return false;
+}
+
+/** An answer such as NaN, or an accident that the code caught, shows that the input made no sense. */
+export function madeNoSense({ results = [], stumbled = false }: RunFacts): boolean {
+  return stumbled || results.some((result) => isNonsense(result));
 }
 
 /** An empty list, alone or as a part of a plain object, shows little of how lists are filled. */
@@ -115,12 +179,12 @@ function isEmptyAnswer(result: unknown): boolean {
 }
 
 /** Whether a user would never make these calls, going by the inputs' shapes and by what came of them. */
-export function isOdd(program: Program, { results, stumbled }: Pick<Run, 'results' | 'stumbled'>): boolean {
+export function isOdd(program: Program, run: Pick<Run, 'results' | 'stumbled'>): boolean {
   let misfits = program.steps.some(({ arity = 0, args }) => args.length < arity);
   visitProgram(program, (value) => {
     misfits ||= isMisfit(value);
   });
-  return misfits || stumbled || results.some((result) => isNonsense(result, 2));
+  return misfits || madeNoSense(run);
 }
 
 /** Whether an input is empty, so that most of the code has nothing to work on. */
@@ -132,29 +196,57 @@ export function isDegenerate(program: Program): boolean {
   return isEmpty;
 }
 
-/** An answer such as NaN, or an accident that the code caught, shows that the input made no sense. */
-export function costOf(
-  program: Program,
-  { results = [], told = [], stumbled, threw }: Partial<Pick<Run, 'results' | 'told' | 'stumbled' | 'threw'>> = {},
-): number {
-  const numbers = new Set<unknown>();
-  let cost = program.steps.length * STEP;
-  for (const step of program.steps) for (const argument of step.args) cost += valueCost(argument, numbers);
-  for (const { arity = 0, args } of program.steps) cost += Math.max(arity - args.length, 0) * (MISFIT + 4);
-  // Nothing can be asserted of a function, and little of an object that is never used.
-  const isUnused =
-    typeof results[program.steps.length - 1] === 'function' ||
-    (program.steps.at(-1)?.action === 'new' && results.length === program.steps.length);
-  if (isUnused) cost += program.steps.at(-1)?.action === 'new' ? UNUSED / 3 : UNUSED;
-  const used = new Set(program.steps.flatMap(usedSteps));
-  for (const [position, { id, on }] of program.steps.slice(0, -1).entries())
-    if (on.kind === 'export' && !used.has(id) && typeof results[position] === 'function') cost += UNUSED;
-  for (const [, value] of program.world) cost += valueCost(value, numbers);
+/** A property that comes out as null or undefined does not show where its value would have come from. */
+export function blanksCost({ outcomes, calls }: Observation): number {
+  let blanks = 0;
+  const isBlank = (value: Value): boolean => value.kind === 'literal' && (value.value ?? undefined) === undefined;
+  for (const whole of [...outcomes.flatMap(({ value }) => value ?? []), ...calls.flatMap(({ args }) => args.flat())]) {
+    visit(whole, (value) => {
+      if (value.kind === 'object') blanks += childrenOf(value).filter(isBlank).length;
+    });
+  }
+  return Math.min(blanks, MOST_BLANKS) * BLANK;
+}
+
+function inputsCost({ steps, world }: Program): number {
+  const seen = new Set<unknown>();
+  let cost = steps.length * STEP;
+  for (const { args, arity = 0 } of steps) {
+    for (const argument of args) cost += valueCost(argument, seen);
+    cost += Math.max(arity - args.length, 0) * (MISFIT + 4);
+  }
+  for (const [, value] of world) cost += valueCost(value, seen);
+  return cost;
+}
+
+/** Nothing can be asserted of a function, and little of an object that is never used. */
+function unusedCost({ steps }: Program, results: readonly unknown[]): number {
+  const used = new Set(steps.flatMap(usedSteps));
+  const isIdleFunction = (id: number, position: number): boolean =>
+    !used.has(id) && typeof results[position] === 'function';
+  const idle = steps
+    .slice(0, -1)
+    .filter(({ id, on }, position) => on.kind === 'export' && isIdleFunction(id, position));
+  const cost = idle.length * UNUSED;
+  if (results.length < steps.length) return cost;
+  if (steps.at(-1)?.action === 'new') return cost + UNUSED / 3;
+  return typeof results.at(-1) === 'function' ? cost + UNUSED : cost;
+}
+
+export function costOf(program: Program, run: RunFacts = {}): number {
+  const { results = [], told = [], stumbled, threw } = run;
+  const { steps } = program;
+  let cost = inputsCost(program) + unusedCost(program, results);
   // What a call that ends well can show should not be left to one that throws.
   if (threw) cost += THROWS;
-  const isUnanswered =
-    program.steps.at(-1)?.observes && results.length === program.steps.length && results.at(-1) === undefined;
-  if (isUnanswered) cost += NONSENSE;
-  if (!threw && isEmptyAnswer(results.at(-1))) cost += STEP;
-  return cost + (stumbled ? UNUSED : 0) + ([...results, ...told].some((each) => isNonsense(each, 2)) ? NONSENSE : 0);
+  else if (isEmptyAnswer(results.at(-1))) cost += STEP;
+  const isUnanswered = steps.at(-1)?.observes && results.length === steps.length && results.at(-1) === undefined;
+  if (isUnanswered) cost += NONSENSE / 2;
+  // Zero and below are seldom what a function is for.
+  const answer = results.at(-1);
+  if (typeof answer === 'number' && answer <= 0) cost += 1;
+  if (comparedNaN(run)) cost += NONSENSE;
+  if (stumbled) cost += UNUSED;
+  if ([...results, ...told].some((each) => isNonsense(each))) cost += NONSENSE;
+  return cost;
 }

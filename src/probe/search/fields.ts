@@ -1,6 +1,7 @@
 // How values relate to the fields that they were made for.
 import type { Value } from '../../domain/search/program.js';
 import type { Field, Shape } from '../../domain/search/shape.js';
+import { rememberExample } from './typical.js';
 import { twin } from './values.js';
 
 /** Whether a value is of this shape, judged by its outermost layer. */
@@ -58,7 +59,13 @@ function fixedField(value: Value, name = 'value'): Field | undefined {
   if (value.kind !== 'literal') return undefined;
   const kind = typeof value.value;
   const isScalar = kind === 'string' || kind === 'number' || kind === 'boolean';
-  return { name, shape: isScalar ? { kind } : { kind: 'literal', value: value.value }, samples: [value.value] };
+  const field: Field = {
+    name,
+    shape: isScalar ? { kind } : { kind: 'literal', value: value.value },
+    samples: [value.value],
+  };
+  rememberExample(field, value.value);
+  return field;
 }
 
 /** Gives a value from outside the search, and its parts, the fields that they stand in. */

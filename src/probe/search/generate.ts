@@ -52,7 +52,8 @@ export class Generator {
       example?.map((value, index) => placed(value, parameters[index] ?? parameters.at(-1))) ??
       this.arguments(parameters, draft, 0, typeof route.on === 'string' ? route.on : undefined);
     draft.aim = aim;
-    const arity = example ? 0 : parameters.filter(({ optional, rest }) => !optional && !rest).length;
+    const required = parameters.filter(({ optional, rest }) => !optional && !rest).length;
+    const arity = Math.min(required, example?.length ?? required);
     draft.insert(
       { action: route.action, on: { ...on }, member: route.member, args, arity, observes: route.observes },
       route.yields,

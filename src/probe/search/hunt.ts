@@ -3,7 +3,8 @@ import type { Program, Step, Value } from '../../domain/search/program.js';
 import type { Specimen } from './archive.js';
 import { isOdd } from './cost.js';
 import { Draft } from './draft.js';
-import type { Examined, Judge } from './judge.js';
+import type { Chosen, Examined, Judge } from './judge.js';
+import { isLessRealistic, realismOf } from './realism.js';
 import type { Search } from './search.js';
 import { literal, newId, twin } from './values.js';
 
@@ -136,6 +137,14 @@ export class Hunter {
       if (killer && isReached && (await judge.kills(killer, id))) return { killer, id };
     }
     return undefined;
+  }
+
+  /** The program as a test, if it does a chosen one's job on the same path, and is no less realistic. */
+  async canReplace({ test, kills }: Chosen, program: Program): Promise<Examined | undefined> {
+    const { setup } = this.search.lab;
+    const other = await this.stillDoes(program, test.run.goals, kills);
+    if (!other || other.run.threw !== test.run.threw) return undefined;
+    return isLessRealistic(realismOf(other, setup), realismOf(test, setup)) ? undefined : other;
   }
 
   /** The program as a test, if it still reaches these goals and kills these mutants. */

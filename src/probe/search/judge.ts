@@ -1,10 +1,11 @@
 // What a program would assert as a test, and which mutants those assertions catch.
-import type { Observation, Program } from '../../domain/search/program.js';
+import type { FoundTest, Observation, Program } from '../../domain/search/program.js';
 import { agreed, holds } from './compare.js';
-import { costOf } from './cost.js';
+import { blanksCost, costOf } from './cost.js';
 import type { Run } from './execute.js';
 import type { Lab } from './lab.js';
 import { realProcess } from './patches.js';
+import { steadyPattern } from './steady.js';
 
 export interface Examined {
   program: Program;
@@ -21,6 +22,7 @@ export interface Chosen {
   owner: number;
   gains: number[];
   kills: number[];
+  boundary?: FoundTest['boundary'];
 }
 
 const FAR_ZONES = ['Pacific/Kiritimati', 'Etc/GMT+12'];
@@ -30,14 +32,30 @@ const variables = realProcess.env;
 export class Judge {
   constructor(private readonly lab: Lab) {}
 
+  /** As against comparing versions, or driving a harness, whose author picks the assertions. */
+  get #writesPlainTests(): boolean {
+    return this.lab.setup.task.kind === 'write-tests' && !this.lab.setup.harness;
+  }
+
+  #agreed(first: Observation, second: Observation): Observation | undefined {
+    return agreed(first, second, this.#writesPlainTests ? steadyPattern : undefined);
+  }
+
   /** Undefined if the program is unfit to be a test, or `suits` turns its first run down. */
   async examine(program: Program, suits: (run: Run) => boolean = () => true): Promise<Examined | undefined> {
     const run = await this.lab.run(program, { observe: true });
     if (!run || run.flaw || run.observation.outcomes.length < program.steps.length || !suits(run)) return undefined;
     program.world = program.world.filter(([key]) => run.worldKeys.includes(key));
     const second = await this.lab.run(program, { observe: true });
-    const observation = second && !second.flaw ? agreed(run.observation, second.observation) : undefined;
-    return observation && { program, observation, run, cost: costOf(program, run) };
+    const observation = second && !second.flaw ? this.#agreed(run.observation, second.observation) : undefined;
+    if (!observation) return undefined;
+    const cost = costOf(program, run);
+    if (!this.#writesPlainTests) return { program, observation, run, cost };
+    // How an object arranges the list that it was built from is its own business.
+    const isInternal = ({ step, value }: Observation['changed'][number]): boolean =>
+      value.kind === 'array' && program.steps.some(({ id, action }) => id === step && action === 'new');
+    observation.changed = observation.changed.filter((change) => !isInternal(change));
+    return { program, observation, run, cost: cost + blanksCost(observation) };
   }
 
   async reach(program: Program): Promise<Set<number>> {
@@ -73,7 +91,7 @@ export class Judge {
           !run.flaw &&
           holds(test.observation, run.observation) &&
           String(run.goals) === String(test.run.goals);
-        observation = observation && run && !run.flaw ? agreed(observation, run.observation) : undefined;
+        observation = observation && run && !run.flaw ? this.#agreed(observation, run.observation) : undefined;
       }
       variables.TZ = 'UTC';
       if (isWhole) return { ...test, program };

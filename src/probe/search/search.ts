@@ -7,6 +7,7 @@ import { Draft } from './draft.js';
 import type { Run } from './execute.js';
 import { attach } from './fields.js';
 import { Generator } from './generate.js';
+import { seedInverses } from './inverses.js';
 import type { Lab } from './lab.js';
 import { Mutator } from './mutate.js';
 import { Random } from './random.js';
@@ -17,6 +18,7 @@ import { tableKeys } from './tables.js';
 import { trace } from './trace.js';
 import { copyProgram, freshIds, slotsOf } from './values.js';
 import { loadKeyOf, variables } from './variables.js';
+import { learnText, learnVocabulary } from './vocabulary.js';
 
 /** What is found with less work than this is found again sooner than it is saved. */
 const WORTH_SAVING = 3000;
@@ -39,6 +41,7 @@ export class Search {
 
   constructor(readonly lab: Lab) {
     const { setup } = lab;
+    learnVocabulary(setup);
     this.random = new Random(setup.seed);
     this.catalog = new Catalog(lab);
     this.archive = new Archive(setup);
@@ -52,6 +55,7 @@ export class Search {
     const { lab, archive } = this;
     const began = now();
     for (const seed of lab.setup.seeds) await this.#restore(seed);
+    if (lab.setup.task.kind === 'write-tests') await seedInverses(this);
     while (!lab.isLate(timeShare, began) && this.catalog.routes.size > 0) {
       const stale = lab.work - this.#lastGain;
       const limit =
@@ -95,7 +99,9 @@ export class Search {
     for (const [source, { flags }] of trace.patterns) {
       if (this.#sampled.has(source) || source.length > 5000) continue;
       this.#sampled.add(source);
-      this.generator.scalars.constants.string.push(...ask<string[]>({ kind: 'samples', source, flags }));
+      const samples = ask<string[]>({ kind: 'samples', source, flags });
+      this.generator.scalars.constants.string.push(...samples);
+      for (const sample of samples) learnText(sample);
     }
   }
 

@@ -1,76 +1,129 @@
-// From all that the search found, picks few and small tests that reach every goal and kill every mutant they can.
+// From all that the search found, picks few, small and realistic tests that reach every goal and kill every mutant they can.
 
 import type { Program } from '../../domain/search/program.js';
 import type { Setup } from '../../domain/search/protocol.js';
+import { alignInputs } from './align.js';
 import type { Specimen } from './archive.js';
-import { hugBoundaries } from './boundaries.js';
+import { hugBoundaries, pairBoundaries } from './boundaries.js';
 import { now } from './channel.js';
 import { says } from './compare.js';
 import { isDegenerate } from './cost.js';
 import type { Hunter, Quarry } from './hunt.js';
 import type { Chosen, Examined, Judge } from './judge.js';
+import { functionsEntered, isLessRealistic, lastCalleeOf, realismOf } from './realism.js';
 import type { Search } from './search.js';
 import { shrink } from './shrink.js';
+import { isUndefined } from './values.js';
 
 /** Programs to try for each surviving mutant of a function, and for a function at most. */
 const HUNT = { each: 60, most: 400, few: 4000 };
+const TRIES_IN_A_TURN = 20;
+/** A mutant that only odd inputs have killed this often is not worth a test. */
+const MOST_ODD_KILLERS = 3;
+/** Where the cheapest program for a goal is junk, this many others get a look. */
+const MOST_STAND_BYS = 40;
+/** A mutant is not worth a test that is this much longer than its function's simplest. */
+const DEAREST_KILLER = 40;
 
 /** Whether a test asserts something that a function with an empty body would not also do. */
-function isTelling({ observation: { outcomes, calls, changed }, run }: Examined, { functions, goals }: Setup): boolean {
+function isTelling(test: Examined, setup: Setup): boolean {
+  const { outcomes, calls, changed } = test.observation;
   const { value, error } = outcomes.at(-1) ?? {};
-  const entered = goals[run.goals[run.marks.at(-1) ?? 0] ?? -1]?.owner;
-  const isAnswer =
-    says(value) && (value?.kind !== 'literal' || value.value !== undefined || !!functions[entered ?? -1]?.answers);
-  return isAnswer || error !== undefined || changed.length > 0 || calls.some(({ count }) => count > 0);
+  if (error || changed.length > 0 || calls.some(({ count }) => count > 0)) return true;
+  if (!value || !says(value)) return false;
+  return !isUndefined(value) || lastCalleeOf(test, setup)?.answers === true;
+}
+
+interface Purpose {
+  /** There is time for coverage only. */
+  inHaste?: boolean;
+  /** The mutant that the test was found for. */
+  prey?: number;
 }
 
 export class Selection {
   readonly chosen: Chosen[] = [];
   readonly #covered = new Set<number>();
+  readonly #reachedByJunk = new Set<number>();
+  readonly #junk = new Set<Examined>();
   readonly #alive: Map<number, Quarry>;
+  readonly #oddKillers = new Map<number, number>();
+  readonly #setup: Setup;
+  readonly #began = now();
 
+  /** No test may run a function in `distrusted`. */
   constructor(
     private readonly search: Search,
     private readonly judge: Judge,
     private readonly hunter: Hunter,
+    private readonly distrusted: ReadonlySet<number>,
   ) {
-    const { mutants, banned } = search.lab.setup;
-    this.#alive = new Map(
-      mutants.filter(({ id }) => !banned.includes(`mutant:${id}`)).map((quarry) => [quarry.id, quarry]),
-    );
+    this.#setup = search.lab.setup;
+    const { mutants, banned } = this.#setup;
+    const quarries = mutants.filter(({ id, owner }) => !banned.includes(`mutant:${id}`) && !distrusted.has(owner));
+    this.#alive = new Map(quarries.map((quarry) => [quarry.id, quarry]));
+  }
+
+  /** The goals that the search reached, but with no input that a caller would give. */
+  get junkGoals(): number[] {
+    return [...this.#reachedByJunk].filter((goal) => !this.#covered.has(goal));
   }
 
   async run(): Promise<Chosen[]> {
-    const { archive, lab } = this.search;
-    const began = now();
-    const held = lab.setup.goals.flatMap(({ wanted, owner }, goal) => {
-      const specimen = wanted ? archive.forGoal(goal) : undefined;
+    const { lab } = this.search;
+    await this.#cover((test) => isTelling(test, this.#setup));
+    await this.#hunt(await this.#killWithKnown());
+    // A test that can only say that nothing was returned is the last resort.
+    await this.#cover(() => true);
+    if (!this.#setup.harness) await alignInputs(this.chosen, this.hunter, () => this.#isLate(0.93));
+    if (!lab.isLate()) await pairBoundaries(this.chosen, this.judge, this.#setup);
+    await this.#dropRedundant();
+    if (!lab.isLate()) await hugBoundaries(this.chosen, this.hunter);
+    return this.chosen;
+  }
+
+  #isLate(share: number): boolean {
+    return this.search.lab.isLate(share, this.#began);
+  }
+
+  /** Takes a test for each goal that has none yet, the simplest first. */
+  async #cover(accepts: (test: Examined) => boolean): Promise<void> {
+    const held = this.#setup.goals.flatMap(({ wanted, owner }, goal) => {
+      const specimen = wanted && !this.distrusted.has(owner) ? this.search.archive.forGoal(goal) : undefined;
       return specimen ? [{ goal, owner, specimen }] : [];
     });
     held.sort((one, other) => one.specimen.cost - other.specimen.cost);
-    const cover = async (accepts: (test: Examined) => boolean): Promise<void> => {
-      for (const { goal, owner, specimen } of held) {
-        if (this.#covered.has(goal)) continue;
-        const test = await this.hunter.testOf(specimen);
-        if (test?.run.goals.includes(goal) && accepts(test))
-          await this.#choose(test, owner, { inHaste: lab.isLate(0.55, began) });
-      }
-    };
-    // A test that can only say that nothing was returned is the last resort.
-    await cover((test) => isTelling(test, lab.setup));
+    for (const { goal, owner, specimen } of held) {
+      if (this.#covered.has(goal)) continue;
+      const test = await this.hunter.testOf(specimen);
+      if (!test?.run.goals.includes(goal) || !accepts(test)) continue;
+      const purpose = { inHaste: this.#isLate(0.55) };
+      await this.#choose(test, owner, purpose);
+      const standBy = this.#covered.has(goal) ? undefined : await this.#realisticFor(goal, owner);
+      if (standBy && accepts(standBy)) await this.#choose(standBy, owner, purpose);
+    }
+  }
+
+  async #realisticFor(goal: number, owner: number): Promise<Examined | undefined> {
+    for (const specimen of this.search.archive.specimens(owner).slice(0, MOST_STAND_BYS)) {
+      const test = await this.hunter.testOf(specimen);
+      if (test?.run.goals.includes(goal) && realismOf(test, this.#setup) !== 'junk') return test;
+    }
+    return undefined;
+  }
+
+  /** Returns, for each function with survivors, the programs that came near them. */
+  async #killWithKnown(): Promise<Map<number, Set<Specimen>>> {
     const survivors = new Map<number, Set<Specimen>>();
     for (const quarry of this.#alive.values()) {
-      if (lab.isLate(0.85, began)) break;
-      if (await this.#creditAtLoad(quarry.id, this.chosen)) continue;
+      if (this.#isLate(0.85)) break;
+      const { id, owner } = quarry;
+      if (await this.#creditAtLoad(id, this.chosen)) continue;
       const { killer, near } = await this.hunter.amongKnown(quarry);
-      if (killer) await this.#choose(killer, quarry.owner, { prey: quarry.id });
-      else survivors.set(quarry.owner, new Set([...(survivors.get(quarry.owner) ?? []), ...near]));
+      if (killer) await this.#choose(killer, owner, { prey: id });
+      if (this.#alive.has(id)) survivors.set(owner, new Set([...(survivors.get(owner) ?? []), ...near]));
     }
-    await this.#hunt(survivors, began);
-    await cover(() => true);
-    await this.#dropRedundant(began);
-    if (!lab.isLate()) await hugBoundaries(this.chosen, this.hunter);
-    return this.chosen;
+    return survivors;
   }
 
   /** Any test may catch a mutant in a module's own code, so those already chosen get the first try. */
@@ -85,104 +138,136 @@ export class Selection {
   }
 
   /** Goes round the functions in turn, so that each has had its share if time runs out. */
-  async #hunt(survivors: ReadonlyMap<number, ReadonlySet<Specimen>>, began: number): Promise<void> {
-    const { lab } = this.search;
-    const scale = lab.setup.effort * Math.max(1, HUNT.few / HUNT.most / Math.max(survivors.size, 1));
-    for (let round = 0; round < HUNT.most * scale; round += 20) {
+  async #hunt(survivors: ReadonlyMap<number, ReadonlySet<Specimen>>): Promise<void> {
+    const scale = this.#setup.effort * Math.max(1, HUNT.few / HUNT.most / Math.max(survivors.size, 1));
+    for (let tries = 0; tries < HUNT.most * scale; tries += TRIES_IN_A_TURN) {
       for (const [owner, specimens] of survivors) {
         const near = [...specimens];
-        for (let attempt = 0; attempt < 20 && near.length > 0; attempt++) {
-          const quarries = [...this.#alive.values()].filter((quarry) => quarry.owner === owner);
-          if (lab.isLate(0.85, began)) return;
-          if (round >= quarries.length * HUNT.each * scale) break;
+        for (let attempt = 0; attempt < TRIES_IN_A_TURN && near.length > 0; attempt++) {
+          if (this.#isLate(0.85)) return;
+          const quarries = [...this.#alive.values()].filter(
+            (quarry) => quarry.owner === owner && this.#isHunted(quarry),
+          );
+          if (tries >= quarries.length * HUNT.each * scale) break;
           const found = await this.hunter.nearby(quarries, near);
           if (!found || (await this.#creditAtLoad(found.id, this.chosen.toReversed()))) continue;
-          if (found.killer.cost < (near[0]?.cost ?? 0) + 60)
-            await this.#choose(found.killer, owner, { prey: found.id });
+          const isAffordable = found.killer.cost < (near[0]?.cost ?? 0) + DEAREST_KILLER;
+          if (isAffordable) await this.#choose(found.killer, owner, { prey: found.id });
         }
       }
     }
   }
 
+  #isHunted({ id }: Quarry): boolean {
+    return (this.#oddKillers.get(id) ?? 0) < MOST_ODD_KILLERS;
+  }
+
   async #killsOf(test: Examined, prey: number | undefined): Promise<number[]> {
     const reached = await this.hunter.reachOf(test);
     const kills: number[] = [];
-    for (const quarry of this.#alive.values()) {
-      const isInPlay = reached.has(quarry.id) || quarry.id === prey;
-      if (isInPlay && (await this.judge.kills(test, quarry.id))) kills.push(quarry.id);
+    for (const { id } of this.#alive.values()) {
+      const isInPlay = reached.has(id) || id === prey;
+      if (isInPlay && (await this.judge.kills(test, id))) kills.push(id);
     }
     return kills;
   }
 
-  async #choose(
-    start: Examined,
-    owner: number,
-    { inHaste, prey }: { inHaste?: boolean; prey?: number },
-  ): Promise<void> {
-    const { goals } = this.search.lab.setup;
-    const gainsOf = (test: Examined): number[] =>
-      [...new Set(test.run.goals)].filter((goal) => goals[goal]?.wanted && !this.#covered.has(goal));
-    const [gains, kills] = [gainsOf(start), inHaste ? [] : await this.#killsOf(start, prey)];
+  #gainsOf({ run }: Examined): number[] {
+    return [...new Set(run.goals)].filter((goal) => this.#setup.goals[goal]?.wanted && !this.#covered.has(goal));
+  }
+
+  async #choose(start: Examined, owner: number, { inHaste, prey }: Purpose): Promise<void> {
+    const isDistrusted = functionsEntered(start, this.#setup).some((index) => this.distrusted.has(index));
+    if (isDistrusted || this.#junk.has(start)) return;
+    const gains = this.#gainsOf(start);
+    // Junk is shrunk for its goals alone, since the mutants that it kills would keep it junk.
+    const skipsMutants = inHaste || (prey === undefined && realismOf(start, this.#setup) === 'junk');
+    const kills = skipsMutants ? [] : await this.#killsOf(start, prey);
     if (gains.length + kills.length === 0) return;
-    // A test keeps to its own function. What it happens to do for others is left to tests of theirs.
-    const ownGains = gains.filter((goal) => goals[goal]?.owner === owner);
-    const ownKills = kills.filter((id) => this.#alive.get(id)?.owner === owner);
-    const keeps = ownGains.length + ownKills.length > 0 ? ([ownGains, ownKills] as const) : ([gains, kills] as const);
-    const mustTell = isTelling(start, this.search.lab.setup);
-    const check = async (program: Program): Promise<Examined | undefined> => {
-      const smaller = await this.hunter.stillDoes(program, ...keeps);
-      return smaller && (!mustTell || isTelling(smaller, this.search.lab.setup)) ? smaller : undefined;
-    };
-    const test = await shrink(
-      start,
-      this.search.generator,
-      check,
-      inHaste ? (this.search.lab.isLate() ? 0.02 : 0.08) : Math.min(this.search.lab.setup.effort * 3, 1),
-    );
-    const chosen = {
-      test,
-      owner,
-      gains: gainsOf(test),
-      kills: test === start || inHaste ? kills : await this.#killsOf(test, prey),
-    };
+
+    let test = await this.#shrunk(start, { owner, gains, kills }, inHaste);
+    const isOdd = realismOf(test, this.#setup) !== 'ordinary';
+    if (isOdd && gains.length > 0 && kills.length > 0) test = await this.#shrunk(test, { owner, gains, kills: [] });
+    const chosen: Chosen = { test, owner, gains: this.#gainsOf(test), kills: [] };
+    if (!this.#isRealisticEnough(chosen)) {
+      this.#junk.add(start);
+      for (const goal of gains) this.#reachedByJunk.add(goal);
+      for (const id of kills) this.#oddKillers.set(id, (this.#oddKillers.get(id) ?? 0) + 1);
+      return;
+    }
+    if (!inHaste) chosen.kills = await this.#killsOf(test, prey);
     for (const goal of chosen.gains) this.#covered.add(goal);
     for (const id of chosen.kills) this.#alive.delete(id);
     this.chosen.push(chosen);
   }
 
-  /** Drops a test if later ones happen to do all that it was chosen for, and hands them its duties. */
-  async #dropRedundant(began: number): Promise<void> {
-    const { lab } = this.search;
+  /** An unusual input needs a branch of its own, or a check that refuses it. */
+  #isRealisticEnough({ test, gains }: Chosen): boolean {
+    const realism = realismOf(test, this.#setup);
+    return realism === 'ordinary' || (realism === 'unusual' && (gains.length > 0 || test.run.threw));
+  }
+
+  async #shrunk(start: Examined, { owner, gains, kills }: Omit<Chosen, 'test'>, inHaste = false): Promise<Examined> {
+    const setup = this.#setup;
+    // A test keeps to its own function. What it happens to do for others is left to tests of theirs.
+    const ownGains = gains.filter((goal) => setup.goals[goal]?.owner === owner);
+    const ownKills = kills.filter((id) => this.#alive.get(id)?.owner === owner);
+    const hasOwn = ownGains.length + ownKills.length > 0;
+    const mustTell = isTelling(start, setup);
+    const realism = realismOf(start, setup);
+    const check = async (program: Program): Promise<Examined | undefined> => {
+      const smaller = await this.hunter.stillDoes(program, hasOwn ? ownGains : gains, hasOwn ? ownKills : kills);
+      if (!smaller || (mustTell && !isTelling(smaller, setup))) return undefined;
+      return isLessRealistic(realismOf(smaller, setup), realism) ? undefined : smaller;
+    };
+    return shrink(start, this.search.generator, check, this.#shrinkingEffort(inHaste));
+  }
+
+  #shrinkingEffort(inHaste: boolean): number {
+    if (!inHaste) return Math.min(this.#setup.effort * 3, 1);
+    return this.search.lab.isLate() ? 0.02 : 0.15;
+  }
+
+  /** Drops a test if others happen to do all that it was chosen for, and hands them its duties. */
+  async #dropRedundant(): Promise<void> {
     for (const candidate of this.chosen.toReversed()) {
+      if (candidate.boundary || this.#isPlainest(candidate) || this.#isLate(0.97)) continue;
       const others = this.chosen.filter((other) => other !== candidate);
-      if (this.#isPlainest(candidate) || lab.isLate(0.95, began)) continue;
       const heirs = candidate.gains.map((goal) => others.find(({ test }) => test.run.goals.includes(goal)));
-      const killers: Chosen[] = [];
-      for (const id of heirs.every(Boolean) ? candidate.kills : []) {
-        const killer = await this.#killerAmong(others, id);
-        if (!killer) break;
-        killers.push(killer);
-      }
-      if (!heirs.every(Boolean) || killers.length < candidate.kills.length) continue;
+      const killers = heirs.every(Boolean) ? await this.#killersAmong(others, candidate.kills) : undefined;
+      if (!killers) continue;
       for (const [index, goal] of candidate.gains.entries()) heirs[index]?.gains.push(goal);
       for (const [index, id] of candidate.kills.entries()) killers[index]?.kills.push(id);
       this.chosen.splice(this.chosen.indexOf(candidate), 1);
     }
   }
 
-  /** A function's first test is its plainest use, which a reader wants to see, unless it is long and another shows as much. */
+  /** A function's first test is its plainest use, which a reader wants to see, unless another takes the same path. */
   #isPlainest(candidate: Chosen): boolean {
     const [first, ...others] = this.chosen.filter(({ owner }) => owner === candidate.owner);
+    const { program, cost, run } = candidate.test;
+    if (first !== candidate || candidate.kills.length < 2 || isDegenerate(program) || run.threw) return false;
+    if (others.length === 0) return true;
     const pathOf = ({ test }: Chosen): string => String([...new Set(test.run.goals)].sort());
-    const { program, cost } = candidate.test;
-    if (first !== candidate || candidate.kills.length < 2 || isDegenerate(program)) return false;
-    const isOneLine = program.steps.length === 1 && program.steps[0]?.args.every(({ kind }) => kind === 'literal');
-    return isOneLine || !others.some((other) => pathOf(other) === pathOf(candidate) && other.test.cost < cost * 2);
+    const showsAsMuch = (other: Chosen): boolean => pathOf(other) === pathOf(candidate) && other.test.cost < cost * 1.5;
+    return !others.some(showsAsMuch);
+  }
+
+  /** A killer for each mutant. Undefined if one has none. */
+  async #killersAmong(tests: readonly Chosen[], ids: readonly number[]): Promise<Chosen[] | undefined> {
+    const killers: Chosen[] = [];
+    for (const id of ids) {
+      const killer = await this.#killerAmong(tests, id);
+      if (!killer) return undefined;
+      killers.push(killer);
+    }
+    return killers;
   }
 
   async #killerAmong(tests: readonly Chosen[], id: number): Promise<Chosen | undefined> {
     for (const chosen of tests) {
-      if ((await this.hunter.reachOf(chosen.test)).has(id) && (await this.judge.kills(chosen.test, id))) return chosen;
+      const reached = await this.hunter.reachOf(chosen.test);
+      if (reached.has(id) && (await this.judge.kills(chosen.test, id))) return chosen;
     }
     return undefined;
   }

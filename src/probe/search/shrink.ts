@@ -1,41 +1,52 @@
-import type { Program, Value } from '../../domain/search/program.js';
-import { costOf } from './cost.js';
+import type { Entry, Program, Step, Value, ValueOf } from '../../domain/search/program.js';
+import type { Field } from '../../domain/search/shape.js';
+import { costOf, isMisfit, isStrangeKey } from './cost.js';
 import { Draft } from './draft.js';
 import { isFree, shapeOf } from './fields.js';
 import type { Generator } from './generate.js';
 import { withinRange } from './scalars.js';
-import { SHORTEST_FILLER, typicalNumbers, typicalTexts } from './typical.js';
-import { copy, copyProgram, literal, slotsOf, withoutSteps } from './values.js';
+import { PLAIN_KEYS, SHORTEST_FILLER, typicalNumbers, typicalTexts, WORD_BY_LENGTH } from './typical.js';
+import { copy, copyProgram, literal, type Slot, slotsOf, withoutSteps } from './values.js';
+import { strangePartsOf } from './vocabulary.js';
 
 const MOST_ATTEMPTS = 250;
+const MOST_ADDED = 6;
+const ROUND_NUMBERS = [10, 20, 100, 1000, 1, 0, -2, -1, 0.5];
+const PLAIN_WORDS = ['apple', 'banana', 'cherry'];
 
 function simplerNumbers(number: number, value: Value): number[] {
   const rounded = [Number(number.toPrecision(1)), Number(number.toPrecision(2)), Math.round(number), Math.abs(number)];
-  const all = [
-    ...typicalNumbers(value.field),
-    ...rounded,
-    10,
-    20,
-    100,
-    1000,
-    1,
-    0,
-    -2,
-    -1,
-    0.5,
-    Math.trunc(number / 2),
-  ];
+  const all = [...typicalNumbers(value.field), ...rounded, ...ROUND_NUMBERS, Math.trunc(number / 2)];
   return all.map((each) => withinRange(each, value.field));
+}
+
+const digitsOfLength = (length: number): string => '1234567890'.repeat(Math.ceil(length / 10)).slice(0, length);
+
+/** The text with its noise put into words or digits. Some keep its length, which the code may check. */
+function tidierTexts(text: string, samples: readonly string[]): string[] {
+  const noise = [...strangePartsOf(text), ...(text.match(/\b[a-z]\b/gi) ?? [])].slice(0, 4);
+  const replaced = noise.flatMap((part) => {
+    const others = ['', ...PLAIN_WORDS, '10', WORD_BY_LENGTH[part.length] ?? '', digitsOfLength(part.length)];
+    const place = part.length === 1 ? new RegExp(`\\b${part}\\b`) : part;
+    return others.map((other) => text.replace(place, other));
+  });
+  const prefixes = ['', ...samples.filter((sample) => text.startsWith(sample))];
+  const refilled = prefixes.flatMap((prefix) => {
+    const length = text.length - prefix.length;
+    return [prefix + digitsOfLength(length), prefix + (WORD_BY_LENGTH[length] ?? ''), `${prefix}apple`];
+  });
+  return noise.length > 0 ? [...replaced, ...refilled] : [];
 }
 
 function simplerTexts(text: string, value: Value): string[] {
   const half = Math.ceil(text.length / 2);
-  const cuts = [text.slice(0, half), text.slice(half), text.trim(), `a${text}`, `${text}b`, `a${text}b`];
+  const cuts = [text.slice(0, half), text.slice(half), text.trim(), `apple${text}`, `${text}banana`];
+  cuts.push(`apple${text}banana`, `10${text}`, `${text}10`);
   for (let at = 0; at < Math.min(text.length, 24); at++) cuts.push(text.slice(0, at) + text.slice(at + 1));
-  const samples = (value.field?.samples ?? []).filter((sample) => typeof sample === 'string').slice(0, 4);
+  const samples = (value.field?.samples ?? []).filter((sample) => typeof sample === 'string');
   // Where only its length matters, a reader should see that.
   const filler = text.length >= SHORTEST_FILLER ? ['a'.repeat(text.length)] : [];
-  return [...typicalTexts(value.field), ...samples, ...filler, ...cuts];
+  return [...typicalTexts(value.field), ...samples.slice(0, 4), ...filler, ...tidierTexts(text, samples), ...cuts];
 }
 
 const without = <Item>(items: readonly Item[]): Item[][] => items.map((_, index) => items.toSpliced(index, 1));
@@ -47,16 +58,56 @@ function partsOf<Item>(items: readonly Item[]): Item[][] {
   return [...halves, ...halves.flatMap(partsOf)];
 }
 
+/** The most ordinary value for a place, unless it takes a call to make one. */
+function plainValues(field: Field, generator: Generator): Value[] {
+  if (field.shape.kind === 'function') return [];
+  const draft = new Draft();
+  generator.plain = true;
+  const plain = generator.value(field, draft, 1);
+  generator.plain = false;
+  return draft.program.steps.length === 0 ? [plain] : [];
+}
+
+/** The object with one more property. That is simpler to read where the result has a blank for it. */
+function fullerObjects(object: ValueOf<'object'>, generator: Generator): Value[] {
+  const shape = shapeOf(object);
+  const isAbsent = ({ name }: Field): boolean => !object.entries.some(([key]) => key === name);
+  const absent = shape?.kind === 'object' ? shape.fields.filter(isAbsent).slice(0, MOST_ADDED) : [];
+  return absent.flatMap((field) =>
+    plainValues(field, generator).map(
+      (value): Value => ({ ...object, entries: [...object.entries, [field.name, value]] }),
+    ),
+  );
+}
+
+function simplerObjects(object: ValueOf<'object'>): Value[] {
+  const { field, entries, partOf } = object;
+  const isRecord = shapeOf(object)?.kind === 'record' || !field || field.loose;
+  const spare = entries.filter(([, item]) => isRecord || item.field?.optional || item.field?.loose || partOf);
+  const smaller = partsOf(spare).map((gone) => entries.filter((entry) => !gone.includes(entry)));
+  const freeKey = PLAIN_KEYS.find((key) => !entries.some(([other]) => other === key));
+  const renamed = entries
+    .filter((entry) => isStrangeKey(entry) || shapeOf(object)?.kind === 'record')
+    .map((strange) => entries.map((entry): Entry => (entry === strange && freeKey ? [freeKey, entry[1]] : entry)));
+  return [...smaller, ...renamed].map((each) => ({ ...object, entries: each }));
+}
+
+/** Where no type binds it, a value of another kind may do the same job and read better. */
+function plainStandIns(value: Value): Value[] {
+  if (isMisfit(value)) return [literal('apple'), literal(3)];
+  if (value.kind === 'lambda' && /compar|cmp|sort/i.test(value.field?.name ?? ''))
+    return [
+      { kind: 'lambda', name: 'ascending' },
+      { kind: 'lambda', name: 'descending' },
+    ];
+  return value.kind === 'literal' && typeof value.value === 'number' ? [literal(true)] : [];
+}
+
 function simplerValues(value: Value, generator: Generator): Value[] {
   const { field } = value;
   const options: Value[] = [];
-  if (field && field.shape.kind !== 'function') {
-    const draft = new Draft();
-    generator.plain = true;
-    const plain = generator.value(field, draft, 1);
-    generator.plain = false;
-    if (draft.program.steps.length === 0) options.push(plain);
-  }
+  if (field) options.push(...plainValues(field, generator));
+  if (field?.loose) options.push(...plainStandIns(value));
   if (value.kind === 'literal' && isFree(value)) {
     if (typeof value.value === 'number') options.push(...simplerNumbers(value.value, value).map(literal));
     if (typeof value.value === 'string') options.push(...simplerTexts(value.value, value).map(literal));
@@ -64,12 +115,7 @@ function simplerValues(value: Value, generator: Generator): Value[] {
     const halves = [value.items.slice(0, value.items.length >> 1), value.items.slice(value.items.length >> 1)];
     options.push(...[...halves, ...without(value.items)].map((items) => ({ ...value, items })));
   } else if (value.kind === 'object') {
-    const isRecord = shapeOf(value)?.kind === 'record' || !field || field.loose;
-    const spare = value.entries.filter(
-      ([, item]) => isRecord || item.field?.optional || item.field?.loose || value.partOf,
-    );
-    for (const gone of partsOf(spare))
-      options.push({ ...value, entries: value.entries.filter((entry) => !gone.includes(entry)) });
+    options.push(...simplerObjects(value), ...fullerObjects(value, generator));
   } else if (value.kind === 'made' && value.action === 'merge') {
     options.push(...value.items.slice(0, 1));
   } else if (value.kind === 'built-in' && value.type === 'Error') {
@@ -80,49 +126,51 @@ function simplerValues(value: Value, generator: Generator): Value[] {
   return options.map((option) => ({ ...option, field }));
 }
 
+/** The program without a step, or without the step's last argument. */
+function simplerSteps(program: Program, step: Step): Program[] {
+  const { steps } = program;
+  const options = [withoutSteps(steps, (each) => each === step)];
+  const last = step.args.at(-1)?.field;
+  if (last?.optional || last?.rest || last?.loose) {
+    options.push(steps.map((each) => (each === step ? { ...step, args: step.args.slice(0, -1) } : each)));
+  }
+  if (step.on.kind === 'result' && steps.length > 2) {
+    // A link of a chain goes, and the calls after it move to its receiver.
+    const relink = (on: Value): Value => (on.kind === 'result' && on.step === step.id ? step.on : on);
+    const relinked = steps.map((each) => ({ ...each, on: relink(each.on) }));
+    options.push(withoutSteps(relinked, (each) => each.id === step.id));
+  }
+  return options.filter((each) => each.length > 0).map((each) => copyProgram({ ...program, steps: each }));
+}
+
+/** A key that is stored and then looked up must change in both places at once. */
+function simplerTwins(program: Program, old: Value, generator: Generator): Program[] {
+  if (old.kind !== 'literal') return [];
+  const isTwin = ({ value }: Slot): boolean =>
+    value.kind === 'literal' && value.value === old.value && isFree(value) && !value.field?.range;
+  if (slotsOf(program).filter(isTwin).length < 2) return [];
+  const literals = simplerValues(old, generator).filter(({ kind }) => kind === 'literal');
+  return literals.slice(0, 4).map((value) => {
+    const variant = copyProgram(program);
+    for (const slot of slotsOf(variant).filter(isTwin)) slot.set({ ...copy(value), field: slot.value.field });
+    return variant;
+  });
+}
+
 /** For each place in a program, the simpler programs that differ there. Steps come first, since they save most. */
 function simplerAt(program: Program, place: number, generator: Generator): Program[] | undefined {
   const { steps } = program;
   const step = steps[steps.length - 1 - place];
-  if (step) {
-    const last = step.args.at(-1)?.field;
-    const shorter = steps.map((each) => (each === step ? { ...step, args: step.args.slice(0, -1) } : each));
-    const options = [
-      withoutSteps(steps, (each) => each === step),
-      ...(last?.optional || last?.rest || last?.loose ? [shorter] : []),
-    ];
-    if (step.on.kind === 'result' && steps.length > 2) {
-      // A link of a chain goes, and the calls after it move to its receiver.
-      const relink = (on: Value): Value => (on.kind === 'result' && on.step === step.id ? step.on : on);
-      options.push(
-        withoutSteps(
-          steps.map((each) => ({ ...each, on: relink(each.on) })),
-          (each) => each.id === step.id,
-        ),
-      );
-    }
-    return options.filter((each) => each.length > 0).map((each) => copyProgram({ ...program, steps: each }));
-  }
+  if (step) return simplerSteps(program, step);
   const index = place - steps.length;
   const slot = slotsOf(program)[index];
   if (!slot) return undefined;
-  const options = simplerValues(slot.value, generator).map((value) => {
+  const alone = simplerValues(slot.value, generator).map((value) => {
     const variant = copyProgram(program);
     slotsOf(variant)[index]?.set(copy(value));
     return variant;
   });
-  const { value: old } = slot;
-  if (old.kind !== 'literal' || Object(old.value) === old.value) return options;
-  // A key that is stored and then looked up must change in both places at once.
-  const isTwin = ({ value }: { value: Value }): boolean =>
-    value.kind === 'literal' && value.value === old.value && isFree(value) && !value.field?.range;
-  const together = slotsOf(program).filter(isTwin).length < 2 ? [] : simplerValues(old, generator).slice(0, 4);
-  for (const value of together) {
-    const variant = copyProgram(program);
-    for (const each of slotsOf(variant).filter(isTwin)) each.set({ ...copy(value), field: each.value.field });
-    if (value.kind === 'literal') options.push(variant);
-  }
-  return options;
+  return [...alone, ...simplerTwins(program, slot.value, generator)];
 }
 
 /** The simplest program near `start` that `check` accepts. `check` gives its own view of a program that it accepts. */

@@ -1,5 +1,5 @@
 // The values that a person would write for a name. Tests start from them, and shrink back towards them.
-import type { Field } from '../../domain/search/shape.js';
+import type { Field, Primitive } from '../../domain/search/shape.js';
 
 export const DEFAULT_TIME = Date.UTC(2024, 0, 15, 9);
 /** The message of the errors that fakes throw. */
@@ -28,6 +28,18 @@ const TEXTS: readonly [RegExp, readonly string[]][] = [
   [/\b(path|file|filename|file name)s?$/, ['docs/notes.txt', '/srv/app/config.json', 'report.pdf']],
   [/\b(dir|directory|folder|cwd|root)$/, ['/srv/app', 'docs']],
   [/\b(uuid|guid)$/, ['123e4567-e89b-42d3-a456-426614174000']],
+  [/\b(post|postal|zip) ?code$|^zip$/, ['10115', '94103']],
+  [/\b(street|address)$/, ['12 Main Street', '7 Park Road']],
+  [/\b(city|town)$/, ['Berlin', 'London']],
+  [/\b(vat|tax) (number|id)$/, ['DE123456789']],
+  [/\b(coupon|promo)( code)?$/, ['SUMMER', 'SAVE10']],
+  [/\bslug$/, ['hello-world', 'release-notes']],
+  [/\b(image|avatar|photo|picture)$/, ['https://example.com/ada.png']],
+  [/\b(bio|about|comment|note)$/, ['Writes about mathematics', 'Looks good']],
+  [/\b(tag|category|topic)s?( list)?$/, ['news', 'travel', 'food']],
+  [/\b(mime|content) ?type$/, ['text/plain', 'application/json']],
+  [/\bheaders?$/, ['Accept', 'Origin']],
+  [/\b(last( ?name)?|surname)$/, ['Lovelace', 'Hopper']],
   [/\b(id|sku|ref|code)s?$/, ['a1', 'b2', 'c3']],
   [/^authorization$/, ['Bearer Example-Value-1', 'Basic YWRhOmV4YW1wbGU=']],
   [/\b(password|secret|token|hash|signature)$/, ['Example-Value-1', 'other-value']],
@@ -44,7 +56,7 @@ const TEXTS: readonly [RegExp, readonly string[]][] = [
   [/\b(sep|separator|delimiter)$/, [',', '-']],
   [/\b(char|character|letter)$/, ['a', 'Z', '7']],
   [/\b(key|prop|property|field|attr)s?$/, ['color', 'size', 'name']],
-  [/\b(first name|user ?name|user|login)$/, ['Ada', 'Grace']],
+  [/\b(first( ?name)?|middle( name)?|user ?name|user|login)$/, ['Ada', 'Grace']],
   [/^(full |display |customer |author )?names?$/, ['Ada Lovelace', 'Grace Hopper', 'Ada']],
   [/\b(message|msg|reason|error)$/, ['Not available', 'Try again']],
   [
@@ -53,6 +65,9 @@ const TEXTS: readonly [RegExp, readonly string[]][] = [
   ],
 ];
 const WORDS = ['apple', 'banana', 'cherry', 'Hello world'];
+
+export const PLAIN_KEYS = ['name', 'color', 'size'];
+export const isPlaceholder = (text: string): boolean => WORDS.includes(text.toLowerCase());
 
 const OTHER_KEYWORDS = ['other', ...WORDS];
 
@@ -64,14 +79,20 @@ const NUMBERS: readonly [RegExp, readonly number[]][] = [
   [/\byear$/, [2024, 2023, 2000]],
   [/\bage$/, [30, 12, 70]],
   [/\b(percent|percentage|pct)$/, [20, 50, 75]],
+  [/\b(yearly|annual|interest) rate$/, [0.06, 0.12, 0.03]],
   [/^(p|q|alpha)$|\b(rate|ratio|probability|fraction|factor|opacity)$/, [0.25, 0.5, 0.75]],
-  [/\b(price|amount|cents|total|balance|cost|subtotal|fee|salary)$/, [100, 40, 250]],
+  [/\b(price|amount|total|balance|cost|subtotal|fee|salary)$/, [100, 40, 250]],
+  [/\b(cents|principal)$/, [1000, 2500, 400]],
+  [/\blat(itude)? ?\d?$/, [52, 48, 40]],
+  [/\b(lon|lng|longitude) ?\d?$/, [13, 2, 9]],
+  [/\bmonths$/, [12, 6, 24]],
+  [/\b(width|height)$/, [200, 100, 50]],
   [/\b(index|idx|pos|position|offset|start)$/, [1, 2, 0]],
   [/\bpage$/, [2, 1, 3]],
 ];
 const SMALL = [3, 5, 2, 8, 4, 7];
 
-const wordsOf = (name: string): string =>
+export const wordsOf = (name: string): string =>
   name
     .replace(/([a-z\d])([A-Z])/g, '$1 $2')
     .replace(/[_\-#$]+/g, ' ')
@@ -95,15 +116,39 @@ function isKeyword(field: Field | undefined): boolean {
   );
 }
 
-export function typicalTexts(field: Field | undefined): readonly string[] {
+/** What the README, the callers and the existing tests pass in each place. These come before our own guesses. */
+const examples = new WeakMap<Field, { texts: string[]; numbers: number[] }>();
+
+export function rememberExample(field: Field, value: Primitive): void {
+  const known = examples.get(field) ?? { texts: [], numbers: [] };
+  // Tests also pass what the code must refuse.
+  if (typeof value === 'string' && /\w/.test(value) && !known.texts.includes(value)) known.texts.push(value);
+  if (
+    typeof value === 'number' &&
+    Math.abs(value) > 1 &&
+    Number.isFinite(value) &&
+    (value > 0 || !Number.isInteger(value))
+  )
+    known.numbers.push(value);
+  examples.set(field, known);
+}
+
+function guessedTexts(field: Field | undefined): readonly string[] {
   const texts = textsFor(field?.name ?? '') ?? (isKeyword(field) ? OTHER_KEYWORDS : WORDS);
   if (!field?.untidy) return texts;
   const mixed = texts.map((text) => text.replace(/(^|@)[a-z]/g, (start) => start.toUpperCase()));
   return field.untidy === 'space' ? mixed.map((text) => ` ${text} `) : mixed;
 }
 
+export function typicalTexts(field: Field | undefined): readonly string[] {
+  const written = field && examples.get(field)?.texts;
+  return written?.length ? [...written, ...guessedTexts(field)] : guessedTexts(field);
+}
+
 export function typicalNumbers(field: Field | undefined): readonly number[] {
-  return numbersFor(field?.name ?? '') ?? SMALL;
+  const guessed = numbersFor(field?.name ?? '') ?? SMALL;
+  const written = field && examples.get(field)?.numbers;
+  return written?.length ? [...written, ...guessed] : guessed;
 }
 
 const countsFor = lookUp([
@@ -112,6 +157,12 @@ const countsFor = lookUp([
 
 /** Whether only whole numbers make sense for it. */
 export const isCount = (field: Field | undefined): boolean => countsFor(field?.name ?? '') !== undefined;
+
+/** Whether its name says that it is never below zero. */
+export function isQuantity(field: Field | undefined): boolean {
+  const name = wordsOf(field?.name ?? '');
+  return isCount(field) || /\b(price|age|width|height|weight|ms|delay|timeout|port|id|months|days|bytes)$/.test(name);
+}
 
 export const isCallback = (field: Field | undefined): boolean => /^(next|done|callback|cb)$/.test(field?.name ?? '');
 
@@ -142,7 +193,10 @@ export function kindSuggestedBy(name: string): string | undefined {
   const isPlural =
     /[a-z]{2}[^sui]s$/.test(name) &&
     !/(retries|attempts|seconds|minutes|hours|days|cents|bytes|digits|times|millis)$/i.test(name);
-  return guessFor(name)?.[0] ?? (numbersFor(name) ? 'number' : isPlural ? 'array' : textsFor(name) && 'string');
+  const guess = guessFor(name)?.[0];
+  if (guess) return guess;
+  if (numbersFor(name)) return 'number';
+  return isPlural ? 'array' : textsFor(name) && 'string';
 }
 
 export const EDGE_NUMBERS = [0, 1, -1, 0, 1, 2, 10, -3, 0.5, 100, 1.5, 1000, -0.5, 12, 20, 0.1, 0.99, 1e6];
@@ -150,4 +204,11 @@ export const ODD_NUMBERS = [Number.NaN, Infinity, -Infinity];
 export const EDGE_TEXTS = [
   ...['', 'a', ' ', 'Apple', 'APPLE', '42', '-1.5', 'a b', 'a-b', 'a_b', 'a.b', 'a/b', 'a,b', 'a=1&b=2', 'fooBar'],
   ...['a\nb', ' a ', 'café', '<b>&"</b>', 'true', '{"a":1}', '0', 'a:b', 'The quick brown fox jumps over the lazy dog'],
+];
+
+/** A word of each length, for a text whose length the code checks. */
+export const WORD_BY_LENGTH = ['', 'a', 'to', 'red', 'blue', 'apple', 'banana', 'example', 'elephant', 'pineapple'];
+export const ALL_TYPICAL_TEXTS = [
+  ...TEXTS.flatMap(([, texts]) => texts),
+  ...[...OTHER_KEYWORDS, ...EDGE_TEXTS, ...WORD_BY_LENGTH, FAKE_FAILURE],
 ];

@@ -13,7 +13,7 @@ const isCallable = ({ kind }: Value): boolean => kind === 'fake' || kind === 'la
 const isUntyped = ({ field }: Value): boolean => !field || field.loose === true;
 
 /** Functions where data belongs: inside an argument and never called, or made by one call and handed to the next. */
-function hasStrayFunction({ program, run, observation }: Examined): boolean {
+export function hasStrayFunction({ program, run, observation }: Examined): boolean {
   const isCalled = (id: number): boolean => observation.calls.some(({ fake, count }) => fake === id && count > 0);
   const isStrayIn = (holder: Value, item: Value): boolean =>
     item.kind === 'fake' ? !isCalled(item.id) : item.kind === 'lambda' && shapeOf(holder)?.kind !== 'object';

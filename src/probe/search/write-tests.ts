@@ -7,17 +7,22 @@ import { withItsVariables } from './needed-variables.js';
 import { interfere } from './order.js';
 import type { Search } from './search.js';
 import { Selection } from './select.js';
+import { Suspicions } from './suspicions.js';
 
 /** Sends the tests that are worth keeping, and why a function has none. */
 export async function writeTests(search: Search, judge: Judge, hunter: Hunter): Promise<void> {
   const { lab, catalog } = search;
   const findings: FoundTest[] = [];
-  for (const chosen of await new Selection(search, judge, hunter).run()) {
+  const suspicions = new Suspicions(search, judge);
+  await suspicions.look();
+  const selection = new Selection(search, judge, hunter, suspicions.distrusted);
+  for (const chosen of await selection.run()) {
     const finding = await findingOf(chosen, search, judge, findings);
     if (!finding) continue;
     send({ kind: 'finding', finding: await withItsVariables(finding, lab) });
     findings.push(finding);
   }
+  send({ kind: 'junk', goals: selection.junkGoals });
   lab.stateful ||= await interfere(lab, findings);
   const routes = [...catalog.routes.values(), ...catalog.retired];
   for (const { callee, flaw } of routes) {

@@ -106,7 +106,12 @@ export function proposalSection({ proposal, withheld, unreached }: Report, link:
       ]),
       folded(
         plural(proposal.tests.length, 'test'),
-        table(['#', 'Test', 'Expected value'], proposal.tests, (test) => [test.number, test.name, test.expected]),
+        table(['#', 'Test', 'Expected value', 'It fails if'], proposal.tests, (test) => [
+          test.number,
+          test.name,
+          test.expected,
+          test.catches,
+        ]),
       ),
       diffView(proposal.patch),
     ],

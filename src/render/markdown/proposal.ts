@@ -1,5 +1,5 @@
 import type { Report } from '../../domain/report.js';
-import type { GateResult, Proposal } from '../../domain/reports/proposal.js';
+import { type GateResult, HELD_BACK_GATE, type Proposal } from '../../domain/reports/proposal.js';
 import { formatPercent, plural } from '../../domain/words.js';
 import { analysisBlocks, choicesBlock } from './analysis.js';
 import { browserBlocks } from './browser.js';
@@ -56,8 +56,29 @@ export function unreachedBlock({ unreached = [] }: Report, origin: Origin): Bloc
   return lines.length > 0 && folded(`${plural(lines.length, 'line')} not reached`, list(lines));
 }
 
+function testsTable({ tests }: Proposal): Block {
+  const hasFaults = tests.some(({ catches }) => catches !== undefined);
+  const rows = tests.map(({ number, name, file, expected, catches = 'What it checks changes.' }) => [
+    ...[`${number}`, text(name, 200), code(file), expected],
+    ...(hasFaults ? [prose(catches)] : []),
+  ]);
+  const columns = ['#', 'Test', 'File', 'Expected value', ...(hasFaults ? ['It fails if'] : [])];
+  return rows.length > 0 && table(columns, rows, 40);
+}
+
+function heldBackLine({ withheld = [] }: Report): Block {
+  const count = withheld.filter(({ gate }) => gate === HELD_BACK_GATE).length;
+  const rest = `Ask again with ${code('--all')}, as in ${command('--all')}, or approve these and ask for the next ones.`;
+  return count > 0 && `These are the most valuable tests, and there are ${count} more. ${rest}`;
+}
+
+/** What looks like a bug in the code, and so got no test. */
+export function suspectedBugsBlock({ findings = [], command: name }: Report, origin: Origin): Block {
+  const lines = findings.map((finding) => `${placeLink(origin, finding)} ${prose(finding.message)}`);
+  return name === 'cover' && lines.length > 0 && `**${plural(lines.length, 'finding')}**\n\n${list(lines)}`;
+}
+
 export function proposalBlocks(report: Report, proposal: Proposal, origin: Origin): Block[] {
-  const rows = proposal.tests.map((test) => [`${test.number}`, text(test.name, 200), code(test.file), test.expected]);
   const choices = choicesBlock(report);
   const { target } = proposal;
   const observed = proposal.tests.some((test) => test.expected === 'observed');
@@ -65,7 +86,9 @@ export function proposalBlocks(report: Report, proposal: Proposal, origin: Origi
     ...(report.layer ? analysisBlocks(report, origin) : []),
     ...browserBlocks(report),
     ...maintenanceBlocks(report, origin),
-    !report.red && rows.length > 0 && table(['#', 'Test', 'File', 'Expected value'], rows, 40),
+    suspectedBugsBlock(report, origin),
+    !report.red && testsTable(proposal),
+    heldBackLine(report),
     observed && 'An _observed_ value is what the code does today. Check that it is what the code should do.',
     target &&
       `Of the ${plural(target.total, 'line')} asked for, ${target.before} → **${target.after}** are tested. The target is ${target.percent}%.`,

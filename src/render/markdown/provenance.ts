@@ -1,4 +1,5 @@
 import type { Report } from '../../domain/report.js';
+import { HELD_BACK_GATE } from '../../domain/reports/proposal.js';
 import { plural } from '../../domain/words.js';
 import { type Block, code, folded, prose, table, text } from './text.js';
 
@@ -16,7 +17,8 @@ export function traceabilityBlock({ traceability = [] }: Report): Block {
 }
 
 function withheldBlock({ withheld = [], diagnoses, tidying }: Report): Block {
-  const rows = withheld.map(({ name, gate, reason }) => [text(name, 200), code(gate), prose(reason)]);
+  const faulty = withheld.filter(({ gate }) => gate !== HELD_BACK_GATE);
+  const rows = faulty.map(({ name, gate, reason }) => [text(name, 200), code(gate), prose(reason)]);
   const noun = diagnoses || tidying ? 'edit' : 'test';
   return rows.length > 0 && folded(`${plural(rows.length, noun)} withheld`, table(['Test', 'Gate', 'Why'], rows, 20));
 }

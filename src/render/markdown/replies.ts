@@ -5,7 +5,7 @@ import { analysisBlocks, choicesBlock } from './analysis.js';
 import { browserBlocks } from './browser.js';
 import { command, errorBlocks, footer, notesBlock, type Origin } from './common.js';
 import { maintenanceBlocks } from './maintenance.js';
-import { unreachedBlock } from './proposal.js';
+import { suspectedBugsBlock, unreachedBlock } from './proposal.js';
 import { provenanceBlocks } from './provenance.js';
 import { type Block, code, list, page, prose, table } from './text.js';
 
@@ -50,6 +50,7 @@ export function reportReply(heading: string, report: Report, origin: Origin, ...
     ...browserBlocks(report),
     ...maintenanceBlocks(report, origin),
     ...analysisBlocks(report, origin),
+    suspectedBugsBlock(report, origin),
     unreachedBlock(report, origin),
     ...provenanceBlocks(report),
     choicesBlock(report),

@@ -18,6 +18,7 @@ import { examplesIn } from './examples.js';
 import { type FunctionFacts, factsOf, isFrameworkClass } from './facts.js';
 import { followerIn } from './follow.js';
 import { Evidence, inferField } from './inferred-shapes.js';
+import { promisesOf } from './promises.js';
 import { SchemaReader } from './schemas.js';
 import { coreOf } from './top-level.js';
 import { hasTypes, Types } from './types.js';
@@ -244,6 +245,7 @@ export class Analysis {
         constructs: holder?.type === 'MethodDefinition' && holder.kind === 'constructor',
         hidden: isPrivate || published === 'hidden' || own.isDriven || ancestors.some(isFrameworkClass),
         nullable: parent === undefined && own.answers && this.#isNullable(source.path, node),
+        ...promisesOf(source, node),
         mutates: own.changed.length > 0 || own.ownCalls.some((callee) => changers.has(callee)),
         changesModule: changesModule(index) || [...own.calls].some((callee) => changesModule(names.indexOf(callee))),
         reads: [...own.reads].filter((key) => !/^(length|prototype|constructor)$/.test(key)),

@@ -63,7 +63,13 @@ export class Body {
       if (argument.kind === 'fake') script.labels.set(argument.id, label.length > 2 ? label : 'callback');
       if (label.length > 2) script.emitterLabels.set(argument, label);
       const change = script.finding.observation.changed.find((each) => each.step === step.id && each.index === index);
+      const callee = printCall({ ...step, action: 'get' }, on, []);
+      const type = `${step.action === 'new' ? 'ConstructorParameters' : 'Parameters'}<typeof ${callee}>[${index}]`;
+      const isTypeAtHand = /^[\w$.]+$/.test(callee) && !parameters[index]?.rest;
+      if (argument.kind === 'object' && argument.partOf?.name === 'never' && isTypeAtHand)
+        argument.partOf = { ...argument.partOf, name: type };
       const code = script.print(argument);
+      if (script.shared.has(argument)) return code;
       if (argument.kind === 'built-in' && argument.type === 'Readable')
         return script.declare(label.length > 2 ? label : 'stream', code);
       const isChanged = change && says(change.value);
@@ -73,11 +79,8 @@ export class Body {
         step.args.length > 1 &&
         (named || (!script.style.typescript && 'entries' in argument));
       if (!isChanged && !isLong) return code;
-      const callee = printCall({ ...step, action: 'get' }, on, []);
       const isCast = argument.kind === 'object' && argument.partOf !== undefined;
-      const needsType =
-        script.style.typescript && !isCast && !isLiteralData(argument) && (!!named || /^[\w$.]+$/.test(callee));
-      const type = `${step.action === 'new' ? 'ConstructorParameters' : 'Parameters'}<typeof ${callee}>[${index}]`;
+      const needsType = script.style.typescript && !isCast && !isLiteralData(argument) && (!!named || isTypeAtHand);
       const name = script.declare(
         label.length > 1 ? label : 'input',
         code,
@@ -146,7 +149,10 @@ export class Body {
       script.results.set(step.id, code);
       return;
     }
-    if (uses > 0 || (value && (mentionsOf(value) > 1 || code.length > LONGEST_CALL))) {
+    if (
+      uses > 0 ||
+      (value && (mentionsOf(script, value) > 1 || (code.length > LONGEST_CALL && !script.finding.boundary)))
+    ) {
       if (!outcome.emitted || outcome.awaited)
         code = script.declare(uses > 0 ? this.#labelOf(step.id) : resultLabel(outcome), code);
       script.results.set(step.id, code);

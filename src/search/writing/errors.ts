@@ -40,38 +40,36 @@ function isRepeatable({ finding, subject }: Script): boolean {
   );
 }
 
+function underAssert(code: string, expected: ExpectedError, details: string, awaited: boolean): string {
+  const message = expected.message ? `message: ${patternFor(expected.message)}, ` : '';
+  const properties = `{ ${message}${details.slice(2)}`;
+  return awaited ? `await assert.rejects(${code}, ${properties});` : `assert.throws(${arrow(code)}, ${properties});`;
+}
+
+function expectRejection(script: Script, code: string, expected: ExpectedError, details?: string): string[] {
+  const { assert } = script.style;
+  if (!details) return assert.rejects(code, expected);
+  const promise = code.includes('(') ? script.declare('pending', code) : code;
+  return [...assert.rejects(promise, expected), `await expect(${promise}).rejects.toMatchObject(${details});`];
+}
+
 /** Asserts an error's class, message and details. A sync call is repeated for each only where that is safe. */
 export function expectError(script: Script, code: string, error: ThrownError, awaited: boolean): string[] {
   const { assert, conventions } = script.style;
   const expected = expectedError(script, error);
   const details = error.details?.length ? script.print({ kind: 'object', entries: error.details }) : undefined;
   if (conventions.assertions !== 'expect') {
-    const lines = awaited ? assert.rejects(code, expected) : assert.throws(code, expected);
-    if (!details || conventions.assertions.startsWith('chai')) return lines;
-    const message = expected.message ? `message: ${patternFor(expected.message)}, ` : '';
-    return [
-      awaited
-        ? `await assert.rejects(${code}, { ${message}${details.slice(2)});`
-        : `assert.throws(${arrow(code)}, { ${message}${details.slice(2)});`,
-    ];
+    if (details && conventions.assertions.startsWith('assert')) return [underAssert(code, expected, details, awaited)];
+    return awaited ? assert.rejects(code, expected) : assert.throws(code, expected);
   }
-  if (awaited) {
-    const promise = details && code.includes('(') ? script.declare('pending', code) : code;
-    return [
-      ...assert.rejects(promise, expected),
-      ...(details ? [`await expect(${promise}).rejects.toMatchObject(${details});`] : []),
-    ];
-  }
-  const withDetails = `expect(${arrow(code)}).toThrow(expect.objectContaining(${details}));`;
-  if (
-    error.isBare &&
-    expected.type !== 'Error' &&
-    GLOBAL_ERRORS.test(expected.type ?? '') &&
-    expected.type !== 'AggregateError'
-  ) {
+  if (awaited) return expectRejection(script, code, expected, details);
+
+  // One assertion then checks both its class and its message.
+  const canBeRebuilt = error.isBare && /^(Type|Range|Syntax|URI)Error$/.test(expected.type ?? '');
+  if (canBeRebuilt)
     return [`expect(${arrow(code)}).toThrow(new ${expected.type}(${printPrimitive(expected.message)}));`];
-  }
-  if (isRepeatable(script) && (error.isError || !details))
-    return [...assert.throws(code, expected), ...(details ? [withDetails] : [])];
-  return details ? [withDetails] : assert.throws(code, expected.message ? { message: expected.message } : expected);
+  const detailChecks = details ? [`expect(${arrow(code)}).toThrow(expect.objectContaining(${details}));`] : [];
+  if (isRepeatable(script) && (error.isError || !details)) return [...assert.throws(code, expected), ...detailChecks];
+  if (details) return detailChecks;
+  return assert.throws(code, expected.message ? { message: expected.message } : expected);
 }

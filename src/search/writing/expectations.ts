@@ -3,78 +3,106 @@
 import type { Entry, Observation, Value } from '../../domain/search/program.js';
 import { decimalsFor, says } from '../../probe/search/compare.js';
 import { READER } from '../../probe/search/platform.js';
-import { isExact } from '../../probe/search/values.js';
-import { objectOf, operand } from '../../test-code/style/code.js';
+import { childrenOf, isExact } from '../../probe/search/values.js';
+import { objectOf, operand, quote } from '../../test-code/style/code.js';
 import { printMember, printPrimitive } from '../print.js';
 import type { Script } from './script.js';
 
 /** Accessors and indexes, which a match on own properties would miss. */
 const READ_ALONE = new RegExp(`^(length|size|message|href|status|url|method|aborted|value|\\d+)$|^${READER}`);
+/** Of a long list of fractions, the first few say enough. */
+const MOST_ITEMS = 4;
 
-const isInexactNumber = (value: Value): boolean => value.kind === 'literal' && decimalsFor(value.value) !== undefined;
-
-function partsOf(value: Value): Entry[] {
-  if (value.kind !== 'array')
-    return 'entries' in value ? value.entries.filter(([, part]) => says(part) || isTyped(part)) : [];
-  const items = value.items.map((item, index): Entry => [String(index), item]);
-  return [['length', { kind: 'literal', value: items.length }], ...items.filter(([, item]) => says(item))];
+function hasLongFraction(value: Value): boolean {
+  if (value.kind === 'literal') return decimalsFor(value.value) !== undefined;
+  return (value.kind === 'array' || value.kind === 'object') && childrenOf(value).some(hasLongFraction);
 }
 
-const isTyped = (value: Value): boolean =>
-  value.kind === 'opaque' && (value.type === 'string' || value.type === 'number');
+/** Deep equality with the value as it is printed would hold, and would pin no noise. */
+const isWritable = (value: Value): boolean => isExact(value) && !hasLongFraction(value);
+
+function partsOf(value: Value): Entry[] {
+  if (value.kind !== 'array') return 'entries' in value ? value.entries.filter(([, part]) => says(part)) : [];
+  const items = value.items.map((item, index): Entry => [String(index), item]).filter(([, item]) => says(item));
+  const length: Entry = ['length', { kind: 'literal', value: value.items.length }];
+  return [length, ...(hasLongFraction(value) ? items.slice(0, MOST_ITEMS) : items)];
+}
+
+/** `expect.closeTo` came with Vitest 1 and Jest 28, and so is wherever `expect` is. */
+const hasNestedMatchers = ({ style }: Script): boolean => style.conventions.assertions === 'expect';
 
 /** How many times the assertions for a value name it. */
-export function mentionsOf(value: Value): number {
-  return isExact(value) || value.kind === 'opaque' ? 1 : partsOf(value).length;
+export function mentionsOf(script: Script, value: Value): number {
+  const isOneAssertion = value.kind === 'literal' || value.kind === 'opaque' || isWritable(value);
+  return isOneAssertion || (isExact(value) && hasNestedMatchers(script)) ? 1 : Math.max(partsOf(value).length, 2);
+}
+
+const rounded = (value: unknown, decimals: number): string =>
+  printPrimitive(Number(Number(value).toFixed(decimals)) + 0);
+
+/** The value as an expectation, with a matcher for each long fraction in it. */
+function printExpected(script: Script, value: Value): string {
+  if (!hasLongFraction(value) || !hasNestedMatchers(script)) return script.print(value);
+  if (value.kind === 'array') return `[${value.items.map((item) => printExpected(script, item)).join(', ')}]`;
+  if (value.kind === 'object') return objectOf(value.entries.map(([key, part]) => [key, printExpected(script, part)]));
+  const number = value.kind === 'literal' ? value.value : undefined;
+  const decimals = decimalsFor(number) ?? 0;
+  return `expect.closeTo(${rounded(number, decimals)}, ${decimals})`;
+}
+
+function expectNear(script: Script, actual: string, value: number, decimals: number): string {
+  const { assert, conventions } = script.style;
+  if (!conventions.assertions.startsWith('assert')) return assert.closeTo(actual, rounded(value, decimals), decimals);
+  // node:assert has no matcher for it. This way a failure shows both numbers.
+  return assert.same(`${operand(actual)}.toFixed(${decimals})`, quote(value.toFixed(decimals)));
+}
+
+function expectParts(script: Script, actual: string, value: Value, mayBeMissing: boolean): string[] {
+  const { typescript } = script.style;
+  const parts = partsOf(value);
+  // A body can be read only once.
+  if (parts.length > 1 && /^await .*\.json\(\)$/.test(actual))
+    return expectParts(script, script.declare('body', actual), value, false);
+  const simple = parts.filter(([key, part]) => isExact(part) && !READ_ALONE.test(key));
+  const together = hasNestedMatchers(script) && (simple.length > 1 || typescript) ? simple : [];
+  const matched = objectOf(together.map(([key, part]) => [key, printExpected(script, part)]));
+  const lines = together.length > 0 ? [`expect(${actual}).toMatchObject(${matched});`] : [];
+  for (const [key, part] of parts.filter((each) => !together.includes(each))) {
+    const isLength = key === 'length' && part.kind === 'literal' && hasNestedMatchers(script);
+    if (isLength) lines.push(`expect(${actual}).toHaveLength(${script.print(part)});`);
+    else lines.push(...expectValue(script, printMember(actual, key, typescript && mayBeMissing), part, true));
+  }
+  return lines;
 }
 
 /** With `mayBeMissing`, the types allow for no value, so its members are read with `?.`. */
 export function expectValue(script: Script, actual: string, value: Value, mayBeMissing: boolean): string[] {
-  const { assert, typescript } = script.style;
-  if (value.kind === 'literal') {
-    const decimals = decimalsFor(value.value);
-    if (decimals === undefined) return [assert.same(actual, script.print(value))];
-    const rounded = Number(Number(value.value).toFixed(decimals + 1));
-    return [assert.closeTo(actual, printPrimitive(rounded), decimals)];
+  const { assert } = script.style;
+  if (value.kind === 'opaque') return value.pattern ? [assert.matches(actual, String(new RegExp(value.pattern)))] : [];
+  if (value.kind === 'literal' || value.kind === 'result') {
+    const decimals = value.kind === 'literal' ? decimalsFor(value.value) : undefined;
+    if (value.kind === 'literal' && decimals !== undefined)
+      return [expectNear(script, actual, Number(value.value), decimals)];
+    return [assert.same(actual, script.print(value))];
   }
-  if (value.kind === 'result') return [assert.same(actual, script.print(value))];
-  if (value.kind === 'opaque')
-    return value.type ? [assert.same(`typeof ${operand(actual)}`, printPrimitive(value.type))] : [];
-  if (isExact(value)) return [assert.equal(actual, script.print(value))];
-  const parts = partsOf(value);
-  // A body can be read only once.
-  if (parts.length > 1 && /^await .*\.json\(\)$/.test(actual))
-    return expectValue(script, script.declare('body', actual), value, false);
-  const simple = parts.filter(([key, part]) => isExact(part) && !isInexactNumber(part) && !READ_ALONE.test(key));
-  const together = script.style.conventions.assertions === 'expect' && (simple.length > 1 || typescript) ? simple : [];
-  const alone = parts.filter((part) => !together.includes(part));
-  const matched = together.map(([key, part]) => [key, script.print(part)] as const);
-  return [
-    ...(matched.length > 0 ? [`expect(${actual}).toMatchObject(${objectOf(matched)});`] : []),
-    ...alone.flatMap(([key, part]) =>
-      expectValue(script, printMember(actual, key, typescript && mayBeMissing), part, true),
-    ),
-  ];
+  const isWhole = isWritable(value) || (isExact(value) && hasNestedMatchers(script));
+  return isWhole
+    ? [assert.equal(actual, printExpected(script, value))]
+    : expectParts(script, actual, value, mayBeMissing);
 }
 
 export function expectCalls(script: Script, { fake, count, args, uncounted }: Observation['calls'][number]): string[] {
   const { doubles } = script.style;
   const spy = script.spies.get(fake);
   if (spy === undefined) return [];
+  const printAll = (call: readonly Value[]): string[] => call.map((value) => printExpected(script, value));
   if (script.sharedSpies.has(fake)) {
-    const known = args.filter((call) => call.every(isExact)).map((call) => call.map((value) => script.print(value)));
-    return [...new Set(known.map((call) => doubles.calledWith(spy, call)))];
+    const known = args.filter((call) => call.every(isExact));
+    return [...new Set(known.map((call) => doubles.calledWith(spy, printAll(call))))];
   }
   const checks = args.flatMap((call, index) => {
     if (call.length === 0) return [];
-    if (call.every(isExact))
-      return [
-        doubles.calledWith(
-          spy,
-          call.map((value) => script.print(value)),
-          count === 1 ? undefined : index,
-        ),
-      ];
+    if (call.every(isExact)) return [doubles.calledWith(spy, printAll(call), count === 1 ? undefined : index)];
     return call.flatMap((value, at) =>
       says(value) ? expectValue(script, doubles.argument(spy, index, at), value, true) : [],
     );

@@ -41,26 +41,27 @@ function packageName({ sources }: Subject, file: string): string | undefined {
   return name && moduleName(`${name}.js`);
 }
 
+const DEFAULT_EXPORT =
+  /(?:export default|module\.exports\s*=|exports\.default\s*=)\s*(?:abstract |async )?(?:function\b\*?|class\b)?\s*([\w$]+)\s*(?:[(;{<\n]|extends|implements|$)/g;
+
+function defaultExportName(subject: Subject, file: string): string {
+  const text = subject.sources.text(file) ?? '';
+  // A bundler numbers the names that it has used twice.
+  const declared = [...text.matchAll(DEFAULT_EXPORT)].map(([, name = '']) => name.replace(/[_$]\d$/, ''));
+  const own = declared.find(
+    (name) => /^[A-Za-z]\w/.test(name) && isUsable(name) && !/^(async|factory|Object)$/.test(name),
+  );
+  if (own) return own;
+  const name = packageName(subject, file) ?? moduleName(file);
+  // Where the module's own spelling is known, as for a class, it is kept.
+  const spellings = subject.functions.filter(
+    (each) => each.file === file && each.name.toLowerCase() === name.toLowerCase(),
+  );
+  return spellings.at(-1)?.name ?? name;
+}
+
 /** The name under which tests import an export. A default export has the name that its source gives it. */
 export function bindingName(subject: Subject, file: string, exported: string): string {
-  let name = exported;
-  if (exported === '*' || exported === 'default') {
-    const pattern =
-      /(?:export default|module\.exports\s*=|exports\.default\s*=)\s*(?:abstract |async )?(?:function\b\*?|class\b)?\s*([\w$]+)\s*(?:[(;{<\n]|extends|implements|$)/g;
-    const declared = [...(subject.sources.text(file) ?? '').matchAll(pattern)].map((match) => match[1] ?? '');
-    name =
-      declared.find((each) => /^[A-Za-z]\w/.test(each) && isUsable(each) && !/^(async|factory|Object)$/.test(each)) ??
-      packageName(subject, file) ??
-      moduleName(file);
-    // Where the module's own spelling is known, as for a class, it is kept.
-    name =
-      subject.functions.find(
-        (each) =>
-          each.file === file &&
-          each.name.toLowerCase() === name.toLowerCase() &&
-          each.name > '' &&
-          !declared.includes(name),
-      )?.name ?? name;
-  }
+  const name = exported === '*' || exported === 'default' ? defaultExportName(subject, file) : exported;
   return isUsable(name) ? name : `${moduleName(name)}Export`;
 }

@@ -10,6 +10,7 @@ import { appendLine } from '../../test-code/style/doubles/kit.js';
 import type { Behavior, HouseStyle, Stub, StubAnswer } from '../../test-code/style/house-style.js';
 import { type Naming, printCallingBack, printDate, printMember, printReply, printValue } from '../print.js';
 import type { Subject } from '../subject.js';
+import { chooseCasts } from './casts.js';
 import { bindingName, Names } from './names.js';
 import { answerThroughMock, answerThroughServer } from './team-doubles.js';
 
@@ -47,6 +48,10 @@ export class Script implements Naming {
   readonly emits: string[] = [];
   /** Spies that the runner calls too, as Jest does those of `fs` to map an error's stack. */
   readonly sharedSpies = new Set<number>();
+  /** The code for arguments that are set up once, above the tests. */
+  readonly shared = new Map<Value, string>();
+  /** Fakes that must be spies even if no call of theirs is asserted. */
+  readonly #alwaysSpies: ReadonlySet<number>;
   readonly #freshImports = new Set<string>();
   /** Where fresh imports go: after the lines that set the variables which they load with. */
   #importsAt = 0;
@@ -61,6 +66,9 @@ export class Script implements Naming {
     const { setUp } = subject;
     this.preamble.push(...(setUp?.preamble ?? []));
     this.imports.push(...(setUp?.imports ?? []));
+    const { doubles, frameworkModule } = style.conventions;
+    const spiesFitAnyType = doubles === 'vi' || (doubles === 'jest' && frameworkModule !== '@jest/globals');
+    this.#alwaysSpies = chooseCasts(finding.program, spiesFitAnyType);
     visitProgram(finding.program, (value) => {
       if (value.kind === 'made' && value.from) this.names.reserve(this.#bindingOf(value.from));
       if (value.kind === 'export') this.names.reserve(this.#bindingOf(value));
@@ -80,7 +88,7 @@ export class Script implements Naming {
   }
 
   print(value: Value): string {
-    return printValue(value, this);
+    return this.shared.get(value) ?? printValue(value, this);
   }
 
   /** Declares a variable, and gives its name. */
@@ -158,7 +166,10 @@ export class Script implements Naming {
 
   part(code: string, type: TypeName): string {
     if (!this.style.typescript) return code;
-    return type.name === 'never' ? `${code} as never` : `${code} as unknown as ${this.type(type)}`;
+    if (type.name === 'never') return `${code} as never`;
+    const name = this.type(type);
+    if (type.cast === 'plain') return `${code} as ${name}`;
+    return `${code} as ${type.cast === 'partial' ? `Partial<${name}>` : 'unknown'} as ${name}`;
   }
 
   isAsserted({ id }: ValueOf<'fake'>): boolean {
@@ -167,14 +178,15 @@ export class Script implements Naming {
 
   fake(fake: ValueOf<'fake'>): string {
     // Printing a reply declares the spies in it, so it is printed only once.
-    if (!this.isAsserted(fake) && fake.replies.length < 2) return printReply(fake.replies[0], this);
+    const mayBePlain = !this.#alwaysSpies.has(fake.id);
+    if (mayBePlain && !this.isAsserted(fake) && fake.replies.length < 2) return printReply(fake.replies[0], this);
     const behavior = this.#behaviorOf(fake.replies);
     if (this.isAsserted(fake)) {
       const name = this.declare(this.labels.get(fake.id) ?? 'callback', this.style.doubles.spy(behavior));
       this.spies.set(fake.id, name);
       return name;
     }
-    const isPlain = behavior && 'implementation' in behavior && !behavior.first;
+    const isPlain = mayBePlain && behavior && 'implementation' in behavior && !behavior.first;
     return isPlain ? behavior.implementation : this.style.doubles.spy(behavior);
   }
 

@@ -2,6 +2,7 @@ import type { Node } from 'oxc-parser';
 import { type ParsedSource, parseSource } from '../../source/ast.js';
 import { bindingsOf } from '../../source/imports.js';
 import { topLevelNames, variablesIn } from '../../source/scopes.js';
+import { unwrapped } from '../../source/syntax.js';
 import { fullNameOf, outlineOf } from './outline.js';
 
 /** Takes added tests out of a file again, with the groups and names that only they used. What `original` has stays. */
@@ -21,10 +22,22 @@ export function removeTests(original: ParsedSource, text: string, names: Readonl
       current = withoutStatement(current, entry.statement);
       continue;
     }
-    const next = withoutUnusedImport(source, oldNames);
+    const next = withoutUnusedConstant(source, oldNames) ?? withoutUnusedImport(source, oldNames);
     if (next === undefined) return current;
     current = next;
   }
+}
+
+/** Set-up that only the removed tests shared. */
+function withoutUnusedConstant(source: ParsedSource, oldNames: ReadonlySet<string>): string | undefined {
+  const uses = variablesIn(source.program);
+  const unused = source.program.body.find((statement) => {
+    const { id, init } = (statement.type === 'VariableDeclaration' && statement.declarations[0]) || {};
+    const isData = init && /^(Object|Array)Expression$/.test(unwrapped(init).type);
+    if (!isData || id?.type !== 'Identifier' || oldNames.has(id.name)) return false;
+    return !uses.some(({ name, start }) => name === id.name && start >= statement.end);
+  });
+  return unused && withoutStatement(source.text, unused);
 }
 
 function withoutUnusedImport(source: ParsedSource, oldNames: ReadonlySet<string>): string | undefined {

@@ -1,10 +1,11 @@
 import MagicString from 'magic-string';
 import { type Candidate, SCENARIOS, type Scenario } from '../../domain/candidate.js';
 import { abilitiesOf } from '../../runners/frameworks.js';
-import { type ParsedSource, parseSource } from '../../source/ast.js';
+import { type ParsedSource, parseSource, textOf } from '../../source/ast.js';
 import { topLevelNames, variablesIn } from '../../source/scopes.js';
 import { block, quote } from '../style/code.js';
 import type { HouseStyle } from '../style/house-style.js';
+import { Titles } from '../titles/final-title.js';
 import { ImportList } from './imports.js';
 import { fullNameOf, type OutlineEntry, outlineOf } from './outline.js';
 import { print } from './print.js';
@@ -58,14 +59,17 @@ export async function writeTestFile(
 
   const existing = outlineOf(source);
   const names = new Map<Candidate, string>();
-  const taken = new Set(existing.map(fullNameOf));
+  const titles = new Titles(
+    existing.map((entry) => [fullNameOf(entry), textOf(source, entry.statement)]),
+    style,
+  );
   for (const title of new Set(candidates.map(({ group }) => group))) {
     const members = prepared.filter(({ candidate }) => candidate.group === title);
     const hooks = hooksInGroups ? hooksOf(members) : [];
     const { home, isNested } = homeOf(members, title, existing, source);
     const above = [...(home?.titles ?? []), ...(isNested ? [title] : [])];
     const tests = arrange(members, style, (member, section) => {
-      const titled = withFreeTitle(member.code, [...above, ...section], taken, style);
+      const titled = titles.give(member.code, [...above, ...section]);
       names.set(member.candidate, titled.name);
       return titled.code;
     });
@@ -181,20 +185,4 @@ function arrange(
     const written = tests.map((member) => write(member, section ? [section] : []));
     return section ? [group(section, written.join('\n\n'), style)] : written;
   }).join('\n\n');
-}
-
-/** Results are matched to tests by name, so no two may share one. */
-function withFreeTitle(
-  code: string,
-  above: string[],
-  taken: Set<string>,
-  style: HouseStyle,
-): { code: string; name: string } {
-  const [entry] = outlineOf(parseSource(style.testFile, code));
-  const wanted = fullNameOf({ titles: [...above, ...(entry?.titles ?? [])] });
-  let suffix = '';
-  for (let count = 2; taken.has(wanted + suffix); count++) suffix = ` (${count})`;
-  taken.add(wanted + suffix);
-  const closingQuote = (entry?.title.end ?? 1) - 1;
-  return { code: code.slice(0, closingQuote) + suffix + code.slice(closingQuote), name: wanted + suffix };
 }

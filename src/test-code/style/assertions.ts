@@ -27,6 +27,7 @@ export const expectAssertions: Assertions = {
   same: (actual, expected) => `expect(${actual}).${OWN_MATCHERS.get(expected) ?? `toBe(${expected})`};`,
   equal: (actual, expected) => `expect(${actual}).toEqual(${expected});`,
   closeTo: (actual, expected, digits) => `expect(${actual}).toBeCloseTo(${expected}, ${digits});`,
+  matches: (actual, pattern) => `expect(${actual}).toMatch(${pattern});`,
   instanceOf: (actual, type) => `expect(${actual}).toBeInstanceOf(${type});`,
   throws(call, error) {
     const matchers = throwMatchers(error);
@@ -55,6 +56,7 @@ export function nodeAssertions(strictModule: boolean): Assertions {
     equal: (actual, expected) => `assert.${strictModule ? 'deepEqual' : 'deepStrictEqual'}(${actual}, ${expected});`,
     closeTo: (actual, expected, digits) =>
       `assert.ok(Math.abs(${actual} - ${expected.startsWith('-') ? `(${expected})` : expected}) < ${toleranceOf(digits)});`,
+    matches: (actual, pattern) => `assert.match(${actual}, ${pattern});`,
     instanceOf: (actual, type) => `assert.ok(${operand(actual)} instanceof ${type});`,
     throws: (call, error) => failure('assert.throws', arrow(call), error),
     rejects: (promise, error) => failure('await assert.rejects', promise, error),
@@ -85,6 +87,7 @@ const expectInstance: Assertions['instanceOf'] = (actual, type) => `expect(${act
 export const chaiExpectAssertions: Assertions = {
   same: (actual, expected) => `expect(${actual}).to.${isNaNCode(expected) ? 'deep.' : ''}equal(${expected});`,
   equal: (actual, expected) => `expect(${actual}).to.deep.equal(${expected});`,
+  matches: (actual, pattern) => `expect(${actual}).to.match(${pattern});`,
   instanceOf: expectInstance,
   closeTo: (actual, expected, digits) => `expect(${actual}).to.be.closeTo(${expected}, ${toleranceOf(digits)});`,
   throws: (call, error) => [`expect(${arrow(call)}).to.throw(${chaiErrorArguments(error).join(', ')});`],
@@ -97,6 +100,7 @@ export const chaiAssertAssertions: Assertions = {
   same: (actual, expected) =>
     isNaNCode(expected) ? `assert.isNaN(${actual});` : `assert.strictEqual(${actual}, ${expected});`,
   equal: (actual, expected) => `assert.deepEqual(${actual}, ${expected});`,
+  matches: (actual, pattern) => `assert.match(${actual}, ${pattern});`,
   instanceOf: assertInstance,
   closeTo: (actual, expected, digits) => `assert.closeTo(${actual}, ${expected}, ${toleranceOf(digits)});`,
   throws: (call, error) => [`assert.throws(${[arrow(call), ...chaiErrorArguments(error)].join(', ')});`],

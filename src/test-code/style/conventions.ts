@@ -1,5 +1,6 @@
 import type { RunnerName } from '../../domain/suite.js';
 import { frameworkOf } from '../../runners/frameworks.js';
+import type { TitleHabit } from '../titles/habit.js';
 
 export interface Layout {
   singleQuote: boolean;
@@ -29,6 +30,7 @@ export interface Conventions {
   /** A prefix such as `@/` that the tests use for a folder such as `src/`. */
   alias: { prefix: string; folder: string } | undefined;
   layout: Layout;
+  titleHabit?: TitleHabit;
   neighbor: string | undefined;
   dependencies: readonly string[];
 }

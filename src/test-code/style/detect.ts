@@ -4,6 +4,7 @@ import { frameworkOf } from '../../runners/frameworks.js';
 import type { ParsedSource } from '../../source/ast.js';
 import { bindingsOf, type TopLevelImport } from '../../source/imports.js';
 import { isTypeScript } from '../../source/typescript.js';
+import { titleHabitOf } from '../titles/habit.js';
 import { type Conventions, defaultConventions } from './conventions.js';
 import { layoutOf } from './layout.js';
 
@@ -45,6 +46,7 @@ export function detectConventions(evidence: StyleEvidence): Conventions {
     extension: extensionOf(evidence, modules),
     alias: aliasOf(evidence, bindings),
     layout: layoutOf(neighbor ? [neighbor, subject] : [subject]),
+    titleHabit: titleHabitOf(neighbor),
     neighbor: neighbor?.path,
     dependencies: [...dependencies.keys()],
   };

@@ -16,6 +16,8 @@ export interface Assertions {
   /** Deep equality. Under chai and node:assert, classes and undefined properties count too. */
   equal(actual: string, expected: string): string;
   closeTo(actual: string, expected: string, digits: number): string;
+  /** `pattern` is a regular expression. */
+  matches(actual: string, pattern: string): string;
   instanceOf(actual: string, type: string): string;
   throws(call: string, error: ExpectedError): string[];
   /** Its statements begin with `await`. */

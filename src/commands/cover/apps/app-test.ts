@@ -3,7 +3,7 @@ import type { Candidate, Import, Scenario } from '../../../domain/candidate.js';
 import type { FoundTest, Observation, Outcome, Value } from '../../../domain/search/program.js';
 import { fits, says } from '../../../probe/search/compare.js';
 import { isExact } from '../../../probe/search/values.js';
-import { conditionOf } from '../../../search/conditions.js';
+import { conditionOf, lastCheckOf } from '../../../search/conditions.js';
 import { printValue } from '../../../search/print.js';
 import type { Subject } from '../../../search/subject.js';
 import { expectCalls } from '../../../search/writing/expectations.js';
@@ -178,10 +178,9 @@ export class AppTest {
   }
 
   get when(): string | undefined {
-    const condition = conditionOf(this.script.finding, this.subject)?.replace(
-      /\b(this\.)?(props|state|req|request)\.((body|query|params|headers)\.)?/g,
-      '',
-    );
+    const { finding } = this.script;
+    const deciding = conditionOf(finding, this.subject) ?? lastCheckOf(finding, this.subject);
+    const condition = deciding?.replace(/the (request|headers)'s /g, '');
     return condition && `when ${condition}`;
   }
 
@@ -206,6 +205,7 @@ export class AppTest {
       reaches: reached.map(({ file, line }) => ({ file, line })),
       gain: {
         coverage: finding.gains.length > 0,
+        goals: finding.gains.length,
         kills: kills.map(({ file, start, end, replacement }) => ({ file, start, end, replacement })),
       },
     };

@@ -30,7 +30,7 @@ async function implement(
   { context, styleOf, tryOut }: Assignment,
   models: Models,
   playbook: string | undefined,
-): Promise<Required<Omit<Authored, 'untestable'>>> {
+): Promise<Required<Pick<Authored, 'candidates' | 'rejected'>>> {
   const candidates: Candidate[] = [];
   const rejected: Rejection[] = [];
   const [source] = await readShareable(context, [task.file]);

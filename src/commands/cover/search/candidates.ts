@@ -1,132 +1,116 @@
+// Turns what the search found into tests in the house style.
 import type { Candidate, Untestable } from '../../../domain/candidate.js';
-import type { FoundTest, Step } from '../../../domain/search/program.js';
-import { decimalsFor } from '../../../probe/search/compare.js';
-import { isExact } from '../../../probe/search/values.js';
+import type { FoundTest } from '../../../domain/search/program.js';
+import { says } from '../../../probe/search/compare.js';
+import { isUndefined } from '../../../probe/search/values.js';
 import type { Authored } from '../../../proposal/author.js';
-import { printCall } from '../../../search/print.js';
 import type { Exploration } from '../../../search/search.js';
 import type { Subject } from '../../../search/subject.js';
 import { Body } from '../../../search/writing/body.js';
 import { Script, Unwritable } from '../../../search/writing/script.js';
+import { nodesIn } from '../../../source/ast.js';
 import type { HouseStyle } from '../../../test-code/style/house-style.js';
-import { joined, nameOf, type Written } from './joining.js';
+import { joined, linesOf, titlesOf, type Written } from './joining.js';
+import { shareSetUp } from './shared-set-up.js';
+import { reportSuspicions } from './suspected-bugs.js';
+import { tablesIn, writeTable } from './tables.js';
 import { titleOf } from './titles.js';
-import { sentence } from './value-words.js';
 
-const FEWEST_ROWS = 3;
-/** A name that gives the condition says more than a row does, so it takes more of them to make a table. */
-const FEWEST_RULES = 4;
+const NOTHING_TO_ASSERT = 'It has no steady result or effect that a test could check.';
+
+/** Whether some fault other than a crash would fail the test. */
+function canBeWrong({ observation, focus, callee }: FoundTest, subject: Subject): boolean {
+  const { outcomes, calls, changed } = observation;
+  if (calls.length + changed.length > 0 || outcomes.some(({ error }) => error)) return true;
+  const node = subject.probes.functions[callee ?? -1]?.node;
+  // That a check lets good input through is its whole point.
+  const isCheck = node !== undefined && nodesIn(node, 'ThrowStatement').length > 0;
+  const mayBeUndefined = isCheck || subject.functions[callee ?? -1]?.answers;
+  return outcomes.some(({ value }, position) => {
+    return value && says(value) && (!isUndefined(value) || position > focus || mayBeUndefined);
+  });
+}
+
+function untestable({ callee, subject: file }: FoundTest, subject: Subject, reason: string): Untestable {
+  const signature = subject.functions[callee ?? -1];
+  return { file: signature?.file ?? file, line: signature?.line ?? 1, name: signature?.name ?? file, reason };
+}
+
+function write(script: Script, all: readonly FoundTest[]): Written | Untestable {
+  const { finding, subject } = script;
+  try {
+    new Body(script).write();
+  } catch (error) {
+    if (!(error instanceof Unwritable)) throw error;
+    return untestable(finding, subject, `It ${error.message}.`);
+  }
+  const siblings = all.filter(({ callee }) => callee === finding.callee);
+  return { script, title: titleOf(script, siblings) };
+}
 
 function candidateOf(tests: readonly Written[], name: string, code: string): Candidate {
   const [{ script, title }] = tests as [Written];
-  const findings = tests.map((test) => test.script.finding);
   const { functions, mutants } = script.subject;
-  const reached = [...new Set(findings.flatMap((finding) => finding.functions))].flatMap(
-    (index) => functions[index] ?? [],
-  );
+  const findings = tests.map((test) => test.script.finding);
+  const entered = new Set(findings.flatMap((finding) => finding.functions));
+  const reached = [...entered].flatMap((index) => functions[index] ?? []);
   const kills = findings.flatMap((finding) => finding.kills).flatMap((id) => mutants[id - 1] ?? []);
+  const goals = findings.flatMap(({ gains }) => gains).length;
   return {
     ...{ subject: script.finding.subject, group: title.group, scenario: title.scenario, name, code },
     imports: tests.flatMap((test) => test.script.imports),
-    preamble: [...new Set(script.preamble)],
+    preamble: [...new Set(tests.flatMap((test) => test.script.preamble))],
     reaches: reached.map(({ file, line }) => ({ file, line })),
     gain: {
-      coverage: findings.some(({ gains }) => gains.length > 0),
+      coverage: goals > 0,
+      goals,
       kills: kills.map(({ file, start, end, replacement }) => ({ file, start, end, replacement })),
     },
   };
 }
 
-/** Tests that are one call with plain data differ only in their values. With one input, so do their conditions. */
-function tableKeyOf({ script, title }: Written): string | undefined {
-  const { program, observation, callee } = script.finding;
-  const [[step], [outcome]] = [program.steps, observation.outcomes];
-  if (
-    !step ||
-    !outcome?.value ||
-    script.lines.length > 1 ||
-    program.steps.length > 1 ||
-    (title.when && (step.args.length > 1 || outcome.value.kind !== 'literal')) ||
-    step.action !== 'call'
-  )
-    return undefined;
-  const { value, awaited, iterated } = outcome;
-  const isData = step.args.every(({ kind }) => kind === 'literal' || (!script.style.typescript && kind === 'array'));
-  const isPlain =
-    isExact(value) && !awaited && !iterated && (value.kind !== 'literal' || decimalsFor(value.value) === undefined);
-  return isData && isPlain && step.args.length > 0 && !/=>/.test(script.lines.join())
-    ? `${title.group} ${callee} ${step.args.length}`
-    : undefined;
-}
-
-const isTable = (rows: readonly Written[]): boolean =>
-  rows.length >= (rows.some(({ title }) => title.when) ? FEWEST_RULES : FEWEST_ROWS);
-
-function firstNumberOf({ script }: Written): number {
-  const [first] = script.finding.program.steps[0]?.args ?? [];
-  return first?.kind === 'literal' && typeof first.value === 'number' ? first.value : 0;
-}
-
-function tableOf(found: readonly Written[]): Candidate {
-  const tests = found.toSorted((one, other) => firstNumberOf(one) - firstNumberOf(other) || 0);
-  const [{ script, title }] = tests as [Written];
-  const { style, finding, subject } = script;
-  const step = finding.program.steps[0] as Step;
-  const parameters = subject.functions[finding.callee ?? -1]?.parameters ?? [];
-  script.names.reserve('expected');
-  const inputs = step.args.map((_, index) => script.names.take(parameters[index]?.name ?? 'input'));
-  const results = tests.flatMap((test) => test.script.finding.observation.outcomes[0]?.value ?? []);
-  const rows = tests.map((test, row) =>
-    [...(test.script.finding.program.steps[0]?.args ?? []), ...results.slice(row, row + 1)].map((value) =>
-      test.script.print(value),
-    ),
-  );
-  const call = printCall(step, script.print(step.on), inputs);
-  const compare = results.every(({ kind }) => kind === 'literal') ? style.assert.same : style.assert.equal;
-  const name = sentence(title.method, 'returns $expected for', inputs.map((input) => `$${input}`).join(', '));
-  const constant = parameters.some(({ shape }) => shape.kind === 'union');
-  const table = style.table({
-    name,
-    columns: [...inputs, 'expected'],
-    rows,
-    body: [compare(call, 'expected')],
-    constant,
-  });
-  return { ...candidateOf(tests, name, table), scenario: 'happy' };
-}
-
-function write(finding: FoundTest, subject: Subject, style: HouseStyle): Written | Untestable {
-  const script = new Script(finding, subject, style);
-  try {
-    new Body(script).write();
-    return { script, title: titleOf(script) };
-  } catch (error) {
-    if (!(error instanceof Unwritable)) throw error;
-    const { file = finding.subject, line = 1, name = file } = subject.functions[finding.callee ?? -1] ?? {};
-    return { file, line, name, reason: `It ${error.message}.` };
+/** In the order of each one's first test. */
+function asCandidates(tests: readonly Written[]): Candidate[] {
+  const tables = tablesIn(tests);
+  const sets = joined(tests.filter((test) => !tables.some((rows) => rows.includes(test))));
+  const placeOf = (members: readonly Written[]): number => Math.min(...members.map((test) => tests.indexOf(test)));
+  sets.sort((one, other) => placeOf(one) - placeOf(other));
+  const placed: [number, Candidate][] = [];
+  for (const [set, name] of titlesOf(sets)) {
+    placed.push([placeOf(set), candidateOf(set, name, set[0].script.style.test(name, linesOf(set)))]);
   }
+  for (const rows of tables) {
+    const { name, code } = writeTable(rows);
+    placed.push([placeOf(rows), { ...candidateOf(rows, name, code), scenario: 'happy' }]);
+  }
+  // The partner of a test on a threshold has no worth of its own.
+  const hasWorth = ({ gain }: Candidate): boolean => gain?.coverage === true || Boolean(gain?.kills.length);
+  return placed
+    .sort(([one], [other]) => one - other)
+    .map(([, candidate]) => candidate)
+    .filter(hasWorth);
 }
 
-/** The findings as tests in the house style, in the order of the code that they test. */
-export function candidatesOf(
-  { subject, findings, untestable }: Exploration,
-  styleOf: (file: string) => HouseStyle,
-): Authored {
-  const inOrder = findings.toSorted((one, other) => (one.callee ?? 0) - (other.callee ?? 0));
-  const results = inOrder.map((finding) => write(finding, subject, styleOf(finding.subject)));
-  const tests = results.filter((result) => 'script' in result);
-  const keys = tests.map(tableKeyOf);
-  const rowsOf = (index: number): Written[] =>
-    keys[index] === undefined ? [] : tests.filter((_, other) => keys[other] === keys[index]);
-  const sets = joined(tests.filter((_, index) => !isTable(rowsOf(index))));
-  const candidates = tests.flatMap((test, index): Candidate[] => {
-    const [rows, set] = [rowsOf(index), sets.find(([first]) => first === test)];
-    if (isTable(rows)) return rows[0] === test ? [tableOf(rows)] : [];
-    if (!set) return [];
-    const name = nameOf(set, sets);
-    // Joined tests may assert the same. Within one test, a repeated call is meant.
-    const lines = set.length > 1 ? [...new Set(set.flatMap(({ script }) => script.lines))] : test.script.lines;
-    return [candidateOf(set, name, test.script.style.test(name, lines))];
-  });
-  return { candidates, untestable: [...untestable, ...results.filter((result) => 'reason' in result)] };
+/** The findings as tests, in the order of the code that they test. */
+export function candidatesOf(exploration: Exploration, styleOf: (file: string) => HouseStyle): Authored {
+  const { subject, suspicions } = exploration;
+  const inOrder = exploration.findings.toSorted((one, other) => (one.callee ?? 0) - (other.callee ?? 0));
+  const findings = inOrder.filter((finding) => canBeWrong(finding, subject));
+  const idle = inOrder.filter((finding) => !findings.includes(finding));
+
+  const scripts = findings.map((finding) => new Script(finding, subject, styleOf(finding.subject)));
+  shareSetUp(scripts);
+  const results = scripts.map((script) => write(script, findings));
+  const suspected = reportSuspicions(suspicions, subject);
+  const suspects = new Set(suspected.untestable.map(({ file, name }) => `${file} ${name}`));
+  return {
+    candidates: asCandidates(results.filter((result) => 'script' in result)),
+    findings: suspected.findings,
+    untestable: [
+      ...suspected.untestable,
+      ...exploration.untestable.filter(({ file, name }) => !suspects.has(`${file} ${name}`)),
+      ...results.filter((result) => 'reason' in result),
+      ...idle.map((finding) => untestable(finding, subject, NOTHING_TO_ASSERT)),
+    ],
+  };
 }

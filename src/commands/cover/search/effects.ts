@@ -1,12 +1,17 @@
 // Says what a call did besides returning: the calls that it made, and the state that it left.
-import type { FoundTest, Observation } from '../../../domain/search/program.js';
+import type { FoundTest, Observation, Value } from '../../../domain/search/program.js';
 import { says } from '../../../probe/search/compare.js';
 import type { Script } from '../../../search/writing/script.js';
 import { brief, kindOf } from './value-words.js';
 
+const QUESTION = /^(get|find|has|is|read|load|exists)/;
+const COMMAND = /^(save|send|create|insert|update|upsert|delete|remove|write|publish|notify|emit|set|put|post)/;
+const LONGEST_ARGUMENT = 24;
+
 /** The asserted calls that the test's own step caused, and not its set-up. */
-const causedBy = ({ observation, focus }: FoundTest): Observation['calls'] =>
-  observation.calls.filter(({ count, lastAt = focus }) => count > 0 && lastAt >= focus);
+function causedBy({ observation, focus }: FoundTest): Observation['calls'] {
+  return observation.calls.filter(({ count, lastAt = focus }) => count > 0 && lastAt >= focus);
+}
 
 function statusOf({ finding, labels }: Script): number | undefined {
   const isSetter = ({ fake }: { fake: number }): boolean =>
@@ -19,42 +24,69 @@ function statusOf({ finding, labels }: Script): number | undefined {
 export function handlesRequest(script: Script): boolean {
   const { finding, labels, subject } = script;
   const takesNext = subject.functions[finding.callee ?? -1]?.parameters.at(-1)?.name === 'next';
-  const callsNext = takesNext === true && causedBy(finding).some(({ fake }) => labels.get(fake) === 'next');
+  const callsNext = takesNext && causedBy(finding).some(({ fake }) => labels.get(fake) === 'next');
   return callsNext || statusOf(script) !== undefined;
 }
 
+function argumentsInWords(args: readonly Value[]): string | undefined {
+  const [first] = args;
+  if (first?.kind === 'partial' && first.className?.endsWith('Error')) return 'an error';
+  // A callback's first argument is null when all went well.
+  const told = first?.kind === 'literal' && first.value === null ? args.slice(1) : args;
+  const said = told.map(brief);
+  const text = said.join(' and ');
+  return said.length <= 2 && said.every(Boolean) && text.length <= LONGEST_ARGUMENT ? text : undefined;
+}
+
 /** Of the calls that a test asserts, the one that says most: a status, else a command before a question. */
-function callOf(script: Script): string {
+function callOf(script: Script): string | undefined {
   const { finding, labels } = script;
-  const made = causedBy(finding);
   const status = statusOf(script);
   if (status !== undefined) return `responds ${status}`;
-  const commands = made.filter(({ fake }) => !/^(get|find|has|is|read|load|exists)/.test(labels.get(fake) ?? ''));
-  const { fake = 0, args: [args = []] = [] } = commands[0] ?? made[0] ?? {};
-  const isFailure = args[0]?.kind === 'partial' && args[0].className?.endsWith('Error');
-  // A callback's first argument is null when all went well.
-  const told = args.filter((each, at) => at > 0 || each.kind !== 'literal' || each.value !== null).map(brief);
-  const what = isFailure ? 'an error' : told.length === 1 && (told[0] ?? '').length <= 24 ? told[0] : undefined;
-  return `calls ${labels.get(fake) ?? 'the callback'}${what ? ` with ${what}` : ''}`;
+  const made = causedBy(finding);
+  const call = made.find(({ fake }) => !QUESTION.test(labels.get(fake) ?? '')) ?? made[0];
+  if (!call) return undefined;
+  const what = argumentsInWords(call.args[0] ?? []);
+  return `calls ${labels.get(call.fake) ?? 'the callback'}${what ? ` with ${what}` : ''}`;
+}
+
+/** "calls save": what the test's own step tells a collaborator to do. */
+export function commandOf({ finding, labels }: Script): string | undefined {
+  const names = causedBy(finding).flatMap(({ fake }) => labels.get(fake) ?? []);
+  const command = names.findLast((name) => COMMAND.test(name));
+  return command && `calls ${command}`;
+}
+
+/** What the calls after the test's own step show. */
+function stateOf({ finding: { program, observation, focus } }: Script): string | undefined {
+  const position = observation.outcomes.findIndex(({ value }, at) => at > focus && says(value));
+  const step = program.steps[position];
+  const seen = observation.outcomes[position]?.value;
+  if (!step || !seen) return undefined;
+  const said = brief(seen);
+  if (step.member === undefined) return `gives a function that returns ${said ?? kindOf(seen)}`;
+  if (step.args.length > 0) {
+    const asked = step.args.map((argument) => brief(argument) ?? 'it').join(' and ');
+    return `makes ${step.member} return ${said ?? 'the value'} for ${asked}`;
+  }
+  const property = step.member.replace(/^get(.)/, (_, first: string) => first.toLowerCase());
+  const state = /^(@@iterator|toArray|values)$/.test(property) ? 'its items' : property;
+  return said ? `leaves ${state} as ${said}` : `updates ${state}`;
+}
+
+function changeOf({ finding, subject }: Script): string | undefined {
+  const { program, observation, focus, callee } = finding;
+  const change = observation.changed.find(({ step }) => step === program.steps[focus]?.id);
+  if (!change) return observation.changed.length > 0 ? 'updates the data that it was given' : undefined;
+  const name = subject.functions[callee ?? -1]?.parameters[change.index]?.name ?? '';
+  return `updates ${name.length > 2 ? name : 'its argument'} in place`;
+}
+
+function omissionOf({ finding, labels }: Script): string | undefined {
+  const [idle] = finding.observation.calls;
+  return idle && `does not call ${labels.get(idle.fake) ?? 'the callback'}${idle.count > 0 ? ' again' : ''}`;
 }
 
 export function effectOf(script: Script): string | undefined {
-  const { finding, labels, subject } = script;
-  const { program, observation, focus } = finding;
-  const later = observation.outcomes.findLastIndex(({ value }, at) => at > focus && says(value));
-  const [observer, seen] = [program.steps[later]?.member, observation.outcomes[later]?.value];
-  if (causedBy(finding).length > 0) return callOf(script);
-  if (seen && observer === undefined) return `gives a function that returns ${brief(seen) ?? kindOf(seen, undefined)}`;
-  if (observer && seen) {
-    const state =
-      observer === '@@iterator' ? 'its items' : observer.replace(/^get(.)/, (_, first: string) => first.toLowerCase());
-    const asked = program.steps[later]?.args.map(brief) ?? [];
-    if (asked.length > 0) return `makes ${observer}(${asked.join(', ')}) return ${brief(seen) ?? 'it'}`;
-    return brief(seen) ? `leaves ${state} as ${brief(seen)}` : `updates ${state}`;
-  }
-  const [change] = observation.changed;
-  if (change)
-    return `changes ${subject.functions[finding.callee ?? -1]?.parameters[change.index]?.name ?? 'its argument'} in place`;
-  const [idle] = observation.calls;
-  return idle && `does not call ${labels.get(idle.fake) ?? 'the callback'}${idle.count > 0 ? ' again' : ''}`;
+  return callOf(script) ?? stateOf(script) ?? changeOf(script) ?? omissionOf(script);
 }

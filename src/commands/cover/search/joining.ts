@@ -1,92 +1,129 @@
-// Joins tests that show one rule, and gives each its final name.
+// Joins the tests that show one rule, and gives each set its title.
 import type { Script } from '../../../search/writing/script.js';
-import type { Title } from './titles.js';
-import { sentence } from './value-words.js';
+import { type Title, withMethod } from './titles.js';
+import { listed, sentence } from './value-words.js';
 
-const MOST_JOINED = 4;
+const MOST_LINES = 4;
+const LONGEST_LIST = 44;
+const ASSERTION = /^(await )?(expect\(|assert\.)/;
+const DECLARED_NAME = /^const (\w+)/;
 
 export interface Written {
   script: Script;
   title: Title;
 }
 
-const isSibling = (one: Written, other: Written): boolean =>
-  one.script.finding.subject === other.script.finding.subject &&
-  one.title.group === other.title.group &&
-  one.title.method === other.title.method;
+/** The tests in one body. The first gives the title. */
+export type TestSet = [Written, ...Written[]];
 
-/** It arranges nothing, so it can stand beside another in one body. */
-const standsAlone = ({ script }: Written): boolean =>
-  script.finding.program.steps.length === 1 && script.lines.every((line) => /^(await )?(expect\(|assert\.)/.test(line));
-
-/** "units is exactly 100" belongs with "units is at least 100". */
-function sharesThreshold(rule: Title, edge: Title): boolean {
-  const [, left, right] = /^when (.+) (?:is exactly|equals) (.+)$/.exec(edge.when ?? '') ?? [];
-  return ['at least', 'at most'].some((relation) => rule.when === `when ${left} is ${relation} ${right}`);
+export function isSibling(one: Written, other: Written): boolean {
+  const isSameFile = one.script.finding.subject === other.script.finding.subject;
+  return isSameFile && one.title.group === other.title.group && one.title.method === other.title.method;
 }
 
-function showSameRule({ title: one }: Written, { title: other }: Written): boolean {
-  if ((one.scenario === 'error') !== (other.scenario === 'error')) return false;
-  if (one.when === undefined || other.when === undefined)
-    return one.does === other.does && /^returns (?!an? |\d+ items)/.test(one.does) && !one.when === !other.when;
-  return (one.when === other.when && one.does === other.does) || sharesThreshold(one, other);
+/** It changes nothing that another call could notice, and asserts one thing. */
+function leavesNoTrace({ script: { finding, subject, lines } }: Written): boolean {
+  const { observation, callee, program, focus, isolated } = finding;
+  const hasEffects = observation.calls.length + observation.changed.length + finding.called.length > 0;
+  const isLastStep = focus === program.steps.length - 1;
+  const assertions = lines.filter((line) => ASSERTION.test(line));
+  return isLastStep && !hasEffects && !isolated && !subject.functions[callee ?? -1]?.mutates && assertions.length <= 2;
 }
 
-/** Each set becomes one test, named after its first member. */
-export function joined(tests: readonly Written[]): Written[][] {
-  const sets: Written[][] = [];
-  const isEdge = ({ title }: Written): number => Number(/ (exactly|equals) /.test(title.when ?? ''));
-  for (const test of tests.toSorted((one, other) => isEdge(one) - isEdge(other))) {
-    const takes = ([first, ...others]: Written[]): boolean =>
-      !!first &&
-      others.length < MOST_JOINED - 1 &&
-      isSibling(first, test) &&
-      standsAlone(first) &&
-      showSameRule(first, test);
-    const set = standsAlone(test) ? sets.findLast(takes) : undefined;
-    if (set) set.push(test);
+/** Both arrange the same, and neither declares a name that the other gives another value. */
+function canShareBody(one: Written, other: Written): boolean {
+  const [ours, theirs] = [one.script.lines, other.script.lines];
+  const arrangementOf = (lines: readonly string[]): string =>
+    lines.filter((line) => !ASSERTION.test(line) && !DECLARED_NAME.test(line)).join('\n');
+  const clashes = (line: string): boolean => {
+    const name = DECLARED_NAME.exec(line)?.[1];
+    return name !== undefined && !ours.includes(line) && ours.some((own) => DECLARED_NAME.exec(own)?.[1] === name);
+  };
+  const isApart = arrangementOf(ours) !== arrangementOf(theirs) || theirs.some(clashes);
+  return !isApart && leavesNoTrace(one) && leavesNoTrace(other);
+}
+
+function pathOf({ script }: Written): string {
+  return String([...new Set(script.finding.path)].sort());
+}
+
+function showsSameRule(first: Written, test: Written): boolean {
+  const [one, other] = [first.title, test.title];
+  if (one.rule !== undefined && one.rule === other.rule) return true;
+  if (one.outcome.always === undefined || one.outcome.always !== other.outcome.always) return false;
+  if (one.condition === undefined && other.condition === undefined) {
+    const isFixed = one.outcome.always === one.outcome.here;
+    return isFixed ? one.inputs !== undefined && other.inputs !== undefined : pathOf(first) === pathOf(test);
+  }
+  // A test that was kept only for a mutant is one more example of the rule whose path it takes.
+  const isExample = test.script.finding.gains.length === 0 && one.rule !== undefined;
+  return isExample && pathOf(first) === pathOf(test);
+}
+
+/** Of two tests on either side of a threshold, the one that the code has a rule for comes first. */
+function pairOf(test: Written, tests: readonly Written[]): TestSet | undefined {
+  const { boundary } = test.script.finding;
+  const partner = tests.find(
+    (other) => other !== test && boundary && other.script.finding.boundary?.comparison === boundary.comparison,
+  );
+  if (!partner || !canShareBody(test, partner)) return undefined;
+  const throws = ({ title }: Written): boolean => title.scenario === 'error';
+  const leads = throws(test) === throws(partner) ? boundary?.holds : throws(test);
+  return leads ? [test, partner] : [partner, test];
+}
+
+/** Each set becomes one test. */
+export function joined(tests: readonly Written[]): TestSet[] {
+  const sets: TestSet[] = [];
+  const isPlaced = (test: Written): boolean => sets.some((set) => set.includes(test));
+  for (const test of tests) {
+    const pair = isPlaced(test) ? undefined : pairOf(test, tests);
+    if (pair) sets.push(pair);
+  }
+  const gainsNothing = ({ script }: Written): number => Number(script.finding.gains.length === 0);
+  const single = tests.filter((test) => !isPlaced(test));
+  for (const test of single.toSorted((one, other) => gainsNothing(one) - gainsNothing(other))) {
+    const takesIt = (set: TestSet): boolean =>
+      linesOf([...set, test]).length <= MOST_LINES &&
+      isSibling(set[0], test) &&
+      showsSameRule(set[0], test) &&
+      set.every((member) => canShareBody(member, test));
+    const home = sets.find(takesIt);
+    if (home) home.push(test);
     else sets.push([test]);
   }
   return sets;
 }
 
-function plainName(set: readonly Written[], sets: readonly Written[][]): string {
-  const [test] = set as [Written];
-  const { method, does, when, given, isComplete } = test.title;
-  if (when !== undefined) return sentence(method, does, isComplete ? undefined : when);
-  const siblings = sets.flatMap(([other]) => (other && other !== test && isSibling(test, other) ? [other.title] : []));
-  const isLastResort =
-    siblings.length > 0 &&
-    siblings.every((other) => other.when !== undefined) &&
-    siblings.some(({ scenario }) => scenario !== 'error');
-  const isFixed = test.script.subject.functions[test.script.finding.callee ?? -1]?.constants.some((constant) =>
-    does.replace(/'/g, '').endsWith(` ${constant}`),
-  );
-  return sentence(
-    method,
-    does,
-    isLastResort && isFixed && test.title.scenario !== 'error'
-      ? 'otherwise'
-      : given && set.length > 1
-        ? `${given}, among others`
-        : given,
-  );
+/** What the set's members arrange alike is written once. */
+export function linesOf([first, ...others]: TestSet): string[] {
+  const lines = [...first.script.lines];
+  for (const line of others.flatMap(({ script }) => script.lines)) if (!lines.includes(line)) lines.push(line);
+  return lines;
 }
 
-/** Where two tests would have one name, each also says what it is given. */
-export function nameOf(set: readonly Written[], sets: readonly Written[][]): string {
-  const [test] = set as [Written];
-  const name = plainName(set, sets);
-  const isShared = sets.some(
-    (other) => other !== set && isSibling(test, other[0] as Written) && plainName(other, sets) === name,
-  );
-  const { method, does, doesHere, when, given, after, isComplete } = test.title;
-  if (!isShared) return name;
-  if (when === undefined) return sentence(method, doesHere, given, after === given ? undefined : after);
-  return sentence(
-    method,
-    isComplete ? does : doesHere,
-    given,
-    isComplete || when === given ? undefined : when.replace(/^when/, given?.startsWith('when') ? 'and' : 'when'),
-  );
+function choicesFor(set: TestSet): string[] {
+  const { method, outcome, rule, choices, condition } = set[0].title;
+  if (set.length === 1) return choices;
+  if (rule !== undefined) return [rule, ...choices];
+  const inputs = set.map(({ title }) => title.inputs && sentence(title.inputs.main, title.inputs.options));
+  const isAlike = set.every(({ title }) => title.outcome.always === outcome.always);
+  const canList = inputs.every((each) => each !== undefined && !each.includes(' and '));
+  if (condition !== undefined || !isAlike || outcome.always === undefined) return choices;
+  const list = canList ? listed(inputs.map(String)) : '';
+  const fits = list !== '' && list.length <= LONGEST_LIST && outcome.always === outcome.here;
+  const such = outcome.source === 'constant' && inputs[0] !== undefined && `for input such as ${inputs[0]}`;
+  return [withMethod(method, sentence(outcome.always, fits ? `for ${list}` : such)), ...choices];
+}
+
+/** For each set, the best title that no other set of its function wants too. */
+export function titlesOf(sets: readonly TestSet[]): Map<TestSet, string> {
+  const choices = new Map(sets.map((set) => [set, choicesFor(set)]));
+  const titles = new Map<TestSet, string>();
+  for (const [set, own] of choices) {
+    const rivals = sets.filter((other) => other !== set && isSibling(set[0], other[0]));
+    const taken = new Set(rivals.map((rival) => titles.get(rival)));
+    titles.set(set, own.find((title) => !taken.has(title)) ?? own[0] ?? '');
+  }
+  return titles;
 }

@@ -1,209 +1,198 @@
-// Names a test for what the code does, and when.
+// Titles a test with its rule where the code gives one, and else with its example.
 import type { Candidate } from '../../../domain/candidate.js';
 import type { FoundTest, Step, Value } from '../../../domain/search/program.js';
-import { says } from '../../../probe/search/compare.js';
-import { FAKE_FAILURE } from '../../../probe/search/typical.js';
-import { childrenOf, isOnlyMethods, isUndefined, originOf, visitProgram } from '../../../probe/search/values.js';
-import { assignedBy, conditionOf, formulaOf, lastCheckOf } from '../../../search/conditions.js';
+import { wordsOf } from '../../../probe/search/typical.js';
+import { childrenOf, originOf } from '../../../probe/search/values.js';
+import {
+  commentedRuleOf,
+  conditionOf,
+  lastCheckOf,
+  reasonForAnswer,
+  sideOfBoundary,
+} from '../../../search/conditions.js';
+import { article } from '../../../search/wording.js';
 import { bindingName } from '../../../search/writing/names.js';
 import type { Script } from '../../../search/writing/script.js';
-import { effectOf, handlesRequest } from './effects.js';
-import { article, brief, errorInWords, kindOf } from './value-words.js';
+import { thirdPerson } from '../../../test-code/titles/verbs.js';
+import { commandOf } from './effects.js';
+import { answerOf, differenceOf, focusOf, type Inputs, inputsOf, setUpOf } from './input-words.js';
+import { type OutcomeWords, outcomeInWords, PASSES_ON } from './outcome-words.js';
+import { sentence } from './value-words.js';
 
-const PASSES_ON = 'passes on the error';
+/** It leaves room for "should". */
+const LONGEST_TITLE = 82;
+const isShort = (title: string): boolean => title.length <= LONGEST_TITLE;
 
 export interface Title {
   group: string;
   /** The method, where the group is a class or an object. */
   method: string | undefined;
-  does: string;
-  /** The same with this example's own values, for when two tests would have one name. */
-  doesHere: string;
-  /** `does` already says when. */
-  isComplete: boolean;
-  /** "when …", if a branch decides the outcome. */
-  when: string | undefined;
-  /** "for …", from the arguments. */
-  given: string | undefined;
-  /** "after …", from the calls that set it up. */
-  after: string | undefined;
   scenario: Candidate['scenario'];
+  outcome: OutcomeWords;
+  inputs: Inputs | undefined;
+  /** The condition that decides the outcome, if the code has one that reads well. */
+  condition: string | undefined;
+  /** A title that holds for any input on this test's path, so that more examples can go under it. */
+  rule: string | undefined;
+  /** The best first. A later one is for when another test has the same. */
+  choices: string[];
 }
 
-function doesOf(script: Script, step: Step): string {
-  const { error, value, awaited, iterated, className } =
-    script.finding.observation.outcomes[script.finding.focus] ?? {};
-  if (error) {
-    if (error.message === FAKE_FAILURE) return PASSES_ON;
-    const what = errorInWords(error);
-    return `${awaited ? `rejects${what && ' with'}` : 'throws'} ${what}`.trim();
+/** The goals that most of a function's ordinary tests reach. Taking them is no reason for anything. */
+function usualGoalsOf(siblings: readonly FoundTest[]): Set<number> {
+  const ordinary = siblings.filter(({ observation, boundary }) => !observation.outcomes.at(-1)?.error && !boundary);
+  const countOf = (goal: number): number => ordinary.filter(({ path }) => path.includes(goal)).length;
+  const isUsual = (goal: number): boolean => countOf(goal) > 1 && countOf(goal) * 3 > ordinary.length * 2;
+  return new Set(ordinary.flatMap(({ path }) => path).filter(isUsual));
+}
+
+/** The test that gets furthest through the function, against which the others differ. */
+function mainOf(siblings: readonly FoundTest[]): FoundTest | undefined {
+  const ordinary = siblings.filter(({ observation }) => !observation.outcomes.at(-1)?.error);
+  return ordinary.toSorted((one, other) => other.kills.length - one.kills.length)[0];
+}
+
+function answerGivenBy({ finding }: Script): boolean | undefined {
+  const { value } = finding.observation.outcomes[finding.focus] ?? {};
+  return value?.kind === 'literal' && typeof value.value === 'boolean' ? value.value : undefined;
+}
+
+/** `isWhole` says that the condition alone brings about the result. */
+function reasonOf(script: Script, usual: ReadonlySet<number>): { condition?: string; isWhole?: boolean } {
+  const { finding, subject } = script;
+  const answer = answerGivenBy(script);
+  const ofAnswer = answer === undefined ? undefined : reasonForAnswer(finding, subject, answer);
+  const side = sideOfBoundary(finding, subject);
+  const branch = conditionOf(finding, subject, usual);
+  // The whole condition of a branch says more than the one comparison in it.
+  if (side && !branch?.includes(side.replace(/^.+? is /, ''))) {
+    const whole = ofAnswer?.includes(side) ? ofAnswer : undefined;
+    return { condition: whole ?? side, isWhole: answer !== undefined };
   }
-  const { answers } = script.subject.functions[script.finding.callee ?? -1] ?? {};
-  if (step.action === 'new') return effectOf(script)?.replace(/^leaves/, 'starts with') ?? 'is created';
-  // A search that finds nothing has answered, whatever it asked on the way.
-  const isAnswer =
-    value &&
-    !handlesRequest(script) &&
-    ((says(value) && !isUndefined(value)) ||
-      !effectOf(script) ||
-      (says(value) && answers && script.finding.observation.calls.length > 0));
-  if (!isAnswer) return effectOf(script) ?? 'runs';
-  if (value.kind === 'result')
-    return step.on.kind === 'result' && step.on.step === value.step ? 'returns itself' : 'returns the same object';
-  const verb = iterated ? 'yields' : awaited ? 'resolves to' : step.action === 'get' ? 'is' : 'returns';
-  return `${verb} ${brief(value) ?? kindOf(value, className)}`;
+  if (ofAnswer) return { condition: ofAnswer, isWhole: true };
+  // A parameter that the call leaves out is set only by its default, which the reader of the test does not see.
+  const omitted = subject.functions[finding.callee ?? -1]?.parameters.slice(focusOf(finding).args.length) ?? [];
+  return omitted.some(({ name }) => branch === `${name} is set`) ? {} : { condition: branch };
 }
 
-/** What a collaborator answered, where that and not the arguments decides the outcome. */
-function answerOf({ finding, labels }: Script): string | undefined {
-  let phrase: string | undefined;
-  visitProgram(finding.program, (value) => {
-    const reply = value.kind === 'fake' && finding.called.includes(value.id) ? value.replies[0] : undefined;
-    const label = value.kind === 'fake' && labels.get(value.id);
-    if (!reply || !label || reply.how === 'calls') return;
-    if (reply.how === 'throws' || reply.how === 'rejects') phrase = `when ${label} fails`;
-    else if (!isUndefined(reply.value) && reply.value.kind !== 'built-in' && !isOnlyMethods(reply.value))
-      phrase ??= `when ${label} gives ${brief(reply.value) ?? kindOf(reply.value, undefined)}`;
-  });
-  return phrase;
+/** That an input is there, or of some type, explains a fixed result. It does not explain one that is worked out. */
+function isIncidental(condition: string, outcome: OutcomeWords, inputs: Inputs | undefined): boolean {
+  const isAboutPresence = / is (set|given|an? \w+)$/.test(condition);
+  const isWorkedOut = outcome.source === 'name' || outcome.source === undefined;
+  return isAboutPresence && isWorkedOut && (inputs !== undefined || outcome.always === undefined);
 }
 
-function afterOf({ program, focus }: FoundTest): string | undefined {
-  const receiverOf = (step: Step | undefined): number | undefined =>
-    step?.on.kind === 'result' ? step.on.step : undefined;
-  const own = receiverOf(program.steps[focus]);
-  const earlier = program.steps
-    .slice(0, focus)
-    .filter((step) => step.action === 'wait' || (own && receiverOf(step) === own));
-  const names = earlier.map(({ action, member }) => (action === 'wait' ? 'a wait' : (member ?? 'a call')));
-  const counted = [...new Set(names)].slice(-3).map((name) => {
-    const times = names.filter((each) => each === name).length;
-    return times === 1
-      ? name
-      : name.startsWith('a ')
-        ? `${times} ${name.slice(2)}s`
-        : `${name} ${times === 2 ? 'twice' : `${times} times`}`;
-  });
-  return counted.length > 0 ? `after ${counted.join(', ').replace(/, (?=[^,]*$)/, ' and ')}` : undefined;
+/** "rejects a negative amount", where a parameter has one plain fault. */
+function refusalOf({ finding, subject }: Script, condition: string): string | undefined {
+  const [, name = '', fault] = /^(\w+) is (negative|empty|missing)$/.exec(condition) ?? [];
+  if (!fault || !subject.functions[finding.callee ?? -1]?.parameters.some((each) => each.name === name))
+    return undefined;
+  const phrase = `${fault} ${wordsOf(name)}`;
+  return `rejects ${/[^s]s$/.test(name) ? phrase : article(phrase)}`;
 }
 
-function givenOf(finding: FoundTest, step: Step): string | undefined {
-  const parts = step.args.map(
-    (argument) => brief(argument) ?? (argument.kind === 'array' ? kindOf(argument, undefined) : undefined),
-  );
-  const text = parts.join(parts.length === 2 ? ' and ' : ', ');
-  return parts.length > 0 && parts.every(Boolean) && text.length <= 48 ? `for ${text}` : afterOf(finding);
+function ruleOf(script: Script, outcome: OutcomeWords, condition: string | undefined): string | undefined {
+  const { error, awaited } = script.finding.observation.outcomes[script.finding.focus] ?? {};
+  if (outcome.here === PASSES_ON) return sentence(PASSES_ON, answerOf(script).failure);
+  if (condition === undefined) return undefined;
+  if (error) return refusalOf(script, condition) ?? `${awaited ? 'rejects' : 'throws'} when ${condition}`;
+  return outcome.always && `${outcome.always} when ${condition}`;
+}
+
+/** The example, with the condition only where the example does not show it already. */
+function exampleUnder({ example, here }: OutcomeWords, inputs: Inputs | undefined, condition: string): string[] {
+  const [, name = '', state = ''] = /^(.+?) (?:is|equals) (.+)$/.exec(condition) ?? [];
+  const shown = sentence(inputs?.main, inputs?.options);
+  const isShown = shown.includes(state.replace(/^exactly /, '')) || (state === 'set' && shown.includes(name));
+  const withInputs = example && (name && isShown ? example : `${example} when ${condition}`);
+  return [...(withInputs ? [withInputs] : []), `${here} when ${condition}`];
+}
+
+/** For a test that no condition explains. */
+function withoutCondition(script: Script, outcome: OutcomeWords, siblings: readonly FoundTest[]): string[] {
+  const { finding, subject } = script;
+  const { here, always, example, source } = outcome;
+  const { failure, answer } = answerOf(script);
+  const difference = differenceOf(script, mainOf(siblings));
+  const setUp = setUpOf(finding);
+  const command = source === 'effect' ? undefined : commandOf(script);
+  if (failure) return [sentence(always ?? here, failure)];
+  if (command) return [sentence(`${command} and ${here}`, difference), sentence(here, difference)];
+  if (source === 'effect') return [sentence(here, setUp ?? answer ?? difference), sentence(example, setUp), here];
+  if (setUp) return [sentence(example ?? here, setUp), sentence(here, setUp)];
+
+  const lastCheck = lastCheckOf(finding, subject);
+  const reason = answer ?? (lastCheck && `when ${lastCheck}`);
+  if (source !== 'constant') return [example ?? '', sentence(always ?? here, difference ?? reason), always ?? here];
+  const isSuccess = /^responds 2/.test(here);
+  const fallback = isSuccess ? 'to a valid request' : (difference ?? (siblings.length > 1 && 'by default'));
+  return [reason ? `${here} ${reason}` : '', example ?? '', sentence(here, fallback)];
+}
+
+/** "format formats 3" says its verb twice. */
+export function withMethod(method: string | undefined, title: string): string {
+  return method && title.startsWith(`${thirdPerson(method)} `) ? title : sentence(method, title);
 }
 
 function isUnusual(value: Value): boolean {
-  if (value.kind === 'literal')
-    return !value.value && value.value !== false ? true : typeof value.value === 'number' && value.value < 0;
-  return (value.kind === 'array' || value.kind === 'object') && childrenOf(value).length === 0;
+  if (value.kind === 'array' || value.kind === 'object') return childrenOf(value).length === 0;
+  if (value.kind !== 'literal' || value.value === false) return false;
+  return !value.value || (typeof value.value === 'number' && value.value < 0);
+}
+
+function scenarioOf({ finding }: Script, condition: string | undefined): Title['scenario'] {
+  if (finding.observation.outcomes.some(({ error }) => error)) return 'error';
+  const isEdge = focusOf(finding).args.some(isUnusual) || / exactly | is (missing|empty)/.test(condition ?? '');
+  return isEdge ? 'edge' : 'happy';
 }
 
 function groupOf({ finding, subject }: Script, step: Step): string {
   const { program, observation } = finding;
-  const maker =
-    step.on.kind === 'result'
-      ? program.steps.findIndex(({ id }) => step.on.kind === 'result' && id === step.on.step)
-      : -1;
-  const className = observation.outcomes[maker]?.className;
+  const made = step.on.kind === 'result' ? step.on.step : undefined;
+  const className = observation.outcomes[program.steps.findIndex(({ id }) => id === made)]?.className;
+  if (className && className.length > 2 && !className.endsWith('Function')) return className;
   const { file = finding.subject, path: [name = '*', ...members] = [] } = originOf(program, step) ?? {};
-  return className && className.length > 2 && !className.endsWith('Function')
-    ? className
-    : [bindingName(subject, file, name), ...members.filter((member) => !/^[A-Z_]+$/.test(member))].join('.');
+  return [bindingName(subject, file, name), ...members.filter((member) => !/^[A-Z_]+$/.test(member))].join('.');
 }
 
-/** Where a condition names the test, the outcome is told as a rule, and not by the figures of one example. */
-function ruleOf(script: Script, condition: string): Pick<Title, 'does' | 'isComplete'> | undefined {
+function placeOf(script: Script): Pick<Title, 'group' | 'method'> {
   const { finding, subject } = script;
-  const { error, awaited } = finding.observation.outcomes[finding.focus] ?? {};
-  const signature = subject.functions[finding.callee ?? -1];
-  if (error) {
-    const [, name = '', quality] = /^(\w+) is (negative|empty|missing)$/.exec(condition) ?? [];
-    if (!quality || !signature?.parameters.some((each) => each.name === name))
-      return { does: awaited ? 'rejects' : 'throws', isComplete: false };
-    return {
-      does: `rejects ${name.endsWith('s') ? `${quality} ${name}` : article(`${quality} ${name}`)}`,
-      isComplete: true,
-    };
-  }
-  return decidedPartOf(script) ?? computedOf(script);
-}
-
-/** Of a result too large to name, the property that the condition decides. */
-function decidedPartOf({ finding, subject }: Script): Pick<Title, 'does' | 'isComplete'> | undefined {
-  const { value, awaited } = finding.observation.outcomes[finding.focus] ?? {};
-  if (value?.kind !== 'object' || brief(value)) return undefined;
-  const parts = new Map(value.entries.map(([key, part]) => [key, brief(part)]));
-  const key = assignedBy(finding, subject).find((name) => parts.get(name));
-  return key
-    ? { does: `${awaited ? 'resolves to' : 'returns'} ${key}: ${parts.get(key)}`, isComplete: false }
-    : undefined;
-}
-
-/** A figure that the code worked out says nothing without its inputs, so its formula is named. */
-function computedOf({ finding, subject }: Script): Pick<Title, 'does' | 'isComplete'> | undefined {
-  const { value, awaited } = finding.observation.outcomes[finding.focus] ?? {};
-  const isFigure = value?.kind === 'literal' && typeof value.value === 'number' && Number.isFinite(value.value);
-  const isFixed = value?.kind === 'literal' && typeof value.value === 'boolean';
-  const formula = value && !isFixed && (isFigure || !brief(value)) ? formulaOf(finding, subject) : undefined;
-  const isSuited = formula !== undefined && (isFigure || formula.startsWith('the '));
-  return isSuited ? { does: `${awaited ? 'resolves to' : 'returns'} ${formula}`, isComplete: false } : undefined;
-}
-
-/** Where the arguments can be shown, they say more than a loop's condition, or what a local variable is not. */
-function tellingCondition(script: Script, step: Step): string | undefined {
-  const { finding, subject } = script;
-  if (!givenOf(finding, step)?.startsWith('for')) return conditionOf(finding, subject);
-  const condition = conditionOf(finding, subject, false);
-  const [, local] = /^(\w+) is (?:not|missing)\b/.exec(condition ?? '') ?? [];
-  const isParameter = subject.functions[finding.callee ?? -1]?.parameters.some(({ name }) => name === local);
-  return local && !isParameter && !answerOf(script) ? undefined : condition;
-}
-
-/** A parameter that the call leaves out is "set" only by its default, which the reader of the test does not see. */
-function speaksOfOmitted({ finding, subject }: Script, step: Step, condition: string | undefined): boolean {
-  const omitted = subject.functions[finding.callee ?? -1]?.parameters.slice(step.args.length) ?? [];
-  return omitted.some(({ name }) => condition === `${name} is set`);
-}
-
-/** Call it after the body is written, which gives the fakes their names. */
-export function titleOf(script: Script): Title {
-  const { finding, subject } = script;
-  const step = finding.program.steps[finding.focus] as Step;
-  const threw = finding.observation.outcomes.some(({ error }) => error);
-  const taken = threw ? conditionOf(finding, subject) : tellingCondition(script, step);
-  const condition = speaksOfOmitted(script, step, taken) ? undefined : taken;
-  const does = doesOf(script, step);
-  const isEdge = step.args.some(isUnusual) || / (exactly|equals) | is (missing|empty)/.test(condition ?? '');
-  const inner =
-    step.on.kind === 'result' && step.member === undefined
-      ? subject.functions[finding.callee ?? -1]?.name || 'the returned function'
-      : undefined;
-  const given = answerOf(script) ?? givenOf(finding, step);
-  const lastCheck = condition === undefined && !threw ? lastCheckOf(finding, subject) : undefined;
-  const unexplained = given === undefined && step.args.length > 0 ? computedOf(script) : undefined;
-  const worded = does === PASSES_ON ? undefined : condition === undefined ? unexplained : ruleOf(script, condition);
-  // `Money.of(3)` is listed with the rest of `Money`.
-  const isMember =
-    step.action === 'call' && step.member === undefined && step.on.kind === 'export' && step.on.path.length > 1;
+  const step = focusOf(finding);
   const group = groupOf(script, step);
-  const cut = isMember ? group.lastIndexOf('.') : -1;
-  return {
-    group: cut === -1 ? group : group.slice(0, cut),
-    method:
-      step.member === '@@iterator'
-        ? 'iteration'
-        : step.action === 'set'
-          ? `setting ${step.member}`
-          : (step.member ?? inner ?? (cut === -1 ? undefined : group.slice(cut + 1))),
-    does: worded?.does ?? does,
-    doesHere: does,
-    isComplete: worded?.isComplete ?? false,
-    when: does === PASSES_ON ? answerOf(script) : condition && `when ${condition}`,
-    given: given ?? (lastCheck && `when ${lastCheck}`),
-    after: afterOf(finding),
-    scenario: threw ? 'error' : isEdge ? 'edge' : 'happy',
-  };
+  if (step.member === '@@iterator') return { group, method: 'iteration' };
+  if (step.action === 'set') return { group, method: `setting ${step.member}` };
+  if (step.member !== undefined) return { group, method: step.member };
+  if (step.on.kind === 'result')
+    return { group, method: subject.functions[finding.callee ?? -1]?.name || 'the returned function' };
+  // `Money.of(3)` is listed with the rest of `Money`.
+  const dot = step.action === 'call' ? group.lastIndexOf('.') : -1;
+  return dot === -1 ? { group, method: undefined } : { group: group.slice(0, dot), method: group.slice(dot + 1) };
+}
+
+/** Call it after the body is written. `siblings` are all the tests of the same function, this one among them. */
+export function titleOf(script: Script, siblings: readonly FoundTest[]): Title {
+  const { finding, subject } = script;
+  const { group, method } = placeOf(script);
+  const usual = usualGoalsOf(siblings);
+  const inputs = inputsOf(script);
+  const worded = outcomeInWords(script, inputs);
+  const reason = reasonOf(script, usual);
+  const outcome: OutcomeWords = reason.isWhole ? { ...worded, always: worded.here, source: 'constant' } : worded;
+  const scenario = scenarioOf(script, reason.condition);
+  const isSpare = scenario !== 'error' && reason.condition && isIncidental(reason.condition, outcome, inputs);
+  const condition = isSpare ? undefined : reason.condition;
+  const commented = scenario === 'error' ? undefined : commentedRuleOf(finding, subject, usual);
+  const rule = commented ?? ruleOf(script, outcome, condition);
+
+  const examples = condition ? exampleUnder(outcome, inputs, condition) : withoutCondition(script, outcome, siblings);
+  // A rule that only restates the function's name says less than a short example does.
+  const isExampleBetter = !commented && outcome.source === 'name' && outcome.always !== outcome.here;
+  const ranked = isExampleBetter && outcome.example ? [examples[0], rule, ...examples] : [rule, ...examples];
+  const fitting = (titles: readonly (string | undefined)[]): string[] =>
+    titles.flatMap((title) => (title ? [withMethod(method, title)] : [])).filter(isShort);
+  const [best = withMethod(method, outcome.here), ...others] = fitting(ranked);
+  const details = [differenceOf(script, mainOf(siblings)), setUpOf(finding), answerOf(script).answer];
+  const fuller = details.flatMap((detail) => (detail && !best.includes(detail) ? [`${best}, ${detail}`] : []));
+  const choices = [best, ...fitting([outcome.example]), ...fuller.filter(isShort), ...others];
+  return { group, method, scenario, outcome, inputs, condition, rule: fitting([rule])[0], choices };
 }

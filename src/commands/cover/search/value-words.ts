@@ -1,52 +1,98 @@
-// Values and errors as they stand in a test's name.
+// Values and errors as they stand in a test's title.
 import type { ThrownError, Value } from '../../../domain/search/program.js';
+import { plural } from '../../../domain/words.js';
 import { decimalsFor } from '../../../probe/search/compare.js';
-import { childrenOf, isExact } from '../../../probe/search/values.js';
-import { type Naming, printDate, printPrimitive, printValue } from '../../../search/print.js';
+import { isFiller } from '../../../probe/search/typical.js';
+import { childrenOf, isExact, visit } from '../../../probe/search/values.js';
+import { isTime, type Naming, printDate, printPrimitive, printValue } from '../../../search/print.js';
+import { article } from '../../../search/wording.js';
 
-const LONGEST_VALUE = 36;
-const LONGEST_MESSAGE = 48;
+const LONGEST_VALUE = 32;
+const LONGEST_MESSAGE = 52;
+/** In a title, these would read as code even inside quotes. */
+const LOOKS_LIKE_CODE = /[=!]=|&&|\|\||=>|[<>]=| [*/+%?<>] |\w\.\w+\(|\\[ux]|…/;
+const VERDICT = /^(ok|status|success|valid|type|kind|state|error)$/;
 export const IN_WORDS: Naming = { export: ({ path }) => path.join('.'), result: () => '…', fake: () => '…' };
 
 export const sentence = (...parts: (string | undefined | false)[]): string => parts.filter(Boolean).join(' ');
-export const article = (noun: string): string => `${/^[aeiou]/i.test(noun) ? 'an' : 'a'} ${noun}`;
 
-/** Undefined where it is too long for a name. */
+/** "a, b and c" */
+export function listed(items: readonly string[]): string {
+  return items.length < 2 ? items.join('') : `${items.slice(0, -1).join(', ')} and ${items.at(-1)}`;
+}
+
+function hasLongFraction(whole: Value): boolean {
+  let found = false;
+  visit(whole, (value) => {
+    found ||= value.kind === 'literal' && decimalsFor(value.value) !== undefined;
+  });
+  return found;
+}
+
+function dateInWords(time: number): string {
+  const text = printDate(time, true).slice("new Date('".length, -2);
+  return text.replace('T', ' ').replace(/:00$/, '');
+}
+
+/** Undefined where it is too long for a title. */
 export function brief(value: Value): string | undefined {
-  if (value.kind === 'literal' && value.value === '') return 'an empty string';
-  if (value.kind === 'literal' && decimalsFor(value.value))
-    return `about ${Number(Number(value.value).toPrecision(4))}`;
+  if (value.kind === 'literal') {
+    const primitive = value.value;
+    if (primitive === '') return 'an empty string';
+    if (typeof primitive === 'string' && isFiller(primitive)) return `${primitive.length} characters`;
+    if (isTime(primitive)) return dateInWords(primitive);
+    if (decimalsFor(primitive)) return `about ${Number(Number(Number(primitive).toFixed(7)).toPrecision(4))}`;
+  }
   if ((value.kind === 'array' || value.kind === 'object') && childrenOf(value).length === 0)
     return `an empty ${value.kind}`;
   const [time] = value.kind === 'built-in' && value.type === 'Date' ? value.items : [];
-  if (time?.kind === 'literal')
-    return printDate(Number(time.value), true).slice(10, -2).replace('T', ' ').replace(/:00$/, '');
-  const code =
-    isExact(value) && value.kind !== 'built-in' && value.kind !== 'lambda' ? printValue(value, IN_WORDS) : '…';
-  return code.length <= LONGEST_VALUE && !code.includes('…') ? code : undefined;
+  if (time?.kind === 'literal') return dateInWords(Number(time.value));
+  if (!isExact(value) || value.kind === 'built-in' || value.kind === 'lambda' || hasLongFraction(value))
+    return undefined;
+  if (value.kind === 'made' && value.action !== 'get') return undefined;
+  const code = printValue(value, IN_WORDS);
+  return code.length <= LONGEST_VALUE && !LOOKS_LIKE_CODE.test(code) ? code : undefined;
 }
 
-export function kindOf(value: Value, className: string | undefined): string {
-  if (value.kind === 'array') return value.items.length === 1 ? 'one item' : `${value.items.length} items`;
+function patternInWords(pattern = ''): string {
+  const start = /^\^([a-zA-Z][a-zA-Z ]*)/.exec(pattern)?.[1]?.trim();
+  if (start) return `a text that starts with '${start}'`;
+  return pattern.includes('{') ? 'a random token of the right form' : 'a text of the right form';
+}
+
+/** What kind of thing a value is, for one that is too long to show. */
+export function kindOf(value: Value, className?: string): string {
+  if (value.kind === 'array') return plural(value.items.length, 'item');
   if (value.kind === 'built-in') return article(value.type);
   if (value.kind === 'literal') return article(typeof value.value);
-  if (value.kind === 'opaque' && value.type) return article(value.type);
-  const keys = 'entries' in value ? value.entries.map(([key]) => key) : [];
+  if (value.kind === 'opaque') return patternInWords(value.pattern);
+  const entries = 'entries' in value ? value.entries : [];
+  const length = entries.find(([key]) => key === 'length')?.[1];
+  if (className === 'Array' && length?.kind === 'literal') return plural(Number(length.value), 'item');
   if (className) return article(className);
-  const verdict = childrenOf(value).findIndex(
-    (part, at) =>
-      part.kind === 'literal' &&
-      /^(ok|status|success|valid|type|kind|state|error)$/.test(keys[at] ?? '') &&
-      brief(part),
-  );
-  if (verdict !== -1) return `${keys[verdict]}: ${brief(childrenOf(value)[verdict] as Value)}`;
-  return keys.length > 0 && keys.length <= 3 ? `the ${keys.join(', ').replace(/, (?=[^,]*$)/, ' and ')}` : 'an object';
+  const verdict = verdictOf(value);
+  if (verdict) return verdict;
+  return entries.length > 0 && entries.length <= 3 ? `the ${listed(entries.map(([key]) => key))}` : 'an object';
+}
+
+/** "responds 400", for a `Response`. */
+export function responseInWords(value: Value): string | undefined {
+  if (value.kind !== 'partial' || !value.className?.endsWith('Response')) return undefined;
+  const status = new Map(value.entries).get('status');
+  return status?.kind === 'literal' ? `responds ${status.value}` : undefined;
+}
+
+/** Of a result such as `{ ok: false, … }`, the part that says how it went. */
+export function verdictOf(value: Value): string | undefined {
+  for (const [key, part] of 'entries' in value ? value.entries : []) {
+    const said = part.kind === 'literal' && VERDICT.test(key) ? brief(part) : undefined;
+    if (said) return `${key} ${said}`;
+  }
+  return undefined;
 }
 
 export function errorInWords({ type, message = '' }: ThrownError): string {
-  const isShort = message.length <= LONGEST_MESSAGE;
-  if (type !== 'Error' && (!isShort || !/\w \w/.test(message))) return article(type);
-  return (
-    message && printPrimitive(isShort ? message : `${message.slice(0, LONGEST_MESSAGE - 4).replace(/\s+\S*$/, '')}…`)
-  );
+  const isShown = message.length <= LONGEST_MESSAGE && /\w \w/.test(message) && !LOOKS_LIKE_CODE.test(message);
+  if (isShown) return printPrimitive(message);
+  return type === 'Error' ? 'an error' : article(type);
 }

@@ -1,0 +1,119 @@
+// What a test's own step does, as its title says it.
+import type { Outcome, ThrownError, Value } from '../../../domain/search/program.js';
+import { says } from '../../../probe/search/compare.js';
+import { FAKE_FAILURE } from '../../../probe/search/typical.js';
+import { isUndefined } from '../../../probe/search/values.js';
+import { assignedBy, formulaOf, returnedBy } from '../../../search/conditions.js';
+import type { Script } from '../../../search/writing/script.js';
+import { chainOf, constantOf } from '../../../source/syntax.js';
+import { effectOf, handlesRequest } from './effects.js';
+import { focusOf, type Inputs } from './input-words.js';
+import { purposeOf, transformation } from './name-words.js';
+import { brief, errorInWords, kindOf, responseInWords, sentence, verdictOf } from './value-words.js';
+
+export const PASSES_ON = 'passes on the error';
+
+export interface OutcomeWords {
+  /** With this test's own result: "returns 90". */
+  here: string;
+  /** As it holds for any input on this path: "takes 10% off", "returns null". Unset if only an example can say it. */
+  always?: string;
+  /** With the input too: "formats 1024 as '1 KB'". */
+  example?: string;
+  /** `always` is a result that the code spells out, an effect, or what the function's name or formula says. */
+  source?: 'constant' | 'effect' | 'name' | 'formula';
+}
+
+function verbOf(script: Script, { iterated, awaited }: Outcome): string {
+  if (iterated) return 'yields';
+  if (awaited) return 'resolves to';
+  return focusOf(script.finding).action === 'get' ? 'is' : 'returns';
+}
+
+const forInputs = (inputs: Inputs | undefined): string | undefined =>
+  inputs && sentence('for', inputs.main, inputs.options);
+
+function failureOf(error: ThrownError, { awaited }: Outcome): OutcomeWords {
+  if (error.message === FAKE_FAILURE) return { here: PASSES_ON, always: PASSES_ON };
+  const here = `${awaited ? 'rejects with' : 'throws'} ${errorInWords(error)}`;
+  return { here, always: here };
+}
+
+/** A search that finds nothing has answered, whatever it asked on the way. */
+function isAnswer(script: Script, value: Value): boolean {
+  const { finding, subject } = script;
+  if (handlesRequest(script) || !says(value)) return false;
+  const answers = subject.functions[finding.callee ?? -1]?.answers;
+  return !isUndefined(value) || (answers === true && (finding.observation.calls.length > 0 || !effectOf(script)));
+}
+
+/** The code spells this result out, and did not work it out from the input. */
+function isFixed({ finding, subject }: Script, value: Value): boolean {
+  const returned = returnedBy(finding, subject);
+  if (!returned) return isUndefined(value);
+  if (returned.type === 'ArrayExpression') return returned.elements.length === 0;
+  if (returned.type === 'ObjectExpression')
+    return returned.properties.every((each) => 'value' in each && constantOf(each.value));
+  return constantOf(returned) !== undefined || /^[A-Z]/.test(chainOf(returned)?.at(-1) ?? '');
+}
+
+/** Of a result too large to show, the property that the test's branch decides. */
+function decidedPartOf({ finding, subject }: Script, value: Value): string | undefined {
+  const parts = new Map(value.kind === 'object' ? value.entries.map(([key, part]) => [key, brief(part)]) : []);
+  const key = assignedBy(finding, subject).find((name) => parts.get(name));
+  return key && `${key} ${parts.get(key)}`;
+}
+
+function answerOf(script: Script, value: Value, outcome: Outcome, inputs: Inputs | undefined): OutcomeWords {
+  const { finding, subject } = script;
+  const step = focusOf(finding);
+  if (value.kind === 'result') {
+    const isItself = step.on.kind === 'result' && step.on.step === value.step;
+    const here = isItself ? 'returns itself' : 'returns the same object';
+    return { here, always: here };
+  }
+  const response = responseInWords(value);
+  if (response) return { here: response, always: response, source: 'constant' };
+  const signature = subject.functions[finding.callee ?? -1];
+  const verb = verbOf(script, outcome);
+  const said = brief(value);
+  const purpose = purposeOf(signature);
+  if (!said) {
+    const part = verdictOf(value) ?? decidedPartOf(script, value);
+    const here = part ? `${verb} ${part}` : (purpose ?? `${verb} ${kindOf(value, outcome.className)}`);
+    const source = part ? 'constant' : 'name';
+    return { here, always: here, source, example: inputs && sentence(here, forInputs(inputs)) };
+  }
+
+  const here = `${verb} ${said}`;
+  const plainExample = inputs && sentence(here, forInputs(inputs));
+  if (isFixed(script, value)) return { here, always: here, source: 'constant', example: plainExample };
+  const turned = inputs && !inputs.main.includes(' and ') ? transformation(signature, inputs.main, said) : undefined;
+  const isFigure = value.kind === 'literal' && typeof value.value === 'number';
+  const formula = isFigure ? formulaOf(finding, subject) : undefined;
+  return {
+    here,
+    always: formula ?? purpose,
+    source: formula ? 'formula' : 'name',
+    example: turned ? sentence(turned, inputs?.options) : plainExample,
+  };
+}
+
+/** Call it after the body is written, which gives the fakes their names. */
+export function outcomeInWords(script: Script, inputs: Inputs | undefined): OutcomeWords {
+  const { finding } = script;
+  const outcome = finding.observation.outcomes[finding.focus] ?? {};
+  const { error, value } = outcome;
+  const withExample = (words: OutcomeWords): OutcomeWords => ({
+    ...words,
+    example: inputs && sentence(words.here, forInputs(inputs)),
+  });
+  if (error) return withExample(failureOf(error, outcome));
+  const isCreation = focusOf(finding).action === 'new';
+  if (value && !isCreation && isAnswer(script, value)) return answerOf(script, value, outcome, inputs);
+
+  const effect = effectOf(script);
+  if (isCreation) return withExample({ here: effect?.replace(/^leaves/, 'starts with') ?? 'keeps what it is given' });
+  const here = effect ?? (outcome.awaited ? 'does not reject' : 'does not throw');
+  return withExample({ here, always: here, source: 'effect' });
+}

@@ -1,0 +1,105 @@
+// An object that several tests pass is written once above them, and each test shows only what it changes.
+import { groupBy } from '../../../domain/group-by.js';
+import type { Entry, Value, ValueOf } from '../../../domain/search/program.js';
+import type { Field, Shape } from '../../../domain/search/shape.js';
+import { childrenOf, isEventSource } from '../../../probe/search/values.js';
+import { Names } from '../../../search/writing/names.js';
+import type { Script } from '../../../search/writing/script.js';
+import { objectOf } from '../../../test-code/style/code.js';
+
+/** Anything shorter is easier to read where it is used. */
+const SHORTEST_SHARED = 48;
+
+interface Use {
+  script: Script;
+  argument: ValueOf<'object' | 'array'>;
+  parameter: Field;
+}
+
+function isPlainData(value: Value): boolean {
+  const isData = /^(literal|array|object)$/.test(value.kind) || (value.kind === 'built-in' && value.type === 'Date');
+  return (isData || value.kind === 'export') && !isEventSource(value) && childrenOf(value).every(isPlainData);
+}
+
+/** A constant with no annotation fits, since no literal, union or tuple in it would be widened. */
+function infersItsType(shape: Shape): boolean {
+  if (shape.kind === 'object') return shape.fields.every((field) => infersItsType(field.shape));
+  if (shape.kind === 'array' || shape.kind === 'record') return infersItsType(shape.item.shape);
+  return /^(number|string|boolean|built-in)$/.test(shape.kind);
+}
+
+function usesIn(script: Script): Use[] {
+  const { program, observation, callees, isolated } = script.finding;
+  return program.steps.flatMap((step, position) => {
+    const signature = script.subject.functions[callees[position] ?? -1];
+    return step.args.flatMap((argument, index) => {
+      const parameter = signature?.parameters[index];
+      // What the code changes or keeps cannot serve a second test.
+      const isChanged = observation.changed.some((change) => change.step === step.id && change.index === index);
+      const isAtRisk = isChanged || isolated || signature?.mutates || step.action === 'new';
+      const isContainer = argument.kind === 'object' || argument.kind === 'array';
+      if (!parameter || !isContainer || isAtRisk || !isPlainData(argument)) return [];
+      return [{ script, argument, parameter }];
+    });
+  });
+}
+
+/** The properties that all the objects have, each with its commonest value. */
+function commonEntries(uses: readonly Use[]): Entry[] {
+  const objects = uses.map(({ argument }) => new Map(argument.kind === 'object' ? argument.entries : []));
+  const [{ script }] = uses as [Use];
+  const keys = [...(objects[0]?.keys() ?? [])].filter((key) => objects.every((object) => object.has(key)));
+  return keys.flatMap((key): Entry[] => {
+    const values = objects.flatMap((object) => object.get(key) ?? []);
+    const [commonest] = groupBy(values, (value) => script.print(value)).sort((one, other) => other.length - one.length);
+    return commonest?.[0] ? [[key, commonest[0]]] : [];
+  });
+}
+
+/** The argument as a change to `base`. Undefined if it has too little in common with it. */
+function asChangeTo(name: string, base: Use['argument'], { script, argument }: Use): string | undefined {
+  if (base.kind !== 'object' || argument.kind !== 'object')
+    return script.print(base) === script.print(argument) ? name : undefined;
+  const usual = new Map(base.entries.map(([key, value]) => [key, script.print(value)]));
+  const printed = argument.entries.map(([key, value]) => [key, script.print(value)] as const);
+  const changes = printed.filter(([key, code]) => usual.get(key) !== code);
+  if (changes.length === 0) return name;
+  const spread = `{ ...${name}, ${objectOf(changes).slice(2)}`;
+  return spread.length + SHORTEST_SHARED / 2 < script.print(argument).length ? spread : undefined;
+}
+
+function share(uses: readonly Use[], names: Names): void {
+  const [{ script, argument, parameter }] = uses as [Use];
+  const base = argument.kind === 'object' ? { ...argument, entries: commonEntries(uses) } : argument;
+  const code = script.print(base);
+  const isCast = base.kind === 'object' && base.partOf !== undefined;
+  const needsType = script.style.typescript && !isCast;
+  const isUntypable = needsType && !parameter.type && !infersItsType(parameter.shape);
+  const isUsedBy = (use: Use): boolean => asChangeTo('base', base, use) !== undefined;
+  const users = uses.filter(isUsedBy);
+  if (code.length < SHORTEST_SHARED || isUntypable || new Set(users.map((use) => use.script)).size < 2) return;
+
+  const name = names.take(parameter.name.length > 2 ? parameter.name : (parameter.type?.name ?? 'input'));
+  for (const use of users) {
+    // Each test prints the declaration for itself, and so gets the imports that it needs.
+    const type = needsType && parameter.type ? `: ${use.script.type(parameter.type)}` : '';
+    use.script.preamble.push(`const ${name}${type} = ${use.script.print(base)};`);
+    use.script.shared.set(use.argument, asChangeTo(name, base, use) ?? name);
+    use.script.names.reserve(name);
+  }
+}
+
+/** Call it before the bodies are written. */
+export function shareSetUp(scripts: readonly Script[]): void {
+  for (const inFile of groupBy(scripts, ({ style }) => style.testFile)) {
+    const [{ subject, style }] = inFile as [Script];
+    const names = new Names();
+    const existing = subject.sources.text(style.testFile) ?? '';
+    for (const [, word = ''] of existing.matchAll(/\b(?:const|let|var|function|import) \{? ?(\w+)/g))
+      names.reserve(word);
+    for (const { name } of subject.functions) names.reserve(name);
+    const keyOf = ({ script, parameter, argument }: Use): string =>
+      `${script.finding.subject} ${parameter.name} ${parameter.type?.name} ${argument.kind}`;
+    for (const uses of groupBy(inFile.flatMap(usesIn), keyOf)) share(uses, names);
+  }
+}

@@ -1,0 +1,185 @@
+// Whether a real caller would make these calls. A reviewer closes a proposal at the first test that none would.
+import type { Observation, Value } from '../../domain/search/program.js';
+import type { Setup, Signature } from '../../domain/search/protocol.js';
+import { comparedNaN, isMisfit, isStrangeKey } from './cost.js';
+import type { Examined } from './judge.js';
+import { isCount, isPlaceholder, isQuantity, typicalNumbers } from './typical.js';
+import { childrenOf, isUndefined, visit, visitProgram } from './values.js';
+import { isExample, isPlainText, strangePartsOf } from './vocabulary.js';
+import { hasStrayFunction } from './witness.js';
+
+/** An `unusual` input is worth a test where the code has a branch for it. `junk` never is. */
+export type Realism = 'ordinary' | 'unusual' | 'junk';
+
+const RANKS: Readonly<Record<Realism, number>> = { ordinary: 0, unusual: 1, junk: 2 };
+export const isLessRealistic = (one: Realism, other: Realism): boolean => RANKS[one] > RANKS[other];
+
+const MOST_ORDINARY_STEPS = 12;
+const MOST_ROUND_DIGITS = 4;
+const LARGEST_ORDINARY_NUMBER = 1e13;
+/** What a value turns into when it is put into a text by mistake. */
+const SLIP = /undefined|NaN|\[object \w+\]|Invalid Date|\ufffd|\(\) => |\(\w+(, \w+)*\) => |function \w*\(/;
+const FLOAT_NOISE = /\d\.\d{12}/;
+
+export function functionsEntered({ run }: Pick<Examined, 'run'>, { goals }: Setup): number[] {
+  const owners = run.goals.flatMap((goal) => (goals[goal]?.entry ? [goals[goal].owner] : []));
+  return [...new Set(owners)];
+}
+
+function inputsOf({ program }: Examined): Value[] {
+  const inputs: Value[] = [];
+  visitProgram(program, (value) => inputs.push(value));
+  return inputs;
+}
+
+/** The inputs that the search made up, as against those that it took whole from an example. */
+function ownInputsOf({ program: { steps, world } }: Examined): Value[] {
+  const partsOf = (value: Value): Value[] => (isExample(value) ? [] : [value, ...childrenOf(value).flatMap(partsOf)]);
+  return [...steps.flatMap(({ args }) => args), ...world.map(([, value]) => value)].flatMap(partsOf);
+}
+
+function assertedValues({ outcomes, calls, changed }: Observation): Value[] {
+  const wholes = [
+    ...outcomes.flatMap(({ value }) => value ?? []),
+    ...calls.flatMap(({ args }) => args.flat()),
+    ...changed.map(({ value }) => value),
+  ];
+  const values: Value[] = [];
+  for (const whole of wholes) visit(whole, (value) => values.push(value));
+  return values;
+}
+
+function slipIn(value: Value): string | undefined {
+  if (value.kind !== 'literal') return undefined;
+  if (Number.isNaN(value.value)) return 'NaN';
+  return typeof value.value === 'string' ? SLIP.exec(value.value)?.[0] : undefined;
+}
+
+/** The `NaN`, `undefined` or `[object Object]` in what a test would assert, unless the code spells it out itself. */
+export function nonsenseIn(test: Examined, setup: Setup): string | undefined {
+  const slips = assertedValues(test.observation).flatMap((value) => slipIn(value) ?? []);
+  const message = test.observation.outcomes.at(-1)?.error?.message ?? '';
+  if (message.includes('[object ')) slips.push('[object Object]');
+  if (slips.length === 0) return undefined;
+  const signatures = functionsEntered(test, setup).flatMap((index) => setup.functions[index] ?? []);
+  const spelled = signatures.flatMap(({ constants, reads }) => [...constants, ...reads]).map(String);
+  const isMeant = (slip: string): boolean => slip !== '[object Object]' && spelled.some((text) => text.includes(slip));
+  return slips.find((slip) => !isMeant(slip));
+}
+
+/** The function that a test's last step calls. */
+export function lastCalleeOf({ run }: Examined, { goals, functions }: Setup): Signature | undefined {
+  const firstGoal = run.goals[run.marks.at(-1) ?? 0];
+  return functions[goals[firstGoal ?? -1]?.owner ?? -1];
+}
+
+/** Fakes and partial objects give the code less than their types promise, so the result may lack it too. */
+export function hasStandIns(test: Examined): boolean {
+  return inputsOf(test).some((value) => value.kind === 'fake' || (value.kind === 'object' && value.partOf));
+}
+
+export function breaksDeclaredType(test: Examined, setup: Setup): boolean {
+  const declared = lastCalleeOf(test, setup)?.resultType;
+  const { value, iterated } = test.observation.outcomes.at(-1) ?? {};
+  if (declared === undefined || value?.kind !== 'literal' || value.value === null || iterated) return false;
+  return typeof value.value !== declared && !hasStandIns(test);
+}
+
+/** As in `run({}, run)`. */
+function passesItself({ program }: Examined): boolean {
+  return program.steps.some(({ on, member, args }) => {
+    const isCallee = (value: Value): boolean =>
+      value.kind === 'result' && on.kind === 'result' && value.step === on.step;
+    return member === undefined && args.some(isCallee);
+  });
+}
+
+function misfitsRealism(test: Examined, inputs: readonly Value[]): Realism {
+  const misfits = inputs.filter(isMisfit);
+  const omissions = test.program.steps.filter(({ arity = 0, args }) => args.length < arity).length;
+  const places = new Set(misfits.map(({ field }) => field)).size + omissions;
+  if (places === 0) return 'ordinary';
+  // One wrong argument tests a guard. A second one only hides which of them was refused.
+  if (places > 1) return 'junk';
+  const isCode = misfits.some(({ kind }) => kind === 'fake' || kind === 'lambda' || kind === 'result');
+  return isCode && !test.run.threw ? 'junk' : 'unusual';
+}
+
+function isUnusualNumber(value: Value): boolean {
+  if (value.kind !== 'literal' || typeof value.value !== 'number') return false;
+  const number = value.value;
+  if (!(Math.abs(number) <= LARGEST_ORDINARY_NUMBER)) return true;
+  if (!Number.isInteger(number) && isCount(value.field)) return true;
+  return number < 0 && isQuantity(value.field);
+}
+
+function isMixedList(value: Value): boolean {
+  if (value.kind !== 'array' || value.field?.shape.kind === 'tuple' || !value.field?.loose) return false;
+  const kinds = value.items.map((item) => (item.kind === 'literal' ? typeof item.value : item.kind));
+  return new Set(kinds).size > 1;
+}
+
+function strangePartsIn(value: Value): string[] {
+  return value.kind === 'literal' && typeof value.value === 'string' ? strangePartsOf(value.value) : [];
+}
+
+/** The search pieced it together, and not to meet a check of its length. */
+function isPatchwork(value: Value, { run }: Examined): boolean {
+  if (value.kind !== 'literal' || typeof value.value !== 'string' || isPlainText(value.value)) return false;
+  const { length } = value.value;
+  const isOnThreshold = [...run.comparisons.values()].some(({ left, distance }) => left === length && distance <= 1);
+  return !isOnThreshold || length < 2;
+}
+
+/** Nothing is known of what an untyped option takes, and a made-up word is sure to be wrong. */
+function isGuessedOption({ field, ...value }: Value): boolean {
+  const isMadeUp = value.kind === 'literal' && typeof value.value === 'string' && isPlaceholder(value.value);
+  return isMadeUp && field?.loose === true && field.optional === true;
+}
+
+/** A long number that no comparison in the code is after. */
+function isArbitrary(value: Value, { run }: Examined): boolean {
+  if (value.kind !== 'literal' || typeof value.value !== 'number' || value.field?.range) return false;
+  const digits = String(Math.abs(value.value)).replace(/^0\.0*|\.|0+$/g, '').length;
+  if (digits <= MOST_ROUND_DIGITS || typicalNumbers(value.field).includes(value.value)) return false;
+  return ![...run.comparisons.values()].some(({ distance }) => distance === 0);
+}
+
+function hasUnusualResult({ observation }: Examined): boolean {
+  return assertedValues(observation).some((value) => {
+    if (value.kind === 'array') return childrenOf(value).some(isUndefined);
+    if (value.kind !== 'literal') return false;
+    if (typeof value.value === 'string') return FLOAT_NOISE.test(value.value);
+    return value.value === Infinity || value.value === -Infinity || Object.is(value.value, -0);
+  });
+}
+
+export function realismOf(test: Examined, setup: Setup): Realism {
+  // A harness's inputs are a user's clicks and requests, which may be anything.
+  if (setup.harness) return 'ordinary';
+  if (test.run.stumbled || hasStrayFunction(test) || passesItself(test)) return 'junk';
+  if (nonsenseIn(test, setup) || breaksDeclaredType(test, setup)) return 'junk';
+
+  const inputs = ownInputsOf(test);
+  // A text may be read as a number and checked. A NaN that comes of an object means that it had the wrong shape.
+  if (comparedNaN(test.run) && inputs.some(({ kind }) => kind === 'object')) return 'junk';
+  const strangeParts = new Set(inputs.flatMap(strangePartsIn));
+  const hasStrangeKey = inputs.some((value) => value.kind === 'object' && value.entries.some(isStrangeKey));
+  if (strangeParts.size > 1 || hasStrangeKey) return 'junk';
+  const byShapes = misfitsRealism(test, inputs);
+  if (byShapes !== 'ordinary') return byShapes;
+
+  const isUnusual =
+    strangeParts.size > 0 ||
+    test.program.steps.length > MOST_ORDINARY_STEPS ||
+    inputs.some(
+      (value) =>
+        isUnusualNumber(value) ||
+        isArbitrary(value, test) ||
+        isMixedList(value) ||
+        isPatchwork(value, test) ||
+        isGuessedOption(value),
+    ) ||
+    hasUnusualResult(test);
+  return isUnusual ? 'unusual' : 'ordinary';
+}
