@@ -2,6 +2,7 @@
 import type { Node } from 'oxc-parser';
 import type { FoundTest } from '../domain/search/program.js';
 import { nodesIn } from '../source/ast.js';
+import { lastName } from '../source/syntax.js';
 import { isVerb, thirdPerson } from '../test-code/titles/verbs.js';
 import type { Goal } from './instrument.js';
 import type { Subject } from './subject.js';
@@ -9,6 +10,7 @@ import { branchInWords, conditionInWords, formulaInWords } from './wording.js';
 
 const LONGEST_CONDITION = 64;
 const STATEMENTS_BEFORE_THROW = 4;
+const POSITION = /index$|^(start|end|offset|cursor)$/i;
 const COMMENT = /^[a-z]+( [a-z'-]+){1,7}$/i;
 /** A comment that starts so describes the code, and not its rule. */
 const DESCRIBES_CODE = /^(check|get|set|call|create|make|build|look|find|run|read|parse|start|end|list|map|default)$/;
@@ -17,7 +19,7 @@ type Branch = Goal & { index: number; when: NonNullable<Goal['when']> };
 
 /** A condition that the caller can see, unlike the check of an error or a lookup that came before it. */
 function readable(phrase: string | undefined): string | undefined {
-  const isPlumbing = /^the error is (set|missing|given)$|\bindex is -1$/.test(phrase ?? '');
+  const isPlumbing = /^the error is (set|missing|given)$/.test(phrase ?? '');
   return phrase && phrase.length <= LONGEST_CONDITION && !isPlumbing ? phrase : undefined;
 }
 
@@ -51,6 +53,22 @@ function isInSight({ owner, when }: Branch, { callee }: FoundTest, subject: Subj
   );
 }
 
+/** Whether a condition is about the function's own workings: its loops, or positions that it has worked out. */
+function isAboutWorkings({ when, inLoop, owner }: Branch, { functions }: Subject): boolean {
+  if (!('test' in when)) return false;
+  const parameters = new Set(functions[owner]?.parameters.map(({ name }) => name));
+  const isLocal = (node: Node): boolean =>
+    node.type === 'Identifier' && !parameters.has(node.name) && !/^([A-Z]|undefined$)/.test(node.name);
+  const isPosition = (node: Node): boolean => isLocal(node) && POSITION.test(lastName(node) ?? '');
+  const comparesWorkings = nodesIn(when.test, 'BinaryExpression').some(({ left, right }) => {
+    return isPosition(left) || isPosition(right) || (isLocal(left) && isLocal(right));
+  });
+  const looksUp = nodesIn(when.test, 'CallExpression').some(({ callee }) => {
+    return callee.type === 'MemberExpression' && isLocal(callee.object) && lastName(callee) === 'has';
+  });
+  return comparesWorkings || (inLoop && looksUp);
+}
+
 /** The comparison whose threshold a test sits on, as "units is exactly 100". */
 function thresholdOf({ kills }: FoundTest, { mutants, probes }: Subject): string | undefined {
   for (const mutant of kills.flatMap((id) => mutants[id - 1] ?? [])) {
@@ -59,7 +77,7 @@ function thresholdOf({ kills }: FoundTest, { mutants, probes }: Subject): string
       probes.comparisons.find(({ file, node, ordered }) => {
         return ordered && file === mutant.file && node.start === mutant.start && node.end === mutant.end;
       }) ?? {};
-    if (!movesIt || node?.type !== 'BinaryExpression') continue;
+    if (!movesIt || node?.type !== 'BinaryExpression' || POSITION.test(lastName(node.left) ?? '')) continue;
     const phrase = conditionInWords({ ...node, operator: '===' } as Node, true);
     if (phrase) return phrase.replace(/ (is|length of) (?=-?\d)/, ' $1 exactly ');
   }
@@ -71,14 +89,15 @@ function causeOfError(finding: FoundTest, subject: Subject): string | undefined 
   const lastGoals = finding.path.slice(-STATEMENTS_BEFORE_THROW);
   const [nearest] = branchesOn(finding, subject);
   // An error that no branch led straight to, such as a failed `assert`, is best told by its message.
-  const ledStraightThere = nearest && lastGoals.includes(nearest.index) && isTaken(nearest);
+  const ledStraightThere =
+    nearest && lastGoals.includes(nearest.index) && isTaken(nearest) && !isAboutWorkings(nearest, subject);
   return ledStraightThere && type !== 'AssertionError' ? phraseOf(nearest) : undefined;
 }
 
 /** The branches that set a test apart from the others of its function, the most telling first. */
 function decidingBranches(finding: FoundTest, subject: Subject, usual: ReadonlySet<number>): Branch[] {
   const branches = branchesOn(finding, subject).filter(
-    (branch) => !usual.has(branch.index) && isInSight(branch, finding, subject),
+    (branch) => !usual.has(branch.index) && isInSight(branch, finding, subject) && !isAboutWorkings(branch, subject),
   );
   const gained = branches.filter(({ index }) => finding.gains.includes(index));
   const isRule = (branch: Branch): boolean => isTaken(branch) && !isFallback(branch) && !isDefaultCase(branch);
@@ -115,7 +134,7 @@ export function sideOfBoundary({ boundary }: FoundTest, { probes }: Subject): st
 /** The last check that let a test through, for one that nothing else sets apart. Checks of bad input say little. */
 export function lastCheckOf(finding: FoundTest, subject: Subject): string | undefined {
   const last = branchesOn(finding, subject).find(({ owner, when }) => owner === finding.callee && 'test' in when);
-  const phrase = last && !last.inLoop ? phraseOf(last) : undefined;
+  const phrase = last && !last.inLoop && !isAboutWorkings(last, subject) ? phraseOf(last) : undefined;
   const saysLittle = / (is set|is given|is not (empty|null|0|negative)|is an? \w+|and|or)\b/.test(phrase ?? '');
   return saysLittle ? undefined : phrase;
 }

@@ -294,6 +294,7 @@ export class Subject {
       goals: goals.map(({ owner, kind, file }, goal) => ({
         owner,
         entry: kind === 'entry',
+        isBranch: kind === 'branch',
         wanted: owns(owner, file) && this.isWanted(goal),
       })),
       comparisons: comparisons.map(({ owner, ordered, file, line }) => ({

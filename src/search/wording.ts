@@ -54,13 +54,21 @@ const METHODS = new Map<string, Sides>([
 ]);
 const ABBREVIATIONS = new Map(
   Object.entries({
-    ...{ str: 'string', val: 'value', arr: 'array', obj: 'object', num: 'number', fn: 'function', cb: 'callback' },
-    ...{ opts: 'options', err: 'error', req: 'request', res: 'response', msg: 'message', ctx: 'context' },
+    ...{ str: 'input', val: 'value', arr: 'array', obj: 'input', num: 'number', fn: 'function', cb: 'callback' },
+    ...{
+      opt: 'options',
+      opts: 'options',
+      err: 'error',
+      req: 'request',
+      res: 'response',
+      msg: 'message',
+      ctx: 'context',
+    },
   }),
 );
 /** The names of a function's own workings, which mean nothing to someone who reads only its tests. */
 const VAGUE_NAME =
-  /^(?!id$|ip$|ms$|ok$)(\w\w?|_.*|.*\$.*|ret|results?|out(put)?|te?mp|ans|acc|len|idx|pos|cur(rent)?|prev|arguments|match(es|ed)?)$/;
+  /^(?!id$|ip$|ms$|ok$)(\w\w?|_.*|.*\$.*|ret|results?|out(put)?|te?mp|ans|acc|len|.*[iI]dx|enc|dec|pos|cur(rent)?|prev|arguments|match(es|ed)?)$/;
 const FLAG = /([^e]ed|ctive|[ai]ble)$|^(ok|valid|pending|running|loading|urgent|empty|open|done|frozen|ready)$/;
 /** What merely holds the options or the props goes without saying. */
 const HOLDER = /^(this|self|_?opts?|_?options|config|settings|props|state|params|process|env|query|body|data|args)$/;
@@ -182,6 +190,7 @@ function checkInWords(node: NodeOf<'CallExpression'>, holds: boolean): string | 
   if (name === 'test' && receiver) {
     const pattern = wordsOf(lastName(receiver) ?? '').replace(/\b(re|regexp?|reg exp|pattern)\b/g, '');
     const matches = holds ? 'matches' : 'does not match';
+    if (term && wordsOf(term) === pattern.trim()) return `${term} ${is(holds)} well formed`;
     return term && pattern.trim() ? `${term} ${matches} the ${pattern.trim()} pattern` : undefined;
   }
   const verb = sideOf(METHODS.get(name), holds);
@@ -214,8 +223,10 @@ function truthInWords(node: Node, holds: boolean): string | undefined {
 /** "name is missing or name is empty" says its subject once. */
 function joinedBy(word: 'and' | 'or', first: string, second: string): string {
   if (first === second) return first;
-  const subject = /^.+? is /.exec(first)?.[0];
-  return `${first} ${word} ${subject && second.startsWith(subject) ? second.slice(subject.length) : second}`;
+  const subject = [/^.+? is /, /^.+? (?=is |does |has |starts |ends |matches |includes )/]
+    .map((pattern) => pattern.exec(first)?.[0])
+    .find((start) => start && second.startsWith(start));
+  return `${first} ${word} ${subject ? second.slice(subject.length) : second}`;
 }
 
 function bothInWords({ left, right, operator }: NodeOf<'LogicalExpression'>, holds: boolean): string | undefined {

@@ -16,7 +16,7 @@ test.each([
   ['name.length > MAX_NAME_LENGTH', 'name is longer than MAX_NAME_LENGTH'],
   ["!name || typeof name !== 'string'", 'name is missing or not a string'],
   ['options && options.combine', 'combine is set'],
-  ['!EMAIL_PATTERN.test(email)', 'email does not match the email pattern'],
+  ['!EMAIL_PATTERN.test(email)', 'email is not well formed'],
   ['expiresAt < Date.now()', 'expiresAt is in the past'],
   ['grams * 3 + 7 === 14140', undefined],
   ["proxy.indexOf('://') === -1", undefined],

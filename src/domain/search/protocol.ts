@@ -90,7 +90,7 @@ export interface Setup {
   effort: number;
   functions: Signature[];
   /** `owner` is the enclosing function, or -1. */
-  goals: { owner: number; wanted: boolean; entry: boolean }[];
+  goals: { owner: number; wanted: boolean; entry: boolean; isBranch?: boolean }[];
   comparisons: { owner: number; wanted: boolean; ordered: boolean }[];
   mutants: { id: number; owner: number }[];
   stubs: StubTarget[];

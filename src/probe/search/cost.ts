@@ -3,7 +3,7 @@ import type { Entry, Observation, Program, Value, ValueOf } from '../../domain/s
 import type { Field } from '../../domain/search/shape.js';
 import type { Run } from './execute.js';
 import { isOfShape, shapeOf } from './fields.js';
-import { isCallback, isCount, isFiller, PLAIN_KEYS, typicalNumbers, typicalTexts } from './typical.js';
+import { isCallback, isCount, isFiller, kindSuggestedBy, PLAIN_KEYS, typicalNumbers, typicalTexts } from './typical.js';
 import { childrenOf, isAscending, usedSteps, visit, visitProgram } from './values.js';
 import { isExample, isKnownText, strangePartsOf } from './vocabulary.js';
 
@@ -103,6 +103,19 @@ export function isMisfit(value: Value): boolean {
   return !isOfShape(value, field.shape);
 }
 
+/** Where only its name says what a value is, as in `{ name: {} }` or `{ id: true }`, whether it is something else. */
+export function beliesName(value: Value): boolean {
+  const { field } = value;
+  if (field?.shape.kind !== 'unknown' || value.kind === 'made') return false;
+  const suggested = kindSuggestedBy(field.name);
+  if (suggested !== 'string' && suggested !== 'number') return false;
+  if (value.kind === 'built-in') return value.type !== 'Date';
+  if (value.kind !== 'literal') return true;
+  if (value.value === undefined ? field.optional : field.samples?.includes(value.value)) return false;
+  const isId = /(^i|I)d$/.test(field.name) && typeof value.value === 'number';
+  return !isId && typeof value.value !== suggested;
+}
+
 /** A key that the search made up, and that reads like none that a person would. */
 export function isStrangeKey([key, { field }]: Entry): boolean {
   if (ENGINE_KEY.test(key)) return true;
@@ -134,7 +147,7 @@ const sortOf = (value: Value | undefined): unknown => (value?.kind === 'literal'
 /** `seen` holds the literals so far. */
 function valueCost(value: Value, seen: Set<unknown>): number {
   if (value.kind !== 'literal' && isExample(value)) return EXAMPLE;
-  let cost = ownCost(value) + (isMisfit(value) ? MISFIT : 0);
+  let cost = ownCost(value) + (isMisfit(value) ? MISFIT : 0) + (beliesName(value) ? STRANGE : 0);
   if (value.kind === 'literal' && typeof value.value !== 'boolean') {
     // Equal values hide a mix-up between them.
     if (seen.has(value.value)) cost += 0.25;

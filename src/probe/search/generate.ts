@@ -19,6 +19,10 @@ const TIME: Field = { ...fieldOf('date', { kind: 'number' }), range: [1e12, 4e12
 const DRAW: Field = { ...fieldOf('rate', { kind: 'number' }), range: [0, 0.99] };
 const MOST_STEPS = 40;
 
+/** Untyped code may allow for a missing `value`, but nobody stores none. */
+const isNeeded = ({ name, optional, rest, loose }: Field, index: number): boolean =>
+  !rest && (!optional || (loose === true && index === 1 && /^(v|val|value)$/.test(name)));
+
 /** Makes inputs and calls. While `plain` is set, it makes the most ordinary ones. */
 export class Generator {
   readonly scalars: Scalars;
@@ -52,7 +56,7 @@ export class Generator {
       example?.map((value, index) => placed(value, parameters[index] ?? parameters.at(-1))) ??
       this.arguments(parameters, draft, 0, typeof route.on === 'string' ? route.on : undefined);
     draft.aim = aim;
-    const required = parameters.filter(({ optional, rest }) => !optional && !rest).length;
+    const required = parameters.filter(isNeeded).length;
     const arity = Math.min(required, example?.length ?? required);
     draft.insert(
       { action: route.action, on: { ...on }, member: route.member, args, arity, observes: route.observes },

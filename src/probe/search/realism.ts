@@ -1,7 +1,7 @@
 // Whether a real caller would make these calls. A reviewer closes a proposal at the first test that none would.
 import type { Observation, Value } from '../../domain/search/program.js';
 import type { Setup, Signature } from '../../domain/search/protocol.js';
-import { comparedNaN, isMisfit, isStrangeKey } from './cost.js';
+import { beliesName, comparedNaN, isMisfit, isStrangeKey } from './cost.js';
 import type { Examined } from './judge.js';
 import { isCount, isPlaceholder, isQuantity, typicalNumbers } from './typical.js';
 import { childrenOf, isUndefined, visit, visitProgram } from './values.js';
@@ -101,6 +101,8 @@ function misfitsRealism(test: Examined, inputs: readonly Value[]): Realism {
   if (places === 0) return 'ordinary';
   // One wrong argument tests a guard. A second one only hides which of them was refused.
   if (places > 1) return 'junk';
+  // In a sequence of calls, it only leaves the object in a state that no caller would.
+  if (test.program.steps.length > 2 && !test.run.threw) return 'junk';
   const isCode = misfits.some(({ kind }) => kind === 'fake' || kind === 'lambda' || kind === 'result');
   return isCode && !test.run.threw ? 'junk' : 'unusual';
 }
@@ -154,6 +156,11 @@ function hasUnusualResult({ observation }: Examined): boolean {
   });
 }
 
+/** Whether a text in it reads as noise. */
+export function hasOddText(test: Examined): boolean {
+  return ownInputsOf(test).some((value) => strangePartsIn(value).length > 0 || isPatchwork(value, test));
+}
+
 export function realismOf(test: Examined, setup: Setup): Realism {
   // A harness's inputs are a user's clicks and requests, which may be anything.
   if (setup.harness) return 'ordinary';
@@ -178,7 +185,8 @@ export function realismOf(test: Examined, setup: Setup): Realism {
         isArbitrary(value, test) ||
         isMixedList(value) ||
         isPatchwork(value, test) ||
-        isGuessedOption(value),
+        isGuessedOption(value) ||
+        beliesName(value),
     ) ||
     hasUnusualResult(test);
   return isUnusual ? 'unusual' : 'ordinary';

@@ -10,7 +10,7 @@ import { says } from './compare.js';
 import { isDegenerate } from './cost.js';
 import type { Hunter, Quarry } from './hunt.js';
 import type { Chosen, Examined, Judge } from './judge.js';
-import { functionsEntered, isLessRealistic, lastCalleeOf, realismOf } from './realism.js';
+import { functionsEntered, hasOddText, isLessRealistic, lastCalleeOf, realismOf } from './realism.js';
 import type { Search } from './search.js';
 import { shrink } from './shrink.js';
 import { isUndefined } from './values.js';
@@ -201,10 +201,12 @@ export class Selection {
     this.chosen.push(chosen);
   }
 
-  /** An unusual input needs a branch of its own, or a check that refuses it. */
+  /** An unusual input needs a branch of its own, or a check that refuses it. An odd text needs a whole statement. */
   #isRealisticEnough({ test, gains }: Chosen): boolean {
     const realism = realismOf(test, this.#setup);
-    return realism === 'ordinary' || (realism === 'unusual' && (gains.length > 0 || test.run.threw));
+    if (realism !== 'unusual') return realism === 'ordinary';
+    if (hasOddText(test)) return gains.some((goal) => !this.#setup.goals[goal]?.isBranch);
+    return gains.length > 0 || test.run.threw;
   }
 
   async #shrunk(start: Examined, { owner, gains, kills }: Omit<Chosen, 'test'>, inHaste = false): Promise<Examined> {

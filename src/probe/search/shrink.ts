@@ -94,7 +94,7 @@ function simplerObjects(object: ValueOf<'object'>): Value[] {
 
 /** Where no type binds it, a value of another kind may do the same job and read better. */
 function plainStandIns(value: Value): Value[] {
-  if (isMisfit(value)) return [literal('apple'), literal(3)];
+  if (isMisfit(value) || (value.kind === 'built-in' && value.type === 'RegExp')) return [literal('apple'), literal(3)];
   if (value.kind === 'lambda' && /compar|cmp|sort/i.test(value.field?.name ?? ''))
     return [
       { kind: 'lambda', name: 'ascending' },

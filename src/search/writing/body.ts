@@ -69,7 +69,7 @@ export class Body {
       if (argument.kind === 'object' && argument.partOf?.name === 'never' && isTypeAtHand)
         argument.partOf = { ...argument.partOf, name: type };
       const code = script.print(argument);
-      if (script.shared.has(argument)) return code;
+      if (script.setUpAbove.has(argument)) return code;
       if (argument.kind === 'built-in' && argument.type === 'Readable')
         return script.declare(label.length > 2 ? label : 'stream', code);
       const isChanged = change && says(change.value);
@@ -205,6 +205,8 @@ export class Body {
     const user = program.steps.findIndex(
       ({ on, member }) => on.kind === 'result' && on.step === id && member === undefined,
     );
-    return user === -1 ? 'result' : this.#signatureOf(user)?.name || 'run';
+    const hasMethods = program.steps.some(({ on }) => on.kind === 'result' && on.step === id);
+    if (user === -1) return hasMethods && position === 0 ? 'instance' : 'result';
+    return this.#signatureOf(user)?.name || 'run';
   }
 }

@@ -49,7 +49,7 @@ export class Script implements Naming {
   /** Spies that the runner calls too, as Jest does those of `fs` to map an error's stack. */
   readonly sharedSpies = new Set<number>();
   /** The code for arguments that are set up once, above the tests. */
-  readonly shared = new Map<Value, string>();
+  readonly setUpAbove = new Map<Value, string>();
   /** Fakes that must be spies even if no call of theirs is asserted. */
   readonly #alwaysSpies: ReadonlySet<number>;
   readonly #freshImports = new Set<string>();
@@ -88,7 +88,7 @@ export class Script implements Naming {
   }
 
   print(value: Value): string {
-    return this.shared.get(value) ?? printValue(value, this);
+    return this.setUpAbove.get(value) ?? printValue(value, this);
   }
 
   /** Declares a variable, and gives its name. */

@@ -10,12 +10,14 @@ import { Body } from '../../../search/writing/body.js';
 import { Script, Unwritable } from '../../../search/writing/script.js';
 import { nodesIn } from '../../../source/ast.js';
 import type { HouseStyle } from '../../../test-code/style/house-style.js';
-import { joined, linesOf, titlesOf, type Written } from './joining.js';
+import { joined, linesOf, type TestSet, titlesOf, type Written } from './joining.js';
 import { shareSetUp } from './shared-set-up.js';
 import { reportSuspicions } from './suspected-bugs.js';
 import { tablesIn, writeTable } from './tables.js';
 import { titleOf } from './titles.js';
 
+const MANY_TESTS = 7;
+const SLIGHT_MUTANT = /^(Regex|ConditionalExpression|OptionalChaining)$/;
 const NOTHING_TO_ASSERT = 'It has no steady result or effect that a test could check.';
 
 /** Whether some fault other than a crash would fail the test. */
@@ -69,10 +71,19 @@ function candidateOf(tests: readonly Written[], name: string, code: string): Can
   };
 }
 
+/** A function with many tests is not helped by one more that only tells a condition or a pattern from a variant of it. */
+function isMarginal([{ script }, ...others]: TestSet, sets: readonly TestSet[]): boolean {
+  const { finding, subject } = script;
+  const isCrowded = sets.filter(([first]) => first.script.finding.callee === finding.callee).length > MANY_TESTS;
+  const isSlight = (id: number): boolean => SLIGHT_MUTANT.test(subject.mutants[id - 1]?.kind ?? '');
+  return isCrowded && others.length === 0 && finding.gains.length === 0 && finding.kills.every(isSlight);
+}
+
 /** In the order of each one's first test. */
 function asCandidates(tests: readonly Written[]): Candidate[] {
   const tables = tablesIn(tests);
-  const sets = joined(tests.filter((test) => !tables.some((rows) => rows.includes(test))));
+  const all = joined(tests.filter((test) => !tables.some((rows) => rows.includes(test))));
+  const sets = all.filter((set) => !isMarginal(set, all));
   const placeOf = (members: readonly Written[]): number => Math.min(...members.map((test) => tests.indexOf(test)));
   sets.sort((one, other) => placeOf(one) - placeOf(other));
   const placed: [number, Candidate][] = [];

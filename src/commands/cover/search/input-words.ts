@@ -74,7 +74,7 @@ function differencesBetween(name: string, own: Value, usual: Value | undefined):
     const known = new Map(usual?.kind === 'object' ? usual.entries : []);
     const gone = [...known.keys()].filter((key) => !own.entries.some(([other]) => other === key));
     const changed = own.entries.flatMap(([key, part]) => differencesBetween(key, part, known.get(key)));
-    return [...changed, ...gone.map((key) => `no ${key}`)];
+    return changed.length > 0 ? changed : gone.map((key) => `no ${key}`);
   }
   if (usual && fits(own, usual) && fits(usual, own)) return [];
   const said = name.length > 1 ? propertyInWords(name, own) : brief(own);
@@ -128,7 +128,7 @@ export function setUpOf({ program, focus }: FoundTest): string | undefined {
     .slice(-3)
     .map((name) => timesInWords(name, names.filter((each) => each === name).length));
   if (counted.length > 0) return `after ${listed(counted)}`;
-  const start = program.steps.find(({ id }) => id === own)?.args.map(brief) ?? [];
-  const isShown = start.length > 0 && start.every((each) => each !== undefined) && start.join().length < 24;
-  return isShown ? `starting from ${listed(start.map(String))}` : undefined;
+  const [content] = program.steps.find(({ id }) => id === own)?.args ?? [];
+  const start = content?.kind === 'array' ? brief(content) : undefined;
+  return start && `starting from ${start}`;
 }

@@ -23,6 +23,12 @@ export function transformation(signature: Signature | undefined, input: string, 
   return input === result ? `leaves ${input} as it is` : `${thirdPerson(verb)} ${input} ${link} ${result}`;
 }
 
+/** "parses", if the name starts with a verb that takes the input as its object. */
+export function verbOfName(signature: Signature | undefined): string | undefined {
+  const [first = ''] = wordsOf(signature?.name ?? '').split(' ');
+  return LINKS.some(([pattern]) => pattern.test(first)) ? thirdPerson(first) : undefined;
+}
+
 /** What the function does for any input. Undefined if its name does not say. */
 export function purposeOf(signature: Signature | undefined): string | undefined {
   const words = wordsOf(signature?.name ?? '');
@@ -30,6 +36,7 @@ export function purposeOf(signature: Signature | undefined): string | undefined 
   const object = rest.join(' ').replace(/ (for|of|from|with|at|in|async|sync)$/, '');
   const [, from, to] = CONVERSION.exec(words) ?? [];
   if (to && (first === 'convert' || !isVerb(first))) return `converts ${from ? `the ${from}` : 'it'} to ${to}`;
+  if (rest.at(-1) === 'mapper') return `maps the ${[first, ...rest.slice(0, -1)].join(' ')}`;
   if (isVerb(first) && object) {
     const noun = /^(all|by|to|from|if|and|or|with|on|in|as)\b/.test(object) ? object : `the ${object}`;
     return `${first === 'get' ? 'returns' : thirdPerson(first)} ${noun}`;
@@ -37,7 +44,8 @@ export function purposeOf(signature: Signature | undefined): string | undefined 
   if (isVerb(first)) {
     const parameter = wordsOf(signature?.parameters[0]?.name ?? '');
     const isNamed = parameter.length > 3 && !ONLY_RETURNS.test(first) && !/^(id|arg|opt|param)|\bid$/.test(parameter);
-    return isNamed ? `${thirdPerson(first)} the ${parameter}` : undefined;
+    const hasOneInput = signature?.parameters.filter(({ optional }) => !optional).length === 1;
+    return isNamed && hasOneInput ? `${thirdPerson(first)} the ${parameter}` : undefined;
   }
   const isNoun =
     rest.length > 0 &&

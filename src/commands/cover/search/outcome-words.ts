@@ -1,6 +1,6 @@
 // What a test's own step does, as its title says it.
-import type { Outcome, ThrownError, Value } from '../../../domain/search/program.js';
-import { says } from '../../../probe/search/compare.js';
+import type { FoundTest, Outcome, ThrownError, Value } from '../../../domain/search/program.js';
+import { fits, says } from '../../../probe/search/compare.js';
 import { FAKE_FAILURE } from '../../../probe/search/typical.js';
 import { isUndefined } from '../../../probe/search/values.js';
 import { assignedBy, formulaOf, returnedBy } from '../../../search/conditions.js';
@@ -8,7 +8,7 @@ import type { Script } from '../../../search/writing/script.js';
 import { chainOf, constantOf } from '../../../source/syntax.js';
 import { effectOf, handlesRequest } from './effects.js';
 import { focusOf, type Inputs } from './input-words.js';
-import { purposeOf, transformation } from './name-words.js';
+import { purposeOf, transformation, verbOfName } from './name-words.js';
 import { brief, errorInWords, kindOf, responseInWords, sentence, verdictOf } from './value-words.js';
 
 export const PASSES_ON = 'passes on the error';
@@ -22,6 +22,12 @@ export interface OutcomeWords {
   example?: string;
   /** `always` is a result that the code spells out, an effect, or what the function's name or formula says. */
   source?: 'constant' | 'effect' | 'name' | 'formula';
+}
+
+interface Setting {
+  inputs: Inputs | undefined;
+  /** All the tests of the same function. */
+  siblings: readonly FoundTest[];
 }
 
 function verbOf(script: Script, { iterated, awaited }: Outcome): string {
@@ -64,9 +70,24 @@ function decidedPartOf({ finding, subject }: Script, value: Value): string | und
   return key && `${key} ${parts.get(key)}`;
 }
 
-function answerOf(script: Script, value: Value, outcome: Outcome, inputs: Inputs | undefined): OutcomeWords {
+/** Of a result too large to show, the one small property in which it differs from that of the function's other tests. */
+function distinctPartOf({ finding }: Script, value: Value, siblings: readonly FoundTest[]): string | undefined {
+  const results = siblings.flatMap((other) =>
+    other === finding ? [] : (other.observation.outcomes[other.focus]?.value ?? []),
+  );
+  const others = results.flatMap((result) => ('entries' in result ? [new Map(result.entries)] : []));
+  const distinct = ('entries' in value ? value.entries : []).filter(([key, part]) => {
+    const isFlag = part.kind === 'literal' && (typeof part.value === 'boolean' || part.value === null);
+    return isFlag && others.some((other) => !fits(part, other.get(key)));
+  });
+  const [key, part] = distinct[0] ?? [];
+  return part && `${key} ${brief(part)}`;
+}
+
+function answerOf(script: Script, value: Value, { inputs, siblings }: Setting): OutcomeWords {
   const { finding, subject } = script;
   const step = focusOf(finding);
+  const outcome = finding.observation.outcomes[finding.focus] ?? {};
   if (value.kind === 'result') {
     const isItself = step.on.kind === 'result' && step.on.step === value.step;
     const here = isItself ? 'returns itself' : 'returns the same object';
@@ -79,10 +100,12 @@ function answerOf(script: Script, value: Value, outcome: Outcome, inputs: Inputs
   const said = brief(value);
   const purpose = purposeOf(signature);
   if (!said) {
-    const part = verdictOf(value) ?? decidedPartOf(script, value);
+    const part = verdictOf(value) ?? decidedPartOf(script, value) ?? distinctPartOf(script, value, siblings);
     const here = part ? `${verb} ${part}` : (purpose ?? `${verb} ${kindOf(value, outcome.className)}`);
     const source = part ? 'constant' : 'name';
-    return { here, always: here, source, example: inputs && sentence(here, forInputs(inputs)) };
+    const action = part ? undefined : verbOfName(signature);
+    const example = action ? sentence(action, inputs?.main, inputs?.options) : sentence(here, forInputs(inputs));
+    return { here, always: here, source, example: inputs && example };
   }
 
   const here = `${verb} ${said}`;
@@ -100,7 +123,8 @@ function answerOf(script: Script, value: Value, outcome: Outcome, inputs: Inputs
 }
 
 /** Call it after the body is written, which gives the fakes their names. */
-export function outcomeInWords(script: Script, inputs: Inputs | undefined): OutcomeWords {
+export function outcomeInWords(script: Script, setting: Setting): OutcomeWords {
+  const { inputs } = setting;
   const { finding } = script;
   const outcome = finding.observation.outcomes[finding.focus] ?? {};
   const { error, value } = outcome;
@@ -110,7 +134,7 @@ export function outcomeInWords(script: Script, inputs: Inputs | undefined): Outc
   });
   if (error) return withExample(failureOf(error, outcome));
   const isCreation = focusOf(finding).action === 'new';
-  if (value && !isCreation && isAnswer(script, value)) return answerOf(script, value, outcome, inputs);
+  if (value && !isCreation && isAnswer(script, value)) return answerOf(script, value, setting);
 
   const effect = effectOf(script);
   if (isCreation) return withExample({ here: effect?.replace(/^leaves/, 'starts with') ?? 'keeps what it is given' });

@@ -84,7 +84,7 @@ function share(uses: readonly Use[], names: Names): void {
     // Each test prints the declaration for itself, and so gets the imports that it needs.
     const type = needsType && parameter.type ? `: ${use.script.type(parameter.type)}` : '';
     use.script.preamble.push(`const ${name}${type} = ${use.script.print(base)};`);
-    use.script.shared.set(use.argument, asChangeTo(name, base, use) ?? name);
+    use.script.setUpAbove.set(use.argument, asChangeTo(name, base, use) ?? name);
     use.script.names.reserve(name);
   }
 }

@@ -77,7 +77,7 @@ function reasonOf(script: Script, usual: ReadonlySet<number>): { condition?: str
 
 /** That an input is there, or of some type, explains a fixed result. It does not explain one that is worked out. */
 function isIncidental(condition: string, outcome: OutcomeWords, inputs: Inputs | undefined): boolean {
-  const isAboutPresence = / is (set|given|an? \w+)$/.test(condition);
+  const isAboutPresence = / is (set|given|true|an? \w+)$/.test(condition);
   const isWorkedOut = outcome.source === 'name' || outcome.source === undefined;
   return isAboutPresence && isWorkedOut && (inputs !== undefined || outcome.always === undefined);
 }
@@ -85,9 +85,13 @@ function isIncidental(condition: string, outcome: OutcomeWords, inputs: Inputs |
 /** "rejects a negative amount", where a parameter has one plain fault. */
 function refusalOf({ finding, subject }: Script, condition: string): string | undefined {
   const [, name = '', fault] = /^(\w+) is (negative|empty|missing)$/.exec(condition) ?? [];
-  if (!fault || !subject.functions[finding.callee ?? -1]?.parameters.some((each) => each.name === name))
-    return undefined;
-  const phrase = `${fault} ${wordsOf(name)}`;
+  const position = subject.functions[finding.callee ?? -1]?.parameters.findIndex((each) => each.name === name) ?? -1;
+  if (!fault || position === -1) return undefined;
+  // To `if (!name)`, an empty text and 0 are missing too.
+  const argument = focusOf(finding).args[position];
+  const given = argument?.kind === 'literal' ? argument.value : undefined;
+  if (given === 0 && fault === 'missing') return `rejects ${article(wordsOf(name))} of 0`;
+  const phrase = `${given === '' ? 'empty' : fault} ${wordsOf(name)}`;
   return `rejects ${/[^s]s$/.test(name) ? phrase : article(phrase)}`;
 }
 
@@ -123,7 +127,8 @@ function withoutCondition(script: Script, outcome: OutcomeWords, siblings: reado
 
   const lastCheck = lastCheckOf(finding, subject);
   const reason = answer ?? (lastCheck && `when ${lastCheck}`);
-  if (source !== 'constant') return [example ?? '', sentence(always ?? here, difference ?? reason), always ?? here];
+  if (source !== 'constant')
+    return [example ?? '', sentence(always ?? here, difference ?? reason), sentence(here, difference), always ?? here];
   const isSuccess = /^responds 2/.test(here);
   const fallback = isSuccess ? 'to a valid request' : (difference ?? (siblings.length > 1 && 'by default'));
   return [reason ? `${here} ${reason}` : '', example ?? '', sentence(here, fallback)];
@@ -175,7 +180,7 @@ export function titleOf(script: Script, siblings: readonly FoundTest[]): Title {
   const { group, method } = placeOf(script);
   const usual = usualGoalsOf(siblings);
   const inputs = inputsOf(script);
-  const worded = outcomeInWords(script, inputs);
+  const worded = outcomeInWords(script, { inputs, siblings });
   const reason = reasonOf(script, usual);
   const outcome: OutcomeWords = reason.isWhole ? { ...worded, always: worded.here, source: 'constant' } : worded;
   const scenario = scenarioOf(script, reason.condition);
@@ -186,7 +191,7 @@ export function titleOf(script: Script, siblings: readonly FoundTest[]): Title {
 
   const examples = condition ? exampleUnder(outcome, inputs, condition) : withoutCondition(script, outcome, siblings);
   // A rule that only restates the function's name says less than a short example does.
-  const isExampleBetter = !commented && outcome.source === 'name' && outcome.always !== outcome.here;
+  const isExampleBetter = !commented && outcome.source === 'name';
   const ranked = isExampleBetter && outcome.example ? [examples[0], rule, ...examples] : [rule, ...examples];
   const fitting = (titles: readonly (string | undefined)[]): string[] =>
     titles.flatMap((title) => (title ? [withMethod(method, title)] : [])).filter(isShort);

@@ -7,11 +7,11 @@ import { childrenOf, isExact, visit } from '../../../probe/search/values.js';
 import { isTime, type Naming, printDate, printPrimitive, printValue } from '../../../search/print.js';
 import { article } from '../../../search/wording.js';
 
-const LONGEST_VALUE = 32;
+const LONGEST_VALUE = 40;
 const LONGEST_MESSAGE = 52;
 /** In a title, these would read as code even inside quotes. */
 const LOOKS_LIKE_CODE = /[=!]=|&&|\|\||=>|[<>]=| [*/+%?<>] |\w\.\w+\(|\\[ux]|…/;
-const VERDICT = /^(ok|status|success|valid|type|kind|state|error)$/;
+const VERDICT = /^(ok|status|success|valid|state|error)$/;
 export const IN_WORDS: Naming = { export: ({ path }) => path.join('.'), result: () => '…', fake: () => '…' };
 
 export const sentence = (...parts: (string | undefined | false)[]): string => parts.filter(Boolean).join(' ');
@@ -94,5 +94,7 @@ export function verdictOf(value: Value): string | undefined {
 export function errorInWords({ type, message = '' }: ThrownError): string {
   const isShown = message.length <= LONGEST_MESSAGE && /\w \w/.test(message) && !LOOKS_LIKE_CODE.test(message);
   if (isShown) return printPrimitive(message);
+  const opening = /^[\w ]+ [\w ]+(?=[:.,])/.exec(message)?.[0];
+  if (opening && opening.length <= LONGEST_MESSAGE) return printPrimitive(opening);
   return type === 'Error' ? 'an error' : article(type);
 }
