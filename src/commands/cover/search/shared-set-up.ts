@@ -2,7 +2,7 @@
 import { groupBy } from '../../../domain/group-by.js';
 import type { Entry, Value, ValueOf } from '../../../domain/search/program.js';
 import type { Field, Shape } from '../../../domain/search/shape.js';
-import { childrenOf, isEventSource } from '../../../probe/search/values.js';
+import { childrenOf } from '../../../probe/search/values.js';
 import { Names } from '../../../search/writing/names.js';
 import type { Script } from '../../../search/writing/script.js';
 import { objectOf } from '../../../test-code/style/code.js';
@@ -18,7 +18,8 @@ interface Use {
 
 function isPlainData(value: Value): boolean {
   const isData = /^(literal|array|object)$/.test(value.kind) || (value.kind === 'built-in' && value.type === 'Date');
-  return (isData || value.kind === 'export') && !isEventSource(value) && childrenOf(value).every(isPlainData);
+  if ('shared' in value && value.shared !== undefined) return false;
+  return (isData || value.kind === 'export') && childrenOf(value).every(isPlainData);
 }
 
 /** A constant with no annotation fits, since no literal, union or tuple in it would be widened. */
