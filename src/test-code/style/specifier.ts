@@ -38,8 +38,15 @@ function spell(file: string, extension: Conventions['extension']): string {
   return extension === 'compiled' ? compiled : compiled.replace(/\.jsx?$/, '');
 }
 
+/** From outside a folder, people import the folder. */
+function withoutIndex(path: string, importer: string): string {
+  const folder = posix.dirname(path);
+  const isOutside = folder.includes('/') && !importer.startsWith(`${folder}/`);
+  return posix.basename(path) === 'index' && isOutside ? folder : path;
+}
+
 export function specifierOf(file: string, { testFile, extension, alias }: Conventions): string {
-  const spelled = spell(file, extension);
+  const spelled = withoutIndex(spell(file, extension), testFile);
   if (alias && file.startsWith(alias.folder)) return alias.prefix + spelled.slice(alias.folder.length);
   const relative = posix.relative(posix.join('/', posix.dirname(testFile)), posix.join('/', spelled));
   // Without its extension, `a.ts` may have the name of a folder on the way to the test.

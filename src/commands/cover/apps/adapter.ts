@@ -9,6 +9,9 @@ import type { ParsedSource } from '../../../source/ast.js';
 import type { HouseStyle } from '../../../test-code/style/house-style.js';
 import type { AppTest, Title } from './app-test.js';
 
+/** How a hook complains that it has no provider above it. */
+export const DEMANDS_PROVIDER = /\b(within|inside|outside|wrap\w*|without|missing)\b.*Provider|No \w+ set/i;
+
 export interface Adapter {
   name: string;
   /** Whether it can do anything for this file. */

@@ -12,7 +12,7 @@ import type { Harness } from '../../../search/subject.js';
 import { canMockWith, Unwritable } from '../../../search/writing/script.js';
 import { isWithin } from '../../../source/file-kind.js';
 import { searchInTurn, targetOf, withSetUp } from '../searching.js';
-import type { Adapter, AppFile, Driver, Tested } from './adapter.js';
+import { type Adapter, type AppFile, DEMANDS_PROVIDER, type Driver, type Tested } from './adapter.js';
 import { AppTest } from './app-test.js';
 import { requireLines } from './imports.js';
 
@@ -62,12 +62,20 @@ function plays({ program: { steps } }: FoundTest, name: string): boolean {
   return !more && step?.on.kind === 'export' && step.on.path.at(-1) === name;
 }
 
+/** What another module says of a missing provider is about the test, and not about the code under test. */
+function complaintOf({ observation }: FoundTest, { source }: AppFile): string | undefined {
+  const message = observation.outcomes[0]?.error?.message ?? '';
+  return DEMANDS_PROVIDER.test(message) && !source.text.includes(message) ? message : undefined;
+}
+
 function authoredBy(driver: Driver, { subject, findings, untestable }: Exploration, appFile: AppFile): Authored {
   const results = driver.entries.map((entry, index): Authored => {
-    const own = findings.filter((finding) => plays(finding, playName(index)));
+    const played = findings.filter((finding) => plays(finding, playName(index)));
+    const own = played.filter((finding) => !complaintOf(finding, appFile));
+    const [complaint] = played.flatMap((finding) => complaintOf(finding, appFile) ?? []);
     const obstacle = untestable.find(({ name, line }) => name === playName(index) || line === 1);
-    if (own.length === 0 && obstacle)
-      return { candidates: [], untestable: [{ ...placeOf(entry, appFile), reason: obstacle.reason }] };
+    const reason = complaint ? `It throws "${complaint}". Put that provider in your render helper.` : obstacle?.reason;
+    if (own.length === 0 && reason) return { candidates: [], untestable: [{ ...placeOf(entry, appFile), reason }] };
     const tests = own.map((finding) => new AppTest(finding, subject, appFile, entry.node));
     return testsOf(
       entry,

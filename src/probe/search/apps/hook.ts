@@ -12,6 +12,11 @@ interface Rendered {
   unmount(): void;
 }
 
+export function renderHookOf(tool: { renderHook?: unknown }): unknown {
+  if (!tool.renderHook) throw unfit('needs `renderHook`. Upgrade @testing-library/react to 13.1 or later');
+  return tool.renderHook;
+}
+
 export function playHook(
   library: Library,
   render: () => Rendered,

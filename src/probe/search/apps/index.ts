@@ -2,7 +2,7 @@
 export { defaultOf } from '../exports.js';
 export { installBrowser } from './browser.js';
 export { playComponent } from './component.js';
-export { playHook } from './hook.js';
+export { playHook, renderHookOf } from './hook.js';
 export { reactTestingLibrary, withElements } from './react.js';
 export { listeningServer, playRoute, throughFetch, throughInject, throughSupertest } from './route.js';
 export { vueTestingLibrary, vueTestUtils } from './vue.js';

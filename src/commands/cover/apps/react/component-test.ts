@@ -5,6 +5,7 @@ import { writeThrow } from '../page/arrange.js';
 import { actionsOf, chooseClaims, isOnlyTyping, notesOf } from '../page/claims.js';
 import { titleOf } from '../page/component-title.js';
 import { actionCode, claimCode } from '../page/page-code.js';
+import { insideProviders } from './providers.js';
 import { arrange, declareWrapper, onceSettled, type Rendering, takesJsx, waitCode } from './rendering.js';
 
 function elementCode(test: AppTest, { entry, habits }: Rendering): string {
@@ -38,12 +39,22 @@ function elementCode(test: AppTest, { entry, habits }: Rendering): string {
     : `${opening}>${plainText(children) || (children.startsWith('<') ? children : `{${children}}`)}</${entry.as}>`;
 }
 
+function renderCode(test: AppTest, plan: Rendering): string {
+  const { render, providers } = plan.mounting;
+  const element = elementCode(test, plan);
+  if (render.local) {
+    test.script.imports.push(...providers.map(({ component }) => component));
+    return `${render.as}(${insideProviders(element, providers, takesJsx(test))})`;
+  }
+  const wrapper = declareWrapper(test, plan.mounting);
+  return `${render.as}(${element}${wrapper ? `, { wrapper: ${wrapper} }` : ''})`;
+}
+
 export function writeComponentTest(test: AppTest, all: readonly AppTest[], plan: Rendering): Title | undefined {
   const { script, outcome } = test;
-  const { mounting, habits, hints } = plan;
+  const { habits, hints } = plan;
   const hasClock = arrange(test, plan);
-  const wrapper = declareWrapper(test, mounting);
-  const rendering = `${mounting.render.as}(${elementCode(test, plan)}${wrapper ? `, { wrapper: ${wrapper} }` : ''})`;
+  const rendering = renderCode(test, plan);
   const scripted = entriesOf(test.args[1]);
   if (outcome.error) return scripted.size === 0 ? writeThrow(test, rendering) : undefined;
   if (literalOf(itemsOf(outcome.value)[0])) return undefined;

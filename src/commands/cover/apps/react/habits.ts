@@ -9,7 +9,7 @@ import { importsOf } from '../../../../source/imports.js';
 import type { AppFile } from '../adapter.js';
 import { fromPackage, importOf } from '../imports.js';
 import { componentTestsNear, type PageHabits, pageHabitsOf } from '../page/habits.js';
-import { type Provider, providersFor } from './providers.js';
+import { type Provider, providersBeside, providersFor } from './providers.js';
 
 export const LIBRARY = '@testing-library/react';
 const USER_EVENT = '@testing-library/user-event';
@@ -17,7 +17,7 @@ const USER_EVENT = '@testing-library/user-event';
 /** How a component gets what it needs around it. */
 export interface Mounting {
   render: Import;
-  /** Those to put in a `wrapper`. */
+  /** Those to put in a `wrapper`. The team's own `render` may take none, so there they go around the element. */
   providers: Provider[];
 }
 
@@ -62,7 +62,7 @@ export function habitsOf(appFile: AppFile): Habits {
   const providers = providersFor(appFile);
   const render = fromPackage(LIBRARY, 'render');
   const mountings: Mounting[] = [{ render, providers }];
-  if (own) mountings.unshift({ render: own, providers: [] });
+  if (own) mountings.unshift({ render: own, providers: providersBeside(own.from, providers, appFile) });
   if (providers.length > 0) mountings.push({ render, providers: [] });
 
   const tools = ['screen', 'fireEvent', 'waitFor', 'act', 'cleanup', 'renderHook'].map((name) =>

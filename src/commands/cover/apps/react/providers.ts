@@ -1,4 +1,4 @@
-// The providers that a component needs around it, where the repository has no render helper that brings them.
+// The providers that a component needs around it.
 import type { Import } from '../../../../domain/candidate.js';
 import { importedFrom } from '../../../../search/overlay.js';
 import type { ParsedSource } from '../../../../source/ast.js';
@@ -6,7 +6,7 @@ import { exportsOf } from '../../../../source/exports.js';
 import { isTestSide } from '../../../../source/file-kind.js';
 import { importsOf } from '../../../../source/imports.js';
 import { objectOf } from '../../../../test-code/style/code.js';
-import type { AppFile } from '../adapter.js';
+import { type AppFile, DEMANDS_PROVIDER } from '../adapter.js';
 import { fromPackage, importOf } from '../imports.js';
 
 export interface Provider {
@@ -51,8 +51,8 @@ const router: Finder = (_, packages) => {
   return from ? { component: fromPackage(from, 'MemoryRouter') } : undefined;
 };
 
-/** The providers that stand beside the contexts which the module uses. */
-function ownProviders({ source, sources, style }: AppFile): Provider[] {
+/** The providers that stand beside the contexts which the module uses, or which its parts cannot do without. */
+function ownProviders({ source, sources, style }: AppFile, loaded: readonly string[]): Provider[] {
   const localImports = (module: ParsedSource): ParsedSource[] => {
     const hooks = importsOf(module).filter(
       ({ as, statement }) => /^use[A-Z]|Context$/.test(as ?? '') || statement.type.startsWith('Export'),
@@ -60,7 +60,8 @@ function ownProviders({ source, sources, style }: AppFile): Provider[] {
     return hooks.flatMap(({ specifier }) => sources.parsed(sources.localFile(specifier, module.path) ?? '') ?? []);
   };
   const near = localImports(source);
-  const modules = new Set([source, ...near, ...near.flatMap(localImports)]);
+  const demanding = loaded.flatMap((file) => sources.parsed(file) ?? []).filter(({ text }) => DEMANDS_PROVIDER.test(text));
+  const modules = new Set([source, ...near, ...near.flatMap(localImports), ...demanding]);
   return [...modules].flatMap((module): Provider[] => {
     const exports = module.text.includes('createContext') ? exportsOf(module) : [];
     const provider = exports.find(({ name, local }) => /Provider$/.test(local ?? name));
@@ -70,9 +71,23 @@ function ownProviders({ source, sources, style }: AppFile): Provider[] {
 
 /** From the outside in. */
 export function providersFor(appFile: AppFile): Provider[] {
-  const { packages } = importedFrom(appFile.sources, [appFile.source.path]);
+  const { files, packages } = importedFrom(appFile.sources, [appFile.source.path]);
   const ofPackages = [reduxStore, queryClient, router].flatMap((find) => find(appFile, packages) ?? []);
-  return [...ofPackages, ...ownProviders(appFile)];
+  return [...ofPackages, ...ownProviders(appFile, files)];
+}
+
+/** Those of the repository's own providers that a render helper in this file does not bring. */
+export function providersBeside(helperFile: string, providers: readonly Provider[], { sources }: AppFile): Provider[] {
+  const brought = [helperFile, ...importedFrom(sources, [helperFile]).files].map((file) => sources.text(file) ?? '');
+  const isBrought = ({ as }: Import): boolean => brought.some((text) => text.includes(`<${as}`));
+  return providers.filter(({ component }) => component.local && !isBrought(component));
+}
+
+/** An element inside providers that take no props. */
+export function insideProviders(element: string, providers: readonly Provider[], jsx: boolean): string {
+  const wrap = (inner: string, { component: { as } }: Provider): string =>
+    jsx ? `<${as}>${inner}</${as}>` : `createElement(${as}, null, ${inner})`;
+  return providers.reduceRight(wrap, element);
 }
 
 /** What to pass as Testing Library's `wrapper`. */

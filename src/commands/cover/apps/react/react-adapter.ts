@@ -12,7 +12,7 @@ import { type Habits, habitsOf, LIBRARY, type Mounting } from './habits.js';
 import { hookParameters } from './hook-inputs.js';
 import { writeHookTest } from './hook-test.js';
 import { propsField } from './inputs.js';
-import { wrapperCode } from './providers.js';
+import { insideProviders, wrapperCode } from './providers.js';
 
 const IN_HARNESS = { jsx: false, types: false };
 
@@ -36,7 +36,7 @@ function tested(subject: ReactSubject, given: Mounting, habits: Habits, appFile:
   const rendering = { subject, entry: entryImport(subject, appFile), mounting, habits, hints };
 
   if (subject.kind === 'hook' && isFunction(node)) {
-    const render = `tool.renderHook((given) => ${name}(...given), { initialProps: args, ${options} })`;
+    const render = `apps.renderHookOf(tool)((given) => ${name}(...given), { initialProps: args, ${options} })`;
     return {
       group: name,
       node,
@@ -47,7 +47,9 @@ function tested(subject: ReactSubject, given: Mounting, habits: Habits, appFile:
     };
   }
   const element = `createElement(${name}, apps.withElements(props, createElement))`;
-  const render = `${mounting.render.as}(${element}${options && `, { ${options} }`})`;
+  const render = mounting.render.local
+    ? `${mounting.render.as}(${insideProviders(element, mounting.providers, false)})`
+    : `${mounting.render.as}(${element}${options && `, { ${options} }`})`;
   return {
     group: name,
     node,
