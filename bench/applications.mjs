@@ -1,5 +1,5 @@
 // `cover` on files of real applications, with those files' own tests removed.
-// Arguments: the folders of installed checkouts, each as FOLDER or FOLDER=HOW_MANY_FILES, and `--budget=SECONDS`.
+// Arguments: the folders of installed checkouts, each as FOLDER or FOLDER=HOW_MANY_FILES, and `--budget=SECONDS` for each file.
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
@@ -40,8 +40,13 @@ function chosenPairs(repository, count) {
   return Array.from({ length: taken }, (_, index) => pairs[Math.floor(((index + 0.5) * pairs.length) / taken)]);
 }
 
+/** Some test scripts go on to browser tests, which are no part of this. */
+function suiteOptions(repository) {
+  return JSON.parse(repository.read('package.json')).scripts['test:unit'] ? ['--suite', 'unit'] : [];
+}
+
 function linesCovered(repository, files) {
-  const { gaps = [] } = repository.assayer(['gaps', ...files]).report;
+  const { gaps = [] } = repository.assayer(['gaps', ...files, ...suiteOptions(repository)]).report;
   return files.map((file) => {
     const lines = gaps.find((gap) => gap.file === file)?.lines;
     return lines?.total ? (100 * lines.covered) / lines.total : 0;
@@ -54,8 +59,8 @@ function measure(folder, count, budget) {
   const files = pairs.map(({ source }) => source);
   repository.commit(Object.fromEntries(pairs.map(({ test }) => [test, null])));
   const before = linesCovered(repository, files);
-  const options = ['--target', '100', '--strengthen', '--budget', budget, '--seed', '1'];
-  const { report, seconds } = repository.assayer(['cover', ...files, ...options]);
+  const options = ['--target', '100', '--strengthen', '--budget', String(budget * files.length), '--seed', '1'];
+  const { report, seconds } = repository.assayer(['cover', ...files, ...options, ...suiteOptions(repository)]);
   repository.write({ '.git/cover-report.json': JSON.stringify(report, null, 2) });
   if (report.proposal) repository.git('checkout', '-q', '--detach', report.proposal.commit);
   const after = report.proposal ? linesCovered(repository, files) : before;
@@ -68,7 +73,7 @@ function measure(folder, count, budget) {
 export default async function applications(args) {
   const folders = args.filter((arg) => !arg.startsWith('--'));
   if (folders.length === 0) return console.log('Name the folders of installed applications to measure.');
-  const budget = args.find((arg) => arg.startsWith('--budget='))?.split('=')[1] ?? '60';
+  const budget = args.find((arg) => arg.startsWith('--budget='))?.split('=')[1] ?? '20';
   console.log(
     '| application | file | lines before | after | tests | time for all |\n| --- | --- | --- | --- | --- | --- |',
   );

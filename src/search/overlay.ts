@@ -29,14 +29,14 @@ function __probe() {
   });
 }`;
 
-/** A template sees only a few globals, `Symbol` among them, so the search puts its probes there too. */
+/** A template sees only a few globals, `JSON` among them, so the search puts its probes there too. */
 function asComponent(file: string, code: string): string {
   const scripts = componentScripts(file, code);
   const home = scripts.find(({ isModuleLevel }) => isModuleLevel) ?? scripts[0];
   const text = new MagicString(code);
   if (home) text.appendLeft(home.end, `\n;${PROBE_FUNCTION}\n`);
   for (const { index } of code.matchAll(/__probe\(\)/g)) {
-    if (!scripts.some(({ start, end }) => start <= index && index < end)) text.appendRight(index, 'Symbol.');
+    if (!scripts.some(({ start, end }) => start <= index && index < end)) text.appendRight(index, 'JSON.');
   }
   return text.toString();
 }

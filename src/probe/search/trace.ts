@@ -157,5 +157,5 @@ export function connectProbes(stub: (index: number, original: unknown) => unknow
   for (const file of idle.files ?? []) trace.loadedFiles.add(file);
   Reflect.set(globalThis, '__assayerProbes', Object.assign(idle, probes, { stub }));
   // For Vue's templates.
-  Reflect.set(Symbol, '__probe', () => idle);
+  Reflect.set(JSON, '__probe', () => idle);
 }

@@ -8,6 +8,9 @@ import type { Sources } from '../sources.js';
 /** The compiler knows a Vue file as a TypeScript file of its scripts. */
 const COMPONENT_ENDING = /(?<=\.vue)\.ts$/;
 
+/** Parsing the declarations of packages is most of the work, and all of a job's searches read the same ones. */
+const packageFiles = new Map<string, TypeScript.SourceFile | undefined>();
+
 /** Whether the compiler checks a file's types. */
 export function hasTypes(sources: Sources, file: string): boolean {
   return isTypeScript(file) || (file.endsWith('.vue') && /<script[^>]*\slang=["']ts/.test(sources.text(file) ?? ''));
@@ -69,6 +72,12 @@ export class Types {
       const text = file === undefined ? read(path) : sources.text(file);
       // The compiler's stack would overflow too.
       return file !== undefined && text && parseSource(file, text).error === TOO_DEEP ? '' : text;
+    };
+    const parse = host.getSourceFile;
+    host.getSourceFile = (path, ...others): TypeScript.SourceFile | undefined => {
+      if (sources.fileOf(path) !== undefined) return parse(path, ...others);
+      if (!packageFiles.has(path)) packageFiles.set(path, parse(path, ...others));
+      return packageFiles.get(path);
     };
     this.program = ts.createProgram(
       files.map((file) => this.#pathOf(file)),

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { Suite } from '../../domain/suite.js';
 import { frameworkOf } from '../../runners/frameworks.js';
+import { isComponent } from '../../source/file-kind.js';
 import { CODE_EXTENSION } from '../style/specifier.js';
 
 const TEST_MARK = /[.\-_](test|spec)s?$/i;
@@ -9,7 +10,11 @@ const GENERATED = /(^|\/)(dist|build|out)\//;
 
 const folderOf = (file: string): string => posix.dirname(file).replace(/^\.$/, '');
 const partsOf = (folder: string): string[] => folder.split('/').filter(Boolean);
-const stemOf = (file: string): string => posix.basename(file).replace(CODE_EXTENSION, '');
+const stemOf = (file: string): string =>
+  posix
+    .basename(file)
+    .replace(CODE_EXTENSION, '')
+    .replace(/\.(vue|svelte)$/, '');
 const plain = (name: string): string => name.toLowerCase().replace(/[-_.]/g, '');
 
 /** The name of what a test file is about: `price` for `price.test.ts` and `test-price.js`. */
@@ -125,6 +130,7 @@ function foldersFor(subject: string, neighbors: readonly string[], { suite, subj
 }
 
 function extensionsFor(subject: string, neighbor: string | undefined): string[] {
+  if (isComponent(subject)) return [posix.extname(neighbor ?? 'test.js').replace('x', ''), '.ts', '.js'];
   const own = posix.extname(subject);
   if (own.endsWith('x') || own === '.mjs' || neighbor === undefined) return [own, own.replace('x', ''), '.js'];
   const theirs = posix.extname(neighbor).replace('x', '');

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import type { Suite } from '../../domain/suite.js';
 import { frameworkOf } from '../../runners/frameworks.js';
 import type { ParsedSource } from '../../source/ast.js';
+import { isComponent } from '../../source/file-kind.js';
 import { bindingsOf, type TopLevelImport } from '../../source/imports.js';
 import { isTypeScript } from '../../source/typescript.js';
 import { titleHabitOf } from '../titles/habit.js';
@@ -122,6 +123,8 @@ function extensionOf(evidence: StyleEvidence, modules: Conventions['modules']): 
   }
   const { abilities, dialect } = frameworkOf(suite.runner);
   if (modules === 'commonjs' || abilities.hasOwnModuleSystem) return evidence.modulePackage ? 'compiled' : 'none';
+  // Only a bundler loads a component, and it needs no extensions.
+  if (isComponent(subject.path)) return 'none';
   if (!isTypeScript(subject.path) || /"module(Resolution)?"\s*:\s*"node(1[6-9]|2\d|next)"/i.test(tsconfig))
     return 'compiled';
   const allowsSource = /"(allowImportingTs|rewriteRelativeImport)Extensions"\s*:\s*true/.test(tsconfig);
@@ -134,13 +137,14 @@ function aliasOf(
 ): Conventions['alias'] {
   // A package's own name is no alias: it reaches only the files that the package exports.
   const packages = [...dependencies.keys(), ...ownNames];
-  if (bindings.some(({ specifier }) => specifier.startsWith('./'))) return undefined;
+  const isRelativeBeside = bindings.some(({ specifier }) => specifier.startsWith('./'));
   for (const { specifier } of bindings) {
     const [, prefix, rest] = /^([^./][^/]*\/)(.+?)(?:\.[cm]?[jt]sx?)?$/.exec(specifier) ?? [];
     if (!prefix || !rest || packages.some((name) => `${name}/`.startsWith(prefix))) continue;
     for (const folder of [posix.join(suite.folder, 'src/'), suite.folder && `${suite.folder}/`]) {
       const endings = ['.ts', '.tsx', '.js', '.jsx', '/index.ts', '/index.js'];
-      if (endings.some((ending) => hasFile(folder + rest + ending))) return { prefix, folder };
+      if (endings.some((ending) => hasFile(folder + rest + ending)))
+        return { prefix, folder, ...(isRelativeBeside && { isRelativeBeside }) };
     }
   }
   return undefined;

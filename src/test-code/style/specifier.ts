@@ -47,7 +47,9 @@ function withoutIndex(path: string, importer: string): string {
 
 export function specifierOf(file: string, { testFile, extension, alias }: Conventions): string {
   const spelled = withoutIndex(spell(file, extension), testFile);
-  if (alias && file.startsWith(alias.folder)) return alias.prefix + spelled.slice(alias.folder.length);
+  const staysRelative = alias?.isRelativeBeside && file.startsWith(`${posix.dirname(testFile)}/`);
+  if (alias && !staysRelative && file.startsWith(alias.folder))
+    return alias.prefix + spelled.slice(alias.folder.length);
   const relative = posix.relative(posix.join('/', posix.dirname(testFile)), posix.join('/', spelled));
   // Without its extension, `a.ts` may have the name of a folder on the way to the test.
   if (/(^|\/)\.\.$|^$/.test(relative)) return `${posix.join(relative, '..')}/${posix.basename(spelled)}`;

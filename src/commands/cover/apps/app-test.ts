@@ -53,6 +53,13 @@ function withOwnArguments(calls: Calls): Calls {
   return { ...calls, args: calls.args.map((call) => call.map(own)) };
 }
 
+/** How often a hook is called is the framework's own business. */
+function standsForHook(fake: number, { program }: FoundTest, { stubs }: Subject): boolean {
+  const [key = ''] = program.world.find(([, value]) => value.kind === 'fake' && value.id === fake) ?? [];
+  const stub = key.startsWith('stub:') ? stubs[Number(key.slice('stub:'.length))] : undefined;
+  return /^use[A-Z]/.test(stub?.callee.name ?? '');
+}
+
 /** One finding on its way to being a test. It asserts only what is the test's point, or catches one of its mutants. */
 export class AppTest {
   readonly script: Script;
@@ -76,7 +83,8 @@ export class AppTest {
     this.#uncaught = new Map(
       reports.flatMap(([id, seen]) => (typeof seen === 'object' && !seen.outcomes[0]?.error ? [[id, seen]] : [])),
     );
-    const calls = observation.calls.map(withOwnArguments).filter((own) => {
+    const commands = observation.calls.filter(({ fake }) => !standsForHook(fake, finding, subject));
+    const calls = commands.map(withOwnArguments).filter((own) => {
       const catches = this.#settle(
         (seen) => !fits(asValue(own), asValue(seen.calls.find(({ fake }) => fake === own.fake))),
       );

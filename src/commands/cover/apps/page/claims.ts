@@ -1,7 +1,9 @@
 // Reads the harness's report on a component, and picks what its test asserts.
+
 import { z } from 'zod';
 import { aspectSchema, type UserAction, userActionSchema } from '../../../../domain/search/page.js';
 import type { Outcome, Value } from '../../../../domain/search/program.js';
+import { FILLER } from '../../../../measure/mutation/value-mutations.js';
 import { Unwritable } from '../../../../search/writing/script.js';
 import { type AppTest, entriesOf, type Facts, itemsOf, literalOf } from '../app-test.js';
 import type { Claim } from './page-code.js';
@@ -82,6 +84,8 @@ export function chooseClaims(test: AppTest, all: readonly AppTest[], hasActions:
   const differsIn = (other: Facts, key: string): boolean => literalOf(other.get(key)) !== literalOf(facts.get(key));
   const isDetail = ({ attribute = '' }: Claim): boolean => /^(class|style|data-)/.test(attribute);
   const rank = (key: string): number | undefined => {
+    // No reader knows why a mutant's own text should be absent.
+    if (key.includes(FILLER)) return undefined;
     const claim = claimOf(key, facts);
     if (claim.value === undefined && (claim.of === 'empty' || (claim.query?.nth !== undefined && !claim.exists)))
       return undefined;

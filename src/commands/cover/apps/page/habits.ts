@@ -6,6 +6,7 @@ import { closestFirst } from '../../../../test-code/placement/places.js';
 import type { AppFile } from '../adapter.js';
 
 const MOST_EXAMPLES = 40;
+const MATCHER_PACKAGES = ['@testing-library/jest-dom', 'vitest-dom'];
 const CONFIG_FILE = /(^|\/)(vite(st)?|jest)\.config\.\w+$|setup[\w.-]*$/i;
 
 export interface PageHabits {
@@ -47,7 +48,7 @@ export function pageHabitsOf(appFile: AppFile, { cleansUp = false } = {}): PageH
 
   const matchers =
     style.conventions.assertions === 'expect' &&
-    style.dependsOn('@testing-library/jest-dom') &&
-    /toBeInTheDocument|toHaveTextContent|toBeVisible|jest-dom/.test(tests + config);
+    MATCHER_PACKAGES.some((name) => style.dependsOn(name)) &&
+    /toBeInTheDocument|toHaveTextContent|toBeVisible|(jest|vitest)-dom/.test(tests + config);
   return { matchers, preamble };
 }
