@@ -159,6 +159,7 @@ test.each([
   ['in a mirror', 'vitest', ['tests/unit/a/x.test.ts'], 'src/b/y.ts', 'tests/unit/b/y.test.ts'],
   ['unmarked', 'mocha', ['test/a/x.ts'], 'src/b/y.ts', 'test/b/y.ts'],
   ['with JSX', 'vitest', ['src/a/x.test.ts'], 'src/b/Y.tsx', 'src/b/Y.test.tsx'],
+  ['for a Vue file', 'vitest', ['src/a/x.spec.ts'], 'src/b/Y.vue', 'src/b/Y.spec.ts'],
   ['with no tests yet', 'mocha', [], 'dist/cjs/b/y.js', 'test/b/y.test.js'],
 ])('a new file goes where the others are: %s', (_, runner, testFiles, subject, place) => {
   expect(

@@ -41,6 +41,7 @@ export const userActionSchema = z.object({
     'select',
     'keyDown',
     'keyUp',
+    'keyPress',
     'submit',
     'focus',
     'blur',

@@ -31,6 +31,8 @@ export class Archive {
   readonly #comparisonBase: number;
   /** Wanted goals that no sound program has reached. */
   readonly open = new Set<number>();
+  /** For a goal that a flawed program reached, why no test may do as it did. */
+  readonly flaws = new Map<number, string>();
 
   constructor(private readonly setup: Setup) {
     this.#comparisonBase = setup.goals.length * SLOTS;
@@ -79,6 +81,7 @@ export class Archive {
     const isUseless =
       this.setup.task.kind === 'write-tests' && !this.setup.harness && (madeNoSense(run) || comparedNaN(run));
     if (!run.flaw && !isUseless) for (const goal of run.goals) this.open.delete(goal);
+    if (run.flaw) for (const goal of run.goals) this.flaws.set(goal, run.flaw);
     return this.open.size < before;
   }
 

@@ -18,8 +18,8 @@ const FILE_WRITES =
 const FILE_READS = /^(read|open|l?stat|exists|access|realpath|watch|createRead|glob)/;
 const PROCESS_STARTERS = ['spawn', 'spawnSync', 'exec', 'execSync', 'execFile', 'execFileSync', 'fork'];
 const MACHINE_FACTS = ['homedir', 'hostname', 'userInfo', 'cpus', 'networkInterfaces', 'totalmem', 'tmpdir', 'release'];
-/** What a loader reads when the code imports something in the middle of a call. */
-const MODULE_PATH = /\/node_modules\/|\.[cm]?[jt]sx?$|\/package\.json$/;
+/** What a loader reads when the code imports something in the middle of a call. Vitest names its copies by a hash. */
+const MODULE_PATH = /\/node_modules\/|\.([cm]?[jt]sx?|vue|map)$|\/package\.json$|\/(ssr|web|client)\/\.?[\w-]{16,}$/;
 /** Where Node's `fetch` looks for the object that sends its requests. */
 const FETCH_DISPATCHERS = ['undici.globalDispatcher.1', 'undici.globalDispatcher.2'].map(Symbol.for);
 /** Natives can fill the memory in one call, which no probe would see. Past this size they cost fuel. */

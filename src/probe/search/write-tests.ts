@@ -9,9 +9,25 @@ import type { Search } from './search.js';
 import { Selection } from './select.js';
 import { Suspicions } from './suspicions.js';
 
+/** Why a function has no test, by its index. */
+function obstaclesOf({ lab, catalog, archive }: Search): Map<number, string> {
+  const obstacles = new Map<number, string>();
+  // A handler or a callback is never called by itself. Only flawed programs may have reached it.
+  for (const [goal, flaw] of archive.flaws) {
+    const { entry, owner } = lab.setup.goals[goal] ?? {};
+    if (entry && owner !== undefined && archive.open.has(goal)) obstacles.set(owner, flaw);
+  }
+  const routes = [...catalog.routes.values(), ...catalog.retired];
+  for (const { callee, flaw } of routes) {
+    const works = routes.some((route) => route.callee === callee && route.works);
+    if (callee !== undefined && flaw && !works) obstacles.set(callee, flaw);
+  }
+  return obstacles;
+}
+
 /** Sends the tests that are worth keeping, and why a function has none. */
 export async function writeTests(search: Search, judge: Judge, hunter: Hunter): Promise<void> {
-  const { lab, catalog } = search;
+  const { lab } = search;
   const findings: FoundTest[] = [];
   const suspicions = new Suspicions(search, judge);
   await suspicions.look();
@@ -24,10 +40,8 @@ export async function writeTests(search: Search, judge: Judge, hunter: Hunter): 
   }
   send({ kind: 'junk', goals: selection.junkGoals });
   lab.stateful ||= await interfere(lab, findings);
-  const routes = [...catalog.routes.values(), ...catalog.retired];
-  for (const { callee, flaw } of routes) {
-    const file = lab.setup.functions[callee ?? -1]?.file;
-    const works = routes.some((route) => route.callee === callee && route.works);
-    if (file && flaw && !works) send({ kind: 'obstacle', file, callee, reason: flaw });
+  for (const [callee, reason] of obstaclesOf(search)) {
+    const file = lab.setup.functions[callee]?.file;
+    if (file) send({ kind: 'obstacle', file, callee, reason });
   }
 }

@@ -83,7 +83,8 @@ function authoredBy(driver: Driver, { subject, findings, untestable }: Explorati
       appFile,
     );
   });
-  return mergeAuthored(results);
+  const ofHandlers = untestable.filter(({ file, line }) => file === appFile.source.path && line > 1);
+  return mergeAuthored([...results, { candidates: [], untestable: ofHandlers }]);
 }
 
 /** Tries each driver until one reaches most of what was asked for, and keeps the one that reached most. */

@@ -57,7 +57,7 @@ function actionsOn(element: Element, library: Library, hints: PageHints, typing:
   const actions = mainActionsOn(element, listeners, library, typing);
   const hasButton = !library.isDetached && [...element.querySelectorAll('button, input')].some(submits);
   if (listeners.includes('submit') && !hasButton) actions.push({ event: 'submit' });
-  for (const event of ['keyDown', 'keyUp'] as const) {
+  for (const event of ['keyDown', 'keyUp', 'keyPress'] as const) {
     if (listeners.includes(event.toLowerCase())) actions.push(...hints.keys.map((value) => ({ event, value })));
   }
   for (const [name, event] of PLAIN_ACTIONS) if (listeners.includes(name)) actions.push({ event });

@@ -91,6 +91,7 @@ export function actionWords({ event, query, value = '' }: UserAction, before = '
     type: value ? `typing ${inQuotes(value)}` : `clearing ${element}`,
     select: `choosing ${inQuotes(value)}`,
     keyDown: `pressing ${value.length > 1 ? value : 'another key'}`,
+    keyPress: `pressing ${value.length > 1 ? value : 'another key'}`,
     keyUp: `pressing ${value.length > 1 ? value : 'another key'}`,
     submit: 'submitting',
     focus: `focusing ${element}`,

@@ -94,7 +94,7 @@ export function propsField(analysis: Analysis, source: ParsedSource): Field {
 
 export function hintsOf(source: ParsedSource): PageHints {
   const hints = pageHintsOf(source, false);
-  const modifiers = [...source.text.matchAll(/key(?:up|down)\.(\w+)/g)].flatMap(
+  const modifiers = [...source.text.matchAll(/key(?:up|down|press)\.(\w+)/g)].flatMap(
     ([, key = '']) => KEY_MODIFIERS.get(key) ?? [],
   );
   const emitted = [...source.text.matchAll(/emits?\(\s*['"]([\w:-]+)['"]/g)].map(([, name = '']) => name);

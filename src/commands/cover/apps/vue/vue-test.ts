@@ -1,4 +1,5 @@
 // Writes a finding about a Vue component as a test.
+import type { AppFile } from '../adapter.js';
 import type { Import } from '../../../../domain/candidate.js';
 import type { UserAction } from '../../../../domain/search/page.js';
 import { isUndefined } from '../../../../probe/search/values.js';
@@ -34,6 +35,12 @@ function renderingOf({ script, args }: AppTest, entry: Import, mounting: VueMoun
   return mountCode(mounting, entry.as, props);
 }
 
+/** A page that the router is still importing when the test file ends would fail the run. */
+function mayLoadRoute({ source, sources, files, style }: AppFile): boolean {
+  if (style.conventions.doubles !== 'vi' || !/\brouter(\.|Push)/.test(source.text)) return false;
+  return files.some((file) => /rout(er|es)/i.test(file) && /=>\s*import\(/.test(sources.text(file) ?? ''));
+}
+
 export function writeVueTest(
   test: AppTest,
   all: readonly AppTest[],
@@ -46,6 +53,7 @@ export function writeVueTest(
   const tools = isUtils ? ['flushPromises'] : ['screen', 'fireEvent', 'waitFor', 'cleanup'];
   script.imports.push(...mounting.imports, ...tools.map((name) => fromPackage(mounting.tool, name)));
   const hasClock = arrangePage(test, entry, mounting.habits);
+  if (mayLoadRoute(test.appFile)) script.preamble.push(`afterEach(() => vi.dynamicImportSettled());`);
   const rendering = renderingOf(test, entry, mounting);
   const scripted = entriesOf(test.args[1]);
   if (outcome.error) return scripted.size === 0 ? writeThrow(test, rendering) : undefined;
