@@ -60,7 +60,9 @@ function ownProviders({ source, sources, style }: AppFile, loaded: readonly stri
     return hooks.flatMap(({ specifier }) => sources.parsed(sources.localFile(specifier, module.path) ?? '') ?? []);
   };
   const near = localImports(source);
-  const demanding = loaded.flatMap((file) => sources.parsed(file) ?? []).filter(({ text }) => DEMANDS_PROVIDER.test(text));
+  const demanding = loaded
+    .flatMap((file) => sources.parsed(file) ?? [])
+    .filter(({ text }) => DEMANDS_PROVIDER.test(text));
   const modules = new Set([source, ...near, ...near.flatMap(localImports), ...demanding]);
   return [...modules].flatMap((module): Provider[] => {
     const exports = module.text.includes('createContext') ? exportsOf(module) : [];

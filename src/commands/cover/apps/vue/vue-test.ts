@@ -1,10 +1,11 @@
 // Writes a finding about a Vue component as a test.
-import type { AppFile } from '../adapter.js';
+
 import type { Import } from '../../../../domain/candidate.js';
 import type { UserAction } from '../../../../domain/search/page.js';
 import { isUndefined } from '../../../../probe/search/values.js';
 import { quote } from '../../../../test-code/style/code.js';
 import type { HouseStyle } from '../../../../test-code/style/house-style.js';
+import type { AppFile } from '../adapter.js';
 import { type AppTest, entriesOf, itemsOf, literalOf, type Title } from '../app-test.js';
 import { fromPackage } from '../imports.js';
 import { arrangePage, awaiting, writeThrow } from '../page/arrange.js';
