@@ -151,7 +151,8 @@ export function differenceOf({ program, before, after, callee }: RawDifference, 
           ? printCall({ ...step, member: undefined }, step.member ?? '', args)
           : printCall(step, printValue(step.on, naming), args);
         const { awaited, iterated } = before.outcomes[at] ?? {};
-        const whole = iterated === 'sync' ? `[...${call}]` : awaited ? `await ${call}` : call;
+        const settled = awaited ? `await ${call}` : call;
+        const whole = iterated === 'sync' ? `[...${call}]` : settled;
         const code = (at === first ? (part?.path ?? []) : []).reduce((owner, key) => printMember(owner, key), whole);
         return used.includes(step.id) ? `const ${naming.result(step.id)} = ${code}` : code;
       })
@@ -186,17 +187,16 @@ export function differenceOf({ program, before, after, callee }: RawDifference, 
   const signature = subject.functions[callee ?? -1];
   const calls = print((argument) => printValue(argument, naming));
   const declarations = [...sharedCode].map(([id, code]) => `const ${sharedName(id)} = ${code}; `);
+  const describeAfter = (): string => {
+    if (typeof after === 'string') return after.replace(/^fails on every input that was tried: /, 'throws TypeError: ');
+    return part ? printValue(part.other, naming) : side(after);
+  };
   return {
     name: signature?.name || subject.functions[signature?.parent ?? -1]?.name || 'the module',
     line: signature?.line ?? 1,
     call: describeWorld(program, subject, naming) + declarations.join('') + calls,
     before: part ? printValue(part.one, naming) : side(before),
-    after:
-      typeof after === 'string'
-        ? after.replace(/^fails on every input that was tried: /, 'throws TypeError: ')
-        : part
-          ? printValue(part.other, naming)
-          : side(after),
+    after: describeAfter(),
     ...(shown && !isExact(shown) && { isPartial: true }),
     ...(effect && { effect: watching(effect) }),
   };

@@ -117,7 +117,8 @@ export function withProbes(source: ParsedSource, probes: Probes, wrappers: reado
     let owner = outer;
     const goal = (at: Node, kind: Goal['kind'], when?: Goal['when']): number => {
       const inLoop = ancestors.some(({ type }) => LOOP.test(type));
-      const returns = at.type === 'ReturnStatement' ? (at.argument ?? undefined) : returned.has(at) ? at : undefined;
+      const returnedAsIs = returned.has(at) ? at : undefined;
+      const returns = at.type === 'ReturnStatement' ? (at.argument ?? undefined) : returnedAsIs;
       return probes.goals.push({ file, line: lineAt(at.start), owner, kind, when, returns, inLoop }) - 1;
     };
     for (const answer of answersOf(node, returned)) returned.add(answer);
@@ -150,14 +151,10 @@ export function withProbes(source: ParsedSource, probes: Probes, wrappers: reado
       arm(node.consequent, { test: node.test, holds: true });
       arm(node.alternate, { test: node.test, holds: false });
     } else if (node.type === 'LogicalExpression') {
-      arm(
-        node.right,
-        node.operator === '&&' || /^(If|While|Logical|Unary)/.test(parent?.type ?? '')
-          ? undefined
-          : /^(Binary|Unary)Expression$/.test(node.left.type)
-            ? { test: node.left, holds: false }
-            : { missing: node.left },
-      );
+      const isPartOfCondition = node.operator === '&&' || /^(If|While|Logical|Unary)/.test(parent?.type ?? '');
+      const isTest = /^(Binary|Unary)Expression$/.test(node.left.type);
+      const fallsBackWhen = isTest ? { test: node.left, holds: false } : { missing: node.left };
+      arm(node.right, isPartOfCondition ? undefined : fallsBackWhen);
     } else if (node.type === 'AssignmentPattern' && !isFunction(node.right)) arm(node.right);
     else if (isOptionalCall(node)) arm(node.arguments[0] as Node, { test: node.callee, holds: true });
     else if (node.type === 'CatchClause' && parent) {

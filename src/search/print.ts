@@ -59,11 +59,8 @@ function printEntries(entries: readonly Entry[], naming: Naming): string {
   const properties = entries.map(([key, value]) => {
     const code = printValue(value, naming);
     if (key === '__proto__') return `['__proto__']: ${code}`;
-    return isIdentifier(key)
-      ? key === code && value.kind !== 'literal'
-        ? key
-        : `${key}: ${code}`
-      : `${printPrimitive(key)}: ${code}`;
+    if (!isIdentifier(key)) return `${printPrimitive(key)}: ${code}`;
+    return key === code && value.kind !== 'literal' ? key : `${key}: ${code}`;
   });
   return properties.length === 0 ? '{}' : `{ ${properties.join(', ')} }`;
 }

@@ -45,7 +45,9 @@ export class Archive {
     for (const goal of run.goals) {
       const [count, owner] = [trace.counts[goal] ?? 1, goals[goal]?.owner ?? -1];
       see(goal * SLOTS, owner, 0);
-      if (count > 1) see(goal * SLOTS + (count < 4 ? 1 : count < 12 ? 2 : 3), owner, 0);
+      // A few times, several times and many times each count as something new.
+      const bucket = [2, 4, 12].filter((least) => count >= least).length;
+      if (bucket > 0) see(goal * SLOTS + bucket, owner, 0);
     }
     for (const [id, { seen, distance }] of run.comparisons) {
       const [base, owner] = [this.#comparisonBase + id * SLOTS, comparisons[id]?.owner ?? -1];

@@ -24,7 +24,8 @@ const isFair = ({ program, run }: Pick<Examined, 'program' | 'run'>): boolean =>
 function keysIn({ steps }: Program, name: string | undefined): Value[] {
   const given = steps.flatMap(({ args: [key] }) => (key?.kind === 'literal' && key.field?.name === name ? [key] : []));
   const [first, last] = [given[0], given.at(-1)];
-  return !first || !last ? [] : first.value === last.value ? [last] : [last, first];
+  if (!first || !last) return [];
+  return first.value === last.value ? [last] : [last, first];
 }
 
 export class Hunter {
@@ -65,7 +66,8 @@ export class Hunter {
       const keys = needed.length === 1 ? keysIn(program, needed[0]?.name) : [];
       const isSuited =
         route.observes && route.member !== undefined && !route.yields && (needed.length === 0 || keys.length > 0);
-      const rank = TELLING_NAMES.test(route.member ?? '') ? 0 : route.callee === undefined ? 2 : 1;
+      const otherwise = route.callee === undefined ? 2 : 1;
+      const rank = TELLING_NAMES.test(route.member ?? '') ? 0 : otherwise;
       const asks = keys.length > 0 ? keys.map((key) => [twin(key)]) : [[]];
       return isSuited ? asks.map((args, turn) => ({ route, rank: rank + turn / 2, args })) : [];
     });

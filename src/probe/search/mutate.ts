@@ -52,8 +52,8 @@ export class Mutator {
       on.kind === 'export' && member !== undefined ? [on] : [],
     );
     const owners = [...draft.results(() => true), ...singletons].filter((on) => this.#routesOn(on, draft).length > 0);
-    const on =
-      owners.length > 0 && random.chance(0.9) ? (random.chance(0.5) ? owners[0] : random.pick(owners)) : undefined;
+    const someOwner = (): Value | undefined => (random.chance(0.5) ? owners[0] : random.pick(owners));
+    const on = owners.length > 0 && random.chance(0.9) ? someOwner() : undefined;
     const file = exported.at(-1)?.file;
     const { functions } = this.setup;
     const sharesState = (route: Route | undefined): boolean => functions[route?.callee ?? -1]?.changesModule ?? false;

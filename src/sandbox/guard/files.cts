@@ -49,7 +49,8 @@ function guardWrites(mounts: readonly { path: string; writable: boolean }[]): (p
       if (name === 'open' && !opensToWrite(args[1])) return undefined;
       const refused = places
         .map((place) => args[place])
-        .map((path) => (path instanceof URL ? urls.fileURLToPath(path) : Buffer.isBuffer(path) ? String(path) : path))
+        .map((path) => (path instanceof URL ? urls.fileURLToPath(path) : path))
+        .map((path) => (Buffer.isBuffer(path) ? String(path) : path))
         .find((path) => typeof path === 'string' && !mayWrite(path, !keepsLinks.has(name)));
       if (refused === undefined || (name === 'mkdir' && fs.existsSync(String(refused)))) return undefined;
       return tools.denied(`changing ${refused}`);

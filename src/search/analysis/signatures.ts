@@ -176,11 +176,9 @@ export class Analysis {
         if (node.type === 'ClassDeclaration' && node.abstract && node.id) hidden.add(node.id.name);
         if (!('accessibility' in node)) return;
         const inner = node.type === 'TSParameterProperty' ? node.parameter : undefined;
-        const name = inner
-          ? lastName(inner.type === 'AssignmentPattern' ? inner.left : inner)
-          : 'key' in node
-            ? keyName(node.key, false)
-            : undefined;
+        const parameter = inner?.type === 'AssignmentPattern' ? inner.left : inner;
+        const key = 'key' in node ? keyName(node.key, false) : undefined;
+        const name = parameter ? lastName(parameter) : key;
         const isHidden = node.accessibility === 'private' || node.accessibility === 'protected';
         if (name && (isHidden || node.type === 'MethodDefinition')) (isHidden ? hidden : open).add(name);
       });

@@ -81,11 +81,8 @@ export class Body {
       if (!isChanged && !isLong) return code;
       const isCast = argument.kind === 'object' && argument.partOf !== undefined;
       const needsType = script.style.typescript && !isCast && !isLiteralData(argument) && (!!named || isTypeAtHand);
-      const name = script.declare(
-        label.length > 1 ? label : 'input',
-        code,
-        needsType ? (named ? script.type(named) : type) : undefined,
-      );
+      const annotation = (): string | undefined => (named ? script.type(named) : type);
+      const name = script.declare(label.length > 1 ? label : 'input', code, needsType ? annotation() : undefined);
       if (isChanged) this.#changed.push(...expectValue(script, name, change.value, needsType));
       return name;
     });

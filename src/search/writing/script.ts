@@ -240,11 +240,9 @@ export class Script implements Naming {
     const behavior = this.#behaviorOf(fake.replies, cast) ?? (cast ? { returns: 'undefined as never' } : undefined);
     const [exported = '*', ...members] = from === 'globalThis' ? ['*', ...path] : path;
     const isWhole = exported === '*' || exported === 'default';
-    const as = isWhole
-      ? local
-        ? bindingName(this.subject, from, exported)
-        : moduleName(from.replace(/^node:|\/promises$/g, ''))
-      : variableFor(exported);
+    const nameOfWhole = (): string =>
+      local ? bindingName(this.subject, from, exported) : moduleName(from.replace(/^node:|\/promises$/g, ''));
+    const as = isWhole ? nameOfWhole() : variableFor(exported);
     const imported: Import = { from, local, name: exported === '*' && modules === 'esm' ? 'default' : exported, as };
     const method = members.pop();
     this.labels.set(fake.id, callee.name);
