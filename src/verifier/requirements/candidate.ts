@@ -2,12 +2,13 @@
 import type { Candidate, Import } from '../../domain/candidate.js';
 import { calledNames, parseExpression } from '../../requirements/expressions.js';
 import { type CodeExample, describeSource, withoutReplays } from '../../requirements/requirement.js';
+import { chainOf } from '../../source/syntax.js';
 import type { JudgedFile } from '../subject.js';
 import { type WriterOf, writeTest } from '../test-writer.js';
 import type { CheckedRequirement } from './check.js';
 import { expectationWords } from './mismatches.js';
 
-const LONGEST_NAME = 100;
+const LONGEST_NAME = 80;
 
 export function citationOf({ requirement }: CheckedRequirement): string {
   return `${requirement.quote} (${describeSource(requirement.source)})`;
@@ -21,12 +22,15 @@ function importsFor(code: string, { source, definitions }: JudgedFile, alias: st
   return names.map((name) => ({ from: source.path, local: true, name: name === alias ? main : name, as: name }));
 }
 
-function nameOf({ call, expectation }: CodeExample): string {
+/** The example itself where it is short and plain. Otherwise, where it stands. */
+function nameOf({ call, expectation }: CodeExample, source: string): string {
   const node = parseExpression(call);
-  const isDirect = node?.type === 'CallExpression' && node.callee.type === 'Identifier';
-  const inputs = isDirect ? call.slice(call.indexOf('(') + 1, call.lastIndexOf(')')) : call;
-  const name = `${expectationWords(expectation)} for ${inputs || 'no arguments'}`;
-  return name.replaceAll('`', '').replace(/\s+/g, ' ').slice(0, LONGEST_NAME);
+  const isDirect = node?.type === 'CallExpression' && chainOf(node.callee) !== undefined;
+  const inputs = call.slice(call.indexOf('(') + 1, call.lastIndexOf(')')).trim();
+  const spelledOut = `${expectationWords(expectation)} for ${inputs || 'no arguments'}`;
+  const name = spelledOut.replaceAll('`', '').replace(/\s+/g, ' ');
+  const isReadable = isDirect && name.length <= LONGEST_NAME && !/\d\.\d{9}/.test(name);
+  return isReadable ? name : `works as the example at ${source} shows`;
 }
 
 export function candidateFor(checked: CheckedRequirement, writerOf: WriterOf): Candidate | undefined {
@@ -42,7 +46,7 @@ export function candidateFor(checked: CheckedRequirement, writerOf: WriterOf): C
   const setup = withoutReplays(run.setup);
   const needsAwait = definition.node?.async && !example.call.startsWith('await ');
   const call = needsAwait ? `await ${example.call}` : example.call;
-  const name = nameOf(example);
+  const name = nameOf(example, describeSource(checked.requirement.source));
   const ownName = definition.name === 'default' ? (run.alias ?? 'default') : definition.name;
   return {
     subject: file,

@@ -74,7 +74,9 @@ const squeezed = (code: string): string =>
 /** Whether a test's code makes the example's call, and expects what the example does. */
 export function states(code: string, { call, expectation }: CodeExample): boolean {
   const text = squeezed(code);
-  const checks = call.includes('(') ? text.split(squeezed(call)).slice(1) : [];
+  // A README may call `cookie.parse` what a test imports as `parse`.
+  const written = text.includes(squeezed(call)) ? call : call.replace(/^[a-z][\w$]*\.(?=[\w$]+\()/, '');
+  const checks = call.includes('(') ? text.split(squeezed(written)).slice(1) : [];
   if (expectation.kind === 'throws') return checks.length > 0 && /throw|reject/i.test(text);
   if (expectation.kind !== 'value') return false;
   const value = squeezed(expectation.expression);
