@@ -160,6 +160,11 @@ function valueCost(value: Value, seen: Set<unknown>): number {
   return isMixed ? cost + 3 : cost;
 }
 
+/** So large that its last digits are rounding noise. */
+export function isAstronomical(value: number): boolean {
+  return Number.isFinite(value) && Math.abs(value) > 1e17 && Number(value.toPrecision(6)) !== value;
+}
+
 function firstKeysOf(result: object): string[] {
   if (Array.isArray(result)) return ['0', '1', '2'];
   return ArrayBuffer.isView(result) ? [] : Object.keys(result).slice(0, 8);
@@ -168,7 +173,8 @@ function firstKeysOf(result: object): string[] {
 function isNonsense(result: unknown, depth = 2): boolean {
   if (typeof result === 'string')
     return /undefined|null\b|NaN|\[object |=>|function ?\w*\(|\d\.\d{12}|\ufffd/.test(result);
-  if (typeof result !== 'object' || result === null || depth === 0) return Number.isNaN(result);
+  if (typeof result === 'number') return Number.isNaN(result) || isAstronomical(result);
+  if (typeof result !== 'object' || result === null || depth === 0) return false;
   if (Array.isArray(result) && result.length > 0 && result[0] === undefined) return true;
   return firstKeysOf(result).some((key) => isNonsense(Object.getOwnPropertyDescriptor(result, key)?.value, depth - 1));
 }
@@ -221,6 +227,15 @@ export function blanksCost({ outcomes, calls }: Observation): number {
   return Math.min(blanks, MOST_BLANKS) * BLANK;
 }
 
+/** As in `run({}, run)`. */
+export function passesItself(program: Program): boolean {
+  return program.steps.some(({ on, member, args }) => {
+    const isCallee = (value: Value): boolean =>
+      value.kind === 'result' && on.kind === 'result' && value.step === on.step;
+    return member === undefined && args.some(isCallee);
+  });
+}
+
 function inputsCost({ steps, world }: Program): number {
   const seen = new Set<unknown>();
   let cost = steps.length * STEP;
@@ -258,6 +273,7 @@ export function costOf(program: Program, run: RunFacts = {}): number {
   // Zero and below are seldom what a function is for.
   const answer = results.at(-1);
   if (typeof answer === 'number' && answer <= 0) cost += 1;
+  if (passesItself(program)) cost += NONSENSE;
   if (comparedNaN(run)) cost += NONSENSE;
   if (stumbled) cost += UNUSED;
   if ([...results, ...told].some((each) => isNonsense(each))) cost += NONSENSE;

@@ -1,7 +1,7 @@
 // Whether a real caller would make these calls. A reviewer closes a proposal at the first test that none would.
-import type { Observation, Value } from '../../domain/search/program.js';
+import type { Observation, Step, Value } from '../../domain/search/program.js';
 import type { Setup, Signature } from '../../domain/search/protocol.js';
-import { beliesName, comparedNaN, isMisfit, isStrangeKey } from './cost.js';
+import { beliesName, comparedNaN, isAstronomical, isMisfit, isStrangeKey, passesItself } from './cost.js';
 import type { Examined } from './judge.js';
 import { isCount, isPlaceholder, isQuantity, typicalNumbers } from './typical.js';
 import { childrenOf, isUndefined, visit, visitProgram } from './values.js';
@@ -85,24 +85,18 @@ export function breaksDeclaredType(test: Examined, setup: Setup): boolean {
   return typeof value.value !== declared && !hasStandIns(test);
 }
 
-/** As in `run({}, run)`. */
-function passesItself({ program }: Examined): boolean {
-  return program.steps.some(({ on, member, args }) => {
-    const isCallee = (value: Value): boolean =>
-      value.kind === 'result' && on.kind === 'result' && value.step === on.step;
-    return member === undefined && args.some(isCallee);
-  });
-}
-
 function misfitsRealism(test: Examined, inputs: readonly Value[]): Realism {
   const misfits = inputs.filter(isMisfit);
-  const omissions = test.program.steps.filter(({ arity = 0, args }) => args.length < arity).length;
-  const places = new Set(misfits.map(({ field }) => field)).size + omissions;
+  const omits = test.program.steps.some(({ arity = 0, args }) => args.length < arity);
+  const places = new Set(misfits.map(({ field }) => field)).size + Number(omits);
   if (places === 0) return 'ordinary';
   // One wrong argument tests a guard. A second one only hides which of them was refused.
   if (places > 1) return 'junk';
-  // In a sequence of calls, it only leaves the object in a state that no caller would.
-  if (test.program.steps.length > 2 && !test.run.threw) return 'junk';
+  // In a sequence of method calls, it only leaves the object in a state that no caller would.
+  const { steps } = test.program;
+  const isMiscalled = ({ member, args, arity = 0 }: Step): boolean =>
+    member !== undefined && (args.length < arity || args.some(isMisfit));
+  if (steps.length > 2 && !test.run.threw && steps.some(isMiscalled)) return 'junk';
   const isCode = misfits.some(({ kind }) => kind === 'fake' || kind === 'lambda' || kind === 'result');
   return isCode && !test.run.threw ? 'junk' : 'unusual';
 }
@@ -152,6 +146,7 @@ function hasUnusualResult({ observation }: Examined): boolean {
     if (value.kind === 'array') return childrenOf(value).some(isUndefined);
     if (value.kind !== 'literal') return false;
     if (typeof value.value === 'string') return FLOAT_NOISE.test(value.value);
+    if (typeof value.value === 'number' && isAstronomical(value.value)) return true;
     return value.value === Infinity || value.value === -Infinity || Object.is(value.value, -0);
   });
 }
@@ -164,7 +159,7 @@ export function hasOddText(test: Examined): boolean {
 export function realismOf(test: Examined, setup: Setup): Realism {
   // A harness's inputs are a user's clicks and requests, which may be anything.
   if (setup.harness) return 'ordinary';
-  if (test.run.stumbled || hasStrayFunction(test) || passesItself(test)) return 'junk';
+  if (test.run.stumbled || passesItself(test.program)) return 'junk';
   if (nonsenseIn(test, setup) || breaksDeclaredType(test, setup)) return 'junk';
 
   const inputs = ownInputsOf(test);
@@ -178,6 +173,7 @@ export function realismOf(test: Examined, setup: Setup): Realism {
 
   const isUnusual =
     strangeParts.size > 0 ||
+    hasStrayFunction(test) ||
     test.program.steps.length > MOST_ORDINARY_STEPS ||
     inputs.some(
       (value) =>

@@ -5,8 +5,8 @@ import { Draft } from './draft.js';
 import { isFree, shapeOf } from './fields.js';
 import type { Generator } from './generate.js';
 import { withinRange } from './scalars.js';
-import { PLAIN_KEYS, SHORTEST_FILLER, typicalNumbers, typicalTexts, WORD_BY_LENGTH } from './typical.js';
-import { copy, copyProgram, literal, type Slot, slotsOf, withoutSteps } from './values.js';
+import { isCallback, PLAIN_KEYS, SHORTEST_FILLER, typicalNumbers, typicalTexts, WORD_BY_LENGTH } from './typical.js';
+import { copy, copyProgram, literal, newId, type Slot, slotsOf, withoutSteps } from './values.js';
 import { strangePartsOf } from './vocabulary.js';
 
 const MOST_ATTEMPTS = 250;
@@ -41,7 +41,7 @@ function tidierTexts(text: string, samples: readonly string[]): string[] {
 function simplerTexts(text: string, value: Value): string[] {
   const half = Math.ceil(text.length / 2);
   const cuts = [text.slice(0, half), text.slice(half), text.trim(), `apple${text}`, `${text}banana`];
-  cuts.push(`apple${text}banana`, `10${text}`, `${text}10`);
+  cuts.push(`apple${text}banana`, `10${text}`, `${text}10`, `10${text}30`);
   for (let at = 0; at < Math.min(text.length, 24); at++) cuts.push(text.slice(0, at) + text.slice(at + 1));
   const samples = (value.field?.samples ?? []).filter((sample) => typeof sample === 'string');
   // Where only its length matters, a reader should see that.
@@ -94,6 +94,7 @@ function simplerObjects(object: ValueOf<'object'>): Value[] {
 
 /** Where no type binds it, a value of another kind may do the same job and read better. */
 function plainStandIns(value: Value): Value[] {
+  if (value.kind === 'result' && isCallback(value.field)) return [{ kind: 'fake', id: newId(), replies: [] }];
   if (isMisfit(value) || (value.kind === 'built-in' && value.type === 'RegExp')) return [literal('apple'), literal(3)];
   if (value.kind === 'lambda' && /compar|cmp|sort/i.test(value.field?.name ?? ''))
     return [

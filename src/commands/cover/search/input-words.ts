@@ -7,6 +7,7 @@ import type { Script } from '../../../search/writing/script.js';
 import { brief, kindOf, listed } from './value-words.js';
 
 const LONGEST_INPUTS = 50;
+const LONGEST_START = 24;
 const MOST_DIFFERENCES = 2;
 
 export const focusOf = ({ program, focus }: FoundTest): Step => program.steps[focus] as Step;
@@ -128,7 +129,13 @@ export function setUpOf({ program, focus }: FoundTest): string | undefined {
     .slice(-3)
     .map((name) => timesInWords(name, names.filter((each) => each === name).length));
   if (counted.length > 0) return `after ${listed(counted)}`;
-  const [content] = program.steps.find(({ id }) => id === own)?.args ?? [];
-  const start = content?.kind === 'array' ? brief(content) : undefined;
-  return start && `starting from ${start}`;
+  const step = program.steps[focus];
+  const receiver = step?.member !== undefined && step.on.kind === 'export' ? step.on.path.at(-1) : undefined;
+  if (receiver && /^[A-Z_]+$/.test(receiver)) return `on ${receiver}`;
+  const args = program.steps.find(({ id }) => id === own)?.args ?? [];
+  // One number is more often a capacity than a content.
+  const isCapacity = args.length === 1 && args[0]?.kind === 'literal' && typeof args[0].value === 'number';
+  const start = args.map(brief).filter((each) => each !== undefined);
+  const isShown = !isCapacity && args.length > 0 && start.length === args.length;
+  return isShown && listed(start).length <= LONGEST_START ? `starting from ${listed(start)}` : undefined;
 }

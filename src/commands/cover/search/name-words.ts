@@ -20,6 +20,9 @@ export function transformation(signature: Signature | undefined, input: string, 
   const verb = !isVerb(first) && CONVERSION.test(words) ? 'convert' : first;
   const link = LINKS.find(([pattern]) => pattern.test(verb))?.[1];
   if (!link) return undefined;
+  const [, from, to] = CONVERSION.exec(words) ?? [];
+  const isBetweenUnits = from && to && [input, result].every((each) => /^(about )?-?[\d.]+$/.test(each));
+  if (isBetweenUnits) return `converts ${input} ${from} to ${result} ${to}`;
   return input === result ? `leaves ${input} as it is` : `${thirdPerson(verb)} ${input} ${link} ${result}`;
 }
 

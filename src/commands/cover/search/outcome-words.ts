@@ -9,7 +9,7 @@ import { chainOf, constantOf } from '../../../source/syntax.js';
 import { effectOf, handlesRequest } from './effects.js';
 import { focusOf, type Inputs } from './input-words.js';
 import { purposeOf, transformation, verbOfName } from './name-words.js';
-import { brief, errorInWords, kindOf, responseInWords, sentence, verdictOf } from './value-words.js';
+import { brief, errorInWords, fieldsInWords, kindOf, responseInWords, sentence, verdictOf } from './value-words.js';
 
 export const PASSES_ON = 'passes on the error';
 
@@ -97,7 +97,7 @@ function answerOf(script: Script, value: Value, { inputs, siblings }: Setting): 
   if (response) return { here: response, always: response, source: 'constant' };
   const signature = subject.functions[finding.callee ?? -1];
   const verb = verbOf(script, outcome);
-  const said = brief(value);
+  const said = brief(value) ?? fieldsInWords(value);
   const purpose = purposeOf(signature);
   if (!said) {
     const part = verdictOf(value) ?? decidedPartOf(script, value) ?? distinctPartOf(script, value, siblings);

@@ -1,5 +1,5 @@
 // Values and errors as they stand in a test's title.
-import type { ThrownError, Value } from '../../../domain/search/program.js';
+import type { Entry, ThrownError, Value } from '../../../domain/search/program.js';
 import { plural } from '../../../domain/words.js';
 import { decimalsFor } from '../../../probe/search/compare.js';
 import { isFiller } from '../../../probe/search/typical.js';
@@ -8,6 +8,7 @@ import { isTime, type Naming, printDate, printPrimitive, printValue } from '../.
 import { article } from '../../../search/wording.js';
 
 const LONGEST_VALUE = 40;
+const FEW_PROPERTIES = 3;
 const LONGEST_MESSAGE = 52;
 /** In a title, these would read as code even inside quotes. */
 const LOOKS_LIKE_CODE = /[=!]=|&&|\|\||=>|[<>]=| [*/+%?<>] |\w\.\w+\(|\\[ux]|…/;
@@ -72,7 +73,8 @@ export function kindOf(value: Value, className?: string): string {
   if (className) return article(className);
   const verdict = verdictOf(value);
   if (verdict) return verdict;
-  return entries.length > 0 && entries.length <= 3 ? `the ${listed(entries.map(([key]) => key))}` : 'an object';
+  if (entries.length === 0 || entries.length > FEW_PROPERTIES) return 'an object';
+  return `the ${listed(entries.map(([key]) => key))}`;
 }
 
 /** "responds 400", for a `Response`. */
@@ -80,6 +82,15 @@ export function responseInWords(value: Value): string | undefined {
   if (value.kind !== 'partial' || !value.className?.endsWith('Response')) return undefined;
   const status = new Map(value.entries).get('status');
   return status?.kind === 'literal' ? `responds ${status.value}` : undefined;
+}
+
+/** "re 3 and im 4", for an instance that is no more than a few short values. */
+export function fieldsInWords(value: Value): string | undefined {
+  const entries = value.kind === 'partial' && value.className !== 'Array' ? value.entries : [];
+  const isShown = ([key, part]: Entry): boolean => /^\w+$/.test(key) && part.kind === 'literal' && !!brief(part);
+  if (entries.length === 0 || entries.length > FEW_PROPERTIES || !entries.every(isShown)) return undefined;
+  const text = listed(entries.map(([key, part]) => `${key} ${brief(part)}`));
+  return text.length <= LONGEST_VALUE ? text : undefined;
 }
 
 /** Of a result such as `{ ok: false, … }`, the part that says how it went. */
