@@ -79,7 +79,7 @@ export const token = () => Math.random().toString(36);
   seen.add(value);
   return Object.values(value).reduce((sum, part) => sum + walk(part, seen), 0);
 }
-export const count = (tree, options = {}) => walk(tree, new Set()) + (options.withRoot ? 1 : 0);
+export const count = (tree, options = {}) => walk(tree, new Set()) + (options?.withRoot ? 1 : 0);
 export const token = () => Math.random().toString(16);
 `;
   project.change({ 'src/inner.js': changed }, 'feat: refuse cycles');

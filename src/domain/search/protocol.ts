@@ -136,7 +136,12 @@ export const messageSchema = z.discriminatedUnion('kind', [
   /** The answer is the `Setup`. */
   z.object({ kind: z.literal('ready') }),
   /** The answer is what these programs do in the earlier version, or null if that cannot run. */
-  z.object({ kind: z.literal('run-earlier'), batch: z.string() }),
+  z.object({
+    kind: z.literal('run-earlier'),
+    batch: z.string(),
+    /** The answer is that to the last batch which was sent ahead, so that both versions work at the same time. */
+    isAhead: z.boolean(),
+  }),
   /** What the last batch of programs did. The answer is the next one, or null. */
   z.object({ kind: z.literal('ran'), answers: z.string().optional() }),
   z.object({ kind: z.literal('version-difference'), difference: versionDifferenceSchema }),

@@ -11,6 +11,8 @@ export class EarlierVersion {
   /** Set while the process waits for a batch. Null ends it. */
   #hand: ((batch: string | null) => void) | undefined;
   #hasEnded = false;
+  /** The answers to the last batch that was sent ahead. */
+  #ahead: Promise<string | null> = Promise.resolve('');
 
   constructor(site: SearchSite, setup: Setup) {
     this.result = runTask(site, setup, { answer: (message) => this.#onIdle(message) });
@@ -24,13 +26,22 @@ export class EarlierVersion {
   /** The answers to a batch: '' if it killed the process, and null if no process is left. One batch at a time. */
   async answer(message: VersionMessage): Promise<string | null> {
     if (message.kind !== 'run-earlier') return null;
-    await this.#send(message.batch);
+    const earlier = await this.#ahead;
+    const answers = this.#run(message.batch);
+    if (!message.isAhead) return answers;
+    this.#ahead = answers;
+    return earlier;
+  }
+
+  async #run(batch: string): Promise<string | null> {
+    await this.#send(batch);
     if (this.#hasEnded) return null;
     const [answers = ''] = await once(this.#events, 'idle');
     return answers;
   }
 
-  close(): Promise<void> {
+  async close(): Promise<void> {
+    await this.#ahead;
     return this.#send(null);
   }
 

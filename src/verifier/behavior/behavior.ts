@@ -7,7 +7,7 @@ import { isLegible, makeFinding, outcomeWords, span } from '../finding.js';
 import type { ComparisonRun } from '../verifier-run.js';
 import { type Caught, catchSuspects, type Suspect } from './catching-test.js';
 import { compareWithBase, filesToCompare } from './compare.js';
-import { type Intent, intentOf, isCaseOf, suspicionOf } from './intent.js';
+import { errorOf, type Intent, intentOf, isCaseOf, suspicionOf } from './intent.js';
 import { keepTests } from './kept-tests.js';
 import { askIntent } from './model-intent.js';
 import { readStatement, type Statement } from './statement.js';
@@ -77,7 +77,7 @@ function findingOf({ change, catchingTest, subject }: Caught, statement: Stateme
   };
   // The input may differ from one run to the next, while the changed line stays.
   const code = subject.sources.text(file)?.split('\n')[line - 1] ?? '';
-  return makeFinding(finding, [name, code, symptom]);
+  return makeFinding(finding, [name, code, symptom, errorOf(change)]);
 }
 
 function listed({ change: { text, cause }, intent }: Judged): Comparison['changes'][number] {

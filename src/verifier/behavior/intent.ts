@@ -48,9 +48,17 @@ function signsOf(change: BehaviorChange): string[] {
 const isSameLine = ({ cause: one }: BehaviorChange, { cause: other }: BehaviorChange): boolean =>
   one.file === other.file && one.line === other.line;
 
-/** Whether `change` is one more case of `model`: the same symptom from the same line, or from the same signs nearby. */
+/** The class and the first words of its error. The rest of a message may quote the input. */
+export function errorOf({ text }: BehaviorChange): string {
+  const { type = '', message = '' } = thrownIn(text.after) ?? {};
+  return [type, ...(message.match(/[a-z]+/gi) ?? []).slice(0, 2)].join(' ');
+}
+
+/** Whether `change` is one more case of `model`: the same error, or the same symptom from the same line or signs. */
 export function isCaseOf(change: BehaviorChange, model: BehaviorChange): boolean {
   if (change.found.symptom !== model.found.symptom) return false;
+  if (change.found.symptom === 'throws')
+    return errorOf(change) === errorOf(model) && change.cause.file === model.cause.file;
   if (isSameLine(change, model)) return true;
   const signs = signsOf(model);
   const isSameFunction = change.cause.file === model.cause.file && change.cause.name === model.cause.name;

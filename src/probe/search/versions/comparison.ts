@@ -14,7 +14,7 @@ import { Seeds } from './seeds.js';
 import { type Contrast, cutDown } from './symptom.js';
 import { TextEditor } from './texts.js';
 import { Variations } from './variations.js';
-import { isAlarming, type Witness, Witnesses } from './witnesses.js';
+import { errorKindOf, isAlarming, type Witness, Witnesses } from './witnesses.js';
 import { Written } from './written.js';
 
 const BATCH = 100;
@@ -41,8 +41,7 @@ export class Comparison {
   readonly #variations: Variations;
   readonly #seeds: Seeds;
   /** Runs of the head that the base has yet to repeat. */
-  #pending: (HeadRun & { isBlind: boolean })[] = [];
-  /** Set while programs are made with no regard to what differs. Only those say how common a difference is. */
+  #pending: HeadRun[] = [];
   #isBlind = false;
   readonly #blindCalls = new Map<Route, { made: number; symptoms: Symptom[] }>();
   readonly #innerFiles = new Set<string>();
@@ -76,6 +75,7 @@ export class Comparison {
 
   async run(): Promise<void> {
     await this.#explore();
+    await this.#settle();
     await this.#report();
     const reached = this.search.lab.setup.goals.flatMap((_, goal) => (this.#corpus.hasReached(goal) ? goal : []));
     send({ kind: 'compared', calls: this.#compared, reached });
@@ -132,10 +132,9 @@ export class Comparison {
   async #settle(): Promise<void> {
     const heads = this.#pending;
     this.#pending = [];
-    for (const [index, pair] of this.#pairing.complete(heads).entries()) {
-      if (!pair) continue;
+    for (const pair of this.#pairing.sendAhead(heads)) {
       this.#compared++;
-      if (heads[index]?.isBlind) this.#countBlind(pair);
+      if (pair.isBlind) this.#countBlind(pair);
       if (this.#corpus.add(pair)) this.#lastNews = this.#runs;
       if (!this.#witnesses.wants(pair)) continue;
       const own = await this.#withoutHistory(pair);
@@ -182,6 +181,7 @@ export class Comparison {
     const mayReach = (mark: number): boolean => witness.origin !== 'shown' || causes.includes(mark);
     const keeps = (other: Pair): boolean =>
       other.contrast?.symptom === symptom &&
+      errorKindOf(other) === errorKindOf(pair) &&
       needed.every((mark) => other.marks.includes(mark)) &&
       other.marks.every(mayReach) &&
       (other.newWord === undefined || other.newWord === pair.newWord);

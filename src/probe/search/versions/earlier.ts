@@ -23,15 +23,15 @@ const digestOf = (observation: Observation): string => hash('md5', encode(observ
 
 /**
  * What the base does with each program: undefined where it has no such function, or the run is unfit to be a test.
- * Null if the base cannot run at all.
+ * Null if the base cannot run at all. With `isAhead`, the answers are those to the last such batch.
  */
 export function runEarlier(
   runs: readonly { program: Program; observation: Observation }[],
-  fresh = false,
+  { fresh = false, isAhead = false },
 ): (EarlierRun | undefined)[] | null {
-  if (runs.length === 0) return [];
+  if (runs.length === 0 && !isAhead) return [];
   const items = runs.map(({ program, observation }) => ({ program, digest: digestOf(observation) }));
-  const answers = ask<string | null>({ kind: 'run-earlier', batch: encode({ items, fresh } satisfies Batch) });
+  const answers = ask<string | null>({ kind: 'run-earlier', batch: encode({ items, fresh } satisfies Batch), isAhead });
   return answers === null ? null : (decode(answers || '[]') as (EarlierRun | undefined)[]);
 }
 

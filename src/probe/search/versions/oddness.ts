@@ -84,15 +84,20 @@ export function oddnessOf({ steps }: Program, written: readonly (readonly Writte
   return inSteps + DOUBT.slight * Math.max(steps.length - 2, 0);
 }
 
+/** A text that starts or ends with a separator looks cut off, so a reader would rather have one word more. */
+function sizeOfText(text: string): number {
+  const looseEnds = text.match(/^[:=&,;@]|[:=&,.@]$/g)?.length ?? 0;
+  return (text.length + text.replace(/[a-z]/gi, '').length) / 10 + looseEnds * 2;
+}
+
 /** How much there is to read. */
 export function sizeOf(program: Program): number {
   let size = program.steps.length * 2;
-  const ofText = (text: string): number => (text.length + text.replace(/[a-z]/gi, '').length) / 10;
   visitProgram(program, (value) => {
     size += value.kind === 'literal' ? 1 : 1.5;
     if (value.kind === 'literal' && value.value !== undefined && typeof value.value !== 'boolean')
-      size += ofText(String(value.value));
-    if (value.kind === 'object') size += ofText(value.entries.map(([key]) => key).join(''));
+      size += sizeOfText(String(value.value));
+    if (value.kind === 'object') size += sizeOfText(value.entries.map(([key]) => key).join(''));
     if ('shared' in value && value.shared !== undefined) size += 0.5;
   });
   return size;

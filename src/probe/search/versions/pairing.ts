@@ -1,5 +1,5 @@
 // Runs programs in both versions, and says how the two runs relate.
-import type { Program } from '../../../domain/search/program.js';
+import type { Observation, Program } from '../../../domain/search/program.js';
 import { type ComparisonTask, type Mark, ODD } from '../../../domain/search/versions.js';
 import type { Catalog } from '../catalog.js';
 import { agreed, holds } from '../compare.js';
@@ -23,10 +23,12 @@ export interface Tagged {
 
 export interface HeadRun extends Tagged {
   run: Pick<Run, 'goals' | 'observation' | 'crashed'>;
+  /** It was made with no regard to what differs. Only such programs say how common a difference is. */
+  isBlind?: boolean;
 }
 
 /** One program, as both versions ran it. */
-export interface Pair extends Tagged {
+export interface Pair extends Omit<HeadRun, 'run'> {
   routes: (Route | undefined)[];
   /** That of the last call. */
   route: Route;
@@ -44,8 +46,14 @@ export interface Pair extends Tagged {
   cost: number;
 }
 
+const observed = ({ program, run }: HeadRun): { program: Program; observation: Observation } => ({
+  program,
+  observation: run.observation,
+});
+
 export class Pairing {
   isBaseGone = false;
+  #ahead: readonly HeadRun[] = [];
 
   constructor(
     private readonly lab: Lab,
@@ -54,14 +62,18 @@ export class Pairing {
     private readonly task: ComparisonTask,
   ) {}
 
-  /** Has the base run what the head just did. */
-  complete(heads: readonly HeadRun[], fresh = false): (Pair | undefined)[] {
-    const asked = heads.map(({ program, run }) => ({ program, observation: run.observation }));
-    const bases = runEarlier(asked, fresh);
+  /** Gives the base what the head just did, without waiting for it. Returns the pairs of the call before. */
+  sendAhead(heads: readonly HeadRun[]): Pair[] {
+    const earlier = this.#ahead;
+    this.#ahead = heads;
+    return this.#pairs(earlier, runEarlier(heads.map(observed), { isAhead: true }));
+  }
+
+  #pairs(heads: readonly HeadRun[], bases: (EarlierRun | undefined)[] | null): Pair[] {
     this.isBaseGone = bases === null;
-    return heads.map((head, index) => {
+    return heads.flatMap((head, index) => {
       const base = bases?.[index];
-      return base && this.#pair(head, base);
+      return (base && this.#pair(head, base)) ?? [];
     });
   }
 
@@ -74,7 +86,7 @@ export class Pairing {
       program.world = program.world.filter(([key]) => run.worldKeys.includes(key));
       heads.push({ program, tags, run });
     }
-    return this.complete(heads, fresh).filter((pair) => pair !== undefined);
+    return this.#pairs(heads, runEarlier(heads.map(observed), { fresh }));
   }
 
   /** The difference that two runs of each version agree on. With `fresh`, no earlier program has had any effect. */
@@ -95,7 +107,7 @@ export class Pairing {
     return contrast && { ...first, ...sides, contrast };
   }
 
-  #pair({ program, tags, run }: HeadRun, base: EarlierRun): Pair | undefined {
+  #pair({ program, tags, run, isBlind }: HeadRun, base: EarlierRun): Pair | undefined {
     const routes = program.steps.map((step) => this.catalog.routeOf(step, tags));
     const route = routes.findLast((each) => each !== undefined);
     if (!route) return undefined;
@@ -114,7 +126,7 @@ export class Pairing {
     if (madeNoSense && !isExcused) oddness += ODD;
     if (contrast?.isInInstance) oddness += IN_INSTANCE;
     return {
-      ...{ program, tags, routes, route, before, after, contrast, oddness },
+      ...{ program, tags, isBlind, routes, route, before, after, contrast, oddness },
       ...this.#paths(run.goals, base.goals),
       newWord: this.written.newWordIn(program, routes),
       cost: oddness * ODDNESS_WEIGHT + sizeOf(program),

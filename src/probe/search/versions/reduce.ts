@@ -25,7 +25,7 @@ function shorterTexts(text: string): string[] {
     const isMadeUp = isWord(token) && (token.length > LONGEST_KEPT_WORD || !/^([a-z]+|[A-Z]+|\d+)$/.test(token));
     if (isMadeUp || !isWord(token)) options.push(tokens.with(index, 'a').join(''));
   }
-  return [...new Set(['a', ...options])];
+  return [...new Set(['a', `${text}a`, `${text}1`, `a${text}`, ...options])];
 }
 
 function smallerValues(value: Value): Value[] {

@@ -22,7 +22,9 @@ export const isText = (value: Value | undefined): value is ValueOf<'literal'> & 
 /** An object whose keys are data, as opposed to one with named fields. */
 function isRecord(value: Value): value is ValueOf<'object'> {
   const kind = shapeOf(value)?.kind;
-  return value.kind === 'object' && (kind === 'record' || (kind !== 'object' && value.field?.loose !== false));
+  if (value.kind !== 'object' || kind === 'record') return value.kind === 'object';
+  const hasOwnKeys = kind !== 'object' || value.entries.every(([, { field }]) => !field);
+  return hasOwnKeys && (value.field?.loose ?? !value.field);
 }
 
 function isPlainData(value: Value): boolean {
@@ -53,7 +55,7 @@ export class Variations {
       [4, () => this.#takeWrittenArgument(draft)],
       [3, () => this.#empty(draft)],
       [3, () => this.#nest(draft)],
-      [3, () => this.#share(draft)],
+      [5, () => this.#share(draft)],
       [4, () => this.#callBefore(draft)],
       [19, () => false],
     ];
@@ -177,20 +179,19 @@ export class Variations {
     return true;
   }
 
-  /** Makes one object stand in two places. */
+  /** Makes one object stand in two places. Where any value may stand and no object is at hand, a copy of the holder serves. */
   #share(draft: Draft): boolean {
-    const isShareable = (value: Value): boolean => isContainer(value) && isPlainData(value);
+    const isShareable = (value: Value): boolean =>
+      isContainer(value) && isPlainData(value) && childrenOf(value).length > 0;
     const takesMore = (value: Value): boolean =>
       isRecord(value) || (value.kind === 'array' && shapeOf(value)?.kind !== 'tuple');
-    const holder = this.#slot(draft, (value) => takesMore(value) && childrenOf(value).some(isShareable))?.value;
+    const holder = this.#slot(draft, (value) => takesMore(value) && isShareable(value))?.value;
     if (!holder || !isContainer(holder)) return false;
-    const part = this.search.random.pick(childrenOf(holder).filter(isShareable)) as Container;
-    part.shared ??= newId();
-    if (holder.kind === 'array') holder.items.push(copy(part));
-    else {
-      const key = ['b', 'c', 'd'].find((each) => !holder.entries.some(([name]) => name === each));
-      if (key) holder.entries.push([key, copy(part)]);
-    }
+    const inner = this.search.random.pick(childrenOf(holder).filter(isShareable));
+    if (!inner && holder.field && !holder.field.loose) return false;
+    const part = { ...copy(inner ?? holder), field: inner?.field, shared: newId() } as Container;
+    if (holder.kind === 'array') holder.items = [part, copy(part)];
+    else holder.entries = ['a', 'b'].map((key) => [key, copy(part)]);
     return true;
   }
 

@@ -17,7 +17,13 @@ export interface Witness {
 
 /** It could be a regression, as opposed to a fix or a feature. */
 export function isAlarming({ pair, symptom }: Witness): boolean {
-  return pair.newWord === undefined && severityOf(symptom) > severityOf('adds');
+  return pair.newWord === undefined && (severityOf(symptom) > severityOf('acts') || symptom === 'accepts');
+}
+
+/** The class and the first word of what the head threw. The rest of a message may quote the input. */
+export function errorKindOf({ after }: Pair): string {
+  const error = after.observation.outcomes.at(-1)?.error;
+  return error ? `${error.type} ${/[a-z]+/i.exec(error.message ?? '')?.[0]}` : '';
 }
 
 function priorityOf(witness: Witness): number {
@@ -72,7 +78,7 @@ export class Witnesses {
     const inOrder = [...this.#best.values()].sort((one, other) => priorityOf(other) - priorityOf(one));
     const scored = inOrder.map((witness) => {
       const { pair, symptom, origin } = witness;
-      const group = [this.causesOf(pair)[0], symptom, origin === 'shown', pair.newWord].join();
+      const group = [this.causesOf(pair)[0], symptom, errorKindOf(pair), origin === 'shown', pair.newWord].join();
       const repeats = seen.get(group) ?? 0;
       seen.set(group, repeats + 1);
       return { witness, score: priorityOf(witness) - repeats * 90 };
@@ -88,6 +94,6 @@ export class Witnesses {
 
   #keyOf({ pair, symptom, origin }: Witness): string {
     if (pair.newWord !== undefined) return `${pair.route.key} ${pair.newWord}`;
-    return [pair.route.key, symptom, origin, pathOf(pair), pair.program.steps.length > 1].join();
+    return [pair.route.key, symptom, errorKindOf(pair), origin, pathOf(pair), pair.program.steps.length > 1].join();
   }
 }
