@@ -47,7 +47,7 @@ export class Analysis {
   constructor(
     readonly sources: Sources,
     readonly files: readonly string[],
-    untyped = false,
+    private readonly untyped = false,
     readonly recipes?: Recipes,
   ) {
     const importsIn = (file: string): string[] =>
@@ -131,6 +131,7 @@ export class Analysis {
     node: FunctionSite['node'],
     overload?: TypeScript.SignatureDeclaration,
   ): Field[] {
+    if (this.untyped) return [];
     const use = this.usage.of(node);
     const declaration = overload ?? this.#declarationOf(path, node);
     const shapes = this.shapesIn(path);
@@ -163,6 +164,7 @@ export class Analysis {
 
   /** Properties by name, for inputs that turn out to lack one. */
   properties(): Field[] {
+    if (this.untyped) return [];
     return [...this.usage.properties]
       .slice(0, 600)
       .map(([name, uses]) => inferField(name, new Evidence(uses.slice(0, 8), { left: 12 }), 2));

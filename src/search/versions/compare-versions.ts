@@ -14,6 +14,7 @@ import { type ChangedFile, changedGoalsOf, counterpartsOf, placeOfRemoved } from
 import { cluesFor, earlierParametersOf, type Writings } from './clues.js';
 import { EarlierVersion } from './earlier-version.js';
 import { type Entries, entriesFor } from './entries.js';
+import { withPlainParameters } from './plain-parameters.js';
 
 /** Where this share of the calls that take a branch differ, the branch is the difference. */
 const DECISIVE_SHARE = { added: 0.85, removed: 0.3 };
@@ -133,11 +134,12 @@ function headSetup(request: ComparisonRequest, { entries, innerFiles }: Entries,
     counterparts: counterpartsOf(base, head, files),
     ...cluesFor(head, base, files, request.writings),
   };
-  const setup = head.setup(task, { seed: request.seed, deadline: request.deadline + head.preparation });
+  const setup = head.setup(task, { seed: request.seed, deadline: request.deadline + head.preparation + base.preparation });
   const changedFunctions = new Set([...changedGoals.keys()].map((goal) => setup.goals[goal]?.owner));
   return {
     ...setup,
     entries,
+    functions: setup.functions.map(withPlainParameters),
     goals: setup.goals.map((goal, index) => ({ ...goal, wanted: changedGoals.has(index) })),
     comparisons: setup.comparisons.map((each) => ({ ...each, wanted: changedFunctions.has(each.owner) })),
   };

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { CHANGE, lines } from '../scripted.js';
+import { CHANGE, lines, proposed } from '../scripted.js';
 
 const finding = (line: number, fields = {}) => ({
   kind: 'surviving-mutant',
@@ -15,6 +15,28 @@ const finds =
   () => ({ findings });
 
 export function findings({ scene }) {
+  test('a behavior change shows its test, and the command in its comment commits that', async () => {
+    const catchingTest = { file: 'src/new.test.ts', code: 'expect(fee(0)).toBe(0);' };
+    const changes = [{ file: 'src/new.ts', line: 2, call: 'fee(50)', before: '5', after: '0', reason: 'A test shows it.' }];
+    const { repository, open, settled, said, jobsOf } = scene({
+      verify: () => ({
+        findings: [finding(1, { kind: 'behavior-change', catchingTest })],
+        comparison: { verdict: 'fail', calls: 9, changes },
+      }),
+      pin: (job) => ({ pinned: { commit: proposed(job).proposal.commit, file: catchingTest.file, name: 'fee', passes: true } }),
+    });
+    const pull = await open();
+    const { head } = pull;
+    expect(repository.check('verifier', head).output.summary).toMatch(/What this change does.*`fee\(50\)` \| `5` \| `0`/s);
+    const [{ body }] = repository.reviewComments;
+    expect(body).toContain(catchingTest.code);
+
+    await settled(repository.comment(pull, /\/test-coverage pin \w+ --meant/.exec(body)[0]));
+    expect(jobsOf('pin')).toMatchObject([{ request: { meant: true } }]);
+    expect(repository.bare.git('diff', '--name-only', head, pull.branch)).toBe(catchingTest.file);
+    expect(said(pull).at(-1)).toContain(`**Committed** \`src/new.test.ts\` in ${pull.head.slice(0, 7)}`);
+  });
+
   test('five findings at most go out as one review, are never posted twice, and are resolved once fixed', async () => {
     const all = [finding(7, { suggestion: 'fixed();' }), ...[1, 2, 3, 4, 5, 6].map((line) => finding(line))];
     const { repository, script, open, settled } = scene({ verify: finds(...all) });
