@@ -12,6 +12,8 @@ export interface WrittenCall {
 
 export interface ComparisonTask {
   kind: 'compare-versions';
+  /** The search gets this long, however slowly the code has loaded. */
+  leastMilliseconds: number;
   /** Changed files behind the entries. Their own exports are called only if no entry leads into them. */
   innerFiles: { file: string; goals: number[] }[];
   /** For each goal of the base, the same goal in the head, or -1 if the change removed or rewrote it. */

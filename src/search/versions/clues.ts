@@ -142,7 +142,7 @@ export function cluesFor(
   base: Subject,
   files: readonly ChangedFile[],
   writings: Writings,
-): Omit<ComparisonTask, 'kind' | 'innerFiles' | 'counterparts'> {
+): Omit<ComparisonTask, 'kind' | 'leastMilliseconds' | 'innerFiles' | 'counterparts'> {
   const names = new Set([...head.functions.map(({ name }) => name), ...wordsIn(head.analysis.read)]);
   const oldArities = earlierParametersOf(head, base).flatMap((parameters, index) => {
     const hasMore = parameters && parameters.now.length > parameters.before.length;

@@ -19,6 +19,9 @@ import { withPlainParameters } from './plain-parameters.js';
 /** Where this share of the calls that take a branch differ, the branch is the difference. */
 const DECISIVE_SHARE = { added: 0.85, removed: 0.3 };
 
+/** Of its time, the search keeps this share even where the runner is slow to start. */
+const LEAST_SHARE = 0.75;
+
 export interface ComparisonRequest {
   atHead: Pick<SearchSites, 'use'>;
   atBase: Pick<SearchSites, 'use'>;
@@ -33,8 +36,8 @@ export interface ComparisonRequest {
   examples: readonly string[];
   writings: Writings;
   seed: number;
-  /** The time that reading the types takes is added to it. */
-  deadline: number;
+  /** How long it may take, once the code has been analysed. */
+  milliseconds: number;
 }
 
 /** A call that the change gives another outcome. */
@@ -130,11 +133,12 @@ function headSetup(request: ComparisonRequest, { entries, innerFiles }: Entries,
     [...changedGoals].flatMap(([goal, place]) => (place.file === file ? goal : []));
   const task: ComparisonTask = {
     kind: 'compare-versions',
+    leastMilliseconds: request.milliseconds * LEAST_SHARE,
     innerFiles: innerFiles.map((file) => ({ file, goals: goalsIn(file) })),
     counterparts: counterpartsOf(base, head, files),
     ...cluesFor(head, base, files, request.writings),
   };
-  const setup = head.setup(task, { seed: request.seed, deadline: request.deadline + head.preparation + base.preparation });
+  const setup = head.setup(task, { seed: request.seed, deadline: Date.now() + request.milliseconds });
   const changedFunctions = new Set([...changedGoals.keys()].map((goal) => setup.goals[goal]?.owner));
   return {
     ...setup,

@@ -83,7 +83,7 @@ export async function compareWithBase(
         renamed: new Map(renamed.map(({ path }) => [path, earlier.get(path) ?? ''])),
         users: await usersOf(run, files),
         isProduction: (file) => measurement.files.has(file),
-        deadline: shareOf(deadline, 1 / (groups.length - index)),
+        milliseconds: Math.max(deadline - Date.now(), 0) / (groups.length - index),
       });
       compared.comparisons.push(comparison);
       const { unreached, failure } = comparison;

@@ -74,10 +74,12 @@ export class Comparison {
   }
 
   async run(): Promise<void> {
+    const { setup } = this.search.lab;
+    setup.deadline = Math.max(setup.deadline, now() + this.task.leastMilliseconds);
     await this.#explore();
     await this.#settle();
     await this.#report();
-    const reached = this.search.lab.setup.goals.flatMap((_, goal) => (this.#corpus.hasReached(goal) ? goal : []));
+    const reached = setup.goals.flatMap((_, goal) => (this.#corpus.hasReached(goal) ? goal : []));
     send({ kind: 'compared', calls: this.#compared, reached });
   }
 
