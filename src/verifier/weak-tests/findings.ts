@@ -1,5 +1,4 @@
 import type { Finding } from '../../domain/reports/verification.js';
-import { changedLines } from '../../git/snapshot.js';
 import type { Measurement } from '../../measure/selection/measurement.js';
 import { parseSource } from '../../source/ast.js';
 import type { TestCall } from '../../source/test-calls.js';
@@ -85,14 +84,4 @@ export async function weakTestFindings(
     ),
   );
   return [...inFiles, ...deleted];
-}
-
-export function addedCode(change: Change | undefined, files: readonly JudgedTests[]): string {
-  return files
-    .flatMap(({ source }) => {
-      const lines = source.text.split('\n');
-      const own = change?.files.find(({ path }) => path === source.path);
-      return own ? changedLines(own).map((line) => lines[line - 1]) : [];
-    })
-    .join('\n');
 }

@@ -17,17 +17,23 @@ const finds =
 export function findings({ scene }) {
   test('a behavior change shows its test, and the command in its comment commits that', async () => {
     const catchingTest = { file: 'src/new.test.ts', code: 'expect(fee(0)).toBe(0);' };
-    const changes = [{ file: 'src/new.ts', line: 2, call: 'fee(50)', before: '5', after: '0', reason: 'A test shows it.' }];
+    const changes = [
+      { file: 'src/new.ts', line: 2, call: 'fee(50)', before: '5', after: '0', reason: 'A test shows it.' },
+    ];
     const { repository, open, settled, said, jobsOf } = scene({
       verify: () => ({
         findings: [finding(1, { kind: 'behavior-change', catchingTest })],
         comparison: { verdict: 'fail', calls: 9, changes },
       }),
-      pin: (job) => ({ pinned: { commit: proposed(job).proposal.commit, file: catchingTest.file, name: 'fee', passes: true } }),
+      pin: (job) => ({
+        pinned: { commit: proposed(job).proposal.commit, file: catchingTest.file, name: 'fee', passes: true },
+      }),
     });
     const pull = await open();
     const { head } = pull;
-    expect(repository.check('verifier', head).output.summary).toMatch(/What this change does.*`fee\(50\)` \| `5` \| `0`/s);
+    expect(repository.check('verifier', head).output.summary).toMatch(
+      /What this change does.*`fee\(50\)` \| `5` \| `0`/s,
+    );
     const [{ body }] = repository.reviewComments;
     expect(body).toContain(catchingTest.code);
 
