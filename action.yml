@@ -12,6 +12,11 @@ inputs:
     description: The slug of the App whose token is given. Without it, Assayer asks GitHub.
     default: ""
 
+outputs:
+  reports:
+    description: The folder with the check's lcov.info, cobertura.xml and junit.xml. Empty if no check ran.
+    value: ${{ steps.assayer.outputs.reports }}
+
 runs:
   using: composite
   steps:

@@ -2,6 +2,7 @@ import { hasStatus, refusalOf } from '../github/failures.js';
 import { appIdentity, type Identity } from '../github/remote.js';
 import type { ItemHandler, QueueItem } from '../queue/queue.js';
 import { RetryLater, stopReasonOf } from '../queue/stop.js';
+import { reconcileBackfill } from './backfill/reconcile-backfill.js';
 import { onPressed, onRetried } from './events/buttons.js';
 import { onOverdue, onRemoval } from './events/clean-up.js';
 import { onCommented } from './events/comments.js';
@@ -43,6 +44,8 @@ function actOn(scope: Scope, event: Event, cause: string): Promise<void> {
       return onOverdue(scope, event);
     case 'sweep':
       return onSweep(scope, cause);
+    case 'backfill':
+      return reconcileBackfill(scope, event);
     case 'retried':
       return onRetried(scope, event, cause);
   }

@@ -5,6 +5,7 @@ import { saveNote } from '../github/comments.js';
 import { deleteBranch } from '../github/proposal-branch.js';
 import { TRIGGER } from '../render/markdown/common.js';
 import { addToConversation, type ProposalNote } from './conversation.js';
+import { unlistProposal } from './overview.js';
 import type { Scope } from './scope.js';
 
 /** The open proposal that a command means: the one named, or the only one. */
@@ -45,6 +46,7 @@ export async function closeProposal(
   if ((await tipOf(scope, branch)) === commit) await deleteBranch(scope, branch);
   const check = await findCheck(scope, { name: CHECK_NAMES.proposal, head, runId: id });
   if (check) await removeButtons(scope, check);
+  await unlistProposal(scope, pull, id);
   const closed = { ...note, marker: { ...note.marker, state }, status };
   await saveNote(scope, pull, closed, note);
   await addToConversation(scope, pull, { proposals: [closed] });

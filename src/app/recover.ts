@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { missedDeliveries, redeliver } from '../github/deliveries.js';
 import { rateLimitWait } from '../github/failures.js';
-import { activeInstallations, repositoriesWithOpenIssues } from '../github/installations.js';
+import { activeInstallations, activeRepositories } from '../github/installations.js';
 import { heldUntil, holdBack } from './pace.js';
 import { OPEN_CHECKS, openCheckSchema } from './runs/check-run.js';
 import type { Services } from './server/services.js';
-import { OWN_STATE, repositoryKey, type Work } from './work.js';
+import { type Event, OWN_STATE, repositoryKey, type Work } from './work.js';
 
 const MINUTE = 60_000;
 const DAY = 24 * 60 * MINUTE;
@@ -56,12 +56,15 @@ async function redeliverMissed({ probot, store, databaseLostAt }: Services, now:
 async function queueSweepsOf({ probot, store, queue }: Services, installation: number, now: number): Promise<void> {
   if (now < (await heldUntil(store.state, installation))) return;
   const octokit = await probot.auth(installation);
-  for (const { repository, pushedAt } of await repositoriesWithOpenIssues(octokit, installation)) {
-    const period = pushedAt > now - DAY ? BUSY_SWEEP_PERIOD : IDLE_SWEEP_PERIOD;
+  for (const { repository, pushedAt, hasOpenIssues } of await activeRepositories(octokit, installation)) {
     const key = repositoryKey(repository.id);
-    const payload: Work = { version: 1, repository, event: { kind: 'sweep' } };
-    const id = `sweep-${key}-${Math.floor(now / period)}`;
-    await queue.add({ id, repository: key, priority: 'instant', payload });
+    const addOnceIn = (period: number, event: Event): Promise<boolean> => {
+      const id = `${event.kind}-${key}-${Math.floor(now / period)}`;
+      const payload: Work = { version: 1, repository, event };
+      return queue.add({ id, repository: key, priority: 'instant', payload });
+    };
+    if (hasOpenIssues) await addOnceIn(pushedAt > now - DAY ? BUSY_SWEEP_PERIOD : IDLE_SWEEP_PERIOD, { kind: 'sweep' });
+    await addOnceIn(DAY, { kind: 'backfill', isScheduled: true });
   }
 }
 
@@ -78,7 +81,7 @@ async function queueSweeps(services: Services, now: number): Promise<void> {
 
 /**
  * For the start and a timer: ends checks that are orphaned or past their deadline, asks for missed deliveries,
- * and has each repository searched for pull requests with no check.
+ * and has each repository searched for pull requests with no check, and for backfill that is due.
  */
 export async function recover(services: Services, now = Date.now()): Promise<void> {
   await endOverdueChecks(services, now);

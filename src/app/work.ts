@@ -48,6 +48,14 @@ const eventSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('overdue'), runId: z.string(), isPastDeadline: z.boolean() }),
   /** It is time to look for open pull requests that have no check. */
   z.object({ kind: z.literal('sweep') }),
+  /** It is time to see whether a backfill pull request is due, or out of date. */
+  z.object({
+    kind: z.literal('backfill'),
+    /** The clock asks, and not a push. */
+    isScheduled: z.boolean().optional(),
+    /** The backfill run that has just ended. */
+    after: z.string().optional(),
+  }),
   /** The operator wants a run that was given up done again. */
   z.object({ kind: z.literal('retried'), runId: z.string() }),
 ]);
@@ -101,6 +109,15 @@ export const runSchema = targetSchema.extend({
   asksAgain: z.boolean().optional(),
   /** It repeats the check of a commit that its branch has moved on from. */
   isOfOlderCommit: z.boolean().optional(),
+  backfill: z
+    .object({
+      /** For a new pull request: the newest one that there was. */
+      newestPull: z.number().optional(),
+      /** The open pull request to bring up to date, and the files that it has tests for. */
+      updates: z.number().optional(),
+      files: z.array(z.string()).optional(),
+    })
+    .optional(),
 });
 export type Run = z.infer<typeof runSchema>;
 
@@ -122,6 +139,9 @@ export type Work = z.infer<typeof workSchema>;
 
 /** Stands for a repository's key where stored state belongs to none. */
 export const OWN_STATE = 'app';
+
+/** Labels a backfill run in the queue. */
+export const BACKFILL_TAG = 'backfill';
 
 export function repositoryKey(id: number): string {
   return `github-${id}`;

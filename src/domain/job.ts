@@ -51,6 +51,8 @@ export const jobSchema = z.object({
   interactive: z.boolean().optional(),
   /** A schedule started it, so it writes no tests while others fail. */
   isUnattended: z.boolean().optional(),
+  /** It checks the default branch, whose figures the repository's page shows. */
+  wantsOverview: z.boolean().optional(),
   host: hostSchema,
 });
 export type Job = z.infer<typeof jobSchema>;

@@ -7,6 +7,8 @@ import { type RepositoryRef, toRepositoryRef } from './remote.js';
 export interface InstalledRepository {
   repository: RepositoryRef;
   pushedAt: number;
+  /** GitHub counts pull requests among the issues. */
+  hasOpenIssues: boolean;
 }
 
 export async function activeInstallations(probot: Probot): Promise<number[]> {
@@ -15,15 +17,16 @@ export async function activeInstallations(probot: Probot): Promise<number[]> {
   return installations.filter(({ suspended_at }) => !suspended_at).map(({ id }) => Number(id));
 }
 
-/** GitHub counts pull requests among the issues, so these are all that can have an open one. */
-export async function repositoriesWithOpenIssues(
-  octokit: Octokit,
-  installation: number,
-): Promise<InstalledRepository[]> {
+/** Those that are not archived. */
+export async function activeRepositories(octokit: Octokit, installation: number): Promise<InstalledRepository[]> {
   const repositories = await octokit.paginate(octokit.rest.apps.listReposAccessibleToInstallation, { per_page: 100 });
   return repositories
-    .filter(({ archived, open_issues_count }) => !archived && open_issues_count > 0)
-    .map((data) => ({ repository: toRepositoryRef(data, installation), pushedAt: Date.parse(data.pushed_at ?? '') }));
+    .filter(({ archived }) => !archived)
+    .map((data) => ({
+      repository: toRepositoryRef(data, installation),
+      pushedAt: Date.parse(data.pushed_at ?? ''),
+      hasOpenIssues: data.open_issues_count > 0,
+    }));
 }
 
 /** Undefined if GitHub gives no clear answer, as in an outage. */

@@ -32,6 +32,15 @@ const markerSchema = z.discriminatedUnion('kind', [
     state: z.enum(['open', 'fixed', 'dismissed']),
   }),
   z.object({ kind: z.literal('unreached'), id: z.string() }),
+  /** This one is in a pull request's description. */
+  z.object({
+    kind: z.literal('backfill'),
+    /** The files that it has tests for, each with the id of its content then. */
+    subjects: z.array(z.object({ file: z.string(), blob: z.string() })),
+    tests: z.array(z.string()),
+    /** Assayer closed it, so nobody turned it down. */
+    isWithdrawn: z.boolean().optional(),
+  }),
 ]);
 export type Marker = z.infer<typeof markerSchema>;
 export type MarkerOf<Kind extends Marker['kind']> = Extract<Marker, { kind: Kind }>;

@@ -12,6 +12,9 @@ import {
 import { ignoreRefusal } from './failures.js';
 import type { Remote } from './remote.js';
 
+/** It has no slash, so that no other branch can be in its way. */
+export const BACKFILL_BRANCH = 'assayer-backfill';
+
 /** The names that a run's proposal can have. */
 function namesOf(pull: number, runId: string): { usual: string; flat: string; hidden: string } {
   const name = `pr-${pull}-${runId}`;
@@ -19,7 +22,7 @@ function namesOf(pull: number, runId: string): { usual: string; flat: string; hi
 }
 
 export function isProposalBranch(branch: string): boolean {
-  return /^test[/-]pr-\d+-[0-9a-f]{10}$/.test(branch) || isHiddenProposal(branch);
+  return /^test[/-]pr-\d+-[0-9a-f]{10}$/.test(branch) || isHiddenProposal(branch) || branch === BACKFILL_BRANCH;
 }
 
 export async function nameProposalBranch(
@@ -59,7 +62,7 @@ export async function createProposalBranch(
   }
 }
 
-async function createTree({ octokit, at }: Remote, content: CommitContent, parentTree: string): Promise<string> {
+export async function createTree({ octokit, at }: Remote, content: CommitContent, parentTree: string): Promise<string> {
   const file = { mode: '100644', type: 'blob' } as const;
   const entries = [];
   for (const { path } of content.deletions) entries.push({ ...file, path, sha: null });

@@ -14,6 +14,7 @@ export interface PullRequest {
   /** Where the head branch is, and when anything was last pushed there. Absent if that fork was deleted. */
   headRepository?: { owner: string; name: string; pushedAt: number };
   baseBranch: string;
+  createdAt: number;
   updatedAt: number;
   isOpen: boolean;
   isMerged: boolean;
@@ -28,7 +29,7 @@ export interface PullRequest {
 type ListedPull = RestEndpointMethodTypes['pulls']['list']['response']['data'][number];
 type PullData = Pick<
   ListedPull,
-  'number' | 'title' | 'body' | 'html_url' | 'state' | 'draft' | 'merged_at' | 'updated_at'
+  'number' | 'title' | 'body' | 'html_url' | 'state' | 'draft' | 'merged_at' | 'created_at' | 'updated_at'
 > & {
   author_association: string;
   user: { login: string; type: string } | null;
@@ -56,6 +57,7 @@ function toPullRequest({ repository }: Remote, data: PullData): PullRequest {
     headBranch: data.head.ref,
     headRepository: headRepositoryOf(data),
     baseBranch: data.base.ref,
+    createdAt: Date.parse(data.created_at),
     updatedAt: Date.parse(data.updated_at),
     isOpen: data.state === 'open',
     isMerged: data.merged_at !== null,
@@ -83,6 +85,14 @@ export async function openPulls(remote: Remote, branch?: string): Promise<PullRe
   const pulls = await octokit.paginate(octokit.rest.pulls.list, { ...at, ...filter, state: 'open', per_page: 100 });
   // The filter names only the owner, who may have a fork too.
   return pulls.map((data) => toPullRequest(remote, data)).filter((pull) => branch === undefined || !pull.isFork);
+}
+
+/** Every pull request that one of the repository's own branches has had, also after it was deleted. */
+export async function pullsFromBranch(remote: Remote, branch: string): Promise<PullRequest[]> {
+  const { octokit, at } = remote;
+  const head = `${at.owner}:${branch}`;
+  const pulls = await octokit.paginate(octokit.rest.pulls.list, { ...at, head, state: 'all', per_page: 100 });
+  return pulls.map((data) => toPullRequest(remote, data)).filter((pull) => !pull.isFork && pull.headBranch === branch);
 }
 
 export type Role = 'admin' | 'write' | 'none';

@@ -39,11 +39,11 @@ export async function redeemCode(client: SignInClient, send: typeof fetch, code:
 export async function viewRepository(
   client: { rest: Pick<Octokit['rest'], 'repos'> },
   name: string,
-): Promise<{ id: number; isPrivate: boolean } | undefined> {
+): Promise<{ id: number; isPrivate: boolean; isAdmin: boolean } | undefined> {
   const [owner = '', repo = ''] = name.split('/');
   try {
     const { data } = await client.rest.repos.get({ owner, repo });
-    return { id: Number(data.id), isPrivate: data.private };
+    return { id: Number(data.id), isPrivate: data.private, isAdmin: data.permissions?.admin ?? false };
   } catch (error) {
     // An Enterprise Server in private mode gives strangers 401.
     return hasStatus(error, 401) ? undefined : ignoreRefusal(error);

@@ -1,6 +1,6 @@
 import type { QueueItem } from './queue.js';
 
-const RANKS: Record<QueueItem['priority'], number> = { instant: 0, high: 1, normal: 2, low: 3 };
+const RANKS: Record<QueueItem['priority'], number> = { instant: 0, high: 1, normal: 2, low: 3, idle: 4 };
 
 /** A held item keeps these from starting: any of its repository in the instant lane, else those with its key. */
 export const BLOCKS = `held.lane = next.lane AND held.repository = next.repository
@@ -12,13 +12,21 @@ const IS_HELD = `held.state IN ('running', 'delayed') AND (held.state = 'running
 /** The repository with the fewest running items goes first, then the one that has waited longest for its turn. $2 is the lane. */
 export const NEXT = `
   SELECT first.id FROM assayer.turns CROSS JOIN LATERAL (
-    SELECT id, position FROM assayer.items next
+    SELECT id, position, rank FROM assayer.items next
     WHERE state = 'waiting' AND lane = turns.lane AND repository = turns.repository
       AND NOT EXISTS (SELECT FROM assayer.items held WHERE ${IS_HELD} AND ${BLOCKS})
     ORDER BY rank, position LIMIT 1) first
   WHERE turns.lane = $2
-  ORDER BY (SELECT count(*) FROM assayer.items WHERE state = 'running' AND lane = $2 AND repository = turns.repository),
+  ORDER BY first.rank = ${RANKS.idle},
+    (SELECT count(*) FROM assayer.items WHERE state = 'running' AND lane = $2 AND repository = turns.repository),
     last_turn, first.position
+  LIMIT 1`;
+
+/** A free slot takes an item within moments, so one that is older has found none. */
+export const CROWDED = `
+  SELECT 1 FROM assayer.items next
+  WHERE state = 'waiting' AND lane = 'jobs' AND rank < ${RANKS.idle} AND added_at < now() - interval '2 seconds'
+    AND NOT EXISTS (SELECT FROM assayer.items held WHERE ${IS_HELD} AND ${BLOCKS})
   LIMIT 1`;
 
 /** Of repository $2's items with the key $3, all but the newest. */

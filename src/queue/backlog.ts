@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Batcher } from '../store/batcher.js';
 import type { Database } from '../store/database.js';
-import { BLOCKS, INSERT, NEXT, rowOf, SUPERSEDED } from './backlog-sql.js';
+import { BLOCKS, CROWDED, INSERT, NEXT, rowOf, SUPERSEDED } from './backlog-sql.js';
 import { type Cancellation, type QueueItem, queueItemSchema, type Tagged } from './queue.js';
 import { Rush } from './rush.js';
 import type { StopReason } from './stop.js';
@@ -164,6 +164,10 @@ export class Backlog {
       [repository, tag],
     );
     return rows.map(({ body }) => parseItem(body));
+  }
+
+  async isCrowded(): Promise<boolean> {
+    return (await this.database.row(CROWDED)) !== undefined;
   }
 
   /** The oldest first, and at most 500. */

@@ -53,6 +53,10 @@ export class DurableQueue implements JobQueue {
     return this.backlog.pending(which);
   }
 
+  isCrowded(): Promise<boolean> {
+    return this.backlog.isCrowded();
+  }
+
   async close(): Promise<void> {
     await Promise.all(Object.values(this.tickets).map((tickets) => tickets.close()));
   }

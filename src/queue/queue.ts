@@ -9,8 +9,9 @@ export const queueItemSchema = z.object({
   /**
    * Orders one repository's items. `instant` ones run no repository code and never wait behind those that do;
    * a repository's run one at a time, in order, but one that must be tried again lets the others pass.
+   * An `idle` one also waits behind those of every other repository.
    */
-  priority: z.enum(['instant', 'high', 'normal', 'low']),
+  priority: z.enum(['instant', 'high', 'normal', 'low', 'idle']),
   /** Of one repository's items with this key only the newest matters: the older ones are stopped, and end before it starts. */
   newestKey: z.string().optional(),
   /** When its event happened, in milliseconds, since events can arrive out of order. Default: when it is added. */
@@ -42,6 +43,8 @@ export interface JobQueue {
   isPending(id: string): Promise<boolean>;
   /** The items with the tag that wait or run. */
   pending(which: Tagged): Promise<QueueItem[]>;
+  /** Whether a job that is not `idle` is waiting for a slot. */
+  isCrowded(): Promise<boolean>;
 }
 
 interface Attempt {

@@ -112,11 +112,20 @@ export class SqlRuns implements RunStore {
   }
 
   /** The repository whose code the page at this address shows. */
-  async repositoryAt(token: string): Promise<StoredRepository | undefined> {
+  repositoryAt(token: string): Promise<StoredRepository | undefined> {
+    return this.#repositoryWhere(BY_TOKEN, token);
+  }
+
+  repositoryOf(key: string): Promise<StoredRepository | undefined> {
+    return this.#repositoryWhere('repository = $1', key);
+  }
+
+  async #repositoryWhere(condition: string, value: string): Promise<StoredRepository | undefined> {
     const row = await this.database.row<{ key: string; subject: string; installation: number | null }>(
       `SELECT repository AS key, subject, installation::float8
-       FROM assayer.runs LEFT JOIN assayer.repositories ON key = repository WHERE ${BY_TOKEN}`,
-      [token],
+       FROM assayer.runs LEFT JOIN assayer.repositories ON key = repository
+       WHERE ${condition} ORDER BY started_at DESC LIMIT 1`,
+      [value],
     );
     if (!row) return undefined;
     const { repositoryName } = subjectSchema.parse(JSON.parse(row.subject));
@@ -134,7 +143,7 @@ export class SqlRuns implements RunStore {
         'SELECT path, size FROM assayer.artifacts WHERE run = $1 ORDER BY path',
         [row.id],
       ),
-      history: await this.#history(row.repository),
+      history: await this.history(row.repository),
     };
   }
 
@@ -155,11 +164,12 @@ export class SqlRuns implements RunStore {
       );
   }
 
-  async #history(repository: string): Promise<CoveragePoint[]> {
+  /** The default branch's latest coverage figures, oldest first. */
+  async history(repository: string, most = CHART_POINTS): Promise<CoveragePoint[]> {
     const rows = await this.database.rows<{ commit: string; at: Date; totals: string }>(
       `SELECT commit, measured_at AS at, totals FROM assayer.coverage_history
-       WHERE repository = $1 ORDER BY measured_at DESC LIMIT ${CHART_POINTS}`,
-      [repository],
+       WHERE repository = $1 ORDER BY measured_at DESC LIMIT $2`,
+      [repository, most],
     );
     return rows.reverse().map((row) => ({ ...row, totals: totalsSchema.parse(JSON.parse(row.totals)) }));
   }

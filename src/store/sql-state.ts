@@ -25,6 +25,10 @@ export function sqlState(database: Database): StateStore {
   return {
     get: async (repository, key, schema) =>
       (await select('repository = $1 AND key = $2', [repository, key], schema))[0]?.value,
+    async list(repository, prefix, schema) {
+      const rows = await select('repository = $1 AND starts_with(key, $2)', [repository, prefix], schema);
+      return rows.map(({ value }) => value);
+    },
     listEverywhere: (prefix, schema) => select('starts_with(key, $1)', [prefix], schema),
     async set(repository, key, value, options) {
       await database.rows(

@@ -54,6 +54,8 @@ export interface StateStore {
   get<T>(repository: string, key: string, schema: z.ZodType<T>): Promise<T | undefined>;
   /** Without `days`, it stays until it is deleted. */
   set(repository: string, key: string, value: unknown, options?: { days?: number }): Promise<void>;
+  /** The values of one repository's keys that start so. */
+  list<T>(repository: string, prefix: string, schema: z.ZodType<T>): Promise<T[]>;
   /** In the order of their repositories and keys. */
   listEverywhere<T>(prefix: string, schema: z.ZodType<T>): Promise<{ repository: string; key: string; value: T }[]>;
   delete(repository: string, key: string): Promise<void>;

@@ -95,6 +95,24 @@ function hosted({ onTestFinished }, files = {}) {
 }
 
 describe.concurrent('the Action', () => {
+  test('a schedule opens one backfill pull request, and a push leaves its reports for later steps', async (context) => {
+    const { repository, workflow } = hosted(context, {
+      '.github/assayer.yml': 'backfill: weekly\n',
+      'fee.js': FEE('  if (cents >= 5000) {\n    return 0;\n  }\n'),
+    });
+    await repository.push('main', { 'README.md': 'A shop.\n' });
+    const output = join(repository.bare.folder, 'output');
+    await workflow('push', WRITE, { GITHUB_OUTPUT: output });
+    const [, reports] = /^reports=(.*)$/m.exec(readFileSync(output, 'utf8'));
+    expect([existsSync(join(reports, 'cobertura.xml')), repository.pulls]).toEqual([true, []]);
+
+    // Of a schedule's payload, only the repository is read.
+    const schedule = () => workflow('push', WRITE, { GITHUB_EVENT_NAME: 'schedule' });
+    expect(await schedule()).toMatchObject({ exitCode: 0, log: expect.stringContaining('backfill: Opened') });
+    expect(await schedule()).toMatchObject({ exitCode: 0, ranCode: false });
+    expect(repository.pulls).toMatchObject([{ title: 'Add tests for fee.js', author: 'github-actions[bot]' }]);
+  });
+
   test("checks a pull request beside the job's services, and keeps its records where the cache takes them", async (context) => {
     const service = createServer((_request, response) => response.end('up')).listen(0, '127.0.0.1');
     context.onTestFinished(() => void service.close());

@@ -1,5 +1,6 @@
 import { beforeAll, describe, test, vi } from 'vitest';
 import { checkHistories } from './histories.js';
+import { backfill, backfillYields } from './scenarios/backfill.js';
 import { commands } from './scenarios/commands.js';
 import { evidence } from './scenarios/evidence.js';
 import { faults, recovery } from './scenarios/faults.js';
@@ -25,6 +26,7 @@ describe.concurrent('the App', () => {
   describe("under GitHub's rules", () => githubRules(world));
   describe('for a team', () => teams(world));
   describe('on what evidence it passes', () => evidence(world));
+  describe('with backfill', () => backfill(world));
   describe('with events out of order', () => order(world));
   test('a random history ends as it would in order', () => checkHistories(world, { seed: 1, count: 1 }));
 });
@@ -36,6 +38,7 @@ describe('with one slot', () => {
     await world.app.server.close();
     await world.app.start({ ASSAYER_JOBS: '1' });
   });
+  backfillYields(world);
   turns(world);
 });
 describe('after an upgrade', () => upgrade(world));

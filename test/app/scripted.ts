@@ -25,9 +25,14 @@ export function checked({ uncovered = [] as number[], failures = [] as object[] 
 export const FAILURE = { file: 'a.test.ts', line: 7, name: 'adds up', message: 'expected 1 to be 2' };
 export const failing = (fields = {}) => checked({ failures: [{ ...FAILURE, ...fields }] });
 
-export function proposed(job: Job) {
+export function proposed(job: Job, options?: { isMarked?: boolean }) {
   const clone = new Bare(job.directory);
-  const commit = clone.commit(job.head, PROPOSED, 'Add tests\n\nAssayer-Proposal: cover');
+  const message = 'Add tests\n\nAssayer-Proposal: cover';
+  let commit = clone.commit(job.head, PROPOSED, message);
+  if (options?.isMarked) {
+    const tree = clone.git('rev-parse', `${commit}^{tree}`);
+    commit = clone.commit(job.head, PROPOSED, `${message}\nAssayer-Tree: ${tree}`);
+  }
   const proposal = {
     branch: `test/pr-${job.pullRequest?.number}-${job.id}`,
     commit,

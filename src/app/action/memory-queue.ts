@@ -44,6 +44,11 @@ export class MemoryQueue implements JobQueue {
     return this.#waiting.filter((item) => item.tags?.includes(tag));
   }
 
+  /** Other jobs have runners of their own. */
+  async isCrowded(): Promise<boolean> {
+    return false;
+  }
+
   /** Handles every item, and those that they add. It rejects only after the last, so that no check is left open. */
   async drain(handle: ItemHandler, signal: AbortSignal): Promise<void> {
     const errors: unknown[] = [];

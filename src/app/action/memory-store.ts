@@ -26,6 +26,10 @@ function memoryState(): StateStore {
     get: async (repository, key, schema) => schema.safeParse(rows.get(`${repository} ${key}`)?.value).data,
     set: async (repository, key, value) => void rows.set(`${repository} ${key}`, { repository, key, value }),
     delete: async (repository, key) => void rows.delete(`${repository} ${key}`),
+    list: async (repository, prefix, schema) =>
+      [...rows.values()]
+        .filter((row) => row.repository === repository && row.key.startsWith(prefix))
+        .map(({ value }) => schema.parse(value)),
     listEverywhere: async (prefix, schema) =>
       [...rows.values()]
         .filter(({ key }) => key.startsWith(prefix))

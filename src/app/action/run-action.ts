@@ -9,6 +9,7 @@ import { openRemote, type Remote, type RepositoryRef, tokenIdentity } from '../.
 import { oneLine } from '../../render/markdown/text.js';
 import { registerHandlers, repositoryOf } from '../handlers.js';
 import { createItemHandler } from '../item-handler.js';
+import { addEvent } from '../runs/schedule.js';
 import { openScope } from '../scope.js';
 import { executeJob } from '../server/job/execute-job.js';
 import type { Services } from '../server/services.js';
@@ -17,11 +18,12 @@ import { checkWithoutWriting, downloadHandover, publishHandover } from './handov
 import { MemoryQueue } from './memory-queue.js';
 import { memoryStore } from './memory-store.js';
 import { cancelOpenChecks, noteStartedRun } from './started-runs.js';
-import { installVariablesOf, readWorkflow, testVariablesOf, type Workflow } from './workflow.js';
+import { installVariablesOf, readWorkflow, setOutput, testVariablesOf, type Workflow } from './workflow.js';
 
 type Delivery = Parameters<Probot['receive']>[0];
 
-const EVENTS = ['pull_request', 'push', 'issue_comment', 'merge_group', 'workflow_run'];
+const BACKFILL_EVENTS = ['schedule', 'workflow_dispatch'];
+const EVENTS = ['pull_request', 'push', 'issue_comment', 'merge_group', 'workflow_run', ...BACKFILL_EVENTS];
 /** The longest that GitHub lets a job run. The workflow's `timeout-minutes` is the limit that counts. */
 const JOB_MINUTES = 360;
 
@@ -51,6 +53,7 @@ function servicesFor(env: NodeJS.ProcessEnv, workflow: Workflow, probot: Probot,
       };
       const report = await executeJob(job, { signal, emit: logged }, { env, minutes: JOB_MINUTES });
       if (!signal.aborted) await store.runs.finish(job.id, report);
+      if (job.request.command === 'check' && report.artifacts) setOutput(workflow, 'reports', report.artifacts);
       return report;
     },
     workflowRun: Number(env.GITHUB_RUN_ID),
@@ -109,7 +112,9 @@ export async function runAction(env: NodeJS.ProcessEnv, signal: AbortSignal): Pr
     if (isReadOnly) return checkWithoutWriting(scope, workflow, { number: pull.number, head: pull.head.sha }, signal);
   }
   registerHandlers(services);
-  await probot.receive(delivery);
+  if (BACKFILL_EVENTS.includes(delivery.name))
+    await addEvent(scope, delivery.id, { kind: 'backfill', isScheduled: true });
+  else await probot.receive(delivery);
   await queue.drain(createItemHandler(services, identity), signal);
   signal.throwIfAborted();
   return exitCodeOfJob(scope, delivery.name, delivery.payload);

@@ -12,6 +12,7 @@ const workflowSchema = z.object({
   GITHUB_RUN_ATTEMPT: z.string().default('1'),
   GITHUB_ACTOR: z.string().default(''),
   GITHUB_STEP_SUMMARY: z.string(),
+  GITHUB_OUTPUT: z.string().optional(),
   INPUT_TOKEN: z.string().min(1),
   INPUT_APP_SLUG: z.string().default(''),
   /** The workflow's own token, which may read its artifacts where `INPUT_TOKEN` may not. */
@@ -86,4 +87,8 @@ export function logAnnotations(annotations: readonly Annotation[]): void {
 
 export function writeJobSummary(workflow: Workflow, markdown: string): void {
   appendFileSync(workflow.GITHUB_STEP_SUMMARY, `${markdown}\n`);
+}
+
+export function setOutput({ GITHUB_OUTPUT }: Workflow, name: string, line: string): void {
+  if (GITHUB_OUTPUT) appendFileSync(GITHUB_OUTPUT, `${name}=${line}\n`);
 }

@@ -1,7 +1,9 @@
 import { join } from 'node:path';
 import { ownerOfPull, removeCachesOf } from '../../workspace/cache-owner.js';
+import { BACKFILL_ID } from '../backfill/status.js';
 import { readConversation } from '../conversation.js';
 import { addRunToLog } from '../log-fields.js';
+import { unlistProposal } from '../overview.js';
 import { closeProposal } from '../proposals.js';
 import { hasOpenCheck, OPEN_CHECKS } from '../runs/check-run.js';
 import { recallRun } from '../runs/known-runs.js';
@@ -25,6 +27,7 @@ export async function cleanUpPull(scope: Scope, pull: number): Promise<void> {
   await dropJobs(scope, `pull/${pull}`);
   await scope.forget(`latest/pull/${pull}`);
   await scope.forget(`parent/${pull}`);
+  await unlistProposal(scope, pull, BACKFILL_ID);
   await dropCaches(scope, ownerOfPull(pull));
   for (const note of (await readConversation(scope, pull)).proposals) {
     if (note.marker.state === 'open')

@@ -3,7 +3,7 @@ import { tipOf } from '../../github/branches.js';
 import { openPulls } from '../../github/pulls.js';
 import { ownerOfBranch } from '../../workspace/cache-owner.js';
 import { latestSchema } from '../runs/known-runs.js';
-import { runIdOf, schedule } from '../runs/schedule.js';
+import { addEvent, runIdOf, schedule } from '../runs/schedule.js';
 import { targetOfPush } from '../runs/targets.js';
 import type { Scope } from '../scope.js';
 import type { EventOf } from '../work.js';
@@ -42,6 +42,7 @@ export async function reconcileBranch(
   await scope.remember(`latest/${tag}`, { state: tip, runId: id });
   const before = event.kind === 'pushed' ? event.before : undefined;
   const target = await targetOfPush(scope, { branch, head: tip, before });
-  const request = parseRequest('check', { all: branch === scope.repository.defaultBranch });
-  await schedule(scope, { ...target, id, request });
+  const isDefault = branch === scope.repository.defaultBranch;
+  await schedule(scope, { ...target, id, request: parseRequest('check', { all: isDefault }) });
+  if (isDefault && target.settings.backfill !== 'off') await addEvent(scope, `backfill-${id}`, { kind: 'backfill' });
 }

@@ -48,7 +48,7 @@ async function verifyAgain({ scope, run }: Stage, pull: number): Promise<void> {
 }
 
 /** The message ends in the trailers that mark the commit as ours, and a sign-off joins them. */
-function worded(content: CommitContent, { commitMessage, signOff }: Run['settings']): CommitContent {
+export function worded(content: CommitContent, { commitMessage, signOff }: Run['settings']): CommitContent {
   const [subject, ...body] = withoutSkipCi(content.message).trimEnd().split('\n');
   const lines = [commitMessage ?? subject, ...body, ...(signOff ? [`Signed-off-by: ${signOff}`] : [])];
   return { ...content, message: lines.join('\n') };

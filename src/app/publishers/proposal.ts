@@ -13,6 +13,7 @@ import { type Delivery, nextSteps, proposalBlocks, proposalTitle } from '../../r
 import { reportReply } from '../../render/markdown/replies.js';
 import { page } from '../../render/markdown/text.js';
 import { addToConversation, readConversation, reply } from '../conversation.js';
+import { listProposal } from '../overview.js';
 import { concludeRunCheck } from '../runs/check-run.js';
 import type { Stage } from '../runs/stage.js';
 import type { PullSubject } from '../work.js';
@@ -71,6 +72,10 @@ export async function offer(
     status: nextSteps(proposal, delivery, origin, { isWhole: Boolean(report.red ?? report.nowPassing) }),
   };
   if (await saveNote(scope, subject.number, note)) {
+    if (note.marker.state === 'open') {
+      const title = `${proposalTitle(proposal, report)}, for "${subject.title}"`;
+      await listProposal(scope, run.id, { pull: subject.number, title, url: subject.url });
+    }
     // This copies the new comment's marker to the record.
     await addToConversation(scope, subject.number, {});
     return note;

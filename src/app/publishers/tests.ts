@@ -11,6 +11,7 @@ import {
   testsTitle,
 } from '../../render/markdown/tests.js';
 import { maySpeak, readConversation, type Speaker, type SummaryParts, updateSummary } from '../conversation.js';
+import { keepOverview } from '../overview.js';
 import { concludeRunCheck } from '../runs/check-run.js';
 import { markUnfinished, rememberRun } from '../runs/known-runs.js';
 import { lookAgain, runIdOf, schedule } from '../runs/schedule.js';
@@ -113,6 +114,7 @@ export async function publishTests(stage: Stage, report: Report): Promise<void> 
   const { scope, run } = stage;
   const verdict = judgeTests(report, run.settings, stage.flakes);
   const isCurrent = await postTests(stage, report, verdict);
+  await keepOverview(stage, report);
   if (run.subject.kind === 'merge-group') {
     const summary = 'The Verifier judges each pull request before it enters the queue.';
     return skipVerifier(scope, run, { conclusion: 'skipped', title: 'Judged on the pull request', summary });

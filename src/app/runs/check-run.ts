@@ -37,6 +37,8 @@ export function followsPushes(run: Run): boolean {
 }
 
 function checkNameOf(run: Run): string | undefined {
+  // It works on the default branch's commit, which nobody asked it about.
+  if (run.backfill) return undefined;
   if (run.request.command === 'check') return CHECK_NAMES.tests;
   if (verifiesWholeChange(run)) return CHECK_NAMES.verifier;
   return proposes(run.request.command) || run.asksAgain ? CHECK_NAMES.proposal : undefined;

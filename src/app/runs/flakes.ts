@@ -1,10 +1,12 @@
 import { z } from 'zod';
 import type { GithubSettings } from '../../config/sections/github.js';
 import type { Job } from '../../domain/job.js';
+import type { FlakyTest } from '../../domain/overview.js';
 import type { JobControls } from '../../domain/progress.js';
 import type { Report } from '../../domain/report.js';
 import type { Failure } from '../../domain/reports/measurement.js';
 import { RUN_FAILURE } from '../../domain/test-results.js';
+import { FLAKY_TESTS } from '../overview.js';
 import type { Stage } from './stage.js';
 import { failureKey, judgeTests } from './verdict.js';
 
@@ -28,12 +30,17 @@ function passedOnRetry(failures: readonly Failure[], retry: Report): Failure[] {
 /** Counts a flake in each test's history, and says how often each has flaked lately. */
 async function countFlakes({ scope, run, job }: Stage, flaked: readonly Failure[]): Promise<Map<string, number>> {
   const flakes = new Map<string, number>();
-  for (const key of flaked.map(failureKey)) {
+  for (const failure of flaked) {
+    const key = failureKey(failure);
     const since = Date.now() - HISTORY_DAYS * 24 * 3_600_000;
     const earlier = Object.entries((await scope.recall(`flake/${key}`, historySchema)) ?? {});
     const history = { ...Object.fromEntries(earlier.filter(([, at]) => at > since)), [run.id]: Date.now() };
-    if (!job.host.untrusted) await scope.remember(`flake/${key}`, history, HISTORY_DAYS);
-    flakes.set(key, Object.keys(history).length);
+    const times = Object.keys(history).length;
+    flakes.set(key, times);
+    if (job.host.untrusted) continue;
+    await scope.remember(`flake/${key}`, history, HISTORY_DAYS);
+    const listed: FlakyTest = { file: failure.file, name: failure.name, times, at: Date.now() };
+    await scope.remember(FLAKY_TESTS + key, listed, HISTORY_DAYS);
   }
   return flakes;
 }

@@ -6,6 +6,7 @@ import { ensureCheck, showProgress, startCheck } from '../../github/checks.js';
 import { hasCommits } from '../../github/clone.js';
 import { findPull } from '../../github/pulls.js';
 import { RetryLater, type StopReason, stopReasonOf } from '../../queue/stop.js';
+import { performBackfill } from '../backfill/perform-backfill.js';
 import { githubPublisher } from '../publishers/github-publisher.js';
 import { publishIgnoredChange } from '../publishers/tests.js';
 import type { Scope } from '../scope.js';
@@ -106,7 +107,9 @@ async function attempt(scope: Scope, run: Run, signal: AbortSignal): Promise<Sto
 /** Fetches, executes and publishes a run, or says why it stopped first. It is safe to repeat from any point. */
 export async function performRun(scope: Scope, run: Run, signal: AbortSignal): Promise<StopReason | undefined> {
   try {
-    return await attempt(scope, run, signal);
+    if (!run.backfill) return await attempt(scope, run, signal);
+    await performBackfill(scope, run, signal);
+    return undefined;
   } catch (error) {
     if (!signal.aborted) throw error;
     return stopReasonOf(signal);

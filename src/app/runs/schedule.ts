@@ -2,7 +2,7 @@ import { digest } from '../../domain/digest.js';
 import { UserError } from '../../domain/errors.js';
 import type { QueueItem } from '../../queue/queue.js';
 import type { Scope } from '../scope.js';
-import type { Event, Run, Work } from '../work.js';
+import { BACKFILL_TAG, type Event, type Run, type Work } from '../work.js';
 import { followsPushes, openRunCheck } from './check-run.js';
 import { recallRun, rememberRun, tagOf } from './known-runs.js';
 
@@ -11,7 +11,8 @@ export function runIdOf(scope: Scope, cause: string): string {
   return digest(`${scope.key} ${cause}`, 10);
 }
 
-function priorityOf({ subject, askedBy }: Run): QueueItem['priority'] {
+function priorityOf({ subject, askedBy, backfill }: Run): QueueItem['priority'] {
+  if (backfill) return 'idle';
   if (askedBy !== undefined || subject.kind === 'merge-group') return 'high';
   return subject.kind === 'pull' && subject.isMinor ? 'low' : 'normal';
 }
@@ -35,7 +36,7 @@ export async function pageOf({ services, key, repository }: Scope, run: Run): Pr
 
 /** False if the queue has had this run before. */
 export function enqueue(scope: Scope, run: Run): Promise<boolean> {
-  const tag = tagOf(run);
+  const tag = run.backfill ? BACKFILL_TAG : tagOf(run);
   const newestKey = followsPushes(run) ? `${tag}/${run.request.command}` : undefined;
   return scope.services.queue.add({
     id: run.id,

@@ -57,6 +57,11 @@ async function recordsOf({ repository }: Scope, clone: Repository, run: Run, bas
   return { own: ownerOfPull(subject.number), borrowed, sharesBase };
 }
 
+function checksDefaultBranch({ repository }: Scope, { request, subject, isOfOlderCommit }: Run): boolean {
+  const isDefault = subject.kind === 'branch' && subject.branch === repository.defaultBranch;
+  return isDefault && request.command === 'check' && !isOfOlderCommit;
+}
+
 function proposalOf({ request, proposal }: Run): Wanted | undefined {
   return request.command === 'approve' && proposal
     ? { ref: `refs/${refOf(request.branch ?? '')}`, commit: proposal }
@@ -107,6 +112,7 @@ export async function prepareStage(
       linkedIssues: readsRequirements ? await linkedIssues(scope, pull.body) : [],
     },
     records: await recordsOf(scope, clone, run, base),
+    wantsOverview: !scope.inAction && checksDefaultBranch(scope, run),
     host,
   };
   const changes = (): Promise<FileChange[]> => changesBetween(clone, base, head);

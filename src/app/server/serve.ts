@@ -17,9 +17,12 @@ import { type Role, readConfig } from './config.js';
 import { withEnvFile } from './environment.js';
 import { GithubHealth } from './github-health.js';
 import { tidyUp } from './housekeeping.js';
+import { badgeRoute } from './http/badge.js';
+import { findRepository } from './http/find-repository.js';
 import { listen, within } from './http/listen.js';
 import { operationsRoute } from './http/operations.js';
 import { queueRoute } from './http/queue.js';
+import { repositoryPageRoute } from './http/repository-page.js';
 import { runPageRoute } from './http/run-page.js';
 import { NO_SIGN_IN, RepositoryReaders } from './http/sign-in.js';
 import { webhookRoute } from './http/webhooks.js';
@@ -144,12 +147,20 @@ async function assemble(
   const routes = [operationsRoute({ database, metrics, metricsToken, stopping: stopping.signal, health })];
   if (role === 'serve') {
     app.registerHandlers(services);
-    const readers = new RepositoryReaders({ probot, github, fetch, config });
+    const readers = new RepositoryReaders({
+      probot,
+      github,
+      fetch,
+      config,
+      findRepository: (key) => findRepository(store, key),
+    });
     routes.push(
       webhookRoute(services, metrics),
       queueRoute(services, queue.backlog, config.PRIVATE_KEY),
       readers.callbackRoute,
       runPageRoute(store.runs, readers),
+      repositoryPageRoute({ store, probot, readers, publicUrl: config.ASSAYER_PUBLIC_URL }),
+      badgeRoute(store, readers),
     );
     if (config.ASSAYER_PUBLIC_URL && !readers.canSignIn) log.warn(NO_SIGN_IN);
   }

@@ -16,6 +16,7 @@ import { BuildError } from '../../workspace/worktree.js';
 import { remarksOnSuites } from '../job-suites.js';
 import { loadJunitWriter, writeJunit } from './junit-report.js';
 import { missedThresholds } from './missed-thresholds.js';
+import { writeOverview } from './overview.js';
 import type { CheckRequest } from './request.js';
 import { failedScriptChecks, failureOfStep } from './script-checks.js';
 import { summarizeTests } from './test-summary.js';
@@ -79,6 +80,7 @@ export async function check(request: CheckRequest, context: JobContext): Promise
   const [suggestions] = await Promise.all([
     suggestTests(context, head, [...patch.uncovered, ...lost]),
     keepCoverage(context, head, request.all ? [...touched, ...head.files.keys()] : touched),
+    context.job.wantsOverview && writeOverview(context, head),
   ]);
   const passes = tests.failed === 0 && missed.length === 0 && percentOf(patch) >= (target ?? 0);
   return {

@@ -45,10 +45,16 @@ export async function coverGoal(
     return { outcome: coverageTarget(lines, goal.percent).verdict, unreached: [], findings: [] };
   }
 
-  const mostTests = context.job.pullRequest && !options.all ? REVIEWABLE_TESTS : undefined;
+  const mostTests = mostTestsFor(options, context);
   const coordinator = await Coordinator.open(context, { before, scope: plan, seed, budget, mostTests });
   await writeTests(coordinator, { goal, plan }, options, context);
   return offerTests(coordinator, goal, before, context);
+}
+
+/** What goes to a reviewer on GitHub is kept short. */
+export function mostTestsFor({ all }: SearchOptions, { job }: JobContext): number | undefined {
+  const isForReview = job.pullRequest !== undefined || job.isUnattended;
+  return isForReview && !all ? REVIEWABLE_TESTS : undefined;
 }
 
 /** Has the authors, and then any model, work on a plan. The coordinator keeps what survives. */

@@ -2,6 +2,7 @@ import { matcherOf } from '../../config/globs.js';
 import type { Task } from '../../domain/candidate.js';
 import { UserError } from '../../domain/errors.js';
 import type { Outcome } from '../../domain/report.js';
+import { HELD_BACK_GATE } from '../../domain/reports/proposal.js';
 import { plural } from '../../domain/words.js';
 import { type Goal, namedTargets } from '../../measure/goal.js';
 import { mutationScores } from '../../measure/mutation/score.js';
@@ -13,7 +14,7 @@ import { Coordinator } from '../../proposal/coordinator.js';
 import { planByFile } from '../../proposal/plan.js';
 import { isTestSide, isWithin } from '../../source/file-kind.js';
 import type { JobContext } from '../../workspace/job-context.js';
-import { offerTests, writeTests } from './cover-goal.js';
+import { mostTestsFor, offerTests, writeTests } from './cover-goal.js';
 import { goalOfFiles } from './goal-of.js';
 import type { CoverRequest } from './request.js';
 
@@ -34,7 +35,9 @@ export async function coverRiskiest(count: number, request: CoverRequest, contex
 
   const { seed = 1, budget } = request;
   const scope = { tasks: tasks.slice(0, count) };
-  const coordinator = await Coordinator.open(context, { before, scope, reserves: tasks.slice(count), seed, budget });
+  const mostTests = mostTestsFor(request, context);
+  const reserves = tasks.slice(count);
+  const coordinator = await Coordinator.open(context, { before, scope, reserves, seed, budget, mostTests });
   const tried: string[] = [];
   let tested: string[] = [];
   while (tested.length < count && tried.length < tasks.length) {
@@ -43,9 +46,12 @@ export async function coverRiskiest(count: number, request: CoverRequest, contex
     await writeTests(coordinator, { goal: goalOf(files), plan: { tasks: next } }, request, context);
     tried.push(...files);
     tested = tried.filter((file) => coordinator.kept.some(({ subject }) => subject === file));
+    if (coordinator.kept.length >= (mostTests ?? Number.POSITIVE_INFINITY)) break;
   }
 
-  const passedOver = tried.filter((file) => !tested.includes(file));
+  const heldBack = coordinator.ledger.rejections.filter(({ gate }) => gate === HELD_BACK_GATE);
+  const withTests = new Set([...tested, ...heldBack.map(({ candidate }) => candidate.subject)]);
+  const passedOver = tried.filter((file) => !withTests.has(file));
   if (passedOver.length > 0) context.note(`Passed over, as no test could be written: ${passedOver.join(', ')}.`);
   const outcome = await offerTests(coordinator, goalOf(tested.length > 0 ? tested : tried), before, context);
   if (!outcome.proposal) return outcome;
@@ -71,7 +77,8 @@ async function riskiestFiles(request: CoverRequest, before: Measurement, context
   const files = wanted.filter(
     (file) => !isTestSide(file) && !isIgnored(file) && !excepted.some((path) => isWithin(path, file)),
   );
-  const gaps = await rankGaps(context, before, files);
+  const allowed = files.filter((file) => request.among?.includes(file) ?? true);
+  const gaps = await rankGaps(context, before, allowed);
   return gaps.filter(({ uncovered }) => uncovered.length > 0).map(({ file }) => file);
 }
 

@@ -37,6 +37,13 @@ export const githubSettings = {
     .regex(/^[^<>\n]+ <[^<>\s]+@[^<>\s]+>$/, 'expected a name and an address, as in Name <name@example.com>')
     .optional()
     .describe('Who signs that commit off.'),
+  backfill: z
+    .preprocess(
+      (value) => (typeof value === 'string' ? value.trim().toLowerCase() : value || 'off'),
+      z.enum(['off', 'weekly'], 'expected weekly or off'),
+    )
+    .default('off')
+    .describe('weekly: each week, open one pull request of tests for the riskiest untested code.'),
   deadline: secondsSchema
     .refine((seconds) => seconds >= 120, 'expected at least 2 minutes, as in 120 or 30m')
     .default(3600)

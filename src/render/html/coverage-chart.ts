@@ -4,7 +4,10 @@ import type { CoveragePoint } from '../../store/run-details.js';
 import { type Content, html } from './html.js';
 import { code, folded, formatTime, table } from './parts.js';
 
-const PLOT = { left: 44, right: 820, top: 12, bottom: 212 };
+const PLOT = { left: 44, top: 12, bottom: 212 };
+const ROOM_FOR_LABELS = 130;
+/** The style shows the one that fits. Shrinking the wide one would leave its text too small to read. */
+const WIDTHS = { wide: 950, narrow: 360 };
 const LABEL_HEIGHT = 15;
 const SERIES: readonly { key: keyof Totals; name: string }[] = [
   { key: 'lines', name: 'Lines' },
@@ -13,6 +16,18 @@ const SERIES: readonly { key: keyof Totals; name: string }[] = [
 
 /** Line and branch coverage over time, oldest first, with the same figures as a table. */
 export function coverageChart(points: readonly CoveragePoint[]): Content {
+  if (points.length === 0) return undefined;
+  const figures = table(['Commit', 'Measured', 'Lines', 'Branches'], points.toReversed(), ({ commit, at, totals }) => [
+    code(commit.slice(0, 7)),
+    formatTime(at),
+    formatPercent(totals.lines),
+    formatPercent(totals.branches),
+  ]);
+  return [plot(points, 'wide'), plot(points, 'narrow'), folded(plural(points.length, 'commit'), figures)];
+}
+
+function plot(points: readonly CoveragePoint[], size: keyof typeof WIDTHS): Content {
+  const right = WIDTHS[size] - ROOM_FOR_LABELS;
   const [first, last] = [points[0], points.at(-1)];
   if (!first || !last) return undefined;
   const ticks = ticksFor(points.flatMap(({ totals }) => SERIES.map(({ key }) => percentOf(totals[key]))));
@@ -20,7 +35,7 @@ export function coverageChart(points: readonly CoveragePoint[]): Content {
   const span = last.at.getTime() - first.at.getTime();
   const round = (value: number): number => Math.round(value * 10) / 10;
   const x = ({ at }: CoveragePoint): number =>
-    round(PLOT.left + (PLOT.right - PLOT.left) * (span > 0 ? (at.getTime() - first.at.getTime()) / span : 1));
+    round(PLOT.left + (right - PLOT.left) * (span > 0 ? (at.getTime() - first.at.getTime()) / span : 1));
   const y = (percent: number): number =>
     round(PLOT.bottom - ((PLOT.bottom - PLOT.top) * (percent - low)) / (high - low));
 
@@ -30,7 +45,7 @@ export function coverageChart(points: readonly CoveragePoint[]): Content {
   const labelY = { lines: linesEnd - apart, branches: branchesEnd + apart };
 
   const grid = ticks.map(
-    (tick) => html`<line x1="${PLOT.left}" x2="${PLOT.right}" y1="${y(tick)}" y2="${y(tick)}"/>
+    (tick) => html`<line x1="${PLOT.left}" x2="${right}" y1="${y(tick)}" y2="${y(tick)}"/>
       <text x="${PLOT.left - 8}" y="${y(tick) + 4}" text-anchor="end">${tick}%</text>`,
   );
   const series = SERIES.map(({ key, name }) => {
@@ -40,19 +55,14 @@ export function coverageChart(points: readonly CoveragePoint[]): Content {
         html`<circle cx="${x(point)}" cy="${yOf(point)}" r="${points.length > 60 ? 1.5 : 3}"><title>${name} ${formatPercent(point.totals[key])} at ${point.commit.slice(0, 7)}, ${formatTime(point.at)}</title></circle>`,
     );
     return html`<g class="${key}"><polyline points="${points.map((point) => `${x(point)},${yOf(point)} `)}"/>${dots}
-      <text x="${PLOT.right + 10}" y="${labelY[key] + 4}">${name} ${formatPercent(last.totals[key])}</text></g>`;
+      <text x="${right + 10}" y="${labelY[key] + 4}">${name} ${formatPercent(last.totals[key])}</text></g>`;
   });
   const description = `Line coverage went from ${formatPercent(first.totals.lines)} to ${formatPercent(last.totals.lines)} over ${plural(points.length, 'commit')}.`;
-  const figures = table(['Commit', 'Measured', 'Lines', 'Branches'], points.toReversed(), ({ commit, at, totals }) => [
-    code(commit.slice(0, 7)),
-    formatTime(at),
-    formatPercent(totals.lines),
-    formatPercent(totals.branches),
-  ]);
-  return html`<div class="scroll from-end"><svg class="chart" viewBox="0 0 950 240" role="img" aria-label="${description}">${grid}${series}
-    ${span > 0 && html`<text x="${PLOT.left}" y="234">${formatTime(first.at)}</text>`}
-    <text x="${PLOT.right}" y="234" text-anchor="end">${formatTime(last.at)}</text></svg></div>
-    ${folded(plural(points.length, 'commit'), figures)}`;
+  // The narrow one has room for days only.
+  const when = ({ at }: CoveragePoint): string => (size === 'wide' ? formatTime(at) : formatTime(at).slice(0, 10));
+  return html`<svg class="chart ${size}" viewBox="0 0 ${WIDTHS[size]} 240" role="img" aria-label="${description}">${grid}${series}
+    ${span > 0 && html`<text x="${PLOT.left}" y="234">${when(first)}</text>`}
+    <text x="${right}" y="234" text-anchor="end">${when(last)}</text></svg>`;
 }
 
 /** Round percentages that enclose the values in at most five steps. */

@@ -40,7 +40,7 @@ export function renderRunPage(run: RunDetails, files: PageFiles): string {
   };
   const { tone, label, headline } = verdictOf(run);
   const content = [
-    subjectOf(run),
+    subjectOf(run, ''),
     html`<h1>${headline} ${badge(tone, label)}</h1>`,
     timesOf(run),
     report && [
@@ -79,7 +79,7 @@ function sourceSection({ sources, lcov }: PageFiles, report: Report): Content {
 
 export function renderSourcePage(run: RunDetails, file: SourceFile, lcov: string): string {
   const back = '../'.repeat(file.path.split('/').length);
-  const content = html`${subjectOf(run)}<p><a href="${back}">← Back to the run</a></p>${LEGEND}${wholeSource(file, run.report, lcov)}`;
+  const content = html`${subjectOf(run, back)}<p><a href="${back}">← Back to the run</a></p>${LEGEND}${wholeSource(file, run.report, lcov)}`;
   return renderDocument(file.path, content);
 }
 
@@ -130,11 +130,13 @@ function isLive({ state, verdict, command, endedAt }: RunDetails): boolean {
   return state === 'finished' && command === 'check' && !verdict && hasJustEnded;
 }
 
-function subjectOf({ repositoryName, pullRequest, branch, head }: RunDetails): Content {
+/** `toRun` leads from the page at hand to the run's. */
+function subjectOf({ repository, repositoryName, pullRequest, branch, head }: RunDetails, toRun: string): Content {
+  const name = html`<a href="${toRun}../../repos/${repository.replace('github-', '')}/">${repositoryName}</a>`;
   const title = pullRequest && `#${pullRequest.number} ${pullRequest.title}`;
   const url = pullRequest?.url?.match(/^https?:\/\/.*/)?.[0];
   const place = url ? html`<a href="${url}">${title}</a>` : (title ?? branch);
-  return html`<p class="muted">${repositoryName} · ${place && [place, ' · ']}${code(head.slice(0, 7))}</p>`;
+  return html`<p class="muted">${name} · ${place && [place, ' · ']}${code(head.slice(0, 7))}</p>`;
 }
 
 function downloads({ artifacts }: RunDetails): Content {

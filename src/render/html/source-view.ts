@@ -37,21 +37,24 @@ export function sourceExcerpt(file: SourceFile, report: Report, lcov: string): H
   const shown = new Set([...new Set([...remarked, ...uncovered, ...gaps].flatMap(around))].slice(0, EXCERPT_LINES));
   if (shown.size === 0) return undefined;
   const name = html`<a href="${addressOf('source', file.path)}"><code>${file.path}</code></a>`;
-  return listing(name, file, report, lcov, (line) => shown.has(line));
+  return listing(name, file, report, lineStates(lcov, file.path), (line) => shown.has(line));
 }
 
 export function wholeSource(file: SourceFile, report: Report | undefined, lcov: string): Html {
-  return listing(html`<code>${file.path}</code>`, file, report, lcov);
+  return listing(html`<code>${file.path}</code>`, file, report, lineStates(lcov, file.path));
+}
+
+export function coveredSource(file: SourceFile, states: ReadonlyMap<number, LineState>): Html {
+  return listing(html`<code>${file.path}</code>`, file, undefined, states);
 }
 
 function listing(
   name: Html,
   { path, text }: SourceFile,
   report: Report | undefined,
-  lcov: string,
+  states: ReadonlyMap<number, LineState>,
   only?: (line: number) => boolean,
 ): Html {
-  const states = lineStates(lcov, path);
   const remarks = report ? remarksOn(path, report) : [];
   const lines = text.replace(/\r?\n$/, '').split(/\r?\n/);
   const isShown = only ?? ((line: number): boolean => line <= MOST_LINES);

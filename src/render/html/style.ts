@@ -54,8 +54,21 @@ tr:target { outline: 2px solid var(--link); outline-offset: -2px; scroll-margin:
 progress { display: block; width: 9rem; max-width: 100%; margin: .25rem 0; accent-color: var(--link); }
 figure { margin: .9rem 0; }
 img { max-width: 100%; border: 1px solid var(--edge); border-radius: 8px; }
-.from-end { direction: rtl; }
-.chart { display: block; direction: ltr; width: 100%; min-width: 46rem; font-size: 12px; }
+img.plain { border: 0; border-radius: 0; }
+li { margin: .4rem 0; }
+#folders td:first-child, #flaky td:first-child, #slowest td:first-child { width: 100%; overflow-wrap: anywhere; }
+#folders th, #flaky th, #slowest td + td { white-space: nowrap; }
+.share { display: flex; gap: .6rem; align-items: center; white-space: nowrap; }
+.share svg { flex: none; width: 9rem; height: .5rem; border-radius: .25rem; fill: var(--good); }
+.share .missed { fill: var(--edge); }
+@media (max-width: 36rem) {
+  .share { flex-direction: column-reverse; gap: .1rem; align-items: start; }
+  .share svg { width: 4rem; }
+  #folders :is(th, td):nth-child(3) { display: none; }
+}
+.chart { display: block; width: 100%; font-size: 12px; }
+.chart.narrow { display: none; max-width: 30rem; }
+@media (max-width: 48rem) { .chart.wide { display: none; } .chart.narrow { display: block; } }
 .chart text { fill: var(--muted); }
 .chart line { stroke: var(--edge); }
 .chart polyline { fill: none; stroke: currentColor; stroke-width: 2; stroke-linejoin: round; }

@@ -18,6 +18,7 @@ const VERDICTS: Readonly<Record<GateResult['verdict'], string>> = {
   unknown: '❔ unknown',
 };
 export const APPLY_PATCH = 'To take the tests, save the diff as `tests.patch` and run `git apply tests.patch`.';
+export const OBSERVED = 'An _observed_ value is what the code does today. Check that it is what the code should do.';
 const LARGEST_PATCH = 40_000;
 
 export function proposalTitle(proposal: Proposal, report?: Report): string {
@@ -30,12 +31,12 @@ export function proposalTitle(proposal: Proposal, report?: Report): string {
   );
 }
 
-function gatesTable(gates: readonly GateResult[]): string {
+export function gatesTable(gates: readonly GateResult[]): string {
   const rows = gates.map((gate) => [code(gate.name), VERDICTS[gate.verdict], prose(gate.detail ?? '')]);
   return table(['Gate', 'Verdict', 'Detail'], rows);
 }
 
-function mutationBlock({ mutation }: Proposal): Block {
+export function mutationBlock({ mutation }: Proposal): Block {
   if (!mutation?.total) return undefined;
   const { before, after, total } = mutation;
   const score = (covered: number): string => `${formatPercent({ covered, total })} (${covered}/${total})`;
@@ -56,7 +57,7 @@ export function unreachedBlock({ unreached = [] }: Report, origin: Origin): Bloc
   return lines.length > 0 && folded(`${plural(lines.length, 'line')} not reached`, list(lines));
 }
 
-function testsTable({ tests }: Proposal): Block {
+export function testsTable({ tests }: Proposal): Block {
   const hasFaults = tests.some(({ catches }) => catches !== undefined);
   const rows = tests.map(({ number, name, file, expected, catches = 'What it checks changes.' }) => [
     ...[`${number}`, text(name, 200), code(file), expected],
@@ -89,7 +90,7 @@ export function proposalBlocks(report: Report, proposal: Proposal, origin: Origi
     suspectedBugsBlock(report, origin),
     !report.red && testsTable(proposal),
     heldBackLine(report),
-    observed && 'An _observed_ value is what the code does today. Check that it is what the code should do.',
+    observed && OBSERVED,
     target &&
       `Of the ${plural(target.total, 'line')} asked for, ${target.before} → **${target.after}** are tested. The target is ${target.percent}%.`,
     proposal.coverage && coverageTable(proposal.coverage.before, proposal.coverage.after),

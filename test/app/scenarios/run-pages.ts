@@ -62,6 +62,50 @@ export function runPages({ app, scene }) {
     expect(JSON.stringify([refused, app.log])).not.toMatch(/A secret plan|ghu_/);
   });
 
+  test("a private repository's page and badge tell a stranger nothing, and only an admin makes a badge", async () => {
+    const flaky = [{ ...FAILURE, name: '<b>adds</b> up' }];
+    const { repository, settled, open } = scene({
+      check: () => ({ ...checked(), tests: { ...checked().tests, flaky } }),
+    });
+    repository.isPrivate = true;
+    await settled(repository.push('main', { 'a.ts': '' }));
+    const pull = await open();
+    await settled(repository.comment(pull, '/test-coverage'));
+    const address = `${PUBLIC_URL}/repos/${repository.id}/`;
+    const [stranger, reader, admin] = ['stranger', 'reader', 'admin'].map((login) => browser(login));
+    const post = async ({ cookies }, action: string, site = 'same-origin') => {
+      const headers = { cookie: [...cookies].map((pair) => pair.join('=')).join('; '), 'sec-fetch-site': site };
+      const local = `${app.server.url}/repos/${repository.id}/badge/${action}`;
+      return (await fetch(local, { method: 'POST', redirect: 'manual', headers })).status;
+    };
+    const badge = (name: string) => browser().open(`${PUBLIC_URL}/badges/${name}.svg`);
+
+    const refused = await stranger.open(address);
+    const carried = [...stranger.cookies.values()].map((value) => Buffer.from(value.split('.')[0], 'base64url'));
+    expect([refused.status, (await badge(repository.id)).status]).toEqual([403, 404]);
+    expect(refused.text + carried).not.toContain(repository.name);
+    const { text } = await reader.open(address);
+    for (const words of ['&#60;b&#62;adds', '1 test proposed', 'no badge until']) expect(text).toContain(words);
+
+    await admin.open(address);
+    expect([await post(reader, 'create'), await post(admin, 'create', 'same-site')]).toEqual([403, 403]);
+    expect(await post(admin, 'create')).toBe(303);
+    const [, name] = /badges\/([\w-]+)\.svg/.exec((await reader.open(address)).text);
+    expect((await badge(name)).text).toContain('coverage: 70%');
+    expect((await badge(`${repository.id}-${'0'.repeat(32)}`)).status).toBe(404);
+    await post(admin, 'revoke');
+    expect((await badge(name)).status).toBe(404);
+
+    await settled(repository.comment(pull, '/test-coverage dismiss'));
+    expect((await reader.open(address)).text).not.toContain('1 test proposed');
+  });
+
+  test("a public repository's badge is for all", async () => {
+    const { repository, settled } = scene();
+    await settled(repository.push('main', { 'a.ts': '' }));
+    expect((await browser().open(`${PUBLIC_URL}/badges/${repository.id}.svg`)).text).toContain('coverage: 70%');
+  });
+
   test('a page stays closed while GitHub is down, or hides even public repositories', async () => {
     const { repository, address } = await pageOf(false);
     repository.isDown = true;

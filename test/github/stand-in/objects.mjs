@@ -25,6 +25,14 @@ export const OBJECT_OPERATIONS = {
     },
   },
   'git/create-tree': { needs: 'contents:write', status: 201, answer: createTree },
+  'git/get-commit': {
+    needs: 'contents:read',
+    answer({ repository: { bare }, params: { commit_sha: sha } }) {
+      const [tree, parents, ...message] = bare.git('log', '-1', '--format=%T%n%P%n%B', sha).split('\n');
+      const listed = parents.split(' ').filter(Boolean);
+      return { sha, tree: { sha: tree }, parents: listed.map((sha) => ({ sha })), message: message.join('\n') };
+    },
+  },
   'git/create-commit': {
     needs: 'contents:write',
     status: 201,

@@ -63,6 +63,27 @@ export const PULL_OPERATIONS = {
       return paged(pulls).map((pull) => repository.pullData(pull));
     },
   },
+  'pulls/create': {
+    needs: 'pull_requests:write',
+    status: 201,
+    answer({ repository, body: { head: branch, base, title, body }, login: author }) {
+      if (!repository.bare.tip(branch)) throw new Refusal(422, 'Validation Failed: head is invalid');
+      if (repository.pulls.some((pull) => pull.state === 'open' && !pull.isFork && pull.branch === branch))
+        throw new Refusal(422, `A pull request already exists for ${repository.owner}:${branch}.`);
+      void repository.openPull({ branch, base, title, body: checked(body), author });
+      return repository.pullData(repository.pulls.at(-1));
+    },
+  },
+  'pulls/update': {
+    needs: 'pull_requests:write',
+    answer({ repository, params, body, login }) {
+      const pull = found(repository.pull(params.pull_number));
+      insist(pull.author === login, "The App edited someone else's pull request");
+      Object.assign(pull, { title: body.title ?? pull.title, body: checked(body.body) });
+      if (body.state === 'closed') void repository.closePull(pull);
+      return repository.pullData(pull);
+    },
+  },
   'pulls/create-review': { needs: 'pull_requests:write', answer: createReview },
   'pulls/list-review-comments': {
     needs: 'pull_requests:read',

@@ -124,6 +124,7 @@ export class Repository {
     return {
       ...{ number, title, body, draft, state },
       html_url: `${this.data.html_url}/pull/${number}`,
+      created_at: pull.createdAt,
       updated_at: pull.updatedAt ?? new Date().toISOString(),
       merged_at: pull.mergedAt ?? null,
       user: user(pull.author),
@@ -196,6 +197,7 @@ export class Repository {
     const head = files ? this.bare.commit(this.bare.tip(base), files) : this.bare.tip(branch);
     const defaults = {
       title: 'A change',
+      createdAt: new Date().toISOString(),
       body: '',
       author: 'writer',
       association: 'MEMBER',

@@ -52,7 +52,9 @@ export const SIGN_IN_OPERATIONS = {
       }
       const login = github.signIn.tokens.get(token);
       if (!login && (token || github.signIn.isRequired)) throw new Refusal(401, 'Bad credentials');
-      return found(!repository.isPrivate || repository.roles[login] ? repository.data : undefined);
+      const role = repository.roles[login];
+      const permissions = role && { admin: role === 'admin', push: role !== 'read', pull: true };
+      return found(!repository.isPrivate || role ? { ...repository.data, permissions } : undefined);
     },
   },
 };

@@ -97,7 +97,8 @@ test.each(['SF: /repo/src/a.js ', 'SF:file:///repo/src/a.js', 'SF:src\\a.js\r'])
 });
 
 test.each([
-  ['<coverage/>', 'neither LCOV nor Istanbul JSON'],
+  ['<report/>', 'neither LCOV nor Istanbul JSON'],
+  ['<coverage/>', 'not Cobertura'],
   ['{"total":{"lines":{"pct":80}}}', 'not "json-summary"'],
 ])('says what is wrong with the report %s', (text, problem) => {
   expect(() => parseCoverageReport(text, '/repo', '')).toThrow(problem);

@@ -40,8 +40,9 @@ test('every point of a chart lies inside it, whatever the history', () => {
       const points = days
         .sort((a, b) => a.day - b.day)
         .map(({ day, ...totals }) => ({ commit: 'c', at: new Date(day * 1e8), totals }));
+      // Lines and branches, in the wide chart and the narrow one.
       const dots = [...html`${coverageChart(points)}`.text.matchAll(/cx="(.*?)" cy="(.*?)"/g)];
-      expect(dots.filter(([, x, y]) => +x >= 44 && +x <= 820 && +y >= 12 && +y <= 212)).toHaveLength(2 * points.length);
+      expect(dots.filter(([, x, y]) => +x >= 44 && +x <= 820 && +y >= 12 && +y <= 212)).toHaveLength(4 * points.length);
     }),
     { seed: 1 },
   );
@@ -50,7 +51,7 @@ test('every point of a chart lies inside it, whatever the history', () => {
 test('a proposal that only rewrites tests is not headed as having none', () => {
   const proposal = { branch: 'test/tidy', files: ['a.test.ts'], gates: [], tests: [], patch: '' };
   const times = { startedAt: new Date(0), expiresAt: new Date(0) };
-  const run = { ...times, state: 'finished', head: 'c', steps: [], artifacts: [], history: [] };
+  const run = { ...times, repository: 'github-1', state: 'finished', head: 'c', steps: [], artifacts: [], history: [] };
   const files = { lcov: '', sources: [], logs: [] };
   expect(renderRunPage({ ...run, report: { outcome: 'pass', proposal } }, files)).toContain('<h1>Edits proposed ');
 });

@@ -80,7 +80,7 @@ function artifactReply(content: Buffer): Reply {
   return { status: 200, body: content, type };
 }
 
-function decoded(path: string): string | undefined {
+export function decoded(path: string): string | undefined {
   try {
     return path.includes('%00') ? undefined : decodeURIComponent(path);
   } catch {

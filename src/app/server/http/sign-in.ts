@@ -24,8 +24,11 @@ const SIGN_IN_SECONDS = 600;
 /** How long the pages of a repository that was made private stay open. */
 const VISIBILITY_MS = 60_000;
 
-/** A sign-in that is under way. It stays in a cookie, since a page's address is no business of GitHub's. */
-const visitSchema = z.object({ key: z.string(), name: z.string(), path: z.string() });
+/**
+ * A sign-in that is under way. It stays in a cookie, since a page's address is no business of GitHub's.
+ * A stranger can read it, so it does not name the repository.
+ */
+const visitSchema = z.object({ key: z.string(), path: z.string() });
 const STATE = /^[0-9a-f]{32}$/;
 
 const notice = (status: number, title: string, sentence: string): Reply => page(renderNotice(title, sentence), status);
@@ -61,6 +64,7 @@ interface Parts {
   github: GithubAddresses;
   fetch: typeof fetch;
   config: ServerConfig;
+  findRepository(key: string): Promise<StoredRepository | undefined>;
 }
 
 /** Lets in whoever may read a repository on GitHub. A person's token is used once, and kept nowhere. */
@@ -69,6 +73,7 @@ export class RepositoryReaders {
   readonly #client: SignInClient | undefined;
   /** Holds the key of a repository that its bearer may read. */
   readonly #pass: Seal<string>;
+  readonly #adminPass: Seal<string>;
   readonly #visit: Seal<z.infer<typeof visitSchema>>;
   readonly #visibility = new Map<string, { isPublic: boolean; at: number }>();
 
@@ -82,6 +87,7 @@ export class RepositoryReaders {
     this.#publicUrl = url;
     if (url && id && secret) this.#client = { web: parts.github.web, id, secret, callbackUrl: url + CALLBACK_PATH };
     this.#pass = new Seal(PRIVATE_KEY, 'pass', z.string(), PASS_SECONDS);
+    this.#adminPass = new Seal(PRIVATE_KEY, 'admin', z.string(), PASS_SECONDS);
     this.#visit = new Seal(PRIVATE_KEY, 'visit', visitSchema, SIGN_IN_SECONDS);
   }
 
@@ -91,9 +97,9 @@ export class RepositoryReaders {
 
   /** Undefined if the visitor may see the repository's data at `url`. Else the reply, which may start a sign-in. */
   async refusalFor(request: IncomingMessage, url: URL, repository: StoredRepository): Promise<Reply | undefined> {
-    const { key, name } = repository;
+    const { key } = repository;
     if (this.#pass.open(cookieOf(request, `assayer-${key}`)) === key) return undefined;
-    const isPublic = await this.#isPublic(repository).catch(() => undefined);
+    const isPublic = await this.isPublic(repository).catch(() => undefined);
     if (isPublic === undefined) return GITHUB_IS_AWAY;
     if (isPublic) return undefined;
     if (!this.#client) return NOT_SET_UP;
@@ -102,7 +108,7 @@ export class RepositoryReaders {
     const isNavigation = (request.headers['sec-fetch-dest'] ?? 'document') === 'document';
     if (!isNavigation) return text(401, 'Reload the page to sign in.');
     const state = randomBytes(16).toString('hex');
-    const visit = this.#visit.close({ key, name, path: url.pathname });
+    const visit = this.#visit.close({ key, path: url.pathname });
     const cookie = this.#cookie(`assayer-visit-${state}`, visit, SIGN_IN_SECONDS);
     return text(302, 'Sign in on GitHub.', { location: authorizeUrl(this.#client, state), 'set-cookie': cookie });
   }
@@ -117,17 +123,28 @@ export class RepositoryReaders {
     const token = await redeemCode(this.#client, this.parts.fetch, code);
     if (!token) return NOT_SIGNED_IN;
 
-    const seen = await viewRepository(clientWithToken(await this.parts.probot.auth(), token), visit.name);
+    const repository = await this.parts.findRepository(visit.key);
+    const client = clientWithToken(await this.parts.probot.auth(), token);
+    const seen = repository && (await viewRepository(client, repository.name));
     // Another repository may have taken the name since.
     if (!seen || repositoryKey(seen.id) !== visit.key) return MAY_NOT_READ;
     const cookies = [
       this.#cookie(`assayer-${visit.key}`, this.#pass.close(visit.key), PASS_SECONDS),
       this.#cookie(`assayer-visit-${state}`, '', 0),
     ];
+    if (seen.isAdmin) {
+      cookies.push(this.#cookie(`assayer-admin-${visit.key}`, this.#adminPass.close(visit.key), PASS_SECONDS));
+    }
     return text(302, 'Signed in.', { location: this.#publicUrl + visit.path, 'set-cookie': cookies });
   };
 
-  async #isPublic({ key, name, installation }: StoredRepository): Promise<boolean> {
+  /** Whether the visitor was an admin of the repository when they signed in. */
+  isAdmin(request: IncomingMessage, key: string): boolean {
+    return this.#adminPass.open(cookieOf(request, `assayer-admin-${key}`)) === key;
+  }
+
+  /** Rejects while GitHub does not answer. */
+  async isPublic({ key, name, installation }: StoredRepository): Promise<boolean> {
     const known = this.#visibility.get(key);
     if (known && Date.now() - known.at < VISIBILITY_MS) return known.isPublic;
     const { probot, github } = this.parts;
