@@ -2,7 +2,7 @@
 import type { Node } from 'oxc-parser';
 import type { FoundTest } from '../domain/search/program.js';
 import { nodesIn } from '../source/ast.js';
-import { lastName } from '../source/syntax.js';
+import { chainOf, lastName } from '../source/syntax.js';
 import { isVerb, thirdPerson } from '../test-code/titles/verbs.js';
 import type { Goal } from './instrument.js';
 import type { Subject } from './subject.js';
@@ -64,9 +64,10 @@ function isAboutWorkings({ when, inLoop, owner }: Branch, { functions }: Subject
     return isPosition(left) || isPosition(right) || (isLocal(left) && isLocal(right));
   });
   const looksUp = nodesIn(when.test, 'CallExpression').some(({ callee }) => {
-    return callee.type === 'MemberExpression' && isLocal(callee.object) && lastName(callee) === 'has';
+    if (callee.type !== 'MemberExpression' || lastName(callee) !== 'has') return false;
+    return (inLoop && isLocal(callee.object)) || chainOf(callee.object)?.[0] === 'this';
   });
-  return comparesWorkings || (inLoop && looksUp);
+  return comparesWorkings || looksUp;
 }
 
 /** The comparison whose threshold a test sits on, as "units is exactly 100". */

@@ -90,11 +90,16 @@ export class Trimmer {
     this.#tryWith({ outcomes });
   }
 
-  /** The first two looks at the state say enough. */
+  /** After an answer, a look at the state needs a mutant to earn its place. Without an answer, the first two stay. */
   #trimObservers(): void {
-    const first = this.emphasis.focus + 3;
-    for (let position = this.program.steps.length - 1; position >= first; position--) {
-      if (this.program.steps[position]?.action === 'get') this.#dropResult(position);
+    const { focus, answers } = this.emphasis;
+    const { value } = this.full.outcomes[focus] ?? {};
+    const { steps } = this.program;
+    const isUsed = steps.some((step) => usedSteps(step).includes(steps[focus]?.id ?? -1));
+    const hasAnswer = answers && says(value) && value?.kind !== 'result' && !isUsed;
+    const first = focus + (hasAnswer ? 1 : 3);
+    for (let position = steps.length - 1; position >= first; position--) {
+      if (steps[position]?.action === 'get' || steps[position]?.observes) this.#dropResult(position);
     }
   }
 

@@ -268,7 +268,8 @@ export function costOf(program: Program, run: RunFacts = {}): number {
   // What a call that ends well can show should not be left to one that throws.
   if (threw) cost += THROWS;
   else if (isEmptyAnswer(results.at(-1))) cost += STEP;
-  const isUnanswered = steps.at(-1)?.observes && results.length === steps.length && results.at(-1) === undefined;
+  const looksAtState = steps.at(-1)?.observes && steps.at(-1)?.on.kind === 'result';
+  const isUnanswered = looksAtState && results.length === steps.length && results.at(-1) === undefined;
   if (isUnanswered) cost += NONSENSE / 2;
   // Zero and below are seldom what a function is for.
   const answer = results.at(-1);

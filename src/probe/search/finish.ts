@@ -1,5 +1,5 @@
 // Turns a chosen test into what the host needs to write it.
-import type { FoundTest, Observation } from '../../domain/search/program.js';
+import type { FoundTest, Observation, Step } from '../../domain/search/program.js';
 import { Trimmer, withoutTypeChecks } from './assertions.js';
 import { Draft } from './draft.js';
 import { type Chosen, type Examined, isCaught, type Judge } from './judge.js';
@@ -62,9 +62,17 @@ function withAssertions(
   whole.changed = whole.changed.filter((change) => !signature || !isSurprisingChange(change, signature));
   const isFirst = !earlier.some((other) => other.callee === callee && other.observation.calls.length >= called.length);
   const emphasis = { focus, isFirst, answers: signature?.answers ?? true };
+  const observation = new Trimmer(program, whole, mutated, emphasis).trim();
+  // A look at the state that is no longer asserted need not be taken.
+  const isIdle = ({ observes }: Step, position: number): boolean => {
+    const { value, error } = observation.outcomes[position] ?? {};
+    return position > focus && observes === true && !value && !error && observation.calls.length === 0;
+  };
+  const length = program.steps.findLastIndex((step, position) => !isIdle(step, position)) + 1;
   return {
     ...finding,
-    observation: new Trimmer(program, whole, mutated, emphasis).trim(),
+    program: { ...program, steps: program.steps.slice(0, length) },
+    observation: { ...observation, outcomes: observation.outcomes.slice(0, length) },
     kills: finding.kills.filter((_, index) => isCaught(whole, mutated[index] ?? whole)),
   };
 }

@@ -73,7 +73,7 @@ export class Hunter {
     });
     for (const { route, args } of routes.sort((one, other) => one.rank - other.rank).slice(0, MOST_OBSERVERS)) {
       const draft: Draft = new Draft({ program: test.program, tags });
-      draft.insert({ action: route.action, on, member: route.member, args, arity: args.length });
+      draft.insert({ action: route.action, on, member: route.member, args, arity: args.length, observes: true });
       test = (await this.judge.examine(draft.program, (run) => !run.threw)) ?? test;
     }
     return test;

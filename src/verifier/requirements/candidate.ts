@@ -25,11 +25,12 @@ function importsFor(code: string, { source, definitions }: JudgedFile, alias: st
 /** The example itself where it is short and plain. Otherwise, where it stands. */
 function nameOf({ call, expectation }: CodeExample, source: string): string {
   const node = parseExpression(call);
-  const isDirect = node?.type === 'CallExpression' && chainOf(node.callee) !== undefined;
+  const args = node?.type === 'CallExpression' && chainOf(node.callee) ? node.arguments : undefined;
+  const isWrittenOut = args?.every(({ type }) => /^(Literal|(Unary|Array|Object)Expression)$/.test(type));
   const inputs = call.slice(call.indexOf('(') + 1, call.lastIndexOf(')')).trim();
   const spelledOut = `${expectationWords(expectation)} for ${inputs || 'no arguments'}`;
   const name = spelledOut.replaceAll('`', '').replace(/\s+/g, ' ');
-  const isReadable = isDirect && name.length <= LONGEST_NAME && !/\d\.\d{9}/.test(name);
+  const isReadable = isWrittenOut && name.length <= LONGEST_NAME && !/\d\.\d{9}/.test(name);
   return isReadable ? name : `works as the example at ${source} shows`;
 }
 
@@ -46,7 +47,8 @@ export function candidateFor(checked: CheckedRequirement, writerOf: WriterOf): C
   const setup = withoutReplays(run.setup);
   const needsAwait = definition.node?.async && !example.call.startsWith('await ');
   const call = needsAwait ? `await ${example.call}` : example.call;
-  const name = nameOf(example, describeSource(checked.requirement.source));
+  const title = nameOf(example, describeSource(checked.requirement.source));
+  const name = definition.owner && definition.name !== 'constructor' ? `${definition.name} ${title}` : title;
   const ownName = definition.name === 'default' ? (run.alias ?? 'default') : definition.name;
   return {
     subject: file,

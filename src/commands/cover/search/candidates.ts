@@ -91,7 +91,7 @@ function asCandidates(tests: readonly Written[]): Candidate[] {
     placed.push([placeOf(set), candidateOf(set, name, set[0].script.style.test(name, linesOf(set)))]);
   }
   for (const rows of tables) {
-    const { name, code } = writeTable(rows);
+    const { name, code } = writeTable(rows, tables);
     placed.push([placeOf(rows), { ...candidateOf(rows, name, code), scenario: 'happy' }]);
   }
   // The partner of a test on a threshold has no worth of its own.

@@ -64,6 +64,7 @@ function stateOf({ finding: { program, observation, focus } }: Script): string |
   const seen = observation.outcomes[position]?.value;
   if (!step || !seen) return undefined;
   const said = brief(seen);
+  if (step.member === undefined && step.on.kind !== 'result') return undefined;
   if (step.member === undefined) return `gives a function that returns ${said ?? kindOf(seen)}`;
   if (step.args.length > 0) {
     const asked = step.args.map((argument) => brief(argument) ?? 'it').join(' and ');

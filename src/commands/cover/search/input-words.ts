@@ -132,10 +132,13 @@ export function setUpOf({ program, focus }: FoundTest): string | undefined {
   const step = program.steps[focus];
   const receiver = step?.member !== undefined && step.on.kind === 'export' ? step.on.path.at(-1) : undefined;
   if (receiver && /^[A-Z_]+$/.test(receiver)) return `on ${receiver}`;
-  const args = program.steps.find(({ id }) => id === own)?.args ?? [];
-  // One number is more often a capacity than a content.
-  const isCapacity = args.length === 1 && args[0]?.kind === 'literal' && typeof args[0].value === 'number';
+  const maker = program.steps.find(({ id }) => id === own);
+  if (maker?.member !== undefined && maker.on.kind === 'result') return `after ${maker.member}`;
+  const args = maker?.args ?? [];
+  // One number or an object is more often a setting than a content.
+  const isNumber = args[0]?.kind === 'literal' && typeof args[0].value === 'number';
+  const isSetting = (args.length === 1 && isNumber) || args.some(({ kind }) => kind === 'object');
   const start = args.map(brief).filter((each) => each !== undefined);
-  const isShown = !isCapacity && args.length > 0 && start.length === args.length;
+  const isShown = !isSetting && args.length > 0 && start.length === args.length;
   return isShown && listed(start).length <= LONGEST_START ? `starting from ${listed(start)}` : undefined;
 }

@@ -51,7 +51,8 @@ export function tablesIn(tests: readonly Written[]): Written[][] {
   return tables.map((rows) => rows.toSorted((one, other) => firstNumberOf(one) - firstNumberOf(other) || 0));
 }
 
-export function writeTable(tests: readonly Written[]): { name: string; code: string } {
+/** `all` are the tables of the proposal. Two for one function differ in the type of their input. */
+export function writeTable(tests: readonly Written[], all: readonly Written[][]): { name: string; code: string } {
   const [{ script, title }] = tests as [Written];
   const { style, finding, subject } = script;
   const step = focusOf(finding);
@@ -64,7 +65,10 @@ export function writeTable(tests: readonly Written[]): { name: string; code: str
     return values.flatMap((value) => (value ? [row.print(value)] : []));
   });
   const rows = [...new Map(cells.map((row) => [String(row), row])).values()];
-  const given = inputs.map((input) => `$${input}`).join(', ');
+  const hasTwin = all.some((other) => other !== tests && other[0]?.script.finding.callee === finding.callee);
+  const [first] = step.args;
+  const type = hasTwin && first?.kind === 'literal' ? `the ${typeof first.value} ` : '';
+  const given = type + inputs.map((input) => `$${input}`).join(', ');
   const isAlwaysTurned = inputs.length === 1 && rows.every((row) => !/^(null|undefined|false)$/.test(row.at(-1) ?? ''));
   const turned = isAlwaysTurned ? transformation(signature, given, '$expected') : undefined;
   const name = withMethod(title.method, turned ?? `returns $expected for ${given}`);

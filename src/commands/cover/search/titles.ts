@@ -77,7 +77,7 @@ function reasonOf(script: Script, usual: ReadonlySet<number>): { condition?: str
 
 /** That an input is there, or of some type, explains a fixed result. It does not explain one that is worked out. */
 function isIncidental(condition: string, outcome: OutcomeWords, inputs: Inputs | undefined): boolean {
-  const isAboutPresence = / is (set|given|true|an? \w+)$/.test(condition);
+  const isAboutPresence = / is (set|given|true|an? \w+)$|\btype is '(string|number|object)'/.test(condition);
   const isWorkedOut = outcome.source === 'name' || outcome.source === undefined;
   return isAboutPresence && isWorkedOut && (inputs !== undefined || outcome.always === undefined);
 }
@@ -130,7 +130,9 @@ function withoutCondition(script: Script, outcome: OutcomeWords, siblings: reado
   if (source !== 'constant')
     return [example ?? '', sentence(always ?? here, difference ?? reason), sentence(here, difference), always ?? here];
   const isSuccess = /^responds 2/.test(here);
-  const fallback = isSuccess ? 'to a valid request' : (difference ?? (siblings.length > 1 && 'by default'));
+  const fallback = isSuccess
+    ? 'to a valid request'
+    : (difference ?? (siblings.length > 1 && !lastCheck && focusOf(finding).args.length < 2 && 'by default'));
   return [reason ? `${here} ${reason}` : '', example ?? '', sentence(here, fallback)];
 }
 
