@@ -19,9 +19,12 @@ const TIME: Field = { ...fieldOf('date', { kind: 'number' }), range: [1e12, 4e12
 const DRAW: Field = { ...fieldOf('rate', { kind: 'number' }), range: [0, 0.99] };
 const MOST_STEPS = 40;
 
-/** Untyped code may allow for a missing `value`, but nobody stores none. */
-const isNeeded = ({ name, optional, rest, loose }: Field, index: number): boolean =>
-  !rest && (!optional || (loose === true && index === 1 && /^(v|val|value)$/.test(name)));
+function isNeeded({ name, optional, rest, loose }: Field, index: number): boolean {
+  if (rest || !loose || index === 0) return !rest && !optional;
+  // Untyped code may allow for a missing `value`, but nobody stores none. And anyone may leave out the options.
+  if (index === 1 && /^(v|val|value)$/.test(name)) return true;
+  return !optional && !/^(opts?|options)$/.test(name);
+}
 
 /** Makes inputs and calls. While `plain` is set, it makes the most ordinary ones. */
 export class Generator {

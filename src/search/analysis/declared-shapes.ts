@@ -21,6 +21,12 @@ const KEYED: Field[] = [
 ];
 const LISTS = /^(Iterable|ArrayLike|ReadonlyArray)$/;
 
+/** An object type, alone or beside `null` and `undefined`. */
+function isOneObject(shape: Shape): boolean {
+  const options = shape.kind === 'union' ? shape.options.filter(({ kind }) => kind !== 'literal') : [shape];
+  return options.length === 1 && options[0]?.kind === 'object';
+}
+
 /** Turns declared types into shapes. Where a type says `any`, the code's use of the value decides. */
 export class DeclaredShapes {
   readonly #ts = typescript();
@@ -53,7 +59,7 @@ export class DeclaredShapes {
     const rest = declaration.dotDotDotToken !== undefined;
     const field = this.field(name, rest ? (type.getNumberIndexType() ?? type) : type, evidence, depth);
     const named =
-      depth === 0 && !rest && field.shape.kind === 'object'
+      depth === 0 && !rest && isOneObject(field.shape)
         ? this.names.nameOf(this.#checker.getNonNullableType(type))
         : undefined;
     return {

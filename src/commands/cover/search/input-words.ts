@@ -41,7 +41,8 @@ export function inputsOf(script: Script): Inputs | undefined {
   const { args } = focusOf(script.finding);
   const parameters = parametersOf(script);
   const last = args.at(-1);
-  const hasOptions = args.length > 1 && last?.kind === 'object' && parameters[args.length - 1]?.optional;
+  const { optional, name: lastName = '' } = parameters[args.length - 1] ?? {};
+  const hasOptions = args.length > 1 && last?.kind === 'object' && (optional || /^(opts?|options)$/.test(lastName));
   const options = hasOptions ? propertiesInWords(last) : undefined;
   const shown = hasOptions ? args.slice(0, -1) : args;
   if (shown.length === 0 || (hasOptions && !options && last.entries.length > 0)) return undefined;
@@ -91,7 +92,11 @@ export function differenceOf(script: Script, main: FoundTest | undefined): strin
   const [own, usual] = [focusOf(script.finding).args, focusOf(main).args];
   const parameters = parametersOf(script);
   const all = own.flatMap((value, index) => differencesBetween(parameters[index]?.name ?? '', value, usual[index]));
-  const said = all.filter((each) => each !== undefined).slice(0, MOST_DIFFERENCES);
+  // A property that the function never reads may differ, and is beside the point.
+  const reads = script.subject.functions[script.finding.callee ?? -1]?.reads ?? [];
+  const differences = all.filter((each) => each !== undefined);
+  const relevant = differences.filter((each) => reads.includes(each.replace(/^no /, '').split(' ')[0] ?? ''));
+  const said = (relevant.length > 0 ? relevant : differences).slice(0, MOST_DIFFERENCES);
   return said.length > 0 ? `with ${listed(said)}` : undefined;
 }
 

@@ -61,7 +61,9 @@ function answerGivenBy({ finding }: Script): boolean | undefined {
 function reasonOf(script: Script, usual: ReadonlySet<number>): { condition?: string; isWhole?: boolean } {
   const { finding, subject } = script;
   const answer = answerGivenBy(script);
-  const ofAnswer = answer === undefined ? undefined : reasonForAnswer(finding, subject, answer);
+  // In `user?.role === 'ADMIN'`, a missing user has no role to speak of.
+  const isGivenNothing = focusOf(finding).args.some((each) => each.kind === 'literal' && (each.value ?? null) === null);
+  const ofAnswer = answer === undefined || isGivenNothing ? undefined : reasonForAnswer(finding, subject, answer);
   const side = sideOfBoundary(finding, subject);
   const branch = conditionOf(finding, subject, usual);
   // The whole condition of a branch says more than the one comparison in it.
@@ -194,7 +196,10 @@ export function titleOf(script: Script, siblings: readonly FoundTest[]): Title {
   const examples = condition ? exampleUnder(outcome, inputs, condition) : withoutCondition(script, outcome, siblings);
   // A rule that only restates the function's name says less than a short example does.
   const isExampleBetter = !commented && outcome.source === 'name';
-  const ranked = isExampleBetter && outcome.example ? [examples[0], rule, ...examples] : [rule, ...examples];
+  const ranked =
+    isExampleBetter && (outcome.example || outcome.here !== outcome.always)
+      ? [examples[0], rule, ...examples]
+      : [rule, ...examples];
   const fitting = (titles: readonly (string | undefined)[]): string[] =>
     titles.flatMap((title) => (title ? [withMethod(method, title)] : [])).filter(isShort);
   const [best = withMethod(method, outcome.here), ...others] = fitting(ranked);
