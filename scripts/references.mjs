@@ -33,6 +33,7 @@ Every command takes \`-C DIR\` to work in another folder, and \`--json\` to prin
 \`--suite NAME\`, which can repeat, runs [other suites](checks.md#other-suites) in place of the \`test\` script's. In a comment it is \`suite=NAME\`.
 Nothing prompts unless standard input is a terminal. \`ASSAYER_DEBUG=1\` adds a stack trace to an error.
 [Pull requests](pull-requests.md) has the commands that exist only as comments, and [the App](app.md) has \`serve\`, \`worker\`, \`setup\` and \`queue\`.
+[Coding agents](agents.md) has \`init\`, \`hook\` and \`mcp\`.
 
 ${table([
   ['exit', 'meaning'],

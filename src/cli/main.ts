@@ -6,6 +6,7 @@ import type { CommandDefinition } from '../commands/command.js';
 import { JOB_OPTIONS } from '../commands/options.js';
 import { COMMANDS } from '../commands/table.js';
 import { describeError, UserError } from '../domain/errors.js';
+import { addAgentCommands } from './agent-commands.js';
 
 const SERVER_COMMANDS = {
   serve: 'Run the GitHub App',
@@ -44,6 +45,7 @@ function buildProgram(): Command {
     .configureOutput({ outputError: () => {} })
     .exitOverride();
   for (const definition of COMMANDS) addJobCommand(program, definition);
+  addAgentCommands(program, version);
   for (const [name, description] of Object.entries(SERVER_COMMANDS)) {
     program
       .command(name)
@@ -83,9 +85,9 @@ function refuseWindows(): void {
 
 // A reader such as `head` may close the pipe before the report ends.
 process.stdout.on('error', () => {});
+const program = buildProgram().hook('preAction', refuseWindows);
 try {
-  refuseWindows();
-  await buildProgram().parseAsync();
+  await program.parseAsync();
 } catch (thrown) {
   if (!(thrown instanceof CommanderError && thrown.exitCode === 0)) {
     if (process.env.ASSAYER_DEBUG) console.error(thrown);
@@ -96,6 +98,7 @@ try {
       outcome: 'error',
       error,
     });
-    process.exit(2);
+    // A coding agent takes a hook's exit 2 for a block, and would be sent back at every stop.
+    process.exit(program.args[0] === 'hook' ? 0 : 2);
   }
 }

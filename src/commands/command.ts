@@ -26,6 +26,8 @@ export interface CommandDefinition {
   commentWord?: string;
   /** It may end in a proposal, and so has that check on a pull request. */
   proposes?: boolean;
+  /** It commits to the user's own branch. That is their decision, so no coding agent is offered it. */
+  commits?: boolean;
 }
 
 /** What a command is given to start with. */

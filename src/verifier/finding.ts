@@ -62,7 +62,7 @@ export function outcomeWords(outcome: string, tense: Tense): string {
 }
 
 /** A reader can see the call and both outcomes whole. Search shows a very long text only by its length. */
-export function isLegible({ call, before, after }: Difference): boolean {
+export function isLegible({ call, before, after }: Pick<Difference, 'call' | 'before' | 'after'>): boolean {
   const isWhole = (text: string): boolean => text.length <= LONGEST_SPAN && !/\{ length: \d+ \}/.test(text);
   return call.includes('(') && before !== '<function>' && before !== after && [call, before, after].every(isWhole);
 }

@@ -69,11 +69,11 @@ export async function mutantFindings(
   verifierRun: VerifierRun,
   faults: readonly Finding[],
 ): Promise<{ findings: Finding[]; mutation: MutationSummary }> {
-  const { context, measurement, deadline, writerOf } = verifierRun;
+  const { context, measurement, deadline, writerOf, workspace } = verifierRun;
   const files = mutantsOf(verifierRun);
   const mutants = [...files.values()].flatMap((file) => file.mutants);
   const started = Date.now();
-  const trial = new MutantTrial(context, measurement, mutants);
+  const trial = new MutantTrial(context, measurement, mutants, workspace);
   const verdicts = await trial.judge({ mutants, deadline: shareOf(deadline, 0.7) });
   const seconds = (Date.now() - started) / 1000;
 

@@ -2,11 +2,11 @@ import type { Finding } from '../domain/reports/verification.js';
 import type { Mutant, MutantKind } from '../measure/mutation/mutant.js';
 import { FILLER } from '../measure/mutation/value-mutations.js';
 import { definitionAt } from '../requirements/definitions.js';
-import { parseExpression } from '../requirements/expressions.js';
 import { type Asking, type Difference, distinguishMutants } from '../search/questions.js';
 import { isCrash, isLegible, makeFinding, outcomeWords, span, thrownIn } from './finding.js';
+import { changeWords } from './mutant-words.js';
 import type { JudgedFile } from './subject.js';
-import { splitCall, type TestPrinter, writeTest } from './test-writer.js';
+import { type TestPrinter, testOfDifference } from './test-writer.js';
 
 /** What a reviewer learns most from comes first: a boundary, a sum, or a check that no test needs. */
 const MOST_TELLING: readonly MutantKind[] = [
@@ -17,43 +17,17 @@ const MOST_TELLING: readonly MutantKind[] = [
   'EqualityOperator',
   'BooleanLiteral',
 ];
+const BOUNDARY_PLACE = -2;
 /** A call that is longer by this many characters weighs as much as one place in that list. */
 const CHARACTERS_PER_PLACE = 15;
 const CHECKS_A_TYPE = /\b(?:typeof|instanceof|is[A-Z]\w*\()/;
 /** More would say the same thing again: this function needs better tests. */
 const FINDINGS_PER_FUNCTION = 2;
-const LONGEST_NAME = 100;
 
 /** The mutants on the judged lines of one file. Search knows them by `id - idOffset`. */
 export interface FileMutants {
   mutants: Mutant[];
   idOffset: number;
-}
-
-/** "`>=` becomes `>`" where one operator or method changes, and else the whole of both. */
-function changeWords({ original, replacement, kind, site }: Mutant): string {
-  if (site.form !== 'expression')
-    return kind === 'BlockStatement' ? 'this block is emptied' : `${span(replacement)} is emptied`;
-  if (/^(?:true|false)$/.test(replacement) && kind === 'ConditionalExpression')
-    return `${span(original)} is always ${replacement}`;
-  if (kind === 'MethodExpression') {
-    if (original.startsWith(replacement)) return `${span(original.slice(replacement.length))} is left out`;
-    const others = replacement.split(/\b/);
-    const words = original.split(/\b/);
-    const at = words.findIndex((word, index) => word !== others[index]);
-    return `${span(words[at] ?? '')} becomes ${span(others[at] ?? '')}`;
-  }
-  const [before, after] = [original.split(/\s+/), replacement.split(/\s+/)];
-  const changed = before.flatMap((word, index) => (word === after[index] ? [] : [index]));
-  const [at = 0] = changed;
-  const isOperator =
-    before.length === after.length &&
-    changed.length === 1 &&
-    /^\W+$/.test(before[at] ?? '') &&
-    kind.endsWith('Operator');
-  return isOperator
-    ? `${span(before[at] ?? '')} becomes ${span(after[at] ?? '')} in ${span(original)}`
-    : `${span(original)} becomes ${span(replacement)}`;
 }
 
 /** Nobody slips and types the filler, or `+1` for the `-1` of "not found". Only contrived inputs tell those apart. */
@@ -73,23 +47,6 @@ function isWorthATest({ original, replacement }: Mutant, { call, before, after }
     !/\[Function\b|\[object Object\]/.test(before) &&
     (!needsWrongType || CHECKS_A_TYPE.test(original))
   );
-}
-
-async function catchingTest(writer: TestPrinter, difference: Difference): Promise<string> {
-  const { code = difference.call, value = difference.before } = difference.effect ?? {};
-  const thrown = thrownIn(value);
-  if ((!thrown && (difference.isPartial || !parseExpression(value))) || difference.call.startsWith('/*'))
-    return `${difference.call}; // ${difference.before}`;
-  const { setup, call } = splitCall(code);
-  const outcome = thrown ? 'throws' : difference.effect ? difference.before : `returns ${value}`;
-  const shown = splitCall(difference.call).call;
-  const name = `${shown.length + outcome.length < LONGEST_NAME ? shown : shown.split('(')[0]} ${outcome}`.slice(
-    0,
-    LONGEST_NAME,
-  );
-  const expectation = thrown ? { kind: 'throws' as const, ...thrown } : { kind: 'value' as const, expression: value };
-  const test = writeTest(writer, name, { setup, call, expectation });
-  return writer.layOut(test).catch(() => test);
 }
 
 function survivorFinding(
@@ -113,12 +70,17 @@ function survivorFinding(
   );
 }
 
+function placeOf({ kind, original, replacement }: Mutant): number {
+  const strict = (code: string): string => code.replace(/([<>])=/g, '$1');
+  const isBoundary = kind === 'EqualityOperator' && strict(original) === strict(replacement);
+  if (isBoundary) return BOUNDARY_PLACE;
+  return MOST_TELLING.includes(kind) ? MOST_TELLING.indexOf(kind) : MOST_TELLING.length;
+}
+
 /** Lower is better. */
-function rankOf({ kind, original, replacement }: Mutant, { call, before, after }: Difference): number {
-  const isBoundary =
-    kind === 'EqualityOperator' && original.replace(/([<>])=/g, '$1') === replacement.replace(/([<>])=/g, '$1');
-  const place = isBoundary ? -2 : MOST_TELLING.includes(kind) ? MOST_TELLING.indexOf(kind) : MOST_TELLING.length;
-  return place + call.length / CHARACTERS_PER_PLACE + Number(isCrash(after)) + Number(before === 'undefined');
+function rankOf(mutant: Mutant, { call, before, after }: Difference): number {
+  const drawbacks = Number(isCrash(after)) + Number(before === 'undefined');
+  return placeOf(mutant) + call.length / CHARACTERS_PER_PLACE + drawbacks;
 }
 
 /** A survivor, and the finding to post if it survives a last run on its own. */
@@ -156,7 +118,7 @@ export async function explainSurvivors(
   return Promise.all(
     posted.map(async ({ mutant, difference }) => ({
       mutant,
-      finding: survivorFinding(subject, mutant, difference, await catchingTest(writer, difference)),
+      finding: survivorFinding(subject, mutant, difference, await testOfDifference(writer, difference)),
     })),
   );
 }

@@ -1,5 +1,8 @@
+import { parseExpression } from '../requirements/expressions.js';
 import type { Expectation } from '../requirements/requirement.js';
+import type { Difference } from '../search/questions.js';
 import { parseSource } from '../source/ast.js';
+import { thrownIn } from './finding.js';
 
 /** How to print a test for one production file. A house style is one. */
 export interface SuggestionWriter {
@@ -19,6 +22,7 @@ export interface TestPrinter extends SuggestionWriter {
 
 export type WriterOf = (file: string) => SuggestionWriter;
 
+const LONGEST_NAME = 100;
 const BUILT_IN_ERROR = /^(?:Type|Range|Syntax|URI|Reference)?Error$/;
 
 /** Code as its leading statements and its last expression. */
@@ -50,4 +54,26 @@ export function writeTest(
     ...setup,
     ...(call.startsWith('await ') ? assert.rejects(call.slice(6), error) : assert.throws(call, error)),
   ]);
+}
+
+type Outcome = Pick<Difference, 'call' | 'before' | 'isPartial' | 'effect'>;
+
+function testNameOf({ call, before, effect }: Outcome): string {
+  let outcome = effect ? before : `returns ${before}`;
+  if (thrownIn(effect?.value ?? before)) outcome = 'throws';
+  const shown = splitCall(call).call;
+  const fits = shown.length + outcome.length < LONGEST_NAME;
+  return `${fits ? shown : shown.split('(')[0]} ${outcome}`.slice(0, LONGEST_NAME);
+}
+
+/** A test that expects the call to end as `before` says. Where none can be written, the call and its outcome. */
+export async function testOfDifference(writer: TestPrinter, outcome: Outcome): Promise<string> {
+  const { code = outcome.call, value = outcome.before } = outcome.effect ?? {};
+  const thrown = thrownIn(value);
+  const canBeExpected = thrown !== undefined || (!outcome.isPartial && parseExpression(value));
+  const needsStubs = outcome.call.startsWith('/*');
+  if (!canBeExpected || needsStubs) return `${outcome.call}; // ${outcome.before}`;
+  const expectation = thrown ? { kind: 'throws' as const, ...thrown } : { kind: 'value' as const, expression: value };
+  const test = writeTest(writer, testNameOf(outcome), { ...splitCall(code), expectation });
+  return writer.layOut(test).catch(() => test);
 }

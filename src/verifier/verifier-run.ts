@@ -1,6 +1,7 @@
 import { plural } from '../domain/words.js';
 import type { Measurement } from '../measure/selection/measurement.js';
 import type { Requirement } from '../requirements/requirement.js';
+import type { Workspace } from '../runners/workspace.js';
 import type { Asking } from '../search/questions.js';
 import type { Change } from '../workspace/change.js';
 import type { JobContext } from '../workspace/job-context.js';
@@ -21,12 +22,16 @@ export interface VerifierRequest extends SearchBudget {
   /** What the user asked of the change. */
   stated: readonly Requirement[];
   measurement: Measurement;
+  /** Search for a call that runs each untested line. */
+  wantsInputs?: boolean;
   writerOf(file: string): Promise<TestPrinter>;
 }
 
 /** A request, with what its checks share while they work. */
 export interface VerifierRun extends VerifierRequest {
   context: JobContext;
+  /** Where the new tests and the mutants run, in one warm runner. */
+  workspace: Workspace;
   /** The whole budget. */
   seconds: number;
   atHead: CallSetup;

@@ -1,4 +1,5 @@
 import type { Outcome } from '../domain/report.js';
+import { Workspace } from '../runners/workspace.js';
 import type { Change } from '../workspace/change.js';
 import type { JobContext } from '../workspace/job-context.js';
 import { type BehaviorResult, judgeBehavior } from './behavior/behavior.js';
@@ -6,15 +7,20 @@ import { earlierTexts } from './behavior/earlier-texts.js';
 import { callSetupFor, shareOf } from './call-setup.js';
 import { ranked } from './finding.js';
 import { mutantFindings } from './mutants.js';
+import { judgedTestsOf, newTestFindings } from './new-tests/findings.js';
+import { judgeNewTests } from './new-tests/judge-tests.js';
 import { judgeRequirements, traceToTests } from './requirements/judge.js';
 import { mismatchFindings } from './requirements/mismatches.js';
+import { untestedLines } from './untested-lines.js';
 import type { ComparisonRun, VerifierRequest, VerifierRun } from './verifier-run.js';
 import { weakTestFindings } from './weak-tests/findings.js';
 
 export const DEFAULT_BUDGET_SECONDS = 180;
 
-export type Verification = Required<Pick<Outcome, 'findings' | 'traceability' | 'mutation' | 'unjudgedFiles'>> &
-  Pick<Outcome, 'comparison'>;
+export type Verification = Required<
+  Pick<Outcome, 'findings' | 'traceability' | 'mutation' | 'unjudgedFiles' | 'judgedTests'>
+> &
+  Pick<Outcome, 'comparison' | 'untestedLines'>;
 
 /** Judges code and its tests. The cheapest and most serious checks go first, so that a short budget cuts the least. */
 export async function verifyCode(context: JobContext, request: VerifierRequest): Promise<Verification> {
@@ -22,6 +28,7 @@ export async function verifyCode(context: JobContext, request: VerifierRequest):
   const verifierRun: VerifierRun = {
     ...request,
     context,
+    workspace: new Workspace(context, 'mutants'),
     seconds: (deadline - Date.now()) / 1000,
     atHead: callSetupFor(context, context.head, measurement, request),
     atBase: callSetupFor(context, change?.base ?? context.head, measurement, request),
@@ -37,12 +44,17 @@ export async function verifyCode(context: JobContext, request: VerifierRequest):
     for (const { source } of [...tests, ...request.subjects]) verifierRun.unjudged.add(source.path);
   const { findings: changed, comparison } = await judgeBehavior(verifierRun);
   const faults = [...mismatchFindings(checked), ...changed];
+  const untested = request.wantsInputs ? await untestedLines(verifierRun) : undefined;
+  const newTests = await judgeNewTests(verifierRun);
+  weak.push(...(await newTestFindings(verifierRun, newTests, comparison?.changes ?? [])));
   const { findings, mutation } = await mutantFindings(verifierRun, faults);
   return {
     findings: ranked([...faults, ...weak, ...findings]),
     traceability: await traceToTests(verifierRun, checked),
     comparison,
     mutation,
+    judgedTests: judgedTestsOf(newTests),
+    untestedLines: untested,
     unjudgedFiles: [...verifierRun.unjudged],
   };
 }

@@ -15,6 +15,8 @@ import {
   findingsTitle,
   isUnverified,
 } from '../../render/markdown/findings.js';
+import { judgedTestsBlock } from '../../render/markdown/judged-tests.js';
+import { page } from '../../render/markdown/text.js';
 import { holdsLittle, isCutShort } from '../../render/strength.js';
 import { maySpeak, readConversation, updateSummary } from '../conversation.js';
 import { concludeRunCheck } from '../runs/check-run.js';
@@ -29,6 +31,9 @@ type FindingNote = PostedNote<MarkerOf<'finding'>>;
 
 /** On a pull request's lines at one time. The check has them all. */
 const MOST_SHOWN = 5;
+/** The summary comment shares its room with the tests' results. */
+const MOST_JUDGED_ROWS = 10;
+const LARGEST_STATUS = 8500;
 
 export async function postedFindings(scope: Scope, pull: number): Promise<FindingNote[]> {
   return ofKind(await listLineNotes(scope, pull), 'finding');
@@ -68,7 +73,13 @@ function noteOf(finding: Finding): LineNote {
   };
 }
 
-async function postNew(stage: Stage, pull: number, posted: FindingNote[], open: Finding[]): Promise<void> {
+async function postNew(
+  stage: Stage,
+  pull: number,
+  posted: FindingNote[],
+  open: Finding[],
+  report: Report,
+): Promise<void> {
   const { scope, run, origin } = stage;
   const known = new Set(posted.map(({ marker }) => marker.id));
   const unposted = open.filter((finding) => !known.has(findingId(finding)));
@@ -85,12 +96,10 @@ async function postNew(stage: Stage, pull: number, posted: FindingNote[], open: 
   const isReviewed = inline.length > 0 && (await postReview(scope, review));
   const homeless = chosen.filter((finding) => !(isReviewed && inline.includes(finding)));
   if (run.settings.comment === 'never') return;
-  await updateSummary(
-    scope,
-    pull,
-    { status: homeless.length > 0 ? findingsList(homeless, origin) : '' },
-    homeless.length > 0,
-  );
+  // The verdicts on new tests join a summary that is there, and are no reason to post one.
+  const judged = judgedTestsBlock(report, origin, MOST_JUDGED_ROWS);
+  const status = page([homeless.length > 0 && findingsList(homeless, origin), judged], LARGEST_STATUS);
+  await updateSummary(scope, pull, { status }, homeless.length > 0);
 }
 
 function conclusionOf(report: Report, open: readonly Finding[], blocks: boolean): Conclusion {
@@ -123,5 +132,5 @@ export async function publishFindings(stage: Stage, subject: PullSubject, report
   if (!(await isStillHead(scope, run)) || isUnverified(report)) return;
   const posted = await postedFindings(scope, subject.number);
   await updatePosted(stage, subject.number, posted, report);
-  if (maySpeak(run, conversation)) await postNew(stage, subject.number, posted, open);
+  if (maySpeak(run, conversation)) await postNew(stage, subject.number, posted, open, report);
 }

@@ -6,6 +6,7 @@ export const APPROVE: JobCommand<ApproveRequest> = {
   description: "Put a proposal's commit on your branch",
   operand: { field: 'branch', value: 'BRANCH' },
   options: [{ name: 'tests', value: 'NUMBERS', description: 'only these tests, such as 1,3' }],
+  commits: true,
   loadSchema: () => import('./request.js'),
   async run(request, { openContext }) {
     const { approve } = await import('./approve.js');

@@ -11,6 +11,7 @@ export const PIN: JobCommand<PinRequest> = {
     BASE_OPTION,
     ...SEARCH_OPTIONS,
   ],
+  commits: true,
   loadSchema: () => import('./request.js'),
   async run(request, { openContext }) {
     const { pin } = await import('./pin.js');

@@ -9,6 +9,7 @@ export const VERIFY: JobCommand<VerifyRequest> = {
   options: [
     BASE_OPTION,
     { name: 'criteria', value: 'FILE', description: 'acceptance criteria, as Markdown or Gherkin' },
+    { name: 'inputs', description: 'also find a call that runs each untested line' },
     ...SEARCH_OPTIONS,
     ...LAYER_OPTIONS,
   ],

@@ -8,6 +8,7 @@ export const requestSchema = z.object({
   ...baseField,
   ...searchFields,
   ...layerFields,
+  inputs: z.boolean().optional(),
   criteria: z.string().optional(),
 });
 export type VerifyRequest = z.infer<typeof requestSchema>;

@@ -49,6 +49,7 @@ export async function verify(request: VerifyRequest, context: JobContext): Promi
     change,
     stated,
     measurement,
+    wantsInputs: request.inputs,
     writerOf: (file) => writerFor(context, measurement, file),
     seed,
     deadline: Date.now() + budget * 1000,

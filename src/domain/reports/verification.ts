@@ -74,6 +74,18 @@ export type Comparison = z.infer<typeof comparisonSchema>;
 const pinnedSchema = z.object({ commit: z.string(), file: z.string(), name: z.string(), passes: z.boolean() });
 export type Pinned = z.infer<typeof pinnedSchema>;
 
+const judgedTestSchema = placeSchema.extend({
+  /** Its own title, without its groups. */
+  name: z.string(),
+  verdict: z.enum(['proves-change', 'guards', 'adds-nothing', 'flaky', 'fails', 'unknown']),
+  reason: z.string(),
+});
+export type JudgedTest = z.infer<typeof judgedTestSchema>;
+
+/** `call` runs the line. It is absent if the search found none. */
+const untestedLineSchema = placeSchema.extend({ call: z.string().optional() });
+export type UntestedLine = z.infer<typeof untestedLineSchema>;
+
 export const verificationFields = {
   /** What `pin` did. `commit` holds the test, on top of the user's head. */
   pinned: pinnedSchema.optional(),
@@ -84,6 +96,10 @@ export const verificationFields = {
   /** Of the head's behavior with the base's. Absent if the change alters no code that was there. */
   comparison: comparisonSchema.optional(),
   mutation: mutationSchema.optional(),
+  /** Each test that the change adds or edits. */
+  judgedTests: z.array(judgedTestSchema).optional(),
+  /** With `--inputs`: the judged lines that no test runs. */
+  untestedLines: z.array(untestedLineSchema).optional(),
   /** A check of these was cut short, so a finding that is absent may still hold. */
   unjudgedFiles: z.array(z.string()).optional(),
 };

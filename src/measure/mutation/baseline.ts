@@ -9,6 +9,7 @@ const QUICK_SECONDS = 1;
 
 /** How one test file runs with every mutant off. */
 export class Baseline {
+  readonly result: FileResult;
   readonly file: string;
   readonly seconds: number;
   readonly secondsPerTest: number;
@@ -27,7 +28,9 @@ export class Baseline {
   readonly #finished: boolean;
 
   /** `shared` holds the mutants that were reached for all files at once. */
-  constructor({ file, seconds, tests, trace, end }: FileResult, shared: readonly number[]) {
+  constructor(result: FileResult, shared: readonly number[]) {
+    const { file, seconds, tests, trace, end } = result;
+    this.result = result;
     this.file = file;
     this.seconds = seconds;
     this.secondsPerTest = seconds / Math.max(1, tests.length);
@@ -52,6 +55,11 @@ export class Baseline {
   testsFor(id: number): string[] {
     const names = this.#reachedBy.get(id) ?? (this.#isPartial ? [OUTSIDE_TESTS] : []);
     return this.#finished ? names.filter((name) => !this.unreliable.has(name)) : [];
+  }
+
+  /** Whether this test passed, and all that it reached is known. */
+  follows(name: string): boolean {
+    return this.#finished && !this.#isPartial && this.#passed.includes(name);
   }
 
   runsOutsideTests(id: number): boolean {

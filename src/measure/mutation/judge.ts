@@ -49,7 +49,7 @@ function switchFiles(
   );
 }
 
-async function builds(worktree: Worktree, suite: Suite): Promise<boolean> {
+export async function builds(worktree: Worktree, suite: Suite): Promise<boolean> {
   try {
     await worktree.build(suite, { confined: true });
     return true;
@@ -59,18 +59,39 @@ async function builds(worktree: Worktree, suite: Suite): Promise<boolean> {
   }
 }
 
+/** The workspace's confined runner, which stays warm from one trial to the next. `files` are the test files to come. */
+export function openMutantRunner(
+  workspace: Workspace,
+  measurement: MutationRequest['measurement'],
+  suite: Suite,
+  { files, lasting = new Set() }: { files: Iterable<string>; lasting?: ReadonlySet<number> },
+): MutantRunner {
+  const seconds = [...files].reduce((sum, file) => sum + (measurement.secondsOf(file) ?? 0), 0);
+  const inBand = abilitiesOf(suite).restartsWorkers && seconds < IN_BAND_SECONDS ? { workers: 1 } : {};
+  return new MutantRunner({
+    worktree: workspace.worktree,
+    suite,
+    runner: workspace.runner(suite, { confined: true, traced: false, ...inBand }),
+    lasting,
+    sharesProcess: measurement.listingOf(suite).sharesProcess,
+    failures: measurement.failures ?? [],
+  });
+}
+
 /** Mutants written into a worktree, with a warm runner for each suite. The tests run confined, with the repository's own isolation settings. */
 export class MutantTrial {
   readonly #reaching: Map<Mutant, string[]>;
   readonly #invalid: Verdicts = new Map();
   /** For each suite, its runner or the reason why it has none. */
   readonly #runners = new Map<Suite, MutantRunner | string>();
-  #staged: { workspace: Workspace; texts: Map<string, string> } | undefined;
+  /** The mutated files as they are written. Unset until the worktree holds their mutants. */
+  #texts: Map<string, string> | undefined;
 
   constructor(
     private readonly context: JobContext,
     private readonly measurement: MutationRequest['measurement'],
     mutants: MutationRequest['mutants'],
+    private readonly workspace = new Workspace(context, 'mutants'),
   ) {
     const all = mutants.map((mutant) => [mutant, measurement.testsReaching(mutant.file, mutant.runLine)] as const);
     this.#reaching = new Map(all.filter(([, files]) => files.length > 0));
@@ -80,8 +101,7 @@ export class MutantTrial {
   async judge({ mutants, deadline, alone = false }: Omit<MutationRequest, 'measurement'>): Promise<Verdicts> {
     const verdicts: Verdicts = new Map(mutants.map(({ id }) => [id, { kind: 'uncovered' }]));
     for (const suite of this.#suitesOf(mutants)) {
-      const mutantRunner = this.#runners.get(suite) ?? (await this.#open(suite));
-      this.#runners.set(suite, mutantRunner);
+      const mutantRunner = await this.runnerFor(suite);
       const filesOf = new Map<Mutant, string[]>();
       for (const mutant of mutants) {
         const files = this.#filesOf(mutant, suite);
@@ -101,8 +121,15 @@ export class MutantTrial {
     return verdicts;
   }
 
+  /** A runner on the switched code, or the reason why the suite has none. */
+  async runnerFor(suite: Suite): Promise<MutantRunner | string> {
+    const mutantRunner = this.#runners.get(suite) ?? (await this.#open(suite));
+    this.#runners.set(suite, mutantRunner);
+    return mutantRunner;
+  }
+
   async close(): Promise<void> {
-    await this.#staged?.workspace.close();
+    await this.workspace.close();
   }
 
   #suitesOf(mutants: readonly Mutant[]): Suite[] {
@@ -114,35 +141,26 @@ export class MutantTrial {
     return this.#reaching.get(mutant)?.filter((file) => this.measurement.suiteOf(file) === suite) ?? [];
   }
 
-  async #stage(mutants: readonly Mutant[]): Promise<{ workspace: Workspace; texts: Map<string, string> }> {
+  async #stage(mutants: readonly Mutant[]): Promise<Map<string, string>> {
     const { context, measurement } = this;
     const texts = await context.repository.readTexts(measurement.snapshot, new Set(mutants.map(({ file }) => file)));
     const overlay = switchFiles(texts, mutants, this.#invalid);
     if (this.#suitesOf(mutants).some((suite) => suite.build.length > 0 || measurement.listingOf(suite).checksTypes)) {
       for (const [file, text] of overlay) overlay.set(file, withoutTypeChecks(text));
     }
-    const workspace = await Workspace.open(context, 'mutants', measurement.snapshot, overlay);
-    return { workspace, texts };
+    await this.workspace.sync(measurement.snapshot, overlay);
+    return texts;
   }
 
   async #open(suite: Suite): Promise<MutantRunner | string> {
     if (!runsUnits(suite)) return `mutants cannot be switched under "${suite.command}"`;
-    const { measurement } = this;
+    const { measurement, workspace } = this;
     const mutants = [...this.#reaching.keys()];
-    this.#staged ??= await this.#stage(mutants);
-    const { workspace, texts } = this.#staged;
-    const { worktree } = workspace;
-    if (!(await builds(worktree, suite))) return `${suite.name} does not build with mutants in it`;
-    const files = new Set(mutants.flatMap((mutant) => this.#filesOf(mutant, suite)));
-    const seconds = [...files].reduce((sum, file) => sum + (measurement.secondsOf(file) ?? 0), 0);
-    const inBand = abilitiesOf(suite).restartsWorkers && seconds < IN_BAND_SECONDS ? { workers: 1 } : {};
-    return new MutantRunner({
-      worktree,
-      suite,
-      runner: workspace.runner(suite, { confined: true, traced: false, ...inBand }),
-      lasting: lastingMutants(texts, mutants, suite.runner),
-      sharesProcess: measurement.listingOf(suite).sharesProcess,
-      failures: measurement.failures ?? [],
+    this.#texts ??= await this.#stage(mutants);
+    if (!(await builds(workspace.worktree, suite))) return `${suite.name} does not build with mutants in it`;
+    return openMutantRunner(workspace, measurement, suite, {
+      files: new Set(mutants.flatMap((mutant) => this.#filesOf(mutant, suite))),
+      lasting: lastingMutants(this.#texts, mutants, suite.runner),
     });
   }
 }

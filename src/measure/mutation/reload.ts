@@ -15,7 +15,7 @@ const MOST_SECONDS = 5;
 const MOST_FAILURES = 3;
 
 /** A snapshot is stored under its test's name, which a round changes. */
-function usesStoredSnapshots({ setting: { worktree } }: MutantRunner, file: string): boolean {
+export function usesStoredSnapshots({ setting: { worktree } }: MutantRunner, file: string): boolean {
   const stored = worktree.filesIn(posix.join(posix.dirname(file), '__snapshots__'));
   return stored.includes(`${posix.basename(file)}.snap`) || /(?<!Inline)[sS]napshot\(/.test(worktree.read(file));
 }

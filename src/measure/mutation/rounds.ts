@@ -84,12 +84,14 @@ export function withRounds(
   const print = (statements: Node[]): string => statements.map(({ start, end }) => code.slice(start, end)).join(';\n');
   // Jest spends more on printing a failure's stack than on its test. A test that needs stacks fails its control.
   const noStacks = abilitiesOf({ runner }).hasOwnModuleSystem ? 'Error.stackTraceLimit = 0;' : '';
+  // Where the probe cannot tell which test is running, what is reached goes under the round's label.
+  const place = abilitiesOf({ runner }).filtersByName ? '' : ' globalThis.__assayer.test = __round.label;';
   const plan = JSON.stringify(rounds);
   return `${openingOf(source)}${print(program.body.filter(staysOnTop))};
 ${names}${noStacks}
 ${plan}.forEach(function (__round) { __describe(__round.label, function () {
 function __wants(name) { return __round.tests.some(function (full) { return full.indexOf(name) >= 0; }); }
-__before(function () { globalThis.__assayer.switchTo(__round.mutant); });
+__before(function () { globalThis.__assayer.switchTo(__round.mutant);${place} });
 __after(function () { globalThis.__assayer.switchTo(undefined); });
 (function () {\n${print(program.body.filter((statement) => !staysOnTop(statement)))}\n}).call(this);
 }); });

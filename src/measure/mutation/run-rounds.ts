@@ -31,9 +31,10 @@ export interface RoundsOptions {
 /** What a round may cost besides its tests. */
 const ROUND_SECONDS = { shared: 0.01, reloaded: 0.2 };
 
-async function runOnce(
+/** Runs each file's rounds in one load of it. A file that cannot be rewritten has no result. */
+export async function loadRounds(
   mutantRunner: MutantRunner,
-  all: ReadonlyMap<Baseline, Series>,
+  all: ReadonlyMap<Baseline, Pick<Series, 'rounds'>>,
   reloads: boolean,
 ): Promise<FileResult[]> {
   const { worktree, suite } = mutantRunner.setting;
@@ -78,7 +79,7 @@ export async function runRounds(
     for (const [baseline, ids] of left)
       if (ids.length > 0) all.set(baseline, plan(baseline, ids.splice(0, mutantsPerLoad)));
     if (all.size === 0) break;
-    const results = await runOnce(mutantRunner, all, reloads);
+    const results = await loadRounds(mutantRunner, all, reloads);
     for (const [baseline, series] of all) {
       const result = results.find(({ file }) => file === baseline.file);
       const found = result && series.read(result);

@@ -116,6 +116,13 @@ export class Measurement implements RunSummary {
     return functions;
   }
 
+  /** The production files of which a test file runs some part, if only by loading them. */
+  filesRunBy(test: string): string[] {
+    const ids = this.#tests.flatMap(([file, { hits }]) => (file === test ? hits : []));
+    const files = new Set(ids.flatMap((id) => this.recording.patterns[id]?.[0] ?? []));
+    return [...files].filter((file) => this.files.has(file));
+  }
+
   /** The suite that runs a test file, or that should get the tests of a production file. */
   suiteOf(file: string): Suite {
     const running = (test: string | undefined): Suite | undefined =>

@@ -1,6 +1,7 @@
 import type { Report } from '../../domain/report.js';
 import type { Count } from '../../domain/reports/measurement.js';
 import { formatRanges, plural } from '../../domain/words.js';
+import { judgedTestsLine, mostPressingFirst, verdictWords } from '../judged-tests.js';
 import { percent } from '../markdown/common.js';
 import { diffView } from './diff-view.js';
 import { type Content, html } from './html.js';
@@ -19,6 +20,11 @@ const TONES: Record<string, Tone> = {
   unknown: 'warn',
   warning: 'warn',
   partial: 'warn',
+  'proves-change': 'good',
+  guards: 'good',
+  'adds-nothing': 'warn',
+  flaky: 'bad',
+  fails: 'bad',
 };
 const stateBadge = (state: string): Content => badge(TONES[state] ?? 'plain', state);
 
@@ -91,6 +97,16 @@ export function problemSections({ tests, coverage, findings, checkups }: Report,
       ]),
     ),
   ];
+}
+
+export function judgedTestsSection({ judgedTests = [] }: Report, link: PlaceLink): Content {
+  const rows = table(['Test', 'Where', 'Verdict', 'Why'], mostPressingFirst(judgedTests), (test) => [
+    test.name,
+    link(test),
+    badge(TONES[test.verdict] ?? 'plain', verdictWords(test)),
+    test.reason,
+  ]);
+  return judgedTests.length > 0 && section('new-tests', 'New tests', folded(judgedTestsLine(judgedTests), rows));
 }
 
 export function proposalSection({ proposal, withheld, unreached }: Report, link: PlaceLink): Content {

@@ -1,7 +1,7 @@
+import { gistOf } from '../../domain/failure-gist.js';
 import type { Report } from '../../domain/report.js';
 import type { Place } from '../../domain/reports/measurement.js';
 import { formatPercent } from '../../domain/words.js';
-import { gistOf } from '../failure-gist.js';
 import { addressOf, type Content, type Html, html } from './html.js';
 import { type LineState, lineStates } from './line-coverage.js';
 

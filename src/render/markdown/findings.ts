@@ -3,6 +3,7 @@ import { type Finding, findingId } from '../../domain/reports/verification.js';
 import { plural } from '../../domain/words.js';
 import { briefCode, isCutShort, linesNeverRun, unexplainedSurvivors, verdictLine } from '../strength.js';
 import { command, errorBlocks, footer, notesBlock, type Origin, placeLink } from './common.js';
+import { judgedTestsBlock, untestedLinesBlock } from './judged-tests.js';
 import { traceabilityBlock } from './provenance.js';
 import { type Block, code, fenced, folded, list, output, page, prose, table, text } from './text.js';
 
@@ -121,6 +122,8 @@ export function findingsDetails(report: Report, open: readonly Finding[], origin
     ...open.map(entry),
     changesBlock(report, origin),
     isCutShort(report) && folded('Not fully verified', list((report.unjudgedFiles ?? []).map((file) => code(file)))),
+    judgedTestsBlock(report, origin),
+    untestedLinesBlock(report),
     mutationLine(report),
     survivorsBlock(report, origin),
     neverRunBlock(report),

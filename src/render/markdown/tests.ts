@@ -1,7 +1,7 @@
+import { gistOf } from '../../domain/failure-gist.js';
 import type { Report } from '../../domain/report.js';
 import type { Count, Failure, PackageTotals } from '../../domain/reports/measurement.js';
 import { percentOf, plural } from '../../domain/words.js';
-import { gistOf } from '../failure-gist.js';
 import {
   command,
   coverageTable,

@@ -5,6 +5,7 @@ import { renderNowPassing, renderRed } from './browser.js';
 import { renderCheck } from './check.js';
 import { renderFindings, renderPinned } from './findings.js';
 import { renderGaps } from './gaps.js';
+import { renderJudgedTests, renderUntestedLines } from './judged-tests.js';
 import { renderLayer } from './layer.js';
 import { renderMaintenance } from './maintenance.js';
 import { renderProposal } from './proposal.js';
@@ -30,7 +31,8 @@ function bodyOf(report: Report, style: Style): string[][] {
   if (report.pinned) return [renderPinned(report.pinned, style)];
   if (report.red) return [renderRed(report.red, style), renderProposal(report, style)];
   if (report.command === 'gaps') return [(report.layer ? renderLayer : renderGaps)(report, style)];
-  if (report.command === 'verify') return [renderFindings(report, style)];
+  if (report.command === 'verify')
+    return [renderJudgedTests(report, style), renderUntestedLines(report, style), renderFindings(report, style)];
   if (report.diagnoses || report.tidying) return renderMaintenance(report, style);
   if (report.checkups) return [report.checkups.flatMap((checkup) => renderCheckup(checkup, style))];
   return [renderProposal(report, style), report.findings?.length ? renderFindings(report, style) : []];

@@ -10,16 +10,23 @@ const PARTIAL =
 const VAGUE = /^(?:toBeDefined|toBeTruthy|toBeFalsy|toHaveBeenCalled|toBeInstanceOf|toBeTypeOf|ok|exist|truthy)$/;
 const THROWS = /^(?:toThrow(?:Error)?|throws?|rejects)$/;
 
-/** How much an assertion pins down, from 1 to 3. Unknown matchers have no rank. */
+/** How much an assertion pins down. */
+const STRENGTH = { vague: 1, partial: 2, exact: 3 } as const;
+
+function strengthOfEquality(wanted: string): number {
+  // On a boolean, `ok(x)` says as much as `equal(x, true)`.
+  if (/^(?:true|false)$|^expect\.any/.test(wanted)) return STRENGTH.vague;
+  return /\bexpect\.\w/.test(wanted) ? STRENGTH.partial : STRENGTH.exact;
+}
+
+/** Unknown matchers have no strength. */
 function strengthOf({ words, expected }: Assertion, text: string): number | undefined {
   const matcher = words.at(-1) ?? '';
-  if (THROWS.test(matcher)) return words.includes('not') ? undefined : expected ? 3 : 1;
-  if (words.includes('not')) return EXACT.test(matcher) || matcher === 'toBeUndefined' ? 1 : undefined;
-  const wanted = plainText(text, expected);
-  // On a boolean, `ok(x)` says as much as `equal(x, true)`.
-  if (EXACT.test(matcher) && /^(?:true|false)$/.test(wanted)) return 1;
-  if (EXACT.test(matcher)) return /^expect\.any/.test(wanted) ? 1 : /\bexpect\.\w/.test(wanted) ? 2 : 3;
-  return PARTIAL.test(matcher) ? 2 : VAGUE.test(matcher) ? 1 : undefined;
+  if (words.includes('not')) return EXACT.test(matcher) || matcher === 'toBeUndefined' ? STRENGTH.vague : undefined;
+  if (THROWS.test(matcher)) return expected ? STRENGTH.exact : STRENGTH.vague;
+  if (EXACT.test(matcher)) return strengthOfEquality(plainText(text, expected));
+  if (PARTIAL.test(matcher)) return STRENGTH.partial;
+  return VAGUE.test(matcher) ? STRENGTH.vague : undefined;
 }
 
 function isLooser(now: Assertion, before: Assertion, texts: { now: string; before: string }): boolean {
@@ -28,7 +35,7 @@ function isLooser(now: Assertion, before: Assertion, texts: { now: string; befor
       ? Number(plainText(text, node.arguments[1]) || 2)
       : Number.NaN;
   if (digitsOf(now, texts.now) < digitsOf(before, texts.before)) return true;
-  return (strengthOf(now, texts.now) ?? 3) < (strengthOf(before, texts.before) ?? 0);
+  return (strengthOf(now, texts.now) ?? STRENGTH.exact) < (strengthOf(before, texts.before) ?? 0);
 }
 
 export interface TestVersions {

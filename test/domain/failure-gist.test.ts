@@ -1,7 +1,7 @@
 import assert from 'node:assert';
 import { stripVTControlCharacters } from 'node:util';
 import { expect, test } from 'vitest';
-import { gistOf } from '../../src/render/failure-gist.js';
+import { gistOf } from '../../src/domain/failure-gist.js';
 
 function messageOf(assertion: () => void) {
   try {
