@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { contrastOf } from '../../src/probe/search/versions/symptom.js';
-import { intentOf } from '../../src/verifier/behavior/intent.js';
+import { intentOf, isCaseOf } from '../../src/verifier/behavior/intent.js';
 
 function asValue(data) {
   if (Array.isArray(data)) return { kind: 'array', items: data.map(asValue) };
@@ -80,4 +80,14 @@ test.each([
   const statement = { words: '', prose: '', claims: new Map(), newTestCode: '', retested: new Set(), ...said };
   const change = changeWith(found);
   expect(intentOf({ change, statement, all: [change, ...others.map(changeWith)] }).kind).toBe(kind);
+});
+
+test.each([
+  ['throws RangeError: Unknown word b', true],
+  ['throws RangeError', true],
+  ['throws RangeError: Cyclic value', false],
+  ['throws TypeError: Unknown word a', false],
+])('"%s" has the same cause as an unknown word: %s', (after, isSame) => {
+  const model = changeWith({ symptom: 'throws', after: 'throws RangeError: Unknown word a' });
+  expect(isCaseOf(changeWith({ symptom: 'throws', after }), model)).toBe(isSame);
 });

@@ -57,8 +57,11 @@ export function errorOf({ text }: BehaviorChange): string {
 /** Whether `change` is one more case of `model`: the same error, or the same symptom from the same line or signs. */
 export function isCaseOf(change: BehaviorChange, model: BehaviorChange): boolean {
   if (change.found.symptom !== model.found.symptom) return false;
-  if (change.found.symptom === 'throws')
-    return errorOf(change) === errorOf(model) && change.cause.file === model.cause.file;
+  if (change.found.symptom === 'throws') {
+    // A message that holds a path of the machine is left out, so one error may be only the start of the other.
+    const [shorter = '', longer = ''] = [errorOf(change), errorOf(model)].sort();
+    return longer.startsWith(shorter) && change.cause.file === model.cause.file;
+  }
   if (isSameLine(change, model)) return true;
   const signs = signsOf(model);
   const isSameFunction = change.cause.file === model.cause.file && change.cause.name === model.cause.name;
