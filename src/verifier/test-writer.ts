@@ -26,7 +26,7 @@ const LONGEST_NAME = 100;
 const BUILT_IN_ERROR = /^(?:Type|Range|Syntax|URI|Reference)?Error$/;
 
 /** Code as its leading statements and its last expression. */
-export function splitCall(code: string): { setup: string[]; call: string } {
+function splitCall(code: string): { setup: string[]; call: string } {
   const statements = parseSource('call.ts', code).program.body.map(({ start, end }) => code.slice(start, end));
   return { setup: statements.slice(0, -1), call: (statements.at(-1) ?? code).replace(/;$/, '') };
 }

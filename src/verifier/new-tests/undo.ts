@@ -15,7 +15,7 @@ import type { ChangedTestFile, NewTest } from './new-test.js';
 const IS_MISSING =
   /is not a (?:function|constructor)|is not defined|Cannot find (?:module|package)|does not provide an export|Failed to (?:load|resolve)|does not exist|Element type is invalid/;
 
-export type WithoutChange = { kind: 'passes' } | { kind: 'fails'; message: string } | { kind: 'cannot-run' };
+type WithoutChange = { kind: 'passes' } | { kind: 'fails'; message: string } | { kind: 'cannot-run' };
 
 export interface Undone {
   outcomes: Map<NewTest, WithoutChange>;
