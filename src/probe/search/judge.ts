@@ -4,6 +4,7 @@ import { agreed, holds } from './compare.js';
 import { blanksCost, costOf } from './cost.js';
 import type { Run } from './execute.js';
 import type { Lab } from './lab.js';
+import { inOtherLocale } from './locale.js';
 import { realProcess } from './patches.js';
 import { steadyPattern } from './steady.js';
 
@@ -76,7 +77,7 @@ export class Judge {
     return isCaught(test.observation, await this.underMutant(test, mutant));
   }
 
-  /** The test as it holds in every time zone, with its dates in local time if that keeps more of it. */
+  /** The test as it holds in every time zone and locale, with its dates in local time if that keeps more of it. */
   async inEveryZone(test: Examined): Promise<Examined | undefined> {
     const options: Examined[] = [];
     for (const localTime of [false, true]) {
@@ -85,7 +86,7 @@ export class Judge {
       let isWhole = true;
       for (const zone of FAR_ZONES) {
         variables.TZ = zone;
-        const run = await this.lab.run(program, { observe: true });
+        const run = await inOtherLocale(() => this.lab.run(program, { observe: true }));
         isWhole &&=
           !!run &&
           !run.flaw &&

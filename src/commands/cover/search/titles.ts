@@ -57,6 +57,15 @@ function answerGivenBy({ finding }: Script): boolean | undefined {
   return value?.kind === 'literal' && typeof value.value === 'boolean' ? value.value : undefined;
 }
 
+/** A `catch` is named after the first call of its `try`. Where stubs are at work, the test shows which one failed, if any. */
+function guessesFailure(script: Script, condition: string): boolean {
+  const [, call] = /^(.+) fails$/.exec(condition) ?? [];
+  if (call === undefined) return false;
+  const { failure } = answerOf(script);
+  if (failure) return failure !== `when ${condition}`;
+  return [...script.labels.values()].some((label) => label === call || wordsOf(label) === call);
+}
+
 /** `isWhole` says that the condition alone brings about the result. */
 function reasonOf(script: Script, usual: ReadonlySet<number>): { condition?: string; isWhole?: boolean } {
   const { finding, subject } = script;
@@ -72,6 +81,7 @@ function reasonOf(script: Script, usual: ReadonlySet<number>): { condition?: str
     return { condition: whole ?? side, isWhole: answer !== undefined };
   }
   if (ofAnswer) return { condition: ofAnswer, isWhole: true };
+  if (branch && guessesFailure(script, branch)) return {};
   // A parameter that the call leaves out is set only by its default, which the reader of the test does not see.
   const omitted = subject.functions[finding.callee ?? -1]?.parameters.slice(focusOf(finding).args.length) ?? [];
   return omitted.some(({ name }) => branch === `${name} is set`) ? {} : { condition: branch };
