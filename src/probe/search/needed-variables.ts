@@ -19,11 +19,13 @@ function valuesFor(key: string, { setup }: Lab): Value[] {
   return [undefined, SET_VALUE, ...samples.map(String)].map((value) => literal(value));
 }
 
-/** The goals that a run reaches with these variables changed. Undefined if the test then fails. */
+/** The goals that a run reaches with these variables changed. Undefined if the test then fails, or passes a stub by. */
 async function pathWith(changes: ReadonlyMap<string, Value>, test: FoundTest, lab: Lab): Promise<string | undefined> {
   const world = test.program.world.map(([key, value]): Entry => [key, changes.get(key) ?? value]);
   const run = await lab.run({ ...test.program, world }, { observe: true });
   if (!run || run.flaw !== undefined || !holds(test.observation, run.observation)) return undefined;
+  const isCalled = (id: number): boolean => run.observation.calls.some(({ fake, count }) => fake === id && count > 0);
+  if (!test.called.every(isCalled)) return undefined;
   return String([...new Set(run.goals)].sort());
 }
 

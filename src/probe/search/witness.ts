@@ -15,8 +15,11 @@ const isUntyped = ({ field }: Value): boolean => !field || field.loose === true;
 /** Functions where data belongs: inside an argument and never called, or made by one call and handed to the next. */
 export function hasStrayFunction({ program, run, observation }: Examined): boolean {
   const isCalled = (id: number): boolean => observation.calls.some(({ fake, count }) => fake === id && count > 0);
-  const isStrayIn = (holder: Value, item: Value): boolean =>
-    item.kind === 'fake' ? !isCalled(item.id) : item.kind === 'lambda' && shapeOf(holder)?.kind !== 'object';
+  const isStrayIn = (holder: Value, item: Value): boolean => {
+    // A collaborator keeps its other methods when the first one fails.
+    if (item.kind === 'fake') return !isCalled(item.id) && item.field?.shape.kind !== 'function';
+    return item.kind === 'lambda' && shapeOf(holder)?.kind !== 'object';
+  };
   let found = false;
   for (const argument of program.steps.flatMap(({ args }) => args)) {
     visit(argument, (value) => {
