@@ -110,7 +110,7 @@ function callInWords({ callee, arguments: args }: NodeOf<'CallExpression'>): str
 }
 
 /** A value as a title names it: `amount`, `the customer's tier`, `'gold'`. */
-export function termOf(wrapped: Node): string | undefined {
+function termOf(wrapped: Node): string | undefined {
   const node = unwrapped(wrapped);
   const constant = constantOf(node);
   if (constant) {

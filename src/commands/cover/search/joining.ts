@@ -16,7 +16,7 @@ export interface Written {
 /** The tests in one body. The first gives the title. */
 export type TestSet = [Written, ...Written[]];
 
-export function isSibling(one: Written, other: Written): boolean {
+function isSibling(one: Written, other: Written): boolean {
   const isSameFile = one.script.finding.subject === other.script.finding.subject;
   return isSameFile && one.title.group === other.title.group && one.title.method === other.title.method;
 }
