@@ -15,7 +15,7 @@ describe('inputs', () => {
     };
     const [tests, again] = await Promise.all([testsFor(files), testsFor(files)]);
     expect(tests.missedLines).toEqual([]);
-    expect(tests.code).toContain('fee(12345');
+    expect(tests.code).toMatch(/fee\(12345|cents: 12345/);
     expect(tests.pass()).toBe(true);
     expect(tests.pass(['>= 5000', '> 5000'])).toBe(false);
     expect(again.code).toBe(tests.code);

@@ -1,5 +1,6 @@
 // Keys of the tables that code looks things up in. A key that a table lacks is as good as compared with one that it has.
 import { types } from 'node:util';
+import { isKnownText, learnText } from './vocabulary.js';
 
 const MOST_KEYS = 5000;
 const MOST_SAMPLES = 150;
@@ -34,5 +35,7 @@ export function someKeyOf(table: object): string | undefined {
   const keys = keysOf(table);
   const key = keys[(turn++ * STRIDE) % keys.length];
   if (key !== undefined && tableKeys.size < MOST_SAMPLES) tableKeys.add(key);
+  // A key of the code's own table is a real input, however it is spelled.
+  if (key !== undefined && !isKnownText(key)) learnText(key);
   return key;
 }
