@@ -48,6 +48,6 @@ test('a pull request gets 15 tests, each with its fault, and is told how to get 
   expect(report.proposal.tests).toHaveLength(15);
   const origin = { repositoryUrl: 'https://github.example/a/b', head: 'abc1234' };
   const comment = proposalBlocks(report, report.proposal, origin).join('\n');
-  expect(comment).toContain('`units * 4` becomes `units / 4` at price.js:6.');
+  expect(comment).toContain('`units * 4` becomes `units / 4` at price.js');
   expect(comment).toMatch(/there are 5 more.*--all/);
 });

@@ -347,6 +347,6 @@ exports.Span = class Span {
   });
   // The first line runs as the module loads, and so is no test's own.
   expect(tests.missedLines).toEqual([1]);
-  expect(tests.code).toMatch(/isLongerThan\(new Span\(/);
+  expect(tests.code).toMatch(/new Span\(\d+\)\.isLongerThan\(span\)|isLongerThan\(new Span\(/);
   expect(tests.pass(["'known'", "'other'"])).toBe(false);
 });

@@ -26,7 +26,8 @@ function focusOf(
   const gainsAt = (position: number): boolean =>
     run.goals.slice(run.marks[position], run.marks[position + 1]).some((goal) => chosen.gains.includes(goal));
   const onlyLooks = (position: number): boolean => {
-    if (position === direct) return false;
+    // A call that is given another result is a question of its own.
+    if (position === direct || steps[position]?.args.some(({ kind }) => kind === 'result')) return false;
     const route = routes[position];
     const doesTheWork = direct === -1 && gainsAt(position) && Boolean(route?.parameters.length);
     return steps[position]?.action === 'wait' || (route?.observes === true && !doesTheWork);
