@@ -143,17 +143,21 @@ export class Coordinator {
       else ledger.record([{ candidate, gate: 'verified', reason: REFUSED }]);
     }
 
-    // The Verifier's own tests only restate a requirement, so they join a file that is being changed anyway.
-    const subjects = new Set(reviewed.map(({ subject }) => subject));
     const withheld = ledger.rejections.map(({ candidate }) => candidate);
-    const ofVerifier = distinct(review.accepted, [...written, ...this.kept, ...withheld]);
-    const added = await this.#screening.stable(ofVerifier.filter(({ subject }) => subjects.has(subject)));
+    const verifiersOwn = distinct(review.accepted, [...written, ...this.kept, ...withheld]);
+    const added = await this.#joining(verifiersOwn, reviewed);
     if (!judge) return [...added, ...reviewed];
 
     const judgement = await judge(reviewed, failed);
     this.#record(judgement);
     ledger.record(judgement.rejections);
     return [...added, ...judgement.accepted];
+  }
+
+  /** The Verifier's own tests only restate a requirement, so they join a file that is being changed anyway. */
+  #joining(verifiersOwn: readonly Candidate[], reviewed: readonly Candidate[]): Promise<Candidate[]> {
+    const subjects = new Set(reviewed.map(({ subject }) => subject));
+    return this.#screening.stable(verifiersOwn.filter(({ subject }) => subjects.has(subject)));
   }
 
   async #screen(written: readonly Candidate[]): Promise<Candidate[]> {
