@@ -32,7 +32,7 @@ export interface KeptTests {
   measurement: Measurement;
 }
 
-/** Thins out what the authors wrote, each candidate on its own merit, before the Verifier and the gates see the rest. */
+/** Thins out what the authors wrote, each candidate on its own merit, before the gates see the rest. */
 export class Screening {
   /** The variables that candidates read and did not set. */
   readonly #unset = new Set<string>();
