@@ -2,7 +2,7 @@ import { listNotes, saveNote } from '../github/comments.js';
 import { type MarkerOf, type Note, ofKind, type PostedNote } from '../github/notes.js';
 import { EMPTY_RECORD, type PullRecord, readPullRecord, writePullRecord } from '../github/pull-record.js';
 import type { Scope } from './scope.js';
-import type { Run } from './work.js';
+import type { RunWork } from './work.js';
 
 export type ProposalNote = PostedNote<MarkerOf<'proposal'>>;
 
@@ -73,7 +73,7 @@ export function readConversation(scope: Scope, pull: number): Promise<Conversati
   return addToConversation(scope, pull, {});
 }
 
-export type Speaker = Pick<Run, 'subject' | 'settings' | 'comment'>;
+export type Speaker = Pick<RunWork, 'subject' | 'settings' | 'comment'>;
 export type SummaryParts = Partial<Pick<Note, 'body' | 'status'>>;
 
 /** Whether a run may comment or review. A writer's command is always answered. */

@@ -21,7 +21,7 @@ import { openScope, type Scope } from './scope.js';
 import type { Services } from './server/services.js';
 import { lastTrouble, noteSetback } from './setbacks.js';
 import { noteGivenUp } from './stuck.js';
-import { type Event, type Run, workSchema } from './work.js';
+import { type Event, type RunWork, workSchema } from './work.js';
 
 /** `cause` is the same each time that one event is handled, so the ids made from it are too. */
 function actOn(scope: Scope, event: Event, cause: string): Promise<void> {
@@ -60,7 +60,7 @@ async function handleEvent(scope: Scope, item: QueueItem, event: Event, signal: 
   await scope.services.store.state.exclusively(scope.key, 'events', () => actOn(scope, event, item.id));
 }
 
-async function handleRun(scope: Scope, item: QueueItem, run: Run, signal: AbortSignal): Promise<void> {
+async function handleRun(scope: Scope, item: QueueItem, run: RunWork, signal: AbortSignal): Promise<void> {
   const stop = stopReasonOf(signal) ?? (await performRun(scope, run, signal));
   if (stop === 'shutdown') throw signal.reason;
   if (stop === 'abandoned') await noteGivenUp(scope, item);

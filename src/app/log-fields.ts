@@ -1,7 +1,7 @@
 // What names a job in the log, so that an operator can ask "what happened to this pull request?".
 import { AsyncLocalStorage } from 'node:async_hooks';
 import type { QueueItem } from '../queue/queue.js';
-import { type Event, type Run, workSchema } from './work.js';
+import { type Event, type RunWork, workSchema } from './work.js';
 
 interface LogFields {
   item: string;
@@ -17,7 +17,7 @@ interface LogFields {
 const current = new AsyncLocalStorage<LogFields>();
 const fieldsByItem = new WeakMap<QueueItem, LogFields>();
 
-function fieldsOfRun({ subject, head }: Pick<Run, 'subject' | 'head'>): Partial<LogFields> {
+function fieldsOfRun({ subject, head }: Pick<RunWork, 'subject' | 'head'>): Partial<LogFields> {
   if (subject.kind === 'pull') return { pull: subject.number, commit: head.commit };
   return { branch: subject.branch, commit: head.commit };
 }
@@ -54,7 +54,7 @@ export function addLogFields(fields: Partial<LogFields>): void {
   Object.assign(current.getStore() ?? {}, fields);
 }
 
-export function addRunToLog(run: Run): void {
+export function addRunToLog(run: RunWork): void {
   addLogFields(fieldsOfRun(run));
 }
 

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { type OpenProposal, OVERVIEW_FILE, overviewSchema } from '../domain/overview.js';
 import type { Report } from '../domain/report.js';
-import type { Stage } from './runs/stage.js';
+import type { RunStage } from './runs/stage.js';
 import type { Scope } from './scope.js';
 
 export const REPOSITORY = 'repository';
@@ -20,7 +20,7 @@ export const storedOverviewSchema = overviewSchema.extend({
 type StoredOverview = z.infer<typeof storedOverviewSchema>;
 
 /** It does not expire as runs do, since a quiet repository's figures stay true. */
-export async function keepOverview({ scope, run, job }: Stage, { artifacts }: Report): Promise<void> {
+export async function keepOverview({ scope, run, job }: RunStage, { artifacts }: Report): Promise<void> {
   if (!job.wantsOverview || !artifacts) return;
   // A failed build leaves none, and neither does an earlier attempt on another machine.
   const text = await readFile(join(artifacts, OVERVIEW_FILE), 'utf8').catch(() => undefined);

@@ -90,9 +90,9 @@ const targetSchema = z.object({
   /** The suites whose reports come from the repository's CI, each with the name or pattern of its artifacts. */
   externalSuites: z.array(z.object({ name: z.string(), artifact: z.string() })).optional(),
 });
-export type Target = z.infer<typeof targetSchema>;
+export type WorkTarget = z.infer<typeof targetSchema>;
 
-export type PullSubject = Extract<Target['subject'], { kind: 'pull' }>;
+export type PullSubject = Extract<WorkTarget['subject'], { kind: 'pull' }>;
 
 export const runSchema = targetSchema.extend({
   id: z.string(),
@@ -119,7 +119,7 @@ export const runSchema = targetSchema.extend({
     })
     .optional(),
 });
-export type Run = z.infer<typeof runSchema>;
+export type RunWork = z.infer<typeof runSchema>;
 
 /** The payload of a queue item. */
 export const workSchema = z.intersection(

@@ -20,13 +20,13 @@ const INTENTS = {
   verify: /\b(verif(y|ication)|confirm(ation)?|activat(e|ion))\b/g,
 } as const;
 
-export type Intent = keyof typeof INTENTS;
+export type StepIntent = keyof typeof INTENTS;
 
-const DESTRUCTIVE: readonly Intent[] = ['signout', 'pay', 'cancel', 'delete', 'reset', 'revoke'];
+const DESTRUCTIVE: readonly StepIntent[] = ['signout', 'pay', 'cancel', 'delete', 'reset', 'revoke'];
 const NO_MEANING =
   /^(an?|the|to|for|of|in|on|at|by|as|and|or|with|then|my|your|i|can|user|flow|journey|page|form|go|view|see|open|read|visit|browse)$/;
 
-export const isIntent = (word: string): word is Intent => Object.hasOwn(INTENTS, word);
+export const isIntent = (word: string): word is StepIntent => Object.hasOwn(INTENTS, word);
 
 /** A text's intents, and then its other words in their singular. */
 export function meaningOf(text: string): string[] {
@@ -46,7 +46,7 @@ export function meaningOf(text: string): string[] {
   return [...new Set([...ordered, ...words.filter((word) => !NO_MEANING.test(word))])];
 }
 
-const harmIn = (meaning: readonly string[]): Intent[] => DESTRUCTIVE.filter((intent) => meaning.includes(intent));
+const harmIn = (meaning: readonly string[]): StepIntent[] => DESTRUCTIVE.filter((intent) => meaning.includes(intent));
 
 /** Words that widen a deed beyond the one thing that was asked for. */
 const SWEEPING = /^(all|everything|account|database|data|workspace|organi[sz]ation)$/;

@@ -1,4 +1,4 @@
-import type { Role } from '../app/server/config.js';
+import type { ProcessRole } from '../app/server/config.js';
 
 /** After draining, the time left for jobs to clean up and for the database to close. */
 const CLOSING_SECONDS = 25;
@@ -22,7 +22,7 @@ export async function setup(): Promise<void> {
   console.log(`Start it with "assayer serve", then install it on your repositories: ${installUrl}`);
 }
 
-async function runUntilSignalled(role: Role): Promise<void> {
+async function runUntilSignalled(role: ProcessRole): Promise<void> {
   // Listening from the start, so that a signal during start-up still closes the database.
   const signalled = new Promise<void>((resolve) => {
     for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => resolve());

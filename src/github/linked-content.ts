@@ -17,7 +17,7 @@ const REFUSED =
   /could not read Username|Authentication failed|Authorization error|not found|not our ref|unadvertised object|does not exist|error: 40[134]|quota|budget|not a git command/i;
 
 /** One repository to fetch from, and the bare repository that takes what comes. */
-interface Origin extends SubmoduleSource {
+interface LinkOrigin extends SubmoduleSource {
   store: Repository;
   /** Unset for a stranger's access. */
   token?: string;
@@ -104,11 +104,11 @@ export class LinkedContent {
   }
 
   /** The address is a setting of ours, so the repository's own `.lfsconfig` cannot name another. */
-  #fetchLfsFiles(origin: Origin, commit: string): Promise<void> {
+  #fetchLfsFiles(origin: LinkOrigin, commit: string): Promise<void> {
     return this.#tryGit(origin, ['-c', `lfs.url=${origin.url}/info/lfs`, 'lfs', 'fetch', origin.url, commit]);
   }
 
-  async #tryGit({ store, url, token, isOnGitHub }: Origin, args: string[]): Promise<void> {
+  async #tryGit({ store, url, token, isOnGitHub }: LinkOrigin, args: string[]): Promise<void> {
     const settings = ['-c', `http.followRedirects=${isOnGitHub ? 'initial' : 'false'}`];
     const fetch = (): Promise<string> => fetchingGit(store, url, token, this.signal).raw([...settings, ...args]);
     try {

@@ -1,7 +1,7 @@
 import type { ModelSettings } from './settings.js';
 
 /** A job's tokens and time. The clock runs only while a model is being waited for. */
-export class Budget {
+export class TokenBudget {
   #tokens = 0;
   #milliseconds = 0;
   #waiting = 0;

@@ -23,7 +23,7 @@ export interface Call<Reply> {
 /** What the server is asked to enforce. The instructions hold the schema in every case. */
 export type ReplyFormat = 'schema' | 'json' | 'text';
 
-export type Trouble =
+export type CallTrouble =
   | 'timeout'
   | 'busy'
   | 'refusal'
@@ -40,7 +40,7 @@ export type Trouble =
 
 export type CallResult<Reply> = { usage?: LanguageModelUsage } & (
   | { reply: Reply }
-  | { trouble: Trouble; detail: string; retryAfterSeconds?: number }
+  | { trouble: CallTrouble; detail: string; retryAfterSeconds?: number }
 );
 
 const OVERLONG = /context[ _](length|size|window)|too long|too many tokens|maximum context|request_too_large/i;
@@ -106,7 +106,7 @@ function readReply<Reply>(text: string, finishReason: string | undefined, schema
 }
 
 /** Servers share no error codes for these, so their words are read. */
-function complaintIn(words: string): Trouble | undefined {
+function complaintIn(words: string): CallTrouble | undefined {
   if (OVERLONG.test(words)) return REPLY_LENGTH.test(words) ? 'no-room' : 'overlong';
   if (FORMAT.test(words)) return 'format-refused';
   return REPLY_LENGTH.test(words) && !/unsupported parameter/i.test(words) ? 'length-refused' : undefined;

@@ -4,13 +4,13 @@ import PQueue from 'p-queue';
 import type { z } from 'zod';
 import { digest } from '../domain/digest.js';
 import type { ModelUse } from '../domain/reports/proposal.js';
-import { Budget } from './budget.js';
-import type { CallResult, Trouble } from './call.js';
+import { TokenBudget } from './budget.js';
+import type { CallResult, CallTrouble } from './call.js';
 import { FULL_SIZE, instructionsFor, type Material, type PromptName, present } from './prompt.js';
 import { ReplyCache } from './reply-cache.js';
 import { redact } from './secrets.js';
 import { type ReplyTerms, ServerLimits } from './server-limits.js';
-import { type ModelChoice, type ModelSettings, modelSettings, type Role } from './settings.js';
+import { type ModelChoice, type ModelRole, type ModelSettings, modelSettings } from './settings.js';
 
 const MOST_TRIES = 3;
 /** After this many questions in a row get no answer, a model is left alone for the rest of the job. */
@@ -18,17 +18,17 @@ const MOST_FAILURES_IN_A_ROW = 3;
 const LONGEST_WAIT_SECONDS = 30;
 const CHARACTERS_PER_TOKEN = 3;
 const SHORTEST_REPLY = 100;
-const FINAL_TROUBLES: ReadonlySet<Trouble> = new Set(['denied', 'length-refused', 'format-refused']);
+const FINAL_TROUBLES: ReadonlySet<CallTrouble> = new Set(['denied', 'length-refused', 'format-refused']);
 const TOO_LONG = 'It was cut off at the length limit. Give only the most important half.';
 
-const FALLBACKS: Readonly<Record<Role, string>> = {
+const FALLBACKS: Readonly<Record<ModelRole, string>> = {
   coordinator: 'The plan was made without it.',
   implementor: 'Search stands in for it.',
   verifier: 'What it did not judge counts as observed.',
 };
 
 export interface Question<Reply> {
-  role: Role;
+  role: ModelRole;
   prompt: PromptName;
   material: Material;
   schema: z.ZodType<Reply>;
@@ -54,12 +54,12 @@ export function modelsOf(job: ModelJob): Models | undefined {
 }
 
 export class Models {
-  readonly #budget: Budget;
+  readonly #budget: TokenBudget;
   readonly #cache: ReplyCache;
   readonly #queue: PQueue;
   readonly #keys: string[];
-  readonly #uses = new Map<Role, ModelUse>();
-  readonly #failuresInARow = new Map<Role, number>();
+  readonly #uses = new Map<ModelRole, ModelUse>();
+  readonly #failuresInARow = new Map<ModelRole, number>();
   readonly #servers = new Map<string, ServerLimits>();
   readonly #noted = new Set<string>();
 
@@ -67,13 +67,13 @@ export class Models {
     private readonly settings: ModelSettings,
     private readonly job: ModelJob,
   ) {
-    this.#budget = new Budget(settings.limits);
+    this.#budget = new TokenBudget(settings.limits);
     this.#cache = new ReplyCache(join(job.cacheFolder, 'models'), job.job.host.untrusted);
     this.#queue = new PQueue({ concurrency: settings.limits.parallel });
     this.#keys = Object.values(settings.roles).flatMap(({ key }) => (key && key.length >= 8 ? key : []));
   }
 
-  has(role: Role): boolean {
+  has(role: ModelRole): boolean {
     return this.settings.roles[role] !== undefined;
   }
 

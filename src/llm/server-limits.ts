@@ -1,4 +1,4 @@
-import type { ReplyFormat, Trouble } from './call.js';
+import type { CallTrouble, ReplyFormat } from './call.js';
 
 const FIRST_REPLY = 16_000;
 const LONGEST_REPLY = 64_000;
@@ -29,7 +29,7 @@ export class ServerLimits {
   }
 
   /** Terms that the server may take, if it refused these and there are plainer ones. */
-  afterRefusal(trouble: Trouble, terms: ReplyTerms): ReplyTerms | undefined {
+  afterRefusal(trouble: CallTrouble, terms: ReplyTerms): ReplyTerms | undefined {
     const plainer = PLAINER[terms.format];
     if (trouble === 'format-refused' && plainer) {
       this.#format = plainer;

@@ -2,19 +2,19 @@ import { z } from 'zod';
 import { UserError } from '../domain/errors.js';
 
 const ROLES = ['coordinator', 'implementor', 'verifier'] as const;
-export type Role = (typeof ROLES)[number];
+export type ModelRole = (typeof ROLES)[number];
 
 const PROVIDERS = {
   anthropic: { key: 'ANTHROPIC_API_KEY', url: 'ANTHROPIC_BASE_URL' },
   openai: { key: 'OPENAI_API_KEY', url: 'OPENAI_BASE_URL' },
   'openai-compatible': { key: 'ASSAYER_MODEL_KEY', url: 'ASSAYER_MODEL_URL' },
 } as const;
-type Provider = keyof typeof PROVIDERS;
+type ModelProvider = keyof typeof PROVIDERS;
 
 export interface ModelChoice {
   /** As typed: `provider:model`. */
   name: string;
-  provider: Provider;
+  provider: ModelProvider;
   model: string;
   url: string | undefined;
   key: string | undefined;
@@ -37,7 +37,7 @@ const limitsSchema = z.object({
 });
 
 export interface ModelSettings {
-  roles: Partial<Record<Role, ModelChoice>>;
+  roles: Partial<Record<ModelRole, ModelChoice>>;
   limits: z.infer<typeof limitsSchema>;
 }
 
@@ -67,7 +67,7 @@ export function modelSettings(env: Environment): ModelSettings | undefined {
 
 function choiceOf(variable: string, name: string, read: (name: string) => string | undefined): ModelChoice {
   const [, typed, model] = /^([\w-]+)\s*:\s*(.+)$/.exec(name) ?? [];
-  const provider = (Object.keys(PROVIDERS) as Provider[]).find((known) => known === typed?.toLowerCase());
+  const provider = (Object.keys(PROVIDERS) as ModelProvider[]).find((known) => known === typed?.toLowerCase());
   if (!provider || !model) {
     throw badSetting(
       `${variable} is "${name}".`,

@@ -15,7 +15,7 @@ const { exit } = process;
 const { setTimeout, clearTimeout } = globalThis;
 
 /** What a driver does for the host. */
-interface Driver {
+interface RunnerDriver {
   /** Does as the control file says. It leaves the runner's exit status in `process.exitCode`. */
   handle(request: DriverRequest): Promise<void>;
   /** Whether only the end of the process can settle the last run, as when the team has a teardown. */
@@ -25,7 +25,7 @@ interface Driver {
 }
 
 /** Handles the host's requests one at a time, until the host hangs up or the process has to end. */
-async function serve(driver: Driver): Promise<void> {
+async function serve(driver: RunnerDriver): Promise<void> {
   try {
     for await (const line of readline.createInterface({ input: channel() })) {
       recorder.refresh();

@@ -6,7 +6,7 @@ import intercept = require('./intercept.cjs');
 import type Recorder = require('./recorder.cjs');
 
 type Resolve = (specifier: string, context: unknown) => { url: string };
-type Hooks = { resolve(specifier: string, context: unknown, next: Resolve): { url: string } };
+type LoaderHooks = { resolve(specifier: string, context: unknown, next: Resolve): { url: string } };
 
 /** Records the files that are loaded as modules, by Node or by Vite's module runner. */
 function watchModules(recorder: Recorder): void {
@@ -26,7 +26,7 @@ function watchModules(recorder: Recorder): void {
   intercept(vm, 'runInContext', (args) => loaded(filenameOf(args[2])));
 
   // Older versions of Node, which lack these hooks, read ES modules through `fs.promises`, which is watched.
-  const { registerHooks } = Module as { registerHooks?: (hooks: Hooks) => void };
+  const { registerHooks } = Module as { registerHooks?: (hooks: LoaderHooks) => void };
   registerHooks?.({
     resolve(specifier, context, next) {
       const result = next(specifier, context);

@@ -8,7 +8,7 @@ const LEAST_SECONDS_FOR_MUTANTS = 15;
 const SHARE_FOR_MUTANTS = 0.25;
 
 /** Shares the user's `--budget` between the two steps that could go on for ever: search, and judging mutants. */
-export class Budget {
+export class TimeBudget {
   /** The authors used all their time in some round. */
   ranOut = false;
   #writingEnd = 0;

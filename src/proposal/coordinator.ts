@@ -10,7 +10,7 @@ import { reviewCandidates } from '../verifier/review.js';
 import type { JobContext } from '../workspace/job-context.js';
 import { timed } from '../workspace/timings.js';
 import type { Author } from './author.js';
-import { Budget } from './budget.js';
+import { TimeBudget } from './budget.js';
 import { CandidateDrafter } from './candidate-drafter.js';
 import { dispatch } from './dispatch.js';
 import { newTestGates } from './gates/new-test-gates.js';
@@ -55,7 +55,7 @@ export class Coordinator {
   certified: Certified | undefined;
   /** What the suite reaches with the certified tests. */
   measurement: Measurement;
-  readonly budget: Budget;
+  readonly budget: TimeBudget;
   readonly #screening: Screening;
 
   private constructor(
@@ -65,7 +65,7 @@ export class Coordinator {
     readonly placer: Placer,
   ) {
     const { before } = options;
-    this.budget = new Budget(options.budget);
+    this.budget = new TimeBudget(options.budget);
     const { ledger, budget } = this;
     this.measurement = before;
     this.#screening = new Screening({ context, before, tasks: allTasks(options), bench, placer, ledger, budget });

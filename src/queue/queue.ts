@@ -47,7 +47,7 @@ export interface JobQueue {
   isCrowded(): Promise<boolean>;
 }
 
-interface Attempt {
+interface Execution {
   /** See `stopReasonOf`. An item that was stopped while it waited is still handled, with the signal already aborted. */
   signal: AbortSignal;
   /** From 1. */
@@ -58,4 +58,4 @@ interface Attempt {
  * Does an item's work. It can run more than once for an item: after a crash, a shutdown or a throw.
  * When the attempts are used up it is called with the signal aborted as `abandoned`, to finish what is left open.
  */
-export type ItemHandler = (item: QueueItem, attempt: Attempt) => Promise<void>;
+export type ItemHandler = (item: QueueItem, attempt: Execution) => Promise<void>;

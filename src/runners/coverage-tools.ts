@@ -17,19 +17,19 @@ const OTHER_FILES = /^(\.nycrc\.ya?ml|(nyc|\.?c8)\.config\.[cm]?js|\.c8rc\.(ya?m
 const TEST_FOLDERS = ['test', 'tests', '**/__tests__'];
 const DEFAULT_LINES = 90;
 
-type Config = Record<string, unknown>;
+type ToolConfig = Record<string, unknown>;
 
-function readConfig({ worktree, suite }: RunnerSetting, name: string): Config | undefined {
+function readConfig({ worktree, suite }: RunnerSetting, name: string): ToolConfig | undefined {
   try {
-    return tryJson(worktree.read(posix.join(suite.folder, name))) as Config | undefined;
+    return tryJson(worktree.read(posix.join(suite.folder, name))) as ToolConfig | undefined;
   } catch {
     return undefined;
   }
 }
 
-function storedConfig(setting: RunnerSetting, tool: CoverageTool['name']): Config {
+function storedConfig(setting: RunnerSetting, tool: CoverageTool['name']): ToolConfig {
   const inFile = JSON_FILES[tool].map((name) => readConfig(setting, name)).find(Boolean);
-  return { ...(readConfig(setting, 'package.json')?.[tool] as Config | undefined), ...inFile };
+  return { ...(readConfig(setting, 'package.json')?.[tool] as ToolConfig | undefined), ...inFile };
 }
 
 /** The globs of c8 or nyc, for a runner that has no coverage settings of its own. */
@@ -46,7 +46,7 @@ export function coverageToolSettings(setting: RunnerSetting): SuiteListing['cove
 }
 
 /** Whether a part of the config is in code, in YAML or in a file of another name. */
-function hasUnreadConfig({ worktree, suite }: RunnerSetting, { args }: CoverageTool, stored: Config): boolean {
+function hasUnreadConfig({ worktree, suite }: RunnerSetting, { args }: CoverageTool, stored: ToolConfig): boolean {
   if (stored.extends || optionValues(args, '-c', '--config', '--nycrc-path').length > 0) return true;
   return worktree.filesIn(suite.folder).some((file) => OTHER_FILES.test(file));
 }

@@ -4,7 +4,7 @@ import type { FoundTest } from '../domain/search/program.js';
 import { nodesIn } from '../source/ast.js';
 import { chainOf, lastName } from '../source/syntax.js';
 import { isVerb, thirdPerson } from '../test-code/titles/verbs.js';
-import type { Goal } from './instrument.js';
+import type { CoverageGoal } from './instrument.js';
 import type { Subject } from './subject.js';
 import { branchInWords, conditionInWords, formulaInWords } from './wording.js';
 
@@ -15,7 +15,7 @@ const COMMENT = /^[a-z]+( [a-z'-]+){1,7}$/i;
 /** A comment that starts so describes the code, and not its rule. */
 const DESCRIBES_CODE = /^(check|get|set|call|create|make|build|look|find|run|read|parse|start|end|list|map|default)$/;
 
-type Branch = Goal & { index: number; when: NonNullable<Goal['when']> };
+type TakenBranch = CoverageGoal & { index: number; when: NonNullable<CoverageGoal['when']> };
 
 /** A condition that the caller can see, unlike the check of an error or a lookup that came before it. */
 function readable(phrase: string | undefined): string | undefined {
@@ -23,13 +23,13 @@ function readable(phrase: string | undefined): string | undefined {
   return phrase && phrase.length <= LONGEST_CONDITION && !isPlumbing ? phrase : undefined;
 }
 
-const phraseOf = ({ when }: Branch): string | undefined => readable(branchInWords(when));
-const isTaken = ({ when }: Branch): boolean => !('holds' in when) || when.holds;
-const isFallback = ({ when }: Branch): boolean => 'missing' in when;
-const isDefaultCase = ({ when }: Branch): boolean => 'equals' in when && when.equals === null;
+const phraseOf = ({ when }: TakenBranch): string | undefined => readable(branchInWords(when));
+const isTaken = ({ when }: TakenBranch): boolean => !('holds' in when) || when.holds;
+const isFallback = ({ when }: TakenBranch): boolean => 'missing' in when;
+const isDefaultCase = ({ when }: TakenBranch): boolean => 'equals' in when && when.equals === null;
 
 /** The latest first. */
-function branchesOn({ path }: FoundTest, { probes }: Subject): Branch[] {
+function branchesOn({ path }: FoundTest, { probes }: Subject): TakenBranch[] {
   return path.toReversed().flatMap((index) => {
     const goal = probes.goals[index];
     return goal?.when ? [{ ...goal, index, when: goal.when }] : [];
@@ -42,7 +42,7 @@ function isWithin(owner: number | undefined, callee: number | undefined, subject
 }
 
 /** A helper's condition speaks of the helper's variables, unless the function under test has the same ones. */
-function isInSight({ owner, when }: Branch, { callee }: FoundTest, subject: Subject): boolean {
+function isInSight({ owner, when }: TakenBranch, { callee }: FoundTest, subject: Subject): boolean {
   if (isWithin(owner, callee, subject) || !('test' in when)) return true;
   const { parameters = [], reads = [] } = subject.functions[callee ?? -1] ?? {};
   const known = new Set([...parameters.map(({ name }) => name), ...reads]);
@@ -54,7 +54,7 @@ function isInSight({ owner, when }: Branch, { callee }: FoundTest, subject: Subj
 }
 
 /** Whether a condition is about the function's own workings: its loops, or positions that it has worked out. */
-function isAboutWorkings({ when, inLoop, owner }: Branch, { functions }: Subject): boolean {
+function isAboutWorkings({ when, inLoop, owner }: TakenBranch, { functions }: Subject): boolean {
   if (!('test' in when)) return false;
   const parameters = new Set(functions[owner]?.parameters.map(({ name }) => name));
   const isLocal = (node: Node): boolean =>
@@ -96,14 +96,14 @@ function causeOfError(finding: FoundTest, subject: Subject): string | undefined 
 }
 
 /** The branches that set a test apart from the others of its function, the most telling first. */
-function decidingBranches(finding: FoundTest, subject: Subject, usual: ReadonlySet<number>): Branch[] {
+function decidingBranches(finding: FoundTest, subject: Subject, usual: ReadonlySet<number>): TakenBranch[] {
   const branches = branchesOn(finding, subject).filter(
     (branch) => !usual.has(branch.index) && isInSight(branch, finding, subject) && !isAboutWorkings(branch, subject),
   );
   const gained = branches.filter(({ index }) => finding.gains.includes(index));
-  const isRule = (branch: Branch): boolean => isTaken(branch) && !isFallback(branch) && !isDefaultCase(branch);
-  const isOwn = ({ owner }: Branch): boolean => owner === finding.callee;
-  const returns = (branch: Branch): boolean => branch === branches[0] && isOwn(branch) && !branch.inLoop;
+  const isRule = (branch: TakenBranch): boolean => isTaken(branch) && !isFallback(branch) && !isDefaultCase(branch);
+  const isOwn = ({ owner }: TakenBranch): boolean => owner === finding.callee;
+  const returns = (branch: TakenBranch): boolean => branch === branches[0] && isOwn(branch) && !branch.inLoop;
   return [
     ...gained.filter((branch) => isRule(branch) && !branch.inLoop),
     ...branches.filter((branch) => isRule(branch) && returns(branch)),

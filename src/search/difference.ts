@@ -1,4 +1,4 @@
-import type { Entry, Observation, Outcome, Program, Value } from '../domain/search/program.js';
+import type { Entry, Observation, Program, StepOutcome, Value } from '../domain/search/program.js';
 import type { RawDifference } from '../domain/search/protocol.js';
 import { fits, outcomeFits } from '../probe/search/compare.js';
 import { arrayOf, isExact, literal, usedSteps } from '../probe/search/values.js';
@@ -21,11 +21,11 @@ export interface Difference {
 }
 
 /** An argument that the two sides treat differently: a callback by its id, or data by its place. */
-type Effect = { fake: number } | { step: number; index: number };
+type ObservedEffect = { fake: number } | { step: number; index: number };
 
 const LONGEST_WHOLE_VALUE = 70;
 
-function describeOutcome(outcome: Outcome | undefined, naming: Naming): string {
+function describeOutcome(outcome: StepOutcome | undefined, naming: Naming): string {
   const { error, value } = outcome ?? {};
   if (error) return `throws ${error.type}${error.message ? `: ${error.message}` : ''}`;
   return value ? printValue(value, naming) : 'undefined';
@@ -57,14 +57,14 @@ function narrowed(one: Value, other: Value, naming: Naming): { path: string[]; o
 }
 
 /** What became of the argument: a callback's calls, or the changed data. */
-function fateOf(effect: Effect, { calls, changed }: Observation): Value | undefined {
+function fateOf(effect: ObservedEffect, { calls, changed }: Observation): Value | undefined {
   if ('step' in effect) return changed.find(({ step, index }) => step === effect.step && index === effect.index)?.value;
   const { count = 0, args = [] } = calls.find(({ fake }) => fake === effect.fake) ?? {};
   return count === args.length ? arrayOf(args.map((call) => arrayOf(call))) : literal(count);
 }
 
-function effectOf(before: Observation, after: Observation): Effect | undefined {
-  const effects = [before, after].flatMap(({ calls, changed }): Effect[] => [
+function effectOf(before: Observation, after: Observation): ObservedEffect | undefined {
+  const effects = [before, after].flatMap(({ calls, changed }): ObservedEffect[] => [
     ...calls.map(({ fake }) => ({ fake })),
     ...changed.map(({ step, index }) => ({ step, index })),
   ]);
@@ -74,7 +74,7 @@ function effectOf(before: Observation, after: Observation): Effect | undefined {
   });
 }
 
-function describeEffect(effect: Effect | undefined, observation: Observation, naming: Naming): string {
+function describeEffect(effect: ObservedEffect | undefined, observation: Observation, naming: Naming): string {
   const value = effect && fateOf(effect, observation);
   if (!effect || !value) return 'changes nothing';
   if ('step' in effect) return `changes its argument to ${printValue(value, naming)}`;
@@ -158,7 +158,7 @@ export function differenceOf({ program, before, after, callee }: RawDifference, 
       })
       .join('; ');
 
-  function watching(effect: Effect): Difference['effect'] {
+  function watching(effect: ObservedEffect): Difference['effect'] {
     const given = 'step' in effect ? steps.find(({ id }) => id === effect.step)?.args[effect.index] : undefined;
     const value = fateOf(effect, before) ?? given;
     if (!value || !isExact(value)) return undefined;

@@ -14,7 +14,7 @@ import { SourceEditor, type Wrapper } from './source-editor.js';
 import { templateExpressionsOf } from './template.js';
 
 /** A statement, a branch or a function's entry. */
-export interface Goal {
+export interface CoverageGoal {
   file: string;
   line: number;
   /** The enclosing function's index, or -1. */
@@ -37,7 +37,7 @@ export interface FunctionSite {
 
 /** The probes of all the files under test, which are numbered together. */
 export interface Probes {
-  goals: Goal[];
+  goals: CoverageGoal[];
   comparisons: { file: string; line: number; owner: number; ordered: boolean; node: Node }[];
   functions: FunctionSite[];
 }
@@ -115,15 +115,15 @@ export function withProbes(source: ParsedSource, probes: Probes, wrappers: reado
     editor.enter(node);
     const parent = ancestors.at(-1);
     let owner = outer;
-    const goal = (at: Node, kind: Goal['kind'], when?: Goal['when']): number => {
+    const goal = (at: Node, kind: CoverageGoal['kind'], when?: CoverageGoal['when']): number => {
       const inLoop = ancestors.some(({ type }) => LOOP.test(type));
       const returnedAsIs = returned.has(at) ? at : undefined;
       const returns = at.type === 'ReturnStatement' ? (at.argument ?? undefined) : returnedAsIs;
       return probes.goals.push({ file, line: lineAt(at.start), owner, kind, when, returns, inLoop }) - 1;
     };
     for (const answer of answersOf(node, returned)) returned.add(answer);
-    const hit = (at: Node, when?: Goal['when']): string => `__probe().hit(${goal(at, 'branch', when)})`;
-    const arm = (at: Node, when?: Goal['when']): void => wrap(at, `(${hit(at, when)}, `, ')');
+    const hit = (at: Node, when?: CoverageGoal['when']): string => `__probe().hit(${goal(at, 'branch', when)})`;
+    const arm = (at: Node, when?: CoverageGoal['when']): void => wrap(at, `(${hit(at, when)}, `, ')');
 
     const isListed =
       parent && (HOLDS_STATEMENTS.test(parent.type) || (parent.type === 'IfStatement' && parent.test !== node));
@@ -203,7 +203,7 @@ export function withProbes(source: ParsedSource, probes: Probes, wrappers: reado
   const owner = probes.functions.push({ source, node, ancestors: [], parent: undefined }) - 1;
   visit(source.program, owner);
   for (const { node: expression, role } of templateExpressionsOf(source)) {
-    const hit = (when?: Goal['when']): string => {
+    const hit = (when?: CoverageGoal['when']): string => {
       const goal = { file, line: lineAt(expression.start), owner, kind: 'branch', when, inLoop: false } as const;
       return `__probe().hit(${probes.goals.push(goal) - 1})`;
     };

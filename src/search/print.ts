@@ -1,6 +1,6 @@
 // Values and calls as source code.
 import { inspect } from 'node:util';
-import type { Entry, Reply, Step, Value, ValueOf } from '../domain/search/program.js';
+import type { Entry, FakeReply, ProgramStep, Value, ValueOf } from '../domain/search/program.js';
 import type { ExportPath, Primitive, TypeName } from '../domain/search/shape.js';
 import { LAMBDAS } from '../probe/search/lambdas.js';
 import { READER } from '../probe/search/platform.js';
@@ -181,7 +181,7 @@ export function printValue(value: Value, naming: Naming): string {
 }
 
 /** A function that always gives this reply. */
-export function printReply(reply: Reply | undefined, naming: Naming): string {
+export function printReply(reply: FakeReply | undefined, naming: Naming): string {
   if (!reply) return '() => undefined';
   const code = printValue(reply.value, naming);
   const body = code.startsWith('{') ? `(${code})` : code;
@@ -204,14 +204,19 @@ export function printReply(reply: Reply | undefined, naming: Naming): string {
 }
 
 /** A function that calls its callback with these arguments. */
-export function printCallingBack({ at = 0 }: Reply, args: string): string {
+export function printCallingBack({ at = 0 }: FakeReply, args: string): string {
   if (at < 0) return `(...args) => args.at(-1)(${args})`;
   const ignored = Array.from({ length: at }, (_, index) => (at === 1 ? '_' : `_${index + 1}`));
   return `(${[...ignored, 'callback'].join(', ')}) => callback(${args})`;
 }
 
 /** `on` and `args` are code. With `optional`, the receiver may be missing as far as the types know. */
-export function printCall({ action, member }: Step, on: string, args: readonly string[], optional = false): string {
+export function printCall(
+  { action, member }: ProgramStep,
+  on: string,
+  args: readonly string[],
+  optional = false,
+): string {
   if (member === '@@iterator') return on;
   const target = member === undefined ? on : printMember(on, member, optional && action !== 'set');
   if (action === 'get') return target;

@@ -1,7 +1,7 @@
 // Questions about a file that only running it can answer. The code runs confined.
 
 import type { Value } from '../domain/search/program.js';
-import type { Example, RawDifference, Setup } from '../domain/search/protocol.js';
+import type { Example, RawDifference, SearchSetup } from '../domain/search/protocol.js';
 import { parseSource } from '../source/ast.js';
 import { type Difference, differenceOf } from './difference.js';
 import { runTask, type TaskResult } from './run-task.js';
@@ -10,7 +10,7 @@ import { Subject, type SubjectOptions } from './subject.js';
 
 export type { Difference };
 
-export interface Asking {
+export interface SearchRequest {
   sites: Pick<SearchSites, 'use'>;
   file: string;
   /** Test files that show how the code is called. */
@@ -36,7 +36,7 @@ export interface Evaluation {
 const EFFORT = 0.3;
 
 function withSubject<Result>(
-  { sites, file, examples }: Asking,
+  { sites, file, examples }: SearchRequest,
   options: Partial<SubjectOptions>,
   work: (subject: Subject) => Promise<Result>,
 ): Promise<Result> {
@@ -44,11 +44,11 @@ function withSubject<Result>(
 }
 
 function setupFor(
-  { seed, deadline }: Asking,
+  { seed, deadline }: SearchRequest,
   subject: Subject,
-  task: Setup['task'],
+  task: SearchSetup['task'],
   mutantIds: readonly number[] = [],
-): Setup {
+): SearchSetup {
   const asked = subject.mutants.filter(({ id }) => mutantIds.includes(id));
   const owners = new Set(asked.map((mutant) => subject.ownerOf(mutant)));
   const limits = { seed, deadline: deadline + subject.preparation };
@@ -56,7 +56,7 @@ function setupFor(
   return { ...setup, mutants: setup.mutants.filter(({ id }) => mutantIds.includes(id)), effort: EFFORT };
 }
 
-async function ask(asking: Asking, subject: Subject, setup: Setup): Promise<TaskResult['reports']> {
+async function ask(asking: SearchRequest, subject: Subject, setup: SearchSetup): Promise<TaskResult['reports']> {
   if (subject.files.length === 0) return [];
   const { reports, failure } = await subject.whileInstalled(() => runTask(subject.options.site, setup));
   const cannotLoad = reports.some((report) => report.kind === 'obstacle' && report.callee === undefined);
@@ -70,7 +70,7 @@ const differencesIn = (reports: TaskResult['reports']): RawDifference[] =>
 
 /** For each mutant that can be told from the original, a small input that does. Ids are those of the whole file's list. */
 export async function distinguishMutants(
-  asking: Asking,
+  asking: SearchRequest,
   mutantIds: readonly number[],
 ): Promise<Map<number, Difference>> {
   if (mutantIds.length === 0) return new Map();
@@ -104,7 +104,7 @@ function evaluationOf(reports: TaskResult['reports'], index: number, subject: Su
 }
 
 /** Runs each example against a fresh copy of the file, with its exports in scope. */
-export async function evaluateExamples(asking: Asking, examples: readonly Example[]): Promise<Evaluation[]> {
+export async function evaluateExamples(asking: SearchRequest, examples: readonly Example[]): Promise<Evaluation[]> {
   if (examples.length === 0) return [];
   const bodies = examples.map((example) => ({ body: bodyOf(example), alias: example.alias }));
   return withSubject(asking, { files: [{ file: asking.file, lines: [] }], untyped: true }, async (subject) => {

@@ -1,7 +1,7 @@
 // Runs the search's test file, talks to it, and starts it again when the code under test kills it.
 import { join } from 'node:path';
 import type { Program } from '../domain/search/program.js';
-import { type Message, messageSchema, type Setup } from '../domain/search/protocol.js';
+import { type Message, messageSchema, type SearchSetup } from '../domain/search/protocol.js';
 import { firstLines } from '../domain/words.js';
 import { decode } from '../probe/search/wire.js';
 import { openChannel } from './channel.js';
@@ -65,7 +65,7 @@ function describeDeath({ hasStarted }: TaskAttempt, runnerError = 'it gave no re
   return OUT_OF_MEMORY.test(runnerError) ? 'runs out of memory' : `crashes the process: ${error}`;
 }
 
-async function attempt(site: SearchSite, setup: Setup, { lane = 0, answer }: TaskOptions): Promise<TaskAttempt> {
+async function attempt(site: SearchSite, setup: SearchSetup, { lane = 0, answer }: TaskOptions): Promise<TaskAttempt> {
   const result: TaskAttempt = { hasStarted: false, reports: [], progress: [] };
   const stopper = new AbortController();
   const end = (death: string): void => {
@@ -125,7 +125,7 @@ async function attempt(site: SearchSite, setup: Setup, { lane = 0, answer }: Tas
 }
 
 /** Has a confined process do a task. When code kills it, another goes on without that code. */
-export async function runTask(site: SearchSite, first: Setup, options: TaskOptions = {}): Promise<TaskResult> {
+export async function runTask(site: SearchSite, first: SearchSetup, options: TaskOptions = {}): Promise<TaskResult> {
   const casualties = new Map<string, string>();
   let setup = first;
   for (let restarts = 0; ; restarts++) {

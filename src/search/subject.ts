@@ -1,6 +1,6 @@
 import { isBuiltin } from 'node:module';
 import { posix } from 'node:path';
-import type { SearchTask, Setup, Signature } from '../domain/search/protocol.js';
+import type { SearchSetup, SearchTask, Signature } from '../domain/search/protocol.js';
 import type { ExportPath, Field, StubTarget } from '../domain/search/shape.js';
 import { listMutants } from '../measure/mutation/list-mutants.js';
 import type { Mutant } from '../measure/mutation/mutant.js';
@@ -22,7 +22,7 @@ import { type StubCall, stubWrapper, withStubs } from './stub-calls.js';
 import { searchTestFile } from './test-file.js';
 
 /** A file under test. Without `lines`, all of it. */
-export interface Target {
+export interface SearchTarget {
   file: string;
   /** Mutants on these lines are worth a test. */
   lines?: readonly number[];
@@ -51,7 +51,7 @@ export interface Harness {
 
 export interface SubjectOptions {
   site: SearchSite;
-  files: readonly Target[];
+  files: readonly SearchTarget[];
   harness?: Harness;
   /** Repository files that may show how the code is called. */
   examples?: readonly string[];
@@ -71,7 +71,7 @@ export interface SubjectOptions {
 }
 
 type SharedSetup = Pick<
-  Setup,
+  SearchSetup,
   'env' | 'events' | 'properties' | 'privateNames' | 'constants' | 'harness' | 'packages' | 'commonJsFiles'
 >;
 
@@ -175,7 +175,7 @@ export class Subject {
   }
 
   /** Fills the overlay, and gives what the search must know to load it. */
-  #instrument(): Pick<Setup, 'harness' | 'packages' | 'commonJsFiles'> {
+  #instrument(): Pick<SearchSetup, 'harness' | 'packages' | 'commonJsFiles'> {
     const { site, harness, omissions, setUp } = this.options;
     for (const { file, lines } of this.options.files.filter(({ file }) => this.files.includes(file))) {
       const source = this.#parsed(file);
@@ -271,9 +271,9 @@ export class Subject {
   /** `owns` picks the functions whose goals and mutants this process is to work on. */
   setup(
     task: SearchTask,
-    limits: Pick<Setup, 'seed' | 'deadline'>,
+    limits: Pick<SearchSetup, 'seed' | 'deadline'>,
     owns: (owner: number, file: string) => boolean = () => true,
-  ): Setup {
+  ): SearchSetup {
     const { harness, files } = this.options;
     const { goals, comparisons } = this.probes;
     return {

@@ -3,7 +3,7 @@ import type { Node } from 'oxc-parser';
 import { wordsOf } from '../probe/search/typical.js';
 import { walk } from '../source/ast.js';
 import { chainOf, constantOf, lastName, unwrapped } from '../source/syntax.js';
-import type { Goal } from './instrument.js';
+import type { CoverageGoal } from './instrument.js';
 import { printPrimitive } from './print.js';
 
 type NodeOf<Type extends Node['type']> = Extract<Node, { type: Type }>;
@@ -272,7 +272,7 @@ function failureInWords(statement: Node): string | undefined {
 }
 
 /** Why a branch is taken. */
-export function branchInWords(when: NonNullable<Goal['when']>): string | undefined {
+export function branchInWords(when: NonNullable<CoverageGoal['when']>): string | undefined {
   if ('missing' in when) {
     const term = termOf(when.missing);
     return term && `${term} is missing`;

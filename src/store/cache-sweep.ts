@@ -24,7 +24,7 @@ interface Usage {
   bytes: number;
   usedAt: number;
 }
-interface Entry extends Usage {
+interface CacheEntry extends Usage {
   repository: string;
   /** Under the folder of all repositories. */
   path: string;
@@ -32,8 +32,8 @@ interface Entry extends Usage {
   linked?: string;
 }
 /** A repository's folder, with the entries in it that can go separately. Its size includes theirs. */
-interface Folder extends Entry {
-  parts: Entry[];
+interface Folder extends CacheEntry {
+  parts: CacheEntry[];
 }
 
 /** Deletes what is forgotten or has expired under the home, then the least recently used until the rest fits. */
@@ -44,7 +44,7 @@ export async function sweepCaches(home: string, rules: SweepRules): Promise<{ by
   for (const repository of await namesIn(root)) folders.push(await survey(root, repository));
   let bytes = folders.reduce((sum, folder) => sum + folder.bytes, 0);
 
-  async function remove(folder: Folder, entry: Entry): Promise<void> {
+  async function remove(folder: Folder, entry: CacheEntry): Promise<void> {
     if (removed.includes(folder.path) || removed.includes(entry.path)) return;
     if (await hasFreshLock(join(root, folder.path))) return;
     await mkdir(trash, { recursive: true });

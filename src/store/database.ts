@@ -2,7 +2,7 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import type { PgPool, PgQueryable, PgQueryResult } from 'bullmq';
 
 /** What differs between PostgreSQL and the embedded database. */
-export interface Driver {
+export interface SqlDriver {
   kind: 'embedded' | 'postgresql';
   pool: PgPool;
   /** When a damaged embedded database was replaced by this one. */
@@ -18,7 +18,7 @@ export interface Driver {
 export class Database {
   readonly #current = new AsyncLocalStorage<{ connection?: PgQueryable }>();
 
-  constructor(readonly driver: Driver) {}
+  constructor(readonly driver: SqlDriver) {}
 
   /** For BullMQ. */
   get pool(): PgPool {

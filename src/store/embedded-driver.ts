@@ -4,14 +4,14 @@ import type { PGlite, Results } from '@electric-sql/pglite';
 import type { PgPool, PgPoolClient, PgQueryable, PgQueryResult } from 'bullmq';
 import PQueue from 'p-queue';
 import { messageOf, UserError } from '../domain/errors.js';
-import type { Driver } from './database.js';
+import type { SqlDriver } from './database.js';
 import { startEmbedded } from './embedded-files.js';
 import { eventLoopLull } from './event-loop-lull.js';
 import { lockFolder } from './folder-lock.js';
 import { KeyedMutex } from './keyed-mutex.js';
 
 /** PGlite, made to look like a `pg.Pool`. It has one connection, which callers take in turn. */
-export async function openEmbedded(folder: string, onError: (error: Error) => void): Promise<Driver> {
+export async function openEmbedded(folder: string, onError: (error: Error) => void): Promise<SqlDriver> {
   await mkdir(folder, { recursive: true, mode: 0o700 });
   const unlock = await lockFolder(folder);
   const { lite, lostAt } = await startEmbedded(folder, onError).catch(async (error: unknown) => {
@@ -26,7 +26,7 @@ export async function openEmbedded(folder: string, onError: (error: Error) => vo
 
   const inTurn = takingTurns();
   const connection: PgQueryable = { query: (text, values) => query(lite, text, values) };
-  const withConnection: Driver['withConnection'] = (work, urgent) => inTurn(() => work(connection), urgent);
+  const withConnection: SqlDriver['withConnection'] = (work, urgent) => inTurn(() => work(connection), urgent);
   const queryInTurn: PgQueryable['query'] = (text, values) => withConnection((own) => own.query(text, values));
 
   const pool: PgPool = Object.assign(new EventEmitter(), {

@@ -1,7 +1,7 @@
 import type { PgPool } from 'bullmq';
 import pg from 'pg';
 import { messageOf, UserError } from '../domain/errors.js';
-import type { Driver } from './database.js';
+import type { SqlDriver } from './database.js';
 import { KeyedMutex } from './keyed-mutex.js';
 
 /**
@@ -11,7 +11,7 @@ import { KeyedMutex } from './keyed-mutex.js';
 const SESSION_SETTINGS = `SET search_path TO bullmq; SET idle_in_transaction_session_timeout TO '60s';
   SET tcp_keepalives_idle TO 30; SET tcp_keepalives_interval TO 10; SET tcp_keepalives_count TO 3`;
 
-export async function openPostgres(url: string, onError: (error: Error) => void): Promise<Driver> {
+export async function openPostgres(url: string, onError: (error: Error) => void): Promise<SqlDriver> {
   const pool = createPool(url, 10, onError);
   // A lock holds its connection while the work queries, so locks must not use up the connections for queries.
   const lockPool = createPool(url, 250, onError);

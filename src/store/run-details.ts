@@ -5,7 +5,7 @@ import type { Run } from './store.js';
 
 /** A step's latest progress, and when the step began, in milliseconds. */
 export const stepSchema = progressSchema.extend({ at: z.number() });
-export type Step = z.infer<typeof stepSchema>;
+export type TimedStep = z.infer<typeof stepSchema>;
 
 export interface CoveragePoint {
   commit: string;
@@ -13,15 +13,15 @@ export interface CoveragePoint {
   totals: Totals;
 }
 
-export interface Artifact {
+export interface StoredFile {
   path: string;
   size: number;
 }
 
 /** A run with all that its page shows. */
 export interface RunDetails extends Run {
-  steps: Step[];
-  artifacts: Artifact[];
+  steps: TimedStep[];
+  artifacts: StoredFile[];
   /** The default branch's coverage, oldest first. */
   history: CoveragePoint[];
 }

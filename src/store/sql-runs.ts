@@ -7,7 +7,7 @@ import { type Report, reportSchema } from '../domain/report.js';
 import { totalsSchema } from '../domain/reports/measurement.js';
 import { readArtifacts } from './artifact-files.js';
 import type { Database } from './database.js';
-import { type Artifact, type CoveragePoint, type RunDetails, stepSchema } from './run-details.js';
+import { type CoveragePoint, type RunDetails, type StoredFile, stepSchema } from './run-details.js';
 import { StepLog } from './step-log.js';
 import type { NewRun, Run, RunStore, RunVerdict, StoredRepository } from './store.js';
 
@@ -22,7 +22,7 @@ const subjectSchema = z.object({
 
 const verdictSchema = z.object({ conclusion: z.string(), title: z.string() });
 
-interface Row {
+interface RunRow {
   id: string;
   repository: string;
   token: string;
@@ -48,7 +48,7 @@ export class SqlRuns implements RunStore {
   ) {}
 
   async start(run: NewRun): Promise<Run> {
-    const row = await this.database.row<Row>(
+    const row = await this.database.row<RunRow>(
       `WITH remembered AS (DELETE FROM assayer.repositories WHERE key = $2 AND forgotten_at IS NOT NULL)
        INSERT INTO assayer.runs (id, repository, token, subject, expires_at)
        VALUES ($1, $2, $3, $4, now() + $5::float8 * interval '1 day')
@@ -61,11 +61,11 @@ export class SqlRuns implements RunStore {
         this.days,
       ],
     );
-    return runOf(row as Row);
+    return runOf(row as RunRow);
   }
 
   async get(id: string): Promise<Run | undefined> {
-    const row = await this.database.row<Row>('SELECT * FROM assayer.runs WHERE id = $1', [id]);
+    const row = await this.database.row<RunRow>('SELECT * FROM assayer.runs WHERE id = $1', [id]);
     return row && runOf(row);
   }
 
@@ -134,12 +134,12 @@ export class SqlRuns implements RunStore {
 
   /** The run at a page's address, unless that has expired. */
   async details(token: string): Promise<RunDetails | undefined> {
-    const row = await this.database.row<Row>(`SELECT * FROM assayer.runs WHERE ${BY_TOKEN}`, [token]);
+    const row = await this.database.row<RunRow>(`SELECT * FROM assayer.runs WHERE ${BY_TOKEN}`, [token]);
     if (!row) return undefined;
     return {
       ...runOf(row),
       steps: z.array(stepSchema).catch([]).parse(JSON.parse(row.steps)),
-      artifacts: await this.database.rows<Artifact>(
+      artifacts: await this.database.rows<StoredFile>(
         'SELECT path, size FROM assayer.artifacts WHERE run = $1 ORDER BY path',
         [row.id],
       ),
@@ -181,7 +181,7 @@ function chartedTotals(run: Run, report: Report): string | null {
     : null;
 }
 
-function runOf(row: Row): Run {
+function runOf(row: RunRow): Run {
   return {
     ...subjectSchema.parse(JSON.parse(row.subject)),
     id: row.id,

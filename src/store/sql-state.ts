@@ -2,7 +2,7 @@ import type { z } from 'zod';
 import type { Database } from './database.js';
 import type { StateStore } from './store.js';
 
-interface Row {
+interface StateRow {
   repository: string;
   key: string;
   value: string;
@@ -15,7 +15,7 @@ export function sqlState(database: Database): StateStore {
     values: string[],
     schema: z.ZodType<T>,
   ): Promise<{ repository: string; key: string; value: T }[]> {
-    const rows = await database.rows<Row>(`${UNEXPIRED} AND ${condition} ORDER BY repository, key`, values);
+    const rows = await database.rows<StateRow>(`${UNEXPIRED} AND ${condition} ORDER BY repository, key`, values);
     return rows.flatMap((row) => {
       const parsed = schema.safeParse(JSON.parse(row.value));
       return parsed.success ? [{ ...row, value: parsed.data }] : [];

@@ -1,5 +1,5 @@
 import type { Progress } from '../domain/progress.js';
-import type { Step } from './run-details.js';
+import type { TimedStep } from './run-details.js';
 
 const WRITE_EVERY_MS = 500;
 const MOST_STEPS = 200;
@@ -7,11 +7,11 @@ const LONGEST_TEXT = 500;
 
 /** Gathers one run's progress, and writes it at a pace that the database can bear. */
 export class StepLog {
-  readonly #steps: Step[] = [];
+  readonly #steps: TimedStep[] = [];
   #timer: NodeJS.Timeout | undefined;
   #writing: Promise<unknown> = Promise.resolve();
 
-  constructor(private readonly write: (steps: readonly Step[]) => Promise<unknown>) {}
+  constructor(private readonly write: (steps: readonly TimedStep[]) => Promise<unknown>) {}
 
   add(progress: Progress): void {
     const step = progress.step.slice(0, LONGEST_TEXT);

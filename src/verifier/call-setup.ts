@@ -1,6 +1,6 @@
 import type { Snapshot } from '../git/snapshot.js';
 import type { Measurement } from '../measure/selection/measurement.js';
-import type { Asking } from '../search/questions.js';
+import type { SearchRequest } from '../search/questions.js';
 import { SearchSites } from '../search/site.js';
 import type { JobContext } from '../workspace/job-context.js';
 
@@ -13,7 +13,7 @@ export interface SearchBudget {
 }
 
 /** Gives what search needs to run invented calls of one file, until a deadline that defaults to the budget's. */
-export type CallSetup = (file: string, deadline?: number) => Asking;
+export type CallSetup = (file: string, deadline?: number) => SearchRequest;
 
 /** A point in time that leaves the rest of the budget to later steps. */
 export function shareOf(deadline: number, share: number): number {

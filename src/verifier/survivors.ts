@@ -2,7 +2,7 @@ import type { Finding } from '../domain/reports/verification.js';
 import type { Mutant, MutantKind } from '../measure/mutation/mutant.js';
 import { FILLER } from '../measure/mutation/value-mutations.js';
 import { definitionAt } from '../requirements/definitions.js';
-import { type Asking, type Difference, distinguishMutants } from '../search/questions.js';
+import { type Difference, distinguishMutants, type SearchRequest } from '../search/questions.js';
 import { isCrash, isLegible, makeFinding, outcomeWords, span, thrownIn } from './finding.js';
 import { changeWords } from './mutant-words.js';
 import type { JudgedFile } from './subject.js';
@@ -93,7 +93,7 @@ export interface Explained {
 export async function explainSurvivors(
   subject: JudgedFile,
   { mutants, idOffset }: FileMutants,
-  asking: Asking,
+  asking: SearchRequest,
   writer: TestPrinter,
 ): Promise<Explained[]> {
   const differences = await distinguishMutants(

@@ -1,7 +1,7 @@
 // Finds a call that runs each judged line which no test runs.
 import type { UntestedLine } from '../domain/reports/verification.js';
 import { listMutants } from '../measure/mutation/list-mutants.js';
-import { type Asking, distinguishMutants } from '../search/questions.js';
+import { distinguishMutants, type SearchRequest } from '../search/questions.js';
 import { shareOf } from './call-setup.js';
 import { isCrash, isLegible } from './finding.js';
 import type { JudgedFile } from './subject.js';
@@ -14,7 +14,11 @@ function untestedIn({ measurement }: VerifierRun, { source, lines }: JudgedFile)
 }
 
 /** A call that tells a line's mutant from the original has run that line. */
-async function callsFor({ source }: JudgedFile, lines: readonly number[], asking: Asking): Promise<UntestedLine[]> {
+async function callsFor(
+  { source }: JudgedFile,
+  lines: readonly number[],
+  asking: SearchRequest,
+): Promise<UntestedLine[]> {
   const mutants = listMutants(source).filter(({ runLine }) => lines.includes(runLine));
   const ids = mutants.map(({ id }) => id);
   const differences = await distinguishMutants(asking, ids);

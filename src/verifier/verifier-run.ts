@@ -2,7 +2,7 @@ import { plural } from '../domain/words.js';
 import type { Measurement } from '../measure/selection/measurement.js';
 import type { Requirement } from '../requirements/requirement.js';
 import type { Workspace } from '../runners/workspace.js';
-import type { Asking } from '../search/questions.js';
+import type { SearchRequest } from '../search/questions.js';
 import type { Change } from '../workspace/change.js';
 import type { JobContext } from '../workspace/job-context.js';
 import { type CallSetup, type SearchBudget, shareOf } from './call-setup.js';
@@ -64,7 +64,7 @@ interface SearchPlan {
 export async function searchEach<Result>(
   { context, unjudged, atHead, seconds }: VerifierRun,
   { step, subjects, deadline, sharePerFile }: SearchPlan,
-  search: (subject: JudgedFile, asking: Asking) => Promise<Result[]>,
+  search: (subject: JudgedFile, asking: SearchRequest) => Promise<Result[]>,
 ): Promise<Result[]> {
   const longest = Math.max(seconds * 1000 * sharePerFile, SHORTEST_SEARCH_MILLISECONDS);
   const results: Result[] = [];

@@ -13,13 +13,17 @@ const packageSchema = z.looseObject({
   devDependencies: textMap,
 });
 
-export interface Package {
+export interface PackageAbove {
   folder: string;
   manifest: z.infer<typeof packageSchema>;
 }
 
 /** The packages in these folders. One whose manifest cannot be read is left out. */
-export async function packagesIn(repository: Repository, snapshot: Snapshot, folders: string[]): Promise<Package[]> {
+export async function packagesIn(
+  repository: Repository,
+  snapshot: Snapshot,
+  folders: string[],
+): Promise<PackageAbove[]> {
   const paths = folders.map((folder) => posix.join(folder, 'package.json'));
   return [...(await repository.readTexts(snapshot, paths))].flatMap(([path, text]) => {
     const manifest = packageSchema.safeParse(tryJson(text)).data;
@@ -28,12 +32,12 @@ export async function packagesIn(repository: Repository, snapshot: Snapshot, fol
 }
 
 /** The packages that a file lies in, the closest first. */
-export function packagesAbove(repository: Repository, snapshot: Snapshot, file: string): Promise<Package[]> {
+export function packagesAbove(repository: Repository, snapshot: Snapshot, file: string): Promise<PackageAbove[]> {
   return packagesIn(repository, snapshot, foldersAbove(file));
 }
 
 /** Version ranges by name. The closest package's wins. */
-export function dependenciesOf(packages: readonly Package[]): Map<string, string> {
+export function dependenciesOf(packages: readonly PackageAbove[]): Map<string, string> {
   return new Map(
     packages
       .toReversed()

@@ -8,7 +8,7 @@ import { ancestry } from '../source/folders.js';
 import { decodeDocument } from '../source/text.js';
 import { managerMismatch } from './install/managers.js';
 import { packageFolders } from './install/projects.js';
-import { type Package, packagesIn } from './packages-above.js';
+import { type PackageAbove, packagesIn } from './packages-above.js';
 
 /** What a repository asks for, as it is written, and where. */
 export interface WantedNode {
@@ -38,14 +38,18 @@ const nodeField = z.object({ node: z.string() });
 const require = createRequire(import.meta.url);
 const semver = (): typeof import('semver') => require('semver');
 
-async function outermostPackage(repository: Repository, snapshot: Snapshot): Promise<Package | undefined> {
+async function outermostPackage(repository: Repository, snapshot: Snapshot): Promise<PackageAbove | undefined> {
   const folders = snapshot.files.has('package.json')
     ? ['']
     : packageFolders(snapshot).sort((a, b) => a.length - b.length);
   return (await packagesIn(repository, snapshot, folders.slice(0, 1)))[0];
 }
 
-async function wantedBy(repository: Repository, snapshot: Snapshot, root?: Package): Promise<WantedNode | undefined> {
+async function wantedBy(
+  repository: Repository,
+  snapshot: Snapshot,
+  root?: PackageAbove,
+): Promise<WantedNode | undefined> {
   const paths = ancestry(root?.folder ?? '')
     .reverse()
     .flatMap((folder) => VERSION_FILES.map((name) => posix.join(folder, name)))

@@ -20,7 +20,7 @@ import { prepareStage } from '../runs/stage.js';
 import { targetOfPull } from '../runs/targets.js';
 import { judgeTests } from '../runs/verdict.js';
 import type { Scope } from '../scope.js';
-import type { Run } from '../work.js';
+import type { RunWork } from '../work.js';
 import { logAnnotations, type Workflow, writeJobSummary } from './workflow.js';
 
 const handoverSchema = z.object({
@@ -44,7 +44,7 @@ export async function checkWithoutWriting(
   signal: AbortSignal,
 ): Promise<number> {
   const pull = { ...(await getPull(scope, number)), head };
-  const run: Run = {
+  const run: RunWork = {
     ...(await targetOfPull(scope, pull)),
     id: runIdOf(scope, head),
     request: parseRequest('check', {}),
@@ -94,7 +94,7 @@ export async function publishHandover(scope: Scope, handover: Handover, head: st
     console.log(`The report is not for the head of pull request ${number}, so nothing is posted.`);
     return;
   }
-  const run: Run = {
+  const run: RunWork = {
     ...(await targetOfPull(scope, pull)),
     id: runIdOf(scope, cause),
     request: parseRequest('check', {}),

@@ -20,7 +20,7 @@ import { memoryStore } from './memory-store.js';
 import { cancelOpenChecks, noteStartedRun } from './started-runs.js';
 import { installVariablesOf, readWorkflow, setOutput, testVariablesOf, type Workflow } from './workflow.js';
 
-type Delivery = Parameters<Probot['receive']>[0];
+type ActionEvent = Parameters<Probot['receive']>[0];
 
 const BACKFILL_EVENTS = ['schedule', 'workflow_dispatch'];
 const EVENTS = ['pull_request', 'push', 'issue_comment', 'merge_group', 'workflow_run', ...BACKFILL_EVENTS];
@@ -62,7 +62,7 @@ function servicesFor(env: NodeJS.ProcessEnv, workflow: Workflow, probot: Probot,
 }
 
 /** The event that started the workflow, as a webhook would deliver it. */
-function readEvent(workflow: Workflow): { delivery: Delivery; repository: RepositoryRef } {
+function readEvent(workflow: Workflow): { delivery: ActionEvent; repository: RepositoryRef } {
   const name = workflow.GITHUB_EVENT_NAME;
   const payload = { ...JSON.parse(readFileSync(workflow.GITHUB_EVENT_PATH, 'utf8')), installation: undefined };
   const repository = repositoryOf(payload);
@@ -73,7 +73,7 @@ function readEvent(workflow: Workflow): { delivery: Delivery; repository: Reposi
     });
   }
   const id = `${workflow.GITHUB_RUN_ID}-${workflow.GITHUB_RUN_ATTEMPT}`;
-  return { delivery: { id, name, payload } as Delivery, repository };
+  return { delivery: { id, name, payload } as ActionEvent, repository };
 }
 
 function probotWithToken(env: NodeJS.ProcessEnv, workflow: Workflow, token: string): Promise<Probot> {

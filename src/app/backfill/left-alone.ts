@@ -1,34 +1,34 @@
 // Backfill leaves a file alone until it changes, if its tests were turned down or none could be written.
 import { z } from 'zod';
 import { backfillPulls } from '../../github/backfill-pull.js';
-import type { Stage } from '../runs/stage.js';
+import type { RunStage } from '../runs/stage.js';
 
 const UNTESTABLE = 'backfill/untestable';
 const versionsSchema = z.array(z.object({ file: z.string(), blob: z.string() }));
 type FileVersion = z.infer<typeof versionsSchema>[number];
 
 /** These files, each with the id of its content at the run's commit. */
-export async function versionsOf({ clone, run }: Stage, paths: Iterable<string>): Promise<FileVersion[]> {
+export async function versionsOf({ clone, run }: RunStage, paths: Iterable<string>): Promise<FileVersion[]> {
   const { files } = await clone.snapshotOf(run.head.commit);
   return [...paths].map((file) => ({ file, blob: files.get(file)?.blob ?? '' }));
 }
 
-async function unchangedAmong({ clone, run }: Stage, versions: readonly FileVersion[]): Promise<FileVersion[]> {
+async function unchangedAmong({ clone, run }: RunStage, versions: readonly FileVersion[]): Promise<FileVersion[]> {
   const { files } = await clone.snapshotOf(run.head.commit);
   return versions.filter(({ file, blob }) => files.get(file)?.blob === blob);
 }
 
-async function untestable(stage: Stage): Promise<FileVersion[]> {
+async function untestable(stage: RunStage): Promise<FileVersion[]> {
   return unchangedAmong(stage, (await stage.scope.recall(UNTESTABLE, versionsSchema)) ?? []);
 }
 
 /** Else the same files would use up each week's attempt, and those below them would never get a turn. */
-export async function noteUntestable(stage: Stage, paths: ReadonlySet<string>): Promise<void> {
+export async function noteUntestable(stage: RunStage, paths: ReadonlySet<string>): Promise<void> {
   if (paths.size === 0) return;
   await stage.scope.remember(UNTESTABLE, [...(await untestable(stage)), ...(await versionsOf(stage, paths))]);
 }
 
-export async function filesLeftAlone(stage: Stage): Promise<string[]> {
+export async function filesLeftAlone(stage: RunStage): Promise<string[]> {
   const turnedDown = (await backfillPulls(stage.scope))
     .filter(({ isOpen, isMerged, note }) => !isOpen && !isMerged && !note?.marker.isWithdrawn)
     .flatMap(({ note }) => note?.marker.subjects ?? []);

@@ -5,9 +5,9 @@ import { RetryLater } from '../../queue/stop.js';
 import { withExternalReports } from '../runs/external.js';
 import { withoutSecrets } from '../runs/redact.js';
 import { addEvent, pageOf } from '../runs/schedule.js';
-import { prepareStage, type Stage } from '../runs/stage.js';
+import { prepareStage, type RunStage } from '../runs/stage.js';
 import type { Scope } from '../scope.js';
-import type { Run } from '../work.js';
+import type { RunWork } from '../work.js';
 import { filesLeftAlone } from './left-alone.js';
 import { publishBackfill } from './publish-backfill.js';
 
@@ -15,7 +15,7 @@ const LOOK_FOR_OTHERS_MS = 1000;
 const SECONDS_AFTER_YIELDING = 30;
 
 /** Writes the tests of a backfill run, and publishes them. It is safe to repeat from any point. */
-export async function performBackfill(scope: Scope, run: Run, signal: AbortSignal): Promise<void> {
+export async function performBackfill(scope: Scope, run: RunWork, signal: AbortSignal): Promise<void> {
   const stage = await prepareStage(scope, run, { pageUrl: await pageOf(scope, run), signal });
   const report = await withExternalReports(stage, async () =>
     executeUnlessOthersWait(scope, await jobOf(stage), signal),
@@ -27,7 +27,7 @@ export async function performBackfill(scope: Scope, run: Run, signal: AbortSigna
   await addEvent(scope, `after-${run.id}`, { kind: 'backfill', after: run.id });
 }
 
-async function jobOf(stage: Stage): Promise<Job> {
+async function jobOf(stage: RunStage): Promise<Job> {
   const { job, run } = stage;
   const among = run.backfill?.files;
   const choice = among ? { among } : { except: await filesLeftAlone(stage) };

@@ -16,14 +16,14 @@ import { contentOf } from '../../github/clone.js';
 import { BACKFILL_BRANCH, deleteBranch } from '../../github/proposal-branch.js';
 import { backfillDescription, backfillTitle, WITHDRAWN } from '../../render/markdown/backfill.js';
 import { worded } from '../publishers/approval.js';
-import type { Stage } from '../runs/stage.js';
+import type { RunStage } from '../runs/stage.js';
 import { noteUntestable, versionsOf } from './left-alone.js';
 import { noteAttempt } from './status.js';
 
 type Result = Pick<BackfillAttempt, 'outcome' | 'summary'>;
 
 /** Opens, updates or closes the pull request, unless GitHub has moved on since the run was scheduled. */
-export async function publishBackfill(stage: Stage, report: Report): Promise<void> {
+export async function publishBackfill(stage: RunStage, report: Report): Promise<void> {
   const { scope, run } = stage;
   const pulls = await backfillPulls(scope);
   const open = pulls.find(({ isOpen }) => isOpen);
@@ -34,7 +34,7 @@ export async function publishBackfill(stage: Stage, report: Report): Promise<voi
 }
 
 async function deliver(
-  stage: Stage,
+  stage: RunStage,
   report: Report,
   open: BackfillPull | undefined,
   pulls: readonly BackfillPull[],
@@ -61,7 +61,7 @@ async function deliver(
 }
 
 /** A closed pull request keeps its own commits, so replacing its head loses nothing. */
-async function mayReplaceBranch({ scope }: Stage, pulls: readonly BackfillPull[]): Promise<boolean> {
+async function mayReplaceBranch({ scope }: RunStage, pulls: readonly BackfillPull[]): Promise<boolean> {
   const tip = await tipOf(scope, BACKFILL_BRANCH);
   if (tip === undefined || (await parentOfOwnCommit(scope, tip)) !== undefined) return true;
   return pulls.every(({ isOpen }) => !isOpen) && pulls.some(({ head }) => head === tip);
@@ -77,7 +77,7 @@ function whyNothing({ unreached = [], findings = [] }: Report, open: BackfillPul
   return `${sentence} "assayer cover --riskiest 3" says why.`;
 }
 
-async function propose(stage: Stage, report: Report, proposal: Proposal, open?: BackfillPull): Promise<Result> {
+async function propose(stage: RunStage, report: Report, proposal: Proposal, open?: BackfillPull): Promise<Result> {
   const { scope, run, clone, origin } = stage;
   const { tree } = await clone.snapshotOf(run.head.commit);
   const subjects = await versionsOf(stage, proposal.subjects ?? []);

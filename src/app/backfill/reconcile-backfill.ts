@@ -8,7 +8,7 @@ import { registerRepository } from '../runs/known-runs.js';
 import { runIdOf, schedule } from '../runs/schedule.js';
 import { targetOfPush } from '../runs/targets.js';
 import type { Scope } from '../scope.js';
-import { BACKFILL_TAG, type EventOf, type Target } from '../work.js';
+import { BACKFILL_TAG, type EventOf, type WorkTarget } from '../work.js';
 import { lastAttempt, listOpenPull, weekOf } from './status.js';
 
 /** Few enough to review over a coffee. */
@@ -63,7 +63,7 @@ async function isNewOneDue(scope: Scope, newest: BackfillPull | undefined, tip: 
   return last.outcome === 'tests-fail' && last.commit !== tip;
 }
 
-function scheduleNewOne(scope: Scope, target: Target, newest: BackfillPull | undefined): Promise<void> {
+function scheduleNewOne(scope: Scope, target: WorkTarget, newest: BackfillPull | undefined): Promise<void> {
   return schedule(scope, {
     ...target,
     id: runIdOf(scope, `backfill ${weekOf(Date.now())} ${target.head.commit} after ${newest?.number}`),
@@ -73,7 +73,7 @@ function scheduleNewOne(scope: Scope, target: Target, newest: BackfillPull | und
 }
 
 /** It takes the same files again, so that a review that has begun still applies. */
-function scheduleUpdate(scope: Scope, target: Target, pull: BackfillPull): Promise<void> {
+function scheduleUpdate(scope: Scope, target: WorkTarget, pull: BackfillPull): Promise<void> {
   return schedule(scope, {
     ...target,
     id: runIdOf(scope, `backfill ${target.head.commit} for ${pull.number}`),

@@ -8,13 +8,13 @@ import { addRunToLog } from '../log-fields.js';
 import { recallRun } from '../runs/known-runs.js';
 import { runIdOf, schedule } from '../runs/schedule.js';
 import type { Scope } from '../scope.js';
-import type { EventOf, Run } from '../work.js';
+import type { EventOf, RunWork } from '../work.js';
 import { explaining, startRequest } from './requests.js';
 
 type Press = EventOf<'pressed'>;
 
 /** A fork's check names no pull request, and a suite names no run. Our own record does, or else the commit. */
-async function pullOf(scope: Scope, head: string, run: Run | undefined): Promise<PullRequest | undefined> {
+async function pullOf(scope: Scope, head: string, run: RunWork | undefined): Promise<PullRequest | undefined> {
   if (run?.subject.kind === 'pull') return findPull(scope, run.subject.number);
   return (await openPulls(scope)).find((pull) => pull.head === head);
 }
@@ -24,7 +24,7 @@ async function approvalOf(
   scope: Scope,
   pull: PullRequest,
   { runId }: Press,
-  run: Run | undefined,
+  run: RunWork | undefined,
 ): Promise<Request | undefined> {
   const { proposals } = await readConversation(scope, pull.number);
   const note = proposals.find(({ marker }) => (run?.proposal ? marker.commit === run.proposal : marker.id === runId));
@@ -33,7 +33,7 @@ async function approvalOf(
 }
 
 /** For the run of a branch or a merge group, already under its new id. */
-async function scheduleAgain(scope: Scope, run: Run): Promise<void> {
+async function scheduleAgain(scope: Scope, run: RunWork): Promise<void> {
   const { subject, head } = run;
   const isOfOlderCommit = subject.kind === 'branch' && (await tipOf(scope, subject.branch)) !== head.commit;
   await schedule(scope, { ...run, isOfOlderCommit });

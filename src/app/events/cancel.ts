@@ -2,21 +2,21 @@
 import { z } from 'zod';
 import type { PullRequest } from '../../github/pulls.js';
 import type { Scope } from '../scope.js';
-import { type Run, workSchema } from '../work.js';
+import { type RunWork, workSchema } from '../work.js';
 import { pastHeadOf } from './past-head.js';
 
 const writtenSchema = z.object({ comment: z.number(), writtenAt: z.number() });
 /** A comment's id, and its time on GitHub in milliseconds. */
-type Written = z.infer<typeof writtenSchema>;
+type WrittenCommand = z.infer<typeof writtenSchema>;
 
 /** GitHub's times are cut to whole seconds. */
 const SECOND = 1000;
 
-function lastCancelOf(scope: Scope, pull: number): Promise<Written | undefined> {
+function lastCancelOf(scope: Scope, pull: number): Promise<WrittenCommand | undefined> {
   return scope.recall(`cancelled/${pull}`, writtenSchema);
 }
 
-async function cameBefore(scope: Scope, pull: PullRequest, run: Run, cancel: Written): Promise<boolean> {
+async function cameBefore(scope: Scope, pull: PullRequest, run: RunWork, cancel: WrittenCommand): Promise<boolean> {
   if (run.comment !== undefined) return run.comment < cancel.comment;
   // The press of a button carries no time, so ours has to do.
   if (run.askedBy !== undefined) return (run.scheduledAt ?? 0) < cancel.writtenAt + SECOND;
@@ -26,7 +26,7 @@ async function cameBefore(scope: Scope, pull: PullRequest, run: Run, cancel: Wri
 }
 
 /** Says how many runs it stopped. */
-export async function cancelRuns(scope: Scope, pull: PullRequest, cancel: Written): Promise<number> {
+export async function cancelRuns(scope: Scope, pull: PullRequest, cancel: WrittenCommand): Promise<number> {
   const { queue } = scope.services;
   const last = await lastCancelOf(scope, pull.number);
   if (!last || last.comment < cancel.comment) await scope.remember(`cancelled/${pull.number}`, cancel);
@@ -40,7 +40,7 @@ export async function cancelRuns(scope: Scope, pull: PullRequest, cancel: Writte
 }
 
 /** Whether a writer wanted this run stopped, so that it must not be started again unasked. */
-export async function isCancelledByWriter(scope: Scope, pull: PullRequest, run: Run): Promise<boolean> {
+export async function isCancelledByWriter(scope: Scope, pull: PullRequest, run: RunWork): Promise<boolean> {
   const cancel = await lastCancelOf(scope, pull.number);
   if (!cancel || !(await cameBefore(scope, pull, run, cancel))) return false;
   // A later push wants a verdict, even if it leads back to the same commit.

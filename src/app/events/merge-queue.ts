@@ -8,7 +8,7 @@ import { overrideAmong } from '../runs/override.js';
 import { runIdOf, schedule } from '../runs/schedule.js';
 import { targetOfMergeGroup } from '../runs/targets.js';
 import type { Scope } from '../scope.js';
-import type { EventOf, Run } from '../work.js';
+import type { EventOf, RunWork } from '../work.js';
 import { dropJobs } from './clean-up.js';
 
 /** Whatever an admin let pass on a pull request would else stop it again in the queue. */
@@ -22,7 +22,7 @@ export async function onMergeQueued(scope: Scope, group: EventOf<'merge-queued'>
   // One id for the commit, since both `merge_group` and `push` may announce it. A workflow can be run again.
   const id = runIdOf(scope, scope.inAction ? cause : `merge ${group.head}`);
   if ((await tipOf(scope, group.branch)) !== group.head) return;
-  const run: Run = { ...(await targetOfMergeGroup(scope, group)), id, request: parseRequest('check', {}) };
+  const run: RunWork = { ...(await targetOfMergeGroup(scope, group)), id, request: parseRequest('check', {}) };
   const override = await overrideOfQueued(scope, group.branch);
   if (!override) return schedule(scope, run);
   const result = { ...override, title: 'Overridden on the pull request' };

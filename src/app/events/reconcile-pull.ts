@@ -20,11 +20,11 @@ import { overrideAmong } from '../runs/override.js';
 import { enqueue, runIdOf, schedule } from '../runs/schedule.js';
 import { targetOfPull } from '../runs/targets.js';
 import type { Scope } from '../scope.js';
-import type { EventOf, Run } from '../work.js';
+import type { EventOf, RunWork } from '../work.js';
 import { isCancelledByWriter } from './cancel.js';
 import { cleanUpPull, dropJobs } from './clean-up.js';
 
-type KnownCheck = RunCheck & { run: Run };
+type KnownCheck = RunCheck & { run: RunWork };
 
 /** All of a pull request that decides what its head should show. */
 export function stateOf(pull: PullRequest): string {
@@ -55,7 +55,7 @@ async function mustWaitForWriter(scope: Scope, pull: PullRequest): Promise<boole
   return (await roleOf(scope, pull.author)) === 'none';
 }
 
-async function waitForWriter(scope: Scope, run: Run): Promise<void> {
+async function waitForWriter(scope: Scope, run: RunWork): Promise<void> {
   const result = {
     conclusion: 'action_required',
     title: 'Waiting for a maintainer',
@@ -73,7 +73,7 @@ async function waitForWriter(scope: Scope, run: Run): Promise<void> {
 async function startRun(scope: Scope, pull: PullRequest, id: string, checks: readonly RunCheck[]): Promise<void> {
   const tag = `pull/${pull.number}`;
   const target = await targetOfPull(scope, pull);
-  const run: Run = { ...target, id, request: parseRequest('check', {}), scheduledAt: Date.now() };
+  const run: RunWork = { ...target, id, request: parseRequest('check', {}), scheduledAt: Date.now() };
   await supersede(scope, `${tag}/verify`);
   const hasOwnBranch = !pull.isFork && pull.headBranch !== scope.repository.defaultBranch;
   if (hasOwnBranch) await supersede(scope, `branch/${pull.headBranch}`);

@@ -11,23 +11,23 @@ import { beginApproval, isSecondApproval } from '../publishers/approval.js';
 import { schedule } from '../runs/schedule.js';
 import { targetOfPull } from '../runs/targets.js';
 import type { Scope } from '../scope.js';
-import type { Run } from '../work.js';
+import type { RunWork } from '../work.js';
 import { setLatestRun } from './reconcile-pull.js';
 
 /** Who asked for a job, and where. */
-type Asking = Pick<Run, 'id' | 'askedBy' | 'comment' | 'asksAgain'> & { pull: PullRequest };
+type Asker = Pick<RunWork, 'id' | 'askedBy' | 'comment' | 'asksAgain'> & { pull: PullRequest };
 
 async function startApproval(
   scope: Scope,
   pull: number,
-  run: Run,
+  run: RunWork,
   request: Request & { command: 'approve' },
 ): Promise<void> {
   // A comment that is delivered late approves nothing that was proposed after it was written.
   const { proposals } = await readConversation(scope, pull);
   const seen = proposals.filter(({ commentId }) => run.comment === undefined || commentId < run.comment);
   const { marker } = chooseProposal(seen, 'approve', request.branch);
-  const approval: Run = { ...run, request: { ...request, branch: marker.branch }, proposal: marker.commit };
+  const approval: RunWork = { ...run, request: { ...request, branch: marker.branch }, proposal: marker.commit };
   const tip = await tipOf(scope, marker.branch);
   // Asked after the tip is read, because the first approval deletes the branch as it ends.
   if (await isSecondApproval(scope, pull, approval)) return;
@@ -40,8 +40,8 @@ async function startApproval(
   await beginApproval(scope, approval);
 }
 
-export async function startRequest(scope: Scope, { pull, ...asking }: Asking, request: Request): Promise<void> {
-  const run: Run = { ...(await targetOfPull(scope, pull)), ...asking, request };
+export async function startRequest(scope: Scope, { pull, ...asking }: Asker, request: Request): Promise<void> {
+  const run: RunWork = { ...(await targetOfPull(scope, pull)), ...asking, request };
   if (request.command === 'approve') return startApproval(scope, pull.number, run, request);
   // The event of this head's push may still come, and must then find its run started.
   if (request.command === 'check') await setLatestRun(scope, pull, run.id);

@@ -3,10 +3,10 @@ import { findingsDetails, findingsTitle } from '../../render/markdown/findings.j
 import { helpBlock, reportReply } from '../../render/markdown/replies.js';
 import { COMMENT_COMMANDS } from '../comment-command.js';
 import { reply } from '../conversation.js';
-import type { Stage } from '../runs/stage.js';
+import type { RunStage } from '../runs/stage.js';
 import type { PullSubject } from '../work.js';
 
-function answerTo({ run, origin }: Stage, report: Report): string {
+function answerTo({ run, origin }: RunStage, report: Report): string {
   const { command } = run.request;
   if (command === 'doctor') return reportReply('What Assayer found here', report, origin, helpBlock(COMMENT_COMMANDS));
   if (report.error) return reportReply(`❌ \`${command}\` could not be done`, report, origin);
@@ -16,6 +16,6 @@ function answerTo({ run, origin }: Stage, report: Report): string {
 }
 
 /** For a command whose whole result is one comment. */
-export function publishAnswer(stage: Stage, subject: PullSubject, report: Report): Promise<void> {
+export function publishAnswer(stage: RunStage, subject: PullSubject, report: Report): Promise<void> {
   return reply(stage.scope, subject.number, { id: stage.run.id }, answerTo(stage, report));
 }

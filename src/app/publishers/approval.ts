@@ -11,50 +11,50 @@ import { type ProposalNote, readConversation, reply } from '../conversation.js';
 import { closeProposal } from '../proposals.js';
 import { concludeRunCheck } from '../runs/check-run.js';
 import { runIdOf, schedule } from '../runs/schedule.js';
-import type { Stage } from '../runs/stage.js';
+import type { RunStage } from '../runs/stage.js';
 import { targetOfPull } from '../runs/targets.js';
 import type { Scope } from '../scope.js';
-import type { PullSubject, Run } from '../work.js';
+import type { PullSubject, RunWork } from '../work.js';
 
-const claimOf = (run: Run): string => `approving/${run.proposal}`;
+const claimOf = (run: RunWork): string => `approving/${run.proposal}`;
 
 /** Whether another approval of the same proposal is under way, or has just ended. That makes this one a second click. */
-export async function isSecondApproval(scope: Scope, pull: number, run: Run): Promise<boolean> {
+export async function isSecondApproval(scope: Scope, pull: number, run: RunWork): Promise<boolean> {
   const underWay = await scope.recall(claimOf(run), z.string());
   if (underWay !== undefined && underWay !== run.id && (await scope.services.queue.isPending(underWay))) return true;
   return !(await openProposalOf(scope, pull, run));
 }
 
-async function openProposalOf(scope: Scope, pull: number, run: Run): Promise<ProposalNote | undefined> {
+async function openProposalOf(scope: Scope, pull: number, run: RunWork): Promise<ProposalNote | undefined> {
   const { proposals } = await readConversation(scope, pull);
   return proposals.find(({ marker }) => marker.commit === run.proposal && marker.state === 'open');
 }
 
-export async function beginApproval(scope: Scope, run: Run): Promise<void> {
+export async function beginApproval(scope: Scope, run: RunWork): Promise<void> {
   await scope.remember(claimOf(run), run.id, 1);
   await schedule(scope, run);
 }
 
-export async function endApproval(scope: Scope, run: Run): Promise<void> {
+export async function endApproval(scope: Scope, run: RunWork): Promise<void> {
   if (run.proposal && (await scope.recall(claimOf(run), z.string())) === run.id) await scope.forget(claimOf(run));
 }
 
 /** The approval was for a head that is no longer there, so it is verified on the new one and asked for again. */
-async function verifyAgain({ scope, run }: Stage, pull: number): Promise<void> {
+async function verifyAgain({ scope, run }: RunStage, pull: number): Promise<void> {
   const target = await targetOfPull(scope, await getPull(scope, pull));
-  const again: Run = { ...run, ...target, id: runIdOf(scope, `again ${run.id}`), asksAgain: true };
+  const again: RunWork = { ...run, ...target, id: runIdOf(scope, `again ${run.id}`), asksAgain: true };
   await scope.remember(claimOf(run), again.id, 1);
   await schedule(scope, again);
 }
 
 /** The message ends in the trailers that mark the commit as ours, and a sign-off joins them. */
-export function worded(content: CommitContent, { commitMessage, signOff }: Run['settings']): CommitContent {
+export function worded(content: CommitContent, { commitMessage, signOff }: RunWork['settings']): CommitContent {
   const [subject, ...body] = withoutSkipCi(content.message).trimEnd().split('\n');
   const lines = [commitMessage ?? subject, ...body, ...(signOff ? [`Signed-off-by: ${signOff}`] : [])];
   return { ...content, message: lines.join('\n') };
 }
 
-export function patchOf({ clone }: Stage, commit: string): Promise<string> {
+export function patchOf({ clone }: RunStage, commit: string): Promise<string> {
   return clone.git(['diff-tree', '-p', '--no-commit-id', '--no-ext-diff', '--no-textconv', commit]);
 }
 
@@ -62,7 +62,7 @@ type PushResult = Exclude<CommitResult, { kind: 'refused' }> | { kind: 'refused'
 
 /** Copies a commit of the clone onto the pull request's branch. */
 export async function commitOnPull(
-  { scope, run, clone }: Stage,
+  { scope, run, clone }: RunStage,
   subject: PullSubject,
   commit: string,
 ): Promise<PushResult> {
@@ -72,7 +72,7 @@ export async function commitOnPull(
   return { ...result, hint: await explainRefusal(clone, result.reason, content.parent, run.settingsSource.commit) };
 }
 
-async function settle(stage: Stage, subject: PullSubject, report: Report, note: ProposalNote): Promise<void> {
+async function settle(stage: RunStage, subject: PullSubject, report: Report, note: ProposalNote): Promise<void> {
   const { scope, run, origin } = stage;
   const { approval } = report;
   const tests = run.request.command === 'approve' ? run.request.tests : undefined;
@@ -105,7 +105,7 @@ async function settle(stage: Stage, subject: PullSubject, report: Report, note: 
   await say(approvalRefused(result, await patchOf(stage, approval.commit), origin));
 }
 
-export async function publishApproval(stage: Stage, subject: PullSubject, report: Report): Promise<void> {
+export async function publishApproval(stage: RunStage, subject: PullSubject, report: Report): Promise<void> {
   const { scope, run } = stage;
   const note = await openProposalOf(scope, subject.number, run);
   if (note && (await getPull(scope, subject.number)).isOpen) await settle(stage, subject, report, note);

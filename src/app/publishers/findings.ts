@@ -20,7 +20,7 @@ import { page } from '../../render/markdown/text.js';
 import { holdsLittle, isCutShort } from '../../render/strength.js';
 import { maySpeak, readConversation, updateSummary } from '../conversation.js';
 import { concludeRunCheck } from '../runs/check-run.js';
-import type { Stage } from '../runs/stage.js';
+import type { RunStage } from '../runs/stage.js';
 import type { Scope } from '../scope.js';
 import type { PullSubject } from '../work.js';
 import { findingAnnotation } from './annotations.js';
@@ -50,7 +50,12 @@ export function markFinding(
 }
 
 /** Resolves those that are fixed, and reopens those that came back, so that none is ever posted twice. */
-async function updatePosted({ scope, run }: Stage, pull: number, posted: FindingNote[], report: Report): Promise<void> {
+async function updatePosted(
+  { scope, run }: RunStage,
+  pull: number,
+  posted: FindingNote[],
+  report: Report,
+): Promise<void> {
   const found = new Set(report.findings?.map(findingId));
   for (const note of posted) {
     const { id, file, state } = note.marker;
@@ -74,7 +79,7 @@ function noteOf(finding: Finding): LineNote {
 }
 
 async function postNew(
-  stage: Stage,
+  stage: RunStage,
   pull: number,
   posted: FindingNote[],
   open: Finding[],
@@ -110,7 +115,7 @@ function conclusionOf(report: Report, open: readonly Finding[], blocks: boolean)
   return holdsLittle(report) ? 'neutral' : 'success';
 }
 
-export async function publishFindings(stage: Stage, subject: PullSubject, report: Report): Promise<void> {
+export async function publishFindings(stage: RunStage, subject: PullSubject, report: Report): Promise<void> {
   const { scope, run, origin } = stage;
   const conversation = await readConversation(scope, subject.number);
   const isIgnored = matcherOf(run.settings.ignorePaths);

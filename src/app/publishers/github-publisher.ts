@@ -3,7 +3,7 @@ import type { Publisher } from '../../domain/publisher.js';
 import type { Report } from '../../domain/report.js';
 import { type Check, showProgress } from '../../github/checks.js';
 import { verifiesWholeChange } from '../runs/check-run.js';
-import type { Stage } from '../runs/stage.js';
+import type { RunStage } from '../runs/stage.js';
 import { publishAnswer } from './answer.js';
 import { publishApproval } from './approval.js';
 import { publishFindings } from './findings.js';
@@ -14,7 +14,7 @@ import { publishTests } from './tests.js';
 /** GitHub allows few writes, and the run page has the live view. */
 const PROGRESS_INTERVAL = 20_000;
 
-function publishReport(stage: Stage, report: Report): Promise<void> {
+function publishReport(stage: RunStage, report: Report): Promise<void> {
   const { request, subject } = stage.run;
   if (request.command === 'check') return publishTests(stage, report);
   if (subject.kind !== 'pull') throw new Error(`${request.command} needs a pull request.`);
@@ -27,7 +27,7 @@ function publishReport(stage: Stage, report: Report): Promise<void> {
 }
 
 /** `settled` resolves once no progress is on its way, which could else overwrite a conclusion's text. */
-export function githubPublisher(stage: Stage, check: Check | undefined): Publisher & { settled(): Promise<void> } {
+export function githubPublisher(stage: RunStage, check: Check | undefined): Publisher & { settled(): Promise<void> } {
   let last = { step: '', at: Date.now() };
   let sending = Promise.resolve();
   return {

@@ -3,13 +3,13 @@ import { getPull } from '../../github/pulls.js';
 import { approvalRefused } from '../../render/markdown/approval.js';
 import { pinnedForFork, pinnedReply, pinnedTooLate } from '../../render/markdown/pin.js';
 import { reply } from '../conversation.js';
-import type { Stage } from '../runs/stage.js';
+import type { RunStage } from '../runs/stage.js';
 import type { PullSubject } from '../work.js';
 import { publishAnswer } from './answer.js';
 import { commitOnPull, patchOf } from './approval.js';
 
 /** Puts the test of a behavior change on the pull request's branch, and says what became of it. */
-export async function publishPin(stage: Stage, subject: PullSubject, report: Report): Promise<void> {
+export async function publishPin(stage: RunStage, subject: PullSubject, report: Report): Promise<void> {
   const { scope, run, origin } = stage;
   const { pinned } = report;
   if (!pinned) return publishAnswer(stage, subject, report);

@@ -9,27 +9,31 @@ import { createProposalBranch, deleteBranch, nameProposalBranch } from '../../gi
 import { getPull } from '../../github/pulls.js';
 import { explainRefusal, reactsToBranches } from '../../github/workflows.js';
 import { maintenanceTitle } from '../../render/markdown/maintenance.js';
-import { type Delivery, nextSteps, proposalBlocks, proposalTitle } from '../../render/markdown/proposal.js';
+import { nextSteps, type ProposalDelivery, proposalBlocks, proposalTitle } from '../../render/markdown/proposal.js';
 import { reportReply } from '../../render/markdown/replies.js';
 import { page } from '../../render/markdown/text.js';
 import { addToConversation, readConversation, reply } from '../conversation.js';
 import { listProposal } from '../overview.js';
 import { concludeRunCheck } from '../runs/check-run.js';
-import type { Stage } from '../runs/stage.js';
+import type { RunStage } from '../runs/stage.js';
 import type { PullSubject } from '../work.js';
 import { reviewUnreached } from './unreached.js';
 
 type ProposalMarker = MarkerOf<'proposal'>;
 
 /** The proposal, under the name that its branch can have on GitHub. */
-export async function withBranchName(stage: Stage, pull: number, proposal: Proposal): Promise<Proposal> {
+export async function withBranchName(stage: RunStage, pull: number, proposal: Proposal): Promise<Proposal> {
   const { scope, run, clone } = stage;
   const mustHide = await reactsToBranches(clone, [run.head.commit, run.settingsSource.commit]);
   return { ...proposal, branch: await nameProposalBranch(scope, pull, run.id, { mustHide }) };
 }
 
 /** Puts the commit on a branch of its own where that is safe and allowed. Else the comment's patch is all there is. */
-async function deliver({ scope, run, clone }: Stage, subject: PullSubject, proposal: Proposal): Promise<Delivery> {
+async function deliver(
+  { scope, run, clone }: RunStage,
+  subject: PullSubject,
+  proposal: Proposal,
+): Promise<ProposalDelivery> {
   // On a branch of this repository, a fork's commits would run its workflows with its secrets.
   if (subject.isFork) {
     return { as: 'patch', because: 'This pull request comes from a fork, which Assayer cannot commit to.' };
@@ -46,7 +50,7 @@ async function deliver({ scope, run, clone }: Stage, subject: PullSubject, propo
 
 /** Delivers a proposal and posts its comment, once for each run. */
 export async function offer(
-  stage: Stage,
+  stage: RunStage,
   subject: PullSubject,
   report: Report,
   proposal: Proposal,
@@ -93,7 +97,7 @@ export function conclusionOfProposal({ outcome }: Report, { gates }: Proposal): 
   return outcome === 'pass' && hasPassedGates ? 'success' : 'neutral';
 }
 
-async function proposeNothing(stage: Stage, subject: PullSubject, report: Report): Promise<void> {
+async function proposeNothing(stage: RunStage, subject: PullSubject, report: Report): Promise<void> {
   const { scope, run, origin } = stage;
   const { command } = run.request;
   const failed =
@@ -104,7 +108,7 @@ async function proposeNothing(stage: Stage, subject: PullSubject, report: Report
   await concludeRunCheck(scope, run, { conclusion: report.error ? 'failure' : 'neutral', title, summary });
 }
 
-export async function publishProposal(stage: Stage, subject: PullSubject, report: Report): Promise<void> {
+export async function publishProposal(stage: RunStage, subject: PullSubject, report: Report): Promise<void> {
   const { scope, run } = stage;
   const pull = await getPull(scope, subject.number);
   if (!pull.isOpen) {

@@ -15,15 +15,15 @@ import { keepOverview } from '../overview.js';
 import { concludeRunCheck } from '../runs/check-run.js';
 import { markUnfinished, rememberRun } from '../runs/known-runs.js';
 import { lookAgain, runIdOf, schedule } from '../runs/schedule.js';
-import type { Stage } from '../runs/stage.js';
+import type { RunStage } from '../runs/stage.js';
 import { conclusionOfTests, judgeTests } from '../runs/verdict.js';
 import type { Scope } from '../scope.js';
-import type { Run, Target } from '../work.js';
+import type { RunWork, WorkTarget } from '../work.js';
 import { testAnnotations } from './annotations.js';
 import { publishUnskipping } from './unskip.js';
 
 /** The Verifier's run on the same commit. It is never urgent, and speaks only where a push may. */
-function verifierRunAfter(scope: Scope, run: Run): Run {
+function verifierRunAfter(scope: Scope, run: RunWork): RunWork {
   return {
     ...run,
     id: runIdOf(scope, `verify ${run.id}`),
@@ -34,14 +34,14 @@ function verifierRunAfter(scope: Scope, run: Run): Run {
 }
 
 /** Reports the Verifier's check without running it, since a branch rule may be waiting for that name. */
-export async function skipVerifier(scope: Scope, run: Run, result: CheckResult): Promise<void> {
+export async function skipVerifier(scope: Scope, run: RunWork, result: CheckResult): Promise<void> {
   if (run.subject.kind === 'branch') return;
   const skipped = verifierRunAfter(scope, run);
   if (run.subject.kind === 'pull') await rememberRun(scope, skipped);
   await concludeRunCheck(scope, skipped, result);
 }
 
-export function leaveUnverified(scope: Scope, run: Run, why: string): Promise<void> {
+export function leaveUnverified(scope: Scope, run: RunWork, why: string): Promise<void> {
   return skipVerifier(scope, run, {
     conclusion: run.settings.blockOn.includes('findings') ? 'action_required' : 'skipped',
     title: `Not verified, ${why}`,
@@ -49,7 +49,7 @@ export function leaveUnverified(scope: Scope, run: Run, why: string): Promise<vo
   });
 }
 
-function needsComment({ settings, comment }: Run, { coverage }: Report, verdict: TestsVerdict): boolean {
+function needsComment({ settings, comment }: RunWork, { coverage }: Report, verdict: TestsVerdict): boolean {
   const isIgnored = matcherOf(settings.ignorePaths);
   const untested = [...(coverage?.patch?.uncovered ?? []), ...(coverage?.lost ?? [])].filter(
     ({ file }) => !isIgnored(file),
@@ -58,7 +58,7 @@ function needsComment({ settings, comment }: Run, { coverage }: Report, verdict:
 }
 
 /** Whether the run's commit is still the head of its open pull request. If not, that gets another look. */
-export async function isStillHead(scope: Scope, run: Run): Promise<boolean> {
+export async function isStillHead(scope: Scope, run: RunWork): Promise<boolean> {
   if (run.subject.kind !== 'pull') return false;
   const pull = await findPull(scope, run.subject.number);
   if (pull?.isOpen && pull.head === run.head.commit) return true;
@@ -74,14 +74,14 @@ async function writeSummary(scope: Scope, run: Speaker, parts: SummaryParts, isN
 }
 
 /** For a head whose tests did not run: the summary must not go on showing an older commit's results. */
-export function showInSummary(scope: Scope, target: Target, result: CheckResult): Promise<void> {
+export function showInSummary(scope: Scope, target: WorkTarget, result: CheckResult): Promise<void> {
   const body = summaryWithoutTests(result, target.head.commit);
   return writeSummary(scope, target, { body, status: '' }, target.settings.comment === 'always');
 }
 
 /** Concludes the check and updates the summary. Says whether the commit is still the pull request's head. */
 export async function postTests(
-  { scope, run, origin }: Pick<Stage, 'scope' | 'run' | 'origin'>,
+  { scope, run, origin }: Pick<RunStage, 'scope' | 'run' | 'origin'>,
   report: Report,
   verdict: TestsVerdict,
 ): Promise<boolean> {
@@ -99,7 +99,7 @@ export async function postTests(
   return true;
 }
 
-export async function publishIgnoredChange(scope: Scope, run: Run): Promise<void> {
+export async function publishIgnoredChange(scope: Scope, run: RunWork): Promise<void> {
   const result: CheckResult = {
     conclusion: 'skipped',
     title: 'Only ignored paths changed',
@@ -110,7 +110,7 @@ export async function publishIgnoredChange(scope: Scope, run: Run): Promise<void
   if (await isStillHead(scope, run)) await showInSummary(scope, run, result);
 }
 
-export async function publishTests(stage: Stage, report: Report): Promise<void> {
+export async function publishTests(stage: RunStage, report: Report): Promise<void> {
   const { scope, run } = stage;
   const verdict = judgeTests(report, run.settings, stage.flakes);
   const isCurrent = await postTests(stage, report, verdict);

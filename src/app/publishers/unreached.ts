@@ -6,7 +6,7 @@ import { ofKind } from '../../github/notes.js';
 import { type LineNote, listLineNotes, postReview } from '../../github/reviews.js';
 import { type Span, spansOf } from '../../render/markdown/common.js';
 import { unreachedComment } from '../../render/markdown/proposal.js';
-import type { Stage } from '../runs/stage.js';
+import type { RunStage } from '../runs/stage.js';
 
 /** On one pull request. The proposal lists them all. */
 const MOST_COMMENTS = 10;
@@ -18,7 +18,7 @@ function idOf({ file, start, end }: Span, source = ''): string {
 }
 
 /** One comment for each stretch of changed lines that no proposed test reaches, and only once for the same code. */
-export async function reviewUnreached(stage: Stage, pull: number, report: Report): Promise<void> {
+export async function reviewUnreached(stage: RunStage, pull: number, report: Report): Promise<void> {
   // These lines have a test, which the proposal says how to get.
   const unreached = (report.unreached ?? []).filter(({ reason }) => !reason.includes(`(${HELD_BACK_GATE})`));
   const { scope, run, clone } = stage;

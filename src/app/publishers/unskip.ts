@@ -4,11 +4,14 @@ import { CHECK_NAMES, concludeCheck, ensureCheck } from '../../github/checks.js'
 import { proposalTitle } from '../../render/markdown/proposal.js';
 import { maySpeak, readConversation } from '../conversation.js';
 import { closeProposal } from '../proposals.js';
-import type { Stage } from '../runs/stage.js';
+import type { RunStage } from '../runs/stage.js';
 import { conclusionOfProposal, offer, withBranchName } from './proposal.js';
 
 /** Tells a pull request that skipped tests would pass, and offers the commit that unskips them, once for the same tests. */
-export async function publishUnskipping(stage: Stage, { nowPassing, proposal: made, seconds }: Report): Promise<void> {
+export async function publishUnskipping(
+  stage: RunStage,
+  { nowPassing, proposal: made, seconds }: Report,
+): Promise<void> {
   const { scope, run } = stage;
   const { subject } = run;
   if (subject.kind !== 'pull' || !nowPassing || !made) return;

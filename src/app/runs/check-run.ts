@@ -12,7 +12,7 @@ import {
 } from '../../github/checks.js';
 import { repositorySchema } from '../../github/remote.js';
 import type { Scope } from '../scope.js';
-import type { Run } from '../work.js';
+import type { RunWork } from '../work.js';
 import { keepBlockingVerdictInView } from './commit-checks.js';
 import { overrideAmong, withChecksLocked } from './override.js';
 
@@ -26,17 +26,17 @@ export const openCheckSchema = z.object({
 });
 
 /** Whether it judges the whole change, and so may speak for the required check. */
-export function verifiesWholeChange({ request }: Run): boolean {
+export function verifiesWholeChange({ request }: RunWork): boolean {
   if (request.command !== 'verify' || request.paths.length > 0) return false;
   return [request.module, request.layer, request.criteria].every((narrowing) => narrowing === undefined);
 }
 
 /** Whether it replaces the older run of its kind, and a newer push makes it pointless. */
-export function followsPushes(run: Run): boolean {
+export function followsPushes(run: RunWork): boolean {
   return !run.isOfOlderCommit && (run.request.command === 'check' || verifiesWholeChange(run));
 }
 
-function checkNameOf(run: Run): string | undefined {
+function checkNameOf(run: RunWork): string | undefined {
   // It works on the default branch's commit, which nobody asked it about.
   if (run.backfill) return undefined;
   if (run.request.command === 'check') return CHECK_NAMES.tests;
@@ -45,12 +45,12 @@ function checkNameOf(run: Run): string | undefined {
 }
 
 /** Undefined for a run that answers only with a comment. */
-export function checkKeyOf(run: Run): CheckKey | undefined {
+export function checkKeyOf(run: RunWork): CheckKey | undefined {
   const name = checkNameOf(run);
   return name === undefined ? undefined : { name, head: run.head.commit, runId: run.id };
 }
 
-export async function openRunCheck(scope: Scope, run: Run, detailsUrl?: string): Promise<void> {
+export async function openRunCheck(scope: Scope, run: RunWork, detailsUrl?: string): Promise<void> {
   const key = checkKeyOf(run);
   if (!key) return;
   const openedAt = Date.now();
@@ -69,14 +69,14 @@ export async function hasOpenCheck(scope: Scope, runId: string): Promise<boolean
   return (await scope.recall(OPEN_CHECKS + runId, openCheckSchema)) !== undefined;
 }
 
-function asShown(scope: Scope, run: Run, result: CheckResult): CheckResult {
+function asShown(scope: Scope, run: RunWork, result: CheckResult): CheckResult {
   const shown = scope.inAction ? { ...result, button: undefined } : result;
   if (!run.settings.trial || letsMerge(result.conclusion)) return shown;
   return { ...shown, conclusion: 'neutral', title: `Trial: ${result.title}` };
 }
 
 /** The first conclusion stands, so a slow run cannot undo a deadline. An override holds for every run of its commit. */
-export async function concludeRunCheck(scope: Scope, run: Run, result: CheckResult): Promise<void> {
+export async function concludeRunCheck(scope: Scope, run: RunWork, result: CheckResult): Promise<void> {
   const key = checkKeyOf(run);
   if (!key) return;
   await withChecksLocked(scope, key.head, async () => {

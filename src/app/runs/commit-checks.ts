@@ -2,13 +2,13 @@
 import { CHECK_NAMES, type Check, type CheckKey, letsMerge, listChecks, repeatCheck } from '../../github/checks.js';
 import { openPulls } from '../../github/pulls.js';
 import type { Scope } from '../scope.js';
-import type { Run } from '../work.js';
+import type { RunWork } from '../work.js';
 import { recallRun, tagOf } from './known-runs.js';
 import { overrideAmong, withChecksLocked } from './override.js';
 
 /** A check, with the run that it reports if we still know it. */
 export interface RunCheck extends Check {
-  run?: Run;
+  run?: RunWork;
 }
 
 async function withRuns(scope: Scope, checks: readonly Check[]): Promise<RunCheck[]> {
@@ -56,7 +56,7 @@ async function showStrictest(scope: Scope, name: string, head: string): Promise<
 /** Call it just before a run's check passes, so that a pull request that is red at this commit is never seen green. */
 export async function keepBlockingVerdictInView(
   scope: Scope,
-  run: Run,
+  run: RunWork,
   key: CheckKey,
   listed: readonly Check[],
 ): Promise<void> {

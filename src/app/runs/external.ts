@@ -7,8 +7,8 @@ import type { Report } from '../../domain/report.js';
 import { type Artifact, artifactsOf, readArtifact, workflowRunsOf } from '../../github/artifacts.js';
 import { hasStatus, ignoreRefusal, refusalOf } from '../../github/failures.js';
 import type { Scope } from '../scope.js';
-import type { Run } from '../work.js';
-import type { Stage } from './stage.js';
+import type { RunWork } from '../work.js';
+import type { RunStage } from './stage.js';
 
 const REPORT = /\.(xml|lcov)$|(^|\/)(lcov[^/]*\.info|coverage-final\.json)$/;
 /** Workflows take a moment to appear after a push. */
@@ -16,13 +16,13 @@ const START_SECONDS = 90;
 /** The share of the deadline that may go by in waiting. The rest is for the tests. */
 const PATIENCE = 0.8;
 
-const isForks = ({ subject, head }: Run, commit: string): boolean =>
+const isForks = ({ subject, head }: RunWork, commit: string): boolean =>
   subject.kind === 'pull' && subject.isFork && commit === head.commit;
 const named = (artifacts: readonly Artifact[], pattern: string): Artifact[] =>
   artifacts.filter(({ name }) => name === pattern || picomatch.isMatch(name, pattern));
 
 /** Seconds until it is worth looking again, while the repository's CI still owes a check some report. */
-export async function secondsToWait(scope: Scope, run: Run): Promise<number | undefined> {
+export async function secondsToWait(scope: Scope, run: RunWork): Promise<number | undefined> {
   const waited = (Date.now() - (run.scheduledAt ?? 0)) / 1000;
   const isPatient = waited < run.settings.deadline * PATIENCE;
   if (run.request.command !== 'check' || !run.externalSuites?.length || !isPatient) return undefined;
@@ -45,7 +45,7 @@ export async function secondsToWait(scope: Scope, run: Run): Promise<number | un
 }
 
 async function fetchReports(
-  { scope, run }: Stage,
+  { scope, run }: RunStage,
   commit: string,
   folder: string,
   note: (sentence: string) => void,
@@ -69,7 +69,7 @@ async function fetchReports(
 }
 
 /** Does `work` while the stage's job has the reports of the external suites, and notes why any is missing. */
-export async function withExternalReports(stage: Stage, work: () => Promise<Report>): Promise<Report> {
+export async function withExternalReports(stage: RunStage, work: () => Promise<Report>): Promise<Report> {
   const { run, job, clone, base } = stage;
   if (!run.externalSuites?.length || !/^(check|cover|gaps)$/.test(run.request.command)) return work();
   const notes: string[] = [];

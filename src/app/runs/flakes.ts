@@ -7,7 +7,7 @@ import type { Report } from '../../domain/report.js';
 import type { Failure } from '../../domain/reports/measurement.js';
 import { RUN_FAILURE } from '../../domain/test-results.js';
 import { FLAKY_TESTS } from '../overview.js';
-import type { Stage } from './stage.js';
+import type { RunStage } from './stage.js';
 import { failureKey, judgeTests } from './verdict.js';
 
 const HISTORY_DAYS = 30;
@@ -28,7 +28,7 @@ function passedOnRetry(failures: readonly Failure[], retry: Report): Failure[] {
 }
 
 /** Counts a flake in each test's history, and says how often each has flaked lately. */
-async function countFlakes({ scope, run, job }: Stage, flaked: readonly Failure[]): Promise<Map<string, number>> {
+async function countFlakes({ scope, run, job }: RunStage, flaked: readonly Failure[]): Promise<Map<string, number>> {
   const flakes = new Map<string, number>();
   for (const failure of flaked) {
     const key = failureKey(failure);
@@ -55,7 +55,7 @@ function isWorthRetrying(report: Report, settings: GithubSettings): boolean {
 }
 
 /** A test that passes alone may have failed for what another file did. That is no flake, so then all run again. */
-async function runAgain({ scope, job }: Stage, report: Report, controls: JobControls): Promise<Report | undefined> {
+async function runAgain({ scope, job }: RunStage, report: Report, controls: JobControls): Promise<Report | undefined> {
   const { request } = job;
   if (request.command !== 'check') return undefined;
   const failedFiles: Job = { ...job, id: `${job.id}-retry`, isRetry: true, request: { ...request, all: false } };
@@ -67,7 +67,7 @@ async function runAgain({ scope, job }: Stage, report: Report, controls: JobCont
 }
 
 /** Retries the test files that would fail a check. Sets the stage's `flakes`, and returns the report to publish. */
-export async function retryFailures(stage: Stage, report: Report, controls: JobControls): Promise<Report> {
+export async function retryFailures(stage: RunStage, report: Report, controls: JobControls): Promise<Report> {
   const { request, settings } = stage.run;
   if (request.command !== 'check' || controls.signal.aborted) return report;
   const { failures = [], flaky = [] } = report.tests ?? {};

@@ -10,19 +10,19 @@ import { performBackfill } from '../backfill/perform-backfill.js';
 import { githubPublisher } from '../publishers/github-publisher.js';
 import { publishIgnoredChange } from '../publishers/tests.js';
 import type { Scope } from '../scope.js';
-import type { Run } from '../work.js';
+import type { RunWork } from '../work.js';
 import { checkKeyOf, followsPushes } from './check-run.js';
 import { secondsToWait, withExternalReports } from './external.js';
 import { retryFailures } from './flakes.js';
 import { withoutSecrets } from './redact.js';
 import { pageOf } from './schedule.js';
-import { prepareStage, type Stage } from './stage.js';
+import { prepareStage, type RunStage } from './stage.js';
 import { judgeTests } from './verdict.js';
 
 const AWAITING_CI = 'Waiting for the reports of your CI';
 
 /** The report of an earlier attempt, or of the same check from before the pull request was opened or left draft. */
-async function earlierReport({ scope, run, clone }: Stage, sameCheck: string): Promise<Report | undefined> {
+async function earlierReport({ scope, run, clone }: RunStage, sameCheck: string): Promise<Report | undefined> {
   const { runs } = scope.services.store;
   const own = (await runs.get(run.id))?.report;
   const commit = own?.approval?.commit ?? own?.pinned?.commit ?? own?.proposal?.commit;
@@ -37,7 +37,7 @@ async function earlierReport({ scope, run, clone }: Stage, sameCheck: string): P
   return report;
 }
 
-async function reportOf(stage: Stage, controls: JobControls): Promise<Report> {
+async function reportOf(stage: RunStage, controls: JobControls): Promise<Report> {
   const { scope, run, job, base } = stage;
   const sameCheck = `passed/${job.head}/${base}/${job.settingsRef}`;
   const report = (await earlierReport(stage, sameCheck)) ?? (await scope.services.executeJob(job, controls));
@@ -48,7 +48,7 @@ async function reportOf(stage: Stage, controls: JobControls): Promise<Report> {
 }
 
 /** While CI is at work, the suites that Assayer runs may already fail the check, and nobody should wait to hear that. */
-async function earlyFailure(stage: Stage, controls: JobControls): Promise<Report | undefined> {
+async function earlyFailure(stage: RunStage, controls: JobControls): Promise<Report | undefined> {
   const { scope, run, job } = stage;
   const own = withoutSecrets(await scope.services.executeJob({ ...job, id: `${job.id}-early` }, controls), job.host);
   const report = await retryFailures(stage, own, controls);
@@ -58,14 +58,14 @@ async function earlyFailure(stage: Stage, controls: JobControls): Promise<Report
   return report;
 }
 
-async function changesOnlyIgnoredPaths(stage: Stage): Promise<boolean> {
+async function changesOnlyIgnoredPaths(stage: RunStage): Promise<boolean> {
   const { request, askedBy, settings } = stage.run;
   if (request.command !== 'check' || askedBy !== undefined || settings.ignorePaths.length === 0) return false;
   const [changes, isIgnored] = [await stage.changes(), matcherOf(settings.ignorePaths)];
   return changes.length > 0 && changes.every(({ path, oldPath }) => isIgnored(path) && isIgnored(oldPath));
 }
 
-async function attempt(scope: Scope, run: Run, signal: AbortSignal): Promise<StopReason | undefined> {
+async function attempt(scope: Scope, run: RunWork, signal: AbortSignal): Promise<StopReason | undefined> {
   const pull = run.subject.kind === 'pull' ? await findPull(scope, run.subject.number) : undefined;
   if (run.subject.kind === 'pull' && !pull?.isOpen) return 'cancelled';
   if (pull && followsPushes(run) && pull.head !== run.head.commit) return 'superseded';
@@ -105,7 +105,7 @@ async function attempt(scope: Scope, run: Run, signal: AbortSignal): Promise<Sto
 }
 
 /** Fetches, executes and publishes a run, or says why it stopped first. It is safe to repeat from any point. */
-export async function performRun(scope: Scope, run: Run, signal: AbortSignal): Promise<StopReason | undefined> {
+export async function performRun(scope: Scope, run: RunWork, signal: AbortSignal): Promise<StopReason | undefined> {
   try {
     if (!run.backfill) return await attempt(scope, run, signal);
     await performBackfill(scope, run, signal);

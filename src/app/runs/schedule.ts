@@ -2,7 +2,7 @@ import { digest } from '../../domain/digest.js';
 import { UserError } from '../../domain/errors.js';
 import type { QueueItem } from '../../queue/queue.js';
 import type { Scope } from '../scope.js';
-import { BACKFILL_TAG, type Event, type Run, type Work } from '../work.js';
+import { BACKFILL_TAG, type Event, type RunWork, type Work } from '../work.js';
 import { followsPushes, openRunCheck } from './check-run.js';
 import { recallRun, rememberRun, tagOf } from './known-runs.js';
 
@@ -11,14 +11,14 @@ export function runIdOf(scope: Scope, cause: string): string {
   return digest(`${scope.key} ${cause}`, 10);
 }
 
-function priorityOf({ subject, askedBy, backfill }: Run): QueueItem['priority'] {
+function priorityOf({ subject, askedBy, backfill }: RunWork): QueueItem['priority'] {
   if (backfill) return 'idle';
   if (askedBy !== undefined || subject.kind === 'merge-group') return 'high';
   return subject.kind === 'pull' && subject.isMinor ? 'low' : 'normal';
 }
 
 /** Opens the run's page, and gives its address. */
-export async function pageOf({ services, key, repository }: Scope, run: Run): Promise<string | undefined> {
+export async function pageOf({ services, key, repository }: Scope, run: RunWork): Promise<string | undefined> {
   const { subject } = run;
   const stored = await services.store.runs.start({
     id: run.id,
@@ -35,7 +35,7 @@ export async function pageOf({ services, key, repository }: Scope, run: Run): Pr
 }
 
 /** False if the queue has had this run before. */
-export function enqueue(scope: Scope, run: Run): Promise<boolean> {
+export function enqueue(scope: Scope, run: RunWork): Promise<boolean> {
   const tag = run.backfill ? BACKFILL_TAG : tagOf(run);
   const newestKey = followsPushes(run) ? `${tag}/${run.request.command}` : undefined;
   return scope.services.queue.add({
@@ -50,7 +50,7 @@ export function enqueue(scope: Scope, run: Run): Promise<boolean> {
 }
 
 /** Shows the run's check as queued, and queues it. */
-export async function schedule(scope: Scope, fresh: Run): Promise<void> {
+export async function schedule(scope: Scope, fresh: RunWork): Promise<void> {
   if (scope.inAction && fresh.subject.kind === 'pull' && fresh.subject.isFork) {
     throw new UserError('FORK_IN_ACTION', {
       cause: "This workflow holds a token that can write, so it runs no fork's code.",
@@ -78,7 +78,7 @@ export async function addEvent(
  * For a run that was cancelled, or found its pull request closed or moved, once its check is concluded.
  * The cause may have been undone since, and the event that says so may already have been handled.
  */
-export async function lookAgain(scope: Scope, run: Run): Promise<void> {
+export async function lookAgain(scope: Scope, run: RunWork): Promise<void> {
   if (run.subject.kind !== 'pull' || !followsPushes(run) || scope.inAction) return;
   await addEvent(scope, `after-${run.id}`, { kind: 'pull-changed', pull: run.subject.number, head: run.head.commit });
 }

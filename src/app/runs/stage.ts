@@ -10,12 +10,12 @@ import { linkedIssues, type PullRequest } from '../../github/pulls.js';
 import type { Origin } from '../../render/markdown/common.js';
 import { ownerOfBranch, ownerOfPull } from '../../workspace/cache-owner.js';
 import type { Scope } from '../scope.js';
-import type { Run } from '../work.js';
+import type { RunWork } from '../work.js';
 
 /** A run with its code fetched, ready to be executed and published. */
-export interface Stage {
+export interface RunStage {
   scope: Scope;
-  run: Run;
+  run: RunWork;
   clone: Repository;
   job: Job;
   /** The commit that the head is compared with. */
@@ -26,7 +26,7 @@ export interface Stage {
   flakes?: ReadonlyMap<string, number>;
 }
 
-async function baseOf(clone: Repository, { head, base, startedFrom }: Run): Promise<string> {
+async function baseOf(clone: Repository, { head, base, startedFrom }: RunWork): Promise<string> {
   const isUsable = startedFrom !== undefined && (await isAncestor(clone, startedFrom, head.commit));
   // A push to the default branch is compared with what it replaced, which is unknown after a forced push.
   if (base.commit === head.commit)
@@ -38,7 +38,12 @@ async function baseOf(clone: Repository, { head, base, startedFrom }: Run): Prom
 }
 
 /** Only the default branch's code writes the records that everyone reads. */
-async function recordsOf({ repository }: Scope, clone: Repository, run: Run, base: string): Promise<Job['records']> {
+async function recordsOf(
+  { repository }: Scope,
+  clone: Repository,
+  run: RunWork,
+  base: string,
+): Promise<Job['records']> {
   const { subject, settingsSource, head, parent } = run;
   const defaultRef = `refs/heads/${repository.defaultBranch}`;
   if (head.ref === defaultRef) return undefined;
@@ -57,12 +62,12 @@ async function recordsOf({ repository }: Scope, clone: Repository, run: Run, bas
   return { own: ownerOfPull(subject.number), borrowed, sharesBase };
 }
 
-function checksDefaultBranch({ repository }: Scope, { request, subject, isOfOlderCommit }: Run): boolean {
+function checksDefaultBranch({ repository }: Scope, { request, subject, isOfOlderCommit }: RunWork): boolean {
   const isDefault = subject.kind === 'branch' && subject.branch === repository.defaultBranch;
   return isDefault && request.command === 'check' && !isOfOlderCommit;
 }
 
-function proposalOf({ request, proposal }: Run): Wanted | undefined {
+function proposalOf({ request, proposal }: RunWork): Wanted | undefined {
   return request.command === 'approve' && proposal
     ? { ref: `refs/${refOf(request.branch ?? '')}`, commit: proposal }
     : undefined;
@@ -70,9 +75,9 @@ function proposalOf({ request, proposal }: Run): Wanted | undefined {
 
 export async function prepareStage(
   scope: Scope,
-  run: Run,
+  run: RunWork,
   { pull, pageUrl, signal }: { pull?: PullRequest; pageUrl?: string; signal: AbortSignal },
-): Promise<Stage> {
+): Promise<RunStage> {
   const { owner, name, url } = scope.repository;
   const untrusted = run.subject.kind === 'pull' && run.subject.isFork;
   const host = scope.services.hostFor({ key: scope.key, name: `${owner}/${name}`, untrusted });

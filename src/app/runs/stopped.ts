@@ -8,13 +8,13 @@ import { readConversation, reply } from '../conversation.js';
 import { endApproval } from '../publishers/approval.js';
 import { leaveUnverified } from '../publishers/tests.js';
 import type { Scope } from '../scope.js';
-import type { Run } from '../work.js';
+import type { RunWork } from '../work.js';
 import { checkKeyOf, concludeRunCheck } from './check-run.js';
 
 export type Ending = Exclude<StopReason, 'shutdown'> | 'overdue';
 
 /** None of these lets a required check pass. */
-function resultOf(run: Run, ending: Ending, trouble?: string): CheckResult {
+function resultOf(run: RunWork, ending: Ending, trouble?: string): CheckResult {
   const again = run.subject.kind === 'pull' ? `Press **Re-run**, or comment ${command('check')}.` : 'Press **Re-run**.';
   switch (ending) {
     case 'superseded':
@@ -36,7 +36,7 @@ function resultOf(run: Run, ending: Ending, trouble?: string): CheckResult {
 }
 
 /** Finishes whatever a run that ends without a report has left open. */
-export async function endStoppedRun(scope: Scope, run: Run, ending: Ending, trouble?: string): Promise<void> {
+export async function endStoppedRun(scope: Scope, run: RunWork, ending: Ending, trouble?: string): Promise<void> {
   const result = resultOf(run, ending, trouble);
   await scope.services.store.runs.stop(run.id);
   await endApproval(scope, run);

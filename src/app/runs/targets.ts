@@ -9,7 +9,7 @@ import type { Wanted } from '../../github/clone.js';
 import { readPath } from '../../github/contents.js';
 import { findPull, openPulls, type PullRequest } from '../../github/pulls.js';
 import type { Scope } from '../scope.js';
-import type { EventOf, Target } from '../work.js';
+import type { EventOf, WorkTarget } from '../work.js';
 
 interface Push {
   branch: string;
@@ -34,7 +34,7 @@ const appSettingsSchema = githubSettingsSchema.extend({ suites: testSettings.sui
 async function settingsAt(
   scope: Scope,
   source: Wanted,
-): Promise<Pick<Target, 'settings' | 'settingsSource' | 'externalSuites'>> {
+): Promise<Pick<WorkTarget, 'settings' | 'settingsSource' | 'externalSuites'>> {
   let read = appSettingsSchema.parse({});
   for (const path of SETTINGS_FILES) {
     const content = await readPath(scope, source.commit, path);
@@ -70,7 +70,7 @@ async function startOf(
   scope: Scope,
   pull: PullRequest,
   parent: PullRequest | undefined,
-): Promise<Pick<Target, 'startedFrom' | 'parent'>> {
+): Promise<Pick<WorkTarget, 'startedFrom' | 'parent'>> {
   const name = `parent/${pull.number}`;
   const known = await scope.recall(name, parentSchema);
   if (!parent) {
@@ -91,7 +91,7 @@ async function startOf(
   return { parent: parent.number };
 }
 
-export async function targetOfPull(scope: Scope, pull: PullRequest): Promise<Target> {
+export async function targetOfPull(scope: Scope, pull: PullRequest): Promise<WorkTarget> {
   const { number, title, url, isFork } = pull;
   const stack = await stackUnder(scope, pull);
   const base = await branchTip(scope, pull.baseBranch);
@@ -113,7 +113,7 @@ export async function targetOfPull(scope: Scope, pull: PullRequest): Promise<Tar
   };
 }
 
-export async function targetOfPush(scope: Scope, { branch, head, before }: Push): Promise<Target> {
+export async function targetOfPush(scope: Scope, { branch, head, before }: Push): Promise<WorkTarget> {
   const { defaultBranch } = scope.repository;
   const isDefault = branch === defaultBranch;
   const base = isDefault ? onBranch(branch, head) : await branchTip(scope, defaultBranch);
@@ -126,7 +126,7 @@ export async function targetOfPush(scope: Scope, { branch, head, before }: Push)
   };
 }
 
-export async function targetOfMergeGroup(scope: Scope, group: EventOf<'merge-queued'>): Promise<Target> {
+export async function targetOfMergeGroup(scope: Scope, group: EventOf<'merge-queued'>): Promise<WorkTarget> {
   return {
     subject: { kind: 'merge-group', branch: group.branch },
     head: onBranch(group.branch, group.head),

@@ -99,14 +99,14 @@ const setupSchema = serverSchema.pick({
   ASSAYER_PUBLIC_URL: true,
 });
 
-export type Role = 'serve' | 'worker';
+export type ProcessRole = 'serve' | 'worker';
 export type ServerConfig = Omit<z.infer<typeof serverSchema>, 'WEBHOOK_SECRET'> & {
   WEBHOOK_SECRET?: string;
   home: string;
 };
 
 /** Names every wrong variable at once, and never repeats a value, which may be a secret. */
-export function readConfig(env: NodeJS.ProcessEnv, role: Role): ServerConfig {
+export function readConfig(env: NodeJS.ProcessEnv, role: ProcessRole): ServerConfig {
   const keyFile = env.PRIVATE_KEY?.trim() ? undefined : env.PRIVATE_KEY_PATH?.trim();
   const values = keyFile ? { ...env, PRIVATE_KEY: readOperatorFile(keyFile, 'PRIVATE_KEY_PATH') } : env;
   const config = parse<Omit<ServerConfig, 'home'>>(role === 'serve' ? serverSchema : workerSchema, values);

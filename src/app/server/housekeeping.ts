@@ -4,12 +4,12 @@ import { sweepCaches } from '../../store/cache-sweep.js';
 import type { Database } from '../../store/database.js';
 import { expireRows } from '../../store/expire.js';
 import type { SqlStore } from '../../store/sql-store.js';
-import type { Role, ServerConfig } from './config.js';
+import type { ProcessRole, ServerConfig } from './config.js';
 import type { Metrics } from './metrics.js';
 
 interface House {
   config: ServerConfig;
-  role: Role;
+  role: ProcessRole;
   database: Database;
   store: SqlStore;
   backlog: Backlog;

@@ -13,7 +13,7 @@ import { openDatabase } from '../../store/open-database.js';
 import { sqlStore } from '../../store/sql-store.js';
 import * as handlers from '../index.js';
 import { Chore } from './chore.js';
-import { type Role, readConfig } from './config.js';
+import { type ProcessRole, readConfig } from './config.js';
 import { withEnvFile } from './environment.js';
 import { GithubHealth } from './github-health.js';
 import { tidyUp } from './housekeeping.js';
@@ -40,7 +40,7 @@ const HOUSEKEEPING_MINUTES = 10;
 
 export interface ServerOptions {
   /** Default: `serve`. */
-  role?: Role;
+  role?: ProcessRole;
   /** Default: standard output. */
   logTo?: DestinationStream;
   /** Default: the App's own. */

@@ -8,7 +8,7 @@ import type { Failure } from '../../domain/reports/measurement.js';
 import type { FileResult, TestResult } from '../../domain/test-results.js';
 import { firstLines } from '../../domain/words.js';
 
-type Row = TestResult & { file: string };
+type JunitRow = TestResult & { file: string };
 
 const require = createRequire(import.meta.url);
 
@@ -19,8 +19,8 @@ export function loadJunitWriter(): Builder {
 
 /** Writes `junit.xml`. `failures` has every failure of the check, also those of a build or a linter. */
 export function writeJunit(folder: string, results: readonly FileResult[], failures: readonly Failure[]): void {
-  const rows: Row[] = [
-    ...failures.map((failure): Row => ({ ...failure, status: 'failed' })),
+  const rows: JunitRow[] = [
+    ...failures.map((failure): JunitRow => ({ ...failure, status: 'failed' })),
     ...results.flatMap(({ file, tests }) =>
       tests.filter(({ status }) => status !== 'failed').map((test) => ({ ...test, file })),
     ),
@@ -36,7 +36,7 @@ export function writeJunit(folder: string, results: readonly FileResult[], failu
   writeFileSync(join(folder, 'junit.xml'), report.build());
 }
 
-function describeTest(testCase: TestCase, { file, name, status, message = '' }: Row): void {
+function describeTest(testCase: TestCase, { file, name, status, message = '' }: JunitRow): void {
   testCase.className(file).file(file).name(name);
   if (status === 'skipped') testCase.skipped();
   if (status !== 'failed') return;

@@ -3,7 +3,7 @@ import PQueue from 'p-queue';
 import type { Candidate, Task } from '../../domain/candidate.js';
 import { type Assignment, type Authored, mergeAuthored } from '../../proposal/author.js';
 import type { FileSetUp } from '../../search/existing/set-up.js';
-import type { Target } from '../../search/subject.js';
+import type { SearchTarget } from '../../search/subject.js';
 
 /** How many searches of one author run at once. */
 const SIDE_BY_SIDE = 2;
@@ -29,7 +29,7 @@ export async function searchInTurn(
 }
 
 /** A line with a branch that no test takes is worth a test, even if its statement is covered. */
-export function targetOf(task: Task, { measurement }: Pick<Assignment, 'measurement'>): Target {
+export function targetOf(task: Task, { measurement }: Pick<Assignment, 'measurement'>): SearchTarget {
   const { file, lines, uncovered, exports } = task;
   const branches = measurement.files.get(file)?.branches ?? [];
   const missed = branches.filter(({ covered, line }) => !covered && lines.includes(line));

@@ -1,4 +1,4 @@
-import { type Intent, isIntent, isUnaskedHarm, meaningOf } from '../../browser/meaning.js';
+import { isIntent, isUnaskedHarm, meaningOf, type StepIntent } from '../../browser/meaning.js';
 
 /** Forms that every app has, and that are rarely what another goal is about. */
 const EVERYWHERE: readonly string[] = ['signin', 'signup', 'search', 'recover'];
@@ -13,7 +13,7 @@ const BARE_VALUE =
 export class JourneyGoal {
   /** The goal without the values that it gives. */
   readonly words: string;
-  readonly intent: Intent | undefined;
+  readonly intent: StepIntent | undefined;
   readonly #meaning: string[];
   readonly #values: [meaning: string[], value: string][];
 

@@ -5,7 +5,7 @@ export type LambdaName =
   'identity' | 'double' | 'isEven' | 'isSmall' | 'always' | 'never' | 'ascending' | 'descending' | 'sum' | 'same';
 
 /** What a fake does on one call. With `calls`, `value` lists the arguments for the callback at position `at`. */
-export interface Reply {
+export interface FakeReply {
   how: 'returns' | 'resolves' | 'rejects' | 'throws' | 'calls' | 'responds';
   value: Value;
   at?: number;
@@ -22,7 +22,7 @@ export type Value = { field?: Field } & (
   | { kind: 'built-in'; type: BuiltIn; items: Value[] }
   | { kind: 'lambda'; name: LambdaName }
   /** The last reply is repeated. */
-  | { kind: 'fake'; id: number; replies: Reply[] }
+  | { kind: 'fake'; id: number; replies: FakeReply[] }
   | ({ kind: 'export' } & ExportPath)
   | { kind: 'result'; step: number }
   /** What a helper or a fixture gives, with `items` as its arguments. `join` makes a text of them, and `merge` an object. */
@@ -50,7 +50,7 @@ export type Value = { field?: Field } & (
 export type ValueOf<Kind extends Value['kind']> = Extract<Value, { kind: Kind }>;
 
 /** `wait` lets time pass: its one argument is the milliseconds. */
-export interface Step {
+export interface ProgramStep {
   id: number;
   action: 'call' | 'new' | 'get' | 'set' | 'wait';
   on: Value;
@@ -64,7 +64,7 @@ export interface Step {
 
 /** The keys of `world` are `clock`, `random`, `env:NAME`, `load:NAME` and `stub:INDEX`. */
 export interface Program {
-  steps: Step[];
+  steps: ProgramStep[];
   world: Entry[];
   /** Dates are given in the local time zone, for code that reads local fields. */
   localTime?: boolean;
@@ -81,7 +81,7 @@ export interface ThrownError {
   isBare?: boolean;
 }
 
-export interface Outcome {
+export interface StepOutcome {
   /** Left out when nothing about it is worth asserting. */
   value?: Value;
   error?: ThrownError;
@@ -109,7 +109,7 @@ export type SentRequest = z.infer<typeof sentRequestSchema>;
 
 export interface Observation {
   /** One for each step. */
-  outcomes: Outcome[];
+  outcomes: StepOutcome[];
   /** The arguments of each fake's first calls, and how many calls it had, unless that is `uncounted`. */
   calls: {
     fake: number;

@@ -69,7 +69,7 @@ export type SearchTask =
   | { kind: 'evaluate'; examples: { body: string; alias?: string }[] };
 
 /** All that the confined process knows. Goals, comparisons and functions are referred to by index. */
-export interface Setup {
+export interface SearchSetup {
   task: SearchTask;
   root: string;
   /** The files whose exports tests may call. */

@@ -19,11 +19,11 @@ export interface ToolFile {
 /** `unsure`: only the tool itself can tell. */
 export type ThresholdVerdict = { kind: 'met' } | { kind: 'unsure' } | { kind: 'missed'; messages: string[] };
 
-type Counter = (shape: FileShape, hits: string) => Count;
+type CountOf = (shape: FileShape, hits: string) => Count;
 
 /** How near Assayer can come to a tool's figure. Where it is not exact, it is never higher. */
 interface Estimate {
-  count: Counter;
+  count: CountOf;
   isExact: boolean;
 }
 
@@ -31,19 +31,19 @@ function countOf(reached: readonly boolean[]): Count {
   return { covered: reached.filter(Boolean).length, total: reached.length };
 }
 
-const lines: Counter = (shape, hits) => totalsOf([coverageOfHits(shape, hits)]).lines;
-const branches: Counter = (shape, hits) => totalsOf([coverageOfHits(shape, hits)]).branches;
-const statements: Counter = ({ kinds }, hits) =>
+const lines: CountOf = (shape, hits) => totalsOf([coverageOfHits(shape, hits)]).lines;
+const branches: CountOf = (shape, hits) => totalsOf([coverageOfHits(shape, hits)]).branches;
+const statements: CountOf = ({ kinds }, hits) =>
   countOf([...kinds].flatMap((kind, id) => (kind === 's' ? hits[id] === '1' : [])));
 
 /** Functions under an ignore comment count too, so the tool's figure may be higher. */
-const functions: Counter = (shape, hits) => {
+const functions: CountOf = (shape, hits) => {
   const [, ...bodies] = unitsWithOffsets(shape);
   return countOf(bodies.map(([, entry]) => hits[entry] === '1'));
 };
 
 /** V8 counts every line of text. This gives up each function from the first place in it that no test reached. */
-const linesOfText: Counter = (shape, hits) => {
+const linesOfText: CountOf = (shape, hits) => {
   const reached = Array.from({ length: shape.units[0]?.endLine ?? 0 }, () => true);
   for (const [unit, offset] of unitsWithOffsets(shape)) {
     const missed = shape.lines.slice(offset, offset + unit.size).filter((_, id) => hits[offset + id] !== '1');

@@ -12,7 +12,7 @@ export interface Cause {
 }
 
 /** How a snapshot differs from an earlier recording, and which of that recording's footprints still hold. */
-export class Difference {
+export class SnapshotDifference {
   readonly changed = new Set<string>();
   readonly cameOrWent: string[] = [];
   /** Those of the changed files that are, or were, symbolic links. */

@@ -1,7 +1,7 @@
 // Where test files share a process, what one leaves behind (a stub, a global, a variable) can break or prop up another.
 import type { Leftover } from '../../domain/test-results.js';
 import { abilitiesOf } from '../../runners/frameworks.js';
-import type { Difference } from './difference.js';
+import type { SnapshotDifference } from './difference.js';
 import { type Chosen, FAR } from './explain.js';
 import type { SuitePlan } from './plan.js';
 import type { TestRecord } from './recording.js';
@@ -24,11 +24,11 @@ function recordedLeftovers({ kept }: SuitePlan): LeftoversByFile {
   return new Map(Object.entries(kept?.tests ?? {}).map(([file, { leftovers }]) => [file, leftovers ?? []]));
 }
 
-function loads({ hits, files }: TestRecord, module: string, { previous }: Difference): boolean {
+function loads({ hits, files }: TestRecord, module: string, { previous }: SnapshotDifference): boolean {
   return files.includes(module) || hits.some((id) => previous.patterns[id]?.[0] === module);
 }
 
-function canSee(plan: SuitePlan, file: string, { module }: Leftover, difference: Difference): boolean {
+function canSee(plan: SuitePlan, file: string, { module }: Leftover, difference: SnapshotDifference): boolean {
   const record = plan.kept?.tests[file];
   if (module === '' || !record || difference.changed.has(file)) return true;
   return loads(record, module, difference);
@@ -48,7 +48,7 @@ function withChosen(plan: SuitePlan, reasonFor: (file: string) => string | undef
 }
 
 /** Adds the files that can see these leftovers. The runner decides their order, so any of them may come later. */
-function withViewers(plan: SuitePlan, leftovers: LeftoversByFile, difference: Difference): SuitePlan {
+function withViewers(plan: SuitePlan, leftovers: LeftoversByFile, difference: SnapshotDifference): SuitePlan {
   return withChosen(plan, (file) => {
     for (const [leaver, left] of leftovers) {
       const seen = left.find((leftover) => canSee(plan, file, leftover, difference));
@@ -59,7 +59,7 @@ function withViewers(plan: SuitePlan, leftovers: LeftoversByFile, difference: Di
 }
 
 /** Adds the files whose leftovers a chosen file would meet in a full run. */
-function withLeavers(plan: SuitePlan, difference: Difference): SuitePlan {
+function withLeavers(plan: SuitePlan, difference: SnapshotDifference): SuitePlan {
   const recorded = recordedLeftovers(plan);
   // Mocha can load a file without running it, and is told to load these.
   const loadsOthers = abilitiesOf(plan.suite).hasRootHooks;
@@ -78,7 +78,7 @@ export function filesThatLeaveAtImport(plan: SuitePlan): string[] {
 }
 
 /** Widens a plan by what its files, and those that were deleted, are known to leave behind. */
-export function widenByRecord(plan: SuitePlan, difference: Difference | undefined): SuitePlan {
+export function widenByRecord(plan: SuitePlan, difference: SnapshotDifference | undefined): SuitePlan {
   if (!difference || !plan.listing.sharesProcess) return plan;
   const chosen = new Set(plan.chosen.map(({ file }) => file));
   const listed = new Set(plan.listing.testFiles);
@@ -92,7 +92,11 @@ export function widenByRecord(plan: SuitePlan, difference: Difference | undefine
 }
 
 /** Widens a plan by what its run left behind that the record did not foresee. Returns the same plan if that is all. */
-export function widenByRun(plan: SuitePlan, run: SuiteRun | undefined, difference: Difference | undefined): SuitePlan {
+export function widenByRun(
+  plan: SuitePlan,
+  run: SuiteRun | undefined,
+  difference: SnapshotDifference | undefined,
+): SuitePlan {
   if (!run || !difference || !plan.listing.sharesProcess) return plan;
   const recorded = recordedLeftovers(plan);
   const recordedByAny = [...recorded.values()].flat();

@@ -2,7 +2,7 @@ import type { Failure } from '../../domain/reports/measurement.js';
 import type { FileResult } from '../../domain/test-results.js';
 import { abilitiesOf } from '../../runners/frameworks.js';
 import { emptyTrace, mergeTraces } from '../../runners/traces.js';
-import type { Difference } from './difference.js';
+import type { SnapshotDifference } from './difference.js';
 import type { SuitePlan } from './plan.js';
 import type { Footprint, PatternTable, SuiteRecord, TestRecord } from './recording.js';
 import type { SuiteRun } from './run-suite.js';
@@ -32,7 +32,7 @@ function join(a: Footprint, b: Footprint | undefined): Footprint {
 export async function mergeRecord(
   { suite, listing, kept, chosen }: SuitePlan,
   run: SuiteRun | undefined,
-  difference: Difference | undefined,
+  difference: SnapshotDifference | undefined,
   stage: Stage,
   table: PatternTable,
 ): Promise<SuiteRecord> {

@@ -6,7 +6,7 @@ import type { Snapshot } from '../../git/snapshot.js';
 import { isProduction, isProse } from '../../source/file-kind.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import { countedFiles, namedPaths } from './counted-files.js';
-import { Difference } from './difference.js';
+import { SnapshotDifference } from './difference.js';
 import { type Chosen, explain } from './explain.js';
 import { listTests } from './fallback.js';
 import { withInSourceTests } from './in-source-tests.js';
@@ -44,7 +44,11 @@ export function workersFor(suiteCount: number): number | undefined {
   return suiteCount > 1 ? Math.max(1, Math.floor(availableParallelism() / suiteCount)) : undefined;
 }
 
-function mayListOtherFiles(suite: Suite, record: SuiteRecord | undefined, difference: Difference | undefined): boolean {
+function mayListOtherFiles(
+  suite: Suite,
+  record: SuiteRecord | undefined,
+  difference: SnapshotDifference | undefined,
+): boolean {
   if (!record || !difference || reasonForWholeSuite(suite, record, difference)) return true;
   if (difference.cameOrWent.some((file) => !isProse(file))) return true;
   const hadInSourceTests = (file: string): boolean => isProduction(file) && file in record.tests;
@@ -54,7 +58,12 @@ function mayListOtherFiles(suite: Suite, record: SuiteRecord | undefined, differ
 /** Decides which test files must run to bring an earlier recording up to date with a snapshot. */
 export async function planRun(
   planning: Planning,
-): Promise<{ plans: SuitePlan[]; difference: Difference | undefined; named: string[]; files: Planning['files'] }> {
+): Promise<{
+  plans: SuitePlan[];
+  difference: SnapshotDifference | undefined;
+  named: string[];
+  files: Planning['files'];
+}> {
   const { context, snapshot, suites, stage, previous } = planning;
   const files = new Map(planning.files);
   const named = namedPaths(context);
@@ -63,8 +72,8 @@ export async function planRun(
   const listings = new Map(Object.entries(previous?.suites ?? {}).map(([name, { listing }]) => [name, listing]));
   const count = async (): Promise<boolean> =>
     stage.count(await countedFiles(context, snapshot, suites, listings, named), knownShapes);
-  const compare = (): Difference | undefined =>
-    previous && new Difference(previous, files, stage.shapes, changedVariables(context, previous));
+  const compare = (): SnapshotDifference | undefined =>
+    previous && new SnapshotDifference(previous, files, stage.shapes, changedVariables(context, previous));
 
   // Listing starts the runner, so it is done only when the list can have changed. The list in turn says what counts.
   await count();

@@ -2,7 +2,7 @@ import type { Suite } from '../../domain/suite.js';
 import type { SuiteListing } from '../../domain/test-results.js';
 import { isCode } from '../../source/file-kind.js';
 import type { FileShape } from '../../source/shape.js';
-import type { Cause, Difference } from './difference.js';
+import type { Cause, SnapshotDifference } from './difference.js';
 import type { ImportGraph } from './import-graph.js';
 import type { SuiteRecord, TestRecord } from './recording.js';
 import { describeVariable } from './variables.js';
@@ -15,7 +15,7 @@ interface Selecting {
   suite: Suite;
   listing: SuiteListing;
   record: SuiteRecord;
-  difference: Difference;
+  difference: SnapshotDifference;
   files: ReadonlyMap<string, string>;
   shapes: ReadonlyMap<string, FileShape | null>;
   graph: () => Promise<ImportGraph>;

@@ -4,7 +4,7 @@ import { abilitiesOf } from '../../runners/frameworks.js';
 import { isDeclaration, isPlan, isProse, isTestFile, isWithin } from '../../source/file-kind.js';
 import { parentOf } from '../../source/folders.js';
 import { TOOL_INPUT } from '../../source/tool-input.js';
-import type { Difference } from './difference.js';
+import type { SnapshotDifference } from './difference.js';
 import type { SuiteRecord } from './recording.js';
 import { describeVariable } from './variables.js';
 
@@ -19,7 +19,11 @@ export function keyOfSuite(suite: Suite): string {
 }
 
 /** Why none of a suite's records can be trusted, if that is so. */
-export function reasonForWholeSuite(suite: Suite, record: SuiteRecord, difference: Difference): string | undefined {
+export function reasonForWholeSuite(
+  suite: Suite,
+  record: SuiteRecord,
+  difference: SnapshotDifference,
+): string | undefined {
   if (record.key !== keyOfSuite(suite)) return 'the test command changed';
   if (record.failure) return 'its run failed last time';
   const shared = difference.causeOf(record.shared);

@@ -2,8 +2,8 @@
 import type { Entry, Program, Value, ValueOf } from '../../domain/search/program.js';
 import type { Field } from '../../domain/search/shape.js';
 import { fits, holds } from './compare.js';
-import type { Hunter } from './hunt.js';
-import type { Chosen } from './judge.js';
+import type { ChosenTest } from './judge.js';
+import type { KillSearch } from './kill-search.js';
 import { copy, copyProgram, literal, slotsOf } from './values.js';
 import { isExample } from './vocabulary.js';
 
@@ -22,7 +22,7 @@ function scalarsByField(program: Program): Map<Field, Value[]> {
   return values;
 }
 
-async function alignWith(model: Chosen, other: Chosen, hunter: Hunter): Promise<void> {
+async function alignWith(model: ChosenTest, other: ChosenTest, killSearch: KillSearch): Promise<void> {
   const usual = scalarsByField(model.test.program);
   const seen = new Map<Field, number>();
   let attempts = 0;
@@ -35,7 +35,7 @@ async function alignWith(model: Chosen, other: Chosen, hunter: Hunter): Promise<
     if (attempts++ === MOST_ATTEMPTS) return;
     const program = copyProgram(other.test.program);
     slotsOf(program)[place]?.set(copy(wanted));
-    const aligned = await hunter.canReplace(other, program);
+    const aligned = await killSearch.canReplace(other, program);
     if (aligned && aligned.cost <= other.test.cost + DEARER) other.test = aligned;
   }
 }
@@ -54,8 +54,8 @@ function plainerEntries(object: ValueOf<'object'>, key: string): Entry[][] {
 }
 
 /** Takes the program for the test's own, if the code cannot tell the two apart. */
-async function tryInstead(chosen: Chosen, program: Program, hunter: Hunter): Promise<boolean> {
-  const test = await hunter.canReplace(chosen, program);
+async function tryInstead(chosen: ChosenTest, program: Program, killSearch: KillSearch): Promise<boolean> {
+  const test = await killSearch.canReplace(chosen, program);
   const { run, observation } = chosen.test;
   if (!test || String(test.run.goals) !== String(run.goals) || !holds(observation, test.observation)) return false;
   chosen.test = test;
@@ -63,7 +63,7 @@ async function tryInstead(chosen: Chosen, program: Program, hunter: Hunter): Pro
 }
 
 /** Untyped code is given every property that any of its paths reads. Those that make no difference here can go. */
-async function dropUnread(chosen: Chosen, hunter: Hunter): Promise<void> {
+async function dropUnread(chosen: ChosenTest, killSearch: KillSearch): Promise<void> {
   const objectAt = (place: number): ValueOf<'object'> | undefined => {
     const value = slotsOf(chosen.test.program)[place]?.value;
     return value?.kind === 'object' && value.field?.loose && !isExample(value) ? value : undefined;
@@ -76,23 +76,27 @@ async function dropUnread(chosen: Chosen, hunter: Hunter): Promise<void> {
       for (const entries of plainerEntries(object, key)) {
         const program = copyProgram(chosen.test.program);
         slotsOf(program)[place]?.set(copy({ ...object, entries }));
-        if (await tryInstead(chosen, program, hunter)) break;
+        if (await tryInstead(chosen, program, killSearch)) break;
       }
     }
   }
 }
 
 /** The model for a function is the test that gets furthest through it. */
-export async function alignInputs(chosen: readonly Chosen[], hunter: Hunter, isLate: () => boolean): Promise<void> {
+export async function alignInputs(
+  chosen: readonly ChosenTest[],
+  killSearch: KillSearch,
+  isLate: () => boolean,
+): Promise<void> {
   // What a check refuses should differ from good input in that one thing.
-  for (const each of chosen.filter(({ test }) => !test.run.threw)) if (!isLate()) await dropUnread(each, hunter);
+  for (const each of chosen.filter(({ test }) => !test.run.threw)) if (!isLate()) await dropUnread(each, killSearch);
   for (const owner of new Set(chosen.map((each) => each.owner))) {
     const tests = chosen.filter((each) => each.owner === owner);
-    const reachOf = ({ test }: Chosen): number => (test.run.threw ? 0 : test.run.goals.length - test.cost / 4);
+    const reachOf = ({ test }: ChosenTest): number => (test.run.threw ? 0 : test.run.goals.length - test.cost / 4);
     const [model, ...others] = tests.toSorted((one, other) => reachOf(other) - reachOf(one));
     for (const other of others) {
       if (isLate()) return;
-      if (model) await alignWith(model, other, hunter);
+      if (model) await alignWith(model, other, killSearch);
     }
   }
 }

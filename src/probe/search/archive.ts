@@ -1,17 +1,17 @@
 import type { Program } from '../../domain/search/program.js';
-import type { Setup } from '../../domain/search/protocol.js';
+import type { SearchSetup } from '../../domain/search/protocol.js';
 import { comparedNaN, madeNoSense } from './cost.js';
-import type { Run } from './execute.js';
-import { ADJACENT, type Comparison, EQUAL, FALSE, TRUE, trace } from './trace.js';
+import type { ProgramRun } from './execute.js';
+import { ADJACENT, EQUAL, FALSE, TRUE, type TracedComparison, trace } from './trace.js';
 
 /** A program that did something that no cheaper one has done. */
-export interface Specimen {
+export interface KeptProgram {
   program: Program;
   tags: ReadonlyMap<number, string>;
   cost: number;
   /** The function that its last step calls. */
   callee: number | undefined;
-  comparisons: ReadonlyMap<number, Comparison>;
+  comparisons: ReadonlyMap<number, TracedComparison>;
 }
 
 /** A function is best tested by a call to itself. */
@@ -26,7 +26,7 @@ const SLOTS = 5;
  * A comparison has one for each of its sides, and one for coming nearest to equality.
  */
 export class Archive {
-  readonly #holders = new Map<number, { specimen: Specimen; score: number }>();
+  readonly #holders = new Map<number, { keptProgram: KeptProgram; score: number }>();
   readonly #featuresIn = new Map<number, number[]>();
   readonly #comparisonBase: number;
   /** Wanted goals that no sound program has reached. */
@@ -34,13 +34,13 @@ export class Archive {
   /** For a goal that a flawed program reached, why no test may do as it did. */
   readonly flaws = new Map<number, string>();
 
-  constructor(private readonly setup: Setup) {
+  constructor(private readonly setup: SearchSetup) {
     this.#comparisonBase = setup.goals.length * SLOTS;
     for (const [goal, { wanted }] of setup.goals.entries()) if (wanted) this.open.add(goal);
   }
 
   /** Each feature of a run, with its function and what adds to the program's cost for it. */
-  #features(run: Run, see: (feature: number, owner: number, extra: number) => void): void {
+  #features(run: ProgramRun, see: (feature: number, owner: number, extra: number) => void): void {
     const { goals, comparisons } = this.setup;
     for (const goal of run.goals) {
       const [count, owner] = [trace.counts[goal] ?? 1, goals[goal]?.owner ?? -1];
@@ -56,15 +56,15 @@ export class Archive {
     }
   }
 
-  #scoreOf(specimen: Specimen, run: Run, owner: number, extra: number): number {
-    return specimen.cost + extra + (owner === specimen.callee ? 0 : INDIRECT) + (run.flaw ? FLAWED : 0);
+  #scoreOf(keptProgram: KeptProgram, run: ProgramRun, owner: number, extra: number): number {
+    return keptProgram.cost + extra + (owner === keptProgram.callee ? 0 : INDIRECT) + (run.flaw ? FLAWED : 0);
   }
 
   /** Call it before the next run, which resets the hit counts. */
-  worthOf(specimen: Specimen, run: Run): 'new' | 'better' | undefined {
+  worthOf(keptProgram: KeptProgram, run: ProgramRun): 'new' | 'better' | undefined {
     let worth: 'new' | 'better' | undefined;
     this.#features(run, (feature, owner, extra) => {
-      const [held, score] = [this.#holders.get(feature)?.score, this.#scoreOf(specimen, run, owner, extra)];
+      const [held, score] = [this.#holders.get(feature)?.score, this.#scoreOf(keptProgram, run, owner, extra)];
       if (held === undefined || (held >= FLAWED && score < FLAWED)) worth = 'new';
       else if (score < held - 0.01) worth ??= 'better';
     });
@@ -72,11 +72,11 @@ export class Archive {
   }
 
   /** Returns whether it reached a wanted goal for the first time. */
-  add(specimen: Specimen, run: Run): boolean {
+  add(keptProgram: KeptProgram, run: ProgramRun): boolean {
     this.#features(run, (feature, owner, extra) => {
-      const [held, score] = [this.#holders.get(feature), this.#scoreOf(specimen, run, owner, extra)];
+      const [held, score] = [this.#holders.get(feature), this.#scoreOf(keptProgram, run, owner, extra)];
       if (!held) this.#featuresIn.set(owner, [...(this.#featuresIn.get(owner) ?? []), feature]);
-      if (!held || score < held.score) this.#holders.set(feature, { specimen, score });
+      if (!held || score < held.score) this.#holders.set(feature, { keptProgram, score });
     });
     const before = this.open.size;
     // No test is made of nonsense, so the search for one goes on.
@@ -87,35 +87,35 @@ export class Archive {
     return this.open.size < before;
   }
 
-  #sound(feature: number): Specimen | undefined {
+  #sound(feature: number): KeptProgram | undefined {
     const held = this.#holders.get(feature);
-    return held && held.score < FLAWED ? held.specimen : undefined;
+    return held && held.score < FLAWED ? held.keptProgram : undefined;
   }
 
-  forGoal(goal: number): Specimen | undefined {
+  forGoal(goal: number): KeptProgram | undefined {
     return this.#sound(goal * SLOTS);
   }
 
   /** The program that came nearest to a comparison's boundary, if some side of it is still unseen. */
-  unsolved(id: number, pick: (specimens: Specimen[]) => Specimen | undefined): Specimen | undefined {
+  unsolved(id: number, pick: (keptPrograms: KeptProgram[]) => KeptProgram | undefined): KeptProgram | undefined {
     const base = this.#comparisonBase + id * SLOTS;
     const sides = SIDES.map((_, side) => this.#sound(base + side));
     const needed = this.setup.comparisons[id]?.ordered ? sides : sides.slice(0, 2);
     if (needed.every(Boolean)) return undefined;
-    return pick([4, 0, 1, 2, 3].flatMap((side) => this.#holders.get(base + side)?.specimen ?? []));
+    return pick([4, 0, 1, 2, 3].flatMap((side) => this.#holders.get(base + side)?.keptProgram ?? []));
   }
 
   /** One of the programs that reach into a function. Features that were found late lie deepest, and are favored. */
-  pickIn(owner: number, pickEarly: (features: number[]) => number | undefined): Specimen | undefined {
+  pickIn(owner: number, pickEarly: (features: number[]) => number | undefined): KeptProgram | undefined {
     const feature = pickEarly(this.#featuresIn.get(owner)?.toReversed() ?? []);
-    return this.#holders.get(feature ?? -1)?.specimen;
+    return this.#holders.get(feature ?? -1)?.keptProgram;
   }
 
   /** The sound programs that reach into a function, or into any, cheapest first. */
-  specimens(owner?: number): Specimen[] {
+  keptPrograms(owner?: number): KeptProgram[] {
     const features = owner === undefined ? [...this.#holders.keys()] : (this.#featuresIn.get(owner) ?? []);
     const all = new Set(features.flatMap((feature) => this.#sound(feature) ?? []));
-    const rank = ({ cost, callee }: Specimen): number => cost + (callee === owner ? 0 : INDIRECT);
+    const rank = ({ cost, callee }: KeptProgram): number => cost + (callee === owner ? 0 : INDIRECT);
     return [...all].sort((one, other) => rank(one) - rank(other));
   }
 }

@@ -1,5 +1,5 @@
 // Of all that a run showed, what its test should assert.
-import type { Observation, Program, Reply, Value } from '../../domain/search/program.js';
+import type { FakeReply, Observation, Program, Value } from '../../domain/search/program.js';
 import { says } from './compare.js';
 import { isCaught } from './judge.js';
 import { copy, isOnlyMethods, isUndefined, usedSteps, visit, visitProgram } from './values.js';
@@ -36,7 +36,7 @@ export function withoutTypeChecks(observation: Observation): Observation {
   };
 }
 
-function isInformative({ value }: Reply): boolean {
+function isInformative({ value }: FakeReply): boolean {
   return !isOnlyMethods(value) && (!isUndefined(value) || value.field?.shape.kind !== 'void');
 }
 

@@ -1,9 +1,9 @@
 // A threshold needs an input on each side, as 4999 and 5000, so that a test fails whichever way it is off by one.
 import type { Program, Value } from '../../domain/search/program.js';
-import type { Setup } from '../../domain/search/protocol.js';
+import type { SearchSetup } from '../../domain/search/protocol.js';
 import { isFree } from './fields.js';
-import type { Hunter } from './hunt.js';
-import type { Chosen, Examined, Judge } from './judge.js';
+import type { ChosenTest, Examined, Judge } from './judge.js';
+import type { KillSearch } from './kill-search.js';
 import { lastCalleeOf, realismOf } from './realism.js';
 import { EQUAL, FALSE, TRUE } from './trace.js';
 import { isFiller } from './typical.js';
@@ -53,7 +53,7 @@ function variantsOf(program: Program, from: unknown, to: number): Program[] {
 }
 
 /** It is one call with plain data, so that a second one can follow it in the same test. */
-function isRepeatable(test: Examined, setup: Setup): boolean {
+function isRepeatable(test: Examined, setup: SearchSetup): boolean {
   let hasFakes = false;
   visitProgram(test.program, (value) => {
     hasFakes ||= value.kind === 'fake';
@@ -73,7 +73,7 @@ async function neighborOf(edge: Examined, threshold: Threshold, judge: Judge): P
 }
 
 /** Gives each test that sits on a threshold a partner from just across it. The host writes the two as one test. */
-export async function pairBoundaries(chosen: Chosen[], judge: Judge, setup: Setup): Promise<void> {
+export async function pairBoundaries(chosen: ChosenTest[], judge: Judge, setup: SearchSetup): Promise<void> {
   const paired = new Set<number>();
   const repeatable = chosen.filter(({ test }) => isRepeatable(test, setup));
   // The simplest test on a threshold is the least likely to be about something else.
@@ -93,19 +93,19 @@ export async function pairBoundaries(chosen: Chosen[], judge: Judge, setup: Setu
   }
 }
 
-async function moveUpTo(threshold: Threshold, other: Chosen, hunter: Hunter): Promise<boolean> {
+async function moveUpTo(threshold: Threshold, other: ChosenTest, killSearch: KillSearch): Promise<boolean> {
   const { left, right } = other.test.run.comparisons.get(threshold.comparison) ?? {};
   const input = left === threshold.value ? right : left;
   const step = Math.sign(Number(input) - threshold.value);
   const [program] = variantsOf(other.test.program, input, threshold.value + step);
-  const test = program && (await hunter.canReplace(other, program));
+  const test = program && (await killSearch.canReplace(other, program));
   if (test) other.test = test;
   return test !== undefined;
 }
 
 /** Where the two sides cannot share a test, this moves a test that is on the other side up to the threshold. */
-export async function hugBoundaries(chosen: readonly Chosen[], hunter: Hunter): Promise<void> {
-  const notableIn = ({ test }: Chosen): Threshold[] =>
+export async function hugBoundaries(chosen: readonly ChosenTest[], killSearch: KillSearch): Promise<void> {
+  const notableIn = ({ test }: ChosenTest): Threshold[] =>
     thresholdsMetBy(test).filter(({ value }) => Math.abs(value) >= SMALLEST_NOTABLE);
   const single = chosen.filter(({ boundary }) => !boundary);
   const movable = new Set(single.filter((each) => notableIn(each).length === 0));
@@ -113,7 +113,7 @@ export async function hugBoundaries(chosen: readonly Chosen[], hunter: Hunter): 
     for (const threshold of notableIn(edge)) {
       const across = [...movable].filter(({ owner, test }) => owner === edge.owner && isAcross(test, threshold));
       for (const other of across) {
-        if (!(await moveUpTo(threshold, other, hunter))) continue;
+        if (!(await moveUpTo(threshold, other, killSearch))) continue;
         movable.delete(other);
         break;
       }

@@ -39,7 +39,7 @@ function lambdaOf({ run, numeric, arity }: Lambda): Lambda['run'] {
 }
 
 /** Turns one program's values into live ones, and keeps what its fakes were called with. */
-export class Builder {
+export class ValueBuilder {
   readonly results = new Map<number, unknown>();
   readonly calls = new Map<number, unknown[][]>();
   readonly emitters = new Emitters();

@@ -1,11 +1,16 @@
 import type { Entry, Value } from '../../domain/search/program.js';
-import type { Draft } from './draft.js';
+import type { ProgramDraft } from './draft.js';
 import type { Generator } from './generate.js';
 import { DEEPEST, fieldOf, type ShapeOf, UNKNOWN } from './guesses.js';
 import { FAKE_FAILURE } from './typical.js';
 import { arrayOf, builtIn, literal } from './values.js';
 
-export function builtInOf(generator: Generator, { type, of }: ShapeOf<'built-in'>, draft: Draft, depth: number): Value {
+export function builtInOf(
+  generator: Generator,
+  { type, of }: ShapeOf<'built-in'>,
+  draft: ProgramDraft,
+  depth: number,
+): Value {
   const [first = UNKNOWN, second = UNKNOWN] = of;
   const text = (name: string): Value => generator.value(fieldOf(name, { kind: 'string' }), draft, depth);
   const pairs = (): Value => {

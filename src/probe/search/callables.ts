@@ -1,8 +1,8 @@
 // Functions to pass in: lambdas, fakes, and those that the code itself has returned.
-import type { LambdaName, Reply, Value } from '../../domain/search/program.js';
+import type { FakeReply, LambdaName, Value } from '../../domain/search/program.js';
 import type { Field } from '../../domain/search/shape.js';
 import { builtInOf } from './built-ins.js';
-import type { Draft } from './draft.js';
+import type { ProgramDraft } from './draft.js';
 import type { Generator } from './generate.js';
 import type { ShapeOf } from './guesses.js';
 import { LAMBDAS } from './lambdas.js';
@@ -13,7 +13,7 @@ export function functionOf(
   generator: Generator,
   shape: ShapeOf<'function'>,
   field: Field,
-  draft: Draft,
+  draft: ProgramDraft,
   depth: number,
 ): Value {
   // A test wants to see that these are called, and with what.
@@ -40,7 +40,7 @@ export function functionOf(
   return fakeOf(generator, shape, draft, depth);
 }
 
-export function fakeOf(generator: Generator, shape: ShapeOf<'function'>, draft: Draft, depth: number): Value {
+export function fakeOf(generator: Generator, shape: ShapeOf<'function'>, draft: ProgramDraft, depth: number): Value {
   const isSilent = shape.returns.shape.kind === 'void' && !shape.async && shape.callback === undefined;
   if (isSilent && (shape.neverFails || !generator.chance(0.05))) return { kind: 'fake', id: newId(), replies: [] };
   const count = generator.chance(0.15) ? 2 : 1;
@@ -51,7 +51,12 @@ export function fakeOf(generator: Generator, shape: ShapeOf<'function'>, draft: 
   };
 }
 
-export function replyOf(generator: Generator, shape: ShapeOf<'function'>, draft: Draft, depth: number): Reply {
+export function replyOf(
+  generator: Generator,
+  shape: ShapeOf<'function'>,
+  draft: ProgramDraft,
+  depth: number,
+): FakeReply {
   const fails = !shape.neverFails && generator.chance(shape.async || shape.callback !== undefined ? 0.15 : 0.05);
   const error = (): Value => builtInOf(generator, { kind: 'built-in', type: 'Error', of: [] }, draft, depth);
   if (shape.responds)

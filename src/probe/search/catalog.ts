@@ -1,12 +1,12 @@
 // What can be called: a module's exports, and the members of whatever calls have returned.
 
 import { EventEmitter } from 'node:events';
-import type { Step, Value } from '../../domain/search/program.js';
+import type { ProgramStep, Value } from '../../domain/search/program.js';
 import type { Signature } from '../../domain/search/protocol.js';
 import type { ExportPath, Field } from '../../domain/search/shape.js';
-import type { Lab } from './lab.js';
+import type { Executor } from './executor.js';
 import { isClassLike, lineageOf, propertiesOf, sourceOf, usesThis } from './reflection.js';
-import type { Maker, Route } from './route.js';
+import type { CallRoute, Maker } from './route.js';
 import { classNameOf } from './snapshot.js';
 
 const MOST_MAKERS = 24;
@@ -16,25 +16,25 @@ const exportKey = (value: Value): string => (value.kind === 'export' ? `${value.
 const keyOf = (on: Value | string, action: string, member = ''): string =>
   `${typeof on === 'string' ? on : exportKey(on)} ${action} ${member}`;
 
-export class Catalog {
-  readonly routes = new Map<string, Route>();
+export class CallCatalog {
+  readonly routes = new Map<string, CallRoute>();
   /** Instances that a class offers ready-made, such as `Money.ZERO`, by tag. */
   readonly constants = new Map<string, Value[]>();
   readonly #constantTags = new Map<string, string>();
-  readonly retired: Route[] = [];
-  readonly membersOf = new Map<string, Route[]>();
+  readonly retired: CallRoute[] = [];
+  readonly membersOf = new Map<string, CallRoute[]>();
   /** The names of all the properties that results with a tag have, private ones too. */
   readonly propertiesByTag = new Map<string, ReadonlySet<string>>();
   readonly makers = new Map<string, Maker[]>();
   readonly #ids = new Map<string, number | undefined>();
   readonly #tags = new WeakMap<object, string>();
   /** Each exported function once, by its best name. */
-  readonly #exported = new Map<unknown, Route[]>();
+  readonly #exported = new Map<unknown, CallRoute[]>();
   readonly #exportedIds = new Set<number | undefined>();
   readonly #functions: readonly Signature[];
 
-  constructor(private readonly lab: Lab) {
-    this.#functions = lab.setup.functions;
+  constructor(private readonly executor: Executor) {
+    this.#functions = executor.setup.functions;
   }
 
   /** Probes carry their function's index, and functions are numbered from the outside in. */
@@ -51,7 +51,7 @@ export class Catalog {
   }
 
   addExports(file: string, exports: unknown): void {
-    const { only, commonJsFiles } = this.lab.setup;
+    const { only, commonJsFiles } = this.executor.setup;
     const isCommonJs = commonJsFiles.includes(file);
     const isWanted = (name: string): boolean => only[file]?.includes(name) ?? true;
     if (isCommonJs && typeof exports === 'function') this.#addExport(exports, file, ['*'], 1);
@@ -91,9 +91,9 @@ export class Catalog {
       this.#exportedIds.add(callee);
       const isClass = isClassLike(value);
       const isOurs = callee !== undefined || source.includes('__probe') || (isClass && !NATIVE.test(source));
-      const actions: Step['action'][] = isClass ? ['new'] : ['call'];
+      const actions: ProgramStep['action'][] = isClass ? ['new'] : ['call'];
       if (isClass && /^function[^}]*this instanceof/.test(source)) actions.push('call');
-      const isAbstract = isClass && this.lab.setup.privateNames.includes(value.name);
+      const isAbstract = isClass && this.executor.setup.privateNames.includes(value.name);
       const routes = isOurs && !isAbstract ? actions.map((action) => this.#add(on, action, undefined, callee)) : [];
       this.#exported.set(
         value,
@@ -103,7 +103,7 @@ export class Catalog {
     for (const [name, descriptor] of propertiesOf(value as object)) {
       const inner: unknown = descriptor.value;
       if (inner === value || /^(defaultProps|propTypes|contextTypes)$/.test(name)) continue;
-      const isOwn = Object.hasOwn(value as object, name) && this.lab.isPublic({}, name);
+      const isOwn = Object.hasOwn(value as object, name) && this.executor.isPublic({}, name);
       const standsAlone = typeof inner === 'function' && isOwn && (isClassLike(inner) || !usesThis(inner));
       const isGroup = typeof inner === 'object' && isOwn && !classNameOf(Object(inner));
       const isInstance = typeof inner === 'object' && isOwn && Object.getPrototypeOf(inner ?? {}) !== Object.prototype;
@@ -138,7 +138,7 @@ export class Catalog {
   }
 
   #addMember(on: Value | string, name: string, { value, get, set }: PropertyDescriptor): void {
-    if (name.startsWith('_') || this.lab.setup.privateNames.includes(name)) return;
+    if (name.startsWith('_') || this.executor.setup.privateNames.includes(name)) return;
     const accesses = [
       ['call', value],
       ['get', get],
@@ -152,13 +152,13 @@ export class Catalog {
 
   #add(
     on: Value | string,
-    action: Step['action'],
+    action: ProgramStep['action'],
     member: string | undefined,
     callee: number | undefined,
-  ): Route | undefined {
+  ): CallRoute | undefined {
     const signature = this.#functions[callee ?? -1];
     const key = keyOf(on, action, member);
-    if (signature?.hidden || this.lab.setup.banned.includes(`function:${callee}`)) return undefined;
+    if (signature?.hidden || this.executor.setup.banned.includes(`function:${callee}`)) return undefined;
     const parameters = signature?.parameters ?? (action === 'call' ? [ANYTHING] : []);
     const observes =
       action === 'get' ||
@@ -218,9 +218,9 @@ export class Catalog {
     this.propertiesByTag.set(tag, new Set(propertiesOf(value).keys()));
     if (typeof value === 'function')
       this.#add(tag, isClassLike(value) ? 'new' : 'call', undefined, this.functionOf(value));
-    const members = [...propertiesOf(value)].filter(([name]) => this.lab.isPublic(value, name));
+    const members = [...propertiesOf(value)].filter(([name]) => this.executor.isPublic(value, name));
     for (const [name, descriptor] of members) this.#addMember(tag, name, descriptor);
-    const { events } = this.lab.setup;
+    const { events } = this.executor.setup;
     const listener =
       value instanceof EventEmitter && events.length > 0 && this.membersOf.get(tag)?.length
         ? this.#add(tag, 'call', 'on', undefined)
@@ -234,7 +234,7 @@ export class Catalog {
   }
 
   /** Programs that use this route no longer run. */
-  retire(route: Route): void {
+  retire(route: CallRoute): void {
     this.routes.delete(route.key);
     this.retired.push(route);
   }
@@ -244,7 +244,7 @@ export class Catalog {
     return on.kind === 'result' ? (tags.get(on.step) ?? '') : (this.#constantTags.get(exportKey(on)) ?? exportKey(on));
   }
 
-  routeOf(step: Step, tags: ReadonlyMap<number, string>): Route | undefined {
+  routeOf(step: ProgramStep, tags: ReadonlyMap<number, string>): CallRoute | undefined {
     return this.routes.get(keyOf(this.ownerOf(step.on, tags), step.action, step.member));
   }
 

@@ -1,5 +1,5 @@
 // Observations are compared exactly as the printed assertions would compare them.
-import type { Entry, Observation, Outcome, SentRequest, Value } from '../../domain/search/program.js';
+import type { Entry, Observation, SentRequest, StepOutcome, Value } from '../../domain/search/program.js';
 import { childrenOf, isExact, literal } from './values.js';
 
 const SIGNIFICANT_DIGITS = 5;
@@ -91,7 +91,7 @@ export function changeIn(before: Value, after: Value): Value | undefined {
   return entries.length > 0 ? { kind: 'partial', entries } : undefined;
 }
 
-export function outcomeFits(expected: Outcome, actual: Outcome | undefined): boolean {
+export function outcomeFits(expected: StepOutcome, actual: StepOutcome | undefined): boolean {
   if (!actual) return false;
   if (expected.error) {
     const { type, message, details = [] } = expected.error;
@@ -133,7 +133,7 @@ export function agreed(first: Observation, second: Observation, patternOf?: Patt
     return other !== undefined && other.error?.type === error?.type && other.awaited === awaited;
   });
   if (!sameCourse) return undefined;
-  const outcomes = first.outcomes.map((outcome, index): Outcome => {
+  const outcomes = first.outcomes.map((outcome, index): StepOutcome => {
     const other = second.outcomes[index];
     const { error, value } = outcome;
     if (error) {

@@ -1,7 +1,7 @@
 // How hard a program is to read and to believe. Of the programs that do one job, the cheapest becomes the test.
 import type { Entry, Observation, Program, Value, ValueOf } from '../../domain/search/program.js';
 import type { Field } from '../../domain/search/shape.js';
-import type { Run } from './execute.js';
+import type { ProgramRun } from './execute.js';
 import { isOfShape, shapeOf } from './fields.js';
 import { isCallback, isCount, isFiller, kindSuggestedBy, PLAIN_KEYS, typicalNumbers, typicalTexts } from './typical.js';
 import { childrenOf, isAscending, usedSteps, visit, visitProgram } from './values.js';
@@ -22,7 +22,7 @@ const MOST_BLANKS = 6;
 /** Keys that generic code looks for on any object, and that no caller writes. */
 const ENGINE_KEY = /^(\$\$|__proto__$|propertyIsEnumerable$|hasOwnProperty$|constructor$|prototype$)/;
 
-type RunFacts = Partial<Pick<Run, 'results' | 'told' | 'stumbled' | 'threw' | 'comparisons'>>;
+type RunFacts = Partial<Pick<ProgramRun, 'results' | 'told' | 'stumbled' | 'threw' | 'comparisons'>>;
 
 function numberCost(value: number, field: Field | undefined): number {
   if (typicalNumbers(field).includes(value)) return 1;
@@ -198,7 +198,7 @@ function isEmptyAnswer(result: unknown): boolean {
 }
 
 /** Whether a user would never make these calls, going by the inputs' shapes and by what came of them. */
-export function isOdd(program: Program, run: Pick<Run, 'results' | 'stumbled'>): boolean {
+export function isOdd(program: Program, run: Pick<ProgramRun, 'results' | 'stumbled'>): boolean {
   let misfits = program.steps.some(({ arity = 0, args }) => args.length < arity);
   visitProgram(program, (value) => {
     misfits ||= isMisfit(value);

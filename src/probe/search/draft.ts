@@ -1,9 +1,9 @@
-import type { Program, Step, Value } from '../../domain/search/program.js';
+import type { Program, ProgramStep, Value } from '../../domain/search/program.js';
 import type { Maker } from './route.js';
 import { copyProgram, freshIds, newId } from './values.js';
 
 /** A program that is being written, with a cursor at which steps go in. */
-export class Draft {
+export class ProgramDraft {
   readonly program: Program;
   readonly tags: Map<number, string>;
   readonly makers: Maker[] = [];
@@ -14,8 +14,8 @@ export class Draft {
   /** No steps can be added, since the program is already running. */
   isSealed = false;
 
-  static sealed(program: Program): Draft {
-    return Object.assign(new Draft(), { program, isSealed: true });
+  static sealed(program: Program): ProgramDraft {
+    return Object.assign(new ProgramDraft(), { program, isSealed: true });
   }
 
   constructor(from?: { program: Program; tags: ReadonlyMap<number, string> }) {
@@ -24,7 +24,7 @@ export class Draft {
     this.cursor = this.program.steps.length;
   }
 
-  insert(step: Omit<Step, 'id'>, tag?: string): Value {
+  insert(step: Omit<ProgramStep, 'id'>, tag?: string): Value {
     const id = newId();
     this.program.steps.splice(this.cursor++, 0, { ...step, id });
     if (tag !== undefined) this.tags.set(id, tag);

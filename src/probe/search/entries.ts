@@ -1,8 +1,8 @@
 // Loads the files under test, and lists what can be called in them.
 import type { Entry } from '../../domain/search/program.js';
 import { announce, send } from './channel.js';
+import type { Executor } from './executor.js';
 import { guard } from './guards.js';
-import type { Lab } from './lab.js';
 import type { Modules } from './modules.js';
 import type { Search } from './search.js';
 import { OUT_OF_FUEL, trace } from './trace.js';
@@ -20,7 +20,7 @@ function describeLoadError(error: unknown): string {
 }
 
 /** The variables that loading has read, and that nothing sets. */
-function missingVariables({ setup }: Lab): Entry[] {
+function missingVariables({ setup }: Executor): Entry[] {
   const isMissing = (name: string): boolean =>
     variables.readAtLoad.has(name) &&
     !process.env[name] &&
@@ -28,35 +28,35 @@ function missingVariables({ setup }: Lab): Entry[] {
   return setup.env.filter(({ name }) => isMissing(name)).map((field) => [loadKeyOf(field.name), plainValueOf(field)]);
 }
 
-async function load(lab: Lab, file: string): Promise<Modules> {
-  const modules = await lab.load([file]);
+async function load(executor: Executor, file: string): Promise<Modules> {
+  const modules = await executor.load([file]);
   if (guard.breach) throw new Error(guard.breach);
   return modules;
 }
 
 /** Leaves required only the variables without which the file does not load. */
-async function dropNeedless(lab: Lab, file: string, added: readonly Entry[]): Promise<void> {
+async function dropNeedless(executor: Executor, file: string, added: readonly Entry[]): Promise<void> {
   for (const entry of added) {
     const all = variables.required;
     variables.required = all.filter((other) => other !== entry);
-    await load(lab, file).catch(() => {
+    await load(executor, file).catch(() => {
       variables.required = all;
     });
   }
 }
 
 /** A module that refuses to load without some variable is tried again with it. Throws the first error. */
-async function loadWithVariables(lab: Lab, file: string): Promise<Modules> {
+async function loadWithVariables(executor: Executor, file: string): Promise<Modules> {
   const before = variables.required;
   let firstError: unknown;
   for (let tries = 0; tries < MOST_TRIES; tries++) {
     try {
-      await load(lab, file);
-      await dropNeedless(lab, file, variables.required.slice(before.length));
-      return await load(lab, file);
+      await load(executor, file);
+      await dropNeedless(executor, file, variables.required.slice(before.length));
+      return await load(executor, file);
     } catch (error) {
       firstError ??= error;
-      const missing = missingVariables(lab);
+      const missing = missingVariables(executor);
       if (missing.length === 0) break;
       variables.required = [...variables.required, ...missing];
     }
@@ -66,29 +66,29 @@ async function loadWithVariables(lab: Lab, file: string): Promise<Modules> {
 }
 
 /** What the test file's hooks build, such as a service with its mocks, is called in preference to a new one. */
-async function addSharedObjects({ lab, catalog }: Search, modules: Modules): Promise<void> {
-  const { setUpFile } = lab.setup;
+async function addSharedObjects({ executor, catalog }: Search, modules: Modules): Promise<void> {
+  const { setUpFile } = executor.setup;
   if (!setUpFile || !modules.setUp) return;
   const { scope } = modules.setUp;
-  const earlier = await lab.asTest(modules, async () => ({ ...scope }));
-  await lab.asTest(modules, async () => {
+  const earlier = await executor.asTest(modules, async () => ({ ...scope }));
+  await executor.asTest(modules, async () => {
     for (const [name, value] of Object.entries(scope))
       catalog.addShared({ file: setUpFile, path: [name] }, value, value !== earlier[name]);
   });
 }
 
-export async function loadEntries(search: Search, files = search.lab.setup.entries): Promise<void> {
-  const { lab, catalog, archive } = search;
+export async function loadEntries(search: Search, files = search.executor.setup.entries): Promise<void> {
+  const { executor, catalog, archive } = search;
   for (const file of files) {
-    if (lab.setup.banned.includes(`file:${file}`)) continue;
+    if (executor.setup.banned.includes(`file:${file}`)) continue;
     announce(`file:${file}`, true);
     try {
-      const modules = await loadWithVariables(lab, file);
+      const modules = await loadWithVariables(executor, file);
       for (const goal of trace.goals) archive.open.delete(goal);
       catalog.addExports(file, modules.file(file));
-      if (!lab.setup.harness) await addSharedObjects(search, modules);
+      if (!executor.setup.harness) await addSharedObjects(search, modules);
     } catch (error) {
-      send({ kind: 'obstacle', file, reason: describeLoadError(error).replaceAll(`${lab.setup.root}/`, '') });
+      send({ kind: 'obstacle', file, reason: describeLoadError(error).replaceAll(`${executor.setup.root}/`, '') });
     }
   }
 }

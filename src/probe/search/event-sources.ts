@@ -2,7 +2,7 @@
 import { EventEmitter } from 'node:events';
 import { Readable } from 'node:stream';
 
-type Event = [name: string, ...payload: unknown[]];
+type EmittedEvent = [name: string, ...payload: unknown[]];
 
 export function streamOf(content: unknown): Readable {
   if (Array.isArray(content)) return Readable.from(content);
@@ -15,11 +15,11 @@ export function streamOf(content: unknown): Readable {
 
 /** Holds each emitter's events until the code listens. A test emits them right after that call. */
 export class Emitters {
-  readonly #waiting: [EventEmitter, Event[]][] = [];
+  readonly #waiting: [EventEmitter, EmittedEvent[]][] = [];
 
   make(events: unknown): EventEmitter {
     const emitter = new EventEmitter();
-    this.#waiting.push([emitter, events as Event[]]);
+    this.#waiting.push([emitter, events as EmittedEvent[]]);
     return emitter;
   }
 

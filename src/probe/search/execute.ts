@@ -1,6 +1,6 @@
-import type { Entry, Observation, Outcome, Program, Step, Value } from '../../domain/search/program.js';
+import type { Entry, Observation, Program, ProgramStep, StepOutcome, Value } from '../../domain/search/program.js';
 import { isAccident, isPassedOn } from './accidents.js';
-import { Builder, type Miss } from './build.js';
+import { type Miss, ValueBuilder } from './build.js';
 import { advanceTo, clock, nextDue, resetClock, turn } from './clock.js';
 import { changeIn } from './compare.js';
 import { guard } from './guards.js';
@@ -11,7 +11,7 @@ import { repairVitalPrototypes } from './prototypes.js';
 import { isError } from './realms.js';
 import { isIterator, isThenable, settle, take, takeAsync } from './settle.js';
 import { classNameOf, type SnapshotContext, snapshot } from './snapshot.js';
-import { type Comparison, OUT_OF_FUEL, resetCounts, startTrace, trace } from './trace.js';
+import { OUT_OF_FUEL, resetCounts, startTrace, type TracedComparison, trace } from './trace.js';
 import { FAKE_FAILURE } from './typical.js';
 import { isEventSource, isExact, literal } from './values.js';
 import { world } from './world.js';
@@ -27,7 +27,7 @@ export interface RunOptions {
   patience: number;
   /** A value for a part of the world that the program has not set yet. */
   provide(key: string): Value;
-  beforeStep?(step: Step, receiver: unknown): void;
+  beforeStep?(step: ProgramStep, receiver: unknown): void;
   /** When given, the run is observed. */
   context?: Omit<SnapshotContext, 'results'>;
   misses?: Miss[];
@@ -35,7 +35,7 @@ export interface RunOptions {
   pinsAccidents: boolean;
 }
 
-export interface Run {
+export interface ProgramRun {
   /** Why no test may do this. */
   flaw: string | undefined;
   /** The results of the steps that finished. */
@@ -56,13 +56,13 @@ export interface Run {
   goals: number[];
   /** For each step, how many goals had been reached before it. */
   marks: number[];
-  comparisons: Map<number, Comparison>;
+  comparisons: Map<number, TracedComparison>;
   fuelUsed: number;
   worldKeys: string[];
   observation: Observation;
 }
 
-function perform(step: Step, on: unknown, args: unknown[]): unknown {
+function perform(step: ProgramStep, on: unknown, args: unknown[]): unknown {
   const owner = on as Record<string, (...all: unknown[]) => unknown>;
   const { member } = step;
   if (step.action === 'get') return owner[member ?? ''];
@@ -75,7 +75,7 @@ function perform(step: Step, on: unknown, args: unknown[]): unknown {
     : callee.apply(member === undefined ? undefined : on, args);
 }
 
-function describeError(error: unknown, root: string): NonNullable<Outcome['error']> {
+function describeError(error: unknown, root: string): NonNullable<StepOutcome['error']> {
   if (!isError(error)) {
     const said: unknown = Object.getOwnPropertyDescriptor(Object(error), 'message')?.value;
     const message = typeof said === 'string' && said.length <= 200 && !said.includes(root) ? said : undefined;
@@ -129,11 +129,11 @@ function serverFake({ world: settings }: Program): number | undefined {
 }
 
 /** Runs a program as its test would run. It stops at the first step that throws. */
-export async function execute(program: Program, options: RunOptions): Promise<Run> {
+export async function execute(program: Program, options: RunOptions): Promise<ProgramRun> {
   const { context } = options;
-  const builder = new Builder(options.modules, program.localTime ?? false, options.misses);
+  const builder = new ValueBuilder(options.modules, program.localTime ?? false, options.misses);
   const observation: Observation = { outcomes: [], calls: [], changed: [], usesTimers: false };
-  const run: Run = {
+  const run: ProgramRun = {
     flaw: undefined,
     results: [],
     told: [],
@@ -174,7 +174,7 @@ export async function execute(program: Program, options: RunOptions): Promise<Ru
 
   const countsBefore: Map<number, number>[] = [];
   for (const step of program.steps) {
-    const outcome: Outcome = {};
+    const outcome: StepOutcome = {};
     observation.outcomes.push(outcome);
     run.marks.push(trace.goals.length);
     if (context) resetCounts();

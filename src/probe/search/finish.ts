@@ -1,10 +1,10 @@
 // Turns a chosen test into what the host needs to write it.
-import type { FoundTest, Observation, Step } from '../../domain/search/program.js';
+import type { FoundTest, Observation, ProgramStep } from '../../domain/search/program.js';
 import { Trimmer, withoutTypeChecks } from './assertions.js';
-import { Draft } from './draft.js';
-import { type Chosen, type Examined, isCaught, type Judge } from './judge.js';
+import { ProgramDraft } from './draft.js';
+import { type ChosenTest, type Examined, isCaught, type Judge } from './judge.js';
 import { functionsEntered } from './realism.js';
-import type { Route } from './route.js';
+import type { CallRoute } from './route.js';
 import type { Search } from './search.js';
 import { isSurprisingChange } from './suspicions.js';
 import { originOf } from './values.js';
@@ -12,8 +12,8 @@ import { originOf } from './values.js';
 /** The step that calls the function which the test was chosen for, or else the last one that does something. */
 function focusOf(
   { program: { steps }, run }: Examined,
-  routes: readonly (Route | undefined)[],
-  chosen: Chosen,
+  routes: readonly (CallRoute | undefined)[],
+  chosen: ChosenTest,
   outer: number | undefined,
 ): number {
   const last = steps.findLastIndex(({ action }) => action !== 'wait');
@@ -43,11 +43,11 @@ async function overlaps(
   { program, observation }: Examined,
   callees: FoundTest['callees'],
   focus: number,
-  { scout }: Search,
+  { draftRunner }: Search,
 ): Promise<boolean> {
   if (!observation.outcomes[focus]?.awaited || !callees.slice(0, focus).includes(callees[focus])) return false;
-  const earlier = new Draft({ program: { ...program, steps: program.steps.slice(0, focus) }, tags: new Map() });
-  return (await scout.run(earlier))?.run.unfinished ?? false;
+  const earlier = new ProgramDraft({ program: { ...program, steps: program.steps.slice(0, focus) }, tags: new Map() });
+  return (await draftRunner.run(earlier))?.run.unfinished ?? false;
 }
 
 /** Narrows a finding to the assertions that its test will have, and to the mutants that those catch. */
@@ -55,17 +55,17 @@ function withAssertions(
   finding: FoundTest,
   mutated: readonly (Observation | string)[],
   earlier: readonly FoundTest[],
-  { lab }: Search,
+  { executor }: Search,
 ): FoundTest {
   const { program, focus, callee, called } = finding;
-  const signature = lab.setup.functions[callee ?? -1];
+  const signature = executor.setup.functions[callee ?? -1];
   const whole = withoutTypeChecks(finding.observation);
   whole.changed = whole.changed.filter((change) => !signature || !isSurprisingChange(change, signature));
   const isFirst = !earlier.some((other) => other.callee === callee && other.observation.calls.length >= called.length);
   const emphasis = { focus, isFirst, answers: signature?.answers ?? true };
   const observation = new Trimmer(program, whole, mutated, emphasis).trim();
   // A look at the state that is no longer asserted need not be taken.
-  const isIdle = ({ observes }: Step, position: number): boolean => {
+  const isIdle = ({ observes }: ProgramStep, position: number): boolean => {
     const { value, error } = observation.outcomes[position] ?? {};
     return position > focus && observes === true && !value && !error && observation.calls.length === 0;
   };
@@ -80,17 +80,17 @@ function withAssertions(
 
 /** A chosen test as the host gets it. Undefined if it does not hold in every time zone. */
 export async function findingOf(
-  chosen: Chosen,
+  chosen: ChosenTest,
   search: Search,
   judge: Judge,
   earlier: readonly FoundTest[],
 ): Promise<FoundTest | undefined> {
-  const { setup } = search.lab;
+  const { setup } = search.executor;
   const test = await judge.inEveryZone(chosen.test);
   if (!test) return undefined;
   const { program, observation, run } = test;
-  const rerun = await search.scout.run(new Draft({ program, tags: new Map() }));
-  const routes = program.steps.map((step) => search.catalog.routeOf(step, rerun?.specimen.tags ?? new Map()));
+  const rerun = await search.draftRunner.run(new ProgramDraft({ program, tags: new Map() }));
+  const routes = program.steps.map((step) => search.catalog.routeOf(step, rerun?.keptProgram.tags ?? new Map()));
   const focus = focusOf(test, routes, chosen, setup.functions[chosen.owner]?.parent);
   const origin = originOf(program, program.steps[focus])?.file;
   const subject = origin === setup.setUpFile ? setup.entries[0] : origin;

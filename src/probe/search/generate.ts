@@ -1,15 +1,15 @@
 import type { Entry, Value } from '../../domain/search/program.js';
-import type { Setup } from '../../domain/search/protocol.js';
+import type { SearchSetup } from '../../domain/search/protocol.js';
 import type { Field, Shape } from '../../domain/search/shape.js';
 import { builtInOf } from './built-ins.js';
 import { fakeOf, functionOf } from './callables.js';
-import type { Catalog } from './catalog.js';
-import type { Draft } from './draft.js';
+import type { CallCatalog } from './catalog.js';
+import type { ProgramDraft } from './draft.js';
 import { placed } from './fields.js';
 import { ALL_KINDS, COMMON_KINDS, DEEPEST, fieldOf, GUESSED, type ShapeOf, UNKNOWN } from './guesses.js';
 import type { Random } from './random.js';
 import { fromRecipe } from './recipes.js';
-import type { Route } from './route.js';
+import type { CallRoute } from './route.js';
 import { Scalars } from './scalars.js';
 import { kindSuggestedBy, TIMES, typicalNumbers, typicalTexts } from './typical.js';
 import { arrayOf, builtIn, byNumber, isUndefined, literal, newId } from './values.js';
@@ -33,8 +33,8 @@ export class Generator {
   #turn = 0;
 
   constructor(
-    readonly setup: Setup,
-    private readonly catalog: Catalog,
+    readonly setup: SearchSetup,
+    private readonly catalog: CallCatalog,
     readonly random: Random,
   ) {
     this.scalars = new Scalars(setup, random);
@@ -45,7 +45,7 @@ export class Generator {
   }
 
   /** Adds a call, after whatever makes its receiver and arguments. False if nothing makes the receiver yet. */
-  call(route: Route, draft: Draft, receiver?: Value, exampleIndex = -1): boolean {
+  call(route: CallRoute, draft: ProgramDraft, receiver?: Value, exampleIndex = -1): boolean {
     const on = receiver ?? (typeof route.on === 'string' ? this.made((tag) => tag === route.on, draft, 0.9) : route.on);
     if (!on) return false;
     this.#turn = 0;
@@ -69,7 +69,7 @@ export class Generator {
   }
 
   /** Another object like the receiver, for an untyped method such as `point.distanceTo(other)`. */
-  #peer(field: Field, tag: string | undefined, draft: Draft): Value | undefined {
+  #peer(field: Field, tag: string | undefined, draft: ProgramDraft): Value | undefined {
     if (tag === undefined || !field.loose || !tag.startsWith('<')) return undefined;
     const options = field.shape.kind === 'union' ? field.shape.options : [field.shape];
     const read = options.flatMap((shape) => (shape.kind === 'object' ? shape.fields : []));
@@ -86,7 +86,7 @@ export class Generator {
   }
 
   /** `receiver` is the tag of the object whose method gets them. */
-  arguments(parameters: readonly Field[], draft: Draft, depth: number, receiver?: string): Value[] {
+  arguments(parameters: readonly Field[], draft: ProgramDraft, depth: number, receiver?: string): Value[] {
     const args: Value[] = [];
     for (const field of parameters) {
       if (field.rest) {
@@ -102,7 +102,7 @@ export class Generator {
     return args;
   }
 
-  value(field: Field, draft: Draft, depth: number): Value {
+  value(field: Field, draft: ProgramDraft, depth: number): Value {
     const known = fromRecipe(field, this, draft);
     if (known) return known;
     const shape = field.loose && this.chance(0.06) ? GUESSED[this.random.pick(ALL_KINDS)] : field.shape;
@@ -110,7 +110,7 @@ export class Generator {
   }
 
   /** The value for a part of the world that a run has just asked for. */
-  setting(key: string, draft: Draft): Value {
+  setting(key: string, draft: ProgramDraft): Value {
     if (key === 'clock') return builtIn('Date', this.time(draft, 0.3));
     if (key === 'random')
       return arrayOf([{ ...literal(this.plain ? 0.5 : this.scalars.number(DRAW, draft)), field: DRAW }]);
@@ -123,7 +123,7 @@ export class Generator {
   }
 
   /** A property that the code may be looking for, on an object of which nothing is known. */
-  likelyProperty(draft: Draft): Field | undefined {
+  likelyProperty(draft: ProgramDraft): Field | undefined {
     const { random, setup } = this;
     const signature = setup.functions[draft.aim ?? -1];
     const caller = setup.functions[random.pick(signature?.callers ?? []) ?? -1];
@@ -139,7 +139,7 @@ export class Generator {
     return field && { ...field, name };
   }
 
-  time(draft: Draft, variety: number): Value {
+  time(draft: ProgramDraft, variety: number): Value {
     const time = this.chance(variety) ? this.scalars.varyNumber(this.random.pick(TIMES), TIME, draft) : undefined;
     return {
       ...literal(time !== undefined && time > 1e11 ? time : TIMES[variety > 0.3 ? this.#turn++ % 3 : 0]),
@@ -148,7 +148,7 @@ export class Generator {
   }
 
   /** A result with a fitting tag: one that the program has, or else one from a known maker. */
-  made(fits: (tag: string) => boolean, draft: Draft, reuse: number): Value | undefined {
+  made(fits: (tag: string) => boolean, draft: ProgramDraft, reuse: number): Value | undefined {
     if (draft.isSealed) return undefined;
     const present = draft.results(fits);
     if (present.length > 0 && this.random.chance(reuse)) return this.random.pick(present);
@@ -163,13 +163,14 @@ export class Generator {
   }
 
   /** An instance that an object of the program hands out, such as an iterator into the receiver. */
-  #offspring(className: string, draft: Draft): Value | undefined {
+  #offspring(className: string, draft: ProgramDraft): Value | undefined {
     const on =
       draft.isSealed || draft.program.steps.length > MOST_STEPS
         ? undefined
         : this.random.pickEarly(draft.results(() => true));
     const routes = on && this.catalog.membersOf.get(this.catalog.ownerOf(on, draft.tags));
-    const takesObjects = ({ parameters }: Route): boolean => parameters.some(({ shape }) => shape.kind === 'instance');
+    const takesObjects = ({ parameters }: CallRoute): boolean =>
+      parameters.some(({ shape }) => shape.kind === 'instance');
     const route = this.random.pick(
       routes?.filter((each) => each.yields?.includes(`<${className}>`) && !takesObjects(each)) ?? [],
     );
@@ -178,7 +179,7 @@ export class Generator {
       : undefined;
   }
 
-  #ofShape(shape: Shape, field: Field, draft: Draft, depth: number): Value {
+  #ofShape(shape: Shape, field: Field, draft: ProgramDraft, depth: number): Value {
     const { random } = this;
     const inner = (item: Field): Value => this.value(item, draft, depth + 1);
     const typical = <Item>(items: readonly Item[]): Item => items[this.#turn++ % items.length] as Item;
@@ -239,7 +240,7 @@ export class Generator {
     }
   }
 
-  #unknown(field: Field, draft: Draft, depth: number): Value {
+  #unknown(field: Field, draft: ProgramDraft, depth: number): Value {
     const { random } = this;
     if (field.samples?.length && this.chance(0.3)) return literal(random.pick(field.samples));
     const made = depth < 2 && this.chance(0.15) ? this.made(() => true, draft, 0.6) : undefined;
@@ -262,7 +263,7 @@ export class Generator {
     return this.random.pickEarly(depth < 3 ? [2, 1, 0, 3, 2] : [1, 0]);
   }
 
-  items(item: Field, draft: Draft, depth: number): Value[] {
+  items(item: Field, draft: ProgramDraft, depth: number): Value[] {
     const length = this.#length(depth);
     // Lists mostly hold one kind of thing.
     const kind =
@@ -275,7 +276,7 @@ export class Generator {
     );
   }
 
-  #object(shape: ShapeOf<'object'>, field: Field, draft: Draft, depth: number): Value {
+  #object(shape: ShapeOf<'object'>, field: Field, draft: ProgramDraft, depth: number): Value {
     const needed = shape.fields.filter(({ optional }) => !optional).map(({ name }) => name);
     const hasFields = (tag: string): boolean =>
       tag.startsWith('data:')

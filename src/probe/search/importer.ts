@@ -1,7 +1,7 @@
 // Imports modules as the search's own test file would, so the runner resolves, transforms and mocks them.
 import Module from 'node:module';
 import { pathToFileURL } from 'node:url';
-import type { Setup } from '../../domain/search/protocol.js';
+import type { SearchSetup } from '../../domain/search/protocol.js';
 import { trace } from './trace.js';
 
 /** Vitest's `vi`, or Jest's `jest`. */
@@ -32,7 +32,7 @@ export interface Importer {
   forget(): Promise<void>;
 }
 
-function throughMocker(tools: TestFileTools, mocker: Mocker, setup: Setup): Importer {
+function throughMocker(tools: TestFileTools, mocker: Mocker, setup: SearchSetup): Importer {
   const { load, loadsBy, forgetsPackages } = tools;
   const setUpModules = [...trace.loadedFiles].map((file) => `${setup.root}/${file}`);
   const toKeep = forgetsPackages && loadsBy === 'require' ? [...setUpModules, ...setup.packages] : setUpModules;
@@ -68,7 +68,7 @@ export async function resolve(specifier, context, next) {
   return query && isOwn ? { ...resolved, url: url + query } : resolved;
 }`;
 
-function throughNode({ load, loadsBy }: TestFileTools, { root }: Setup): Importer {
+function throughNode({ load, loadsBy }: TestFileTools, { root }: SearchSetup): Importer {
   const { cache } = Module.createRequire(`${root}/`);
   const cachedBefore = new Set(Object.keys(cache));
   const urlOf = (file: string): string => pathToFileURL(`${root}/${file}`).href;
@@ -96,6 +96,6 @@ function throughNode({ load, loadsBy }: TestFileTools, { root }: Setup): Importe
 }
 
 /** Call this before anything is imported: what is loaded by then belongs to the runner's set-up. */
-export function importerFor(tools: TestFileTools, setup: Setup): Importer {
+export function importerFor(tools: TestFileTools, setup: SearchSetup): Importer {
   return tools.mocker ? throughMocker(tools, tools.mocker, setup) : throughNode(tools, setup);
 }

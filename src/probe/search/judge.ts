@@ -2,8 +2,8 @@
 import type { FoundTest, Observation, Program } from '../../domain/search/program.js';
 import { agreed, holds } from './compare.js';
 import { blanksCost, costOf } from './cost.js';
-import type { Run } from './execute.js';
-import type { Lab } from './lab.js';
+import type { ProgramRun } from './execute.js';
+import type { Executor } from './executor.js';
 import { inOtherLocale } from './locale.js';
 import { realProcess } from './patches.js';
 import { steadyPattern } from './steady.js';
@@ -12,12 +12,12 @@ export interface Examined {
   program: Program;
   /** What two runs agree on. */
   observation: Observation;
-  run: Run;
+  run: ProgramRun;
   cost: number;
 }
 
 /** A test, with the goals and mutants that it answers for. */
-export interface Chosen {
+export interface ChosenTest {
   test: Examined;
   /** The function that it was chosen for. */
   owner: number;
@@ -31,11 +31,11 @@ const FAR_ZONES = ['Pacific/Kiritimati', 'Etc/GMT+12'];
 const variables = realProcess.env;
 
 export class Judge {
-  constructor(private readonly lab: Lab) {}
+  constructor(private readonly executor: Executor) {}
 
   /** As against comparing versions, or driving a harness, whose author picks the assertions. */
   get #writesPlainTests(): boolean {
-    return this.lab.setup.task.kind === 'write-tests' && !this.lab.setup.harness;
+    return this.executor.setup.task.kind === 'write-tests' && !this.executor.setup.harness;
   }
 
   #agreed(first: Observation, second: Observation): Observation | undefined {
@@ -43,11 +43,11 @@ export class Judge {
   }
 
   /** Undefined if the program is unfit to be a test, or `suits` turns its first run down. */
-  async examine(program: Program, suits: (run: Run) => boolean = () => true): Promise<Examined | undefined> {
-    const run = await this.lab.run(program, { observe: true });
+  async examine(program: Program, suits: (run: ProgramRun) => boolean = () => true): Promise<Examined | undefined> {
+    const run = await this.executor.run(program, { observe: true });
     if (!run || run.flaw || run.observation.outcomes.length < program.steps.length || !suits(run)) return undefined;
     program.world = program.world.filter(([key]) => run.worldKeys.includes(key));
-    const second = await this.lab.run(program, { observe: true });
+    const second = await this.executor.run(program, { observe: true });
     const observation = second && !second.flaw ? this.#agreed(run.observation, second.observation) : undefined;
     if (!observation) return undefined;
     const cost = costOf(program, run);
@@ -61,7 +61,7 @@ export class Judge {
 
   async reach(program: Program): Promise<Set<number>> {
     const reached = new Set<number>();
-    await this.lab.run(program, { reached });
+    await this.executor.run(program, { reached });
     return reached;
   }
 
@@ -69,7 +69,7 @@ export class Judge {
   async underMutant({ program, run }: Examined, mutant: number): Promise<Observation | string> {
     const patience = run.waited === 'with success' ? undefined : 0;
     const trial = { mutant, observe: true, fuel: 3000 + run.fuelUsed * 8, patience };
-    const mutated = await this.lab.run({ ...program, world: [...program.world] }, trial);
+    const mutated = await this.executor.run({ ...program, world: [...program.world] }, trial);
     return mutated ? (mutated.flaw ?? mutated.observation) : 'fails to load';
   }
 
@@ -86,7 +86,7 @@ export class Judge {
       let isWhole = true;
       for (const zone of FAR_ZONES) {
         variables.TZ = zone;
-        const run = await inOtherLocale(() => this.lab.run(program, { observe: true }));
+        const run = await inOtherLocale(() => this.executor.run(program, { observe: true }));
         isWhole &&=
           !!run &&
           !run.flaw &&

@@ -1,5 +1,5 @@
 // What a function's name promises, tried on inputs that the search found ordinary.
-import type { Program, Step, Suspicion, Value } from '../../domain/search/program.js';
+import type { Program, ProgramStep, Suspicion, Value } from '../../domain/search/program.js';
 import type { Signature } from '../../domain/search/protocol.js';
 import { fits } from './compare.js';
 import type { Examined } from './judge.js';
@@ -123,7 +123,7 @@ async function roundTrips({ test, signature, examine, neighbor }: Sample): Promi
   const [input] = there?.args ?? [];
   if (!partner || !there || !input || there.args.length > 1) return undefined;
   if (partner.signature.parameters.filter(({ optional }) => !optional).length > 1) return undefined;
-  const passOn = (on: Value, { id }: Step): Step => ({
+  const passOn = (on: Value, { id }: ProgramStep): ProgramStep => ({
     id: newId(),
     action: 'call',
     on,

@@ -9,7 +9,7 @@ import { world } from './world.js';
 
 const TURNS_TO_ANSWER = 25;
 
-interface Server {
+interface MswServer {
   use(handler: unknown): void;
   resetHandlers(): void;
   events: { on(event: string, listener: () => void): void };
@@ -38,7 +38,7 @@ async function jsonIn(request: Request): Promise<unknown[]> {
 
 /** Call it before any module is forgotten: the server that listens is the one which the runner's set-up loaded. */
 export async function connectMockServer(importer: Importer, stub: number, file: string, path: string[]): Promise<void> {
-  const server = follow(await importer.file(file), path) as Server;
+  const server = follow(await importer.file(file), path) as MswServer;
   const { http, HttpResponse } = (await importer.package('msw')) as Msw;
 
   async function answer({ request }: { request: Request }): Promise<Response | undefined> {

@@ -1,10 +1,10 @@
-import type { Setup } from '../../domain/search/protocol.js';
+import type { SearchSetup } from '../../domain/search/protocol.js';
 import type { ExportPath } from '../../domain/search/shape.js';
 import * as apps from './apps/index.js';
 import { announce } from './channel.js';
 import { asRequired } from './exports.js';
 import type { Importer } from './importer.js';
-import { SetUp } from './set-up.js';
+import { LiveSetUp } from './set-up.js';
 import { probes } from './trace.js';
 
 const PACKAGE = 'package:';
@@ -17,11 +17,11 @@ const compiled = new Set<string>();
 /** One copy of the repository's modules. */
 export class Modules {
   /** Set once the test file's set-up is loaded. */
-  setUp: SetUp | undefined;
+  setUp: LiveSetUp | undefined;
   readonly #exports = new Map<string, unknown>();
 
   constructor(
-    private readonly setup: Setup,
+    private readonly setup: SearchSetup,
     private readonly importer: Importer,
   ) {}
 
@@ -55,7 +55,7 @@ export class Modules {
     if (file === harness?.file) return this.#harness();
     if (file.startsWith(PACKAGE)) return this.importer.package(file.slice(PACKAGE.length));
     if (file === setUpFile) {
-      this.setUp = new SetUp(stubs);
+      this.setUp = new LiveSetUp(stubs);
       await this.setUp.open(() => this.importer.file(file));
       return this.setUp.scope;
     }

@@ -1,16 +1,16 @@
 import type { Value, ValueOf } from '../../domain/search/program.js';
-import type { Setup } from '../../domain/search/protocol.js';
+import type { SearchSetup } from '../../domain/search/protocol.js';
 import type { Field } from '../../domain/search/shape.js';
 import type { Miss } from './build.js';
 import { replyOf } from './callables.js';
-import type { Catalog } from './catalog.js';
-import type { Draft } from './draft.js';
+import type { CallCatalog } from './catalog.js';
+import type { ProgramDraft } from './draft.js';
 import { isFree, shapeOf } from './fields.js';
 import type { Generator } from './generate.js';
 import { fieldOf } from './guesses.js';
 import type { Random } from './random.js';
-import type { Route } from './route.js';
-import { byNumber, literal, type Slot, slotsOf, twin, withoutSteps } from './values.js';
+import type { CallRoute } from './route.js';
+import { byNumber, literal, slotsOf, twin, type ValueSlot, withoutSteps } from './values.js';
 
 const MOST_ITEMS = 40;
 const WAITS = [0, 1, 100, 500, 1000, 5000, 60_000, 3_600_000];
@@ -21,13 +21,13 @@ const PROTOCOL_KEYS = /^(then|toJSON|length|inspect|nodeType|\d+|_.*|\$\$typeof|
 /** Makes small changes to programs. */
 export class Mutator {
   constructor(
-    private readonly setup: Setup,
-    private readonly catalog: Catalog,
+    private readonly setup: SearchSetup,
+    private readonly catalog: CallCatalog,
     private readonly generator: Generator,
     private readonly random: Random,
   ) {}
 
-  mutate(draft: Draft): void {
+  mutate(draft: ProgramDraft): void {
     const { random } = this;
     const hasState = draft.program.steps.some(
       (step) => this.#routesOn(step.on, draft).length > 0 || draft.tags.has(step.id),
@@ -40,12 +40,12 @@ export class Mutator {
     }
   }
 
-  #routesOn(on: Value, draft: Draft): Route[] {
+  #routesOn(on: Value, draft: ProgramDraft): CallRoute[] {
     return this.catalog.membersOf.get(this.catalog.ownerOf(on, draft.tags)) ?? [];
   }
 
   /** Adds a call on something that the program has at the cursor, or to another function of its module. */
-  extend(draft: Draft, times = 1): void {
+  extend(draft: ProgramDraft, times = 1): void {
     const { random } = this;
     const exported = draft.program.steps.map(({ on }) => on).filter((on) => on.kind === 'export');
     const singletons = draft.program.steps.flatMap(({ on, member }) =>
@@ -56,9 +56,10 @@ export class Mutator {
     const on = owners.length > 0 && random.chance(0.9) ? someOwner() : undefined;
     const file = exported.at(-1)?.file;
     const { functions } = this.setup;
-    const sharesState = (route: Route | undefined): boolean => functions[route?.callee ?? -1]?.changesModule ?? false;
+    const sharesState = (route: CallRoute | undefined): boolean =>
+      functions[route?.callee ?? -1]?.changesModule ?? false;
     const hasChanged = draft.program.steps.some((step) => sharesState(this.catalog.routeOf(step, draft.tags)));
-    const isNeighbor = (route: Route): boolean =>
+    const isNeighbor = (route: CallRoute): boolean =>
       typeof route.on !== 'string' &&
       route.on.kind === 'export' &&
       route.on.file === file &&
@@ -74,11 +75,11 @@ export class Mutator {
     for (let count = 0; count < times; count++) this.generator.call(route, draft, on);
   }
 
-  wait(draft: Draft, milliseconds: number): void {
+  wait(draft: ProgramDraft, milliseconds: number): void {
     draft.insert({ action: 'wait', on: literal(undefined), args: [{ ...literal(milliseconds), field: WAIT }] });
   }
 
-  #changeSteps(draft: Draft): void {
+  #changeSteps(draft: ProgramDraft): void {
     const { random } = this;
     const { program } = draft;
     const roll = random.next();
@@ -98,7 +99,7 @@ export class Mutator {
     else this.extend(draft);
   }
 
-  #changeArguments(draft: Draft): void {
+  #changeArguments(draft: ProgramDraft): void {
     const { steps } = draft.program;
     const position = this.random.chance(0.5) ? steps.length - 1 : this.random.below(steps.length);
     const step = steps[position];
@@ -114,11 +115,11 @@ export class Mutator {
     else step.args = this.generator.arguments(parameters, draft, 0);
   }
 
-  #changeValue(draft: Draft): void {
+  #changeValue(draft: ProgramDraft): void {
     const { random } = this;
     const slots = slotsOf(draft.program);
     const late = slots.filter(({ position }) => position === -1 || position === draft.program.steps.length - 1);
-    const slot: Slot | undefined = random.pick(late.length > 0 && random.chance(0.4) ? late : slots);
+    const slot: ValueSlot | undefined = random.pick(late.length > 0 && random.chance(0.4) ? late : slots);
     if (!slot) {
       this.#changeSteps(draft);
       return;
@@ -136,7 +137,7 @@ export class Mutator {
   }
 
   /** Changes a value a little. False if it has no neighbors. */
-  #vary({ value, set }: Slot, draft: Draft): boolean {
+  #vary({ value, set }: ValueSlot, draft: ProgramDraft): boolean {
     const { field } = value;
     const { scalars } = this.generator;
     if (value.kind === 'array') return this.#varyItems(value, draft);
@@ -150,14 +151,14 @@ export class Mutator {
     return true;
   }
 
-  #varyItems(value: ValueOf<'array'>, draft: Draft): boolean {
+  #varyItems(value: ValueOf<'array'>, draft: ProgramDraft): boolean {
     const { random } = this;
     const { items } = value;
     if (items.length === 0 || shapeOf(value)?.kind === 'tuple') return false;
     const roll = random.next();
     const another = (): Value => {
       const model = random.pick(items);
-      const slot: Slot = { value: twin(model), position: 0, set: (next) => Object.assign(slot, { value: next }) };
+      const slot: ValueSlot = { value: twin(model), position: 0, set: (next) => Object.assign(slot, { value: next }) };
       if (model.kind !== 'literal' && model.field && random.chance(0.6))
         return this.generator.value(model.field, draft, 1);
       if (model.kind === 'literal' && random.chance(0.85)) this.#vary(slot, draft);
@@ -173,7 +174,7 @@ export class Mutator {
     return true;
   }
 
-  #varyEntries(value: ValueOf<'object'>, draft: Draft): boolean {
+  #varyEntries(value: ValueOf<'object'>, draft: ProgramDraft): boolean {
     const shape = shapeOf(value);
     const absent = (shape?.kind === 'object' ? shape.fields : []).filter(
       ({ name }) => !value.entries.some(([key]) => key === name),
@@ -192,7 +193,7 @@ export class Mutator {
     return true;
   }
 
-  #varyReplies(value: ValueOf<'fake'>, draft: Draft): boolean {
+  #varyReplies(value: ValueOf<'fake'>, draft: ProgramDraft): boolean {
     const shape = shapeOf(value);
     if (shape?.kind !== 'function') return false;
     const { replies } = value;
@@ -206,7 +207,7 @@ export class Mutator {
   }
 
   /** Gives objects some of the properties that the code looked for. False if none can take one. */
-  supply(misses: readonly Miss[], draft: Draft): boolean {
+  supply(misses: readonly Miss[], draft: ProgramDraft): boolean {
     const open = misses.filter(({ object, key }) => {
       const kind = shapeOf(object)?.kind;
       return !PROTOCOL_KEYS.test(key) && (!object.field || object.field.loose || object.partOf || kind !== 'object');

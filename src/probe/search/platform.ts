@@ -10,18 +10,18 @@ const MOST_HEADERS = 6;
 /** A key that starts with this names a way to read a value, and no property of it: `json`, `text`, `stream`, `get:NAME`. */
 export const READER = '\0';
 
-type Texts = Record<string, unknown>;
+type TextValues = Record<string, unknown>;
 
 /** What a request is made from. It has at most one body: `json`, `text` or `form`. */
 export interface RequestParts {
   method?: string;
   path?: string;
-  query?: Texts;
-  headers?: Texts;
-  cookies?: Texts;
+  query?: TextValues;
+  headers?: TextValues;
+  cookies?: TextValues;
   json?: unknown;
   text?: string;
-  form?: Texts;
+  form?: TextValues;
 }
 
 export function pairsOf(texts: unknown): [string, string][] {
@@ -80,9 +80,9 @@ export async function readBody(value: object): Promise<void> {
   bodies.set(value, await response.text());
 }
 
-type Describe = (value: unknown) => Value;
+type DescribeValue = (value: unknown) => Value;
 
-function bodyEntries(response: Response, describe: Describe): Entry[] {
+function bodyEntries(response: Response, describe: DescribeValue): Entry[] {
   const text = bodies.get(response);
   if (!text) return [];
   if (!/^[[{]/.test(text)) return [[`${READER}text`, describe(text)]];
@@ -93,17 +93,17 @@ function bodyEntries(response: Response, describe: Describe): Entry[] {
   }
 }
 
-function lookUps(pairs: Iterable<[string, unknown]>, describe: Describe): Entry[] {
+function lookUps(pairs: Iterable<[string, unknown]>, describe: DescribeValue): Entry[] {
   return [...pairs].slice(0, MOST_HEADERS).map(([name, value]) => [`${READER}get:${name}`, describe(value)]);
 }
 
-function headerEntries(headers: Headers, describe: Describe): Entry[] {
+function headerEntries(headers: Headers, describe: DescribeValue): Entry[] {
   const own = [...headers].filter(([name]) => !USUAL_HEADERS.test(name));
   return own.length > 0 ? [['headers', { kind: 'partial', entries: lookUps(own, describe) }]] : [];
 }
 
 /** What a test asserts of a platform object. Undefined for any other value. */
-export function platformEntries(value: object, describe: Describe): Entry[] | undefined {
+export function platformEntries(value: object, describe: DescribeValue): Entry[] | undefined {
   if (isA('Response', value)) {
     const response = value as Response;
     const status: Entry = ['status', literal(response.status)];

@@ -4,11 +4,11 @@ import type { Observation, Program } from '../../domain/search/program.js';
 import type { RawEvaluation, SearchTask } from '../../domain/search/protocol.js';
 import { announce, send } from './channel.js';
 import { real } from './clock.js';
+import type { Executor } from './executor.js';
 import { exportOf } from './exports.js';
 import { guard } from './guards.js';
-import type { Hunter, Quarry } from './hunt.js';
 import { type Examined, isCaught, type Judge } from './judge.js';
-import type { Lab } from './lab.js';
+import type { KillSearch, KillTarget } from './kill-search.js';
 import type { Search } from './search.js';
 import { shrink } from './shrink.js';
 import { snapshot } from './snapshot.js';
@@ -19,15 +19,20 @@ const ATTEMPTS = { perMutant: 400, perFunction: 500 };
 /** While the best program that catches a mutant is a weak one, this many are tried. */
 const MOST_WITNESSES = 5;
 
-type Witness = Examined & { after: Observation | string; weakness: number };
+type MutantWitness = Examined & { after: Observation | string; weakness: number };
 
-async function witnessFor(quarry: Quarry, search: Search, judge: Judge, hunter: Hunter): Promise<Witness | undefined> {
-  const weigh = async (test: Examined): Promise<Witness> => {
-    const after = await judge.underMutant(test, quarry.id);
+async function witnessFor(
+  killTarget: KillTarget,
+  search: Search,
+  judge: Judge,
+  killSearch: KillSearch,
+): Promise<MutantWitness | undefined> {
+  const weigh = async (test: Examined): Promise<MutantWitness> => {
+    const after = await judge.underMutant(test, killTarget.id);
     return { ...test, after, weakness: weaknessOf(test, after) };
   };
-  const smallest = async (first: Witness): Promise<Witness> => {
-    const check = async (program: Program): Promise<Witness | undefined> => {
+  const smallest = async (first: MutantWitness): Promise<MutantWitness> => {
+    const check = async (program: Program): Promise<MutantWitness | undefined> => {
       const test = await judge.examine(program);
       const witness = test && (await weigh(test));
       return witness && isCaught(witness.observation, witness.after) && witness.weakness <= first.weakness
@@ -36,12 +41,12 @@ async function witnessFor(quarry: Quarry, search: Search, judge: Judge, hunter: 
     };
     return trim(await shrink(first, search.generator, check), check);
   };
-  const known = await hunter.amongKnown(quarry);
-  const near = known.killer ? [...known.near, ...search.archive.specimens(quarry.owner)] : known.near;
+  const known = await killSearch.amongKnown(killTarget);
+  const near = known.killer ? [...known.near, ...search.archive.keptPrograms(killTarget.owner)] : known.near;
   let best = known.killer && (await smallest(await weigh(known.killer)));
   for (let [attempt, tried] = [0, 1]; attempt < ATTEMPTS.perMutant && tried < MOST_WITNESSES; attempt++) {
-    if (best?.weakness === 0 || near.length === 0 || search.lab.isLate()) break;
-    const found = await hunter.nearby([quarry], near);
+    if (best?.weakness === 0 || near.length === 0 || search.executor.isLate()) break;
+    const found = await killSearch.nearby([killTarget], near);
     if (!found) continue;
     const candidate = await weigh(found.killer);
     // Trimming may yet take out what makes it unfit.
@@ -53,22 +58,25 @@ async function witnessFor(quarry: Quarry, search: Search, judge: Judge, hunter: 
   return best && best.weakness < UNFIT ? best : undefined;
 }
 
-export async function tellMutants(search: Search, judge: Judge, hunter: Hunter): Promise<void> {
-  const { lab } = search;
-  for (const quarry of lab.setup.mutants) {
-    if (lab.isLate() || lab.setup.banned.includes(`mutant:${quarry.id}`)) continue;
-    const witness = await witnessFor(quarry, search, judge, hunter);
+export async function tellMutants(search: Search, judge: Judge, killSearch: KillSearch): Promise<void> {
+  const { executor } = search;
+  for (const killTarget of executor.setup.mutants) {
+    if (executor.isLate() || executor.setup.banned.includes(`mutant:${killTarget.id}`)) continue;
+    const witness = await witnessFor(killTarget, search, judge, killSearch);
     if (!witness) continue;
     // The test that is suggested must pass in any time zone and locale, and still catch the mutant.
     const steady = await judge.inEveryZone(witness);
     if (!steady || !isCaught(steady.observation, witness.after)) continue;
     const { program, observation: before } = steady;
     const { after } = witness;
-    send({ kind: 'difference', difference: { program, before, after, callee: quarry.owner, mutant: quarry.id } });
+    send({
+      kind: 'difference',
+      difference: { program, before, after, callee: killTarget.owner, mutant: killTarget.id },
+    });
   }
 }
 
-type Example = Extract<SearchTask, { kind: 'evaluate' }>['examples'][number];
+type ExampleToRun = Extract<SearchTask, { kind: 'evaluate' }>['examples'][number];
 
 /** Equal but for the classes of objects and the last bits of fractions, which documentation leaves out. */
 function isAlike(actual: unknown, expected: unknown): boolean {
@@ -82,11 +90,14 @@ function isAlike(actual: unknown, expected: unknown): boolean {
   return isDeepStrictEqual(plain(actual, 0), plain(expected, 0));
 }
 
-async function evaluation(lab: Lab, { body, alias }: Example): Promise<Omit<RawEvaluation, 'functions'>> {
-  const [file = ''] = lab.setup.entries;
-  const exports = (await lab.load([file], true)).file(file);
+async function evaluation(
+  executor: Executor,
+  { body, alias }: ExampleToRun,
+): Promise<Omit<RawEvaluation, 'functions'>> {
+  const [file = ''] = executor.setup.entries;
+  const exports = (await executor.load([file], true)).file(file);
   const scope: Record<string, unknown> = { ...Object(exports) };
-  const main = lab.setup.commonJsFiles.includes(file) ? exports : exportOf(exports, 'default');
+  const main = executor.setup.commonJsFiles.includes(file) ? exports : exportOf(exports, 'default');
   if (typeof main === 'function' && main.name) scope[main.name] ??= main;
   if (alias) scope[alias] ??= main ?? exports;
   const evaluate = new Function('scope', `with (scope) return (async () => {${body}\n})();`);
@@ -96,7 +107,7 @@ async function evaluation(lab: Lab, { body, alias }: Example): Promise<Omit<RawE
     const limit = new Promise((_, reject) => real.setTimeout(reject, 1500, OUT_OF_FUEL));
     const [value, ...expected] = (await Promise.race([evaluate(scope), limit])) as unknown[];
     if (guard.breach) return { kind: 'failed', message: `The code ${guard.breach}` };
-    const written = snapshot(value, { results: new Map(), root: lab.setup.root, isPublic: lab.isPublic });
+    const written = snapshot(value, { results: new Map(), root: executor.setup.root, isPublic: executor.isPublic });
     const matches = expected.length > 0 ? isAlike(value, expected[0]) : undefined;
     return { kind: 'value', value: written, message: inspect(value, { breakLength: Infinity }).slice(0, 300), matches };
   } catch (error) {
@@ -110,12 +121,12 @@ async function evaluation(lab: Lab, { body, alias }: Example): Promise<Omit<RawE
   }
 }
 
-export async function evaluateExamples(lab: Lab, examples: readonly Example[]): Promise<void> {
-  const { goals, banned } = lab.setup;
+export async function evaluateExamples(executor: Executor, examples: readonly ExampleToRun[]): Promise<void> {
+  const { goals, banned } = executor.setup;
   for (const [index, example] of examples.entries()) {
     if (banned.includes(`example:${index}`)) continue;
     announce(`example:${index}`);
-    const result = await evaluation(lab, example).catch((error) => ({
+    const result = await evaluation(executor, example).catch((error) => ({
       kind: 'failed' as const,
       message: String(error),
     }));

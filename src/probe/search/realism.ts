@@ -1,6 +1,6 @@
 // Whether a real caller would make these calls. A reviewer closes a proposal at the first test that none would.
-import type { Observation, Step, Value } from '../../domain/search/program.js';
-import type { Setup, Signature } from '../../domain/search/protocol.js';
+import type { Observation, ProgramStep, Value } from '../../domain/search/program.js';
+import type { SearchSetup, Signature } from '../../domain/search/protocol.js';
 import { beliesName, comparedNaN, isAstronomical, isMisfit, isStrangeKey, passesItself } from './cost.js';
 import type { Examined } from './judge.js';
 import { isCount, isPlaceholder, isQuantity, typicalNumbers } from './typical.js';
@@ -21,7 +21,7 @@ const LARGEST_ORDINARY_NUMBER = 1e13;
 const SLIP = /undefined|NaN|\[object \w+\]|Invalid Date|\ufffd|\(\) => |\(\w+(, \w+)*\) => |function \w*\(/;
 const FLOAT_NOISE = /\d\.\d{12}/;
 
-export function functionsEntered({ run }: Pick<Examined, 'run'>, { goals }: Setup): number[] {
+export function functionsEntered({ run }: Pick<Examined, 'run'>, { goals }: SearchSetup): number[] {
   const owners = run.goals.flatMap((goal) => (goals[goal]?.entry ? [goals[goal].owner] : []));
   return [...new Set(owners)];
 }
@@ -56,7 +56,7 @@ function slipIn(value: Value): string | undefined {
 }
 
 /** The `NaN`, `undefined` or `[object Object]` in what a test would assert, unless the code spells it out itself. */
-export function nonsenseIn(test: Examined, setup: Setup): string | undefined {
+export function nonsenseIn(test: Examined, setup: SearchSetup): string | undefined {
   const slips = assertedValues(test.observation).flatMap((value) => slipIn(value) ?? []);
   const message = test.observation.outcomes.at(-1)?.error?.message ?? '';
   if (message.includes('[object ')) slips.push('[object Object]');
@@ -68,7 +68,7 @@ export function nonsenseIn(test: Examined, setup: Setup): string | undefined {
 }
 
 /** The function that a test's last step calls. */
-export function lastCalleeOf({ run }: Examined, { goals, functions }: Setup): Signature | undefined {
+export function lastCalleeOf({ run }: Examined, { goals, functions }: SearchSetup): Signature | undefined {
   const firstGoal = run.goals[run.marks.at(-1) ?? 0];
   return functions[goals[firstGoal ?? -1]?.owner ?? -1];
 }
@@ -78,7 +78,7 @@ export function hasStandIns(test: Examined): boolean {
   return inputsOf(test).some((value) => value.kind === 'fake' || (value.kind === 'object' && value.partOf));
 }
 
-export function breaksDeclaredType(test: Examined, setup: Setup): boolean {
+export function breaksDeclaredType(test: Examined, setup: SearchSetup): boolean {
   const declared = lastCalleeOf(test, setup)?.resultType;
   const { value, iterated } = test.observation.outcomes.at(-1) ?? {};
   if (declared === undefined || value?.kind !== 'literal' || value.value === null || iterated) return false;
@@ -94,7 +94,7 @@ function misfitsRealism(test: Examined, inputs: readonly Value[]): Realism {
   if (places > 1) return 'junk';
   // In a sequence of method calls, it only leaves the object in a state that no caller would.
   const { steps } = test.program;
-  const isMiscalled = ({ member, args, arity = 0 }: Step): boolean =>
+  const isMiscalled = ({ member, args, arity = 0 }: ProgramStep): boolean =>
     member !== undefined && (args.length < arity || args.some(isMisfit));
   if (steps.length > 2 && !test.run.threw && steps.some(isMiscalled)) return 'junk';
   const isCode = misfits.some(({ kind }) => kind === 'fake' || kind === 'lambda' || kind === 'result');
@@ -156,7 +156,7 @@ export function hasOddText(test: Examined): boolean {
   return ownInputsOf(test).some((value) => strangePartsIn(value).length > 0 || isPatchwork(value, test));
 }
 
-export function realismOf(test: Examined, setup: Setup): Realism {
+export function realismOf(test: Examined, setup: SearchSetup): Realism {
   // A harness's inputs are a user's clicks and requests, which may be anything.
   if (setup.harness) return 'ordinary';
   if (test.run.stumbled || passesItself(test.program)) return 'junk';

@@ -1,12 +1,12 @@
-import type { Program, Step, Value } from '../../domain/search/program.js';
+import type { Program, ProgramStep, Value } from '../../domain/search/program.js';
 import type { Field } from '../../domain/search/shape.js';
 
 /** One way to call one function. */
-export interface Route {
+export interface CallRoute {
   key: string;
   /** An export, or the tag of the results that have this member. */
   on: Value | string;
-  action: Step['action'];
+  action: ProgramStep['action'];
   member: string | undefined;
   callee: number | undefined;
   parameters: Field[];

@@ -1,6 +1,6 @@
-import type { Setup } from '../../domain/search/protocol.js';
+import type { SearchSetup } from '../../domain/search/protocol.js';
 import type { Field, Primitive } from '../../domain/search/shape.js';
-import type { Draft } from './draft.js';
+import type { ProgramDraft } from './draft.js';
 import type { Random } from './random.js';
 import { EDGE_NUMBERS, EDGE_TEXTS, ODD_NUMBERS, typicalNumbers, typicalTexts } from './typical.js';
 import { visitProgram } from './values.js';
@@ -24,7 +24,7 @@ export class Scalars {
   readonly constants: { number: number[]; string: string[] };
 
   constructor(
-    private readonly setup: Setup,
+    private readonly setup: SearchSetup,
     private readonly random: Random,
   ) {
     const all = [...new Set([...setup.constants, ...setup.functions.flatMap((signature) => signature.constants)])];
@@ -32,7 +32,7 @@ export class Scalars {
   }
 
   /** A value that the code or the program already mentions. */
-  #known<Type>(type: 'number' | 'string', field: Field | undefined, draft: Draft): Type | undefined {
+  #known<Type>(type: 'number' | 'string', field: Field | undefined, draft: ProgramDraft): Type | undefined {
     const { random } = this;
     const roll = random.next();
     let values: Primitive[] | undefined = roll < 0.4 ? field?.samples : undefined;
@@ -49,7 +49,7 @@ export class Scalars {
     return random.pick(fitting.length > 0 ? fitting : (this.constants[type] as Type[]));
   }
 
-  number(field: Field | undefined, draft: Draft): number {
+  number(field: Field | undefined, draft: ProgramDraft): number {
     const { random } = this;
     const roll = random.next();
     let value: number | undefined;
@@ -61,7 +61,7 @@ export class Scalars {
     return withinRange(value ?? random.pick(ODD_NUMBERS), field);
   }
 
-  text(field: Field | undefined, draft: Draft): string {
+  text(field: Field | undefined, draft: ProgramDraft): string {
     const { random } = this;
     const roll = random.next();
     const piece = (): string => this.#known<string>('string', field, draft) ?? random.pick(EDGE_TEXTS);
@@ -72,7 +72,7 @@ export class Scalars {
     return (random.chance(0.5) ? parts : parts.reverse()).join('').slice(0, LONGEST_TEXT);
   }
 
-  varyNumber(value: number, field: Field | undefined, draft: Draft): number {
+  varyNumber(value: number, field: Field | undefined, draft: ProgramDraft): number {
     const { random } = this;
     if (random.chance(0.4) || !Number.isFinite(value)) return this.number(field, draft);
     const unit = Math.abs(value) > 1e11 ? random.pick([1, 1000, 60_000, 3_600_000, 86_400_000, 2_592_000_000]) : 1;
@@ -86,7 +86,7 @@ export class Scalars {
     return withinRange(random.pick([...near, ...far]), field);
   }
 
-  varyText(text: string, field: Field | undefined, draft: Draft): string {
+  varyText(text: string, field: Field | undefined, draft: ProgramDraft): string {
     const { random } = this;
     const at = random.pick([0, text.length, random.below(text.length + 1)]);
     const [head, tail] = [text.slice(0, at), text.slice(at)];

@@ -1,22 +1,22 @@
 // From all that the search found, picks few, small and realistic tests that reach every goal and kill every mutant they can.
 
 import type { Program } from '../../domain/search/program.js';
-import type { Setup } from '../../domain/search/protocol.js';
+import type { SearchSetup } from '../../domain/search/protocol.js';
 import { alignInputs } from './align.js';
-import type { Specimen } from './archive.js';
+import type { KeptProgram } from './archive.js';
 import { hugBoundaries, pairBoundaries } from './boundaries.js';
 import { now } from './channel.js';
 import { says } from './compare.js';
 import { isDegenerate } from './cost.js';
-import type { Hunter, Quarry } from './hunt.js';
-import type { Chosen, Examined, Judge } from './judge.js';
+import type { ChosenTest, Examined, Judge } from './judge.js';
+import type { KillSearch, KillTarget } from './kill-search.js';
 import { functionsEntered, hasOddText, isLessRealistic, lastCalleeOf, realismOf } from './realism.js';
 import type { Search } from './search.js';
 import { shrink } from './shrink.js';
 import { isUndefined } from './values.js';
 
 /** Programs to try for each surviving mutant of a function, and for a function at most. */
-const HUNT = { each: 60, most: 400, few: 4000 };
+const KILL_EFFORT = { each: 60, most: 400, few: 4000 };
 const TRIES_IN_A_TURN = 20;
 /** A mutant that only odd inputs have killed this often is not worth a test. */
 const MOST_ODD_KILLERS = 3;
@@ -26,7 +26,7 @@ const MOST_STAND_BYS = 40;
 const DEAREST_KILLER = 40;
 
 /** Whether a test asserts something that a function with an empty body would not also do. */
-function isTelling(test: Examined, setup: Setup): boolean {
+function isTelling(test: Examined, setup: SearchSetup): boolean {
   const { outcomes, calls, changed } = test.observation;
   const { value, error } = outcomes.at(-1) ?? {};
   if (error || changed.length > 0 || calls.some(({ count }) => count > 0)) return true;
@@ -42,26 +42,26 @@ interface Purpose {
 }
 
 export class Selection {
-  readonly chosen: Chosen[] = [];
+  readonly chosen: ChosenTest[] = [];
   readonly #covered = new Set<number>();
   readonly #reachedByJunk = new Set<number>();
   readonly #junk = new Set<Examined>();
-  readonly #alive: Map<number, Quarry>;
+  readonly #alive: Map<number, KillTarget>;
   readonly #oddKillers = new Map<number, number>();
-  readonly #setup: Setup;
+  readonly #setup: SearchSetup;
   readonly #began = now();
 
   /** No test may run a function in `distrusted`. */
   constructor(
     private readonly search: Search,
     private readonly judge: Judge,
-    private readonly hunter: Hunter,
+    private readonly killSearch: KillSearch,
     private readonly distrusted: ReadonlySet<number>,
   ) {
-    this.#setup = search.lab.setup;
+    this.#setup = search.executor.setup;
     const { mutants, banned } = this.#setup;
     const quarries = mutants.filter(({ id, owner }) => !banned.includes(`mutant:${id}`) && !distrusted.has(owner));
-    this.#alive = new Map(quarries.map((quarry) => [quarry.id, quarry]));
+    this.#alive = new Map(quarries.map((killTarget) => [killTarget.id, killTarget]));
   }
 
   /** The goals that the search reached, but with no input that a caller would give. */
@@ -69,33 +69,33 @@ export class Selection {
     return [...this.#reachedByJunk].filter((goal) => !this.#covered.has(goal));
   }
 
-  async run(): Promise<Chosen[]> {
-    const { lab } = this.search;
+  async run(): Promise<ChosenTest[]> {
+    const { executor } = this.search;
     await this.#cover((test) => isTelling(test, this.#setup));
-    await this.#hunt(await this.#killWithKnown());
+    await this.#findKill(await this.#killWithKnown());
     // A test that can only say that nothing was returned is the last resort.
     await this.#cover(() => true);
-    if (!this.#setup.harness) await alignInputs(this.chosen, this.hunter, () => this.#isLate(0.93));
-    if (!lab.isLate()) await pairBoundaries(this.chosen, this.judge, this.#setup);
+    if (!this.#setup.harness) await alignInputs(this.chosen, this.killSearch, () => this.#isLate(0.93));
+    if (!executor.isLate()) await pairBoundaries(this.chosen, this.judge, this.#setup);
     await this.#dropRedundant();
-    if (!lab.isLate()) await hugBoundaries(this.chosen, this.hunter);
+    if (!executor.isLate()) await hugBoundaries(this.chosen, this.killSearch);
     return this.chosen;
   }
 
   #isLate(share: number): boolean {
-    return this.search.lab.isLate(share, this.#began);
+    return this.search.executor.isLate(share, this.#began);
   }
 
   /** Takes a test for each goal that has none yet, the simplest first. */
   async #cover(accepts: (test: Examined) => boolean): Promise<void> {
     const held = this.#setup.goals.flatMap(({ wanted, owner }, goal) => {
-      const specimen = wanted && !this.distrusted.has(owner) ? this.search.archive.forGoal(goal) : undefined;
-      return specimen ? [{ goal, owner, specimen }] : [];
+      const keptProgram = wanted && !this.distrusted.has(owner) ? this.search.archive.forGoal(goal) : undefined;
+      return keptProgram ? [{ goal, owner, keptProgram }] : [];
     });
-    held.sort((one, other) => one.specimen.cost - other.specimen.cost);
-    for (const { goal, owner, specimen } of held) {
+    held.sort((one, other) => one.keptProgram.cost - other.keptProgram.cost);
+    for (const { goal, owner, keptProgram } of held) {
       if (this.#covered.has(goal)) continue;
-      const test = await this.hunter.testOf(specimen);
+      const test = await this.killSearch.testOf(keptProgram);
       if (!test?.run.goals.includes(goal) || !accepts(test)) continue;
       const purpose = { inHaste: this.#isLate(0.55) };
       await this.#choose(test, owner, purpose);
@@ -105,21 +105,21 @@ export class Selection {
   }
 
   async #realisticFor(goal: number, owner: number): Promise<Examined | undefined> {
-    for (const specimen of this.search.archive.specimens(owner).slice(0, MOST_STAND_BYS)) {
-      const test = await this.hunter.testOf(specimen);
+    for (const keptProgram of this.search.archive.keptPrograms(owner).slice(0, MOST_STAND_BYS)) {
+      const test = await this.killSearch.testOf(keptProgram);
       if (test?.run.goals.includes(goal) && realismOf(test, this.#setup) !== 'junk') return test;
     }
     return undefined;
   }
 
   /** Returns, for each function with survivors, the programs that came near them. */
-  async #killWithKnown(): Promise<Map<number, Set<Specimen>>> {
-    const survivors = new Map<number, Set<Specimen>>();
-    for (const quarry of this.#alive.values()) {
+  async #killWithKnown(): Promise<Map<number, Set<KeptProgram>>> {
+    const survivors = new Map<number, Set<KeptProgram>>();
+    for (const killTarget of this.#alive.values()) {
       if (this.#isLate(0.85)) break;
-      const { id, owner } = quarry;
+      const { id, owner } = killTarget;
       if (await this.#creditAtLoad(id, this.chosen)) continue;
-      const { killer, near } = await this.hunter.amongKnown(quarry);
+      const { killer, near } = await this.killSearch.amongKnown(killTarget);
       if (killer) await this.#choose(killer, owner, { prey: id });
       if (this.#alive.has(id)) survivors.set(owner, new Set([...(survivors.get(owner) ?? []), ...near]));
     }
@@ -127,8 +127,8 @@ export class Selection {
   }
 
   /** Any test may catch a mutant in a module's own code, so those already chosen get the first try. */
-  async #creditAtLoad(id: number, chosen: readonly Chosen[]): Promise<boolean> {
-    if (!this.search.lab.loadTimeMutants.has(id)) return false;
+  async #creditAtLoad(id: number, chosen: readonly ChosenTest[]): Promise<boolean> {
+    if (!this.search.executor.loadTimeMutants.has(id)) return false;
     for (const { test, kills } of chosen.slice(0, 60)) {
       if (!(await this.judge.kills(test, id))) continue;
       kills.push(id);
@@ -138,18 +138,18 @@ export class Selection {
   }
 
   /** Goes round the functions in turn, so that each has had its share if time runs out. */
-  async #hunt(survivors: ReadonlyMap<number, ReadonlySet<Specimen>>): Promise<void> {
-    const scale = this.#setup.effort * Math.max(1, HUNT.few / HUNT.most / Math.max(survivors.size, 1));
-    for (let tries = 0; tries < HUNT.most * scale; tries += TRIES_IN_A_TURN) {
-      for (const [owner, specimens] of survivors) {
-        const near = [...specimens];
+  async #findKill(survivors: ReadonlyMap<number, ReadonlySet<KeptProgram>>): Promise<void> {
+    const scale = this.#setup.effort * Math.max(1, KILL_EFFORT.few / KILL_EFFORT.most / Math.max(survivors.size, 1));
+    for (let tries = 0; tries < KILL_EFFORT.most * scale; tries += TRIES_IN_A_TURN) {
+      for (const [owner, keptPrograms] of survivors) {
+        const near = [...keptPrograms];
         for (let attempt = 0; attempt < TRIES_IN_A_TURN && near.length > 0; attempt++) {
           if (this.#isLate(0.85)) return;
           const quarries = [...this.#alive.values()].filter(
-            (quarry) => quarry.owner === owner && this.#isHunted(quarry),
+            (killTarget) => killTarget.owner === owner && this.#isHunted(killTarget),
           );
-          if (tries >= quarries.length * HUNT.each * scale) break;
-          const found = await this.hunter.nearby(quarries, near);
+          if (tries >= quarries.length * KILL_EFFORT.each * scale) break;
+          const found = await this.killSearch.nearby(quarries, near);
           if (!found || (await this.#creditAtLoad(found.id, this.chosen.toReversed()))) continue;
           const isAffordable = found.killer.cost < (near[0]?.cost ?? 0) + DEAREST_KILLER;
           if (isAffordable) await this.#choose(found.killer, owner, { prey: found.id });
@@ -158,12 +158,12 @@ export class Selection {
     }
   }
 
-  #isHunted({ id }: Quarry): boolean {
+  #isHunted({ id }: KillTarget): boolean {
     return (this.#oddKillers.get(id) ?? 0) < MOST_ODD_KILLERS;
   }
 
   async #killsOf(test: Examined, prey: number | undefined): Promise<number[]> {
-    const reached = await this.hunter.reachOf(test);
+    const reached = await this.killSearch.reachOf(test);
     const kills: number[] = [];
     for (const { id } of this.#alive.values()) {
       const isInPlay = reached.has(id) || id === prey;
@@ -188,7 +188,7 @@ export class Selection {
     let test = await this.#shrunk(start, { owner, gains, kills }, inHaste);
     const isOdd = realismOf(test, this.#setup) !== 'ordinary';
     if (isOdd && gains.length > 0 && kills.length > 0) test = await this.#shrunk(test, { owner, gains, kills: [] });
-    const chosen: Chosen = { test, owner, gains: this.#gainsOf(test), kills: [] };
+    const chosen: ChosenTest = { test, owner, gains: this.#gainsOf(test), kills: [] };
     if (!this.#isRealisticEnough(chosen)) {
       this.#junk.add(start);
       for (const goal of gains) this.#reachedByJunk.add(goal);
@@ -202,14 +202,18 @@ export class Selection {
   }
 
   /** An unusual input needs a branch of its own, or a check that refuses it. An odd text needs a whole statement. */
-  #isRealisticEnough({ test, gains }: Chosen): boolean {
+  #isRealisticEnough({ test, gains }: ChosenTest): boolean {
     const realism = realismOf(test, this.#setup);
     if (realism !== 'unusual') return realism === 'ordinary';
     if (hasOddText(test)) return gains.some((goal) => !this.#setup.goals[goal]?.isBranch);
     return gains.length > 0 || test.run.threw;
   }
 
-  async #shrunk(start: Examined, { owner, gains, kills }: Omit<Chosen, 'test'>, inHaste = false): Promise<Examined> {
+  async #shrunk(
+    start: Examined,
+    { owner, gains, kills }: Omit<ChosenTest, 'test'>,
+    inHaste = false,
+  ): Promise<Examined> {
     const setup = this.#setup;
     // A test keeps to its own function. What it happens to do for others is left to tests of theirs.
     const ownGains = gains.filter((goal) => setup.goals[goal]?.owner === owner);
@@ -218,7 +222,7 @@ export class Selection {
     const mustTell = isTelling(start, setup);
     const realism = realismOf(start, setup);
     const check = async (program: Program): Promise<Examined | undefined> => {
-      const smaller = await this.hunter.stillDoes(program, hasOwn ? ownGains : gains, hasOwn ? ownKills : kills);
+      const smaller = await this.killSearch.stillDoes(program, hasOwn ? ownGains : gains, hasOwn ? ownKills : kills);
       if (!smaller || (mustTell && !isTelling(smaller, setup))) return undefined;
       return isLessRealistic(realismOf(smaller, setup), realism) ? undefined : smaller;
     };
@@ -227,7 +231,7 @@ export class Selection {
 
   #shrinkingEffort(inHaste: boolean): number {
     if (!inHaste) return Math.min(this.#setup.effort * 3, 1);
-    return this.search.lab.isLate() ? 0.02 : 0.15;
+    return this.search.executor.isLate() ? 0.02 : 0.15;
   }
 
   /** Drops a test if others happen to do all that it was chosen for, and hands them its duties. */
@@ -245,19 +249,20 @@ export class Selection {
   }
 
   /** A function's first test is its plainest use, which a reader wants to see, unless another takes the same path. */
-  #isPlainest(candidate: Chosen): boolean {
+  #isPlainest(candidate: ChosenTest): boolean {
     const [first, ...others] = this.chosen.filter(({ owner }) => owner === candidate.owner);
     const { program, cost, run } = candidate.test;
     if (first !== candidate || candidate.kills.length < 2 || isDegenerate(program) || run.threw) return false;
     if (others.length === 0) return true;
-    const pathOf = ({ test }: Chosen): string => String([...new Set(test.run.goals)].sort());
-    const showsAsMuch = (other: Chosen): boolean => pathOf(other) === pathOf(candidate) && other.test.cost < cost * 1.5;
+    const pathOf = ({ test }: ChosenTest): string => String([...new Set(test.run.goals)].sort());
+    const showsAsMuch = (other: ChosenTest): boolean =>
+      pathOf(other) === pathOf(candidate) && other.test.cost < cost * 1.5;
     return !others.some(showsAsMuch);
   }
 
   /** A killer for each mutant. Undefined if one has none. */
-  async #killersAmong(tests: readonly Chosen[], ids: readonly number[]): Promise<Chosen[] | undefined> {
-    const killers: Chosen[] = [];
+  async #killersAmong(tests: readonly ChosenTest[], ids: readonly number[]): Promise<ChosenTest[] | undefined> {
+    const killers: ChosenTest[] = [];
     for (const id of ids) {
       const killer = await this.#killerAmong(tests, id);
       if (!killer) return undefined;
@@ -266,9 +271,9 @@ export class Selection {
     return killers;
   }
 
-  async #killerAmong(tests: readonly Chosen[], id: number): Promise<Chosen | undefined> {
+  async #killerAmong(tests: readonly ChosenTest[], id: number): Promise<ChosenTest | undefined> {
     for (const chosen of tests) {
-      const reached = await this.hunter.reachOf(chosen.test);
+      const reached = await this.killSearch.reachOf(chosen.test);
       if (reached.has(id) && (await this.judge.kills(chosen.test, id))) return chosen;
     }
     return undefined;

@@ -6,7 +6,7 @@ import { stubbed } from './world.js';
 
 const PATIENCE_MILLISECONDS = 4000;
 type Hook = () => unknown;
-type Scope = Record<string, unknown>;
+type SetUpVariables = Record<string, unknown>;
 
 const isMock = (value: unknown): boolean => typeof value === 'function' && '_isMockFunction' in value;
 
@@ -18,9 +18,9 @@ function reach(start: unknown, path: readonly string[]): unknown {
   }
 }
 
-export class SetUp {
+export class LiveSetUp {
   /** Its variables, as they are now. */
-  scope: Scope = {};
+  scope: SetUpVariables = {};
   /** How many of the hooks had to be waited for, since this was last read. */
   waits = 0;
   readonly #hooks = {
@@ -38,7 +38,7 @@ export class SetUp {
   /** `load` imports the set-up's module. */
   async open(load: () => Promise<unknown>): Promise<void> {
     const takers = Object.entries(this.#hooks).map(([name, hooks]) => [name, (hook: Hook) => hooks.push(hook)]);
-    const share = (scope: Scope): void => {
+    const share = (scope: SetUpVariables): void => {
       this.scope = scope;
     };
     Reflect.set(globalThis, '__assayerSetUp', { ...Object.fromEntries(takers), share });

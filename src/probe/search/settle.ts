@@ -1,5 +1,5 @@
 // Results that take more than a call to have: promises and iterators.
-import type { Outcome } from '../../domain/search/program.js';
+import type { StepOutcome } from '../../domain/search/program.js';
 import { advanceTo, clock, nextDue, real, turn } from './clock.js';
 import { guard } from './guards.js';
 import { OUT_OF_FUEL, trace } from './trace.js';
@@ -16,7 +16,7 @@ export const isIterator = (value: unknown, symbol: symbol): boolean =>
   symbol in value &&
   /Generator|Iterator/.test(String(Reflect.get(value, Symbol.toStringTag)));
 
-export function take(iterator: Iterator<unknown>, outcome: Outcome): unknown[] {
+export function take(iterator: Iterator<unknown>, outcome: StepOutcome): unknown[] {
   const items: unknown[] = [];
   for (let next = iterator.next(); !next.done && items.length <= MOST_ITEMS; next = iterator.next())
     items.push(next.value);
@@ -33,7 +33,7 @@ export async function takeAsync(iterable: AsyncIterable<unknown>): Promise<unkno
 /** Waits for a promise, and moves the clock if it needs that. A promise that stays open is its own result. */
 export async function settle(
   promise: PromiseLike<unknown>,
-  outcome: Outcome,
+  outcome: StepOutcome,
   run: { flaw: string | undefined; waited: 'in vain' | 'with success' | undefined },
   patience: number,
 ): Promise<{ value: unknown }> {

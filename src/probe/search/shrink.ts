@@ -1,12 +1,12 @@
-import type { Entry, Program, Step, Value, ValueOf } from '../../domain/search/program.js';
+import type { Entry, Program, ProgramStep, Value, ValueOf } from '../../domain/search/program.js';
 import type { Field } from '../../domain/search/shape.js';
 import { costOf, isMisfit, isStrangeKey } from './cost.js';
-import { Draft } from './draft.js';
+import { ProgramDraft } from './draft.js';
 import { isFree, shapeOf } from './fields.js';
 import type { Generator } from './generate.js';
 import { withinRange } from './scalars.js';
 import { isCallback, PLAIN_KEYS, SHORTEST_FILLER, typicalNumbers, typicalTexts, WORD_BY_LENGTH } from './typical.js';
-import { copy, copyProgram, literal, newId, type Slot, slotsOf, withoutSteps } from './values.js';
+import { copy, copyProgram, literal, newId, slotsOf, type ValueSlot, withoutSteps } from './values.js';
 import { strangePartsOf } from './vocabulary.js';
 
 const MOST_ATTEMPTS = 250;
@@ -61,7 +61,7 @@ function partsOf<Item>(items: readonly Item[]): Item[][] {
 /** The most ordinary value for a place, unless it takes a call to make one. */
 function plainValues(field: Field, generator: Generator): Value[] {
   if (field.shape.kind === 'function') return [];
-  const draft = new Draft();
+  const draft = new ProgramDraft();
   generator.plain = true;
   const plain = generator.value(field, draft, 1);
   generator.plain = false;
@@ -128,7 +128,7 @@ function simplerValues(value: Value, generator: Generator): Value[] {
 }
 
 /** The program without a step, or without the step's last argument. */
-function simplerSteps(program: Program, step: Step): Program[] {
+function simplerSteps(program: Program, step: ProgramStep): Program[] {
   const { steps } = program;
   const options = [withoutSteps(steps, (each) => each === step)];
   const last = step.args.at(-1)?.field;
@@ -147,7 +147,7 @@ function simplerSteps(program: Program, step: Step): Program[] {
 /** A key that is stored and then looked up must change in both places at once. */
 function simplerTwins(program: Program, old: Value, generator: Generator): Program[] {
   if (old.kind !== 'literal') return [];
-  const isTwin = ({ value }: Slot): boolean =>
+  const isTwin = ({ value }: ValueSlot): boolean =>
     value.kind === 'literal' && value.value === old.value && isFree(value) && !value.field?.range;
   if (slotsOf(program).filter(isTwin).length < 2) return [];
   const literals = simplerValues(old, generator).filter(({ kind }) => kind === 'literal');

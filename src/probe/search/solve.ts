@@ -1,19 +1,19 @@
 // Steers one comparison: by copying an operand into the input, or by measuring how the input moves it.
 import type { Value } from '../../domain/search/program.js';
-import { Draft } from './draft.js';
-import type { Run } from './execute.js';
+import { ProgramDraft } from './draft.js';
+import type { ProgramRun } from './execute.js';
 import { isFree, shapeOf } from './fields.js';
 import type { Random } from './random.js';
 import { withinRange } from './scalars.js';
-import type { Comparison } from './trace.js';
-import { literal, type Slot, slotsOf, twin, visit } from './values.js';
+import type { TracedComparison } from './trace.js';
+import { literal, slotsOf, twin, type ValueSlot, visit } from './values.js';
 
 const LONGEST = { text: 300, list: 60 };
 const NUMBER = /\d+/;
 const HOUR = 3_600_000;
 
-type Source = NonNullable<ConstructorParameters<typeof Draft>[0]>;
-type Attempt = (draft: Draft) => Promise<Run | undefined>;
+type Source = NonNullable<ConstructorParameters<typeof ProgramDraft>[0]>;
+type TryDraft = (draft: ProgramDraft) => Promise<ProgramRun | undefined>;
 
 /** A number's value, or the length of a string or a list. With `digits`, the number that a string holds. */
 function measureOf(value: Value, digits: boolean): number | undefined {
@@ -37,7 +37,7 @@ function numbered(model: Value, number: number): Value {
   return item;
 }
 
-function setMeasure({ value, set }: Slot, measure: number, digits: boolean): void {
+function setMeasure({ value, set }: ValueSlot, measure: number, digits: boolean): void {
   const { field } = value;
   if (value.kind === 'array') {
     const length = Math.min(Math.max(Math.round(measure), field ? 0 : 1), LONGEST.list);
@@ -56,7 +56,7 @@ function setMeasure({ value, set }: Slot, measure: number, digits: boolean): voi
   } else set({ ...literal(withinRange(measure, field)), field });
 }
 
-function copyOperand(draft: Draft, { left, right }: Comparison, random: Random): boolean {
+function copyOperand(draft: ProgramDraft, { left, right }: TracedComparison, random: Random): boolean {
   const [from, to] = random.chance(0.7) ? [left, right] : [right, left];
   if (Object(to) === to || typeof to === 'symbol') return false;
   const edits = slotsOf(draft.program).flatMap(({ value, set }) => {
@@ -77,11 +77,11 @@ function copyOperand(draft: Draft, { left, right }: Comparison, random: Random):
 export async function solve(
   source: Source,
   id: number,
-  known: Comparison,
+  known: TracedComparison,
   random: Random,
-  attempt: Attempt,
+  attempt: TryDraft,
 ): Promise<void> {
-  const copied = new Draft(source);
+  const copied = new ProgramDraft(source);
   if (random.chance(0.5) && copyOperand(copied, known, random)) return void (await attempt(copied));
   if (!Number.isFinite(known.gap) || typeof known.left === 'string') return;
   const digits = random.chance(0.5);
@@ -91,8 +91,8 @@ export async function solve(
   if (index === undefined || start === undefined) return;
 
   const gapAt = async (measure: number): Promise<number | undefined> => {
-    const draft = new Draft(source);
-    setMeasure(slotsOf(draft.program)[index] as Slot, measure, digits);
+    const draft = new ProgramDraft(source);
+    setMeasure(slotsOf(draft.program)[index] as ValueSlot, measure, digits);
     return (await attempt(draft))?.comparisons.get(id)?.gap;
   };
   const isTime = Math.abs(start) > 1e11;

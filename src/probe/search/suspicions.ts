@@ -3,12 +3,12 @@ import type { Observation, Suspicion, Value } from '../../domain/search/program.
 import type { Signature } from '../../domain/search/protocol.js';
 import { send } from './channel.js';
 import { isDegenerate, isMisfit } from './cost.js';
-import { Draft } from './draft.js';
+import { ProgramDraft } from './draft.js';
 import { shapeOf } from './fields.js';
 import type { Examined, Judge } from './judge.js';
 import { type Breach, brokenLaw, type Sample } from './laws.js';
 import { breaksDeclaredType, hasStandIns, nonsenseIn, realismOf } from './realism.js';
-import type { Route } from './route.js';
+import type { CallRoute } from './route.js';
 import type { Search } from './search.js';
 import { typicalNumbers, typicalTexts, wordsOf } from './typical.js';
 import { visitProgram } from './values.js';
@@ -65,12 +65,12 @@ export class Suspicions {
   ) {}
 
   async look(): Promise<void> {
-    const { catalog, lab } = this.search;
-    if (lab.setup.harness) return;
-    const wanted = new Set(lab.setup.goals.flatMap(({ wanted, owner }) => (wanted ? [owner] : [])));
+    const { catalog, executor } = this.search;
+    if (executor.setup.harness) return;
+    const wanted = new Set(executor.setup.goals.flatMap(({ wanted, owner }) => (wanted ? [owner] : [])));
     for (const route of [...catalog.routes.values()]) {
       const { callee = -1 } = route;
-      if (lab.isLate()) return;
+      if (executor.isLate()) return;
       if (!wanted.delete(callee) || this.distrusted.has(callee)) continue;
       const breach = await this.#breachBy(route, callee);
       if (!breach) continue;
@@ -84,8 +84,8 @@ export class Suspicions {
     }
   }
 
-  async #breachBy(route: Route, callee: number): Promise<Breach | undefined> {
-    const { setup } = this.search.lab;
+  async #breachBy(route: CallRoute, callee: number): Promise<Breach | undefined> {
+    const { setup } = this.search.executor;
     const signature = setup.functions[callee] as Signature;
     const tests = await this.#callsOf(route, callee);
     const sensible = tests.filter((test) => realismOf(test, setup) !== 'junk' && !test.run.threw);
@@ -105,16 +105,16 @@ export class Suspicions {
   }
 
   /** The plainest call of a function, and then the simplest ones that the search kept. */
-  async #callsOf(route: Route, callee: number): Promise<Examined[]> {
-    const { archive, generator, scout } = this.search;
-    const draft = new Draft();
+  async #callsOf(route: CallRoute, callee: number): Promise<Examined[]> {
+    const { archive, generator, draftRunner } = this.search;
+    const draft = new ProgramDraft();
     generator.plain = true;
-    const plainest = generator.call(route, draft) ? await scout.run(draft) : undefined;
+    const plainest = generator.call(route, draft) ? await draftRunner.run(draft) : undefined;
     generator.plain = false;
-    const kept = archive.specimens(callee).filter((specimen) => specimen.callee === callee);
-    const specimens = [...(plainest ? [plainest.specimen] : []), ...kept.slice(0, MOST_SAMPLES)];
+    const kept = archive.keptPrograms(callee).filter((keptProgram) => keptProgram.callee === callee);
+    const keptPrograms = [...(plainest ? [plainest.keptProgram] : []), ...kept.slice(0, MOST_SAMPLES)];
     const tests: Examined[] = [];
-    for (const { program } of specimens) {
+    for (const { program } of keptPrograms) {
       const test = await this.judge.examine(program);
       if (test) tests.push(test);
     }
@@ -122,9 +122,9 @@ export class Suspicions {
   }
 
   #wrongResultIn(test: Examined, signature: Signature, sensible: readonly Examined[]): Suspicion['law'] | undefined {
-    const { archive, lab } = this.search;
-    const slip = nonsenseIn(test, lab.setup);
-    if (!slip && !breaksDeclaredType(test, lab.setup)) return undefined;
+    const { archive, executor } = this.search;
+    const slip = nonsenseIn(test, executor.setup);
+    if (!slip && !breaksDeclaredType(test, executor.setup)) return undefined;
     // A made-up text is seldom in the form that the code takes apart or looks up.
     if (hasFreeText(test) && signature.readsTexts) return undefined;
     const isTyped = signature.parameters.every(({ loose }) => !loose);
@@ -140,14 +140,14 @@ export class Suspicions {
   }
 
   #sampleOf(test: Examined, signature: Signature): Sample {
-    const { catalog, lab } = this.search;
+    const { catalog, executor } = this.search;
     return {
       test,
       signature,
       examine: (program) => this.judge.examine(program, (run) => !run.threw),
       neighbor(name) {
         for (const { on, member, callee = -1 } of catalog.routes.values()) {
-          const other = lab.setup.functions[callee];
+          const other = executor.setup.functions[callee];
           const isExport = typeof on !== 'string' && member === undefined;
           if (isExport && other?.name === name && other.file === signature.file)
             return { on, callee, signature: other };

@@ -8,7 +8,7 @@ const { abs, min } = Math;
 /** Thrown when a run has used its share of steps. It is thrown again at each probe, so no `catch` can hold it. */
 export const OUT_OF_FUEL = new Error('The code did not finish');
 
-export interface Comparison {
+export interface TracedComparison {
   left: unknown;
   right: unknown;
   /** How near the operands came to each other, and `left - right` at that time. */
@@ -25,7 +25,7 @@ export const trace = {
   counts: new Uint32Array(0),
   /** Goals in the order of their first hit. */
   goals: [] as number[],
-  comparisons: new Map<number, Comparison>(),
+  comparisons: new Map<number, TracedComparison>(),
   /** Regular expressions that the code built from text. */
   patterns: new Map<string, RegExp>(),
   /** The mutant that is switched on. */

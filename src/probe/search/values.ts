@@ -1,4 +1,4 @@
-import type { Entry, Program, Step, Value, ValueOf } from '../../domain/search/program.js';
+import type { Entry, Program, ProgramStep, Value, ValueOf } from '../../domain/search/program.js';
 import type { BuiltIn, Primitive } from '../../domain/search/shape.js';
 
 export const literal = (value: Primitive): Value => ({ kind: 'literal', value });
@@ -34,7 +34,7 @@ export function visit(value: Value, see: (value: Value) => void): void {
   for (const child of childrenOf(value)) visit(child, see);
 }
 
-function visitStep(step: Step, see: (value: Value) => void): void {
+function visitStep(step: ProgramStep, see: (value: Value) => void): void {
   see(step.on);
   for (const argument of step.args) visit(argument, see);
 }
@@ -62,7 +62,7 @@ export function copy(value: Value, ids: Renumber = keep): Value {
   return { ...value, id: ids(value.id), replies };
 }
 
-function copyStep(step: Step, ids: Renumber = keep): Step {
+function copyStep(step: ProgramStep, ids: Renumber = keep): ProgramStep {
   return { ...step, id: ids(step.id), on: copy(step.on, ids), args: step.args.map((item) => copy(item, ids)) };
 }
 
@@ -92,7 +92,7 @@ export function twin(value: Value): Value {
   return result;
 }
 
-export function usedSteps(step: Step): number[] {
+export function usedSteps(step: ProgramStep): number[] {
   const ids: number[] = [];
   visitStep(step, (value) => {
     if (value.kind === 'result') ids.push(value.step);
@@ -101,7 +101,10 @@ export function usedSteps(step: Step): number[] {
 }
 
 /** The steps but for the unwanted ones, and those that need their results. */
-export function withoutSteps(steps: readonly Step[], isUnwanted: (step: Step, index: number) => boolean): Step[] {
+export function withoutSteps(
+  steps: readonly ProgramStep[],
+  isUnwanted: (step: ProgramStep, index: number) => boolean,
+): ProgramStep[] {
   const kept = new Set<number>();
   return steps.filter((step, index) => {
     const stays = !isUnwanted(step, index) && usedSteps(step).every((id) => kept.has(id));
@@ -111,7 +114,7 @@ export function withoutSteps(steps: readonly Step[], isUnwanted: (step: Step, in
 }
 
 /** The export that a step's receiver goes back to. */
-export function originOf(program: Program, step: Step | undefined): ValueOf<'export'> | undefined {
+export function originOf(program: Program, step: ProgramStep | undefined): ValueOf<'export'> | undefined {
   const on = step?.on;
   if (on?.kind === 'export') return on;
   if (on?.kind !== 'result') return undefined;
@@ -122,16 +125,16 @@ export function originOf(program: Program, step: Step | undefined): ValueOf<'exp
 }
 
 /** A value in a program, with the means to change it. */
-export interface Slot {
+export interface ValueSlot {
   value: Value;
   /** The position of its step, or -1 in the world. */
   position: number;
   set(value: Value): void;
 }
 
-export function slotsOf(program: Program): Slot[] {
-  const slots: Slot[] = [];
-  const add = (value: Value, position: number, set: Slot['set']): void => {
+export function slotsOf(program: Program): ValueSlot[] {
+  const slots: ValueSlot[] = [];
+  const add = (value: Value, position: number, set: ValueSlot['set']): void => {
     slots.push({ value, position, set });
     if (value.kind === 'built-in' && (value.type === 'Error' || value.type === 'RegExp')) {
       if (value.items[1]?.kind === 'object') addEntries(value.items[1].entries, position);

@@ -1,6 +1,6 @@
 // The words that the code, its docs and its tests use. A text that is made of anything else is noise from the search.
 import type { Value } from '../../domain/search/program.js';
-import type { Setup } from '../../domain/search/protocol.js';
+import type { SearchSetup } from '../../domain/search/protocol.js';
 import type { Field } from '../../domain/search/shape.js';
 import { fits } from './compare.js';
 import { placed } from './fields.js';
@@ -41,7 +41,7 @@ function learnValue(value: Value): void {
 }
 
 /** Call it once, before any cost is asked for. */
-export function learnVocabulary({ functions, constants, properties }: Setup): void {
+export function learnVocabulary({ functions, constants, properties }: SearchSetup): void {
   const ofFunctions = functions.flatMap((signature) => [...signature.constants, ...signature.reads]);
   const ofProperties = properties.flatMap(({ name, samples = [] }) => [name, ...samples]);
   for (const text of [...ALL_TYPICAL_TEXTS, ...constants, ...ofFunctions, ...ofProperties]) {

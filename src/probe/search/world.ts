@@ -1,5 +1,5 @@
 // What a program sets of the world around the code: the clock, chance and imported functions.
-import type { Setup } from '../../domain/search/protocol.js';
+import type { SearchSetup } from '../../domain/search/protocol.js';
 import type { StubTarget } from '../../domain/search/shape.js';
 import type { Fake } from './build.js';
 import { clock, installClock, RealDate } from './clock.js';
@@ -32,7 +32,7 @@ function installChance(): void {
   });
 }
 
-export function installWorld(setup: Setup): void {
+export function installWorld(setup: SearchSetup): void {
   installClock(!setup.loopback);
   if (!setup.loopback) {
     clock.start = (): number => (world.read ? Number(world.read('clock')) : RealDate.now());

@@ -17,7 +17,7 @@ interface Variants {
   readId: number;
 }
 
-interface Evidence {
+interface StubEvidence {
   passed: Set<Candidate>;
   reached: Set<number>;
 }
@@ -69,14 +69,14 @@ async function runVariants(
   variants: readonly Variants[],
   placement: Pick<Placement, 'place'>,
   trial: Trial,
-): Promise<Evidence> {
+): Promise<StubEvidence> {
   // A version that fails halfway may leave a stub behind, so those that should pass are placed first.
   const succeeding = variants.flatMap((each) => each.succeeding ?? []);
   const { files, tests } = await placement.place([...variants.map(({ marked }) => marked), ...succeeding]);
   const overlay = new Map([...files].map(([file, text]) => [file, withoutTypeChecks(text)]));
   const results = await trial.run({ zone: 'east', overlay, testFiles: [...files.keys()] });
 
-  const evidence: Evidence = { passed: new Set(), reached: new Set() };
+  const evidence: StubEvidence = { passed: new Set(), reached: new Set() };
   for (const result of results.filter(({ end }) => end === 'finished')) {
     const inFile = tests.filter(({ file }) => file === result.file);
     const { rejections, strays } = attribute(result, inFile);
@@ -90,7 +90,7 @@ async function runVariants(
 
 const nameOf = ({ name }: TestStub): string => (name === '' ? 'its stub' : `the stub \`${name}\``);
 
-function faultOf(variants: Variants, { passed, reached }: Evidence): Pick<Fault, 'reason' | 'mended'> | undefined {
+function faultOf(variants: Variants, { passed, reached }: StubEvidence): Pick<Fault, 'reason' | 'mended'> | undefined {
   const { test, marked, ids, succeeding, readId } = variants;
   const { succeedingStub } = test;
   if (succeedingStub) return { reason: `Its title names a failure, and ${nameOf(succeedingStub)} succeeds.` };

@@ -8,7 +8,7 @@ import type { TestBench } from '../../runners/test-bench.js';
 import { whyUnbuildable } from '../../test-code/placement/builds.js';
 import type { Placer } from '../../test-code/placement/placer.js';
 import type { JobContext } from '../../workspace/job-context.js';
-import type { Budget } from '../budget.js';
+import type { TimeBudget } from '../budget.js';
 import type { Ledger } from '../ledger.js';
 import { Trial } from '../trial.js';
 import { type TryOutOptions, tryOut } from './try-out.js';
@@ -23,7 +23,7 @@ export interface ScreeningOptions {
   bench: TestBench;
   placer: Placer;
   ledger: Ledger;
-  budget: Budget;
+  budget: TimeBudget;
 }
 
 /** The tests that earlier rounds kept, and what the suite reaches with them. */

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { foldersAbove } from '../../source/folders.js';
 import type { JobContext } from '../../workspace/job-context.js';
-import { dependenciesOf, type Package, packagesAbove } from '../../workspace/packages-above.js';
+import { dependenciesOf, type PackageAbove, packagesAbove } from '../../workspace/packages-above.js';
 
 /** One of the repository's tools, set to work on some files. */
 export interface Tool {
@@ -66,7 +66,7 @@ const PLAIN_TSC = /^(vue-)?tsc(?!.* (-b|--build|-w|--watch)\b)[^&|;]*$/;
 /** The tools of one kind that apply to these files. Files of one package share a run. */
 export async function toolsFor(kind: ToolKind, files: readonly string[], context: JobContext): Promise<Tool[]> {
   const tools = new Map<string, Tool>();
-  const packagesIn = new Map<string, Package[]>();
+  const packagesIn = new Map<string, PackageAbove[]>();
   for (const file of files) {
     const packages =
       packagesIn.get(posix.dirname(file)) ?? (await packagesAbove(context.repository, context.head, file));
@@ -83,7 +83,7 @@ export async function toolsFor(kind: ToolKind, files: readonly string[], context
 
 type Found = Omit<Tool, 'files'> | undefined;
 
-function scriptFor(kind: ToolKind, packages: readonly Package[]): Found {
+function scriptFor(kind: ToolKind, packages: readonly PackageAbove[]): Found {
   for (const { folder, manifest } of packages) {
     const name = SCRIPTS[kind]?.find((script) => manifest.scripts[script]);
     const command = manifest.scripts[name ?? '']?.trim();
@@ -94,7 +94,7 @@ function scriptFor(kind: ToolKind, packages: readonly Package[]): Found {
   return undefined;
 }
 
-function compilerFor(file: string, packages: readonly Package[], { head }: JobContext): Found {
+function compilerFor(file: string, packages: readonly PackageAbove[], { head }: JobContext): Found {
   const folder = foldersAbove(file).find((above) => head.files.has(posix.join(above, 'tsconfig.json')));
   if (folder === undefined || !dependenciesOf(packages).has('typescript')) return undefined;
   const project = TEST_PROJECTS.find((name) => head.files.has(posix.join(folder, name)));
@@ -102,7 +102,7 @@ function compilerFor(file: string, packages: readonly Package[], { head }: JobCo
   return { label, folder, command: `${label} --listFiles`, listsFiles: true };
 }
 
-function programFor(kind: ToolKind, file: string, packages: readonly Package[], context: JobContext): Found {
+function programFor(kind: ToolKind, file: string, packages: readonly PackageAbove[], context: JobContext): Found {
   const dependencies = dependenciesOf(packages);
   for (const tool of KNOWN_TOOLS) {
     const command = tool.commands[kind];
@@ -121,7 +121,7 @@ function configFolderOf({ config }: KnownTool, file: string, { head }: JobContex
   return foldersAbove(file).find((folder) => folders.has(folder));
 }
 
-function isSetUpIn({ manifest }: Package, { config, key }: KnownTool, command: string): boolean {
+function isSetUpIn({ manifest }: PackageAbove, { config, key }: KnownTool, command: string): boolean {
   if (!config || (key && key in manifest)) return true;
   const [program] = command.split(' ');
   return Object.values(manifest.scripts).some((script) => script.includes(`${program} `));

@@ -9,7 +9,7 @@ import { provenanceBlocks } from './provenance.js';
 import { type Block, code, fenced, folded, list, page, prose, table, text } from './text.js';
 
 /** How a proposal reaches its pull request. */
-export type Delivery =
+export type ProposalDelivery =
   { as: 'branch'; commit: string; isHidden: boolean; button: boolean } | { as: 'patch'; because: string };
 
 const VERDICTS: Readonly<Record<GateResult['verdict'], string>> = {
@@ -105,7 +105,12 @@ export function proposalBlocks(report: Report, proposal: Proposal, origin: Origi
   ];
 }
 
-export function nextSteps(proposal: Proposal, delivery: Delivery, origin: Origin, { isWhole = false } = {}): string {
+export function nextSteps(
+  proposal: Proposal,
+  delivery: ProposalDelivery,
+  origin: Origin,
+  { isWhole = false } = {},
+): string {
   if (delivery.as === 'patch') return `${text(delivery.because, 800)} ${APPLY_PATCH}`;
   const path = delivery.isHidden ? `commit/${delivery.commit}` : `tree/${urlPath(proposal.branch)}`;
   const branch = `[${code(proposal.branch)}](${origin.repositoryUrl}/${path})`;

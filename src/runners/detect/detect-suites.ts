@@ -52,7 +52,7 @@ export async function detectSuites(
 
   const { scope, usual } = usualSuites(sources, commanded, options.startedIn ?? '');
   const names = [...named, ...amendments.map(({ name }) => name)];
-  const catalog = new Catalog(usual, otherSuites(sources, scope, names));
+  const catalog = new SuiteCatalog(usual, otherSuites(sources, scope, names));
   const fromSettings = amendments.flatMap(({ name }) => catalog.find(name));
   const wanted =
     named.length > 0 ? named.flatMap((name) => catalog.require(name, entries)) : [...catalog.usual, ...fromSettings];
@@ -110,7 +110,7 @@ function usualSuites(
 }
 
 /** Every suite once, under a name of its own, with the names by which it can be asked for. */
-class Catalog {
+class SuiteCatalog {
   readonly all: Suite[] = [];
   readonly usual: Suite[];
   readonly #byScript: OtherSuite[] = [];

@@ -30,7 +30,7 @@ export interface Expansion {
   leftOut: string[];
 }
 
-interface Scope {
+interface ScriptScope {
   owner: Package;
   folder: string;
   env: Record<string, string>;
@@ -58,7 +58,7 @@ export function commandFor(script: string, args: readonly string[] = []): string
   return args.length > 0 ? `npm run ${name} -- ${quote(args)}` : `npm run ${name}`;
 }
 
-function suiteOf(command: string, { owner, folder, env, script }: Scope): Suite {
+function suiteOf(command: string, { owner, folder, env, script }: ScriptScope): Suite {
   const kind = script === 'test' ? '' : script.replace(/^test:/, '');
   return {
     name: [folder, kind].filter(Boolean).join(': ') || 'tests',
@@ -72,18 +72,18 @@ function suiteOf(command: string, { owner, folder, env, script }: Scope): Suite 
   };
 }
 
-function runWhole(command: string, scope: Scope, whyWhole: string): Action {
+function runWhole(command: string, scope: ScriptScope, whyWhole: string): Action {
   return { kind: 'tests', suite: { ...suiteOf(command, scope), whyWhole } };
 }
 
-function stepOf(command: string, { owner, folder, env, script }: Scope): Step {
+function stepOf(command: string, { owner, folder, env, script }: ScriptScope): Step {
   // Suites share a step only if its variables are equal, so npm's are given only where they are used.
   const variables = command.includes('npm_') ? { ...npmVariables(owner, script), ...env } : env;
   return { folder, command, ...(Object.keys(variables).length > 0 && { env: variables }) };
 }
 
 /** Settles what follows a script's last runner. `command` runs that script whole. */
-function closed(actions: readonly Action[], command: string, scope: Scope): Action[] {
+function closed(actions: readonly Action[], command: string, scope: ScriptScope): Action[] {
   const result = withClosingChecks(actions, stepOf(command, scope));
   if (Array.isArray(result)) return result;
   return [runWhole(command, scope, `"${result.needsWholeRun.command}" reads the coverage that its tests write`)];
@@ -95,10 +95,10 @@ class ScriptFollower {
   constructor(private readonly sources: ScriptSources) {}
 
   /** In a test script with no runner that Assayer knows, the last other command is the tests. */
-  ofText(text: string, outer: Scope, isTestScript: boolean): Action[] {
+  ofText(text: string, outer: ScriptScope, isTestScript: boolean): Action[] {
     const scope = { ...outer };
     const actions: Action[] = [];
-    let lastUnknown: { index: number; command: string; scope: Scope } | undefined;
+    let lastUnknown: { index: number; command: string; scope: ScriptScope } | undefined;
     for (const command of splitScript(text)) {
       const words = command.syntax ? undefined : this.#wordsOf(command.text, scope);
       if (words && this.#changeScope(words, scope)) continue;
@@ -126,7 +126,7 @@ class ScriptFollower {
   }
 
   /** Unset for a command that Assayer knows nothing about. */
-  #ofCommand({ text, syntax }: ShellCommand, words: string[] | undefined, scope: Scope): Action[] | undefined {
+  #ofCommand({ text, syntax }: ShellCommand, words: string[] | undefined, scope: ScriptScope): Action[] | undefined {
     if (callsService(text) && !this.#startsTests(text, scope)) return [{ kind: 'left-out', command: text }];
     const actions = words && this.#ofWords(words, text, scope);
     if (actions) return actions;
@@ -138,7 +138,7 @@ class ScriptFollower {
     return [runWhole(text, scope, `Assayer cannot choose test files through ${inner}${started[0]}`)];
   }
 
-  #ofWords(command: readonly string[], text: string, outer: Scope): Action[] | undefined {
+  #ofWords(command: readonly string[], text: string, outer: ScriptScope): Action[] | undefined {
     const { words, env } = unwrap(command);
     const scope = { ...outer, env: { ...outer.env, ...env } };
     if (doesNothing(words)) return /[^2]>/.test(text) ? undefined : [];
@@ -172,12 +172,12 @@ class ScriptFollower {
   }
 
   /** A wrapper is taken off only where tests are found inside it. */
-  #ofWrapped(words: readonly string[], scope: Scope): Action[] | undefined {
+  #ofWrapped(words: readonly string[], scope: ScriptScope): Action[] | undefined {
     const actions = this.#ofWords(words, quote(words), scope);
     return actions?.some(isTests) ? actions : undefined;
   }
 
-  #ofCall({ owner, script, args, command }: ScriptCall, outer: Scope): Action[] {
+  #ofCall({ owner, script, args, command }: ScriptCall, outer: ScriptScope): Action[] {
     const key = `${owner.folder}\0${script}\0${command}`;
     if (outer.callers.includes(key) || ++this.#entered > MAX_SCRIPTS) return [];
     const scope = { ...outer, owner, folder: owner.folder, script, callers: [...outer.callers, key] };
@@ -206,7 +206,7 @@ class ScriptFollower {
   }
 
   /** Applies a `cd` or an `export`, and says whether the command was one. */
-  #changeScope(words: readonly string[], scope: Scope): boolean {
+  #changeScope(words: readonly string[], scope: ScriptScope): boolean {
     const [program, folder] = words;
     if (program === 'cd' && folder) {
       scope.folder = posix.join(scope.folder, folder).replace(/^\.$|\/$/, '');
@@ -219,7 +219,7 @@ class ScriptFollower {
     return true;
   }
 
-  #wordsOf(command: string, { owner, folder, env, script }: Scope): string[] | undefined {
+  #wordsOf(command: string, { owner, folder, env, script }: ScriptScope): string[] | undefined {
     // To sh, `**` is `*`. It hands the pattern on as it is only when nothing matches.
     const glob = (pattern: string): string => {
       const shallow = pattern.replace(/\*{2,}/g, '*');
@@ -231,7 +231,7 @@ class ScriptFollower {
   }
 
   /** Whether a runner, or a script that leads to one, stands anywhere in a command that cannot be taken apart. */
-  #startsTests(command: string, scope: Scope): boolean {
+  #startsTests(command: string, scope: ScriptScope): boolean {
     return command.split(/&&|\|\||[;&|()`"'\n]|\s--\s|\b(?:then|else|do)\s/).some((part) => {
       const { words } = unwrap(part.trim().replace(/^npm:/, 'npm run ').split(/\s+/));
       if (recognize(words) || (isOtherRunner(words) && splitCoverageTool(words)?.wrapped.length !== 0)) return true;

@@ -43,7 +43,7 @@ const targetSchema = z
     ),
   })
   .catch({});
-type Target = z.infer<typeof targetSchema>;
+type NxTarget = z.infer<typeof targetSchema>;
 
 const targetsSchema = z.record(z.string(), targetSchema).catch({});
 const projectSchema = z
@@ -56,7 +56,7 @@ const pluginSchema = z.preprocess(
 const workspaceSchema = z
   .object({ targetDefaults: targetsSchema, plugins: z.array(pluginSchema).catch([]) })
   .catch({ targetDefaults: {}, plugins: [] });
-type Workspace = z.infer<typeof workspaceSchema>;
+type NxWorkspace = z.infer<typeof workspaceSchema>;
 
 /** The plugins that give a project a target wherever it has a tool's config file. */
 const INFERRED = [
@@ -71,7 +71,7 @@ const INFERRED = [
 ];
 const ENDINGS = ['ts', 'mts', 'cts', 'js', 'mjs', 'cjs', 'json'];
 
-function inferredScripts({ plugins }: Workspace, folder: string, snapshot: Snapshot): Record<string, string> {
+function inferredScripts({ plugins }: NxWorkspace, folder: string, snapshot: Snapshot): Record<string, string> {
   const has = (stem: string): boolean =>
     ENDINGS.some((end) => snapshot.files.has(posix.join(folder, `${stem}.${end}`)));
   return Object.fromEntries(
@@ -84,7 +84,7 @@ function inferredScripts({ plugins }: Workspace, folder: string, snapshot: Snaps
 }
 
 /** A target as a script in its project's folder. One that only Nx can run is left to it. */
-function scriptOf(item: Package, name: string, { executor, command, options = {} }: Target): string | undefined {
+function scriptOf(item: Package, name: string, { executor, command, options = {} }: NxTarget): string | undefined {
   const expand = (words: string): string =>
     words
       .replace(/\{workspaceRoot\}\/?/g, '')

@@ -4,10 +4,10 @@ import type { Snapshot } from '../../git/snapshot.js';
 import { isWithin } from '../../source/file-kind.js';
 import { parseManifest } from '../../workspace/install/manifest.js';
 import { packageFolders } from '../../workspace/install/projects.js';
-import { packagesIn, type Package as Stored } from '../../workspace/packages-above.js';
+import { type PackageAbove, packagesIn } from '../../workspace/packages-above.js';
 import { withWireitScripts } from './wireit.js';
 
-export type Package = Stored['manifest'] & {
+export type Package = PackageAbove['manifest'] & {
   folder: string;
   /** What Turbo or Nx runs before each script, in Turbo's words: `codegen`, `^build` or `name#build`. */
   dependsOn?: Record<string, string[]>;

@@ -5,7 +5,7 @@ import { installedRunner } from '../installed.js';
 import type { RunnerSetting } from '../probe-link.js';
 import type { JestStart } from './probe/api.js';
 
-interface Wrapper {
+interface JestWrapper {
   package: string;
   /** Where its versions keep the script that calls Jest. Its own program may only start that as a child. */
   scripts: string[];
@@ -13,7 +13,7 @@ interface Wrapper {
 }
 
 /** Programs that make a config and then call Jest. */
-const WRAPPERS: Readonly<Record<string, Wrapper>> = {
+const WRAPPERS: Readonly<Record<string, JestWrapper>> = {
   'react-scripts': { package: 'react-scripts', scripts: ['scripts/test.js'], args: [] },
   craco: { package: '@craco/craco', scripts: ['dist/scripts/test.js', 'scripts/test.js'], args: [] },
   'vue-cli-service': { package: '@vue/cli-service', scripts: ['bin/vue-cli-service.js'], args: ['test:unit'] },

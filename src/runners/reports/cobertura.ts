@@ -1,7 +1,7 @@
 import { XMLParser, XMLValidator } from 'fast-xml-parser';
 import type { FileCoverage } from '../../source/file-coverage.js';
 
-interface Line {
+interface CoberturaLine {
   '@number'?: string;
   '@hits'?: string;
   /** As in `50% (1/2)`. */
@@ -11,7 +11,7 @@ interface Line {
 interface Class {
   '@filename'?: string;
   /** Its methods repeat these. */
-  lines?: { line?: Line[] }[];
+  lines?: { line?: CoberturaLine[] }[];
 }
 
 interface Coverage {
@@ -46,7 +46,7 @@ export function parseCobertura(xml: string, pathOf: (name: string) => string): M
   const coverage: Coverage = parser.parse(xml).coverage[0];
   if (!coverage.packages) throw new Error('it is XML, but not Cobertura. Use the "cobertura" reporter, not "clover"');
 
-  const linesByFile = new Map<string, Line[]>();
+  const linesByFile = new Map<string, CoberturaLine[]>();
   for (const { '@filename': name, lines = [] } of classesIn(coverage)) {
     if (name === undefined) continue;
     const path = pathOf(withSourceFolder(name, coverage));
@@ -70,7 +70,7 @@ function withSourceFolder(name: string, { sources = [] }: Coverage): string {
   return folders.length === 1 && folders[0] && !isAbsolute ? `${folders[0]}/${name}` : name;
 }
 
-function coverageOf(reported: readonly Line[]): FileCoverage {
+function coverageOf(reported: readonly CoberturaLine[]): FileCoverage {
   const lines = new Map<number, boolean>();
   const conditions = new Map<number, { taken: number; total: number }>();
   for (const row of reported) {

@@ -2,7 +2,7 @@ import { XMLParser, XMLValidator } from 'fast-xml-parser';
 import type { TestResult } from '../../domain/test-results.js';
 
 /** Attributes have an `@`, since node:test writes both an attribute and an element named `failure`. */
-interface Element {
+interface XmlElement {
   '@name'?: string;
   '@classname'?: string;
   '@file'?: string;
@@ -13,12 +13,12 @@ interface Element {
   '@failures'?: string;
   '@errors'?: string;
   text?: string;
-  testsuites?: Element[];
-  testsuite?: Element[];
-  testcase?: Element[];
-  failure?: Element[];
-  error?: Element[];
-  skipped?: Element[];
+  testsuites?: XmlElement[];
+  testsuite?: XmlElement[];
+  testcase?: XmlElement[];
+  failure?: XmlElement[];
+  error?: XmlElement[];
+  skipped?: XmlElement[];
 }
 
 export interface JunitTest extends TestResult {
@@ -49,15 +49,15 @@ export function parseJunit(xml: string): JunitTest[] {
   return testsIn(parser.parse(xml), []);
 }
 
-function suitesIn(element: Element): Element[] {
+function suitesIn(element: XmlElement): XmlElement[] {
   return [...(element.testsuites ?? []), ...(element.testsuite ?? [])];
 }
 
-function problemsOf(element: Element): Element[] {
+function problemsOf(element: XmlElement): XmlElement[] {
   return [...(element.failure ?? []), ...(element.error ?? [])];
 }
 
-function testsIn(suite: Element, outerHints: readonly (string | undefined)[]): JunitTest[] {
+function testsIn(suite: XmlElement, outerHints: readonly (string | undefined)[]): JunitTest[] {
   const hints = [suite['@file'], suite['@name'], ...outerHints];
   const tests = [
     ...(suite.testcase ?? []).map((test) => testOf(test, hints)),
@@ -73,7 +73,7 @@ function testsIn(suite: Element, outerHints: readonly (string | undefined)[]): J
   return tests;
 }
 
-function testOf(test: Element, suiteHints: readonly (string | undefined)[]): JunitTest {
+function testOf(test: XmlElement, suiteHints: readonly (string | undefined)[]): JunitTest {
   const problems = problemsOf(test);
   const message = problems.length > 0 ? problems.map(messageOf).join('\n\n') : undefined;
   return {
@@ -86,7 +86,7 @@ function testOf(test: Element, suiteHints: readonly (string | undefined)[]): Jun
   };
 }
 
-function statusOf(test: Element): TestResult['status'] {
+function statusOf(test: XmlElement): TestResult['status'] {
   // node:test runs a todo test, and writes its failure without counting it.
   if (test.skipped?.some((skip) => skip['@type'] === 'todo')) return 'skipped';
   if (problemsOf(test).length > 0) return 'failed';
@@ -94,7 +94,7 @@ function statusOf(test: Element): TestResult['status'] {
 }
 
 /** The text usually repeats the attribute, though not with the same line breaks. */
-function messageOf({ '@message': summary = '', text = '' }: Element): string {
+function messageOf({ '@message': summary = '', text = '' }: XmlElement): string {
   const squeezed = (words: string): string => words.replace(/\s+|"|&quot;/g, '');
   return squeezed(text).includes(squeezed(summary)) ? text : `${summary}\n${text}`.trim();
 }

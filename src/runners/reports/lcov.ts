@@ -1,6 +1,6 @@
 import type { FileCoverage } from '../../source/file-coverage.js';
 
-type Branch = FileCoverage['branches'][number];
+type LcovBranch = FileCoverage['branches'][number];
 
 /** `DA:line,count[,checksum]` */
 const LINE = /^DA:([1-9]\d*),([^,]*)/;
@@ -9,7 +9,7 @@ const BRANCH = /^BRDA:([1-9]\d*),([efU]*)(.*),([^,]*)$/;
 
 /** Reads a tracefile as LCOV's geninfo(1) defines it. One file can have several sections, one from each process. */
 export function parseLcov(text: string, pathOf: (name: string) => string): Map<string, FileCoverage> {
-  const sections = new Map<string, { lines: Map<number, boolean>; branches: Map<string, Branch> }>();
+  const sections = new Map<string, { lines: Map<number, boolean>; branches: Map<string, LcovBranch> }>();
   let section: ReturnType<typeof sections.get>;
   for (const record of text.split(/[\r\n]+/).map((line) => line.trim())) {
     if (record.startsWith('SF:')) {

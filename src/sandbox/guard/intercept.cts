@@ -1,4 +1,4 @@
-type Callable = (this: unknown, ...args: unknown[]) => unknown;
+type Intercepted = (this: unknown, ...args: unknown[]) => unknown;
 
 /** Puts `replacement` in place of a method, keeping its name and what hangs on it, such as `promisify.custom`. */
 function intercept(
@@ -6,7 +6,7 @@ function intercept(
   name: string,
   replacement: (proceed: (args: unknown[]) => unknown, args: unknown[], self: unknown) => unknown,
 ): void {
-  const methods = owner as Record<string, Callable | undefined>;
+  const methods = owner as Record<string, Intercepted | undefined>;
   const original = methods[name];
   if (typeof original !== 'function') return;
   methods[name] = new Proxy(original, {

@@ -4,7 +4,7 @@ import type { Evidence } from './inferred-shapes.js';
 
 type ObjectShape = Extract<Shape, { kind: 'object' }>;
 /** The field for one of a listener's parameters, or for an item that is iterated over. */
-type Describe = (name: string, evidence: Evidence) => Field;
+type DescribeEvidence = (name: string, evidence: Evidence) => Field;
 
 const EMITTER_MEMBERS =
   /^(on|once|off|emit|(add|remove|prepend)(All)?Listeners?|listener(s|Count)|[gs]etMaxListeners)$/;
@@ -25,7 +25,7 @@ export function streamShape(evidence: Evidence, own: ObjectShape | undefined, it
   return { kind: 'built-in', type: 'Readable', of: [{ name: 'chunks', shape: content }, extras] };
 }
 
-function emitterShape(evidence: Evidence, own: ObjectShape | undefined, describe: Describe): Shape {
+function emitterShape(evidence: Evidence, own: ObjectShape | undefined, describe: DescribeEvidence): Shape {
   const options = evidence.eventNames.map((event): Shape => {
     const name: Field = { name: 'event', shape: { kind: 'literal', value: event } };
     if (event === 'error') return { kind: 'tuple', items: [name, { name: 'error', shape: FAILURE }] };
@@ -41,7 +41,7 @@ function emitterShape(evidence: Evidence, own: ObjectShape | undefined, describe
 export function eventSourceShape(
   evidence: Evidence,
   own: () => ObjectShape | undefined,
-  describe: Describe,
+  describe: DescribeEvidence,
 ): Shape | undefined {
   const events = evidence.eventNames;
   const isAwaited = evidence.uses.some((use) => use.streamed);

@@ -2,7 +2,7 @@
 import type { Node } from 'oxc-parser';
 import type { Value } from '../../domain/search/program.js';
 import { parseSource } from '../../source/ast.js';
-import { type Names, NO_NAMES, ValueReader } from '../existing/values.js';
+import { type BoundNames, NO_NAMES, ValueReader } from '../existing/values.js';
 
 const MOST_EXAMPLES = 6;
 const LONGEST_CALL = 400;
@@ -30,7 +30,7 @@ function argumentsIn(list: string): Node[] | undefined {
 }
 
 /** The constants that are declared shortly before a place in a text. */
-function namesBefore(text: string, end: number): Names {
+function namesBefore(text: string, end: number): BoundNames {
   const before = text.slice(Math.max(end - FARTHEST_DECLARATION, 0), end);
   function initializer(name: string): Node | undefined {
     const declarations = [...before.matchAll(/\b(?:const|var) ([\w$]+) = /g)];

@@ -23,7 +23,7 @@ export interface AddedSetUp {
   mayUseDatabase: boolean;
 }
 
-interface Surroundings {
+interface SetUpContext {
   sources: Sources;
   style: HouseStyle;
   suite: Suite;
@@ -42,7 +42,7 @@ function hasManualMock(sources: Sources, file: string): boolean {
 }
 
 /** The mocks by which the other tests keep this same code from the outside. One that needs its own file is left there. */
-function borrowedMocks({ sources, style, loaded, testFiles }: Surroundings): Addition {
+function borrowedMocks({ sources, style, loaded, testFiles }: SetUpContext): Addition {
   const { doubles } = style.conventions;
   const taint = new Taint(sources);
   const outside = new Set<string>();
@@ -73,7 +73,7 @@ function borrowedMocks({ sources, style, loaded, testFiles }: Surroundings): Add
 }
 
 /** A Pinia store works only where a Pinia is active. */
-function activePinia({ loaded }: Surroundings): Addition {
+function activePinia({ loaded }: SetUpContext): Addition {
   const usesPinia = loaded.some((source) => specifiersOf(source).includes('pinia'));
   if (!usesPinia) return { preamble: [], imports: [] };
   return {
@@ -83,7 +83,7 @@ function activePinia({ loaded }: Surroundings): Addition {
 }
 
 /** A file that exists keeps its own mocks: more would change what its tests run against. */
-export function addedSetUp(file: string, around: Omit<Surroundings, 'loaded'>): AddedSetUp {
+export function addedSetUp(file: string, around: Omit<SetUpContext, 'loaded'>): AddedSetUp {
   const { sources, style, suite, testFiles } = around;
   const existing = sources.text(style.testFile);
   const loaded = importedFrom(sources, [file]).files.flatMap((each) => sources.parsed(each) ?? []);

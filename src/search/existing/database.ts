@@ -28,13 +28,13 @@ export function resetsDatabase(source: ParsedSource, statements: readonly Node[]
   return hooks.some((hook) => /Each$/.test(lastName(hook.callee) ?? '') && EMPTIES.test(textOf(source, hook)));
 }
 
-interface Hooks {
+interface BorrowedHooks {
   preamble: string[];
   imports: Import[];
 }
 
 /** A test file's top-level hooks, if they need nothing of that file but its imports. */
-function portableHooks(source: ParsedSource, sources: Sources): Hooks | undefined {
+function portableHooks(source: ParsedSource, sources: Sources): BorrowedHooks | undefined {
   const statements = source.program.body.filter((statement) => hookIn(statement));
   const names = [...freeIn(source, statements)].filter((name) => !HOOKS.has(name));
   const imports: Import[] = [];
@@ -52,7 +52,11 @@ function portableHooks(source: ParsedSource, sources: Sources): Hooks | undefine
  * The hooks for a new test file, from the closest of `testFiles` that resets the database.
  * Files that run side by side would empty each other's tables. A team with two such files has seen to that.
  */
-export function databaseHooks(testFiles: readonly string[], sources: Sources, isSerial: boolean): Hooks | undefined {
+export function databaseHooks(
+  testFiles: readonly string[],
+  sources: Sources,
+  isSerial: boolean,
+): BorrowedHooks | undefined {
   const resetting = testFiles
     .flatMap((file) => sources.parsed(file) ?? [])
     .filter((source) => resetsDatabase(source, source.program.body, sources) && reachesDatabase(source.path, sources));

@@ -12,7 +12,7 @@ import { constantOf, keyName, lastName } from '../../source/syntax.js';
 import type { Sources } from '../sources.js';
 import type { FileSetUp } from './set-up.js';
 import { rowsAround } from './tables.js';
-import { type Names, ValueReader } from './values.js';
+import { type BoundNames, ValueReader } from './values.js';
 
 const MOST_PER_PLACE = 8;
 /** These say nothing of what a value is for. */
@@ -31,7 +31,7 @@ function namesIn(
   sources: Sources,
   setUp: FileSetUp | undefined,
   row: ReadonlyMap<string, Node>,
-): Names {
+): BoundNames {
   const bindings = bindingsOf(source).filter(({ typeOnly }) => !typeOnly);
   const isOwnFile = source.path === setUp?.testFile;
 

@@ -5,7 +5,7 @@ import { keyName, lastName, propertiesOf, unwrapped } from '../../source/syntax.
 
 const MOST_ROWS = 8;
 
-interface Table {
+interface EachTable {
   rows: Node | undefined;
   /** What takes one row. */
   parameters: readonly Node[];
@@ -13,7 +13,7 @@ interface Table {
   spreadsRows: boolean;
 }
 
-function tableAt(node: Node, inner: Node | undefined): Table | undefined {
+function tableAt(node: Node, inner: Node | undefined): EachTable | undefined {
   if (node.type === 'ForOfStatement' && node.left.type === 'VariableDeclaration' && inner === node.body)
     return { rows: node.right, parameters: node.left.declarations.map(({ id }) => id), spreadsRows: false };
   if (node.type !== 'CallExpression' || !inner || !isFunction(inner)) return undefined;

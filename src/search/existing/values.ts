@@ -10,7 +10,7 @@ const MOST_ITEMS = 24;
 const LONGEST_TEXT = 2000;
 
 /** What the names in an expression stand for. */
-export interface Names {
+export interface BoundNames {
   /** Something that a new test can import, or has in scope. */
   shared(name: string, at: Node): ExportPath | undefined;
   /** The expression that a variable of the test holds. */
@@ -18,12 +18,12 @@ export interface Names {
 }
 
 /** For text that is no module, such as a README. */
-export const NO_NAMES: Names = { shared: () => undefined, initializer: () => undefined };
+export const NO_NAMES: BoundNames = { shared: () => undefined, initializer: () => undefined };
 
 export class ValueReader {
   #depth = 0;
 
-  constructor(private readonly names: Names) {}
+  constructor(private readonly names: BoundNames) {}
 
   /** Undefined where a part of it cannot be had in a new test. */
   read(wrapped: Node | null | undefined): Value | undefined {

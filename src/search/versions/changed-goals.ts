@@ -3,7 +3,7 @@ import type { Place } from '../../domain/reports/measurement.js';
 import { type FileChange, lineAfter } from '../../git/snapshot.js';
 import { isFunction, type ParsedSource, walk } from '../../source/ast.js';
 import { keyName } from '../../source/syntax.js';
-import type { Goal } from '../instrument.js';
+import type { CoverageGoal } from '../instrument.js';
 import type { Subject } from '../subject.js';
 
 /** A longer declaration is a module's wrapper, and no constant. */
@@ -66,7 +66,10 @@ export function changedGoalsOf({ probes, sources }: Subject, files: readonly Cha
 }
 
 /** Numbers the goals of each line, so that a key names the same goal in both versions. */
-function keysOf(goals: readonly Goal[], lineOf: (goal: Goal) => number | undefined): (string | undefined)[] {
+function keysOf(
+  goals: readonly CoverageGoal[],
+  lineOf: (goal: CoverageGoal) => number | undefined,
+): (string | undefined)[] {
   const counts = new Map<string, number>();
   return goals.map((goal) => {
     const line = lineOf(goal);
@@ -86,7 +89,10 @@ export function counterpartsOf(base: Subject, head: Subject, files: readonly Cha
 }
 
 /** Where the head shows what became of a goal of the base, and whether nothing took its place. */
-export function placeOfRemoved({ file, line }: Goal, files: readonly ChangedFile[]): Place & { isDeleted: boolean } {
+export function placeOfRemoved(
+  { file, line }: CoverageGoal,
+  files: readonly ChangedFile[],
+): Place & { isDeleted: boolean } {
   const change = files.find(({ path }) => path === file);
   const hunk = change?.hunks.find(({ oldStart, oldCount }) => line >= oldStart && line < oldStart + oldCount);
   if (!hunk) return { file, line: lineAfter(change, line) ?? line, isDeleted: false };

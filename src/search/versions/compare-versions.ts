@@ -1,6 +1,6 @@
 // Runs the base and the head on the same searched inputs, each in a confined process of the repository's own runner.
 import type { Place } from '../../domain/reports/measurement.js';
-import type { Setup } from '../../domain/search/protocol.js';
+import type { SearchSetup } from '../../domain/search/protocol.js';
 import type { ComparisonTask, VersionDifference } from '../../domain/search/versions.js';
 import { isUndefined } from '../../probe/search/values.js';
 import { houseStyleFor } from '../../test-code/style/dialect.js';
@@ -127,7 +127,7 @@ function failureOf(version: string, { reports, failure }: TaskResult): string | 
   return failure && `the ${version} ${failure}`;
 }
 
-function headSetup(request: ComparisonRequest, { entries, innerFiles }: Entries, versions: Versions): Setup {
+function headSetup(request: ComparisonRequest, { entries, innerFiles }: Entries, versions: Versions): SearchSetup {
   const { head, base, changedGoals, files } = versions;
   const goalsIn = (file: string): number[] =>
     [...changedGoals].flatMap(([goal, place]) => (place.file === file ? goal : []));

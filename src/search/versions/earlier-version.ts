@@ -1,6 +1,6 @@
 // The earlier version of the code, in a process of its own, which runs the batches of programs that a search asks about.
 import { EventEmitter, once } from 'node:events';
-import type { Setup } from '../../domain/search/protocol.js';
+import type { SearchSetup } from '../../domain/search/protocol.js';
 import { runTask, type TaskResult, type VersionMessage } from '../run-task.js';
 import type { SearchSite } from '../site.js';
 
@@ -14,7 +14,7 @@ export class EarlierVersion {
   /** The answers to the last batch that was sent ahead. */
   #ahead: Promise<string | null> = Promise.resolve('');
 
-  constructor(site: SearchSite, setup: Setup) {
+  constructor(site: SearchSite, setup: SearchSetup) {
     this.result = runTask(site, setup, { answer: (message) => this.#onIdle(message) });
     const end = (): void => {
       this.#hasEnded = true;

@@ -1,6 +1,6 @@
 // Writes a finding's steps and assertions as the statements of a test.
 
-import type { Outcome, Step, Value } from '../../domain/search/program.js';
+import type { ProgramStep, StepOutcome, Value } from '../../domain/search/program.js';
 import type { Signature } from '../../domain/search/protocol.js';
 import { says } from '../../probe/search/compare.js';
 import { childrenOf, usedSteps, visit } from '../../probe/search/values.js';
@@ -18,7 +18,8 @@ const isLiteralData = (value: Value): boolean =>
   value.kind === 'literal' ||
   (value.kind === 'array' && value.items.length > 0 && childrenOf(value).every(isLiteralData));
 
-const resultLabel = ({ className = '' }: Outcome): string => (className.endsWith('Response') ? 'response' : 'result');
+const resultLabel = ({ className = '' }: StepOutcome): string =>
+  className.endsWith('Response') ? 'response' : 'result';
 
 export class Body {
   /** For each step, how many later steps and assertions name its result. */
@@ -55,7 +56,7 @@ export class Body {
     return this.script.subject.functions[this.script.finding.callees[position] ?? -1];
   }
 
-  #arguments(step: Step, position: number, on: string): string[] {
+  #arguments(step: ProgramStep, position: number, on: string): string[] {
     const { script } = this;
     const parameters = this.#signatureOf(position)?.parameters ?? [];
     return step.args.map((argument, index) => {
@@ -95,14 +96,14 @@ export class Body {
     this.script.lines.push(...moves.map((tick) => doubles.advanceClock(tick)));
   }
 
-  #wait({ args: [time] }: Step): void {
+  #wait({ args: [time] }: ProgramStep): void {
     const { finding, lines } = this.script;
     const hasClock = finding.observation.usesTimers || finding.program.world.some(([key]) => key === 'clock');
     if (hasClock) this.#advance([time?.kind === 'literal' ? Number(time.value) : 0]);
     else lines.push('await new Promise((resolve) => setTimeout(resolve));');
   }
 
-  #step(step: Step, position: number, outcome: Outcome): void {
+  #step(step: ProgramStep, position: number, outcome: StepOutcome): void {
     const { script } = this;
     const { assert } = script.style;
     let on = script.print(step.on);
@@ -184,9 +185,9 @@ export class Body {
   /** Whether only other results that go straight into calls stand between a step and the call that uses it. */
   #isUsedNext(position: number): boolean {
     const { program, observation } = this.script.finding;
-    const { id } = program.steps[position] as Step;
+    const { id } = program.steps[position] as ProgramStep;
     const user = program.steps.findIndex((step) => usedSteps(step).includes(id));
-    const isPassedOn = (step: Step): boolean =>
+    const isPassedOn = (step: ProgramStep): boolean =>
       this.#uses.get(step.id) === 1 && usedSteps(step).length === 0 && step.action === 'new';
     return !observation.outcomes[user]?.error && program.steps.slice(position + 1, user).every(isPassedOn);
   }

@@ -1,5 +1,5 @@
 import type { Import } from '../../domain/candidate.js';
-import type { FoundTest, Reply, Value, ValueOf } from '../../domain/search/program.js';
+import type { FakeReply, FoundTest, Value, ValueOf } from '../../domain/search/program.js';
 import type { ExportPath, StubTarget, TypeName } from '../../domain/search/shape.js';
 import { DEFAULT_TIME } from '../../probe/search/typical.js';
 import { childrenOf, isEventSource, visitProgram } from '../../probe/search/values.js';
@@ -7,7 +7,7 @@ import { abilitiesOf } from '../../runners/frameworks.js';
 import { moduleName, variableFor } from '../../source/identifiers.js';
 import { objectOf } from '../../test-code/style/code.js';
 import { appendLine } from '../../test-code/style/doubles/kit.js';
-import type { Behavior, HouseStyle, Stub, StubAnswer } from '../../test-code/style/house-style.js';
+import type { HouseStyle, Stub, StubAnswer, StubBehavior } from '../../test-code/style/house-style.js';
 import { type Naming, printCallingBack, printDate, printMember, printReply, printValue } from '../print.js';
 import type { Subject } from '../subject.js';
 import { chooseCasts } from './casts.js';
@@ -191,7 +191,7 @@ export class Script implements Naming {
   }
 
   /** With `cast`, answers are cast, since they hold only what the code reads of a type that the search never saw. */
-  #behaviorOf(replies: readonly Reply[], cast = false): Behavior | undefined {
+  #behaviorOf(replies: readonly FakeReply[], cast = false): StubBehavior | undefined {
     const last = replies.at(-1);
     if (!last) return undefined;
     if (replies.length > 1 && replies.every(({ how }) => how === 'calls')) {
@@ -210,7 +210,7 @@ export class Script implements Naming {
     return { ...this.#answerOf(last, cast), ...(first.length > 0 && { first }) };
   }
 
-  #answerOf(reply: Reply, cast: boolean): StubAnswer {
+  #answerOf(reply: FakeReply, cast: boolean): StubAnswer {
     if (reply.how === 'calls' || reply.how === 'responds') {
       const implementation = printReply(reply, this);
       return { implementation: cast ? `(${implementation}) as never` : implementation };
@@ -223,7 +223,7 @@ export class Script implements Naming {
     return reply.how === 'returns' ? { returns: answer } : { resolves: answer };
   }
 
-  answerOf(reply: Reply, target: StubTarget): StubAnswer {
+  answerOf(reply: FakeReply, target: StubTarget): StubAnswer {
     return this.#answerOf(reply, this.#needsCast(target));
   }
 
@@ -283,7 +283,7 @@ export class Script implements Naming {
       const target = key.startsWith('stub:') ? this.subject.stubs[Number(key.slice('stub:'.length))] : undefined;
       if (target && value.kind === 'fake') this.#arrangeStub(target, value);
       else if (key === 'random') {
-        const draws = childrenOf(value).map((draw): Reply => ({ how: 'returns', value: draw }));
+        const draws = childrenOf(value).map((draw): FakeReply => ({ how: 'returns', value: draw }));
         this.add(doubles.spyOn('Math', 'random', this.#behaviorOf(draws)));
       } else if (key.startsWith('env:')) this.#setVariable(key, value);
     }

@@ -1,5 +1,5 @@
 // Arranges a test through the team's own doubles. Each reply is given once, so that what they arranged still holds after it.
-import type { Reply, SentRequest, Value, ValueOf } from '../../domain/search/program.js';
+import type { FakeReply, SentRequest, Value, ValueOf } from '../../domain/search/program.js';
 import type { StubTarget } from '../../domain/search/shape.js';
 import { literal } from '../../probe/search/values.js';
 import { quote } from '../../test-code/style/code.js';
@@ -22,7 +22,7 @@ export function answerThroughMock(script: Script, target: StubTarget, fake: Valu
   script.lines.push(...(doubles.answerOnce?.(mock, answers, isAsserted && !clearsMocks) ?? []));
 }
 
-function responseCode(script: Script, { how, value }: Reply): string {
+function responseCode(script: Script, { how, value }: FakeReply): string {
   if (how === 'rejects' || how === 'throws' || value.kind !== 'built-in') return 'HttpResponse.error()';
   const print = (part: Value): string => printValue(part, withoutCasts(script));
   const [status = '200', body = 'undefined', headers = '{}'] = value.items.map(print);

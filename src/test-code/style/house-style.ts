@@ -29,7 +29,7 @@ export type StubAnswer =
   { returns: string } | { throws: string } | { resolves: string } | { rejects: string } | { implementation: string };
 
 /** A lasting answer, after the `first` ones, which are each given once. */
-export type Behavior = StubAnswer & { first?: readonly StubAnswer[] };
+export type StubBehavior = StubAnswer & { first?: readonly StubAnswer[] };
 
 /** Part of a test's arrangement. Put `lines` in the body, and the rest in the candidate. */
 export interface Stub {
@@ -45,7 +45,7 @@ export interface SpyStub extends Stub {
 
 export interface Doubles {
   /** An expression for a new spy. */
-  spy(behavior?: Behavior): string;
+  spy(behavior?: StubBehavior): string;
   /** Call number `index`, from 0, had these arguments. Leave it out for a spy that was called once. */
   calledWith(spy: string, args: readonly string[], index?: number): string;
   calledTimes(spy: string, count: number): string;
@@ -54,9 +54,9 @@ export interface Doubles {
   /** Declares `binding`, such as `{ a, b }`, from a new copy of a repository file. Undefined where that cannot be had. */
   freshImport(file: string, binding: string): string[] | undefined;
   /** Replaces a method until the test ends, as `Math`, `random`. With `as`, the spy gets that variable. */
-  spyOn(object: string, method: string, behavior?: Behavior, as?: string): SpyStub;
+  spyOn(object: string, method: string, behavior?: StubBehavior, as?: string): SpyStub;
   /** Replaces a function that the code under test imports. Undefined where the runner has no way to. */
-  mockExport(target: Import, behavior?: Behavior): SpyStub | undefined;
+  mockExport(target: Import, behavior?: StubBehavior): SpyStub | undefined;
   /** Has a mock of the team's give these answers, once each. Unset where the library has no such mocks. */
   answerOnce?(mock: string, answers: readonly StubAnswer[], forgetsCalls: boolean): string[];
   /** Stops the clock at the `Date` expression `now`, and takes over the timers. */

@@ -5,7 +5,7 @@ import { definitionAt } from '../../requirements/definitions.js';
 import type { BehaviorChange } from '../../search/versions/compare-versions.js';
 import { isLegible, makeFinding, outcomeWords, span } from '../finding.js';
 import type { ComparisonRun } from '../verifier-run.js';
-import { type Caught, catchSuspects, type Suspect } from './catching-test.js';
+import { type Caught, catchSuspects, type SuspectedChange } from './catching-test.js';
 import { compareWithBase, filesToCompare } from './compare.js';
 import { errorOf, type Intent, intentOf, isCaseOf, suspicionOf } from './intent.js';
 import { keepTests } from './kept-tests.js';
@@ -22,10 +22,10 @@ export interface BehaviorResult {
   comparison: Comparison | undefined;
 }
 
-type Judged = Suspect & { intent: Intent };
+type Judged = SuspectedChange & { intent: Intent };
 
 /** Whether the change wrote a `@throws` above the function that is called. */
-function documentsThrow({ subjects, earlier }: ComparisonRun, { change, subject }: Suspect): boolean {
+function documentsThrow({ subjects, earlier }: ComparisonRun, { change, subject }: SuspectedChange): boolean {
   const { file = '', line = 0 } = subject.functions[change.found.callees.at(-1) ?? -1] ?? {};
   const judged = subjects.find(({ source }) => source.path === file);
   if (!judged) return false;
@@ -37,7 +37,7 @@ function documentsThrow({ subjects, earlier }: ComparisonRun, { change, subject 
 }
 
 /** The most suspect come first. */
-async function judge(run: ComparisonRun, statement: Statement, found: readonly Suspect[]): Promise<Judged[]> {
+async function judge(run: ComparisonRun, statement: Statement, found: readonly SuspectedChange[]): Promise<Judged[]> {
   const all = found.map(({ change }) => change);
   const judged = found
     .filter(({ change }) => isLegible(change.text))

@@ -19,18 +19,18 @@ import type { TestPair } from './kept-tests.js';
 
 const LONGEST_TITLE = 90;
 
-export interface Suspect {
+export interface SuspectedChange {
   change: BehaviorChange;
   subject: Subject;
 }
 
 /** A suspect whose test passes at the base, and fails at the head. */
-export interface Caught extends Suspect {
+export interface Caught extends SuspectedChange {
   catchingTest: NonNullable<Finding['catchingTest']>;
   candidates: TestPair;
 }
 
-function fileOf({ change: { found, cause } }: Suspect): string {
+function fileOf({ change: { found, cause } }: SuspectedChange): string {
   return originOf(found.program, found.program.steps.at(-1))?.file ?? cause.file;
 }
 
@@ -41,7 +41,7 @@ function titleOf({ text }: BehaviorChange, side: 'before' | 'after'): string {
   return titles.find((title) => title.length <= LONGEST_TITLE) ?? 'keeps its outcome';
 }
 
-function candidateOf(suspect: Suspect, side: 'before' | 'after', style: HouseStyle): Candidate | undefined {
+function candidateOf(suspect: SuspectedChange, side: 'before' | 'after', style: HouseStyle): Candidate | undefined {
   const { program, callees, name: group } = suspect.change.found;
   const observation: Observation = suspect.change.found[side];
   const subject = fileOf(suspect);
@@ -69,7 +69,7 @@ function candidateOf(suspect: Suspect, side: 'before' | 'after', style: HouseSty
   };
 }
 
-async function written(suspect: Suspect, placer: Placer): Promise<Caught | undefined> {
+async function written(suspect: SuspectedChange, placer: Placer): Promise<Caught | undefined> {
   const style = placer.styleOf(fileOf(suspect));
   const before = candidateOf(suspect, 'before', style);
   if (!before) return undefined;
@@ -95,7 +95,7 @@ export function statusOf(results: readonly FileResult[], file: string): 'passed'
 export async function catchSuspects(
   { context, measurement }: ComparisonRun,
   base: Snapshot,
-  suspects: readonly Suspect[],
+  suspects: readonly SuspectedChange[],
   count: number,
 ): Promise<Caught[]> {
   if (suspects.length === 0) return [];

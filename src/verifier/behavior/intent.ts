@@ -18,7 +18,7 @@ const FIX_OR_FEATURE = /\b(?:feat|fix|add|allow|accept|support|handle|new)/i;
 /** `unclear`: nothing explains it, but it is too slight, or its input too unusual, to post without a model's word. */
 export type Intent = { kind: 'explained'; reason: string } | { kind: 'suspect' | 'unclear' | 'contrived' };
 
-interface Evidence {
+interface IntentEvidence {
   change: BehaviorChange;
   statement: Statement;
   /** All that the comparison found. */
@@ -26,7 +26,7 @@ interface Evidence {
   /** The doc comment of the called function has a `@throws` that the change wrote. */
   documentsThrow: boolean;
 }
-type Rule = (evidence: Evidence) => Intent | undefined;
+type IntentRule = (evidence: IntentEvidence) => Intent | undefined;
 
 const explained = (reason: string): Intent => ({ kind: 'explained', reason });
 
@@ -89,37 +89,37 @@ export function expectsThrow(testCode: string, name: string, message: string): b
   return /throw|reject/i.test(testCode) && (isNamed || quoted.some((text) => message.includes(text)));
 }
 
-const shownByChange: Rule = ({ change, all }) => {
+const shownByChange: IntentRule = ({ change, all }) => {
   if (isShown(change)) return explained("The change's tests or docs show it.");
   if (change.found.oddness >= ODD) return { kind: 'contrived' };
   const isLikeShown = all.some((other) => isShown(other) && isCaseOf(change, other) && !goesOwnWay(change, other));
   return isLikeShown ? explained("The change's tests or docs show a case like it.") : undefined;
 };
 
-const usesSomethingNew: Rule = ({ change: { found, hasOtherParameters, cause }, statement }) => {
+const usesSomethingNew: IntentRule = ({ change: { found, hasOtherParameters, cause }, statement }) => {
   if (found.newWord !== undefined) return explained(`It uses "${found.newWord}", which the change adds or removes.`);
   return hasOtherParameters && !statement.claims.has(cause.file) ? explained('Its parameters changed.') : undefined;
 };
 
-const mendsFault: Rule = ({ change: { found } }) => {
+const mendsFault: IntentRule = ({ change: { found } }) => {
   if (found.symptom === 'mends') return explained('It used to crash, or to give no sound value.');
   if (found.roundTrip?.holdsIn === 'head') return explained(`${found.roundTrip.inverse} now gives the input back.`);
   return undefined;
 };
 
-const breaksClaim: Rule = ({ change, statement }) =>
+const breaksClaim: IntentRule = ({ change, statement }) =>
   statement.claims.has(change.cause.file) ? { kind: 'suspect' } : undefined;
 
-const isOutOfReach: Rule = ({ change }) => (change.found.isInner ? { kind: 'unclear' } : undefined);
+const isOutOfReach: IntentRule = ({ change }) => (change.found.isInner ? { kind: 'unclear' } : undefined);
 
 /** No author means an error of the engine's. An input of doubtful type may have passed by luck, though. */
-const crashes: Rule = ({ change: { text, found, branch } }) => {
+const crashes: IntentRule = ({ change: { text, found, branch } }) => {
   if (!isCrash(text.after) || found.symptom !== 'throws') return undefined;
   const lacksValue = /of (?:undefined|null)/.test(text.after);
   return { kind: found.oddness < ORDINARY || branch === 'removed' || lacksValue ? 'suspect' : 'unclear' };
 };
 
-const announcesThrow: Rule = ({ change: { text, found }, statement, documentsThrow, all }) => {
+const announcesThrow: IntentRule = ({ change: { text, found }, statement, documentsThrow, all }) => {
   const { message } = thrownIn(text.after) ?? {};
   if (message === undefined) return undefined;
   if (documentsThrow || (message.length > 8 && statement.prose.includes(message)))
@@ -131,7 +131,7 @@ const announcesThrow: Rule = ({ change: { text, found }, statement, documentsThr
     : undefined;
 };
 
-const isAnnounced: Rule = ({ change, statement }) => {
+const isAnnounced: IntentRule = ({ change, statement }) => {
   if (statement.isBreaking) return explained('The change says that it is a breaking one.');
   const isNamed = (input: Primitive): boolean => {
     if (input === '') return /\bempty\b/i.test(statement.words);
@@ -143,7 +143,7 @@ const isAnnounced: Rule = ({ change, statement }) => {
 };
 
 /** The tests changed with the code, in ways that the search could not repeat. */
-const isRetested: Rule = ({ change, statement, all }) => {
+const isRetested: IntentRule = ({ change, statement, all }) => {
   const wasRepeated = all.some((other) => isShown(other) && other.cause.file === change.cause.file);
   const isGrave = change.found.symptom === 'throws' || change.found.roundTrip?.holdsIn === 'base';
   return statement.retested.has(change.cause.file) && !wasRepeated && !isGrave
@@ -151,20 +151,20 @@ const isRetested: Rule = ({ change, statement, all }) => {
     : undefined;
 };
 
-const isPlainToSee: Rule = ({ change: { found, branch } }) => {
+const isPlainToSee: IntentRule = ({ change: { found, branch } }) => {
   if (found.origin === 'documented') return undefined;
   if (found.share > MOST_CALLS) return explained('Most calls of the function change with it.');
   const isOtherValue = found.symptom === 'changes' || WIDENING.includes(found.symptom);
   return branch === 'added' && isOtherValue ? explained('A new branch does just this.') : undefined;
 };
 
-const dropsGuard: Rule = ({ change }) => {
+const dropsGuard: IntentRule = ({ change }) => {
   const isEmpty = inputsOf(change).some((input) => !input && input !== false);
   return change.branch === 'removed' && isEmpty ? { kind: 'suspect' } : undefined;
 };
 
 /** A fix must change something. Where it plainly mends other calls, this one is a side effect. */
-const isTheFix: Rule = ({ change, statement: { words }, all }) => {
+const isTheFix: IntentRule = ({ change, statement: { words }, all }) => {
   const { symptom, name, roundTrip } = change.found;
   if (WIDENING.includes(symptom) && FIX_OR_FEATURE.test(words)) return explained('It takes more input than before.');
   if (symptom === 'throws' || symptom === 'rejects' || roundTrip) return undefined;
@@ -173,7 +173,7 @@ const isTheFix: Rule = ({ change, statement: { words }, all }) => {
   return named && !isSideEffect ? explained(`The title or the changelog names ${named}.`) : undefined;
 };
 
-const RULES: readonly Rule[] = [
+const RULES: readonly IntentRule[] = [
   shownByChange,
   usesSomethingNew,
   mendsFault,
@@ -188,7 +188,7 @@ const RULES: readonly Rule[] = [
   isTheFix,
 ];
 
-export function intentOf(evidence: Evidence): Intent {
+export function intentOf(evidence: IntentEvidence): Intent {
   for (const rule of RULES) {
     const intent = rule(evidence);
     if (intent) return intent;

@@ -1,7 +1,7 @@
 import { definitionAt } from '../../requirements/definitions.js';
 import { type OwnPackage, packageOf } from '../../requirements/entry.js';
 import type { CodeExample, Requirement } from '../../requirements/requirement.js';
-import { type Asking, type Evaluation, evaluateExamples } from '../../search/questions.js';
+import { type Evaluation, evaluateExamples, type SearchRequest } from '../../search/questions.js';
 import type { JobContext } from '../../workspace/job-context.js';
 import type { CallSetup } from '../call-setup.js';
 import type { JudgedFile } from '../subject.js';
@@ -40,7 +40,7 @@ function isUnrepeatable(
 }
 
 /** Evaluates examples against one file. A throw counts only if the statements before the call do not throw by themselves. */
-async function evaluate(asking: Asking, items: readonly Item[]): Promise<Evaluation[]> {
+async function evaluate(asking: SearchRequest, items: readonly Item[]): Promise<Evaluation[]> {
   const evaluations = await evaluateExamples(
     asking,
     items.map(({ run: { setup, alias }, example: { call, expectation } }) => ({

@@ -5,7 +5,7 @@ import { UserError } from '../../domain/errors.js';
 import type { Snapshot } from '../../git/snapshot.js';
 import type { JobContext } from '../job-context.js';
 import { fingerprintOf, linkPackages, modulesIn, privateFolders } from './link-packages.js';
-import { PackagePlanner, type Plan } from './package-planner.js';
+import { type InstallPlan, PackagePlanner } from './package-planner.js';
 
 /** Absolute paths for the sandbox. */
 export interface PackagePaths {
@@ -43,7 +43,7 @@ function isRealFolder(root: string, folder: string): boolean {
   }
 }
 
-async function relink(context: JobContext, plan: Plan, root: string, old: Stamp | undefined): Promise<Stamp> {
+async function relink(context: JobContext, plan: InstallPlan, root: string, old: Stamp | undefined): Promise<Stamp> {
   const sources = await plan.sources();
   const folders = [...new Set([...plan.cacheFolders, ...sources.flatMap((source) => source.folders)])];
   const lost = folders.find((folder) => !isRealFolder(root, folder));

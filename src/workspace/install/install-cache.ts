@@ -17,7 +17,7 @@ const entrySchema = z.object({
   installedAt: z.string(),
   census: z.string(),
 });
-type Entry = z.infer<typeof entrySchema>;
+type InstallEntry = z.infer<typeof entrySchema>;
 
 const day = 24 * 60 * 60 * 1000;
 const keptInstalls = 8;
@@ -61,7 +61,7 @@ function harvest(tree: string, project: Project, target: string): void {
     fs.mkdirSync(join(root, folder), { recursive: true });
     fs.renameSync(modulesIn(tree, folder), modulesIn(root, folder));
   }
-  const entry: Entry = { version: 1, folders, installedAt: tree, census: censusOf(root, folders) };
+  const entry: InstallEntry = { version: 1, folders, installedAt: tree, census: censusOf(root, folders) };
   fs.writeFileSync(join(target, 'install.json'), JSON.stringify(entry));
 }
 

@@ -11,7 +11,7 @@ import { fingerprintOf, type PackageSource } from './link-packages.js';
 import { findProjects, hasDependencies, type Project, packageFolders } from './projects.js';
 
 /** Where a snapshot's packages come from. */
-export interface Plan {
+export interface InstallPlan {
   /** A worktree that was filled under the same identity needs nothing. */
   identity: string;
   /** The folders whose node_modules get private caches. The root is always one. */
@@ -40,14 +40,14 @@ function committedFoldersOf(snapshot: Snapshot): string[] {
 /** Decides once in a job, for each project, between the user's installed packages and an install of our own. */
 export class PackagePlanner {
   private readonly projects = new Map<string, Promise<Project[]>>();
-  private readonly plans = new Map<string, Promise<Plan>>();
+  private readonly plans = new Map<string, Promise<InstallPlan>>();
   private readonly supplies = new Map<string, Promise<Supply>>();
   private readonly installs = new Map<string, Promise<PackageSource>>();
   private checkout: Promise<Project[]> | undefined;
 
   constructor(private readonly context: JobContext) {}
 
-  planFor(snapshot: Snapshot): Promise<Plan> {
+  planFor(snapshot: Snapshot): Promise<InstallPlan> {
     return remember(this.plans, snapshot.tree, async () => {
       const projects = await this.projectsOf(snapshot);
       const supplies = await Promise.all(

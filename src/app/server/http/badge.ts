@@ -5,7 +5,7 @@ import type { SqlStore } from '../../../store/sql-store.js';
 import type { StateStore } from '../../../store/store.js';
 import { repositoryKey } from '../../work.js';
 import { findRepository } from './find-repository.js';
-import type { Route } from './listen.js';
+import type { ServerRoute } from './listen.js';
 import { same } from './operations.js';
 import { text } from './reply.js';
 import type { RepositoryReaders } from './sign-in.js';
@@ -32,7 +32,7 @@ export function revokeBadge(state: StateStore, key: string): Promise<void> {
   return state.delete(key, SECRET);
 }
 
-export function badgeRoute(store: SqlStore, readers: RepositoryReaders): Route {
+export function badgeRoute(store: SqlStore, readers: RepositoryReaders): ServerRoute {
   async function mayShow(key: string, given: string | undefined): Promise<boolean> {
     if (given !== undefined) return same(given, (await store.state.get(key, SECRET, z.string())) ?? '');
     const repository = await findRepository(store, key);

@@ -6,7 +6,7 @@ import { messageOf, UserError } from '../../../domain/errors.js';
 import { type Reply, send, text } from './reply.js';
 
 /** Undefined leaves the request to the next route. */
-export type Route = (request: IncomingMessage, url: URL) => Promise<Reply | undefined> | Reply | undefined;
+export type ServerRoute = (request: IncomingMessage, url: URL) => Promise<Reply | undefined> | Reply | undefined;
 
 export interface Listener {
   url: string;
@@ -18,7 +18,7 @@ const ORIGIN = 'http://assayer';
 
 export async function listen(
   place: { host: string; port: number; variable: string },
-  routes: readonly Route[],
+  routes: readonly ServerRoute[],
   onError: (error: unknown) => void,
 ): Promise<Listener> {
   async function answer(request: IncomingMessage): Promise<Reply> {

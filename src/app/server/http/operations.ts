@@ -2,7 +2,7 @@ import { createHash, timingSafeEqual } from 'node:crypto';
 import type { Database } from '../../../store/database.js';
 import { type GithubHealth, KEY_REFUSED } from '../github-health.js';
 import type { Metrics } from '../metrics.js';
-import { type Route, within } from './listen.js';
+import { type ServerRoute, within } from './listen.js';
 import { text } from './reply.js';
 
 const PROMETHEUS = 'text/plain; version=0.0.4; charset=utf-8';
@@ -14,7 +14,7 @@ export function operationsRoute(parts: {
   metricsToken: string | undefined;
   stopping: AbortSignal;
   health: GithubHealth;
-}): Route {
+}): ServerRoute {
   return async (request, url) => {
     switch (url.pathname) {
       case '/':

@@ -2,7 +2,7 @@ import { createHmac } from 'node:crypto';
 import type { Backlog } from '../../../queue/backlog.js';
 import { listStuck, retryStuck } from '../../stuck.js';
 import type { Services } from '../services.js';
-import type { Route } from './listen.js';
+import type { ServerRoute } from './listen.js';
 import { same } from './operations.js';
 import { text } from './reply.js';
 
@@ -14,7 +14,7 @@ export function operatorAuthorization(privateKey: string): string {
 }
 
 /** What `assayer queue` talks to. It cannot go to the database, as the embedded one is open in this process. */
-export function queueRoute({ store, queue }: Services, backlog: Backlog, privateKey: string): Route {
+export function queueRoute({ store, queue }: Services, backlog: Backlog, privateKey: string): ServerRoute {
   const services = { store, queue, backlog };
   return async (request, url) => {
     if (url.pathname !== QUEUE_PATH) return undefined;

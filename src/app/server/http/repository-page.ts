@@ -10,7 +10,7 @@ import { FLAKY_TESTS, OPEN_PROPOSALS, OVERVIEW, storedOverviewSchema } from '../
 import { repositoryKey } from '../../work.js';
 import { badgePathOf, createBadge, revokeBadge } from './badge.js';
 import { findRepository } from './find-repository.js';
-import type { Route } from './listen.js';
+import type { ServerRoute } from './listen.js';
 import { page, type Reply, text } from './reply.js';
 import { decoded } from './run-page.js';
 import type { RepositoryReaders } from './sign-in.js';
@@ -35,7 +35,7 @@ const TOO_MANY = notice(429, 'Try again later', `Assayer shows ${FILES_AN_HOUR} 
 const NOT_ADMIN = notice(403, 'Only an admin can do this', "Open the repository's page as an admin, and try again.");
 
 /** `/repos/<GitHub's id>/` and what is under it. The id outlasts a new name, and tells a stranger nothing. */
-export function repositoryPageRoute(parts: Parts): Route {
+export function repositoryPageRoute(parts: Parts): ServerRoute {
   const { store, readers } = parts;
   const sources = new SourceReader(parts.probot);
   return async (request, url) => {

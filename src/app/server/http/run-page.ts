@@ -2,7 +2,7 @@ import { renderNotice } from '../../../render/html/document.js';
 import { type PageFiles, renderRunPage, renderSourcePage } from '../../../render/html/run-page.js';
 import type { RunDetails } from '../../../store/run-details.js';
 import type { SqlRuns } from '../../../store/sql-runs.js';
-import type { Route } from './listen.js';
+import type { ServerRoute } from './listen.js';
 import { page, type Reply, text } from './reply.js';
 import type { RepositoryReaders } from './sign-in.js';
 
@@ -23,7 +23,7 @@ const NOT_FOUND = page(
 );
 
 /** `/runs/<token>/` and what is under it. Its links are relative, so a proxy may put a path in front. */
-export function runPageRoute(runs: SqlRuns, readers: RepositoryReaders): Route {
+export function runPageRoute(runs: SqlRuns, readers: RepositoryReaders): ServerRoute {
   return async (request, url) => {
     if (!url.pathname.startsWith('/runs/')) return undefined;
     if (request.method !== 'GET' && request.method !== 'HEAD') return text(405, 'Use GET.', { allow: 'GET, HEAD' });

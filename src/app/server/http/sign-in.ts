@@ -10,7 +10,7 @@ import { renderNotice } from '../../../render/html/document.js';
 import type { StoredRepository } from '../../../store/store.js';
 import { repositoryKey } from '../../work.js';
 import type { ServerConfig } from '../config.js';
-import type { Route } from './listen.js';
+import type { ServerRoute } from './listen.js';
 import { page, type Reply, text } from './reply.js';
 import { Seal } from './seal.js';
 
@@ -59,7 +59,7 @@ function cookieOf(request: IncomingMessage, name: string): string | undefined {
   return pairs.find((pair) => pair.startsWith(`${name}=`))?.slice(name.length + 1);
 }
 
-interface Parts {
+interface SignInParts {
   probot: Probot;
   github: GithubAddresses;
   fetch: typeof fetch;
@@ -77,7 +77,7 @@ export class RepositoryReaders {
   readonly #visit: Seal<z.infer<typeof visitSchema>>;
   readonly #visibility = new Map<string, { isPublic: boolean; at: number }>();
 
-  constructor(private readonly parts: Parts) {
+  constructor(private readonly parts: SignInParts) {
     const {
       ASSAYER_PUBLIC_URL: url = '',
       GITHUB_CLIENT_ID: id,
@@ -114,7 +114,7 @@ export class RepositoryReaders {
   }
 
   /** Where GitHub sends the browser back to. */
-  readonly callbackRoute: Route = async (request, { pathname, searchParams }) => {
+  readonly callbackRoute: ServerRoute = async (request, { pathname, searchParams }) => {
     if (pathname !== CALLBACK_PATH || !this.#client) return undefined;
     const state = searchParams.get('state') ?? '';
     const code = searchParams.get('code');

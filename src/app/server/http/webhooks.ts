@@ -3,7 +3,7 @@ import { finished } from 'node:stream/promises';
 import type { Probot } from 'probot';
 import type { Metrics } from '../metrics.js';
 import type { Services } from '../services.js';
-import { type Route, within } from './listen.js';
+import { type ServerRoute, within } from './listen.js';
 import { type Reply, text } from './reply.js';
 
 export const WEBHOOK_PATH = '/api/github/webhooks';
@@ -30,7 +30,7 @@ type WebhookEvent = Parameters<Probot['receive']>[0];
 export function webhookRoute(
   { probot, store, log }: Pick<Services, 'probot' | 'store' | 'log'>,
   metrics: Metrics,
-): Route {
+): ServerRoute {
   const budget = { bytes: MOST_BUFFERED };
 
   async function answer(request: IncomingMessage): Promise<Reply> {

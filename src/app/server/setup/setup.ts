@@ -15,7 +15,7 @@ import {
 } from '../../../render/html/setup-pages.js';
 import { publicUrlSchema, readSetupConfig } from '../config.js';
 import { envFileOf } from '../environment.js';
-import { listen, type Route } from '../http/listen.js';
+import { listen, type ServerRoute } from '../http/listen.js';
 import { same } from '../http/operations.js';
 import { HTML, type Reply } from '../http/reply.js';
 import { type Credentials, convert, manifestFor } from './manifest.js';
@@ -99,7 +99,7 @@ export async function startSetup(env: NodeJS.ProcessEnv): Promise<{ url: string;
     return page(200, renderSetupDone(file, installUrl));
   }
 
-  const route: Route = (request, { pathname, searchParams: query }) => {
+  const route: ServerRoute = (request, { pathname, searchParams: query }) => {
     if (!same(query.get('state') ?? '', state))
       return page(403, renderNotice('This is not the address', 'Open the whole address that "assayer setup" printed.'));
     if (pathname === '/manifest') return toGitHub(query, request.headers.host);

@@ -7,7 +7,7 @@ import type { Sources } from '../../../search/sources.js';
 import type { Harness } from '../../../search/subject.js';
 import type { ParsedSource } from '../../../source/ast.js';
 import type { HouseStyle } from '../../../test-code/style/house-style.js';
-import type { AppTest, Title } from './app-test.js';
+import type { AppTest, AppTitle } from './app-test.js';
 
 /** How a hook complains that it has no provider above it. */
 export const DEMANDS_PROVIDER = /\b(within|inside|outside|wrap\w*|without|missing)\b.*Provider|No \w+ set/i;
@@ -49,7 +49,7 @@ export interface Tested {
   /** How much a test does. Those that do least come first. */
   effortOf(test: AppTest): number;
   /** Writes the test's body into `test.script`. `all` holds every test of this entry, the plainest first. */
-  write(test: AppTest, all: readonly AppTest[]): Title | undefined;
+  write(test: AppTest, all: readonly AppTest[]): AppTitle | undefined;
 }
 
 export function isAskedFor(node: Node, { source, task }: AppFile): boolean {

@@ -1,6 +1,6 @@
 import type { Node } from 'oxc-parser';
 import type { Candidate, Import, Scenario } from '../../../domain/candidate.js';
-import type { FoundTest, Observation, Outcome, Value } from '../../../domain/search/program.js';
+import type { FoundTest, Observation, StepOutcome, Value } from '../../../domain/search/program.js';
 import { fits, says } from '../../../probe/search/compare.js';
 import { isExact } from '../../../probe/search/values.js';
 import { conditionOf, lastCheckOf } from '../../../search/conditions.js';
@@ -11,7 +11,7 @@ import { Script } from '../../../search/writing/script.js';
 import { IN_WORDS } from '../search/value-words.js';
 import type { AppFile } from './adapter.js';
 
-export interface Title {
+export interface AppTitle {
   name: string;
   /** For when another test has the same name. */
   fuller?: string;
@@ -34,8 +34,8 @@ export function inWords(value: Value | undefined): string | undefined {
   return code.length <= 28 && !code.includes('…') ? code : undefined;
 }
 
-type Calls = Observation['calls'][number];
-const asValue = (calls: Calls | undefined): Value => ({
+type SpyCalls = Observation['calls'][number];
+const asValue = (calls: SpyCalls | undefined): Value => ({
   kind: 'array',
   items: [{ kind: 'literal', value: calls?.count ?? 0 }, ...(calls?.args.flat() ?? [])],
 });
@@ -48,7 +48,7 @@ function isFrameworksOwn(value: Value): boolean {
 }
 
 /** That a listener was called says enough of what the framework passed to it. */
-function withOwnArguments(calls: Calls): Calls {
+function withOwnArguments(calls: SpyCalls): SpyCalls {
   const own = (value: Value): Value => (isFrameworksOwn(value) ? { kind: 'opaque' } : value);
   return { ...calls, args: calls.args.map((call) => call.map(own)) };
 }
@@ -64,7 +64,7 @@ function standsForHook(fake: number, { program }: FoundTest, { stubs }: Subject)
 export class AppTest {
   readonly script: Script;
   readonly args: Value[];
-  readonly outcome: Outcome;
+  readonly outcome: StepOutcome;
   /** The mutants that no assertion catches yet, each with what the harness reported under it. */
   readonly #uncaught: Map<number, Observation>;
 
@@ -136,7 +136,7 @@ export class AppTest {
    * A key that the test's own facts lack is to be asserted as absent. Keys without a rank are never picked.
    */
   choose(
-    factsOf: (outcome: Outcome) => Facts,
+    factsOf: (outcome: StepOutcome) => Facts,
     wanted: readonly string[],
     rank: (key: string) => number | undefined,
   ): string[] {

@@ -1,5 +1,5 @@
 // A test's inputs as they stand in its title.
-import type { FoundTest, Step, Value } from '../../../domain/search/program.js';
+import type { FoundTest, ProgramStep, Value } from '../../../domain/search/program.js';
 import type { Field } from '../../../domain/search/shape.js';
 import { fits } from '../../../probe/search/compare.js';
 import { childrenOf, isOnlyMethods, isUndefined, visitProgram } from '../../../probe/search/values.js';
@@ -10,7 +10,7 @@ const LONGEST_INPUTS = 50;
 const LONGEST_START = 24;
 const MOST_DIFFERENCES = 2;
 
-export const focusOf = ({ program, focus }: FoundTest): Step => program.steps[focus] as Step;
+export const focusOf = ({ program, focus }: FoundTest): ProgramStep => program.steps[focus] as ProgramStep;
 
 function parametersOf({ finding, subject }: Script): Field[] {
   return subject.functions[finding.callee ?? -1]?.parameters ?? [];
@@ -123,7 +123,7 @@ function timesInWords(name: string, times: number): string {
 
 /** "after push twice and pop", from the calls that set a test up. */
 export function setUpOf({ program, focus }: FoundTest): string | undefined {
-  const receiverOf = (step: Step | undefined): number | undefined =>
+  const receiverOf = (step: ProgramStep | undefined): number | undefined =>
     step?.on.kind === 'result' ? step.on.step : undefined;
   const own = receiverOf(program.steps[focus]);
   const earlier = program.steps

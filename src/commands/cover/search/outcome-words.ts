@@ -1,5 +1,5 @@
 // What a test's own step does, as its title says it.
-import type { FoundTest, Outcome, ThrownError, Value } from '../../../domain/search/program.js';
+import type { FoundTest, StepOutcome, ThrownError, Value } from '../../../domain/search/program.js';
 import { fits, says } from '../../../probe/search/compare.js';
 import { FAKE_FAILURE } from '../../../probe/search/typical.js';
 import { isUndefined } from '../../../probe/search/values.js';
@@ -30,7 +30,7 @@ interface Setting {
   siblings: readonly FoundTest[];
 }
 
-function verbOf(script: Script, { iterated, awaited }: Outcome): string {
+function verbOf(script: Script, { iterated, awaited }: StepOutcome): string {
   if (iterated) return 'yields';
   if (awaited) return 'resolves to';
   return focusOf(script.finding).action === 'get' ? 'is' : 'returns';
@@ -39,7 +39,7 @@ function verbOf(script: Script, { iterated, awaited }: Outcome): string {
 const forInputs = (inputs: Inputs | undefined): string | undefined =>
   inputs && sentence('for', inputs.main, inputs.options);
 
-function failureOf(error: ThrownError, { awaited }: Outcome): OutcomeWords {
+function failureOf(error: ThrownError, { awaited }: StepOutcome): OutcomeWords {
   if (error.message === FAKE_FAILURE) return { here: PASSES_ON, always: PASSES_ON };
   const here = `${awaited ? 'rejects with' : 'throws'} ${errorInWords(error)}`;
   return { here, always: here };

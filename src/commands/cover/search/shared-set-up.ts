@@ -10,7 +10,7 @@ import { objectOf } from '../../../test-code/style/code.js';
 /** Anything shorter is easier to read where it is used. */
 const SHORTEST_SHARED = 48;
 
-interface Use {
+interface SetUpUse {
   script: Script;
   argument: ValueOf<'object' | 'array'>;
   parameter: Field;
@@ -29,7 +29,7 @@ function infersItsType(shape: Shape): boolean {
   return /^(number|string|boolean|built-in)$/.test(shape.kind);
 }
 
-function usesIn(script: Script): Use[] {
+function usesIn(script: Script): SetUpUse[] {
   const { program, observation, callees, isolated } = script.finding;
   return program.steps.flatMap((step, position) => {
     const signature = script.subject.functions[callees[position] ?? -1];
@@ -46,9 +46,9 @@ function usesIn(script: Script): Use[] {
 }
 
 /** The properties that all the objects have, each with its commonest value. */
-function commonEntries(uses: readonly Use[]): Entry[] {
+function commonEntries(uses: readonly SetUpUse[]): Entry[] {
   const objects = uses.map(({ argument }) => new Map(argument.kind === 'object' ? argument.entries : []));
-  const [{ script }] = uses as [Use];
+  const [{ script }] = uses as [SetUpUse];
   const keys = [...(objects[0]?.keys() ?? [])].filter((key) => objects.every((object) => object.has(key)));
   return keys.flatMap((key): Entry[] => {
     const values = objects.flatMap((object) => object.get(key) ?? []);
@@ -58,7 +58,7 @@ function commonEntries(uses: readonly Use[]): Entry[] {
 }
 
 /** The argument as a change to `base`. Undefined if it has too little in common with it. */
-function asChangeTo(name: string, base: Use['argument'], { script, argument }: Use): string | undefined {
+function asChangeTo(name: string, base: SetUpUse['argument'], { script, argument }: SetUpUse): string | undefined {
   if (base.kind !== 'object' || argument.kind !== 'object')
     return script.print(base) === script.print(argument) ? name : undefined;
   const usual = new Map(base.entries.map(([key, value]) => [key, script.print(value)]));
@@ -69,14 +69,14 @@ function asChangeTo(name: string, base: Use['argument'], { script, argument }: U
   return spread.length + SHORTEST_SHARED / 2 < script.print(argument).length ? spread : undefined;
 }
 
-function share(uses: readonly Use[], names: Names): void {
-  const [{ script, argument, parameter }] = uses as [Use];
+function share(uses: readonly SetUpUse[], names: Names): void {
+  const [{ script, argument, parameter }] = uses as [SetUpUse];
   const base = argument.kind === 'object' ? { ...argument, entries: commonEntries(uses) } : argument;
   const code = script.print(base);
   const isCast = base.kind === 'object' && base.partOf !== undefined;
   const needsType = script.style.typescript && !isCast;
   const isUntypable = needsType && !parameter.type && !infersItsType(parameter.shape);
-  const isUsedBy = (use: Use): boolean => asChangeTo('base', base, use) !== undefined;
+  const isUsedBy = (use: SetUpUse): boolean => asChangeTo('base', base, use) !== undefined;
   const users = uses.filter(isUsedBy);
   if (code.length < SHORTEST_SHARED || isUntypable || new Set(users.map((use) => use.script)).size < 2) return;
 
@@ -99,7 +99,7 @@ export function shareSetUp(scripts: readonly Script[]): void {
     for (const [, word = ''] of existing.matchAll(/\b(?:const|let|var|function|import) \{? ?(\w+)/g))
       names.reserve(word);
     for (const { name } of subject.functions) names.reserve(name);
-    const keyOf = ({ script, parameter, argument }: Use): string =>
+    const keyOf = ({ script, parameter, argument }: SetUpUse): string =>
       `${script.finding.subject} ${parameter.name} ${parameter.type?.name} ${argument.kind}`;
     for (const uses of groupBy(inFile.flatMap(usesIn), keyOf)) share(uses, names);
   }

@@ -1,6 +1,6 @@
 // Titles a test with its rule where the code gives one, and else with its example.
 import type { Candidate } from '../../../domain/candidate.js';
-import type { FoundTest, Step, Value } from '../../../domain/search/program.js';
+import type { FoundTest, ProgramStep, Value } from '../../../domain/search/program.js';
 import { wordsOf } from '../../../probe/search/typical.js';
 import { childrenOf, originOf } from '../../../probe/search/values.js';
 import {
@@ -165,7 +165,7 @@ function scenarioOf({ finding }: Script, condition: string | undefined): Title['
   return isEdge ? 'edge' : 'happy';
 }
 
-function groupOf({ finding, subject }: Script, step: Step): string {
+function groupOf({ finding, subject }: Script, step: ProgramStep): string {
   const { program, observation } = finding;
   const made = step.on.kind === 'result' ? step.on.step : undefined;
   const className = observation.outcomes[program.steps.findIndex(({ id }) => id === made)]?.className;

@@ -3,7 +3,7 @@ import type { PageHints, UserAction } from '../../../domain/search/page.js';
 import { type PossibleAction, perform, possibleActions, submits, type Typing, takesText } from './actions.js';
 import { onEmptyPage, settle } from './browser.js';
 import { currentWindow, type Element, type Library } from './library.js';
-import type { Facts, Page } from './page.js';
+import type { Page, PageFacts } from './page.js';
 import { unfit } from './unfit.js';
 
 /** `choice` picks one of the things that can be done on the page at that time. */
@@ -29,7 +29,7 @@ const SHEET = 20;
 const MOST_SHEETS = 3;
 const LONGEST_PAYLOAD = 200;
 
-function sheetsOf(facts: Facts, changed: readonly string[]): object[] {
+function sheetsOf(facts: PageFacts, changed: readonly string[]): object[] {
   const rank = (key: string): number => {
     if (/"attribute":"(class|style|data-)/.test(key)) return 2;
     return changed.includes(key) ? 0 : 1;
@@ -87,7 +87,7 @@ function describeEmitted(calls: unknown[][]): string | number {
   return isData && text.length <= LONGEST_PAYLOAD ? text : calls.length;
 }
 
-function factsOn(page: Page, library: Library, { events = [] }: PageHints, touched: Element | undefined): Facts {
+function factsOn(page: Page, library: Library, { events = [] }: PageHints, touched: Element | undefined): PageFacts {
   const facts = page.facts(touched);
   for (const attribute of events) {
     const calls = library.emitted?.(attribute);
@@ -116,7 +116,7 @@ export function playComponent(
     const isStill = Object.keys(script).every((key) => key === 'pending');
     let late = isStill && script.pending ? false : await settle(library);
     let page = library.readPage();
-    let before: Facts | undefined;
+    let before: PageFacts | undefined;
     let touched: Element | undefined;
     const actions: string[] = [];
     const filling = fillers(script, page);

@@ -3,7 +3,7 @@ import type { Aspect, Query } from '../../../domain/search/page.js';
 import { currentWindow, type Element, type TestingLibrary } from './library.js';
 
 /** Keys are `Aspect`s as JSON. */
-export type Facts = Map<string, string | number | boolean>;
+export type PageFacts = Map<string, string | number | boolean>;
 
 export const LONGEST_TEXT = 120;
 const NO_MEANING =
@@ -42,7 +42,7 @@ function roleOf(library: TestingLibrary, element: Element): string | undefined {
 export interface Page {
   readonly elements: Element[];
   queryOf(element: Element): Query | undefined;
-  facts(touched?: Element): Facts;
+  facts(touched?: Element): PageFacts;
   /** Whether it has changed since it was read. */
   isStale(): boolean;
 }
@@ -117,9 +117,9 @@ export class RolePage implements Page {
   }
 
   /** The focus is left out where it is only on the element that the user last `touched`. */
-  facts(touched?: Element): Facts {
+  facts(touched?: Element): PageFacts {
     const { document } = currentWindow();
-    const facts: Facts = new Map();
+    const facts: PageFacts = new Map();
     const add = (aspect: Aspect, value: string | number | boolean): unknown => facts.set(JSON.stringify(aspect), value);
     const listed = new Set<Element>();
     for (const [role, found] of this.#byRole) {

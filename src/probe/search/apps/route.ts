@@ -3,7 +3,7 @@ import { turn } from '../clock.js';
 import { guard } from '../guards.js';
 import { unfit } from './unfit.js';
 
-interface Endpoint {
+interface PlayedEndpoint {
   method: string;
   /** With `:name` for each parameter. */
   path: string;
@@ -28,7 +28,7 @@ interface Answer {
   text: string;
 }
 
-type Client = (request: Outgoing) => Promise<Answer>;
+type SendRequest = (request: Outgoing) => Promise<Answer>;
 
 type Chain = Record<'query' | 'set' | 'send', (value: unknown) => Chain> &
   PromiseLike<Answer> & { abort(): void; _server?: { close(): void } };
@@ -36,7 +36,7 @@ type Chain = Record<'query' | 'set' | 'send', (value: unknown) => Chain> &
 export function throughSupertest(
   request: (app: unknown) => Record<string, (url: string) => Chain>,
   app: unknown,
-): Client {
+): SendRequest {
   return async ({ method, url, query, headers, body }) => {
     const chain = request(app)[method]?.(url) as Chain;
     if (query) chain.query(query);
@@ -53,7 +53,7 @@ type Injectable = {
   inject(options: object): PromiseLike<{ statusCode: number; headers: Answer['headers']; body: string }>;
 };
 
-export function throughInject(app: Injectable): Client {
+export function throughInject(app: Injectable): SendRequest {
   return async ({ body: payload, ...options }) => {
     const { statusCode, headers, body } = await inTime(app.inject({ ...options, payload }), () => {});
     return { status: statusCode, headers, text: body };
@@ -62,7 +62,7 @@ export function throughInject(app: Injectable): Client {
 
 type Fetchable = { request(url: string, init: RequestInit): Response | Promise<Response> };
 
-export function throughFetch(app: Fetchable): Client {
+export function throughFetch(app: Fetchable): SendRequest {
   return async ({ method, url, query, headers, body }) => {
     const init: RequestInit = { method: method.toUpperCase(), headers: { ...headers } as Record<string, string> };
     if (body !== undefined)
@@ -113,7 +113,7 @@ function parse({ headers, text }: Answer): unknown {
   return /json/.test(String(headers['content-type'])) && text ? JSON.parse(text) : undefined;
 }
 
-async function send(client: Client, { method, path }: Endpoint, parts: Parts): Promise<Answer> {
+async function send(client: SendRequest, { method, path }: PlayedEndpoint, parts: Parts): Promise<Answer> {
   const params = textsOf(parts.params) ?? {};
   const url = path.replace(/:(\w+)/g, (_, name) => {
     if (!/[^.]/.test(params[name] ?? '')) throw unfit('needs a request that cannot be sent');
@@ -137,10 +137,10 @@ async function send(client: Client, { method, path }: Endpoint, parts: Parts): P
  * last parameter takes it. Gives the status, the body, the text, the headers and the name of that id.
  */
 export async function playRoute(
-  client: Client,
-  endpoint: Endpoint,
+  client: SendRequest,
+  endpoint: PlayedEndpoint,
   { request: parts = {}, earlier }: { request?: Parts; earlier?: Parts },
-  creator?: Endpoint,
+  creator?: PlayedEndpoint,
 ): Promise<unknown[]> {
   let link: string | undefined;
   let { params } = parts;

@@ -1,7 +1,7 @@
 // Reads a page as Vue Test Utils sees it: by CSS selectors.
 import type { Aspect, Query } from '../../../domain/search/page.js';
 import type { Element } from './library.js';
-import { ATTRIBUTES, type Facts, isField, LONGEST_TEXT, ownText, type Page } from './page.js';
+import { ATTRIBUTES, isField, LONGEST_TEXT, ownText, type Page, type PageFacts } from './page.js';
 
 const MOST_ELEMENTS = 400;
 const LISTED = /^(LI|OPTION|TD|TH)$/;
@@ -51,8 +51,8 @@ export class SelectorPage implements Page {
     return { by: 'Selector', match, nth: this.#all(match).indexOf(element) };
   }
 
-  facts(): Facts {
-    const facts: Facts = new Map();
+  facts(): PageFacts {
+    const facts: PageFacts = new Map();
     const add = (aspect: Aspect, value: string | number | boolean): unknown => facts.set(JSON.stringify(aspect), value);
     for (const tag of new Set(
       this.elements.filter(({ tagName }) => LISTED.test(tagName)).map(({ tagName }) => tagName),

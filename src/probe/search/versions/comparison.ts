@@ -2,12 +2,12 @@
 import type { ComparisonTask, Symptom, VersionDifference } from '../../../domain/search/versions.js';
 import { now, send } from '../channel.js';
 import { loadEntries } from '../entries.js';
-import type { Route } from '../route.js';
+import type { CallRoute } from '../route.js';
 import type { Search } from '../search.js';
 import { originOf } from '../values.js';
 import { encode } from '../wire.js';
 import { Corpus } from './corpus.js';
-import { type HeadRun, type Pair, Pairing } from './pairing.js';
+import { type Pair, Pairing, type RunAtHead } from './pairing.js';
 import { reduce } from './reduce.js';
 import { roundTripOf } from './round-trip.js';
 import { Seeds } from './seeds.js';
@@ -15,7 +15,7 @@ import { type Contrast, cutDown } from './symptom.js';
 import { TextEditor } from './texts.js';
 import { Variations } from './variations.js';
 import { errorKindOf, isAlarming, type Witness, Witnesses } from './witnesses.js';
-import { Written } from './written.js';
+import { WrittenValues } from './written.js';
 
 const BATCH = 100;
 /** The rest of the time is for cutting down what was found. */
@@ -34,16 +34,16 @@ const REPORTED = { least: 6, most: 40 };
 const REDUCING_RUNS = { warm: 400, fresh: 60 };
 
 export class Comparison {
-  readonly #written: Written;
+  readonly #written: WrittenValues;
   readonly #pairing: Pairing;
   readonly #corpus: Corpus;
   readonly #witnesses: Witnesses;
   readonly #variations: Variations;
   readonly #seeds: Seeds;
   /** Runs of the head that the base has yet to repeat. */
-  #pending: HeadRun[] = [];
+  #pending: RunAtHead[] = [];
   #isBlind = false;
-  readonly #blindCalls = new Map<Route, { made: number; symptoms: Symptom[] }>();
+  readonly #blindCalls = new Map<CallRoute, { made: number; symptoms: Symptom[] }>();
   readonly #innerFiles = new Set<string>();
   readonly #changedGoals: number;
   /** Some difference was owed to earlier programs. */
@@ -56,10 +56,10 @@ export class Comparison {
     private readonly search: Search,
     private readonly task: ComparisonTask,
   ) {
-    const { lab, catalog, random } = search;
-    this.#changedGoals = lab.setup.goals.filter(({ wanted }) => wanted).length;
-    this.#written = new Written(lab.setup, task);
-    this.#pairing = new Pairing(lab, catalog, this.#written, task);
+    const { executor, catalog, random } = search;
+    this.#changedGoals = executor.setup.goals.filter(({ wanted }) => wanted).length;
+    this.#written = new WrittenValues(executor.setup, task);
+    this.#pairing = new Pairing(executor, catalog, this.#written, task);
     this.#corpus = new Corpus(random);
     this.#witnesses = new Witnesses(this.#corpus, this.#written, random);
     this.#variations = new Variations(search, new TextEditor(random, task.fragments, task.texts), this.#written);
@@ -67,14 +67,14 @@ export class Comparison {
     search.generator.scalars.constants.string.push(...task.fragments);
     search.watch(({ program, tags }, { goals, observation, crashed, flaw }) => {
       this.#runs++;
-      const touchesChange = this.#changedGoals === 0 || goals.some((goal) => lab.setup.goals[goal]?.wanted);
+      const touchesChange = this.#changedGoals === 0 || goals.some((goal) => executor.setup.goals[goal]?.wanted);
       if (flaw || !(touchesChange || random.chance(UNTOUCHED_SHARE))) return;
       this.#pending.push({ program, tags, run: { goals, observation, crashed }, isBlind: this.#isBlind });
     });
   }
 
   async run(): Promise<void> {
-    const { setup } = this.search.lab;
+    const { setup } = this.search.executor;
     setup.deadline = Math.max(setup.deadline, now() + this.task.leastMilliseconds);
     await this.#explore();
     await this.#settle();
@@ -84,12 +84,12 @@ export class Comparison {
   }
 
   async #explore(): Promise<void> {
-    const { lab, catalog } = this.search;
+    const { executor, catalog } = this.search;
     const began = now();
     const patience = Math.min(STALE.least + STALE.perGoal * this.#changedGoals, STALE.most);
     let hasLookedInside = false;
-    while (!lab.isLate(SEARCH_SHARE, began) && this.#runs - this.#lastNews < patience) {
-      const isOverdue = this.#runs > RUNS_THROUGH_ENTRIES || lab.isLate(SEARCH_SHARE / 2, began);
+    while (!executor.isLate(SEARCH_SHARE, began) && this.#runs - this.#lastNews < patience) {
+      const isOverdue = this.#runs > RUNS_THROUGH_ENTRIES || executor.isLate(SEARCH_SHARE / 2, began);
       if (!hasLookedInside && (isOverdue || catalog.routes.size === 0)) {
         hasLookedInside = true;
         await this.#addInnerFiles();
@@ -98,7 +98,7 @@ export class Comparison {
       this.#seeds.refill();
       const end = this.#runs + BATCH;
       // A draft that could not be made counts too, so that the loop ends.
-      for (let tries = 0; this.#runs < end && !lab.isLate(SEARCH_SHARE, began); tries++) {
+      for (let tries = 0; this.#runs < end && !executor.isLate(SEARCH_SHARE, began); tries++) {
         if (tries > BATCH) this.#runs++;
         await this.#tryOne();
       }
@@ -116,7 +116,7 @@ export class Comparison {
 
   async #tryOne(): Promise<void> {
     const { search } = this;
-    const { random, lab } = search;
+    const { random, executor } = search;
     const roll = random.next();
     const seed = roll < 0.7 ? this.#seeds.next() : undefined;
     this.#isBlind = !seed && (roll > 0.9 || search.untried() !== undefined);
@@ -124,7 +124,7 @@ export class Comparison {
     if (this.#isBlind || search.catalog.routes.size === 0) return search.round();
 
     const chosen = roll < 0.65 ? this.#corpus.pick() : undefined;
-    const aim = lab.setup.goals[chosen?.mark ?? random.below(lab.setup.goals.length)]?.owner;
+    const aim = executor.setup.goals[chosen?.mark ?? random.below(executor.setup.goals.length)]?.owner;
     const witness = !chosen && roll < 0.75 ? this.#witnesses.pick() : undefined;
     const parent = chosen?.pair ?? witness ?? search.archive.pickIn(aim ?? -1, (features) => random.pick(features));
     if (!parent) return search.round();
@@ -154,8 +154,8 @@ export class Comparison {
 
   /** Earlier programs may have left the two versions in different states. Loading them anew is dear, so it is rationed. */
   async #withoutHistory(pair: Pair): Promise<Pair | undefined> {
-    const { lab } = this.search;
-    if (lab.reloadWork > 100 + lab.work / (this.#hasState ? 8 : 50)) return pair;
+    const { executor } = this.search;
+    if (executor.reloadWork > 100 + executor.work / (this.#hasState ? 8 : 50)) return pair;
     const [fresh] = await this.#pairing.compare([pair], true);
     this.#hasState ||= !fresh?.contrast;
     return fresh;
@@ -164,7 +164,7 @@ export class Comparison {
   async #report(): Promise<void> {
     const reported = new Set<string>();
     for (const [index, witness] of this.#witnesses.ranked().slice(0, REPORTED.most).entries()) {
-      if (index >= REPORTED.least && this.search.lab.isLate()) return;
+      if (index >= REPORTED.least && this.search.executor.isLate()) return;
       const pair = (await this.#smallest(witness, false)) ?? (await this.#smallest(witness, true));
       const key = encode([pair?.route.key, pair?.program.steps.map(({ args }) => args), witness.origin === 'shown']);
       if (!pair?.contrast || reported.has(key)) continue;

@@ -3,8 +3,8 @@
 import { hash } from 'node:crypto';
 import type { Observation, Program } from '../../../domain/search/program.js';
 import { announce, ask } from '../channel.js';
-import type { Run } from '../execute.js';
-import type { Lab } from '../lab.js';
+import type { ProgramRun } from '../execute.js';
+import type { Executor } from '../executor.js';
 import { decode, encode } from '../wire.js';
 
 interface Batch {
@@ -14,7 +14,7 @@ interface Batch {
   fresh: boolean;
 }
 
-export interface EarlierRun extends Pick<Run, 'goals' | 'crashed' | 'stumbled'> {
+export interface EarlierRun extends Pick<ProgramRun, 'goals' | 'crashed' | 'stumbled'> {
   /** Left out where it equals the head's. */
   observation?: Observation;
 }
@@ -35,10 +35,10 @@ export function runEarlier(
   return answers === null ? null : (decode(answers || '[]') as (EarlierRun | undefined)[]);
 }
 
-async function answer(lab: Lab, { items, fresh }: Batch): Promise<(EarlierRun | undefined)[]> {
+async function answer(executor: Executor, { items, fresh }: Batch): Promise<(EarlierRun | undefined)[]> {
   const answers: (EarlierRun | undefined)[] = [];
   for (const { program, digest } of items) {
-    const run = await lab.run(program, { observe: true, fresh: fresh ? 'all' : 'no' });
+    const run = await executor.run(program, { observe: true, fresh: fresh ? 'all' : 'no' });
     const isAbsent = run?.observation.outcomes.at(-1)?.error?.message === 'The callee is not a function';
     if (!run || run.flaw || isAbsent) {
       answers.push(undefined);
@@ -51,14 +51,14 @@ async function answer(lab: Lab, { items, fresh }: Batch): Promise<(EarlierRun | 
 }
 
 /** The base's end: runs the batches that the host sends, until there is none. */
-export async function serveBatches(lab: Lab): Promise<void> {
-  const modules = await lab.load([]);
-  if (!lab.setup.entries.some((file) => modules.has(file))) return;
+export async function serveBatches(executor: Executor): Promise<void> {
+  const modules = await executor.load([]);
+  if (!executor.setup.entries.some((file) => modules.has(file))) return;
   let answers: string | undefined;
   for (;;) {
     const batch = ask<string | null>({ kind: 'ran', answers });
     if (!batch) return;
     announce(undefined);
-    answers = encode(await answer(lab, decode(batch) as Batch));
+    answers = encode(await answer(executor, decode(batch) as Batch));
   }
 }

@@ -1,5 +1,5 @@
 // How far an input is from what callers pass. Each doubt adds to it, and one sure sign is enough to make it `ODD`.
-import type { Program, Step, Value } from '../../../domain/search/program.js';
+import type { Program, ProgramStep, Value } from '../../../domain/search/program.js';
 import { ODD, type WrittenCall } from '../../../domain/search/versions.js';
 import { isOfShape, shapeOf } from '../fields.js';
 import { kindSuggestedBy } from '../typical.js';
@@ -68,7 +68,7 @@ function doubtInArgument(argument: Value, usual: ReadonlySet<string>): number {
   return DATA_KINDS.includes(kind) ? DOUBT.slight : DOUBT.much;
 }
 
-function doubtInStep({ args, arity = 0 }: Step, calls: readonly WrittenCall[]): number {
+function doubtInStep({ args, arity = 0 }: ProgramStep, calls: readonly WrittenCall[]): number {
   const fewest = Math.min(arity, ...calls.map((call) => call.args.length));
   let doubt = args.length < fewest ? DOUBT.much : 0;
   for (const [index, argument] of args.entries()) {

@@ -1,39 +1,39 @@
 // Runs programs in both versions, and says how the two runs relate.
 import type { Observation, Program } from '../../../domain/search/program.js';
 import { type ComparisonTask, type Mark, ODD } from '../../../domain/search/versions.js';
-import type { Catalog } from '../catalog.js';
+import type { CallCatalog } from '../catalog.js';
 import { agreed, holds } from '../compare.js';
-import type { Run } from '../execute.js';
-import type { Lab } from '../lab.js';
-import type { Route } from '../route.js';
+import type { ProgramRun } from '../execute.js';
+import type { Executor } from '../executor.js';
+import type { CallRoute } from '../route.js';
 import { copyProgram } from '../values.js';
 import { type EarlierRun, runEarlier } from './earlier.js';
 import { oddnessOf, sizeOf } from './oddness.js';
-import { type Behavior, type Contrast, contrastOf, isNonsense } from './symptom.js';
-import type { Written } from './written.js';
+import { type Contrast, contrastOf, isNonsense, type ObservedBehavior } from './symptom.js';
+import type { WrittenValues } from './written.js';
 
 const IN_INSTANCE = 0.5;
 /** One sure sign of oddness weighs as much as this many more values to read. */
 const ODDNESS_WEIGHT = 20;
 
-export interface Tagged {
+export interface TaggedProgram {
   program: Program;
   tags: ReadonlyMap<number, string>;
 }
 
-export interface HeadRun extends Tagged {
-  run: Pick<Run, 'goals' | 'observation' | 'crashed'>;
+export interface RunAtHead extends TaggedProgram {
+  run: Pick<ProgramRun, 'goals' | 'observation' | 'crashed'>;
   /** It was made with no regard to what differs. Only such programs say how common a difference is. */
   isBlind?: boolean;
 }
 
 /** One program, as both versions ran it. */
-export interface Pair extends Omit<HeadRun, 'run'> {
-  routes: (Route | undefined)[];
+export interface Pair extends Omit<RunAtHead, 'run'> {
+  routes: (CallRoute | undefined)[];
   /** That of the last call. */
-  route: Route;
-  before: Behavior;
-  after: Behavior;
+  route: CallRoute;
+  before: ObservedBehavior;
+  after: ObservedBehavior;
   contrast: Contrast | undefined;
   /** The head's goals. */
   goals: readonly number[];
@@ -46,30 +46,30 @@ export interface Pair extends Omit<HeadRun, 'run'> {
   cost: number;
 }
 
-const observed = ({ program, run }: HeadRun): { program: Program; observation: Observation } => ({
+const observed = ({ program, run }: RunAtHead): { program: Program; observation: Observation } => ({
   program,
   observation: run.observation,
 });
 
 export class Pairing {
   isBaseGone = false;
-  #ahead: readonly HeadRun[] = [];
+  #ahead: readonly RunAtHead[] = [];
 
   constructor(
-    private readonly lab: Lab,
-    private readonly catalog: Catalog,
-    private readonly written: Written,
+    private readonly executor: Executor,
+    private readonly catalog: CallCatalog,
+    private readonly written: WrittenValues,
     private readonly task: ComparisonTask,
   ) {}
 
   /** Gives the base what the head just did, without waiting for it. Returns the pairs of the call before. */
-  sendAhead(heads: readonly HeadRun[]): Pair[] {
+  sendAhead(heads: readonly RunAtHead[]): Pair[] {
     const earlier = this.#ahead;
     this.#ahead = heads;
     return this.#pairs(earlier, runEarlier(heads.map(observed), { isAhead: true }));
   }
 
-  #pairs(heads: readonly HeadRun[], bases: (EarlierRun | undefined)[] | null): Pair[] {
+  #pairs(heads: readonly RunAtHead[], bases: (EarlierRun | undefined)[] | null): Pair[] {
     this.isBaseGone = bases === null;
     return heads.flatMap((head, index) => {
       const base = bases?.[index];
@@ -77,11 +77,11 @@ export class Pairing {
     });
   }
 
-  async compare(programs: readonly Tagged[], fresh = false): Promise<Pair[]> {
-    const heads: HeadRun[] = [];
+  async compare(programs: readonly TaggedProgram[], fresh = false): Promise<Pair[]> {
+    const heads: RunAtHead[] = [];
     for (const { program: original, tags } of programs) {
       const program = copyProgram(original);
-      const run = await this.lab.run(program, { observe: true, fresh: fresh ? 'all' : 'no' });
+      const run = await this.executor.run(program, { observe: true, fresh: fresh ? 'all' : 'no' });
       if (!run || run.flaw || run.observation.outcomes.length < program.steps.length) continue;
       program.world = program.world.filter(([key]) => run.worldKeys.includes(key));
       heads.push({ program, tags, run });
@@ -90,7 +90,7 @@ export class Pairing {
   }
 
   /** The difference that two runs of each version agree on. With `fresh`, no earlier program has had any effect. */
-  async confirm(tagged: Tagged, fresh: boolean): Promise<Pair | undefined> {
+  async confirm(tagged: TaggedProgram, fresh: boolean): Promise<Pair | undefined> {
     const [first] = await this.compare([tagged], fresh);
     if (!first?.contrast) return undefined;
     const repeats = (other: Pair | undefined): boolean =>
@@ -107,7 +107,7 @@ export class Pairing {
     return contrast && { ...first, ...sides, contrast };
   }
 
-  #pair({ program, tags, run, isBlind }: HeadRun, base: EarlierRun): Pair | undefined {
+  #pair({ program, tags, run, isBlind }: RunAtHead, base: EarlierRun): Pair | undefined {
     const routes = program.steps.map((step) => this.catalog.routeOf(step, tags));
     const route = routes.findLast((each) => each !== undefined);
     if (!route) return undefined;
@@ -135,7 +135,7 @@ export class Pairing {
 
   #paths(goals: readonly number[], baseGoals: readonly number[]): Pick<Pair, 'goals' | 'marks' | 'missed'> {
     const reached = new Set(goals);
-    const marks = [...reached].filter((goal) => this.lab.setup.goals[goal]?.wanted);
+    const marks = [...reached].filter((goal) => this.executor.setup.goals[goal]?.wanted);
     const missed: number[] = [];
     for (const goal of new Set(baseGoals)) {
       const counterpart = this.task.counterparts[goal] ?? -1;

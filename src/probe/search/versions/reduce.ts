@@ -3,7 +3,7 @@ import type { Program, Value } from '../../../domain/search/program.js';
 import { isFree, shapeOf } from '../fields.js';
 import { childrenOf, copy, copyProgram, literal, slotsOf, visitProgram, withoutSteps } from '../values.js';
 import { sizeOf } from './oddness.js';
-import type { Pair, Tagged } from './pairing.js';
+import type { Pair, TaggedProgram } from './pairing.js';
 import { isWord, tokensOf } from './texts.js';
 import { isText } from './variations.js';
 
@@ -100,7 +100,7 @@ function smallerPrograms(program: Program): Program[] {
 }
 
 export interface Reducer {
-  compare(programs: readonly Tagged[]): Promise<Pair[]>;
+  compare(programs: readonly TaggedProgram[]): Promise<Pair[]>;
   /** Whether a smaller program still shows what the first did. */
   keeps(pair: Pair): boolean;
   mostRuns: number;

@@ -1,11 +1,11 @@
 // Whether a difference breaks, or mends, the way back through the function that undoes this one.
-import type { Observation, Step } from '../../../domain/search/program.js';
+import type { Observation, ProgramStep } from '../../../domain/search/program.js';
 import type { VersionDifference } from '../../../domain/search/versions.js';
-import type { Catalog } from '../catalog.js';
+import type { CallCatalog } from '../catalog.js';
 import { fits } from '../compare.js';
 import { copy, newId } from '../values.js';
 import type { Pair, Pairing } from './pairing.js';
-import type { Written } from './written.js';
+import type { WrittenValues } from './written.js';
 
 const OPPOSITES = [
   ['parse', 'stringify'],
@@ -29,7 +29,7 @@ function inversesOf(name: string): string[] {
 
 export async function roundTripOf(
   { program, tags, route }: Pair,
-  tools: { catalog: Catalog; pairing: Pairing; written: Written },
+  tools: { catalog: CallCatalog; pairing: Pairing; written: WrittenValues },
 ): Promise<VersionDifference['roundTrip']> {
   const { catalog, pairing, written } = tools;
   const names = inversesOf(written.nameOf(route));
@@ -40,8 +40,8 @@ export async function roundTripOf(
   const [input, ...options] = last?.args ?? [];
   if (!back || typeof back.on === 'string' || !last || !input) return undefined;
 
-  const args: Step['args'] = [{ kind: 'result', step: last.id }, ...options.map((option) => copy(option))];
-  const step: Step = { id: newId(), action: back.action, on: back.on, member: back.member, args };
+  const args: ProgramStep['args'] = [{ kind: 'result', step: last.id }, ...options.map((option) => copy(option))];
+  const step: ProgramStep = { id: newId(), action: back.action, on: back.on, member: back.member, args };
   const [pair] = await pairing.compare([{ program: { ...program, steps: [...program.steps, step] }, tags }]);
   if (!pair) return undefined;
   const givesInput = ({ outcomes }: Observation): boolean => fits(input, outcomes[program.steps.length]?.value);

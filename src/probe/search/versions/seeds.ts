@@ -1,33 +1,33 @@
 // The first programs of a comparison: what documents and tests pass to each function.
 import type { Value } from '../../../domain/search/program.js';
 import type { ComparisonTask } from '../../../domain/search/versions.js';
-import { Draft } from '../draft.js';
+import { ProgramDraft } from '../draft.js';
 import { isOfShape, placed } from '../fields.js';
-import type { Route } from '../route.js';
+import type { CallRoute } from '../route.js';
 import type { Search } from '../search.js';
 import { literal } from '../values.js';
 import { FORMATS } from './texts.js';
-import type { Written } from './written.js';
+import type { WrittenValues } from './written.js';
 
 /** Texts are tried on all functions about this many times, and on each at least that many. */
 const TEXT_RUNS = { inAll: 2500, least: 30 };
 
 export class Seeds {
-  readonly #called = new Set<Route>();
-  readonly #givenTexts = new Set<Route>();
-  readonly #waiting: { route: Route; args: Value[]; keepsOthers: boolean }[] = [];
+  readonly #called = new Set<CallRoute>();
+  readonly #givenTexts = new Set<CallRoute>();
+  readonly #waiting: { route: CallRoute; args: Value[]; keepsOthers: boolean }[] = [];
 
   constructor(
     private readonly search: Search,
-    private readonly written: Written,
+    private readonly written: WrittenValues,
     private readonly task: ComparisonTask,
   ) {}
 
-  next(): Draft | undefined {
+  next(): ProgramDraft | undefined {
     for (let seed = this.#waiting.shift(); seed; seed = this.#waiting.shift()) {
       const { route, args, keepsOthers } = seed;
       const { generator } = this.search;
-      const draft = new Draft();
+      const draft = new ProgramDraft();
       generator.plain = true;
       const step = generator.call(route, draft) ? draft.program.steps.at(-1) : undefined;
       generator.plain = false;
@@ -48,7 +48,7 @@ export class Seeds {
       this.#waiting.push(...this.written.callsOf(route).map(({ args }) => ({ route, args, keepsOthers: false })));
     }
 
-    const takesText = ({ parameters: [first] }: Route): boolean => !!first && isOfShape(literal(''), first.shape);
+    const takesText = ({ parameters: [first] }: CallRoute): boolean => !!first && isOfShape(literal(''), first.shape);
     const readers = routes.filter(takesText);
     const relevant = readers.filter((route) => route.relevant);
     const count = Math.max(TEXT_RUNS.inAll / relevant.length, TEXT_RUNS.least);

@@ -1,5 +1,5 @@
 // Names the way in which two outcomes of one program differ, and cuts both down to that.
-import type { Entry, Observation, Outcome, Value } from '../../../domain/search/program.js';
+import type { Entry, Observation, StepOutcome, Value } from '../../../domain/search/program.js';
 import { SYMPTOMS, type Symptom } from '../../../domain/search/versions.js';
 import { fits, holds } from '../compare.js';
 import { childrenOf, isExact, literal, visit } from '../values.js';
@@ -18,7 +18,7 @@ export interface Contrast {
 }
 
 /** What one version did with a program. */
-export interface Behavior {
+export interface ObservedBehavior {
   observation: Observation;
   /** Its last step threw an error that no line of the code meant to. */
   crashed: boolean;
@@ -103,7 +103,7 @@ function contrastsIn(before: Value, after: Value): Contrast[] {
   return [...inParts, ...contrastOfKeys(before, after)];
 }
 
-function symptomOfErrors(before: Behavior, old: Outcome, now: Outcome): Symptom | undefined {
+function symptomOfErrors(before: ObservedBehavior, old: StepOutcome, now: StepOutcome): Symptom | undefined {
   if (!old.error) return 'throws';
   if (!now.error) return before.crashed ? 'mends' : 'stops-throwing';
   // Other words for the same error are no change of behavior.
@@ -113,7 +113,7 @@ function symptomOfErrors(before: Behavior, old: Outcome, now: Outcome): Symptom 
 const effectsOf = (observation: Observation): Observation => ({ ...observation, outcomes: [] });
 
 /** Only the last step counts. What an earlier one gives is compared in the program that ends there. */
-export function contrastOf(before: Behavior, after: Behavior): Contrast | undefined {
+export function contrastOf(before: ObservedBehavior, after: ObservedBehavior): Contrast | undefined {
   const position = after.observation.outcomes.length - 1;
   const [old, now] = [before.observation.outcomes[position], after.observation.outcomes[position]];
   if (!old || !now) return undefined;

@@ -1,14 +1,14 @@
 // The changes to a program that tend to part two versions, on top of those that any search makes.
-import type { Step, Value, ValueOf } from '../../../domain/search/program.js';
-import { Draft } from '../draft.js';
+import type { ProgramStep, Value, ValueOf } from '../../../domain/search/program.js';
+import { ProgramDraft } from '../draft.js';
 import { isFree, isOfShape, placed, shapeOf } from '../fields.js';
-import type { Route } from '../route.js';
+import type { CallRoute } from '../route.js';
 import type { Search } from '../search.js';
-import { arrayOf, childrenOf, copy, literal, newId, type Slot, slotsOf, twin, visit } from '../values.js';
+import { arrayOf, childrenOf, copy, literal, newId, slotsOf, twin, type ValueSlot, visit } from '../values.js';
 import type { TextEditor } from './texts.js';
-import type { Written } from './written.js';
+import type { WrittenValues } from './written.js';
 
-type Parent = NonNullable<ConstructorParameters<typeof Draft>[0]>;
+type Parent = NonNullable<ConstructorParameters<typeof ProgramDraft>[0]>;
 type Container = ValueOf<'array' | 'object'>;
 
 const MOST_STEPS = 5;
@@ -39,12 +39,12 @@ export class Variations {
   constructor(
     private readonly search: Search,
     private readonly texts: TextEditor,
-    private readonly written: Written,
+    private readonly written: WrittenValues,
   ) {}
 
   /** A program near `parent`. `aim` is the function whose constants are worth trying. */
-  async of(parent: Parent, aim: number): Promise<Draft> {
-    const draft = new Draft(parent);
+  async of(parent: Parent, aim: number): Promise<ProgramDraft> {
+    const draft = new ProgramDraft(parent);
     draft.aim = aim;
     const changes: [weight: number, change: () => boolean][] = [
       [40, () => this.#varyText(draft)],
@@ -63,12 +63,12 @@ export class Variations {
     return change() ? draft : this.search.vary(parent, aim);
   }
 
-  #slot(draft: Draft, suits: (value: Value) => boolean): Slot | undefined {
+  #slot(draft: ProgramDraft, suits: (value: Value) => boolean): ValueSlot | undefined {
     const slots = slotsOf(draft.program).filter(({ value, position }) => position >= 0 && suits(value));
     return this.search.random.pick(slots);
   }
 
-  #someCall(draft: Draft): { step: Step; route: Route } | undefined {
+  #someCall(draft: ProgramDraft): { step: ProgramStep; route: CallRoute } | undefined {
     const { steps } = draft.program;
     const step = this.search.random.chance(0.7) ? steps.at(-1) : this.search.random.pick(steps);
     const route = step && this.search.catalog.routeOf(step, draft.tags);
@@ -77,11 +77,11 @@ export class Variations {
   }
 
   /** Equal texts mostly change together, as a key that is stored and then looked up must. */
-  #replaceText(draft: Draft, next: (text: string) => string): boolean {
+  #replaceText(draft: ProgramDraft, next: (text: string) => string): boolean {
     const chosen = this.#slot(draft, (value) => isText(value) && isFree(value));
     if (!chosen || !isText(chosen.value)) return false;
     const old = chosen.value.value;
-    const isTwin = ({ value, position }: Slot): boolean =>
+    const isTwin = ({ value, position }: ValueSlot): boolean =>
       position !== chosen.position && position >= 0 && isText(value) && value.value === old && isFree(value);
     const twins = this.search.random.chance(0.8) ? slotsOf(draft.program).filter(isTwin) : [];
     const text = literal(next(old));
@@ -89,15 +89,15 @@ export class Variations {
     return true;
   }
 
-  #varyText(draft: Draft): boolean {
+  #varyText(draft: ProgramDraft): boolean {
     return this.#replaceText(draft, (text) => this.texts.vary(text));
   }
 
-  #takeSample(draft: Draft): boolean {
+  #takeSample(draft: ProgramDraft): boolean {
     return this.#replaceText(draft, () => this.texts.sample());
   }
 
-  #varyKey(draft: Draft): boolean {
+  #varyKey(draft: ProgramDraft): boolean {
     const record = this.#slot(draft, isRecord)?.value;
     const entry = record?.kind === 'object' ? this.search.random.pick(record.entries) : undefined;
     if (record?.kind !== 'object' || !entry) return false;
@@ -108,7 +108,7 @@ export class Variations {
   }
 
   /** Sets one option, and no other: one that the code reads, or one that a document shows. */
-  #setOption(draft: Draft): boolean {
+  #setOption(draft: ProgramDraft): boolean {
     const { random, generator } = this.search;
     const call = this.#someCall(draft);
     if (!call) return false;
@@ -128,7 +128,7 @@ export class Variations {
     return true;
   }
 
-  #dropOption(draft: Draft): boolean {
+  #dropOption(draft: ProgramDraft): boolean {
     const { random } = this.search;
     const args = this.#someCall(draft)?.step.args ?? [];
     const last = args.at(-1);
@@ -141,7 +141,7 @@ export class Variations {
     return true;
   }
 
-  #takeWrittenArgument(draft: Draft): boolean {
+  #takeWrittenArgument(draft: ProgramDraft): boolean {
     const { random } = this.search;
     const call = this.#someCall(draft);
     const args = call && random.pick(this.written.callsOf(call.route))?.args;
@@ -153,7 +153,7 @@ export class Variations {
     return true;
   }
 
-  #empty(draft: Draft): boolean {
+  #empty(draft: ProgramDraft): boolean {
     const slot = this.#slot(draft, () => true);
     const field = slot?.value.field;
     const empty = { ...copy(this.search.random.pick(EMPTY_VALUES)), field };
@@ -163,7 +163,7 @@ export class Variations {
   }
 
   /** Puts a list or an object where any value may stand. */
-  #nest(draft: Draft): boolean {
+  #nest(draft: ProgramDraft): boolean {
     const slot = this.#slot(
       draft,
       (value) => isPlainData(value) && (value.field?.shape.kind ?? 'unknown') === 'unknown',
@@ -180,7 +180,7 @@ export class Variations {
   }
 
   /** Makes one object stand in two places. Where any value may stand and no object is at hand, a copy of the holder serves. */
-  #share(draft: Draft): boolean {
+  #share(draft: ProgramDraft): boolean {
     const isShareable = (value: Value): boolean =>
       isContainer(value) && isPlainData(value) && childrenOf(value).length > 0;
     const takesMore = (value: Value): boolean =>
@@ -196,16 +196,16 @@ export class Variations {
   }
 
   /** Makes another call with the same first argument beforehand, which shows what a cache or a setting keeps. */
-  #callBefore(draft: Draft): boolean {
+  #callBefore(draft: ProgramDraft): boolean {
     const { random, catalog, generator } = this.search;
     const { steps } = draft.program;
     const last = steps.at(-1);
     const [first] = last?.args ?? [];
     if (!last || !first || steps.length >= MOST_STEPS || !isPlainData(first)) return false;
     const owner = catalog.ownerOf(last.on, draft.tags);
-    const isBeside = ({ on }: Route): boolean =>
+    const isBeside = ({ on }: CallRoute): boolean =>
       last.on.kind === 'result' ? on === owner : typeof on !== 'string' && on.kind === 'export';
-    const takesIt = ({ parameters: [field] }: Route): boolean => !!field && isOfShape(first, field.shape);
+    const takesIt = ({ parameters: [field] }: CallRoute): boolean => !!field && isOfShape(first, field.shape);
     const route = random.pick(
       [...catalog.routes.values()].filter((each) => each.relevant && isBeside(each) && takesIt(each)),
     );

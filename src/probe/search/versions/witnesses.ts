@@ -1,11 +1,11 @@
 // Keeps the best program for each way in which the versions differ, and picks those that are worth cutting down.
-import type { Step } from '../../../domain/search/program.js';
+import type { ProgramStep } from '../../../domain/search/program.js';
 import { type Mark, ODD, type Symptom, type VersionDifference } from '../../../domain/search/versions.js';
 import type { Random } from '../random.js';
 import { type Corpus, pathOf } from './corpus.js';
 import type { Pair } from './pairing.js';
 import { severityOf } from './symptom.js';
-import type { Written } from './written.js';
+import type { WrittenValues } from './written.js';
 
 const MOST_KEPT = 1500;
 
@@ -39,7 +39,7 @@ export class Witnesses {
 
   constructor(
     private readonly corpus: Corpus,
-    private readonly written: Written,
+    private readonly written: WrittenValues,
     private readonly random: Random,
   ) {}
 
@@ -88,7 +88,7 @@ export class Witnesses {
 
   #witnessOf(pair: Pair): Witness | undefined {
     if (!pair.contrast) return undefined;
-    const origin = this.written.originOf(pair.program.steps.at(-1) as Step, pair.route);
+    const origin = this.written.originOf(pair.program.steps.at(-1) as ProgramStep, pair.route);
     return { pair, symptom: pair.contrast.symptom, origin };
   }
 

@@ -1,19 +1,19 @@
 // What the documents, the tests and the two versions' words say about a program's input.
-import type { Program, Step, Value } from '../../../domain/search/program.js';
-import type { Setup } from '../../../domain/search/protocol.js';
+import type { Program, ProgramStep, Value } from '../../../domain/search/program.js';
+import type { SearchSetup } from '../../../domain/search/protocol.js';
 import type { ComparisonTask, VersionDifference, WrittenCall } from '../../../domain/search/versions.js';
-import type { Route } from '../route.js';
+import type { CallRoute } from '../route.js';
 import { isUndefined, visit } from '../values.js';
 import { encode } from '../wire.js';
 
-export class Written {
+export class WrittenValues {
   readonly #calls = new Map<string, WrittenCall[]>();
   readonly #origins = new Map<string, VersionDifference['origin']>();
   readonly #newWords: ReadonlySet<string>;
   readonly #shownTexts: ReadonlySet<string>;
 
   constructor(
-    private readonly setup: Setup,
+    private readonly setup: SearchSetup,
     private readonly task: ComparisonTask,
   ) {
     for (const call of task.calls) {
@@ -25,17 +25,17 @@ export class Written {
   }
 
   /** The name by which callers know a route. */
-  nameOf({ member, on, callee }: Route): string {
+  nameOf({ member, on, callee }: CallRoute): string {
     const exported = typeof on !== 'string' && on.kind === 'export' ? on.path.at(-1) : undefined;
     const isNamed = exported !== undefined && exported !== '*' && exported !== 'default';
     return member ?? (isNamed ? exported : (this.setup.functions[callee ?? -1]?.name ?? ''));
   }
 
-  callsOf(route: Route): readonly WrittenCall[] {
+  callsOf(route: CallRoute): readonly WrittenCall[] {
     return this.#calls.get(this.nameOf(route)) ?? [];
   }
 
-  originOf({ args }: Step, route: Route): VersionDifference['origin'] {
+  originOf({ args }: ProgramStep, route: CallRoute): VersionDifference['origin'] {
     const known = this.#origins.get(this.nameOf(route) + encode(args));
     const [first] = args;
     const isShown = first?.kind === 'literal' && typeof first.value === 'string' && this.#shownTexts.has(first.value);
@@ -43,7 +43,7 @@ export class Written {
   }
 
   /** An option, a keyword or a parameter in the program that only one version knows. */
-  newWordIn({ steps }: Program, routes: readonly (Route | undefined)[]): string | undefined {
+  newWordIn({ steps }: Program, routes: readonly (CallRoute | undefined)[]): string | undefined {
     const words: unknown[] = [];
     const collect = (value: Value): void => {
       if (value.kind === 'literal') words.push(value.value);

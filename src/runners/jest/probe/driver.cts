@@ -25,7 +25,7 @@ const OVERRIDES: Argv = {
 };
 
 /** Jest as the test command sets it up. */
-interface Setup extends JestConfigs {
+interface DriverSetup extends JestConfigs {
   jest: Jest;
   argv: Argv;
   projects: string[];
@@ -33,7 +33,7 @@ interface Setup extends JestConfigs {
 
 const ownModule = (name: string): string => path.join(__dirname, name);
 
-async function setUp(): Promise<Setup> {
+async function setUp(): Promise<DriverSetup> {
   const jest = await loadJest(JSON.parse(start), args);
   process.env.NODE_ENV ??= 'test';
   // With no arguments at all, Jest would read this process's own.
@@ -51,7 +51,7 @@ async function setUp(): Promise<Setup> {
   return { jest, argv, projects, configs, globalConfig };
 }
 
-async function list(setup: Setup): Promise<void> {
+async function list(setup: DriverSetup): Promise<void> {
   const { jest, argv, projects } = setup;
   const { log } = console;
   let testFiles: string[] = [];
@@ -67,7 +67,7 @@ async function list(setup: Setup): Promise<void> {
   recorder.log({ type: 'listing', listing: listingOf(setup, testFiles) });
 }
 
-function argvFor({ argv, globalConfig }: Setup, files: string[]): Argv {
+function argvFor({ argv, globalConfig }: DriverSetup, files: string[]): Argv {
   const { trial, testPattern } = recorder.control;
   const theirReporters = trial ? [] : (globalConfig.reporters ?? ['default']);
   const hasOwnOrder = !globalConfig.testSequencer.includes('/@jest/test-sequencer/');
@@ -86,14 +86,14 @@ function argvFor({ argv, globalConfig }: Setup, files: string[]): Argv {
 }
 
 /** Whether code of the team's runs in this process at the end of a run, and may act when the process exits. */
-function hasOwnEnd({ configs, globalConfig }: Setup): boolean {
+function hasOwnEnd({ configs, globalConfig }: DriverSetup): boolean {
   const hasHooks = [globalConfig, ...configs].some((config) => config.globalSetup || config.globalTeardown);
   const hasReporters = kit.modulesOf(globalConfig.reporters ?? []).some((module) => path.isAbsolute(module));
   return hasHooks || hasReporters || Boolean(globalConfig.testResultsProcessor);
 }
 
 /** Returns whether the process can serve another run. */
-async function run(setup: Setup, files: string[]): Promise<boolean> {
+async function run(setup: DriverSetup, files: string[]): Promise<boolean> {
   const { jest, projects, globalConfig } = setup;
   const { trial, waitSeconds, scratch } = recorder.control;
   fs.rmSync(path.join(scratch, 'failed'), { force: true });
@@ -110,7 +110,7 @@ async function run(setup: Setup, files: string[]): Promise<boolean> {
   return isIdle && !globalConfig.forceExit && !hasOwnEnd(setup);
 }
 
-let setup: Setup | undefined;
+let setup: DriverSetup | undefined;
 let staysWarm = true;
 void kit.serve({
   async handle(): Promise<void> {

@@ -20,7 +20,7 @@ interface FileOutcome {
 
 const withoutStack = (text: string): string => text.replace(/\n\s+at .*/g, '').trim();
 
-class Reporter {
+class JestReporter {
   onRunStart(): void {
     recorder.flush({ importing: true });
   }
@@ -52,4 +52,4 @@ class Reporter {
   }
 }
 
-export = Reporter;
+export = JestReporter;

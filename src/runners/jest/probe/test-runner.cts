@@ -4,28 +4,28 @@ import kit = require('../../../probe/driver-kit.cjs');
 
 const { recorder } = kit;
 
-interface Block {
+interface JestBlock {
   name: string;
-  parent?: Block;
+  parent?: JestBlock;
 }
-type Handler = (event: { name: string; test?: Block }, state: unknown) => unknown;
-type Runner = (
+type JestHandler = (event: { name: string; test?: JestBlock }, state: unknown) => unknown;
+type JestTestRunner = (
   globalConfig: object,
   config: object,
-  environment: { handleTestEvent?: Handler },
+  environment: { handleTestEvent?: JestHandler },
   runtime: object,
   file: string,
   ...rest: unknown[]
 ) => Promise<{ numFailingTests: number }>;
 
-function fullName({ name, parent }: Block): string {
+function fullName({ name, parent }: JestBlock): string {
   return parent?.parent ? `${fullName(parent)} > ${name}` : name;
 }
 
 /** Wraps Jest's test framework, in whichever process runs the file, to tell the recorder what is running. */
-const runWithRecording: Runner = async (globalConfig, config, environment, runtime, file, ...rest) => {
+const runWithRecording: JestTestRunner = async (globalConfig, config, environment, runtime, file, ...rest) => {
   const framework = require(process.env.ASSAYER_JEST_RUNNER ?? '');
-  const run: Runner = framework.default ?? framework;
+  const run: JestTestRunner = framework.default ?? framework;
   recorder.refresh();
   // Jest's own `bail` ends the process, which should stay warm.
   const failedMark = path.join(recorder.control.scratch, 'failed');

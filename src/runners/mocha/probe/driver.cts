@@ -15,13 +15,13 @@ interface Runnable {
   parent?: Runnable;
   duration?: number;
 }
-interface Suite extends Runnable {
+interface MochaSuite extends Runnable {
   tests: Runnable[];
-  suites: Suite[];
+  suites: MochaSuite[];
 }
 interface Mocha {
   files: string[];
-  suite: Suite & Record<`_${'before' | 'after'}${'All' | 'Each'}`, unknown[]>;
+  suite: MochaSuite & Record<`_${'before' | 'after'}${'All' | 'Each'}`, unknown[]>;
   loadFiles(): void;
   /** Since Mocha 7.1. */
   loadFilesAsync?(): Promise<void>;
@@ -32,7 +32,7 @@ interface Mocha {
   reporter(reporter: unknown): void;
   grep(pattern: RegExp): void;
 }
-interface Runner {
+interface MochaRun {
   on(event: string, listener: (runnable: Runnable, error: Error) => void): void;
 }
 
@@ -102,7 +102,7 @@ function titlesOf(runnable: Runnable | undefined): string[] {
 }
 
 /** Logs each result. Returns a function that counts the failures so far. */
-function listen(runner: Runner): () => number {
+function listen(runner: MochaRun): () => number {
   let failures = 0;
   const seconds = new Map<string | undefined, number>();
   const fileOf = (runnable?: Runnable): string | undefined => runnable && (topLevel(runnable).file ?? runnable.file);
@@ -149,7 +149,7 @@ function listen(runner: Runner): () => number {
   return () => failures;
 }
 
-function setBail(suite: Suite, bail: boolean): void {
+function setBail(suite: MochaSuite, bail: boolean): void {
   Object.assign(suite, { _bail: bail });
   for (const inner of suite.suites) setBail(inner, bail);
 }
@@ -172,7 +172,7 @@ function runWanted(mocha: Mocha, exitWith: Done): void {
     exitWith(failures);
     kit.endWhenIdle();
   });
-  const countFailures = listen(runner as Runner);
+  const countFailures = listen(runner as MochaRun);
 }
 
 if (loadFilesAsync) prototype.loadFilesAsync = load;

@@ -6,19 +6,21 @@ import listingOf = require('./listing.cjs');
 import countInPages = require('./page-coverage.cjs');
 import projects = require('./projects.cjs');
 
-import type { Config, Project, Use, WebServer } from './config-types.js' with { 'resolution-mode': 'import' };
+import type { PlaywrightConfig, PlaywrightProject, PlaywrightUse, WebServer } from './config-types.js' with {
+  'resolution-mode': 'import',
+};
 
 const ASSERTION_MILLISECONDS = 5000;
 const ONLY_LOOPBACK =
   '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE *.localhost, EXCLUDE 127.0.0.1, EXCLUDE ::1';
 
-function artifactsOf(use: Use): Use {
+function artifactsOf(use: PlaywrightUse): PlaywrightUse {
   if (settings.live) return { screenshot: 'off', trace: 'off' };
   if (settings.trial) return { screenshot: 'on', trace: 'retain-on-failure' };
   return { screenshot: use.screenshot ?? 'only-on-failure' };
 }
 
-function useOf(project: Project): Use {
+function useOf(project: PlaywrightProject): PlaywrightUse {
   const { use = {} } = project;
   const executablePath = projects.executableOf(project) || undefined;
   const args = [...(use.launchOptions?.args ?? []), ...(settings.trial ? [ONLY_LOOPBACK] : [])];
@@ -36,19 +38,19 @@ function useOf(project: Project): Use {
 }
 
 /** Where the sandbox has no network of its own, its guard lets connections through to these ports alone. */
-function openPorts(tested: Project[], servers: WebServer[]): void {
+function openPorts(tested: PlaywrightProject[], servers: WebServer[]): void {
   const addresses = [...servers.map(({ url }) => url), ...tested.map(({ use }) => use?.baseURL), ...settings.addresses];
   const ports = addresses.flatMap((address) => (address && URL.canParse(address) ? new URL(address).port : []));
   process.env.ASSAYER_APP_PORTS = [...ports, ...servers.map(({ port }) => port), process.env.ASSAYER_LIVE_PORT].join();
 }
 
 /** The team's reporters can fail a run. They are not told of invented tests. */
-function ownReporters({ reporter = [] }: Config): unknown[] {
+function ownReporters({ reporter = [] }: PlaywrightConfig): unknown[] {
   if (settings.trial) return [];
   return typeof reporter === 'string' ? [[reporter]] : reporter;
 }
 
-function adapt(own: Config): Config {
+function adapt(own: PlaywrightConfig): PlaywrightConfig {
   const config = own.default ?? own;
   const { tested, helpers } = projects.projectsOf(config);
   const servers = [config.webServer ?? []].flat();
@@ -61,7 +63,7 @@ function adapt(own: Config): Config {
   const outputDir = path.join(path.dirname(settings.config), 'test-results');
   // A server that is running already has other code than the snapshot's.
   const webServer = servers.map((server) => ({ ...server, reuseExistingServer: false }));
-  const adapted = (project: Project): Project => ({
+  const adapted = (project: PlaywrightProject): PlaywrightProject => ({
     ...project,
     ...(settings.trial && { retries: 0, repeatEach: tested.includes(project) ? settings.repeat : 1 }),
     outputDir,

@@ -1,5 +1,5 @@
 /** The parts of a Playwright config that Assayer reads or changes. */
-export interface Use {
+export interface PlaywrightUse {
   baseURL?: string;
   browserName?: string;
   defaultBrowserType?: string;
@@ -10,7 +10,7 @@ export interface Use {
 
 export type Patterns = string | RegExp | (string | RegExp)[];
 
-export interface Project {
+export interface PlaywrightProject {
   name?: string;
   testDir?: string;
   testMatch?: Patterns;
@@ -18,7 +18,7 @@ export interface Project {
   dependencies?: string[];
   teardown?: string;
   expect?: { timeout?: number };
-  use?: Use;
+  use?: PlaywrightUse;
   [option: string]: unknown;
 }
 
@@ -28,9 +28,9 @@ export interface WebServer {
   [option: string]: unknown;
 }
 
-export interface Config extends Project {
+export interface PlaywrightConfig extends PlaywrightProject {
   reporter?: string | unknown[];
-  projects?: Project[];
+  projects?: PlaywrightProject[];
   webServer?: WebServer | WebServer[];
-  default?: Config;
+  default?: PlaywrightConfig;
 }

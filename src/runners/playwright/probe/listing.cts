@@ -7,7 +7,7 @@ import settings = require('./control.cjs');
 import projects = require('./projects.cjs');
 
 import type { SuiteListing } from '../../../domain/test-results.js' with { 'resolution-mode': 'import' };
-import type { Patterns, Project, WebServer } from './config-types.js' with { 'resolution-mode': 'import' };
+import type { Patterns, PlaywrightProject, WebServer } from './config-types.js' with { 'resolution-mode': 'import' };
 
 const DEFAULT_MATCH = '**/*.@(spec|test).?(c|m)[jt]s?(x)';
 const USUAL_ENDINGS = ['.spec', '.test', '.e2e', '.e2e.spec', '.e2e.test', '.e2e-spec', '.pw'];
@@ -29,17 +29,17 @@ function filesUnder(folder: string): string[] {
   });
 }
 
-const folderOf = ({ testDir = '.' }: Project): string => path.resolve(path.dirname(settings.config), testDir);
+const folderOf = ({ testDir = '.' }: PlaywrightProject): string => path.resolve(path.dirname(settings.config), testDir);
 
-function ruleOf({ testMatch = DEFAULT_MATCH, testIgnore }: Project): (file: string) => boolean {
+function ruleOf({ testMatch = DEFAULT_MATCH, testIgnore }: PlaywrightProject): (file: string) => boolean {
   const [matches, ignores] = [matcher(testMatch), matcher(testIgnore)];
   return (file) => matches(file) && !ignores(file);
 }
 
-const filesOf = (project: Project): string[] => filesUnder(folderOf(project)).filter(ruleOf(project));
+const filesOf = (project: PlaywrightProject): string[] => filesUnder(folderOf(project)).filter(ruleOf(project));
 
 /** A folder and a file name's ending that the project picks up, as near to its own tests' as can be. */
-function placeFor(project: Project): { folder: string; ending: string } | undefined {
+function placeFor(project: PlaywrightProject): { folder: string; ending: string } | undefined {
   const own = filesOf(project).sort((a, b) => a.split(path.sep).length - b.split(path.sep).length);
   const root = folderOf(project);
   const extensions = /ts$/.test(settings.config) ? ['.ts', '.js'] : ['.js', '.ts'];
@@ -56,7 +56,7 @@ function placeFor(project: Project): { folder: string; ending: string } | undefi
   return undefined;
 }
 
-function listingOf(tested: Project[], helpers: Project[], servers: WebServer[]): SuiteListing {
+function listingOf(tested: PlaywrightProject[], helpers: PlaywrightProject[], servers: WebServer[]): SuiteListing {
   const isAskedFor = (file: string): boolean =>
     settings.filters.length === 0 ||
     settings.filters.some((filter) => new RegExp(filter.replace(/(:\d+)+$/, ''), 'i').test(file));

@@ -15,7 +15,7 @@ interface Fixtures {
   expect: { configure(options: { timeout: number }): unknown };
 }
 
-interface Control
+interface LiveControl
   extends Partial<Pick<ControlFacts, 'required' | 'value' | 'min' | 'max' | 'pattern' | 'placeholder'>> {
   tagName: string;
   type?: string;
@@ -24,9 +24,9 @@ interface Control
   minLength?: number;
   maxLength?: number;
   validity?: { valid: boolean };
-  form?: Control | null;
+  form?: LiveControl | null;
   options?: Iterable<{ label: string; value: string; disabled: boolean }>;
-  ownerDocument: { forms: Iterable<Control>; activeElement: Control | null };
+  ownerDocument: { forms: Iterable<LiveControl>; activeElement: LiveControl | null };
   getAttribute(name: string): string | null;
 }
 
@@ -35,7 +35,7 @@ const NAVIGATION_MILLISECONDS = 60_000;
 const AsyncFunction = (async () => {}).constructor as new (...parts: string[]) => (scope: object) => Promise<unknown>;
 
 /** Runs in the page. */
-function factsOf([control]: Control[]): ControlFacts | null {
+function factsOf([control]: LiveControl[]): ControlFacts | null {
   if (!control) return null;
   const { form, ownerDocument } = control;
   return {

@@ -4,17 +4,17 @@ import kit = require('../../../probe/driver-kit.cjs');
 
 import type { TestResult } from '../../../domain/test-results.js' with { 'resolution-mode': 'import' };
 
-interface TestError {
+interface PlaywrightError {
   message?: string;
   value?: string;
   stack?: string;
   location?: { file: string; line: number };
 }
 
-interface Attempt {
+interface PlaywrightResult {
   status: string;
   duration: number;
-  errors: TestError[];
+  errors: PlaywrightError[];
   attachments: { name: string; path?: string }[];
 }
 
@@ -31,7 +31,7 @@ interface TestCase {
   location: { line: number };
   expectedStatus: string;
   retries: number;
-  results: Attempt[];
+  results: PlaywrightResult[];
   outcome(): 'skipped' | 'expected' | 'unexpected' | 'flaky';
 }
 
@@ -44,14 +44,15 @@ const groupsOf = (group: Group | undefined): Group[] => (group ? [...groupsOf(gr
 const fileOf = (test: TestCase): string =>
   groupsOf(test.parent).find(({ type }) => type === 'file')?.location?.file ?? '';
 const nameOf = (file: string): string => recorder.relative(file) ?? file;
-const wordsOf = (errors: TestError[]): string => errors.map(({ message, value }) => message ?? value).join('\n\n');
+const wordsOf = (errors: PlaywrightError[]): string =>
+  errors.map(({ message, value }) => message ?? value).join('\n\n');
 const hasRun = ({ results, expectedStatus }: TestCase): boolean =>
   expectedStatus === 'skipped' || results.some(({ status }) => status !== 'skipped' && status !== 'interrupted');
 const isSettled = (test: TestCase): boolean =>
   hasRun(test) && (test.results.at(-1)?.status === test.expectedStatus || test.results.length > test.retries);
 
 /** The accessibility tree at the failure, which Playwright puts in a file of its own. */
-function pageOf({ attachments }: Attempt): string | undefined {
+function pageOf({ attachments }: PlaywrightResult): string | undefined {
   const path = attachments.find(({ name }) => name === 'error-context')?.path;
   const text = path && fs.existsSync(path) ? fs.readFileSync(path, 'utf8') : '';
   return [...text.matchAll(/^```yaml\n(.*?)^```/gms)].at(-1)?.[1]?.slice(0, LARGEST_TREE);
@@ -68,9 +69,9 @@ function resultOf(test: TestCase): TestResult {
   return { ...failure(name, fileOf(test), message, stack, test.location.line), page: pageOf(attempt) };
 }
 
-class Reporter {
+class PlaywrightReporter {
   readonly #waiting = new Map((recorder.control.files ?? []).map((file): [string, TestCase[]] => [file, []]));
-  readonly #errors: TestError[] = [];
+  readonly #errors: PlaywrightError[] = [];
   #all: TestCase[] = [];
   #appOutput = '';
 
@@ -88,7 +89,7 @@ class Reporter {
     if (!test) this.#appOutput = (this.#appOutput + chunk).slice(-APP_OUTPUT);
   }
 
-  onError(error: TestError): void {
+  onError(error: PlaywrightError): void {
     this.#errors.push(error);
     console.error(wordsOf([error]));
   }
@@ -105,7 +106,7 @@ class Reporter {
   }
 
   onEnd(): void {
-    const errorsIn = (file: string): TestError[] =>
+    const errorsIn = (file: string): PlaywrightError[] =>
       this.#errors.filter(({ location, stack }) => location?.file === file || stack?.includes(file));
     // One file that does not load stops the run. The host starts the others again.
     const unloadable = [...this.#waiting.keys()].filter((file) => errorsIn(file).length > 0);
@@ -128,7 +129,7 @@ class Reporter {
     return words || undefined;
   }
 
-  #break(file: string, message: string, errors: TestError[]): void {
+  #break(file: string, message: string, errors: PlaywrightError[]): void {
     const stack = errors.map((error) => error.stack).join('\n');
     const line = errors.find(({ location }) => location?.file === file)?.location?.line;
     this.#finish(file, [failure('(the whole file)', file, message, stack, line)], true);
@@ -148,4 +149,4 @@ class Reporter {
   }
 }
 
-export = Reporter;
+export = PlaywrightReporter;

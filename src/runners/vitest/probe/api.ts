@@ -9,15 +9,15 @@ export interface TaskError {
   VITEST_TEST_PATH?: string;
 }
 
-export interface Task {
+export interface VitestTask {
   id: string;
   name: string;
   mode: string;
   filepath?: string;
   /** `assayerHits` is what a test file in a browser reached. */
   meta?: { typecheck?: boolean; assayerHits?: Record<string, string> };
-  suite?: Task;
-  tasks?: Task[];
+  suite?: VitestTask;
+  tasks?: VitestTask[];
   result?: { state: string; errors?: TaskError[]; duration?: number };
 }
 
@@ -37,7 +37,7 @@ interface CoverageConfig {
   thresholds?: Record<string, unknown>;
 }
 
-export interface Project {
+export interface VitestProject {
   config: {
     root: string;
     runner?: string;
@@ -62,9 +62,9 @@ export interface Project {
 /** A pair in version 1, and an object from version 2.1 on. */
 export type Specification = { moduleId?: string; 1?: string };
 
-export interface Vitest extends Project {
+export interface Vitest extends VitestProject {
   version?: string;
-  config: Project['config'] & {
+  config: VitestProject['config'] & {
     maxWorkers?: number;
     passWithNoTests?: boolean;
     dangerouslyIgnoreUnhandledErrors?: boolean;
@@ -77,11 +77,11 @@ export interface Vitest extends Project {
   /** Runs the global teardown, and ends the process if something stays open. */
   exit(): Promise<void>;
   configOverride: { testNamePattern?: RegExp };
-  projects: Project[];
+  projects: VitestProject[];
   state: {
     filesMap: Map<string, unknown>;
-    idMap: Map<string, Task>;
-    getFiles(): Task[];
+    idMap: Map<string, VitestTask>;
+    getFiles(): VitestTask[];
     getUnhandledErrors(): TaskError[];
     clearErrors(): void;
   };

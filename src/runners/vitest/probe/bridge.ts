@@ -2,7 +2,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import type { Project, VitestModule } from './api.js';
+import type { VitestModule, VitestProject } from './api.js';
 
 /** Gives a page the counters' side of the recorder. A file's hits travel back in its task's `meta`. */
 const BROWSER_SET_UP = `import { afterAll } from 'vitest';
@@ -34,14 +34,14 @@ export class Bridge {
   }
 
   /** Has a project's workers tell the recorder which file and test are running. */
-  addTestRunner({ config }: Project): void {
+  addTestRunner({ config }: VitestProject): void {
     const base = config.runner ? `Base from ${JSON.stringify(config.runner)}` : this.#builtInRunner();
     // The function comes through the recorder, since a vm pool would load a second copy of any module named here.
     const extend = "globalThis.__assayer.load('../runners/vitest/probe/test-runner.cjs')";
     config.runner = this.#write(`import ${base};\nexport default ${extend}(Base);\n`);
   }
 
-  countInBrowser({ config }: Project): void {
+  countInBrowser({ config }: VitestProject): void {
     config.setupFiles.unshift(this.#write(BROWSER_SET_UP));
   }
 

@@ -5,7 +5,7 @@ import { join, posix } from 'node:path';
 import type { SuiteListing } from '../../../domain/test-results.js';
 import type { ThresholdRule, Thresholds } from '../../../domain/thresholds.js';
 import kit from '../../../probe/driver-kit.cjs';
-import type { Project, Vitest } from './api.js';
+import type { Vitest, VitestProject } from './api.js';
 
 const { recorder, relativeAll } = kit;
 const ALL_COVERED = { lines: 100, statements: 100, branches: 100, functions: 100 };
@@ -52,7 +52,7 @@ export function missingCoveragePackage({ config }: Vitest): string | undefined {
   return `The test command turns coverage on, and ${name} is not installed. Add it to devDependencies.`;
 }
 
-function sharesProcess({ config }: Project): boolean {
+function sharesProcess({ config }: VitestProject): boolean {
   const isolate = config.poolOptions?.[config.pool]?.isolate ?? config.isolate;
   return isolate === false && !config.pool.startsWith('vm');
 }

@@ -1,12 +1,12 @@
 import kit from '../../../probe/driver-kit.cjs';
-import type { Task, Vitest } from './api.js';
+import type { Vitest, VitestTask } from './api.js';
 import { failureOf, resultsOf } from './results.js';
 
 const { recorder } = kit;
 
 /** Stands first among Vitest's reporters, and logs each file's results as it ends. */
 export class Reporter {
-  readonly #reported = new WeakSet<Task>();
+  readonly #reported = new WeakSet<VitestTask>();
   /** The exit status that the tests and the unhandled errors gave the run, before the team's reporters had their say. */
   #status: typeof process.exitCode;
 
@@ -44,7 +44,7 @@ export class Reporter {
     this.#status = undefined;
   }
 
-  #report(task: Task | undefined, endStates: string[]): void {
+  #report(task: VitestTask | undefined, endStates: string[]): void {
     if (!task?.filepath || this.#reported.has(task) || !recorder.control.files?.includes(task.filepath)) return;
     const { state = task.mode, errors = [], duration = 0 } = task.result ?? {};
     if (!endStates.includes(state)) return;

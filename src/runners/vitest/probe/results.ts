@@ -1,6 +1,6 @@
 import type { TestResult } from '../../../domain/test-results.js';
 import kit from '../../../probe/driver-kit.cjs';
-import type { Task, TaskError } from './api.js';
+import type { TaskError, VitestTask } from './api.js';
 
 export function failureOf(name: string, file: string, errors: readonly TaskError[]): TestResult {
   const message = errors.map((error) => [kit.describe(error), error.diff].filter(Boolean).join('\n\n')).join('\n');
@@ -9,7 +9,7 @@ export function failureOf(name: string, file: string, errors: readonly TaskError
 }
 
 /** One entry for each test, and one for each group or file that failed outside its tests. */
-export function resultsOf(file: string, task: Task, names: string[] = []): TestResult[] {
+export function resultsOf(file: string, task: VitestTask, names: string[] = []): TestResult[] {
   const name = names.join(' > ');
   const { state, errors = [] } = task.result ?? {};
   if (!task.tasks) {

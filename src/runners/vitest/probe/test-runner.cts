@@ -1,23 +1,23 @@
-import type { Task } from './api.js' with { 'resolution-mode': 'import' };
+import type { VitestTask } from './api.js' with { 'resolution-mode': 'import' };
 
 import kit = require('../../../probe/driver-kit.cjs');
 
 const { recorder } = kit;
 
-interface Hooks {
+interface VitestHooks {
   onBeforeCollect?(files: string[]): unknown;
-  onCollected?(files: Task[]): unknown;
-  onBeforeRunTask?(test: Task): unknown;
-  onAfterRunTask?(test: Task): unknown;
-  onAfterRunFiles?(files: Task[]): unknown;
+  onCollected?(files: VitestTask[]): unknown;
+  onBeforeRunTask?(test: VitestTask): unknown;
+  onAfterRunTask?(test: VitestTask): unknown;
+  onAfterRunFiles?(files: VitestTask[]): unknown;
 }
 
-function fullName(task: Task): string {
+function fullName(task: VitestTask): string {
   return task.suite && !task.suite.filepath && task.suite.name ? `${fullName(task.suite)} > ${task.name}` : task.name;
 }
 
 /** Extends Vitest's test runner, inside its worker, to tell the recorder which file and test are running. */
-function withRecording(Base: new (config: unknown) => Hooks): typeof Base {
+function withRecording(Base: new (config: unknown) => VitestHooks): typeof Base {
   return class extends Base {
     override onBeforeCollect(files: string[]): unknown {
       recorder.refresh();
@@ -26,22 +26,22 @@ function withRecording(Base: new (config: unknown) => Hooks): typeof Base {
       return super.onBeforeCollect?.(files);
     }
 
-    override onCollected(files: Task[]): unknown {
+    override onCollected(files: VitestTask[]): unknown {
       recorder.flush({ importing: true });
       return super.onCollected?.(files);
     }
 
-    override onBeforeRunTask(test: Task): unknown {
+    override onBeforeRunTask(test: VitestTask): unknown {
       recorder.test = fullName(test);
       return super.onBeforeRunTask?.(test);
     }
 
-    override onAfterRunTask(test: Task): unknown {
+    override onAfterRunTask(test: VitestTask): unknown {
       recorder.test = '';
       return super.onAfterRunTask?.(test);
     }
 
-    override async onAfterRunFiles(files: Task[]): Promise<void> {
+    override async onAfterRunFiles(files: VitestTask[]): Promise<void> {
       await super.onAfterRunFiles?.(files);
       recorder.end();
     }

@@ -1,13 +1,13 @@
 import { isTypeScript } from '../../../source/typescript.js';
 import { member, quote } from '../code.js';
-import type { Behavior, Doubles } from '../house-style.js';
+import type { Doubles, StubBehavior } from '../house-style.js';
 import { chain, implementationOf, type Kit, plainEnvStub } from './kit.js';
 
 const LASTING = ['mockReturnValue', 'mockResolvedValue', 'mockRejectedValue', 'mockImplementation'];
 const ONCE = LASTING.map((name) => `${name}Once`);
 
-const firstAnswers = ({ first = [] }: Behavior): string => first.map((answer) => chain(ONCE, answer)).join('');
-const answers = (behavior: Behavior = { implementation: '() => undefined' }): string =>
+const firstAnswers = ({ first = [] }: StubBehavior): string => first.map((answer) => chain(ONCE, answer)).join('');
+const answers = (behavior: StubBehavior = { implementation: '() => undefined' }): string =>
   firstAnswers(behavior) + chain(LASTING, behavior);
 
 /** What Vitest's `vi` and Jest's `jest` have in common. */

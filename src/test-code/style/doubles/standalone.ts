@@ -1,7 +1,7 @@
 import { isBuiltin } from 'node:module';
 import type { Import } from '../../../domain/candidate.js';
 import { member, quote } from '../code.js';
-import type { Behavior, Doubles } from '../house-style.js';
+import type { Doubles, StubBehavior } from '../house-style.js';
 import { chain, implementationOf, type Kit, plainEnvStub } from './kit.js';
 
 // Doubles for the runners that bring no module mocks: Mocha and node:test.
@@ -40,7 +40,7 @@ function moduleDoubles(kit: Kit, spyOn: Doubles['spyOn']): Pick<Doubles, 'mockEx
 }
 
 /** One function that gives each answer in turn, and then the last for good. */
-function inTurn(behavior: Behavior | undefined, maybe: string): string {
+function inTurn(behavior: StubBehavior | undefined, maybe: string): string {
   if (!behavior?.first?.length) return implementationOf(behavior);
   const early = behavior.first.map(implementationOf).join(', ');
   const next = `(answers.shift() ?? (${implementationOf(behavior)}))()`;
@@ -48,7 +48,7 @@ function inTurn(behavior: Behavior | undefined, maybe: string): string {
 }
 
 export function sinonDoubles(kit: Kit): Doubles {
-  const does = (behavior?: Behavior): string => {
+  const does = (behavior?: StubBehavior): string => {
     if (!behavior) return '';
     return chain(SINON_ANSWERS, behavior.first?.length ? { implementation: inTurn(behavior, kit.maybe) } : behavior);
   };

@@ -3,7 +3,7 @@ import type { Import } from '../../../../domain/candidate.js';
 import { expectedError } from '../../../../search/writing/errors.js';
 import { quote } from '../../../../test-code/style/code.js';
 import { sentence } from '../../search/value-words.js';
-import type { AppTest, Title } from '../app-test.js';
+import type { AppTest, AppTitle } from '../app-test.js';
 import type { PageHabits } from './habits.js';
 
 /** Opens a test. Returns whether it runs on a fake clock, under which Testing Library cannot wait. */
@@ -25,7 +25,7 @@ export function awaiting([first, ...rest]: readonly string[]): string[] {
 }
 
 /** For code that refuses to render. */
-export function writeThrow(test: AppTest, rendering: string): Title | undefined {
+export function writeThrow(test: AppTest, rendering: string): AppTitle | undefined {
   const { script, outcome } = test;
   if (!outcome.error?.message) return undefined;
   script.lines.push(...script.style.assert.throws(rendering, expectedError(script, outcome.error)));

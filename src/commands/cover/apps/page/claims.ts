@@ -2,11 +2,11 @@
 
 import { z } from 'zod';
 import { aspectSchema, type UserAction, userActionSchema } from '../../../../domain/search/page.js';
-import type { Outcome, Value } from '../../../../domain/search/program.js';
+import type { StepOutcome, Value } from '../../../../domain/search/program.js';
 import { FILLER } from '../../../../measure/mutation/value-mutations.js';
 import { Unwritable } from '../../../../search/writing/script.js';
 import { type AppTest, entriesOf, type Facts, itemsOf, literalOf } from '../app-test.js';
-import type { Claim } from './page-code.js';
+import type { PageClaim } from './page-code.js';
 
 /** How many facts a test asserts beyond those that catch its mutants. */
 const SALIENT = { first: 4, afterActions: 3 };
@@ -37,7 +37,7 @@ function parsed<Shape>(schema: z.ZodType<Shape>, json: unknown): Shape {
   }
 }
 
-function factsOf({ value }: Outcome): Facts {
+function factsOf({ value }: StepOutcome): Facts {
   return new Map(
     itemsOf(value)
       .slice(2)
@@ -52,7 +52,7 @@ export const actionsOf = (test: AppTest): UserAction[] =>
   itemsOf(notesOf(test).get('actions')).map((action) => parsed(userActionSchema, literalOf(action)));
 
 /** That a field takes what is typed needs no test of its own, where another test goes on to use it. */
-export function isOnlyTyping(test: AppTest, all: readonly AppTest[], claims: readonly Claim[]): boolean {
+export function isOnlyTyping(test: AppTest, all: readonly AppTest[], claims: readonly PageClaim[]): boolean {
   const [action, ...more] = actionsOf(test);
   const typesThere = ({ event, query }: UserAction): boolean =>
     event === 'type' && JSON.stringify(query) === JSON.stringify(action?.query);
@@ -63,10 +63,10 @@ export function isOnlyTyping(test: AppTest, all: readonly AppTest[], claims: rea
   return action?.event === 'type' && isBare && all.some((other) => actionsOf(other).slice(0, -1).some(typesThere));
 }
 
-function claimOf(key: string, facts: Facts): Claim {
+function claimOf(key: string, facts: Facts): PageClaim {
   const aspect = parsed(aspectSchema, key);
   const query = JSON.stringify(aspect.query);
-  const value = literalOf(facts.get(key)) as Claim['value'];
+  const value = literalOf(facts.get(key)) as PageClaim['value'];
   if (aspect.of === 'texts' && value !== undefined) parsed(z.array(z.string()), value);
   if (aspect.of === 'emitted' && typeof value === 'string') parsed(z.array(z.array(z.json())), value);
   if (aspect.of === 'count' && value !== undefined) parsed(z.int(), value);
@@ -78,11 +78,11 @@ function claimOf(key: string, facts: Facts): Claim {
   };
 }
 
-export function chooseClaims(test: AppTest, all: readonly AppTest[], hasActions: boolean): Claim[] {
+export function chooseClaims(test: AppTest, all: readonly AppTest[], hasActions: boolean): PageClaim[] {
   const facts = factsOf(test.outcome);
   const others = all.filter((other) => other !== test).map(({ outcome }) => factsOf(outcome));
   const differsIn = (other: Facts, key: string): boolean => literalOf(other.get(key)) !== literalOf(facts.get(key));
-  const isDetail = ({ attribute = '' }: Claim): boolean => /^(class|style|data-)/.test(attribute);
+  const isDetail = ({ attribute = '' }: PageClaim): boolean => /^(class|style|data-)/.test(attribute);
   const rank = (key: string): number | undefined => {
     // No reader knows why a mutant's own text should be absent.
     if (key.includes(FILLER)) return undefined;

@@ -1,9 +1,9 @@
 import type { UserAction } from '../../../../domain/search/page.js';
 import type { Value } from '../../../../domain/search/program.js';
 import { sentence } from '../../search/value-words.js';
-import { type AppTest, entriesOf, inWords, itemsOf, type Title } from '../app-test.js';
+import { type AppTest, type AppTitle, entriesOf, inWords, itemsOf } from '../app-test.js';
 import { notesOf } from './claims.js';
-import type { Claim } from './page-code.js';
+import type { PageClaim } from './page-code.js';
 import { actionWords, allWords, claimWords, unchangedWords } from './page-words.js';
 
 function propWords(name: string, value: Value | undefined): string | undefined {
@@ -30,7 +30,7 @@ function afterOf(actions: readonly UserAction[], effect: string | undefined): st
   return sentence('after', actionWords(last, effect), repeats === 2 && 'twice', repeats > 2 && `${repeats} times`);
 }
 
-function scenarioOf(claim: Claim | undefined, when = ''): Title['scenario'] {
+function scenarioOf(claim: PageClaim | undefined, when = ''): AppTitle['scenario'] {
   if (claim?.query?.match === 'alert' && claim.exists) return 'error';
   return /exactly|equals|empty/.test(when) ? 'edge' : 'happy';
 }
@@ -39,9 +39,9 @@ function scenarioOf(claim: Claim | undefined, when = ''): Title['scenario'] {
 export function titleOf(
   test: AppTest,
   all: readonly AppTest[],
-  claims: readonly Claim[],
+  claims: readonly PageClaim[],
   actions: readonly UserAction[],
-): Title {
+): AppTitle {
   const [[claim], acts] = [claims, actions.length > 0];
   const shown = claim && (!acts && test === all[0] ? allWords(claims) : claimWords(claim));
   const called = test.callInWords(true) ?? test.callInWords(false);

@@ -31,7 +31,7 @@ export function actionCode(
 }
 
 /** An aspect with the value that it has. Undefined: the page lacks it, and `exists` says whether its element is there. */
-export interface Claim extends Aspect {
+export interface PageClaim extends Aspect {
   value: Primitive;
   exists: boolean;
 }
@@ -45,7 +45,7 @@ function numberIn(text: string): string | undefined {
   return /^-?\d*\.?\d+(e[-+]?\d+)?$/i.test(text) ? String(Number(text)) : undefined;
 }
 
-function withMatchers({ of, attribute = '', value }: Claim, element: string, query: Query): string | undefined {
+function withMatchers({ of, attribute = '', value }: PageClaim, element: string, query: Query): string | undefined {
   const [not, text] = [value === undefined || value === false ? 'not.' : '', quote(String(value))];
   const matchers: Partial<Record<Aspect['of'], string>> = {
     presence: 'toBeInTheDocument()',
@@ -62,7 +62,11 @@ function withMatchers({ of, attribute = '', value }: Claim, element: string, que
   return matchers[of] && `expect(${element}).${matchers[of]};`;
 }
 
-export function claimCode(claim: Claim, { assert, conventions, typescript }: HouseStyle, matchers: boolean): string {
+export function claimCode(
+  claim: PageClaim,
+  { assert, conventions, typescript }: HouseStyle,
+  matchers: boolean,
+): string {
   const { query, of, attribute = '', value, exists } = claim;
   if (!query)
     return assert.same(

@@ -1,7 +1,7 @@
 // What a page shows and what a user does, in the words of a test's name.
 import type { Aspect, Query, UserAction } from '../../../../domain/search/page.js';
 import type { Primitive } from '../../../../domain/search/shape.js';
-import type { Claim } from './page-code.js';
+import type { PageClaim } from './page-code.js';
 
 const inQuotes = (text: Primitive): string =>
   `"${String(text)
@@ -48,7 +48,7 @@ function elementWords(query: Query | undefined): string {
   return noun.startsWith('"') ? noun : `the ${noun}`;
 }
 
-export function claimWords({ query, of, attribute, value, exists }: Claim): string {
+export function claimWords({ query, of, attribute, value, exists }: PageClaim): string {
   const element = elementWords(query);
   if (of === 'emitted') return `${value === undefined ? 'does not emit' : 'emits'} ${attribute}`;
   if (of === 'empty') return 'renders nothing';
@@ -74,7 +74,7 @@ export function claimWords({ query, of, attribute, value, exists }: Claim): stri
 }
 
 /** For a claim that held before the last action too. */
-export function unchangedWords(claim: Claim): string {
+export function unchangedWords(claim: PageClaim): string {
   const { query, of, value, exists } = claim;
   if (exists && of === 'checked') return `leaves ${elementWords(query)} ${value ? 'checked' : 'unchecked'}`;
   if (exists && of === 'disabled') return `leaves ${elementWords(query)} ${value ? 'disabled' : 'enabled'}`;
@@ -103,7 +103,7 @@ export function actionWords({ event, query, value = '' }: UserAction, before = '
 }
 
 /** As `shows "Email" and "Sign in"`, for as many of the claims as begin like the first. */
-export function allWords(claims: readonly Claim[]): string {
+export function allWords(claims: readonly PageClaim[]): string {
   const [first = '', ...others] = claims.map(claimWords);
   const more = first.startsWith('shows ')
     ? others.flatMap((words) => /^shows (.*)/.exec(words)?.[1] ?? []).slice(0, 2)

@@ -1,6 +1,6 @@
 // Writes a finding about a component as a test.
 import { objectOf } from '../../../../test-code/style/code.js';
-import { type AppTest, entriesOf, itemsOf, literalOf, type Title } from '../app-test.js';
+import { type AppTest, type AppTitle, entriesOf, itemsOf, literalOf } from '../app-test.js';
 import { writeThrow } from '../page/arrange.js';
 import { actionsOf, chooseClaims, isOnlyTyping, notesOf } from '../page/claims.js';
 import { titleOf } from '../page/component-title.js';
@@ -50,7 +50,7 @@ function renderCode(test: AppTest, plan: Rendering): string {
   return `${render.as}(${element}${wrapper ? `, { wrapper: ${wrapper} }` : ''})`;
 }
 
-export function writeComponentTest(test: AppTest, all: readonly AppTest[], plan: Rendering): Title | undefined {
+export function writeComponentTest(test: AppTest, all: readonly AppTest[], plan: Rendering): AppTitle | undefined {
   const { script, outcome } = test;
   const { habits, hints } = plan;
   const hasClock = arrange(test, plan);

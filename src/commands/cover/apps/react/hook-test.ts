@@ -1,12 +1,12 @@
 // Writes a finding about a hook as a test.
-import type { Outcome, Value } from '../../../../domain/search/program.js';
+import type { StepOutcome, Value } from '../../../../domain/search/program.js';
 import { says } from '../../../../probe/search/compare.js';
 import { printMember } from '../../../../search/print.js';
 import { expectValue } from '../../../../search/writing/expectations.js';
 import { isFunction } from '../../../../source/ast.js';
 import { objectOf } from '../../../../test-code/style/code.js';
 import { sentence } from '../../search/value-words.js';
-import { type AppTest, entriesOf, type Facts, inWords, itemsOf, literalOf, type Title } from '../app-test.js';
+import { type AppTest, type AppTitle, entriesOf, type Facts, inWords, itemsOf, literalOf } from '../app-test.js';
 import { writeThrow } from '../page/arrange.js';
 import { returnedBy } from './hook-inputs.js';
 import { arrange, declareWrapper, onceSettled, type Rendering, waitCode } from './rendering.js';
@@ -14,7 +14,7 @@ import { arrange, declareWrapper, onceSettled, type Rendering, waitCode } from '
 const MOST_SALIENT = 4;
 
 /** A result that holds functions is asserted part by part. The key is empty for a result that is asserted whole. */
-function factsOf({ value }: Outcome): Facts {
+function factsOf({ value }: StepOutcome): Facts {
   const [current] = itemsOf(value);
   const parts =
     current?.kind === 'array' ? new Map(current.items.map((item, index) => [String(index), item])) : entriesOf(current);
@@ -41,7 +41,7 @@ function stepCode(test: AppTest, step: Map<string, Value>, awaited: boolean, par
   return awaited ? `await act(async () => { await ${call} });` : `act(() => { ${call} });`;
 }
 
-export function writeHookTest(test: AppTest, all: readonly AppTest[], plan: Rendering): Title | undefined {
+export function writeHookTest(test: AppTest, all: readonly AppTest[], plan: Rendering): AppTitle | undefined {
   const { script, outcome, appFile } = test;
   const { entry, mounting, subject } = plan;
   if (!isFunction(subject.node)) return undefined;

@@ -15,9 +15,9 @@ export interface Provider {
   prop?: { name: string; code: string; imports: Import[] };
 }
 
-type Finder = (appFile: AppFile, packages: readonly string[]) => Provider | undefined;
+type ProviderFinder = (appFile: AppFile, packages: readonly string[]) => Provider | undefined;
 
-const queryClient: Finder = (_, packages) => {
+const queryClient: ProviderFinder = (_, packages) => {
   const from = packages.find((name) => /^(@tanstack\/)?react-query$/.test(name));
   if (!from) return undefined;
   // A query that fails would be tried again for seconds.
@@ -29,7 +29,7 @@ const queryClient: Finder = (_, packages) => {
 };
 
 /** A function that makes a store is better than the application's one store, which all tests would share. */
-const reduxStore: Finder = ({ sources, files, style }, packages) => {
+const reduxStore: ProviderFinder = ({ sources, files, style }, packages) => {
   if (!packages.includes('react-redux')) return undefined;
   const likely = files.filter((file) => /store/i.test(file) && !isTestSide(file));
   const modules = likely.filter((file) => /\b(configure|create)Store\(/.test(sources.text(file) ?? ''));
@@ -46,7 +46,7 @@ const reduxStore: Finder = ({ sources, files, style }, packages) => {
   return undefined;
 };
 
-const router: Finder = (_, packages) => {
+const router: ProviderFinder = (_, packages) => {
   const from = packages.find((name) => /^react-router(-dom)?$/.test(name));
   return from ? { component: fromPackage(from, 'MemoryRouter') } : undefined;
 };

@@ -12,7 +12,7 @@ import type { HouseStyle } from '../../../../test-code/style/house-style.js';
 import type { AppFile } from '../adapter.js';
 import { importOf } from '../imports.js';
 import { joinPaths } from './find-routes.js';
-import type { Mount } from './server-framework.js';
+import type { AppMount } from './server-framework.js';
 
 /** How far up from a router its application is looked for. */
 const MOST_PARENTS = 2;
@@ -67,7 +67,7 @@ function mountOfFunction(
   entry: Import,
   owner: string,
   wiring: Wiring,
-): Mount | undefined {
+): AppMount | undefined {
   const { router, plugin } = wiring;
   const callee = `${node.async ? 'await ' : ''}${entry.as}`;
   const call = (args: readonly string[]): string => `${callee}(${args.join(', ')})`;
@@ -81,7 +81,7 @@ function mountOfFunction(
 }
 
 /** From the module's own export: the application itself, or a router or plug-in that the test mounts. */
-export function ownMount(source: ParsedSource, owner: string, style: HouseStyle, wiring: Wiring): Mount | undefined {
+export function ownMount(source: ParsedSource, owner: string, style: HouseStyle, wiring: Wiring): AppMount | undefined {
   const { router } = wiring;
   for (const exported of exportsOf(source)) {
     const entry = importOf(source, exported, style);
@@ -121,7 +121,7 @@ function attachmentIn(
 }
 
 /** The repository's own application that serves a router or a plug-in, with its middleware and error handler. */
-function applicationServing(file: string, appFile: AppFile, wiring: Wiring, depth = 0): Mount | undefined {
+function applicationServing(file: string, appFile: AppFile, wiring: Wiring, depth = 0): AppMount | undefined {
   const { sources, files, style } = appFile;
   const isLikely = (other: string): boolean =>
     other !== file &&
@@ -132,7 +132,7 @@ function applicationServing(file: string, appFile: AppFile, wiring: Wiring, dept
     if (!attachment || listensOnLoad(parent)) continue;
     const own = ownMount(parent, attachment.owner, style, wiring);
     const needsNothing = (own?.factory?.node.params ?? []).every(({ type }) => type === 'AssignmentPattern');
-    let outer: Mount | undefined;
+    let outer: AppMount | undefined;
     if (own?.imports.length === 0 && needsNothing) outer = { ...own, factory: undefined };
     else if (depth < MOST_PARENTS) outer = applicationServing(parent.path, appFile, wiring, depth + 1);
     if (outer) return { ...outer, prefix: joinPaths(outer.prefix, attachment.prefix) };
@@ -141,7 +141,7 @@ function applicationServing(file: string, appFile: AppFile, wiring: Wiring, dept
 }
 
 /** The whole application, where the module is a part of one that needs no arguments. Then the module by itself. */
-export function mountsByWiring(appFile: AppFile, owner: string, wiring: Wiring): Mount[] {
+export function mountsByWiring(appFile: AppFile, owner: string, wiring: Wiring): AppMount[] {
   const { source, style } = appFile;
   const own = ownMount(source, owner, style, wiring);
   if (!own) return [];

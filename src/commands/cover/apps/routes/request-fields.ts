@@ -3,7 +3,7 @@
 import type { Field } from '../../../../domain/search/shape.js';
 import type { Analysis } from '../../../../search/analysis/signatures.js';
 import { fieldsIn, objectField } from '../fields.js';
-import type { Part, Parts } from './request-reader.js';
+import type { Part, RequestFields } from './request-reader.js';
 import type { Endpoint } from './route-test.js';
 
 /** A client can send anything, so every field may also be left out or have another type. */
@@ -39,7 +39,7 @@ function withSentHeaders(read: readonly Field[], { recipes }: Analysis): Field[]
 }
 
 /** The shape of the harness's `Parts` for a route. */
-export function requestField(parts: Parts, { method, path }: Endpoint, analysis: Analysis): Field {
+export function requestField(parts: RequestFields, { method, path }: Endpoint, analysis: Analysis): Field {
   const params = [...path.matchAll(/:(\w+)/g)].map(([, name = '']): Field => {
     const known = fieldsIn(parts.params).find((field) => field.name === name);
     return { ...onTheWire(known ?? { name, shape: { kind: 'unknown' } }), optional: false, loose: false };

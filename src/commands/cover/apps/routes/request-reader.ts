@@ -13,7 +13,7 @@ import type { Route } from './find-routes.js';
 
 const PARTS = ['params', 'query', 'headers', 'body'] as const;
 export type Part = (typeof PARTS)[number];
-export type Parts = Partial<Record<Part, Field>>;
+export type RequestFields = Partial<Record<Part, Field>>;
 type Handler = Located & { node: FunctionNode };
 
 /** Undefined where the type says nothing. A class that describes data, such as a DTO, is sent as its properties. */
@@ -128,11 +128,11 @@ export class RequestReader {
     return this.#schemas.fieldOf(name, schema);
   }
 
-  partsOf(source: ParsedSource, route: Route): Parts {
+  partsOf(source: ParsedSource, route: Route): RequestFields {
     const own = route.handlers.map((node) => ({ source, node }));
     const handlers = this.#handlersOf(source, route);
     const request = this.firstParameterOf(source, route);
-    const parts: Parts = {};
+    const parts: RequestFields = {};
     for (const part of PARTS) {
       const evidence = request.field(part);
       const declared = this.#validated(part, own, handlers) ?? this.#typed(part, handlers, evidence);

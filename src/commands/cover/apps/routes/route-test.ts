@@ -1,13 +1,13 @@
 // Writes a finding about a route as a test.
 import { STATUS_CODES } from 'node:http';
-import type { Outcome, Value } from '../../../../domain/search/program.js';
+import type { StepOutcome, Value } from '../../../../domain/search/program.js';
 import { says } from '../../../../probe/search/compare.js';
 import { textEntries } from '../../../../search/print-platform.js';
 import { expectValue } from '../../../../search/writing/expectations.js';
 import { member, operand, quote } from '../../../../test-code/style/code.js';
 import { sentence } from '../../search/value-words.js';
-import { type AppTest, entriesOf, type Facts, inWords, itemsOf, literalOf, type Title } from '../app-test.js';
-import type { Client, Mount } from './server-framework.js';
+import { type AppTest, type AppTitle, entriesOf, type Facts, inWords, itemsOf, literalOf } from '../app-test.js';
+import type { AppMount, Client } from './server-framework.js';
 
 export interface Endpoint {
   method: string;
@@ -16,7 +16,7 @@ export interface Endpoint {
 }
 
 /** The keys are `status`, `body`, `text` and `header NAME`. */
-function factsOf({ value }: Outcome): Facts {
+function factsOf({ value }: StepOutcome): Facts {
   const [status, body, text, headers] = itemsOf(value);
   const facts = new Map([...entriesOf(headers)].map(([name, header]): [string, Value] => [`header ${name}`, header]));
   if (status) facts.set('status', status);
@@ -65,7 +65,7 @@ function withoutCasts(value: Value): Value {
     : value;
 }
 
-function arrangeApp(test: AppTest, client: Client, mount: Mount): void {
+function arrangeApp(test: AppTest, client: Client, mount: AppMount): void {
   const { script } = test;
   script.imports.push(...mount.imports, ...client.imports(script.style));
   if (mount.inTest) {
@@ -95,7 +95,7 @@ function givenOf(request: Value | undefined): string | undefined {
   return text.length <= 56 ? `for ${text}` : undefined;
 }
 
-function titleOf(test: AppTest, facts: Facts, request: Value | undefined, after: string | undefined): Title {
+function titleOf(test: AppTest, facts: Facts, request: Value | undefined, after: string | undefined): AppTitle {
   const status = Number(literalOf(facts.get('status')));
   const answer = sentence('responds', String(status), STATUS_CODES[status]);
   const given = givenOf(request);
@@ -118,8 +118,8 @@ function titleOf(test: AppTest, facts: Facts, request: Value | undefined, after:
 
 export function writeRouteTest(
   test: AppTest,
-  { client, mount, endpoint, earlier }: { client: Client; mount: Mount; endpoint: Endpoint; earlier?: Endpoint },
-): Title | undefined {
+  { client, mount, endpoint, earlier }: { client: Client; mount: AppMount; endpoint: Endpoint; earlier?: Endpoint },
+): AppTitle | undefined {
   const { script, outcome } = test;
   if (outcome.error) return undefined;
   const steps = entriesOf(test.args[0]);

@@ -13,14 +13,14 @@ import { NEST } from './frameworks/nest.js';
 import { listensOnLoad } from './mounts.js';
 import { requestField } from './request-fields.js';
 import { type Endpoint, writeRouteTest } from './route-test.js';
-import type { Mount, ServerFramework } from './server-framework.js';
+import type { AppMount, ServerFramework } from './server-framework.js';
 
 /** The first that can serve a module's routes is taken. Express comes last, since any function can register on its app. */
 const FRAMEWORKS: readonly ServerFramework[] = [NEST, HONO, FASTIFY, EXPRESS];
 
 interface Served {
   framework: ServerFramework;
-  mount: Mount;
+  mount: AppMount;
   routes: readonly Route[];
 }
 
@@ -30,7 +30,7 @@ function creatorFor(route: Route, routes: readonly Route[]): Route | undefined {
   return routes.find(({ method, path }) => method === 'post' && !path.includes(':') && isAbove(path));
 }
 
-function factoryFields({ factory }: Mount, analysis: Analysis): Field[] {
+function factoryFields({ factory }: AppMount, analysis: Analysis): Field[] {
   const fields = factory ? analysis.parametersOf(factory.source, factory.node).slice(factory.skipped) : [];
   return fields.filter(({ name }) => !/^_?(done|next)$/.test(name));
 }

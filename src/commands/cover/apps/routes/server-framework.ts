@@ -4,14 +4,14 @@ import type { FunctionNode, ParsedSource } from '../../../../source/ast.js';
 import type { HouseStyle } from '../../../../test-code/style/house-style.js';
 import type { AppFile } from '../adapter.js';
 import type { Route } from './find-routes.js';
-import type { Parts } from './request-reader.js';
+import type { RequestFields } from './request-reader.js';
 
 /** All that the route tests know of a server framework. Each file in `frameworks/` states one. */
 export interface ServerFramework {
   /** The ways to get an application that serves the routes of `owner`, best first. None, if they are not its own. */
-  mountsOf(appFile: AppFile, owner: string): Mount[];
+  mountsOf(appFile: AppFile, owner: string): AppMount[];
   /** What a request to the route may hold. */
-  partsOf(analysis: Analysis, source: ParsedSource, route: Route): Parts;
+  partsOf(analysis: Analysis, source: ParsedSource, route: Route): RequestFields;
   client: Client;
   /** Scales how many requests are tried. */
   effort: number;
@@ -42,7 +42,7 @@ export interface RequestCode {
   body: string | undefined;
 }
 
-export interface Mount {
+export interface AppMount {
   /** The repository's export that the application is made from. */
   entry: Import;
   /** The packages and other names that `build` uses. */

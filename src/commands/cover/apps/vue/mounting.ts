@@ -10,10 +10,10 @@ import { componentTestsNear, type PageHabits, pageHabitsOf } from '../page/habit
 
 export const TEST_UTILS = '@vue/test-utils';
 export const TESTING_LIBRARY = '@testing-library/vue';
-type Tool = typeof TEST_UTILS | typeof TESTING_LIBRARY;
+type VueTool = typeof TEST_UTILS | typeof TESTING_LIBRARY;
 
 export interface VueMounting {
-  tool: Tool;
+  tool: VueTool;
   habits: PageHabits;
   imports: Import[];
   /** Code for the `global` option. */
@@ -25,7 +25,7 @@ export interface VueMounting {
 type Options = Pick<VueMounting, 'imports' | 'global' | 'helper'>;
 
 /** The one that the nearest tests use. */
-export function toolOf(appFile: AppFile): Tool | undefined {
+export function toolOf(appFile: AppFile): VueTool | undefined {
   const { sources, style } = appFile;
   const tools = ([TESTING_LIBRARY, TEST_UTILS] as const).filter((tool) => style.dependsOn(tool));
   const used = componentTestsNear(appFile).flatMap((file) =>
@@ -71,7 +71,7 @@ function routerOptions({ source, style }: AppFile): Options[] {
 }
 
 /** Best first. A component that imports nothing and uses no other one needs nothing around it. */
-export function mountingsOf(tool: Tool, appFile: AppFile): VueMounting[] {
+export function mountingsOf(tool: VueTool, appFile: AppFile): VueMounting[] {
   const habits = pageHabitsOf(appFile, { cleansUp: tool === TEST_UTILS });
   const mount = fromPackage(tool, tool === TEST_UTILS ? 'mount' : 'render');
   const standsAlone = !/from ['"](?!vue['"])|<([A-Z]|\w+-\w)|\$(t|route|store)\b/.test(appFile.source.text);

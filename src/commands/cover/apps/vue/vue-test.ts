@@ -6,12 +6,12 @@ import { isUndefined } from '../../../../probe/search/values.js';
 import { quote } from '../../../../test-code/style/code.js';
 import type { HouseStyle } from '../../../../test-code/style/house-style.js';
 import type { AppFile } from '../adapter.js';
-import { type AppTest, entriesOf, itemsOf, literalOf, type Title } from '../app-test.js';
+import { type AppTest, type AppTitle, entriesOf, itemsOf, literalOf } from '../app-test.js';
 import { fromPackage } from '../imports.js';
 import { arrangePage, awaiting, writeThrow } from '../page/arrange.js';
 import { actionsOf, chooseClaims, isOnlyTyping, notesOf } from '../page/claims.js';
 import { titleOf } from '../page/component-title.js';
-import { type Claim, claimCode, queryCode } from '../page/page-code.js';
+import { claimCode, type PageClaim, queryCode } from '../page/page-code.js';
 import { mountCode, TEST_UTILS, type VueMounting } from './mounting.js';
 import { wrapperActionCode, wrapperClaimCode } from './wrapper-code.js';
 
@@ -23,7 +23,7 @@ function fireCode({ event, query, value = '', late }: UserAction): string {
 }
 
 /** The harness reports an event's arguments as JSON, or only how often it came where they are no data. */
-function emittedCode({ attribute = '', value }: Claim, emitted: string, { assert }: HouseStyle): string {
+function emittedCode({ attribute = '', value }: PageClaim, emitted: string, { assert }: HouseStyle): string {
   const actual = `${emitted}(${quote(attribute)})`;
   if (value === undefined) return assert.same(actual, 'undefined');
   if (typeof value === 'number') return assert.same(`${actual}?.length`, String(value));
@@ -47,7 +47,7 @@ export function writeVueTest(
   all: readonly AppTest[],
   entry: Import,
   mounting: VueMounting,
-): Title | undefined {
+): AppTitle | undefined {
   const { script, outcome } = test;
   const { style } = script;
   const isUtils = mounting.tool === TEST_UTILS;
@@ -72,7 +72,7 @@ export function writeVueTest(
       isUtils ? wrapperActionCode(action, style) : fireCode({ ...action, late: action.late && !hasClock }),
     ];
   });
-  const checkOf = (claim: Claim): string => {
+  const checkOf = (claim: PageClaim): string => {
     if (claim.of === 'emitted') return emittedCode(claim, isUtils ? 'wrapper.emitted' : 'emitted', style);
     return isUtils ? wrapperClaimCode(claim, style) : claimCode(claim, style, mounting.habits.matchers);
   };

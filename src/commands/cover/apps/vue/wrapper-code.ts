@@ -2,7 +2,7 @@
 import type { Query, UserAction } from '../../../../domain/search/page.js';
 import { quote } from '../../../../test-code/style/code.js';
 import type { HouseStyle } from '../../../../test-code/style/house-style.js';
-import { type Claim, textsOf } from '../page/page-code.js';
+import { type PageClaim, textsOf } from '../page/page-code.js';
 
 const allOf = ({ match }: Query): string => `wrapper.findAll(${quote(match)})`;
 
@@ -21,7 +21,7 @@ export function wrapperActionCode({ event, query, value = '', checks }: UserActi
   return `await ${element}.trigger(${quote(name)}${event.startsWith('key') ? `, { key: ${quote(value)} }` : ''});`;
 }
 
-export function wrapperClaimCode({ query, of, attribute = '', value, exists }: Claim, style: HouseStyle): string {
+export function wrapperClaimCode({ query, of, attribute = '', value, exists }: PageClaim, style: HouseStyle): string {
   const { assert, typescript, conventions } = style;
   const text = quote(String(value ?? ''));
   if (!query) return assert.same(of === 'title' ? 'document.title' : 'wrapper.text()', of === 'title' ? text : "''");

@@ -4,7 +4,7 @@ import type { AppFile } from '../../adapter.js';
 import { fromPackage, mainExport } from '../../imports.js';
 import { kindOf, listensOnLoad, mountsByWiring, type Wiring } from '../mounts.js';
 import { RequestReader } from '../request-reader.js';
-import type { Client, Mount, ServerFramework } from '../server-framework.js';
+import type { AppMount, Client, ServerFramework } from '../server-framework.js';
 
 /** `server` is code for what supertest is given. */
 export function supertestClient(server: string): Client {
@@ -36,7 +36,7 @@ export function expressWiring(style: HouseStyle): Wiring {
 }
 
 /** For a module that starts its server as it loads. The test takes that server before it opens a port. */
-function listeningMount({ source, style }: AppFile): Mount {
+function listeningMount({ source, style }: AppFile): AppMount {
   const specifier = quote(style.specifierOf(source.path));
   const taking = block([
     'const { listen } = Server.prototype;',

@@ -8,7 +8,7 @@ import { objectOf, quote } from '../../../../../test-code/style/code.js';
 import { fieldsIn, objectField } from '../../fields.js';
 import type { Route } from '../find-routes.js';
 import { mountsByWiring } from '../mounts.js';
-import { type Parts, RequestReader } from '../request-reader.js';
+import { type RequestFields, RequestReader } from '../request-reader.js';
 import type { RequestCode, ServerFramework } from '../server-framework.js';
 
 function send({ method, urlWithQuery, headers, body }: RequestCode): string {
@@ -29,7 +29,7 @@ function validated(target: string, reader: RequestReader, source: ParsedSource, 
   return undefined;
 }
 
-function partsOf(analysis: Analysis, source: ParsedSource, route: Route): Parts {
+function partsOf(analysis: Analysis, source: ParsedSource, route: Route): RequestFields {
   const reader = new RequestReader(analysis);
   const request = reader.firstParameterOf(source, route).field('req');
   const textsOf = (target: string): Field => {

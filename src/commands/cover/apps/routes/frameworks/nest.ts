@@ -9,8 +9,8 @@ import type { AppFile } from '../../adapter.js';
 import { fieldsIn, objectField } from '../../fields.js';
 import { fromPackage, importOf, importsUsedBy } from '../../imports.js';
 import { decoration, type Route } from '../find-routes.js';
-import { declaredData, type Part, type Parts } from '../request-reader.js';
-import type { Mount, ServerFramework } from '../server-framework.js';
+import { declaredData, type Part, type RequestFields } from '../request-reader.js';
+import type { AppMount, ServerFramework } from '../server-framework.js';
 import { supertestClient } from './express.js';
 import { globalsOf, guardsToOverride } from './nest-globals.js';
 
@@ -26,7 +26,7 @@ function tokenOf(parameter: Node): Node | undefined {
 }
 
 /** A testing module with the controller, a fake for each thing that it is injected with, and the application's globals. */
-function mountsOf(appFile: AppFile, owner: string): Mount[] {
+function mountsOf(appFile: AppFile, owner: string): AppMount[] {
   const { source, style } = appFile;
   const exported = exportsOf(source).find(({ local }) => local === owner);
   if (!exported || !decoration(exported.value, /^Controller$/)) return [];
@@ -60,8 +60,8 @@ function mountsOf(appFile: AppFile, owner: string): Mount[] {
   return [{ prefix: globals.prefix, entry, imports, factory, isUntyped: true, build }];
 }
 
-function partsOf(analysis: Analysis, source: ParsedSource, { handlers: [method] }: Route): Parts {
-  const parts: Parts = {};
+function partsOf(analysis: Analysis, source: ParsedSource, { handlers: [method] }: Route): RequestFields {
+  const parts: RequestFields = {};
   if (!method || !isFunction(method)) return parts;
   const uses = analysis.usage.of(method)?.definition?.parameters ?? [];
   for (const [index, parameter] of method.params.entries()) {

@@ -1,9 +1,9 @@
 // Looks for a program that tells a mutant from the original.
-import type { Program, Step, Value } from '../../domain/search/program.js';
-import type { Specimen } from './archive.js';
+import type { Program, ProgramStep, Value } from '../../domain/search/program.js';
+import type { KeptProgram } from './archive.js';
 import { isOdd } from './cost.js';
-import { Draft } from './draft.js';
-import type { Chosen, Examined, Judge } from './judge.js';
+import { ProgramDraft } from './draft.js';
+import type { ChosenTest, Examined, Judge } from './judge.js';
 import { isLessRealistic, realismOf } from './realism.js';
 import type { Search } from './search.js';
 import { literal, newId, twin } from './values.js';
@@ -11,7 +11,7 @@ import { literal, newId, twin } from './values.js';
 const MOST_OBSERVERS = 4;
 const TELLING_NAMES = /^(@@iterator|toArray|toJSON|toString|values|entries|size|length|count)$/;
 
-export interface Quarry {
+export interface KillTarget {
   id: number;
   owner: number;
 }
@@ -28,8 +28,8 @@ function keysIn({ steps }: Program, name: string | undefined): Value[] {
   return first.value === last.value ? [last] : [last, first];
 }
 
-export class Hunter {
-  readonly #examined = new Map<Specimen, Examined | undefined>();
+export class KillSearch {
+  readonly #examined = new Map<KeptProgram, Examined | undefined>();
   readonly #reached = new Map<Examined, Set<number>>();
 
   constructor(
@@ -37,19 +37,19 @@ export class Hunter {
     private readonly judge: Judge,
   ) {}
 
-  /** The specimen as a test. If its last call changes an object, calls that show the object's state follow. */
-  async testOf(specimen: Specimen): Promise<Examined | undefined> {
-    if (!this.#examined.has(specimen)) this.#examined.set(specimen, await this.#withObservers(specimen));
-    return this.#examined.get(specimen);
+  /** The kept program as a test. If its last call changes an object, calls that show the object's state follow. */
+  async testOf(keptProgram: KeptProgram): Promise<Examined | undefined> {
+    if (!this.#examined.has(keptProgram)) this.#examined.set(keptProgram, await this.#withObservers(keptProgram));
+    return this.#examined.get(keptProgram);
   }
 
-  async #withObservers({ program, tags }: Pick<Specimen, 'program' | 'tags'>): Promise<Examined | undefined> {
+  async #withObservers({ program, tags }: Pick<KeptProgram, 'program' | 'tags'>): Promise<Examined | undefined> {
     const { catalog } = this.search;
     let test = await this.judge.examine(program);
     const last = program.steps.findLast(({ action }) => action !== 'wait');
     if (!test || !last || test.run.threw) return test;
-    if (test.run.unfinished && program.steps.at(-1) === last && !this.search.lab.setup.loopback) {
-      const draft = new Draft({ program, tags });
+    if (test.run.unfinished && program.steps.at(-1) === last && !this.search.executor.setup.loopback) {
+      const draft = new ProgramDraft({ program, tags });
       this.search.mutator.wait(draft, test.run.due ?? 0);
       test = (await this.judge.examine(draft.program)) ?? test;
     }
@@ -72,7 +72,7 @@ export class Hunter {
       return isSuited ? asks.map((args, turn) => ({ route, rank: rank + turn / 2, args })) : [];
     });
     for (const { route, args } of routes.sort((one, other) => one.rank - other.rank).slice(0, MOST_OBSERVERS)) {
-      const draft: Draft = new Draft({ program: test.program, tags });
+      const draft: ProgramDraft = new ProgramDraft({ program: test.program, tags });
       draft.insert({ action: route.action, on, member: route.member, args, arity: args.length, observes: true });
       test = (await this.judge.examine(draft.program, (run) => !run.threw)) ?? test;
     }
@@ -80,13 +80,14 @@ export class Hunter {
   }
 
   /** Listens for each event that the last call makes its receiver emit. */
-  async #withListeners(start: Examined, last: Step, tags: Specimen['tags']): Promise<Examined> {
-    const { catalog, lab } = this.search;
-    const [event, listener] = lab.setup.events;
-    const canListen = catalog.routeOf({ ...last, action: 'call', member: 'on' }, tags)?.parameters === lab.setup.events;
+  async #withListeners(start: Examined, last: ProgramStep, tags: KeptProgram['tags']): Promise<Examined> {
+    const { catalog, executor } = this.search;
+    const [event, listener] = executor.setup.events;
+    const canListen =
+      catalog.routeOf({ ...last, action: 'call', member: 'on' }, tags)?.parameters === executor.setup.events;
     let test = start;
     for (const option of canListen && event?.shape.kind === 'union' ? event.shape.options : []) {
-      const [draft, id] = [new Draft({ program: test.program, tags }), newId()];
+      const [draft, id] = [new ProgramDraft({ program: test.program, tags }), newId()];
       draft.cursor = draft.program.steps.findIndex((step) => step.id === last.id);
       const name = { ...literal(option.kind === 'literal' ? option.value : ''), field: event };
       draft.insert({
@@ -110,40 +111,40 @@ export class Hunter {
   }
 
   /** Tries the programs that the search kept, cheapest first. */
-  async amongKnown({ id, owner }: Quarry): Promise<{ killer?: Examined; near: Specimen[] }> {
-    const { archive, lab } = this.search;
-    const atLoad = lab.loadTimeMutants.has(id);
-    const near: Specimen[] = [];
-    for (const specimen of archive.specimens(atLoad ? undefined : owner).slice(0, 120)) {
-      const test = await this.testOf(specimen);
+  async amongKnown({ id, owner }: KillTarget): Promise<{ killer?: Examined; near: KeptProgram[] }> {
+    const { archive, executor } = this.search;
+    const atLoad = executor.loadTimeMutants.has(id);
+    const near: KeptProgram[] = [];
+    for (const keptProgram of archive.keptPrograms(atLoad ? undefined : owner).slice(0, 120)) {
+      const test = await this.testOf(keptProgram);
       if (!test || !isFair(test) || !(atLoad || (await this.reachOf(test)).has(id))) continue;
       if (await this.judge.kills(test, id)) return { killer: test, near };
-      if (near.push(specimen) >= 30) break;
+      if (near.push(keptProgram) >= 30) break;
     }
     return { near };
   }
 
   /** Varies programs that reach the mutants, which lie in one function, until one of them shows. */
   async nearby(
-    quarries: readonly Quarry[],
-    near: readonly Specimen[],
+    quarries: readonly KillTarget[],
+    near: readonly KeptProgram[],
   ): Promise<{ killer: Examined; id: number } | undefined> {
     const { search, judge } = this;
     const draft = await search.vary(search.random.pickEarly(near), quarries[0]?.owner ?? -1);
-    const found = await search.scout.run(draft);
-    if (!found || found.run.flaw || !isFair({ ...found.specimen, run: found.run })) return undefined;
-    const killer = await this.#withObservers(found.specimen);
+    const found = await search.draftRunner.run(draft);
+    if (!found || found.run.flaw || !isFair({ ...found.keptProgram, run: found.run })) return undefined;
+    const killer = await this.#withObservers(found.keptProgram);
     const reached = killer && (await judge.reach(killer.program));
     for (const { id } of quarries) {
-      const isReached = reached?.has(id) || search.lab.loadTimeMutants.has(id);
+      const isReached = reached?.has(id) || search.executor.loadTimeMutants.has(id);
       if (killer && isReached && (await judge.kills(killer, id))) return { killer, id };
     }
     return undefined;
   }
 
   /** The program as a test, if it does a chosen one's job on the same path, and is no less realistic. */
-  async canReplace({ test, kills }: Chosen, program: Program): Promise<Examined | undefined> {
-    const { setup } = this.search.lab;
+  async canReplace({ test, kills }: ChosenTest, program: Program): Promise<Examined | undefined> {
+    const { setup } = this.search.executor;
     const other = await this.stillDoes(program, test.run.goals, kills);
     if (!other || other.run.threw !== test.run.threw) return undefined;
     return isLessRealistic(realismOf(other, setup), realismOf(test, setup)) ? undefined : other;

@@ -1,9 +1,9 @@
-import type { Program, Step, Value } from '../../domain/search/program.js';
-import type { Setup } from '../../domain/search/protocol.js';
+import type { Program, ProgramStep, Value } from '../../domain/search/program.js';
+import type { SearchSetup } from '../../domain/search/protocol.js';
 import type { Miss } from './build.js';
 import { announce, now } from './channel.js';
 import { resetClock } from './clock.js';
-import { execute, type Run } from './execute.js';
+import { execute, type ProgramRun } from './execute.js';
 import { guard } from './guards.js';
 import type { Importer } from './importer.js';
 import { Modules, moduleIdOf } from './modules.js';
@@ -25,7 +25,7 @@ const RUNS_PER_REQUEST = 25;
 /** Coordinates and color channels. Other one-letter names are a minifier's. */
 const SHORT_NAMES = /^[xyzwrgbahsl]$/;
 
-export interface Trial {
+export interface RunSettings {
   mutant?: number;
   /** Collects the mutants whose code the run passes. */
   reached?: Set<number>;
@@ -35,7 +35,7 @@ export interface Trial {
   fuel?: number;
   patience?: number;
   provide?(key: string): Value;
-  beforeStep?(step: Step, receiver: unknown): void;
+  beforeStep?(step: ProgramStep, receiver: unknown): void;
   misses?: Miss[];
 }
 
@@ -56,7 +56,7 @@ function filesOf(program: Program): Set<string> {
 }
 
 /** Runs programs against the loaded code, and counts the work done. */
-export class Lab {
+export class Executor {
   /** What one run does can change the next, so each needs modules of its own. */
   stateful = false;
   /** In runs, with long ones and reloads counted as several. Decisions rest on this and not on the time. */
@@ -76,7 +76,7 @@ export class Lab {
   readonly #privateNames: ReadonlySet<string>;
 
   constructor(
-    readonly setup: Setup,
+    readonly setup: SearchSetup,
     private readonly importer: Importer,
   ) {
     this.#privateNames = new Set(setup.privateNames);
@@ -153,7 +153,7 @@ export class Lab {
   }
 
   /** Undefined if the program's modules do not load. */
-  async run(program: Program, trial: Trial = {}): Promise<Run | undefined> {
+  async run(program: Program, trial: RunSettings = {}): Promise<ProgramRun | undefined> {
     const { mutant } = trial;
     const mutatesLoading = mutant !== undefined && this.loadTimeMutants.has(mutant);
     const fresh = trial.fresh ?? (this.stateful || mutatesLoading ? 'all' : 'no');
@@ -178,7 +178,7 @@ export class Lab {
     }
   }
 
-  #execute(program: Program, modules: Modules, trial: Trial): Promise<Run> {
+  #execute(program: Program, modules: Modules, trial: RunSettings): Promise<ProgramRun> {
     const { root, harness } = this.setup;
     trace.reachedMutants = trial.reached;
     const context = { root, isPublic: this.isPublic, whole: harness !== undefined };

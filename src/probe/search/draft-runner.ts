@@ -1,13 +1,13 @@
-import type { Program, Step } from '../../domain/search/program.js';
-import type { Specimen } from './archive.js';
-import type { Catalog } from './catalog.js';
+import type { Program, ProgramStep } from '../../domain/search/program.js';
+import type { KeptProgram } from './archive.js';
+import type { CallCatalog } from './catalog.js';
 import { announce, now } from './channel.js';
 import { costOf } from './cost.js';
-import { Draft } from './draft.js';
-import type { Run } from './execute.js';
+import { ProgramDraft } from './draft.js';
+import type { ProgramRun } from './execute.js';
+import { AMPLE_FUEL, type Executor } from './executor.js';
 import type { Generator } from './generate.js';
-import { AMPLE_FUEL, type Lab } from './lab.js';
-import type { Route } from './route.js';
+import type { CallRoute } from './route.js';
 import { withoutSteps } from './values.js';
 
 /** A function's first calls show what it needs, and so get ample fuel. The very first are announced. */
@@ -19,27 +19,27 @@ const SLOW_MILLISECONDS = 1200;
 const PATIENCE_MILLISECONDS = 150;
 
 /** Runs drafts, and tells the catalog what each run showed about its calls. */
-export class Scout {
+export class DraftRunner {
   /** Each run's results are written down. */
   observes = false;
 
   constructor(
-    private readonly lab: Lab,
-    private readonly catalog: Catalog,
+    private readonly executor: Executor,
+    private readonly catalog: CallCatalog,
     private readonly generator: Generator,
   ) {}
 
   /** Runs a draft, fills in the world that it needs, and cuts off what did not run. */
-  async run(draft: Draft, fresh?: 'all'): Promise<{ specimen: Specimen; run: Run } | undefined> {
+  async run(draft: ProgramDraft, fresh?: 'all'): Promise<{ keptProgram: KeptProgram; run: ProgramRun } | undefined> {
     // One call of a harness is a whole test.
-    if (this.lab.setup.harness && draft.program.steps.length > 1) return undefined;
-    const { catalog, lab } = this;
+    if (this.executor.setup.harness && draft.program.steps.length > 1) return undefined;
+    const { catalog, executor } = this;
     const { program, tags } = draft;
     const expected = program.steps.flatMap((step) => catalog.routeOf(step, tags) ?? []);
     const isNew = expected.some((route) => route.runs < FIRST_CALLS || route.runs % 500 === 0);
-    const isPatient = lab.setup.loopback || expected.every((route) => route.stalls < 2);
-    const routes: (Route | undefined)[] = [];
-    const beforeStep = (step: Step, receiver: unknown): void => {
+    const isPatient = executor.setup.loopback || expected.every((route) => route.stalls < 2);
+    const routes: (CallRoute | undefined)[] = [];
+    const beforeStep = (step: ProgramStep, receiver: unknown): void => {
       const tag = step.on.kind === 'result' ? catalog.tagOf(receiver) : undefined;
       if (step.on.kind === 'result' && tag) tags.set(step.on.step, tag);
       else if (step.on.kind === 'result') tags.delete(step.on.step);
@@ -47,21 +47,23 @@ export class Scout {
       if (!route && step.action !== 'wait' && (step.action !== 'new' || step.on.kind !== 'export'))
         throw new Error('No such call');
       routes.push(route);
-      announce(route && (lab.setup.careful || route.runs < ANNOUNCED_CALLS) ? `function:${route.callee}` : undefined);
+      announce(
+        route && (executor.setup.careful || route.runs < ANNOUNCED_CALLS) ? `function:${route.callee}` : undefined,
+      );
     };
-    const scratch = Draft.sealed(program);
+    const scratch = ProgramDraft.sealed(program);
     scratch.aim = expected.at(-1)?.callee;
     const began = now();
-    const run = await lab.run(program, {
+    const run = await executor.run(program, {
       fresh,
       beforeStep,
       observe: this.observes,
       provide: (key) => this.generator.setting(key, scratch),
       fuel: isNew ? AMPLE_FUEL : expected.reduce((sum, route) => Math.max(sum, route.fuel), LEAN_FUEL),
-      patience: isPatient ? Math.max(lab.patience, PATIENCE_MILLISECONDS) : 0,
+      patience: isPatient ? Math.max(executor.patience, PATIENCE_MILLISECONDS) : 0,
     });
     if (!run) return undefined;
-    if (run.waited === 'with success') lab.patience = Math.max(lab.patience, PATIENCE_MILLISECONDS * 4);
+    if (run.waited === 'with success') executor.patience = Math.max(executor.patience, PATIENCE_MILLISECONDS * 4);
     program.steps.length = run.observation.outcomes.length;
     program.world = program.world.filter(([key]) => run.worldKeys.includes(key));
     for (const [position, { id }] of program.steps.entries()) {
@@ -78,7 +80,7 @@ export class Scout {
     if (last && run.flaw && !run.waited && now() - began > SLOW_MILLISECONDS && ++last.slowRuns > 1)
       catalog.retire(last);
     return {
-      specimen: {
+      keptProgram: {
         program,
         tags,
         cost: costOf(program, run),
@@ -89,8 +91,8 @@ export class Scout {
     };
   }
 
-  #noteOutcome(route: Route, run: Run): void {
-    route.relevant ||= run.goals.some((goal) => this.lab.setup.goals[goal]?.wanted);
+  #noteOutcome(route: CallRoute, run: ProgramRun): void {
+    route.relevant ||= run.goals.some((goal) => this.executor.setup.goals[goal]?.wanted);
     if (run.flaw && (!route.flaw || /^(fails|needs)/.test(route.flaw))) route.flaw = run.flaw;
     if (run.flaw) return;
     route.works = true;
@@ -98,12 +100,12 @@ export class Scout {
       route.fuel = Math.min(Math.max(route.fuel, run.fuelUsed * 2), AMPLE_FUEL);
   }
 
-  noteMakers({ program, tags }: Specimen, run: Run, isKept: boolean): void {
+  noteMakers({ program, tags }: KeptProgram, run: ProgramRun, isKept: boolean): void {
     for (const [position, { id }] of program.steps.entries()) {
       const tag = tags.get(id);
       if (tag === undefined || (!isKept && this.catalog.makers.has(tag))) continue;
       // Later calls on the result are part of making it, since they give it state.
-      const isSpare = (step: Step, index: number): boolean =>
+      const isSpare = (step: ProgramStep, index: number): boolean =>
         index >= run.results.length ||
         (index > position &&
           (step.on.kind !== 'result' ||
