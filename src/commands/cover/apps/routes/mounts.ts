@@ -81,7 +81,7 @@ function mountOfFunction(
 }
 
 /** From the module's own export: the application itself, or a router or plug-in that the test mounts. */
-export function ownMount(source: ParsedSource, owner: string, style: HouseStyle, wiring: Wiring): AppMount | undefined {
+function ownMount(source: ParsedSource, owner: string, style: HouseStyle, wiring: Wiring): AppMount | undefined {
   const { router } = wiring;
   for (const exported of exportsOf(source)) {
     const entry = importOf(source, exported, style);

@@ -25,7 +25,7 @@ export function supertestClient(server: string): Client {
   };
 }
 
-export function expressWiring(style: HouseStyle): Wiring {
+function expressWiring(style: HouseStyle): Wiring {
   const imports = [mainExport('express', 'express', style)];
   const app = 'const app = express().use(express.json())';
   return {
