@@ -56,9 +56,7 @@ function mayListOtherFiles(
 }
 
 /** Decides which test files must run to bring an earlier recording up to date with a snapshot. */
-export async function planRun(
-  planning: Planning,
-): Promise<{
+export async function planRun(planning: Planning): Promise<{
   plans: SuitePlan[];
   difference: SnapshotDifference | undefined;
   named: string[];
