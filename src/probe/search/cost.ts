@@ -135,6 +135,8 @@ function propertiesCost(object: ValueOf<'object'>): number {
   if (isFreeForm && object.entries.length === 0) cost += MISSING;
   if (isFreeForm) cost += object.entries.filter(([key]) => !PLAIN_KEYS.includes(key)).length * 0.3;
   for (const [key, { kind, field }] of object.entries) {
+    // An imitation of an instance's private fields is worse than the instance.
+    if (/^_(?!id$)/.test(key)) cost += STRANGE * 2;
     // A function that the code made is short to write, but no stand-in for a collaborator's method.
     if (kind === 'result' && field?.shape.kind === 'function' && !field.optional) cost += UNUSED;
     if (kind === 'lambda' && !/compar|cmp|sort|filter|map|predicate|transform/i.test(key)) cost += MISSING;
