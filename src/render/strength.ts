@@ -35,7 +35,8 @@ export function verdictLine(report: Report, findings: number): string {
   const { mutation } = report;
   const found = findingsWords(report, findings);
   if (!mutation || plantedIn(mutation) === 0) return found;
-  const caught = `${mutation.killed} of ${plural(plantedIn(mutation), 'planted fault')}`;
+  const untried = mutation.unjudged > 0 ? `, with ${mutation.unjudged} not judged` : '';
+  const caught = `${mutation.killed} of ${plural(plantedIn(mutation), 'planted fault')}${untried}`;
   if (holdsLittle(report)) return `Not verified: the tests catch ${caught}. ${found}`;
   return `${found}. The tests catch ${caught}`;
 }

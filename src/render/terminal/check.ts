@@ -67,8 +67,9 @@ function renderDelta(points: number, style: Style): string {
 
 function renderCoverage({ base, head, patch }: NonNullable<Report['coverage']>, style: Style): string[] {
   const row = (label: string, before: Count | undefined, after: Count): string => {
-    const from = before ? `${formatPercent(before)} → ` : '';
-    const delta = renderDelta(before ? pointsBetween(before, after) : 0, style);
+    // Nothing out of nothing is no figure to compare with.
+    const from = before?.total ? `${formatPercent(before)} → ` : '';
+    const delta = renderDelta(before?.total ? pointsBetween(before, after) : 0, style);
     const counts = style.dim(`${after.covered}/${after.total}`);
     return `${label.padEnd(15)}${from}${formatPercent(after)}${delta}  ${counts}`;
   };
