@@ -124,7 +124,8 @@ confined('what a test wrote reaches no other pull request, and goes when its own
   const marks = readdirSync(links)
     .map((name) => join(readlinkSync(join(links, name)), 'cache/mark'))
     .filter(existsSync);
-  expect(marks).toHaveLength(1);
+  // The check runs it, and so does the judging of new tests.
+  expect(marks).not.toEqual([]);
 
   const other = await checked({
     'b.test.js': testFile('node', { 'node:fs': 'existsSync' }, "strictEqual(existsSync('../cache/mark'), false);"),

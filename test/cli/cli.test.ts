@@ -64,7 +64,9 @@ test('Ctrl-C leaves no worktree or process behind', async () => {
   await vi.waitUntil(() => existsSync(pidFile) && readFileSync(pidFile, 'utf8'), { timeout: 60_000 });
   running.kill('SIGINT');
   expect(JSON.parse((await running).stdout).error.code).toBe('CANCELLED');
-  expect(() => process.kill(Number(readFileSync(pidFile, 'utf8')), 0)).toThrow('ESRCH');
+  // Its parent was killed with it, so its id stays in use until the system collects it.
+  const signal = () => process.kill(Number(readFileSync(pidFile, 'utf8')), 0);
+  await vi.waitFor(() => expect(signal).toThrow('ESRCH'), { timeout: 10_000 });
   expect(readdirSync(project.home, { recursive: true }).filter((path) => path.includes('worktrees/'))).toEqual([]);
 });
 

@@ -66,7 +66,7 @@ test("a job moves to the operator's Node that the repository asks for", async ()
   const { exitCode, report } = await project.assayer('check');
   expect([exitCode, readFileSync(join(folder, 'ran'), 'utf8')]).toEqual([1, 'check\n']);
   // The base fails on the new Node too, which is no excuse for the change that brings it.
-  expect(report.tests.failures.map(({ alsoOnBase }) => alsoOnBase)).toEqual([undefined]);
+  expect(report.tests.failures.map(({ alsoOnBase }) => alsoOnBase)).toEqual([false]);
   expect(report.notes).toEqual([
     expect.stringContaining(`asks for Node 98, and the tests ran on ${process.versions.node}`),
   ]);

@@ -93,7 +93,7 @@ test('reads Istanbul JSON, with paths from the suite’s folder', () => {
 });
 
 test.each(['SF: /repo/src/a.js ', 'SF:file:///repo/src/a.js', 'SF:src\\a.js\r'])('reads the path in %j', (line) => {
-  expect([...parseCoverageReport(`${line}\nDA:1,1\n`, '/repo', '').keys()]).toEqual(['src/a.js']);
+  expect([...parseCoverageReport(`${line}\nDA:1,1\nend_of_record\n`, '/repo', '').keys()]).toEqual(['src/a.js']);
 });
 
 test.each([

@@ -125,7 +125,10 @@ test("a link planted in a private cache's place is removed", async () => {
 test.for([
   ['{ "name": }', 'package.json cannot be read'],
   ['[]', 'it does not hold an object'],
-  [manifest('1.0.0', { packageManager: 'pnpm@https://example.com/x.tgz' }), 'names no release of npm, pnpm or Yarn'],
+  [
+    manifest('1.0.0', { packageManager: 'pnpm@https://example.com/x.tgz' }),
+    'names no release of npm, pnpm, Yarn or Bun',
+  ],
 ])('refuses the manifest %s', async ([text, message]) => {
   await expect(provide(repositoryWith({ 'package.json': text }))).rejects.toThrow(message);
 });
