@@ -14,7 +14,7 @@ permissions:
   issues: read
   pull-requests: write
 concurrency:
-  group: assayer-${{ github.event.comment.id || github.event.number || github.ref }}
+  group: assayer-${{ github.event.comment.id || github.event.number || github.event.schedule || github.ref }}
   cancel-in-progress: true
 jobs:
   assayer:
