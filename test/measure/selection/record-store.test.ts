@@ -6,8 +6,7 @@ import { Project } from '../../support/project.js';
 test('records of another environment do not make a check warm', () => {
   const project = new Project();
   onTestFinished(() => project.remove());
-  const storeFor = (testVariables) =>
-    new RecordStore({ cacheFolder: project.home, job: { id: 'one', host: { testVariables } } });
+  const storeFor = (confine) => new RecordStore({ cacheFolder: project.home, job: { id: 'one', host: { confine } } });
   const recording = {
     version: RECORDING_VERSION,
     named: '',
@@ -17,7 +16,7 @@ test('records of another environment do not make a check warm', () => {
     variables: [],
     suites: {},
   };
-  const [used, other] = [storeFor({ MODE: 'a' }), storeFor({ MODE: 'b' })];
+  const [used, other] = [storeFor('everything'), storeFor('invented')];
   used.save('tree', 'base', recording);
   expect([used.isEmpty(), used.nearest('later', 'base')]).toEqual([false, recording]);
   expect([other.isEmpty(), other.nearest('later', 'base')]).toEqual([true, undefined]);

@@ -15,7 +15,8 @@ test('a file that is run again keeps the worker ids of its suite', async () => {
   };
   const stage = { runner: async () => runner };
   const request = { files: ['a.test.js'], alsoLoad: [], firstWorker: 3 };
-  const { results } = await runSuite({ counted: stage, plain: stage }, { runner: 'mocha' }, request, undefined);
+  const plan = { suite: { runner: 'mocha' } };
+  const { results } = await runSuite({ counted: stage, plain: stage }, plan, request, undefined);
   expect(results).toMatchObject([{ file: 'a.test.js', flaked: [{ name: 'works' }] }]);
   expect(firstWorkers).toEqual([3, 3, 3, 3]);
 });
