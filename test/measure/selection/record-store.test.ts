@@ -16,7 +16,7 @@ test('records of another environment do not make a check warm', () => {
     variables: [],
     suites: {},
   };
-  const [used, other] = [storeFor('everything'), storeFor('invented')];
+  const [used, other] = [storeFor('all'), storeFor('invented')];
   used.save('tree', 'base', recording);
   expect([used.isEmpty(), used.nearest('later', 'base')]).toEqual([false, recording]);
   expect([other.isEmpty(), other.nearest('later', 'base')]).toEqual([true, undefined]);

@@ -84,7 +84,7 @@ test("a stranger's job writes no shared install, and cannot change one that it r
   const host = { confine: 'all', npmrc };
   await (await provide(project, { host: { ...host, untrusted: true } })).end();
   expect(existsSync(join(project.home, 'cache/installs'))).toBe(false);
-  expect(readdirSync(join(project.home, 'unshared-installs'))).toEqual([]);
+  expect(readdirSync(join(project.home, 'cache/unshared-installs'))).toEqual([]);
 
   const trusted = await provide(project, { host });
   const stranger = await provide(project, { host: { ...host, untrusted: true } });
