@@ -75,8 +75,8 @@ type SharedSetup = Pick<
   'env' | 'events' | 'properties' | 'privateNames' | 'constants' | 'harness' | 'packages' | 'commonJsFiles'
 >;
 
-/** Each program waits for its queries, so far fewer are tried. */
-const DATABASE_EFFORT = 0.1;
+/** Each program waits for its queries, so fewer are tried. */
+const DATABASE_EFFORT = 0.6;
 
 function numbersIn(texts: Iterable<string>): Set<number> {
   const digits = [...texts].flatMap((text) => text.match(/\b\d+(\.\d+)?\b/g) ?? []);

@@ -99,7 +99,9 @@ export class Screening {
       const isNamed = results.some((result) => result.file === file && result.tests.some((test) => test.name === name));
       return isNamed && !ownerFinder(tests.filter((test) => test.file === file))(name);
     };
-    for (const name of leftUnset(results, isOlder)) this.#unset.add(name);
+    // What other test files read too, such as a database client's options, is a dependence of the suite itself.
+    const ofSuite = new Set(this.options.before.recording.variables.map(([name]) => name));
+    for (const name of leftUnset(results, isOlder)) if (!ofSuite.has(name)) this.#unset.add(name);
   }
 
   async #measure(candidates: readonly Candidate[]): Promise<Measurement> {

@@ -36,11 +36,10 @@ interface BorrowedHooks {
 /** A test file's top-level hooks, if they need nothing of that file but its imports. */
 function portableHooks(source: ParsedSource, sources: Sources): BorrowedHooks | undefined {
   const statements = source.program.body.filter((statement) => hookIn(statement));
-  const names = [...freeIn(source, statements)].filter((name) => !HOOKS.has(name));
   const imports: Import[] = [];
-  for (const name of names) {
+  for (const name of freeIn(source, statements)) {
     const binding = importsOf(source).find(({ as }) => as === name);
-    if (!binding && name in globalThis) continue;
+    if (!binding && (name in globalThis || HOOKS.has(name))) continue;
     if (binding?.path.length !== 1) return undefined;
     const file = sources.localFile(binding.specifier, source.path);
     imports.push({ from: file ?? binding.specifier, local: file !== undefined, name: binding.path.join(), as: name });

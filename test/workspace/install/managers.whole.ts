@@ -79,9 +79,10 @@ test('two jobs at once share one cached install, which is rebuilt when damaged',
 
 test("a stranger's job writes no shared install, and cannot change one that it reads", async (context) => {
   skipWithoutBubblewrap(context);
-  const { npmrc } = await startRegistry([tax]);
-  const project = needsTax();
-  const host = { confine: 'all', npmrc };
+  // With the operator's credentials, a stranger would read no shared install either.
+  const registry = await startRegistry([tax]);
+  const project = needsTax({ '.npmrc': registry.npmrc });
+  const host = { confine: 'all', allowedHosts: [registry.host] };
   await (await provide(project, { host: { ...host, untrusted: true } })).end();
   expect(existsSync(join(project.home, 'cache/installs'))).toBe(false);
   expect(readdirSync(join(project.home, 'cache/unshared-installs'))).toEqual([]);
