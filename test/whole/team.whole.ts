@@ -78,7 +78,9 @@ test("a team's pull request gets its check, proposed tests, and the commit of a 
   expect(repository.bare.git('log', '--format=%B', `${head}..${pull.branch}`)).toMatch(
     /^test: cover the change\n.*\nSigned-off-by: Shop team <shop@example.com>$/s,
   );
-  expect(repository.check('tests', pull.head).output.title).toMatch(/^2 tests passed · [3-5] of 6 changed lines tested$/);
+  expect(repository.check('tests', pull.head).output.title).toMatch(
+    /^2 tests passed · [3-5] of 6 changed lines tested$/,
+  );
 
   // The team's own command agrees.
   const postgres = await startPostgres();
