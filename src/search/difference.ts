@@ -113,7 +113,7 @@ function describeWorld({ world }: Program, subject: Subject, naming: Naming): st
     if (key === 'clock')
       return item?.kind === 'literal' ? [`the time is ${printDate(Number(item.value)).slice(10, -2)}`] : [];
     if (key === 'random') return item ? [`Math.random() gives ${printValue(item, naming)}`] : [];
-    const stub = subject.stubs[Number(key.replace('stub:', ''))];
+    const stub = subject.stubOf(key);
     if (value.kind === 'literal') return [`${key.replace('env:', '')} is ${printPrimitive(value.value)}`];
     return stub && value.kind === 'fake' && value.replies.length > 0
       ? [`${stub.callee.name} is ${printValue(value, naming)}`]

@@ -136,6 +136,11 @@ export class Subject {
     return this.setUp?.usesDatabase ?? false;
   }
 
+  /** The stub that a key of a program's world stands for, if it stands for one. */
+  stubOf(key: string): StubTarget | undefined {
+    return key.startsWith('stub:') ? this.stubs[Number(key.slice('stub:'.length))] : undefined;
+  }
+
   #findStubs(): StubTarget[] {
     const { analysis } = this;
     const { knownStubs = [], canMock = () => true, setUp, mockServer } = this.options;

@@ -280,7 +280,7 @@ export class Script implements Naming {
       );
     }
     for (const [key, value] of program.world) {
-      const target = key.startsWith('stub:') ? this.subject.stubs[Number(key.slice('stub:'.length))] : undefined;
+      const target = this.subject.stubOf(key);
       if (target && value.kind === 'fake') this.#arrangeStub(target, value);
       else if (key === 'random') {
         const draws = childrenOf(value).map((draw): FakeReply => ({ how: 'returns', value: draw }));

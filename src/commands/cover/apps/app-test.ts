@@ -54,9 +54,9 @@ function withOwnArguments(calls: SpyCalls): SpyCalls {
 }
 
 /** How often a hook is called is the framework's own business. */
-function standsForHook(fake: number, { program }: FoundTest, { stubs }: Subject): boolean {
+function standsForHook(fake: number, { program }: FoundTest, subject: Subject): boolean {
   const [key = ''] = program.world.find(([, value]) => value.kind === 'fake' && value.id === fake) ?? [];
-  const stub = key.startsWith('stub:') ? stubs[Number(key.slice('stub:'.length))] : undefined;
+  const stub = subject.stubOf(key);
   return /^use[A-Z]/.test(stub?.callee.name ?? '');
 }
 

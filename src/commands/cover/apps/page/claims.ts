@@ -48,11 +48,11 @@ function factsOf({ value }: StepOutcome): Facts {
 
 export const notesOf = ({ outcome }: AppTest): Map<string, Value> => entriesOf(itemsOf(outcome.value)[1]);
 
-export const actionsOf = (test: AppTest): UserAction[] =>
+const actionsOf = (test: AppTest): UserAction[] =>
   itemsOf(notesOf(test).get('actions')).map((action) => parsed(userActionSchema, literalOf(action)));
 
 /** That a field takes what is typed needs no test of its own, where another test goes on to use it. */
-export function isOnlyTyping(test: AppTest, all: readonly AppTest[], claims: readonly PageClaim[]): boolean {
+function isOnlyTyping(test: AppTest, all: readonly AppTest[], claims: readonly PageClaim[]): boolean {
   const [action, ...more] = actionsOf(test);
   const typesThere = ({ event, query }: UserAction): boolean =>
     event === 'type' && JSON.stringify(query) === JSON.stringify(action?.query);
@@ -78,7 +78,7 @@ function claimOf(key: string, facts: Facts): PageClaim {
   };
 }
 
-export function chooseClaims(test: AppTest, all: readonly AppTest[], hasActions: boolean): PageClaim[] {
+function chooseClaims(test: AppTest, all: readonly AppTest[], hasActions: boolean): PageClaim[] {
   const facts = factsOf(test.outcome);
   const others = all.filter((other) => other !== test).map(({ outcome }) => factsOf(outcome));
   const differsIn = (other: Facts, key: string): boolean => literalOf(other.get(key)) !== literalOf(facts.get(key));
@@ -122,4 +122,16 @@ export function chooseClaims(test: AppTest, all: readonly AppTest[], hasActions:
   if (keys.length === 0 && !assertsCalls)
     keys.push(...[...best(unlikePlainest, 1), ...best(facts.keys(), 1)].slice(0, 1));
   return keys.map((key) => claimOf(key, facts));
+}
+
+/** What a component's test does and asserts. Undefined if its page shows nonsense, or it only types. */
+export function stepsOf(
+  test: AppTest,
+  all: readonly AppTest[],
+): { actions: UserAction[]; claims: PageClaim[] } | undefined {
+  const [nonsense] = itemsOf(test.outcome.value);
+  if (literalOf(nonsense)) return undefined;
+  const actions = actionsOf(test);
+  const claims = chooseClaims(test, all, actions.length > 0);
+  return isOnlyTyping(test, all, claims) ? undefined : { actions, claims };
 }

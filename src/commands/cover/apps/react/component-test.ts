@@ -1,8 +1,8 @@
 // Writes a finding about a component as a test.
 import { objectOf } from '../../../../test-code/style/code.js';
-import { type AppTest, type AppTitle, entriesOf, itemsOf, literalOf } from '../app-test.js';
+import { type AppTest, type AppTitle, entriesOf, literalOf } from '../app-test.js';
 import { writeThrow } from '../page/arrange.js';
-import { actionsOf, chooseClaims, isOnlyTyping, notesOf } from '../page/claims.js';
+import { notesOf, stepsOf } from '../page/claims.js';
 import { titleOf } from '../page/component-title.js';
 import { actionCode, claimCode } from '../page/page-code.js';
 import { insideProviders } from './providers.js';
@@ -57,11 +57,10 @@ export function writeComponentTest(test: AppTest, all: readonly AppTest[], plan:
   const rendering = renderCode(test, plan);
   const scripted = entriesOf(test.args[1]);
   if (outcome.error) return scripted.size === 0 ? writeThrow(test, rendering) : undefined;
-  if (literalOf(itemsOf(outcome.value)[0])) return undefined;
+  const steps = stepsOf(test, all);
+  if (!steps) return undefined;
 
-  const actions = actionsOf(test);
-  const claims = chooseClaims(test, all, actions.length > 0);
-  if (isOnlyTyping(test, all, claims)) return undefined;
+  const { actions, claims } = steps;
   const acts = actions.flatMap((action) => {
     if (action.event === 'wait') return [waitCode(test, Number(action.value))];
     return [...(action.late && hasClock ? [waitCode(test, 0)] : []), ...actionCode(action, hints.likeUser, !hasClock)];

@@ -20,6 +20,8 @@ export interface VueMounting {
   global?: string;
   /** The repository's helper that the options are passed through. */
   helper?: string;
+  /** Each test waits for the pages that the router imports. */
+  waitsForRoutes: boolean;
 }
 
 type Options = Pick<VueMounting, 'imports' | 'global' | 'helper'>;
@@ -70,6 +72,12 @@ function routerOptions({ source, style }: AppFile): Options[] {
   return [{ imports, global: `{ plugins: [createRouter({ history: createMemoryHistory(), routes: ${routes} })] }` }];
 }
 
+/** A page that the router is still importing when the test file ends would fail the run. */
+function mayLoadRoute({ source, sources, files, style }: AppFile): boolean {
+  if (style.conventions.doubles !== 'vi' || !/\brouter(\.|Push)/.test(source.text)) return false;
+  return files.some((file) => /rout(er|es)/i.test(file) && /=>\s*import\(/.test(sources.text(file) ?? ''));
+}
+
 /** Best first. A component that imports nothing and uses no other one needs nothing around it. */
 export function mountingsOf(tool: VueTool, appFile: AppFile): VueMounting[] {
   const habits = pageHabitsOf(appFile, { cleansUp: tool === TEST_UTILS });
@@ -79,5 +87,6 @@ export function mountingsOf(tool: VueTool, appFile: AppFile): VueMounting[] {
     ...(standsAlone ? [] : [...teamOptions(appFile), ...routerOptions(appFile)]),
     { imports: [] },
   ];
-  return options.map((each) => ({ ...each, tool, habits, imports: [mount, ...each.imports] }));
+  const waitsForRoutes = mayLoadRoute(appFile);
+  return options.map((each) => ({ ...each, tool, habits, waitsForRoutes, imports: [mount, ...each.imports] }));
 }

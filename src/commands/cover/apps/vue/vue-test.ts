@@ -5,11 +5,10 @@ import type { UserAction } from '../../../../domain/search/page.js';
 import { isUndefined } from '../../../../probe/search/values.js';
 import { quote } from '../../../../test-code/style/code.js';
 import type { HouseStyle } from '../../../../test-code/style/house-style.js';
-import type { AppFile } from '../adapter.js';
-import { type AppTest, type AppTitle, entriesOf, itemsOf, literalOf } from '../app-test.js';
+import { type AppTest, type AppTitle, entriesOf, literalOf } from '../app-test.js';
 import { fromPackage } from '../imports.js';
 import { arrangePage, awaiting, writeThrow } from '../page/arrange.js';
-import { actionsOf, chooseClaims, isOnlyTyping, notesOf } from '../page/claims.js';
+import { notesOf, stepsOf } from '../page/claims.js';
 import { titleOf } from '../page/component-title.js';
 import { claimCode, type PageClaim, queryCode } from '../page/page-code.js';
 import { mountCode, TEST_UTILS, type VueMounting } from './mounting.js';
@@ -36,12 +35,6 @@ function renderingOf({ script, args }: AppTest, entry: Import, mounting: VueMoun
   return mountCode(mounting, entry.as, props);
 }
 
-/** A page that the router is still importing when the test file ends would fail the run. */
-function mayLoadRoute({ source, sources, files, style }: AppFile): boolean {
-  if (style.conventions.doubles !== 'vi' || !/\brouter(\.|Push)/.test(source.text)) return false;
-  return files.some((file) => /rout(er|es)/i.test(file) && /=>\s*import\(/.test(sources.text(file) ?? ''));
-}
-
 export function writeVueTest(
   test: AppTest,
   all: readonly AppTest[],
@@ -54,15 +47,14 @@ export function writeVueTest(
   const tools = isUtils ? ['flushPromises'] : ['screen', 'fireEvent', 'waitFor', 'cleanup'];
   script.imports.push(...mounting.imports, ...tools.map((name) => fromPackage(mounting.tool, name)));
   const hasClock = arrangePage(test, entry, mounting.habits);
-  if (mayLoadRoute(test.appFile)) script.preamble.push(`afterEach(() => vi.dynamicImportSettled());`);
+  if (mounting.waitsForRoutes) script.preamble.push(`afterEach(() => vi.dynamicImportSettled());`);
   const rendering = renderingOf(test, entry, mounting);
   const scripted = entriesOf(test.args[1]);
   if (outcome.error) return scripted.size === 0 ? writeThrow(test, rendering) : undefined;
-  if (literalOf(itemsOf(outcome.value)[0])) return undefined;
+  const steps = stepsOf(test, all);
+  if (!steps) return undefined;
 
-  const actions = actionsOf(test);
-  const claims = chooseClaims(test, all, actions.length > 0);
-  if (isOnlyTyping(test, all, claims)) return undefined;
+  const { actions, claims } = steps;
   const settle = hasClock ? style.doubles.advanceClock(0) : 'await flushPromises();';
   const acts = actions.flatMap((action) => {
     if (action.event === 'wait') return [style.doubles.advanceClock(Number(action.value))];
